@@ -1,0 +1,1 @@
+"""From hits to numbers: the measures, their names, and the curves made of them."""

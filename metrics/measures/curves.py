@@ -1,0 +1,143 @@
+"""Curves: sums over the queries of a block, which merge by adding."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import ragged
+from ..conventions import Conventions
+from ..errors import InputError
+from ..phrases import one_of, quoted
+from ..ragged import Array
+from ..ranking.hits import Needs
+from .definitions import DEFINITIONS
+from .names import Measure
+from .orders import ratio
+from .ties import BEST, WORST
+from .view import View
+
+# Marks the queries that count in a mean: by `level`, or, given True, by any grade above 0.
+Counted = Callable[[bool], Array]
+# For each column of a curve: the sums over the queries, stacked on the number summed.
+Sums = dict[str, Array]
+
+_EVERY_RANK_UP_TO = 100
+_SPACED_RANKS = 100
+
+
+@dataclass(frozen=True)
+class Curve:
+    title: str
+    axis: str  # what the points are: "R", "K", "Radius" or "Recall level"
+    columns: Mapping[str, str]  # the measure behind each column
+    tie_band: bool = False
+
+    def measures(self, depth: int) -> list[Measure]:
+        return [Measure(self.title, name, depth) for name in self.columns.values()]
+
+    def tie_cases(self, conventions: Conventions) -> tuple[str, ...]:
+        return min((measure.tie_cases(conventions) for measure in self.measures(1)), key=len)
+
+    def points(self, depth: int, max_radius: int | None) -> Array:
+        if depth <= _EVERY_RANK_UP_TO + _SPACED_RANKS:
+            return np.arange(1, depth + 1)
+        spaced = np.geomspace(_EVERY_RANK_UP_TO, depth, _SPACED_RANKS).round()
+        round_numbers = np.outer(10 ** np.arange(2, 15), [1, 2, 5]).ravel()
+        ranks = np.concatenate([np.arange(1, _EVERY_RANK_UP_TO), spaced, round_numbers])
+        return np.unique(ranks[ranks <= depth]).astype(np.int64)
+
+    def needs(self, depth: int, conventions: Conventions) -> Needs:
+        needs = Needs(depth)
+        for measure in self.measures(depth):
+            needs |= measure.needs(conventions)
+        return needs
+
+    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+        return {
+            column: _summed(name, view, points[None, :], counted)
+            for column, name in self.columns.items()
+        }
+
+
+def _summed(name: str, view: View, cuts: Array, counted: Counted) -> Array:
+    definition = DEFINITIONS[name]
+    values = definition.formula(view, cuts)
+    keep = np.broadcast_to(counted(definition.graded)[:, None], values.shape)
+    if definition.case and definition.case.left_out:
+        keep = keep & ~definition.case.applies(view, cuts)
+    return np.stack([values.sum(axis=0, where=keep), keep.sum(axis=0)])
+
+
+class PrecisionCurve(Curve):
+    """P@R at every R, from the hits at each rank: far less work than queries × ranks values."""
+
+    def points(self, depth: int, max_radius: int | None) -> Array:
+        return np.arange(1, depth + 1)
+
+    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+        keep = counted(False)
+        places = np.broadcast_to(view.places(points[None, -1:]), (len(keep), 1))[:, 0]
+        total = np.zeros(len(points))
+        for most in np.unique(places):  # more than one only where items were dropped
+            found = view.relevant.hits_by_rank(len(points), keep & (places == most)).cumsum()
+            total += ratio(found, np.minimum(points, most))
+        return {"Precision": np.stack([total, np.full(len(points), keep.sum())])}
+
+
+class ShareFoundCurve(Curve):
+    """Precision against recall, where recall is the share found whatever Recall@K counts."""
+
+    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+        by_share = View(view.hits, view.conventions.changed({"recall": "fraction"}), view.case)
+        return super().sums(by_share, points, counted)
+
+
+class RadiusCurve(Curve):
+    def points(self, depth: int, max_radius: int | None) -> Array:
+        return np.arange((max_radius or 0) + 1)
+
+
+class InterpolatedCurve(Curve):
+    """The highest precision at or past each of 11 recall levels, by trec_eval 9's rule."""
+
+    def points(self, depth: int, max_radius: int | None) -> Array:
+        return np.arange(11) / 10
+
+    def tie_cases(self, conventions: Conventions) -> tuple[str, ...]:
+        return WORST, BEST
+
+    def needs(self, depth: int, conventions: Conventions) -> Needs:
+        return Needs()
+
+    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+        order = view.relevant.definite()
+        offsets = order.hits.offsets
+        backwards = offsets[-1] - offsets[::-1]
+        best = np.append(ragged.running(np.maximum, order.precision[::-1], backwards)[::-1], 0)
+        nth = np.maximum((points * view.all_relevant + 0.9).astype(np.int64), 1)
+        values = best[np.where(nth <= order.retrieved, offsets[:-1, None] + nth - 1, -1)]
+        keep = counted(False)
+        return {"Precision": np.stack([values[keep].sum(axis=0), np.full(len(points), keep.sum())])}
+
+
+CURVES = {
+    "precision": PrecisionCurve("Precision@top-R", "R", {"Precision": "P"}, tie_band=True),
+    "recall": Curve("Recall@K", "K", {"Recall": "Recall"}),
+    "success": Curve("Success@K", "K", {"Success": "Success"}),
+    "pr": ShareFoundCurve("Precision–recall by rank", "R", {"Recall": "Recall", "Precision": "P"}),
+    "pr-11": InterpolatedCurve("11-point interpolated precision", "Recall level", {}),
+    "pr-radius": RadiusCurve(
+        "Precision–recall by Hamming radius", "Radius", {"Recall": "R@H", "Precision": "P@H"}
+    ),
+    "map": Curve("mAP against R", "R", {"mAP": "AP"}),
+    "ndcg": Curve("nDCG against R", "R", {"nDCG": "nDCG"}),
+    "acg": Curve("ACG against R", "R", {"ACG": "ACG"}),
+    "wap": Curve("WAP against R", "R", {"WAP": "WAP"}),
+}
+
+
+def curve_named(name: str) -> str:
+    if str(name).lower() not in CURVES:
+        raise InputError(f"There is no curve {quoted(name)}. Choose {one_of(list(CURVES))}.")
+    return name.lower()

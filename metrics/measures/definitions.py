@@ -1,0 +1,341 @@
+"""Every measure, defined once. The parser, tooltips, ``--help`` and the engine read this list.
+
+A definition gets a :class:`View` and a cut, and returns queries × cuts values. NaN is a value
+that is not available.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from .. import ragged
+from ..ragged import Array
+from ..ranking.hits import TieGroups
+from .orders import NO_CUT, ratio
+from .ties import BEST, CASES, EXPECTED, WORST
+from .view import View, exponential_gain
+
+Formula = Callable[..., Array]
+
+
+class Cut(Enum):
+    """What may follow the ``@`` in a name."""
+
+    NONE = ""
+    OPTIONAL = "[@k]"
+    REQUIRED = "@k"
+    RADIUS = "r"
+
+
+@dataclass(frozen=True)
+class Case:
+    """Queries that deserve a note, such as those that a measure leaves out."""
+
+    applies: Callable[[View, Array], Array]
+    note: str  # with {measure} and {queries} to fill in
+    left_out: bool = False
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    formula: Formula
+    description: str
+    cut: Cut = Cut.NONE
+    aliases: tuple[str, ...] = ()
+    switches: tuple[str, ...] = ()  # the conventions that only some measures read
+    parameters: Mapping[str, float | None] = field(default_factory=dict)
+    graded: bool = False  # reads grades, so `level` does not affect it
+    tie_cases: tuple[str, ...] = CASES  # those for which its formula is exact
+    is_share: bool = True  # lies between 0 and 1
+    is_rank: bool = False
+    by_median: bool = False
+    case: Case | None = None
+
+
+DEFINITIONS: dict[str, Definition] = {}
+
+
+def measure(name: str, description: str, **options: Any) -> Callable[[Formula], Formula]:
+    def register(formula: Formula) -> Formula:
+        DEFINITIONS[name] = Definition(name, formula, description, **options)
+        return formula
+
+    return register
+
+
+def _one(values: Array) -> Array:
+    return np.ones(values.shape)
+
+
+def _itself(values: Array) -> Array:
+    return values.astype(np.float64)
+
+
+def _log_discount(position: Array) -> Array:
+    discount: Array = 1 / np.log2(position + 1)
+    return discount
+
+
+@measure(
+    "Recall",
+    "How much of what is relevant is in the top k.",
+    cut=Cut.REQUIRED,
+    aliases=("R",),
+    switches=("recall",),
+)
+def recall(view: View, k: Array) -> Array:
+    kind = view.conventions.recall
+    if kind == "any":
+        return success(view, k)
+    wanted = np.minimum(k, view.all_relevant) if kind == "capped" else view.all_relevant
+    return ratio(view.relevant.count(k), wanted)
+
+
+@measure(
+    "Success",
+    "1 if any relevant item is in the top k. Many vision papers call this Recall@k.",
+    cut=Cut.REQUIRED,
+    aliases=("Hit", "Hits", "HitRate", "CMC", "Rank"),
+)
+def success(view: View, k: Array) -> Array:
+    return view.relevant.at_first(k, _one)
+
+
+@measure("P", "The share of the top k that is relevant.", cut=Cut.REQUIRED, aliases=("Precision",))
+def precision(view: View, k: Array) -> Array:
+    return ratio(view.relevant.count(k), view.places(k))
+
+
+@measure("F1", "The harmonic mean of P@k and the share of relevant items found.", cut=Cut.REQUIRED)
+def f1(view: View, k: Array) -> Array:
+    return ratio(2 * view.relevant.count(k), view.places(k) + view.all_relevant)
+
+
+@measure(
+    "RR",
+    "1 over the position of the first relevant item; 0 if there is none. Its mean is MRR.",
+    cut=Cut.OPTIONAL,
+    aliases=("MRR", "recip_rank"),
+)
+def reciprocal_rank(view: View, k: Array) -> Array:
+    return view.relevant.at_first(k, lambda position: 1 / position)
+
+
+def _skipped_for_no_hit(view: View, k: Array) -> Array:
+    if (view.conventions.ap, view.conventions.nohit) != ("found", "skip"):
+        return np.zeros(1, dtype=bool)
+    no_hit: Array = view.relevant.count(k) == 0
+    return no_hit
+
+
+@measure(
+    "AP",
+    "The average of the precisions at the relevant items. Its mean is mAP.",
+    cut=Cut.OPTIONAL,
+    aliases=("mAP", "map_cut"),
+    switches=("ap", "nohit"),
+    case=Case(_skipped_for_no_hit, "{measure} leaves out {queries} with no hit (nohit=skip)", True),
+)
+def average_precision(view: View, k: Array) -> Array:
+    order, wanted = view.relevant, view.all_relevant
+    match view.conventions.ap:
+        case "found":
+            return order.precision_mean(k)
+        case "capped":
+            return ratio(order.precision_sum(k), np.minimum(k, wanted))
+        case "first":
+            number = np.minimum(k, wanted)
+            mean = ratio(order.precision_sum_of_first(number), number)
+            return np.where(order.retrieved < number, np.nan, mean)
+        case "trapezoid":
+            return ratio(order.precision_sum(k) + order.precision_sum_before(k), 2 * wanted)
+    return ratio(order.precision_sum(k), wanted)
+
+
+@measure(
+    "DCG",
+    "The sum of the gains in the top k, each divided by log₂(position + 1).",
+    cut=Cut.OPTIONAL,
+    switches=("gain",),
+    graded=True,
+    is_share=False,
+)
+def dcg(view: View, k: Array) -> Array:
+    return view.graded.total(k, _log_discount, view.gain)
+
+
+@measure(
+    "nDCG",
+    "DCG as a share of the best that the query's judgments allow.",
+    cut=Cut.OPTIONAL,
+    aliases=("ndcg_cut",),
+    switches=("gain",),
+    graded=True,
+)
+def ndcg(view: View, k: Array) -> Array:
+    return ratio(dcg(view, k), view.ideal(k).total(k, _log_discount, view.gain))
+
+
+@measure("ACG", "The mean grade of the top k.", cut=Cut.REQUIRED, graded=True, is_share=False)
+def average_cumulative_gain(view: View, k: Array) -> Array:
+    return ratio(view.graded.total(k, _one, _itself), view.places(k))
+
+
+@measure(
+    "WAP",
+    "The mean of ACG at the relevant items in the top k.",
+    cut=Cut.OPTIONAL,
+    aliases=("WmAP",),
+    tie_cases=(),
+    is_share=False,
+)
+def weighted_average_precision(view: View, k: Array) -> Array:
+    order = view.graded.definite()
+    grade = order.hits.grade
+    acg = ragged.running(np.add, grade, order.hits.offsets) / order.hits.position
+    relevant = view.is_relevant(grade)
+    return ratio(order.sum_of(acg * relevant, k), order.sum_of(relevant, k))
+
+
+@measure(
+    "Rprec",
+    "Precision at the query's number of relevant items.",
+    aliases=("R-precision", "RP"),
+)
+def r_precision(view: View, k: Array) -> Array:
+    return ratio(view.relevant.count(view.all_relevant), view.all_relevant)
+
+
+@measure("MAP@R", "AP cut at the query's number of relevant items.", aliases=("AP@R",))
+def map_at_r(view: View, k: Array) -> Array:
+    return ratio(view.relevant.precision_sum(view.all_relevant), view.all_relevant)
+
+
+@measure(
+    "INP",
+    "The number of relevant items over the position of the last one.",
+    aliases=("mINP",),
+)
+def inverse_negative_penalty(view: View, k: Array) -> Array:
+    value = view.all_relevant * view.relevant.at_last(lambda position: 1 / position)
+    return np.where(view.relevant.retrieved < view.all_relevant, np.nan, value)
+
+
+_RANK: dict[str, Any] = {
+    "is_share": False,
+    "is_rank": True,
+    "case": Case(
+        lambda view, k: view.all_relevant == 0,
+        "{measure} leaves out {queries} with no relevant item to rank",
+        left_out=True,
+    ),
+}
+
+
+@measure(
+    "MeanRank",
+    "The mean position of the first relevant item, counted from 1. Lower is better.",
+    aliases=("MnR", "MeanR"),
+    **_RANK,
+)
+@measure(
+    "MedianRank",
+    "The median position of the first relevant item, counted from 1. Lower is better.",
+    aliases=("MedR", "MdR"),
+    by_median=True,
+    **_RANK,
+)
+def first_rank(view: View, k: Array) -> Array:
+    return np.where(view.relevant.retrieved > 0, view.relevant.at_first(NO_CUT, _itself), np.nan)
+
+
+@measure("Bpref", "How seldom judged irrelevant items rank above the relevant ones.")
+def bpref(view: View, k: Array) -> Array:
+    averaged = view.case == EXPECTED
+    hits = (view.judged if averaged else view.judged.definite()).hits
+    groups = hits.ties
+    if not averaged:
+        ones = np.ones_like(hits.position)
+        groups = TieGroups(hits.offsets, hits.position - 1, ones, ones)
+
+    first_hit = ragged.offsets_of(groups.count)
+    relevant = np.diff(ragged.offsets_of(view.is_relevant(hits.grade))[first_hit])
+    wanted = view.all_relevant[:, 0]
+    if hits.whole_gallery:
+        beside = groups.size - relevant
+        above = groups.start - ragged.totals_before(relevant, groups.offsets)
+        irrelevant = hits.length - view.relevant.retrieved[:, 0]
+    else:
+        beside = groups.count - relevant
+        above = ragged.totals_before(beside, groups.offsets)
+        irrelevant = hits.judgments.number(view.is_judged(hits.judgments.grade)) - wanted
+
+    # In a tie, 0 to `beside` of the group's irrelevant items come first, each number as likely.
+    cap = ragged.each(wanted, groups.offsets)
+    under_cap = np.clip(cap - above, 0, beside + 1)
+    capped_sum = under_cap * (above + (under_cap - 1) / 2) + (beside + 1 - under_cap) * cap
+    scale = ragged.each(np.minimum(irrelevant, wanted), groups.offsets)
+    terms = relevant * (1 - ratio(capped_sum / (beside + 1), scale))
+    return ratio(ragged.row_sums(terms, groups.offsets), wanted)[:, None]
+
+
+@measure(
+    "RBP",
+    "The rate of relevant items for a reader who goes on to the next with probability p.",
+    cut=Cut.OPTIONAL,
+    parameters={"p": 0.8},
+)
+def rank_biased_precision(view: View, k: Array, p: float) -> Array:
+    return (1 - p) * view.relevant.total(k, lambda position: p ** (position - 1), _one)
+
+
+@measure(
+    "ERR",
+    "The expected 1/position at which a reader stops, satisfied. G is the top grade.",
+    cut=Cut.OPTIONAL,
+    parameters={"G": None},
+    tie_cases=(WORST, BEST),
+    graded=True,
+)
+def expected_reciprocal_rank(view: View, k: Array, G: float) -> Array:  # noqa: N803
+    order = view.graded.definite()
+    offsets = order.hits.offsets
+    stops = exponential_gain(order.hits.grade) / (exponential_gain(np.array([G])) + 1)
+    goes_on = np.roll(1 - stops, 1)
+    goes_on[ragged.places(offsets) == 0] = 1
+    reaches = ragged.running(np.multiply, goes_on, offsets)
+    return order.sum_of(reaches * stops / order.hits.position, k)
+
+
+@measure("Judged", "The share of the top k that has a judgment.", cut=Cut.REQUIRED, graded=True)
+def judged(view: View, k: Array) -> Array:
+    shown = np.minimum(k, view.length)
+    return ratio(shown if view.hits.whole_gallery else view.judged.count(k), shown)
+
+
+@measure(
+    "P@H",
+    "The share of the items within a Hamming radius that is relevant; 0 if there are none.",
+    cut=Cut.RADIUS,
+    aliases=("Precision@H",),
+    case=Case(
+        lambda view, radius: view.ball(radius) == 0,
+        "{measure} counts 0 for {queries} with nothing within the radius",
+    ),
+)
+def precision_in_ball(view: View, radius: Array) -> Array:
+    return ratio(view.relevant.count(view.ball(radius)), view.ball(radius))
+
+
+@measure(
+    "R@H",
+    "The share of the relevant items that lie within a Hamming radius.",
+    cut=Cut.RADIUS,
+    aliases=("Recall@H",),
+)
+def recall_in_ball(view: View, radius: Array) -> Array:
+    return ratio(view.relevant.count(view.ball(radius)), view.all_relevant)

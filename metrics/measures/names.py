@@ -1,0 +1,185 @@
+"""From a name such as ``ndcg_cut_10`` to the measure that it asks for."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
+
+from ..conventions import SWITCHES, Conventions
+from ..errors import InputError
+from ..phrases import nearest, one_of, quoted
+from ..ragged import Array
+from ..ranking.hits import Needs
+from .definitions import DEFINITIONS, Cut, Definition
+from .orders import NO_CUT
+
+RSUM = "rSum"
+RSUM_PARTS = ("Recall@1", "Recall@5", "Recall@10")
+RSUM_DESCRIPTION = "Recall@1 + Recall@5 + Recall@10 over both directions, in percent."
+
+_LARGEST_K = 10**15
+_PARAMETERS = re.compile(r"\((.*)\)")
+_WITH_CUT = re.compile(r"(.+?)(?:@(-?[\d.]+)|[_.-]?(\d+))")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A definition with its cut and parameters, under the name by which it was asked for."""
+
+    label: str
+    name: str
+    k: int | None = None
+    parameters: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def definition(self) -> Definition:
+        return DEFINITIONS[self.name]
+
+    @property
+    def cut(self) -> Array:
+        return NO_CUT if self.k is None else np.array([[self.k]])
+
+    def needs(self, conventions: Conventions) -> Needs:
+        if self.definition.cut is Cut.RADIUS:
+            return Needs(balls=True)
+        looks_past_cut = "ap" in self.definition.switches and conventions.ap == "first"
+        return Needs(None if looks_past_cut else self.k)
+
+    def tie_cases(self, conventions: Conventions) -> tuple[str, ...]:
+        """Which of worst, expected and best have a value."""
+        case = (conventions.ap, conventions.nohit)
+        # With nohit=skip, the order of ties decides which queries count at all.
+        skips = "nohit" in self.definition.switches and case == ("found", "skip")
+        return () if skips else self.definition.tie_cases
+
+    def uncut(self) -> "Measure":
+        return replace(self, label=self.name, k=None)
+
+
+def is_rsum(name: str) -> bool:
+    return _plain(name) == "rsum"
+
+
+def parse_measure(label: str) -> Measure:
+    if not isinstance(label, str):
+        raise InputError(f'A measure is a name such as "nDCG@10", not {quoted(label)}.')
+    arguments = _PARAMETERS.search(label)
+    text = _PARAMETERS.sub("", label).strip()
+    known = {_plain(name): d for name, d in _spellings().items()}
+
+    name, cut = text, None
+    if _plain(text) not in known and (match := _WITH_CUT.fullmatch(text)):
+        name, cut = match[1], match[2] or match[3]
+    definition = known.get(_plain(name))
+    if definition is None:
+        raise _unknown(label, name, cut)
+    k = _cut_of(label, definition, cut)
+    return Measure(label, definition.name, k, _parameters(label, definition, arguments))
+
+
+def checked_k(k: object, what: str = "K") -> int:
+    if isinstance(k, str):
+        try:
+            k = float(k)
+        except ValueError:
+            raise InputError(f"{what} must be a whole number, not {quoted(k)}.") from None
+    if isinstance(k, bool) or not isinstance(k, Real) or not float(k).is_integer():
+        raise InputError(f"{what} must be a whole number, not {k}.")
+    if not 1 <= float(k) <= _LARGEST_K:
+        bound = "at least 1" if float(k) < 1 else f"at most {_LARGEST_K:,}"
+        raise InputError(f"{what} must be {bound}, not {float(k):.0f}.")
+    return int(float(k))
+
+
+def parse_ks(text: str) -> list[int]:
+    """The distinct Ks in text such as "1, 5, 10", in the order given."""
+    words = re.findall(r"[^\s,;]+", text)
+    if not words:
+        raise InputError("Give at least one K, such as 1, 5, 10.")
+    return list(dict.fromkeys(checked_k(word) for word in words))
+
+
+def usage(definition: Definition) -> str:
+    parameters = ",".join(f"{key}=…" for key in definition.parameters)
+    return definition.name + definition.cut.value + (f"[({parameters})]" if parameters else "")
+
+
+def describe(label: str, conventions: Conventions) -> str:
+    """What a measure means, with the conventions that shape it."""
+    if is_rsum(label):
+        return RSUM_DESCRIPTION
+    definition = parse_measure(label).definition
+    sentences = [definition.description]
+    for key in definition.switches[:1]:
+        value = getattr(conventions, key)
+        sentences.append(f"Here {key}={value}: {SWITCHES[key].meanings[value]}.")
+    return " ".join(sentences)
+
+
+def listed(measures: str | Iterable[str]) -> list[str]:
+    labels = [measures] if isinstance(measures, str) else list(measures)
+    for label in labels:
+        if not (isinstance(label, str) and is_rsum(label)):
+            parse_measure(label)
+    return list(dict.fromkeys(labels))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+def _spellings() -> dict[str, Definition]:
+    return {name: d for d in DEFINITIONS.values() for name in (d.name, *d.aliases)}
+
+
+def _unknown(label: str, name: str, cut: str | None) -> InputError:
+    spellings = _spellings()
+    suggestions = [
+        f"{close}@{cut}"
+        if cut and close != RSUM and spellings[close].cut in (Cut.OPTIONAL, Cut.REQUIRED)
+        else close
+        for close in nearest(name, [*spellings, RSUM])
+    ]
+    if suggestions:
+        return InputError(
+            f"There is no measure {quoted(label)}. Did you mean {one_of(suggestions)}?"
+        )
+    known = ", ".join([*map(usage, DEFINITIONS.values()), RSUM])
+    return InputError(f"There is no measure {quoted(label)}. The measures are {known}.")
+
+
+def _cut_of(label: str, definition: Definition, cut: str | None) -> int | None:
+    if definition.cut is Cut.RADIUS:
+        if cut is None or not cut.isdigit():
+            raise InputError(f"{label} needs a radius, as in {definition.name}2.")
+        return min(int(cut), _LARGEST_K)
+    if cut is None:
+        if definition.cut is Cut.REQUIRED:
+            raise InputError(f"{label} needs a K, as in {definition.name}@10.")
+        return None
+    if definition.cut is Cut.NONE:
+        raise InputError(f"{definition.name} takes no K, but {label} gives one.")
+    return checked_k(cut, f"The K of {label}")
+
+
+def _parameters(
+    label: str, definition: Definition, arguments: re.Match[str] | None
+) -> tuple[tuple[str, float], ...]:
+    values = {key: value for key, value in definition.parameters.items() if value is not None}
+    keys = {key.lower(): key for key in definition.parameters}
+    for argument in arguments[1].split(",") if arguments else []:
+        written, _, text = argument.partition("=")
+        key = keys.get(written.strip().lower())
+        if key is None:
+            raise InputError(f"{label} does not fit the form {usage(definition)}.")
+        try:
+            values[key] = float(text)
+        except ValueError:
+            values[key] = math.nan
+        if not 0 < values[key] < (1 if key == "p" else math.inf):
+            bounds = "between 0 and 1" if key == "p" else "above 0"
+            raise InputError(f"In {label}, {key} must be a number {bounds}.")
+    return tuple(values.items())

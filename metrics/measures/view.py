@@ -1,0 +1,98 @@
+"""A block's hits as one set of conventions sees them: the vocabulary of the definitions."""
+
+import numpy as np
+
+from .. import ragged
+from ..conventions import Conventions
+from ..errors import InputError
+from ..lazy import lazy
+from ..ragged import Array
+from ..ranking.hits import Hits, TieGroups
+from .orders import Definite, Order
+from .ties import CASES, Tied
+
+_LARGEST_EXPONENT = 1000
+
+
+class View:
+    """Per-query quantities are columns, so that they broadcast against queries × cuts."""
+
+    def __init__(self, hits: Hits, conventions: Conventions, case: str | None = None) -> None:
+        self.hits = hits
+        self.conventions = conventions
+        self.case = case or (conventions.ties if conventions.ties in CASES else None)
+
+    def is_relevant(self, grade: Array) -> Array:
+        level = self.conventions.level
+        return grade > 0 if level is None else grade >= level
+
+    def is_judged(self, grade: Array) -> Array:
+        return grade >= (0 if self.conventions.negative == "unjudged" else -np.inf)
+
+    def _order(self, keep: Array) -> Order:
+        hits = self.hits.where(keep)
+        return Definite(hits) if self.case is None else Tied(hits, self.case)
+
+    @lazy
+    def relevant(self) -> Order:
+        """The hits that count as relevant at this ``level``."""
+        return self._order(self.is_relevant(self.hits.grade))
+
+    @lazy
+    def graded(self) -> Order:
+        """The hits with any grade above 0."""
+        return self.relevant if self.conventions.level is None else self._order(self.hits.grade > 0)
+
+    @lazy
+    def judged(self) -> Order:
+        return self._order(self.is_judged(self.hits.grade))
+
+    @lazy
+    def all_relevant(self) -> Array:
+        """N: each query's relevant items, retrieved or not."""
+        return self.hits.judgments.number(self.is_relevant(self.hits.judgments.grade))[:, None]
+
+    @lazy
+    def all_graded(self) -> Array:
+        return self.hits.judgments.number(self.hits.judgments.grade > 0)[:, None]
+
+    @property
+    def length(self) -> Array:
+        return self.hits.length[:, None]
+
+    def places(self, k: Array) -> Array:
+        """What P@k divides by: k, but no more than a gallery holds."""
+        return np.minimum(k, self.length) if self.hits.whole_gallery else k
+
+    def ball(self, radius: Array) -> Array:
+        """The number of items within each Hamming radius."""
+        balls = self.hits.balls
+        if balls is None:
+            raise InputError("Measures by Hamming radius need Hamming distances.")
+        return balls[:, np.minimum(radius[0], balls.shape[1] - 1)]
+
+    def gain(self, grade: Array) -> Array:
+        if self.conventions.gain == "linear":
+            return grade.astype(np.float64)
+        return exponential_gain(grade)
+
+    def ideal(self, k: Array) -> Order:
+        """All of each query's graded items, the best first, as deep as the cut."""
+        judgments = self.hits.judgments
+        count = np.minimum(judgments.count, k.max()) * (judgments.grade > 0)
+        offsets = ragged.offsets_of(count)[judgments.offsets]
+        above = ragged.places(offsets)
+        ones = np.broadcast_to(1, above.shape)
+        ties = TieGroups(offsets, above, ones, ones)
+        grade = np.repeat(judgments.grade, count)
+        return Definite(Hits(offsets, above + 1, grade, ties, np.diff(offsets), judgments, False))
+
+
+def exponential_gain(grade: Array) -> Array:
+    if grade.max(initial=0).item() > _LARGEST_EXPONENT:
+        raise InputError(
+            f"A grade of {grade.max():g} is too large for the gain 2^g − 1. "
+            "Are these scores rather than grades? If they are grades, set gain=linear."
+        )
+    gain: Array = np.exp2(grade, dtype=np.float64) - 1
+    return gain

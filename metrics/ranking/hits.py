@@ -1,0 +1,125 @@
+"""Hits: all that the measures need to know about a block of queries."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import ragged
+from ..ragged import Array
+
+
+@dataclass(frozen=True)
+class Needs:
+    """How much of each ranking the measures will look at."""
+
+    depth: int | None = None  # None is all of it
+    balls: bool = False
+
+    def __or__(self, other: "Needs") -> "Needs":
+        whole = self.depth is None or other.depth is None
+        depth = None if whole else max(self.depth or 0, other.depth or 0)
+        return Needs(depth, self.balls or other.balls)
+
+
+@dataclass(frozen=True)
+class Judgments:
+    """How many items of each grade a query has, retrieved or not; the best grade first."""
+
+    offsets: Array
+    grade: Array
+    count: Array
+
+    @classmethod
+    def tally(cls, queries: int, owner: Array, grade: Array, count: Array) -> "Judgments":
+        """Add up counts by query and grade. A negative count takes items away."""
+        grade = grade.astype(np.float64)
+        order = np.lexsort((-grade, owner))
+        owner, grade = owner[order], grade[order]
+        starts = ragged.run_starts(owner, grade)
+        total = np.add.reduceat(count[order], starts).astype(np.int64)
+        return cls(ragged.offsets_by(owner[starts], queries), grade[starts], total)
+
+    def filled_to(self, size: Array) -> "Judgments":
+        """With as many items of grade 0 as make up each query's ``size``."""
+        rest = np.maximum(size - self.number(self.grade > 0), 0)
+        return Judgments.tally(
+            len(size),
+            np.append(ragged.owners(self.offsets), np.arange(len(size))),
+            np.append(self.grade, np.zeros(len(size))),
+            np.append(self.count, rest),
+        )
+
+    def number(self, chosen: Array) -> Array:
+        """Each query's number of items, among the grades that ``chosen`` marks."""
+        return ragged.row_sums(self.count * chosen, self.offsets).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class TieGroups:
+    """The groups of equal score that hold hits. An item that ties with none is a group of one."""
+
+    offsets: Array
+    start: Array  # items ranked above the group
+    size: Array  # items in it, hits or not
+    count: Array  # hits in it
+
+    def holding(self, count: Array) -> "TieGroups":
+        kept = np.flatnonzero(count)
+        offsets = np.searchsorted(kept, self.offsets)
+        return TieGroups(offsets, self.start[kept], self.size[kept], count[kept])
+
+
+@dataclass(frozen=True)
+class Hits:
+    """The judged items in the rankings of a block of queries, in ranked order.
+
+    They reach at least to the depth asked for, and on to the end of the tie group there.
+    """
+
+    offsets: Array
+    position: Array  # from 1
+    grade: Array
+    ties: TieGroups
+    length: Array  # of each query's whole list
+    judgments: Judgments
+    # A gallery is ranked whole, and what is no hit has grade 0. In a run it is unjudged.
+    whole_gallery: bool
+    balls: Array | None = None  # queries × radii: the items within each Hamming distance
+
+    def where(self, keep: Array) -> "Hits":
+        if keep.all():
+            return self
+        kept = np.flatnonzero(keep)
+        count = np.diff(np.searchsorted(kept, ragged.offsets_of(self.ties.count)))
+        return replace(
+            self,
+            offsets=np.searchsorted(kept, self.offsets),
+            position=self.position[kept],
+            grade=self.grade[kept],
+            ties=self.ties.holding(count),
+        )
+
+
+def locate(offsets: Array, score: Array, at: Array) -> tuple[Array, Array, TieGroups]:
+    """The offsets, positions and tie groups of the entries ``at`` of sorted, ragged lists."""
+    hit_offsets = np.searchsorted(at, offsets)
+    position = at - ragged.each(offsets[:-1] - 1, hit_offsets)
+
+    is_edge = np.ones(len(score) + 1, dtype=bool)
+    np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
+    is_edge[offsets] = True
+    edges = np.flatnonzero(is_edge)
+    # Look up the shorter of the two in the longer: Hamming has few groups, floats have few hits.
+    if len(edges) < len(at):
+        count = np.diff(np.searchsorted(at, edges))
+        group = np.flatnonzero(count)
+        count = count[group]
+    else:
+        group_of_hit = np.searchsorted(edges, at, side="right") - 1
+        starts = ragged.run_starts(group_of_hit)
+        group, count = group_of_hit[starts], np.diff(starts, append=len(at))
+
+    first = edges[group]
+    group_offsets = np.searchsorted(first, offsets)
+    start = first - ragged.each(offsets[:-1], group_offsets)
+    return hit_offsets, position, TieGroups(group_offsets, start, edges[group + 1] - first, count)
