@@ -1,0 +1,258 @@
+"""CSV, TSV and text in columns: find the separator, pass over titles and comments, and split."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from .. import ragged
+from ..errors import InputError
+from ..phrases import counted, quoted
+from ..ragged import Array
+from . import limits
+from .table import Column, Table, is_number
+
+SPACES = " "
+
+_DELIMITERS = ("\t", ";", ",", "|")
+_COMMENT = r"^\s*#([\s#]|$)"
+_DECLARED = re.compile(r'"?sep=(.)"?')
+_TREC_SECOND_COLUMN = re.compile(r"[Qq]?0|\d+\.\d+")
+_SAMPLE_LINES = 60
+_SAMPLE_BYTES = 1 << 20
+_MOST_TITLE_LINES = 8
+_CELL_BYTES = 4
+
+csv.field_size_limit(1 << 30)  # line length has its own limit
+
+
+def read_delimited(name: str, data: bytes) -> tuple[Table, tuple[str, ...]]:
+    check_line_length(name, data)
+    sample = _sample(data)
+    if not sample:
+        raise InputError(f"{name} is empty: it holds only blank lines and comments.")
+    declared = _DECLARED.fullmatch(sample[0][2].strip())
+    if declared and len(sample) > 1:
+        delimiter, sample = declared[1], sample[1:]
+    else:
+        delimiter = _delimiter([line for _, _, line in sample])
+
+    rows = [_cells(line, delimiter) for _, _, line in sample]
+    limits.COLUMNS.check(max(map(len, rows)), f"{name} has {max(map(len, rows)):,} columns")
+    titles = title_rows(rows, spaced=delimiter == SPACES)
+    first_line, offset, _ = sample[titles]
+    body = pa.py_buffer(data).slice(offset)
+    table = _by_arrow(data, body, delimiter, len(rows[titles]), first_line)
+    if table is None:
+        table = _by_lines(name, body, delimiter, first_line)
+    if delimiter != SPACES and (b" " in data or b"\xc2\xa0" in data):
+        table = replace(table, columns=[pc.utf8_trim_whitespace(c) for c in table.columns])
+    table = replace(table, unit="line", delimiter=delimiter)
+    return tidied(name, table, comments=b"#" in data), title_notes(name, rows[:titles])
+
+
+def check_line_length(name: str, data: bytes) -> None:
+    longest, at = limits.LINE.value * limits.MEGABYTE, 0
+    while len(data) - at > longest:
+        end = data.rfind(b"\n", at, at + longest + 1)
+        if end < 0:
+            line = data.count(b"\n", 0, at) + 1
+            limits.LINE.check(np.inf, f"{name}, line {line:,} is too long")
+        at = end + 1
+
+
+def title_rows(rows: list[list[str]], spaced: bool = False) -> int:
+    """How many rows stand above the table: text that is narrower than it, or comes in words."""
+    widths = [len(row) if spaced else sum(map(bool, row)) for row in rows]
+    usual = _commonest(widths[len(rows) // 2 :])[0]
+    if usual == 1 or _commonest(widths[len(rows) // 2 :])[1] < 0.9:
+        return 0
+    for number, (row, width) in enumerate(zip(rows[:_MOST_TITLE_LINES], widths, strict=False)):
+        filled = [cell for cell in row if cell]
+        header_of_ids = (
+            width == usual - 1 and width > 1 and widths[number + 1 : number + 2] == [usual]
+        )
+        cut_short = any(map(is_number, filled[:1] if filled[0].endswith(":") else filled[:4]))
+        corner = not row[0] and len(row) > 1 and all(row[1:])
+        if width == usual or (width > usual and not spaced) or header_of_ids or corner:
+            return number
+        if cut_short and not _is_prose(filled):
+            return number
+    return 0
+
+
+def _is_prose(cells: list[str]) -> bool:
+    return sum(bool(re.search(r"[^\W\d]{3}", cell)) for cell in cells) > len(cells) / 2
+
+
+def title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
+    if not titles:
+        return ()
+    first = quoted(" ".join(filter(None, titles[0])))
+    return (f"{name}: {counted(len(titles), 'line')} above the table taken as a title ({first}).",)
+
+
+def tidied(name: str, table: Table, comments: bool = False) -> Table:
+    """Without comments, blank rows, and the blank columns on either side."""
+    keep = np.asarray(pc.binary_length(table.columns[0])) > 0
+    for column in table.columns[1:]:
+        if keep.all():
+            break
+        keep |= np.asarray(pc.binary_length(column)) > 0
+    if comments:
+        keep &= ~np.asarray(pc.match_substring_regex(table.columns[0], _COMMENT))
+    table = table.rows(keep)
+    if not len(table):
+        raise InputError(f"{name} is empty: it holds no values.")
+
+    def is_blank(index: int) -> bool:
+        return not pc.max(pc.binary_length(table.columns[index])).as_py()
+
+    first = next(index for index in range(table.width) if not is_blank(index))
+    stop = next(index for index in range(table.width, 0, -1) if not is_blank(index - 1))
+    widths = None if table.widths is None else np.minimum(table.widths, stop) - first
+    return replace(table, columns=table.columns[first:stop], widths=widths)
+
+
+def _sample(data: bytes) -> list[tuple[int, int, str]]:
+    """The number, offset and text of the first lines that hold something."""
+    sample: list[tuple[int, int, str]] = []
+    stream, offset = io.BytesIO(data), 0
+    for number, raw in enumerate(stream, 1):
+        line = raw.decode().rstrip("\n")
+        if re.search(r'[^\s,;|"]', line) and not re.match(_COMMENT, line):
+            sample.append((number, offset, line))
+        offset += len(raw)
+        if len(sample) == _SAMPLE_LINES or (
+            len(sample) > 3 and offset - sample[0][1] > _SAMPLE_BYTES
+        ):
+            break
+    return sample
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter == SPACES:
+        return line.split()
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _commonest(widths: list[int]) -> tuple[int, float]:
+    width, times = max(Counter(widths).items(), key=lambda item: item[::-1])
+    return width, times / len(widths)
+
+
+def _delimiter(lines: list[str]) -> str:
+    body = lines[min(len(lines) // 2, _MOST_TITLE_LINES) :]
+    shapes = {
+        d: _commonest([len(_cells(line, d)) for line in body]) for d in (*_DELIMITERS, SPACES)
+    }
+    words = [line.split() for line in body]
+    numeric = all(is_number(word) for row in words for word in row)
+    trec = all(len(row) >= 4 and _TREC_SECOND_COLUMN.fullmatch(row[1]) for row in words)
+    if (numeric and max(map(len, words)) > 1) or trec:
+        # Columns that any run of spaces and tabs divides, unless the header has names with spaces.
+        tabs = len(_cells(lines[0], "\t"))
+        named = tabs > 1 and not any(map(is_number, lines[0].split())) and shapes["\t"] == (tabs, 1)
+        return "\t" if named else SPACES
+
+    dividing = [d for d in _DELIMITERS if shapes[d][0] > 1]
+    if dividing:
+        # A semicolon that the header lacks only joins labels, as in "cat;dog".
+        return max(dividing, key=lambda d: (shapes[d][1], len(_cells(lines[0], d)) == shapes[d][0]))
+    present = [d for d in _DELIMITERS if any(d in line for line in body)]
+    if present:
+        return present[0]
+    even = len({len(row) for row in words}) == 1
+    with_numbers = all(any(map(is_number, row)) for row in words)
+    # Otherwise the spaces are inside the values of a single column, as in "polar bear".
+    return SPACES if with_numbers or (even and len(lines[0].split()) > 1) else "\t"
+
+
+def _by_arrow(data: bytes, body: pa.Buffer, delimiter: str, width: int, line: int) -> Table | None:
+    """A tidy file through Arrow's threaded reader, or None if it is not tidy."""
+    spaced = delimiter == SPACES
+    if spaced:
+        start = len(data) - body.size
+        has_tabs, has_spaces = (data.find(blank, start) >= 0 for blank in (b"\t", b" "))
+        if (has_tabs and has_spaces) or data.find(b'"', start) >= 0:
+            return None
+        delimiter = "\t" if has_tabs else " "
+    elif data.find(b'"') >= 0 and data.find(delimiter.encode() + b' "') >= 0:
+        return None
+    names = [str(index) for index in range(width)]
+    try:
+        columns = arrow_csv.read_csv(
+            pa.BufferReader(body),
+            arrow_csv.ReadOptions(
+                column_names=names, block_size=min(max(width << 14, 1 << 22), 1 << 29)
+            ),
+            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        ).columns
+    except (pa.ArrowInvalid, ValueError):
+        return None
+    if b'"' in data and len(columns[0]) != data.count(b"\n", len(data) - body.size, -1) + 1:
+        return None  # a quote ran over a line end
+    if spaced and len({pc.sum(pc.equal(pc.binary_length(c), 0)).as_py() for c in columns}) > 1:
+        return None  # runs of spaces, not just blank lines
+    return Table(columns, lines=line)
+
+
+def _by_lines(name: str, body: pa.Buffer, delimiter: str, first_line: int) -> Table:
+    if delimiter != SPACES and b'"' in (text := body.to_pybytes()):
+        cells, numbers = _by_quoting_rules(name, text.decode(), delimiter, first_line)
+    else:
+        bounds = pa.py_buffer(np.array([0, body.size], dtype=np.int64))
+        whole = pa.Array.from_buffers(pa.large_string(), 1, [None, bounds, body])
+        lines = pc.split_pattern(whole, "\n").flatten()
+        numbers = np.flatnonzero(~np.asarray(pc.match_substring_regex(lines, _COMMENT + r"|^\s*$")))
+        lines = lines.take(numbers)
+        if delimiter == SPACES:
+            cells = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
+        else:
+            cells = pc.split_pattern(lines, delimiter)
+    widths = np.asarray(pc.list_value_length(cells), dtype=np.int64)
+    flat = cells.flatten()
+    if delimiter == SPACES and pc.any(pc.starts_with(flat, '"')).as_py():
+        flat = pc.replace_substring_regex(flat, r'^"(.*)"$', r"\1")
+    return Table(_columns(name, flat, widths), lines=numbers + first_line, widths=widths)
+
+
+def _by_quoting_rules(
+    name: str, text: str, delimiter: str, first_line: int
+) -> tuple[Column, Array]:
+    lines = ("" if re.match(_COMMENT, line) else line for line in io.StringIO(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows: list[list[str]] = []
+    numbers = []
+    try:
+        for row in reader:
+            if row:
+                rows.append(row)
+                numbers.append(reader.line_num - 1)
+    except csv.Error as error:
+        line = first_line + (numbers[-1] + 1 if numbers else 0)
+        raise InputError(
+            f"{name}, line {line:,} has a quotation mark that is not closed at the end of its value."
+        ) from error
+    return pa.array(rows, pa.large_list(pa.large_string())), np.array(numbers, dtype=np.int64)
+
+
+def _columns(name: str, cells: Column, widths: Array) -> list[Column]:
+    width = int(widths.max(initial=1))
+    limits.COLUMNS.check(width, f"{name} has {width:,} columns")
+    limits.check_unpacked(name, width * len(widths) * 2 * _CELL_BYTES)
+    starts = ragged.offsets_of(widths)[:-1]
+    return [
+        cells.take(pa.array(starts + index, mask=widths <= index)).fill_null("")
+        for index in range(width)
+    ]

@@ -1,0 +1,102 @@
+"""JSON and JSON Lines: parse them, and find the values inside any wrapping."""
+
+import json
+import re
+from collections import Counter
+from typing import Any
+
+from ..errors import InputError
+from ..phrases import quoted
+from . import limits
+from .delimited import check_line_length
+from .table import key_of
+
+_OPENING = re.compile(
+    rb'(?:\s*(?:#|//)[^\n]*\n)*\s*(?:\{\s*(?:["\'}]|$)|\[\s*(?:[\[\]{"\'\d-]|NaN|$))'
+)
+_COMMENT_LINE = re.compile(r"^[ \t]*(#|//).*$", re.M)
+_SPACE = re.compile(r"\s*")
+_METADATA = {"mtebmodelmeta", "meta", "metadata", "info", "config"}
+
+
+def looks_like_json(data: bytes) -> bool:
+    return _OPENING.match(data) is not None
+
+
+def read_json(name: str, data: bytes) -> dict[str, Any]:
+    """The file's values by member name: one, or several where it bundles them."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        mapping = dict(pairs)
+        if len(mapping) < len(pairs) and any(mapping[key] != value for key, value in pairs):
+            key = Counter(key for key, value in pairs if mapping[key] != value).most_common(1)[0][0]
+            raise InputError(f"{name} gives the key {quoted(key)} twice, with different values.")
+        return mapping
+
+    text = data.decode()
+    if "#" in text or "//" in text:
+        text = _COMMENT_LINE.sub("", text)
+    decoder = json.JSONDecoder(object_pairs_hook=without_repeats)
+    values, at = [], 0
+    try:
+        while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+            if len(values) == 1:
+                check_line_length(name, data)
+            value, at = decoder.raw_decode(text, at)
+            values.append(value)
+    except RecursionError:
+        limits.NESTING.check(float("inf"), f"{name} is nested too deeply")
+    except InputError:
+        raise
+    except ValueError as error:
+        where = (
+            f", line {error.lineno:,}, column {error.colno:,}" if hasattr(error, "lineno") else ""
+        )  # type: ignore[attr-defined]
+        cause = getattr(error, "msg", "a number is too long")
+        raise InputError(f"{name}{where} is not valid JSON: {cause}. Is it cut short?") from error
+
+    value = values[0] if len(values) == 1 else values
+    limits.NESTING.check(_depth(value), f"{name} is nested too deeply")
+    if not value:
+        raise InputError(f"{name} is empty: it holds no values.")
+    members = _members(value, ())
+    limits.check_members(name, len(members))
+    return members if len(members) > 1 else {"": next(iter(members.values()))}
+
+
+def _first(value: Any) -> Any:
+    """The first entry that holds something, which stands for the rest."""
+    entries = value.values() if isinstance(value, dict) else value
+    return next((entry for entry in entries if entry not in ([], {}, None)), None)
+
+
+def _depth(value: Any) -> int:
+    depth = 0
+    while isinstance(value, dict | list):
+        depth, value = depth + 1, _first(value)
+    return depth
+
+
+def _is_wrapper(value: Any) -> bool:
+    """True for a dict of whole data sets; false for one whose keys are queries."""
+    if not isinstance(value, dict):
+        return False
+    for entry in list(value.values())[:16]:
+        inner = _first(entry) if isinstance(entry, dict | list) else None
+        if isinstance(entry, dict) and isinstance(inner, dict | list):
+            return True
+        if isinstance(entry, list) and isinstance(inner, list):
+            return not any(isinstance(cell, str) for cell in inner[:1])  # [id, score] pairs
+        if isinstance(entry, list) and isinstance(inner, dict):
+            return any(re.match("q(uery|id|uestion)", key_of(key)) for key in inner)
+    return False
+
+
+def _members(value: Any, path: tuple[str, ...]) -> dict[str, Any]:
+    if not _is_wrapper(value) or len(path) > limits.NESTING.value:
+        return {"/".join(path): value}
+    members: dict[str, Any] = {}
+    for key, entry in value.items():
+        if isinstance(entry, dict | list) and entry and key_of(key) not in _METADATA:
+            members |= _members(entry, (*path, key))
+    return members or {"/".join(path): value}

@@ -1,0 +1,82 @@
+"""Text in the encodings that people save, as UTF-8 with plain line ends."""
+
+import codecs
+import re
+
+import pyarrow as pa
+
+from ..errors import InputError
+from .files import File
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SAMPLE = 1 << 16
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+
+
+def as_utf8(file: File) -> tuple[bytes, tuple[str, ...]]:
+    """The text, and a note if its encoding had to be guessed."""
+    data = bytes(file.data)
+    if wide := _wide_encoding(data):
+        data = _recoded(file.name, data, wide)
+    if _CONTROL.search(data, 0, _SAMPLE):
+        raise InputError(
+            f"{file.name} is not text, nor a binary form that Rankscope reads. "
+            "Save it as .npy, CSV or JSON."
+        )
+    notes: tuple[str, ...] = ()
+    if not _is_utf8(data):
+        encoding = "GB18030" if _looks_chinese(data) else "Windows-1252"
+        data = _recoded(file.name, data, encoding)
+        notes = (f"{file.name} is not UTF-8, and was read as {encoding}.",)
+    if codecs.BOM_UTF8[:1] in data:
+        data = data.replace(codecs.BOM_UTF8, b"")  # also in the middle, where files were joined
+    if b"\r" in data:
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.removesuffix(b"\x1a"), notes
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    even, odd = data[:_SAMPLE:2], data[1:_SAMPLE:2]
+    for text, zeros, encoding in ((even, odd, "utf-16-le"), (odd, even, "utf-16-be")):
+        if zeros.count(0) > len(zeros) / 2 and text.count(0) <= len(text) / 50:
+            return encoding
+    return None
+
+
+def _is_utf8(data: bytes) -> bool:
+    if data.isascii():
+        return True
+    try:
+        pa.array([data], pa.large_binary()).cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def _looks_chinese(data: bytes) -> bool:
+    """Common Chinese characters are two high bytes; Western accents mostly stand alone."""
+    try:
+        wide = re.sub(r"[\x00-\x7f]+", "", data.decode("gb18030"))[:_SAMPLE]
+    except UnicodeDecodeError:
+        return False
+    common = len(wide.encode("gb2312", "ignore")) // 2
+    four_bytes = len(wide.encode("gb18030")) > 2 * len(wide)
+    in_a_word = re.search(rb"[a-z][\xe0-\xff]{2}[a-z]", data)  # as in "ação"
+    return four_bytes or (common > len(wide) / 2 and not in_a_word)
+
+
+def _recoded(name: str, data: bytes, encoding: str) -> bytes:
+    try:
+        return data.decode(encoding).encode()
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} is not valid {encoding} text, or is cut short. Save it as UTF-8."
+        ) from error

@@ -1,0 +1,170 @@
+"""The child of ``isolated.py``: a file on standard input; a JSON line and .npy blocks out.
+
+It runs as a script and imports nothing of the package.
+"""
+
+import io
+import json
+import math
+import struct
+import sys
+import zlib
+from typing import Any
+
+import numpy as np
+
+_MAT_HEADER = 128
+_MAT_COMPRESSED = 15
+_MAT_BYTES = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
+
+
+class PastLimitError(Exception):
+    pass
+
+
+class Contents:
+    def __init__(self, size: int, members: int, depth: int) -> None:
+        self.limits = {"size": size, "members": members, "depth": depth}
+        self.used = dict.fromkeys(self.limits, 0)
+        self.arrays: dict[str, Any] = {}
+        self.sheets: dict[str, Any] = {}
+        self.skipped: list[str] = []
+
+    def reach(self, key: str, amount: int) -> None:
+        self.used[key] = max(self.used[key], amount)
+        if amount > self.limits[key]:
+            raise PastLimitError
+
+    def take(self, key: str, amount: int) -> None:
+        self.reach(key, self.used[key] + amount)
+
+
+def read_mat(data: bytes, contents: Contents) -> None:
+    from scipy import io as scipy_io
+
+    # The declared shapes refuse an honest file at once; counting what inflates catches the rest.
+    declared = [v for v in scipy_io.whosmat(io.BytesIO(data)) if v[2] != "sparse"]
+    contents.reach("size", sum(math.prod(s) * _MAT_BYTES.get(kind, 1) for _, s, kind in declared))
+    _count_inflated(data, contents)
+    for name, value in scipy_io.loadmat(io.BytesIO(data), spmatrix=False).items():
+        if not name.startswith("__"):
+            _add_mat_value(name, value, contents, 1)
+
+
+def _count_inflated(data: bytes, contents: Contents) -> None:
+    order = "<" if data[_MAT_HEADER - 2 : _MAT_HEADER] == b"IM" else ">"
+    at, size = _MAT_HEADER, 0
+    while at + 8 <= len(data):
+        kind, length = struct.unpack_from(order + "II", data, at)
+        at += 8
+        if kind == _MAT_COMPRESSED:
+            # A variable's own tag states its length, and the parser reads no further.
+            tag = zlib.decompressobj().decompress(data[at : at + 1024], 8)
+            size += struct.unpack(order + "II", tag)[1]
+            contents.reach("size", size)
+        at += length
+
+
+def _add_mat_value(name: str, value: Any, contents: Contents, depth: int) -> None:
+    contents.take("members", 1)
+    contents.reach("depth", depth)
+    if hasattr(value, "toarray"):
+        contents.take("size", math.prod(value.shape) * value.dtype.itemsize)
+        value = value.tocsc()
+        value.check_format()
+        contents.arrays[name] = value.toarray()
+    elif value.dtype.names and value.size == 1:
+        for field in value.dtype.names:
+            _add_mat_value(f"{name}.{field}", value.flat[0][field], contents, depth + 1)
+    elif value.dtype.kind == "U":
+        contents.arrays[name] = np.char.rstrip(value)
+    elif not value.dtype.hasobject:
+        contents.arrays[name] = value
+    elif all(
+        isinstance(c, np.ndarray) and c.size == 1 and not c.dtype.hasobject for c in value.flat
+    ):
+        contents.arrays[name] = np.array([cell.item() for cell in value.flat]).reshape(value.shape)
+    else:
+        contents.skipped.append(f"{name} is not a plain array")
+
+
+def read_hdf5(data: bytes, contents: Contents) -> None:
+    import h5py
+
+    def visit(group: Any, prefix: str, depth: int) -> None:
+        contents.reach("depth", depth)
+        for key in group:
+            if key.startswith("#"):  # MATLAB's own bookkeeping
+                continue
+            contents.take("members", 1)
+            # Links and outside storage could name any file on the server.
+            if not isinstance(group.get(key, getlink=True), h5py.HardLink):
+                contents.skipped.append(f"{prefix}{key} is a link, which is never followed")
+            elif isinstance(item := group[key], h5py.Group):
+                if "MATLAB_sparse" in item.attrs:
+                    contents.skipped.append(f"{prefix}{key} is sparse; save full({key})")
+                else:
+                    visit(item, f"{prefix}{key}/", depth + 1)
+            elif isinstance(item, h5py.Dataset):
+                add(prefix + key, item)
+
+    def add(name: str, dataset: Any) -> None:
+        if dataset.external or dataset.is_virtual:
+            contents.skipped.append(f"{name} is stored in another file, which is never read")
+            return
+        largest = max(dataset.size or 0, math.prod(dataset.chunks or ()))
+        contents.take("size", largest * dataset.dtype.itemsize)
+        if h5py.check_string_dtype(dataset.dtype):
+            contents.arrays[name] = np.array(dataset.asstr(errors="replace")[()], dtype=str)
+        elif dataset.dtype.kind in "biuf" and dataset.attrs.get("MATLAB_class") != b"char":
+            values = np.asarray(dataset[()])
+            contents.arrays[name] = values.T if data.startswith(b"MATLAB") else values
+        else:
+            contents.skipped.append(f"{name} is not a plain array")
+
+    with h5py.File(io.BytesIO(data), "r") as file:
+        visit(file, "", 1)
+
+
+def read_workbook(data: bytes, contents: Contents) -> None:
+    import openpyxl
+
+    for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True):
+        if sheet.sheet_state != "visible":
+            contents.skipped.append(f"the sheet {sheet.title} is hidden")
+            continue
+        sheet.reset_dimensions()  # writers often state them wrongly
+        rows = []
+        for row in sheet.iter_rows(values_only=True):
+            contents.take("size", 64 * (len(row) + 1))
+            rows.append(row)
+        if any(cell is not None for row in rows for cell in row):
+            contents.take("members", 1)
+            contents.sheets[sheet.title] = rows
+
+
+def main(kind: str, *bounds: str) -> None:
+    contents = Contents(*map(int, bounds))
+    reader = {"MATLAB": read_mat, "HDF5": read_hdf5, "Excel": read_workbook}[kind]
+    error, blocks = "", {}
+    try:
+        reader(sys.stdin.buffer.read(), contents)
+        for name in list(contents.arrays):
+            blocks[name] = io.BytesIO()
+            np.save(blocks[name], contents.arrays.pop(name), allow_pickle=False)
+    except Exception as failure:
+        error, blocks, contents.sheets = str(failure) or type(failure).__name__, {}, {}
+    arrays = [(name, block.tell()) for name, block in blocks.items()]
+    report = {
+        "error": error,
+        "arrays": arrays,
+        "sheets": contents.sheets,
+        "skipped": contents.skipped,
+    }
+    sys.stdout.buffer.write(json.dumps(report | contents.used, default=str).encode() + b"\n")
+    for block in blocks.values():
+        sys.stdout.buffer.write(block.getbuffer())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
