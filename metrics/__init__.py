@@ -1,0 +1,60 @@
+"""Retrieval evaluation for similarity matrices, runs with qrels, and features with labels.
+
+The names in ``__all__`` are the public ones. Each is imported on first use, so that the command
+line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+from .version import __version__
+
+if TYPE_CHECKING:
+    from . import features, matrix, runs
+    from .engine.evaluation import evaluate
+    from .engine.result import Result
+    from .reading.recognise import read
+    from .sources.features import Features
+    from .sources.matrix import Matrix
+    from .sources.ranked_ids import RankedIds
+    from .sources.run import Run
+
+__all__ = [
+    "Features",
+    "InputError",
+    "Matrix",
+    "RankedIds",
+    "Result",
+    "Run",
+    "__version__",
+    "evaluate",
+    "features",
+    "matrix",
+    "read",
+    "runs",
+]
+
+_HOMES = {
+    "Features": ".sources.features",
+    "Matrix": ".sources.matrix",
+    "RankedIds": ".sources.ranked_ids",
+    "Result": ".engine.result",
+    "Run": ".sources.run",
+    "evaluate": ".engine.evaluation",
+    "read": ".reading.recognise",
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _HOMES:
+            return getattr(import_module(_HOMES[name], __name__), name)
+        if name in __all__:
+            return import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

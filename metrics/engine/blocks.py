@@ -1,0 +1,113 @@
+"""Run jobs over a source's tiles in threads. Jobs that rank alike share one ranking."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from typing import Any, TypeVar
+
+from ..conventions import Conventions
+from ..ranking.hits import Hits, Needs
+from ..reading.limits import Limit
+from ..sources.base import Source
+from .job import Job, Tally
+
+T = TypeVar("T")
+
+# Told the share of the work that is done. It may raise, to stop the work.
+Progress = Callable[[float], object]
+
+THREADS = Limit("RANKSCOPE_THREADS", min(os.cpu_count() or 1, 8))
+
+# Few hits are kept, so that a new K needs no new ranking. With dense labels they stream.
+_MOST_KEPT_HITS = 2_000_000
+
+
+def share_of(progress: Progress | None, step: int, steps: int) -> Progress | None:
+    """``progress`` for one of several equal steps."""
+    return progress and (lambda done: progress((step + done) / steps))
+
+
+def tally_jobs(
+    source: Source, jobs: Sequence[Job], progress: Progress | None = None
+) -> list[Tally]:
+    by_ranking: dict[Conventions, list[int]] = {}
+    for index, job in enumerate(jobs):
+        job.check(source)
+        by_ranking.setdefault(job.conventions.of_ranking(), []).append(index)
+    tallies: dict[int, Tally] = {}
+    for step, (ranking, indices) in enumerate(by_ranking.items()):
+        alike = [jobs[index] for index in indices]
+        found = _one_pass(source, ranking, alike, share_of(progress, step, len(by_ranking)))
+        tallies.update(zip(indices, found, strict=True))
+    return [tallies[index] for index in range(len(jobs))]
+
+
+def _one_pass(
+    source: Source, ranking: Conventions, jobs: list[Job], progress: Progress | None
+) -> list[Tally]:
+    needs = Needs(1)
+    for job in jobs:
+        needs |= job.needs(source)
+    key = (*source.facts().values(), ranking)
+    kept_needs, kept = source.kept_hits.get(key, (None, None))
+    if kept is not None and kept_needs | needs == kept_needs:
+        tiles, needs = kept, kept_needs
+    else:
+        tiles = [(tile, None) for tile in source.tiles()]
+    judged, ranked = ~source.unjudged_queries, ~source.missing_queries
+    eligible = [judged & (ranked | (job.conventions.missing == "zero")) for job in jobs]
+
+    def work(tile: slice, known: list[Hits] | None) -> tuple[list[Tally], list[Hits] | None]:
+        tallies, start = [Tally() for _ in jobs], tile.start
+        blocks: list[Hits] = []
+        size = 0
+        for hits in known or source.hits(tile, ranking, needs):
+            rows = slice(start, start + len(hits.length))
+            for job, tally, may_count in zip(jobs, tallies, eligible, strict=True):
+                tally.add(job.tally(source, hits, may_count[rows]))
+            start, size = rows.stop, size + _size(hits)
+            blocks = [*blocks, hits] if size <= _MOST_KEPT_HITS else []
+        return tallies, blocks or None
+
+    totals = [Tally() for _ in jobs]
+    keep: list[tuple[slice, list[Hits]]] | None = []
+    size = 0
+    with closing(_in_order(work, tiles)) as outcomes:
+        for number, (tallies, blocks) in enumerate(outcomes):
+            for total, tally in zip(totals, tallies, strict=True):
+                total.add(tally)
+            size += sum(map(_size, blocks or []))
+            if keep is not None and blocks and size <= _MOST_KEPT_HITS:
+                keep.append((tiles[number][0], blocks))
+            else:
+                keep = None
+            if progress:
+                progress((number + 1) / len(tiles))
+    if keep:
+        source.kept_hits.keep(key, (needs, keep))
+    return totals
+
+
+def _size(hits: Hits) -> int:
+    return len(hits.position) + (0 if hits.balls is None else hits.balls.size)
+
+
+def _in_order(work: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) -> Iterator[T]:
+    """Each task's outcome. Few run ahead, which bounds memory and makes stopping quick."""
+    threads = min(THREADS.value, len(tasks))
+    if threads == 1:
+        yield from (work(*task) for task in tasks)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        waiting: deque[Future[T]] = deque()
+        for task in tasks:
+            waiting.append(pool.submit(work, *task))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

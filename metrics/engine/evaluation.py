@@ -1,0 +1,83 @@
+"""The engine's front door."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..errors import InputError
+from ..measures.curves import curve_named
+from ..measures.names import RSUM_PARTS, checked_k, is_rsum, listed, parse_measure
+from ..sources.base import Source
+from .blocks import Progress, share_of, tally_jobs
+from .job import Job
+from .result import Result, TieRange
+from .summary import summarise, tie_notes
+
+DEFAULT_KS = (1, 5, 10)
+
+
+def evaluate(
+    source: Source,
+    measures: str | Iterable[str] | None = None,
+    preset: str | None = None,
+    *,
+    curves: str | Iterable[str] = (),
+    max_rank: int | None = None,
+    progress: Progress | None = None,
+    **conventions: object,
+) -> Result:
+    """Evaluate a :class:`Matrix`, :class:`Run`, :class:`Features` or :class:`RankedIds`.
+
+    ``measures`` are names such as ``"Recall@10"``, ``"mAP"`` or ``"ndcg_cut_10"``; without them, the
+    source's usual ones. ``preset`` names a set of conventions, by default the one that is usual for
+    the source, and keywords such as ``gain="linear"`` change single ones. ``curves`` such as
+    ``"precision"`` run to ``max_rank``, or to the end of the rankings. ``progress`` is called with
+    the share of the work that is done.
+
+    >>> from rankscope import metrics
+    >>> source = metrics.Run({"q": {"a": 2.0, "b": 1.0}}, {"q": {"a": 1, "b": 3}})
+    >>> round(metrics.evaluate(source, ["nDCG"], gain="linear").means["nDCG"], 4)
+    0.7967
+    """
+    if not isinstance(source, Source):
+        raise InputError(
+            f"evaluate takes a Matrix, Run, Features or RankedIds, not a {type(source).__name__}."
+        )
+    labels = listed(source.headline(list(DEFAULT_KS)) if measures is None else measures)
+    job = Job(
+        tuple(parse_measure(label) for label in labels if not is_rsum(label)),
+        *source.settle(preset, conventions),
+        curves=tuple(map(curve_named, [curves] if isinstance(curves, str) else curves)),
+        max_rank=None if max_rank is None else checked_k(max_rank, "The largest R"),
+    )
+    if not labels and not job.curves:
+        raise InputError("Ask for at least one measure, such as Recall@10.")
+    if not any(map(is_rsum, labels)):
+        return run_jobs(source, [job], progress)[0]
+
+    other = source.reversed()
+    recalls = replace(job, measures=tuple(map(parse_measure, RSUM_PARTS)), curves=())
+    result, forwards = run_jobs(source, [job, recalls], share_of(progress, 0, 2))
+    (backwards,) = run_jobs(other, [recalls], share_of(progress, 1, 2))
+    return _with_rsum(result, [forwards, backwards], labels)
+
+
+def run_jobs(source: Source, jobs: Sequence[Job], progress: Progress | None = None) -> list[Result]:
+    tallies = tally_jobs(source, jobs, progress)
+    return [summarise(source, job, tally) for job, tally in zip(jobs, tallies, strict=True)]
+
+
+def rsum(directions: Iterable[Result]) -> float:
+    return 100 * math.fsum(result.means[part] for result in directions for part in RSUM_PARTS)
+
+
+def _with_rsum(result: Result, directions: list[Result], labels: list[str]) -> Result:
+    means = {label: rsum(directions) if is_rsum(label) else result.means[label] for label in labels}
+    ranges = [extremes for one in directions for extremes in one.ties.values()]
+    ties = {}
+    if len(ranges) == len(directions) * len(RSUM_PARTS):
+        extremes = TieRange(*(100 * math.fsum(case) for case in zip(*ranges, strict=True)))
+        ties = dict.fromkeys(filter(is_rsum, labels), extremes)
+    return replace(
+        result, means=means, ties=result.ties | ties, notes=result.notes + tie_notes(ties)
+    )

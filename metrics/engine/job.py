@@ -1,0 +1,127 @@
+"""One request to the engine, and what it takes from each block of hits."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..conventions import Conventions
+from ..errors import InputError
+from ..measures.curves import CURVES
+from ..measures.names import Measure
+from ..measures.ties import BEST, CASES, WORST
+from ..measures.view import View
+from ..ragged import Array
+from ..ranking.hits import Hits, Needs
+from ..sources.base import Source
+from . import chance
+
+
+@dataclass
+class Tally:
+    """Findings on some queries. Tallies of consecutive blocks merge in order."""
+
+    per_query: dict[Hashable, list[Array]] = field(default_factory=dict)
+    sums: dict[Hashable, Array] = field(default_factory=dict)
+
+    def add(self, other: "Tally") -> None:
+        for key, pieces in other.per_query.items():
+            self.per_query.setdefault(key, []).extend(pieces)
+        for key, values in other.sums.items():
+            self.sums[key] = self.sums[key] + values if key in self.sums else values
+
+    def column(self, *key: Hashable) -> Array:
+        return np.concatenate(self.per_query[key])
+
+
+@dataclass(frozen=True)
+class Job:
+    measures: tuple[Measure, ...]
+    preset: str
+    conventions: Conventions
+    curves: tuple[str, ...] = ()
+    max_rank: int | None = None  # where the curves end
+    means_only: bool = False  # no tie ranges and no look at chance, for trying many conventions
+
+    def depth(self, source: Source) -> int:
+        longest = source.longest // self.conventions.folds
+        return min(self.max_rank or longest, longest)
+
+    def needs(self, source: Source) -> Needs:
+        needs = Needs(1)
+        for measure in self.measures:
+            needs |= measure.needs(self.conventions)
+        for name in self.curves:
+            needs |= CURVES[name].needs(self.depth(source), self.conventions)
+        return needs
+
+    def check(self, source: Source) -> None:
+        """Refuse what has no meaning for this source or under these conventions."""
+        conventions = self.conventions
+        asked = [(m.label, m.tie_cases(conventions), m.needs(conventions)) for m in self.measures]
+        for curve in (CURVES[name] for name in self.curves):
+            asked.append((curve.title, curve.tie_cases(conventions), curve.needs(1, conventions)))
+        for label, cases, needs in asked:
+            if needs.balls and source.max_radius is None:
+                raise InputError(
+                    f"{label} needs Hamming distances, which {source.name} is not ranked by."
+                )
+            if conventions.ties in CASES and conventions.ties not in cases:
+                why = "has no closed form"
+                if conventions.nohit == "skip" and conventions.ap == "found":
+                    why = "has no meaning under nohit=skip"
+                raise InputError(f"With ties={conventions.ties}, {label} {why}. Set ties=index.")
+        for measure in self.measures:
+            top = dict(measure.parameters).get("G")
+            if top is not None and source.grades.max(initial=0) > top:
+                raise InputError(
+                    f"In {measure.label}, G is below the top grade, {source.grades.max():g}."
+                )
+
+    def tally(self, source: Source, hits: Hits, eligible: Array) -> Tally:
+        """``eligible`` marks the block's queries that may count at all."""
+        conventions = self.conventions
+        view = View(hits, conventions)
+        tied = not self.means_only and bool((hits.ties.size > 1).any())
+        views = {case: View(hits, conventions, case) if tied else view for case in CASES}
+
+        def counted(graded: bool) -> Array:
+            relevant = view.all_graded if graded else view.all_relevant
+            return eligible & ((relevant[:, 0] > 0) | (conventions.empty == "zero"))  # type: ignore[no-any-return]
+
+        columns: dict[Hashable, Array] = {
+            ("relevant",): view.all_relevant[:, 0],
+            ("counted", False): counted(False),
+            ("counted", True): counted(True),
+        }
+        for measure in self.measures:
+            definition, label = measure.definition, measure.label
+            parameters = dict(measure.parameters)
+            if "G" in definition.parameters:
+                parameters.setdefault("G", source.grades.max(initial=0))
+            value = definition.formula(view, measure.cut, **parameters)[:, 0]
+            columns["value", label] = value
+            for case in () if self.means_only else measure.tie_cases(conventions):
+                same = views[case] is view
+                columns[case, label] = (
+                    value
+                    if same
+                    else definition.formula(views[case], measure.cut, **parameters)[:, 0]
+                )
+            if definition.case:
+                applies = definition.case.applies(view, measure.cut)
+                columns["case", label] = np.broadcast_to(applies, (len(value), 1))[:, 0]
+
+        sums: dict[Hashable, Array] = {"tied": np.array(int(tied))}
+        for name in self.curves:
+            curve = CURVES[name]
+            points = curve.points(self.depth(source), source.max_radius)
+            found = curve.sums(view, points, counted)
+            sums |= {(name, column): values for column, values in found.items()}
+            for case in (WORST, BEST) if curve.tie_band and not self.means_only else ():
+                band = curve.sums(views[case], points, counted) if tied else found
+                sums[name, case.title()] = next(iter(band.values()))
+        if source.gallery_size and not self.means_only:
+            size = source.gallery_size // conventions.folds
+            sums["chance"] = chance.evidence(view, size, self.needs(source).depth)
+        return Tally({key: [values] for key, values in columns.items()}, sums)

@@ -1,0 +1,147 @@
+"""From a merged tally to a result: means over queries, folds or classes, and the notes."""
+
+import math
+
+import numpy as np
+
+from .. import ragged
+from ..errors import Alert
+from ..measures.curves import CURVES
+from ..measures.definitions import Definition
+from ..measures.names import Measure
+from ..measures.ties import CASES
+from ..phrases import a_few, counted, figure
+from ..ragged import Array
+from ..sources.base import Source
+from . import chance
+from .job import Job, Tally
+from .result import Result, TieRange
+
+Groups = tuple[Array, Array] | None
+
+# The closed forms round differently from the plain sums.
+_ROUNDING = 1e-11
+
+
+def summarise(source: Source, job: Job, tally: Tally) -> Result:
+    conventions = job.conventions
+    groups = source.groups(conventions)
+    evaluated = tally.column("counted", any(m.definition.graded for m in job.measures))
+
+    means, ties, values = {}, {}, {}
+    notes: list[str] = []
+    for measure in job.measures:
+        label, definition = measure.label, measure.definition
+        counts, value = _counted(measure, tally, evaluated, notes), tally.column("value", label)
+        means[label] = _aggregate(definition, value, counts, groups)
+        values[label] = np.where(counts, value, np.nan)[evaluated]
+        if unknown := np.count_nonzero(np.isnan(value) & counts):
+            notes.append(
+                f"{label} is not available: it is undefined for {counted(int(unknown), 'query')} "
+                "whose ranking lacks a relevant item that it needs."
+            )
+        elif (CASES[0], label) in tally.per_query and counts.any():
+            cases = [
+                _aggregate(definition, tally.column(case, label), counts, groups)
+                if (case, label) in tally.per_query
+                else math.nan
+                for case in CASES
+            ]
+            ties[label] = TieRange(
+                *(means[label] if abs(v - means[label]) < _ROUNDING else v for v in cases)
+            )
+
+    ids, missing = source.query_ids, source.missing_queries
+    skipped = ~evaluated & ~missing
+    notes = [*source.notes(conventions), *_query_notes(source, job, tally, skipped), *notes]
+    if not evaluated.any():
+        notes.append(Alert("No query was evaluated, as none has a relevant item."))
+    if "chance" in tally.sums:
+        notes += chance.doubts(source, conventions, tally.sums["chance"])
+    notes += tie_notes(ties)
+    if tally.sums["tied"] and (
+        open_ended := [m.label for m in job.measures if not m.tie_cases(conventions)]
+    ):
+        notes.append(f"Ties may move {', '.join(open_ended)}, for which there is no exact range.")
+    return Result(
+        means,
+        ties,
+        int(evaluated.sum()),
+        ids[skipped].astype(str).tolist(),
+        ids[missing].astype(str).tolist(),
+        sorted(dict.fromkeys(notes), key=lambda note: not isinstance(note, Alert)),
+        source.facts() | {"preset": job.preset} | conventions.spelled(),
+        ids[evaluated],
+        tally.column("relevant")[evaluated],
+        values,
+        {name: _curve(source, job, tally, name) for name in job.curves},
+    )
+
+
+def moves_visibly(extremes: TieRange) -> bool:
+    return figure(extremes.worst) != figure(extremes.best)
+
+
+def tie_notes(ties: dict[str, TieRange]) -> list[str]:
+    spans = [
+        f"{label} from {figure(min(r.worst, r.best))} to {figure(max(r.worst, r.best))}"
+        for label, r in ties.items()
+        if moves_visibly(r)
+    ]
+    return [f"The order of ties could move {'; '.join(spans)}."] if spans else []
+
+
+def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str]) -> Array:
+    """The queries that count in a measure's mean, with a note on any that stand out."""
+    counts, case = tally.column("counted", measure.definition.graded), measure.definition.case
+    if fewer := np.count_nonzero(evaluated & ~counts):
+        notes.append(
+            f"{measure.label} leaves out {counted(int(fewer), 'query')} with no grade at this level."
+        )
+    if case and (special := tally.column("case", measure.label) & counts).any():
+        notes.append(
+            case.note.format(measure=measure.label, queries=counted(special.sum(), "query")) + "."
+        )
+        if case.left_out:
+            return counts & ~special  # type: ignore[no-any-return]
+    return counts
+
+
+def _aggregate(definition: Definition, values: Array, counts: Array, groups: Groups) -> float:
+    query, group = groups or (np.arange(len(values)), np.zeros(len(values), dtype=np.int64))
+    values, group = values[query][counts[query]], group[counts[query]]
+    if not len(values) or np.isnan(values).any():
+        return math.nan
+    order = np.lexsort((values, group))  # also makes the sums independent of the queries' order
+    values, offsets = values[order], np.append(ragged.run_starts(group[order]), len(values))
+    if definition.by_median:
+        middle = offsets[:-1] + offsets[1:] - 1
+        return float(np.mean((values[middle // 2] + values[(middle + 1) // 2]) / 2))
+    return float(np.mean(ragged.row_sums(values, offsets) / np.diff(offsets)))
+
+
+def _query_notes(source: Source, job: Job, tally: Tally, skipped: Array) -> list[str]:
+    unjudged, missing = source.unjudged_queries, source.missing_queries
+    counts_as_zero = tally.column("counted", False) & (tally.column("relevant") == 0) & ~missing
+    fate = "Counted as 0" if job.conventions.missing == "zero" else "Left out"
+    return [
+        f"{what}: {counted(int(marks.sum()), 'query')} {why} ({a_few(source.query_ids[marks], 3)})."
+        for marks, what, why in (
+            (unjudged, "Skipped", "with no judgments"),
+            (skipped & ~unjudged, "Skipped", "with no relevant item"),
+            (counts_as_zero, "Counted as 0", "with no relevant item"),
+            (missing, fate, "of the qrels missing from the run"),
+        )
+        if marks.any()
+    ]
+
+
+def _curve(source: Source, job: Job, tally: Tally, name: str) -> dict[str, Array]:
+    curve = CURVES[name]
+    columns = {curve.axis: curve.points(job.depth(source), source.max_radius)}
+    for key, sums in tally.sums.items():
+        if isinstance(key, tuple) and key[0] == name:
+            columns[key[1]] = np.divide(
+                *sums, out=np.full(sums.shape[1], np.nan), where=sums[1] > 0
+            )
+    return columns

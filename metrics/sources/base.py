@@ -1,0 +1,157 @@
+"""What the engine asks of an input."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from ..conventions import PRESETS, SWITCHES, Conventions, preset_named
+from ..errors import InputError
+from ..lazy import lazy
+from ..ragged import Array
+from ..ranking.hits import Hits, Needs
+
+_MOST_LEVELS = 5
+
+
+class Memory(dict[Hashable, Any]):
+    """The most recently stored of a source's costly findings."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size = size
+
+    def keep(self, key: Hashable, value: Any) -> None:
+        self.pop(key, None)
+        self[key] = value
+        if len(self) > self._size:
+            del self[next(iter(self))]
+
+
+class Source(ABC):
+    """Only the constructors of its subclasses are public."""
+
+    name: str
+    default_preset: str
+    direction = "rows"
+
+    def __init__(self) -> None:
+        # Shared with the source's variations, and so keyed by their facts.
+        self.kept_hits = Memory(4)
+        self.kept_findings = Memory(16)
+
+    @property
+    @abstractmethod
+    def query_ids(self) -> Array: ...
+
+    @property
+    @abstractmethod
+    def longest(self) -> int:
+        """The length of the longest ranking."""
+
+    @property
+    @abstractmethod
+    def grades(self) -> Array:
+        """The distinct grades above 0, ascending."""
+
+    @property
+    def max_radius(self) -> int | None:
+        """The largest Hamming distance, where the scores are such distances."""
+        return None
+
+    @property
+    def gallery_size(self) -> int | None:
+        """The number of items that a query could retrieve, where that is known."""
+        return None
+
+    @property
+    def unjudged_queries(self) -> Array:
+        return np.zeros(len(self.query_ids), dtype=bool)
+
+    @property
+    def missing_queries(self) -> Array:
+        """Marks the judged queries that have no ranking."""
+        return np.zeros(len(self.query_ids), dtype=bool)
+
+    @abstractmethod
+    def facts(self) -> dict[str, str]:
+        """What the signature says of this source."""
+
+    @abstractmethod
+    def notes(self, conventions: Conventions) -> list[str]: ...
+
+    @abstractmethod
+    def headline(self, ks: list[int]) -> list[str]:
+        """The measures that its users look at first."""
+
+    @abstractmethod
+    def tiles(self) -> list[slice]:
+        """Consecutive ranges of queries that can be ranked apart, in any thread."""
+
+    @abstractmethod
+    def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
+        """The hits of a tile, in consecutive blocks."""
+
+    def choices(self) -> dict[str, list[Any]]:
+        """The values of each switch that can make a difference here."""
+        choices: dict[str, list[Any]] = {
+            key: list(SWITCHES[key].meanings)
+            for key in ("ties", "gain", "recall", "ap", "empty", "nohit", "precision")
+        }
+        if len(self.grades) > 1:
+            choices["level"] = [None, *self.grades[1:_MOST_LEVELS].tolist()]
+        return choices
+
+    def variations(self) -> dict[str, dict[str, "Source"]]:
+        """The same data scored another way, by the fact that differs and its value."""
+        return {}
+
+    def suspicions(self) -> Iterator[tuple[str, "Source"]]:
+        """Common slips in the input, each as advice and as the source with it mended."""
+        yield from ()
+
+    def reversed(self) -> "Source":
+        raise InputError(f"{self.name} has one direction only, and rSum needs both.")
+
+    def settle(self, preset: str | None, changes: Mapping[str, object]) -> tuple[str, Conventions]:
+        """The preset's name, and its conventions as they apply here with the changes made."""
+        name = preset_named(self.default_preset if preset is None else preset)
+        conventions = self._adapted(name, PRESETS[name].conventions).changed(changes)
+        self.check(conventions)
+        return name, conventions
+
+    def _adapted(self, preset: str, conventions: Conventions) -> Conventions:
+        return replace(conventions, cameras="keep")
+
+    def check(self, conventions: Conventions) -> None:
+        """Refuse the conventions that need something this source lacks."""
+        for key, value, needed in (
+            ("cameras", "drop", "labels and camera ids for the queries and the gallery"),
+            ("average", "classes", "labels"),
+            ("ties", "id", "ids for its items. Give them, or set ties=index"),
+        ):
+            if getattr(conventions, key) == value and value not in self.choices().get(key, []):
+                raise InputError(f"For {key}={value}, {self.name} needs {needed}.")
+        if conventions.folds > 1:
+            self.check_folds(conventions.folds)
+
+    def check_folds(self, folds: int) -> None:
+        raise InputError(
+            f"For folds={folds}, {self.name} needs to be a matrix or features with pairs."
+        )
+
+    def groups(self, conventions: Conventions) -> tuple[Array, Array] | None:
+        """(query, group) pairs, where the mean is over folds or classes and not over queries."""
+        return None
+
+    def varied(self, **changes: Any) -> Self:
+        """A twin with some attributes changed. It shares the data, and derives the rest anew."""
+        twin = copy.copy(self)
+        for name in list(vars(twin)):
+            if isinstance(getattr(type(self), name, None), lazy):
+                del vars(twin)[name]
+        vars(twin).update(changes)
+        return twin

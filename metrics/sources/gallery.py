@@ -1,0 +1,337 @@
+"""What the sources with a gallery share: two sides, ground truth or labels, and a direction."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..conventions import SWITCHES, Conventions
+from ..errors import Alert, InputError
+from ..lazy import lazy
+from ..phrases import a_few, counted, quoted
+from ..ragged import Array
+from ..ranking.dense import Block, hits_of
+from ..ranking.hits import Hits, Judgments, Needs
+from ..ranking.scoring import Scorer
+from ..reading.recognise import part_of
+from ..reading.truth import OUTSIDE, Pairs, assumed_truth, read_truth
+from .base import Source
+from .relevance import LabelRelevance, PairRelevance, comparable
+from .sides import Side
+
+DIRECTIONS = ("rows", "columns")
+USUAL_FOLDS = 5
+
+# Small enough for a block's working arrays to stay in the processor's cache.
+BLOCK_CELLS = 1 << 20
+
+
+class GallerySource(Source):
+    # The queries are the gallery's own items; `_leaves_self_out` if the user said so.
+    _same_items = False
+    _leaves_self_out = False
+
+    def __init__(
+        self, rows: Side, columns: Side, truth: Any, direction: str, notes: list[str]
+    ) -> None:
+        super().__init__()
+        if direction not in DIRECTIONS:
+            raise InputError(f'direction must be "rows" or "columns", not {quoted(direction)}.')
+        self.direction, self._rows, self._columns = direction, rows, columns
+        self._notes = [*notes, *rows.notes(), *columns.notes()]
+        self._truth_given = truth is not None
+        self._truth: Pairs | None = None
+        for what in ("labels", "cameras"):
+            if (getattr(rows, what) is None) != (getattr(columns, what) is None):
+                given = getattr(rows, what) or getattr(columns, what)
+                raise InputError(
+                    f"{given.name} gives {what} for one side; queries and gallery both need them."
+                )
+        if rows.labels is None:
+            if rows.cameras:
+                raise InputError(
+                    f"The camera ids in {rows.cameras.name} need labels to go with them."
+                )
+            given = None if truth is None else part_of(truth, "truth")
+            self._truth = (
+                read_truth(given, rows, columns) if given else assumed_truth(rows, columns)
+            )
+        elif truth is not None:
+            raise InputError(
+                "Give either ground truth or labels, not both: each says what is relevant."
+            )
+        self.default_preset = "image-text" if self._truth else "reid" if rows.cameras else "hashing"
+        self._relevance  # noqa: B018  (labels that do not fit each other fail here, at the door)
+
+    @property
+    def _queries(self) -> Side:
+        return self._rows if self.direction == "rows" else self._columns
+
+    @property
+    def _gallery(self) -> Side:
+        return self._columns if self.direction == "rows" else self._rows
+
+    @property
+    def _pairs(self) -> Pairs | None:
+        """The ground truth as (query, item) pairs in this direction."""
+        return self._truth and (
+            self._truth if self.direction == "rows" else self._truth.transposed()
+        )
+
+    @property
+    def has_labels(self) -> bool:
+        return self._truth is None
+
+    @lazy
+    def _relevance(self) -> PairRelevance | LabelRelevance:
+        query, gallery = self._queries.labels, self._gallery.labels
+        if query and gallery:
+            return LabelRelevance(query, gallery)
+        return PairRelevance(self._pairs, self._gallery.size)  # type: ignore[arg-type]
+
+    @property
+    def query_ids(self) -> Array:
+        return self._queries.names
+
+    @property
+    def longest(self) -> int:
+        return self._gallery.size
+
+    @property
+    def gallery_size(self) -> int:
+        return self._gallery.size
+
+    @property
+    def grades(self) -> Array:
+        return self._relevance.grades
+
+    def headline(self, ks: list[int]) -> list[str]:
+        recalls = [f"Recall@{k}" for k in ks]
+        if not self.has_labels:
+            return [*recalls, "MedianRank", "MeanRank"]
+        return ["mAP", *(f"{name}@{k}" for name in ("mAP", "P", "Recall", "Success") for k in ks)]
+
+    def notes(self, conventions: Conventions) -> list[str]:
+        notes = list(self._notes)
+        relevance, query, gallery = self._relevance, self._queries.labels, self._gallery.labels
+        if (
+            isinstance(relevance, LabelRelevance)
+            and query
+            and gallery
+            and not relevance.shares_labels
+        ):
+            notes.append(
+                Alert(
+                    f"{query.name} and {gallery.name} have no label in common, so nothing is relevant: "
+                    f"one has {a_few(np.unique(query.label), 3)}; the other {a_few(np.unique(gallery.label), 3)}."
+                )
+            )
+        if pairs := self._pairs:
+            notes += pairs.notes
+            if absent := np.count_nonzero((pairs.column == OUTSIDE) & (pairs.row != OUTSIDE)):
+                notes.append(
+                    f"Not in the gallery, yet counted as relevant and never found: "
+                    f"{counted(int(absent), 'item')} of the ground truth ({a_few(pairs.outside_columns)})."
+                )
+            if pairs.outside_rows:
+                notes.append(
+                    f"Left out, since {self._queries.owner} lacks them: "
+                    f"{counted(len(pairs.outside_rows), 'query')} of the ground truth ({a_few(pairs.outside_rows)})."
+                )
+        if self._same_items and conventions.identical == "keep":
+            notes.append(
+                Alert(
+                    "The queries seem to be the gallery itself, so each is its own nearest item. "
+                    "To leave it out, set identical=drop."
+                )
+            )
+        return notes
+
+    def choices(self) -> dict[str, list[Any]]:
+        choices = super().choices()
+        if self._gallery.ids is None:
+            choices["ties"].remove("id")
+        if (self.has_labels or self._truth_given) and self._could_hold_queries():
+            choices["identical"] = list(SWITCHES["identical"].meanings)
+        if self._rows.cameras:
+            choices["cameras"] = list(SWITCHES["cameras"].meanings)
+        if self.has_labels:
+            choices["average"] = list(SWITCHES["average"].meanings)
+        elif self._fold_problem(USUAL_FOLDS) is None:
+            choices["folds"] = [1, USUAL_FOLDS]
+        return choices
+
+    def _could_hold_queries(self) -> bool:
+        if self._rows.ids is None or self._columns.ids is None:
+            return self._rows.size == self._columns.size
+        return bool((self._own_item >= 0).any())
+
+    def _adapted(self, preset: str, conventions: Conventions) -> Conventions:
+        if self._leaves_self_out or (self._same_items and preset == "metric-learning"):
+            conventions = replace(conventions, identical="drop")
+        return conventions if self._rows.cameras else super()._adapted(preset, conventions)
+
+    def _fold_problem(self, folds: int) -> str | None:
+        pairs, rows, columns = self._truth, self._rows.size, self._columns.size
+        if pairs is None:
+            return "needs pairs as ground truth, not labels"
+        if rows % folds or columns % folds:
+            return f"must divide evenly, but is {rows:,} × {columns:,}"
+        crossing = pairs.row * folds // rows != pairs.column * folds // columns
+        crossing &= (pairs.row != OUTSIDE) & (pairs.column != OUTSIDE)
+        if crossing.any():
+            row, column = pairs.row[crossing][0], pairs.column[crossing][0]
+            return f"must keep each pair in one consecutive part, but row {row} goes with column {column}"
+        return None
+
+    def check_folds(self, folds: int) -> None:
+        if problem := self._fold_problem(folds):
+            raise InputError(f"For folds={folds}, {self.name} {problem}.")
+
+    def groups(self, conventions: Conventions) -> tuple[Array, Array] | None:
+        queries = np.arange(self._queries.size)
+        if conventions.folds > 1:
+            return queries, queries * conventions.folds // len(queries)
+        labels = self._queries.labels
+        if conventions.average != "classes" or labels is None:
+            return None
+        return labels.item, np.unique(labels.label, return_inverse=True)[1]
+
+    def suspicions(self) -> Iterator[tuple[str, Source]]:
+        pairs, query, gallery = self._truth, self._rows.labels, self._columns.labels
+        rows, columns = self._rows.size, self._columns.size
+        if pairs is not None:
+            for step, advice in ((-1, "1 lower: does it count from 1?"), (1, "1 higher.")):
+                shifted = replace(pairs, column=(pairs.column + step) % columns)
+                yield (
+                    f"It would fit with each index of the ground truth {advice}",
+                    self.varied(_truth=shifted),
+                )
+            if self._truth_given and rows == columns:
+                yield (
+                    "It would fit with the ground truth transposed.",
+                    self.varied(_truth=pairs.transposed()),
+                )
+            if not self._truth_given and rows != columns:
+                index = np.arange(max(rows, columns))
+                yield (
+                    f"It would fit if an item's captions were {min(rows, columns):,} places apart and not "
+                    "consecutive. If so, add the ground truth.",
+                    self.varied(_truth=replace(pairs, row=index % rows, column=index % columns)),
+                )
+        if query is None or gallery is None:
+            return
+        mended = []
+        if query.width is None and query.label.dtype.kind == "i":
+            advice = "It would fit if both label files counted their classes from the same number."
+            mended += [
+                (advice, replace(query, label=query.label + step), gallery) for step in (-1, 1)
+            ]
+        if rows == columns:
+            mended.append(("It would fit with the two label files swapped.", gallery, query))
+        if len(query.item) == rows and len(gallery.item) == columns:
+            by_class = [
+                replace(s, item=np.arange(s.size), label=np.sort(s.label)) for s in (query, gallery)
+            ]
+            for sides in ((by_class[0], gallery), (query, by_class[1]), by_class):
+                mended.append(("It would fit with the labels sorted by class.", *sides))  # type: ignore[arg-type]
+        for advice, one, other in mended:
+            sides = {
+                "_rows": replace(self._rows, labels=one),
+                "_columns": replace(self._columns, labels=other),
+            }  # type: ignore[assignment]
+            yield advice, self.varied(**sides)  # type: ignore[arg-type]
+
+    @lazy
+    def _own_item(self) -> Array:
+        """For each query, itself in the gallery: by id, or else by index. -1 if it is not there."""
+        query, gallery = self._queries, self._gallery
+        if query.ids is None or gallery.ids is None:
+            index = np.arange(query.size)
+            return np.where(index < gallery.size, index, -1)
+        order = np.argsort(gallery.ids, kind="stable")
+        at = order[np.minimum(np.searchsorted(gallery.ids[order], query.ids), gallery.size - 1)]
+        return np.where(gallery.ids[at] == query.ids, at, -1)
+
+    @lazy
+    def _cameras(self) -> list[Array]:
+        sides = [side.cameras for side in (self._queries, self._gallery) if side.cameras]
+        return [
+            label[np.argsort(s.item)] for s, label in zip(sides, comparable(*sides), strict=True)
+        ]
+
+    def _marks(
+        self, rows: slice, conventions: Conventions
+    ) -> tuple[Array, Array | None, Judgments]:
+        """A block's grades, the items removed from its rankings, and its judgments."""
+        graded = self._relevance.of(rows)
+        grades, removed = graded.grades, None
+        tallies = [(graded.owner, graded.grade, graded.count)]
+        if conventions.cameras == "drop" or conventions.identical != "keep":
+            removed = np.zeros(grades.shape, dtype=bool)
+            if conventions.cameras == "drop":
+                removed = (self._cameras[0][rows, None] == self._cameras[1]) & (grades > 0)
+            present = np.flatnonzero(self._own_item[rows] >= 0)
+            itself = present, self._own_item[rows][present]
+            removed[itself] |= conventions.identical == "drop"
+            owner, item = np.divmod(np.flatnonzero(removed & (grades > 0)), grades.shape[1])
+            tallies.append((owner, grades[owner, item], np.full(len(owner), -1)))
+            removed[itself] |= conventions.identical == "hide"
+        owner, grade, count = map(np.concatenate, zip(*tallies, strict=True))
+        return grades, removed, Judgments.tally(len(grades), owner, grade, count)
+
+
+class ScoredSource(GallerySource):
+    """A gallery in which every item has a score for every query."""
+
+    @property
+    @abstractmethod
+    def _scorer(self) -> Scorer: ...
+
+    def tiles(self) -> list[slice]:
+        return self._scorer.tiles()
+
+    def reversed(self) -> "ScoredSource":
+        return self.varied(direction=DIRECTIONS[self.direction == "rows"])
+
+    def variations(self) -> dict[str, dict[str, Source]]:
+        other = self.reversed()
+        return {"direction": {other.direction: other}}
+
+    @lazy
+    def _by_id_descending(self) -> Array:
+        return np.argsort(np.asarray(self._gallery.ids), kind="stable")[::-1]
+
+    def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
+        scores = self._scorer.scores(tile)
+        queries, size = self._scorer.shape
+        fold_queries, fold_size = queries // conventions.folds, size // conventions.folds
+        starts = {*range(tile.start, tile.stop, max(BLOCK_CELLS // size, 1))}
+        starts |= {at for at in range(0, queries, fold_queries) if tile.start < at < tile.stop}
+        for start, stop in pairwise([*sorted(starts), tile.stop]):
+            first = start // fold_queries * fold_size
+            items: Any = slice(first, first + fold_size)
+            if conventions.ties == "id":
+                items = self._by_id_descending
+                items = items[(first <= items) & (items < first + fold_size)]
+            grades, removed, judgments = self._marks(slice(start, stop), conventions)
+            block = Block(
+                _comparable(scores[start - tile.start : stop - tile.start, items], conventions),
+                self._scorer.lower_is_better,
+                np.ascontiguousarray(grades[:, items]),
+                None if removed is None else np.ascontiguousarray(removed[:, items]),
+                judgments,
+            )
+            yield hits_of(block, needs, self.max_radius if needs.balls else None)
+
+
+def _comparable(scores: Array, conventions: Conventions) -> Array:
+    # Half precision widens exactly, and NumPy is far slower in it.
+    single = scores.dtype == np.float16 or (
+        conventions.precision == "single" and scores.itemsize > 2
+    )
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(scores, dtype=np.float32 if single else None)

@@ -1,0 +1,154 @@
+"""The grade of every gallery item for a block of queries, from pairs or from shared labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import ragged
+from ..errors import InputError
+from ..lazy import lazy
+from ..phrases import a_few
+from ..ragged import Array
+from ..ranking.scoring import distinct_rows
+from ..reading import limits
+from ..reading.labels import Labels
+from ..reading.truth import OUTSIDE, Pairs
+
+
+@dataclass(frozen=True)
+class Graded:
+    grades: Array  # queries × gallery
+    # Each query's relevant items by grade, those outside the gallery included.
+    owner: Array
+    grade: Array
+    count: Array
+
+
+class PairRelevance:
+    def __init__(self, pairs: Pairs, gallery_size: int) -> None:
+        order = np.argsort(pairs.row, kind="stable")
+        order = order[pairs.row[order] != OUTSIDE]
+        self._row, self._item, self._grade = (
+            pairs.row[order],
+            pairs.column[order],
+            pairs.grade[order],
+        )
+        self._size = gallery_size
+        self.grades = np.unique(self._grade).astype(np.float64)
+
+    def of(self, rows: slice) -> Graded:
+        own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
+        owner, item, grade = self._row[own] - rows.start, self._item[own], self._grade[own]
+        grades = np.zeros((rows.stop - rows.start, self._size), dtype=grade.dtype)
+        inside = item != OUTSIDE
+        grades[owner[inside], item[inside]] = grade[inside]
+        return Graded(grades, owner, grade, np.ones(len(owner), dtype=np.int64))
+
+
+class LabelRelevance:
+    """An item's grade is the number of labels that it shares with the query."""
+
+    def __init__(self, query: Labels, gallery: Labels) -> None:
+        query_label, gallery_label = comparable(query, gallery)
+        shared = np.intersect1d(query_label, gallery_label)
+        self.shares_labels = len(shared) > 0
+        self._single = all(
+            len(ragged.run_starts(np.sort(s.item))) == len(s.item) for s in (query, gallery)
+        )
+        if self._single:
+            self._query = _class_numbers(query, query_label, shared, -1)
+            self._gallery = _class_numbers(gallery, gallery_label, shared, len(shared))
+            self._class_sizes = np.bincount(self._gallery, minlength=len(shared) + 1)
+            return
+        # Far fewer label sets than items occur, so grades are worked out a set at a time.
+        self._query = _multi_hot(query, query_label, shared)
+        items = _multi_hot(gallery, gallery_label, shared)
+        first, self._gallery = distinct_rows(np.packbits(items, axis=1))
+        self._sets = np.ascontiguousarray(items[first].T)
+        self._class_sizes = np.bincount(self._gallery)
+
+    @lazy
+    def grades(self) -> Array:
+        if self._single:
+            return np.ones(int(self.shares_labels))
+        sets = self._query[distinct_rows(np.packbits(self._query, axis=1))[0]]
+        top = max(self._shared(sets[at : at + 256]).max() for at in range(0, len(sets), 256))
+        return np.arange(1.0, int(top) + 1)
+
+    def _shared(self, queries: Array) -> Array:
+        """Queries × label sets. Queries have few labels, so adding rows beats a matrix product."""
+        query, label = np.nonzero(queries)
+        slot = ragged.places(ragged.offsets_by(query, len(queries)))
+        most = int(slot.max(initial=-1)) + 1
+        shared = np.zeros((len(queries), self._sets.shape[1]), dtype=np.min_scalar_type(most))
+        for nth in range(most):
+            shared[query[slot == nth]] += self._sets[label[slot == nth]]
+        return shared
+
+    def of(self, rows: slice) -> Graded:
+        query = self._query[rows]
+        if self._single:
+            owner = np.flatnonzero(query >= 0)
+            grades = (query[:, None] == self._gallery).view(np.uint8)
+            return Graded(grades, owner, np.ones(len(owner)), self._class_sizes[query[owner]])
+        shared = self._shared(query)
+        levels = int(shared.max()) + 1
+        bins = shared + np.arange(len(query))[:, None] * levels
+        sizes = np.broadcast_to(self._class_sizes, bins.shape)
+        counts = np.bincount(bins.ravel(), sizes.ravel(), len(query) * levels).reshape(-1, levels)
+        counts[:, 0] = 0
+        owner, grade = np.nonzero(counts)
+        return Graded(
+            shared.take(self._gallery, axis=1), owner, grade, counts[owner, grade].astype(np.int64)
+        )
+
+
+def comparable(query: Labels, gallery: Labels) -> tuple[Array, Array]:
+    """Both sides' labels in one vocabulary."""
+    if query.width is not None and gallery.width is not None:
+        names = [side.column_names for side in (query, gallery)]
+        if names[0] is not None and names[1] is not None and set(names[0]) & set(names[1]):
+            return names[0][query.label], names[1][gallery.label]
+        if query.width != gallery.width:
+            raise InputError(
+                f"{query.name} has {query.width} label columns, but {gallery.name} has {gallery.width}."
+            )
+    elif query.width is not None:
+        return _as_classes(query, gallery), gallery.label
+    elif gallery.width is not None:
+        return query.label, _as_classes(gallery, query)
+    if query.label.dtype.kind != gallery.label.dtype.kind:
+        return query.label.astype(str), gallery.label.astype(str)
+    return query.label, gallery.label
+
+
+def _as_classes(multi_hot: Labels, classes: Labels) -> Array:
+    """Multi-hot columns as the class ids or names that the other side uses."""
+    names, width = multi_hot.column_names, multi_hot.width or 0
+    if classes.label.dtype.kind == "U":
+        if names is not None:
+            return names[multi_hot.label]  # type: ignore[no-any-return]
+    elif classes.label.min() == 0 and classes.label.max() < width:
+        return multi_hot.label
+    elif classes.label.min() >= 1 and classes.label.max() == width:
+        return multi_hot.label + 1
+    raise InputError(
+        f"{multi_hot.name} has {width} columns of 0 and 1, and {classes.name} has classes "
+        f"({a_few(np.unique(classes.label))}); which column is which class cannot be told. "
+        "Save both in the same form."
+    )
+
+
+def _class_numbers(labels: Labels, label: Array, shared: Array, none: int) -> Array:
+    numbers = np.full(labels.size, none, dtype=np.int16 if len(shared) < 1 << 15 else np.int32)
+    known = np.isin(label, shared)
+    numbers[labels.item[known]] = np.searchsorted(shared, label[known])
+    return numbers
+
+
+def _multi_hot(labels: Labels, label: Array, shared: Array) -> Array:
+    limits.check_unpacked(labels.name, labels.size * len(shared))
+    rows = np.zeros((labels.size, max(len(shared), 1)), dtype=bool)
+    known = np.isin(label, shared)
+    rows[labels.item[known], np.searchsorted(shared, label[known])] = True
+    return rows
