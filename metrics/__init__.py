@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .engine.evaluation import evaluate
     from .engine.result import Result
     from .reading.recognise import read
+    from .report.expectation import expect
+    from .report.switches import explain
     from .sources.features import Features
     from .sources.matrix import Matrix
     from .sources.ranked_ids import RankedIds
@@ -29,6 +31,8 @@ __all__ = [
     "Run",
     "__version__",
     "evaluate",
+    "expect",
+    "explain",
     "features",
     "matrix",
     "read",
@@ -42,6 +46,8 @@ _HOMES = {
     "Result": ".engine.result",
     "Run": ".sources.run",
     "evaluate": ".engine.evaluation",
+    "expect": ".report.expectation",
+    "explain": ".report.switches",
     "read": ".reading.recognise",
 }
 

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -20,6 +21,11 @@ def counted(number: int, noun: str) -> str:
 def shortened(value: object) -> str:
     text = str(value)
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that would break a line, or command a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
 def quoted(value: object) -> str:

@@ -1,7 +1,7 @@
 """The engine's front door."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import InputError
@@ -39,27 +39,52 @@ def evaluate(
     >>> round(metrics.evaluate(source, ["nDCG"], gain="linear").means["nDCG"], 4)
     0.7967
     """
+    labels = labels_for(source, measures)
+    job = job_for(source, labels, preset, conventions, curves, max_rank)
+    return evaluate_job(source, job, labels, progress)
+
+
+def labels_for(source: Source, measures: str | Iterable[str] | None) -> list[str]:
     if not isinstance(source, Source):
         raise InputError(
-            f"evaluate takes a Matrix, Run, Features or RankedIds, not a {type(source).__name__}."
+            f"Give a Matrix, Run, Features or RankedIds to evaluate, not a {type(source).__name__}."
         )
-    labels = listed(source.headline(list(DEFAULT_KS)) if measures is None else measures)
+    return listed(source.headline(list(DEFAULT_KS)) if measures is None else measures)
+
+
+def job_for(
+    source: Source,
+    labels: Sequence[str],
+    preset: str | None,
+    changes: Mapping[str, object],
+    curves: str | Iterable[str] = (),
+    max_rank: int | None = None,
+) -> Job:
     job = Job(
         tuple(parse_measure(label) for label in labels if not is_rsum(label)),
-        *source.settle(preset, conventions),
+        *source.settle(preset, changes),
         curves=tuple(map(curve_named, [curves] if isinstance(curves, str) else curves)),
         max_rank=None if max_rank is None else checked_k(max_rank, "The largest R"),
     )
     if not labels and not job.curves:
         raise InputError("Ask for at least one measure, such as Recall@10.")
+    return job
+
+
+def evaluate_job(
+    source: Source, job: Job, labels: Sequence[str], progress: Progress | None
+) -> Result:
     if not any(map(is_rsum, labels)):
         return run_jobs(source, [job], progress)[0]
-
-    other = source.reversed()
-    recalls = replace(job, measures=tuple(map(parse_measure, RSUM_PARTS)), curves=())
+    other, recalls = source.reversed(), recalls_of(job)
     result, forwards = run_jobs(source, [job, recalls], share_of(progress, 0, 2))
     (backwards,) = run_jobs(other, [recalls], share_of(progress, 1, 2))
     return _with_rsum(result, [forwards, backwards], labels)
+
+
+def recalls_of(job: Job) -> Job:
+    """The job that gives one direction's part of rSum."""
+    return replace(job, measures=tuple(map(parse_measure, RSUM_PARTS)), curves=(), ranks=False)
 
 
 def run_jobs(source: Source, jobs: Sequence[Job], progress: Progress | None = None) -> list[Result]:
@@ -71,7 +96,7 @@ def rsum(directions: Iterable[Result]) -> float:
     return 100 * math.fsum(result.means[part] for result in directions for part in RSUM_PARTS)
 
 
-def _with_rsum(result: Result, directions: list[Result], labels: list[str]) -> Result:
+def _with_rsum(result: Result, directions: list[Result], labels: Sequence[str]) -> Result:
     means = {label: rsum(directions) if is_rsum(label) else result.means[label] for label in labels}
     ranges = [extremes for one in directions for extremes in one.ties.values()]
     ties = {}

@@ -8,7 +8,9 @@ import numpy as np
 from ..conventions import Conventions
 from ..errors import InputError
 from ..measures.curves import CURVES
+from ..measures.definitions import first_rank
 from ..measures.names import Measure
+from ..measures.orders import NO_CUT
 from ..measures.ties import BEST, CASES, WORST
 from ..measures.view import View
 from ..ragged import Array
@@ -41,6 +43,7 @@ class Job:
     conventions: Conventions
     curves: tuple[str, ...] = ()
     max_rank: int | None = None  # where the curves end
+    ranks: bool = False  # also find each query's first relevant position
     means_only: bool = False  # no tie ranges and no look at chance, for trying many conventions
 
     def depth(self, source: Source) -> int:
@@ -48,7 +51,7 @@ class Job:
         return min(self.max_rank or longest, longest)
 
     def needs(self, source: Source) -> Needs:
-        needs = Needs(1)
+        needs = Needs(None if self.ranks else 1)
         for measure in self.measures:
             needs |= measure.needs(self.conventions)
         for name in self.curves:
@@ -82,7 +85,7 @@ class Job:
         """``eligible`` marks the block's queries that may count at all."""
         conventions = self.conventions
         view = View(hits, conventions)
-        tied = not self.means_only and bool((hits.ties.size > 1).any())
+        tied = not self.means_only and hits.any_ties
         views = {case: View(hits, conventions, case) if tied else view for case in CASES}
 
         def counted(graded: bool) -> Array:
@@ -94,6 +97,8 @@ class Job:
             ("counted", False): counted(False),
             ("counted", True): counted(True),
         }
+        if self.ranks:
+            columns[("rank",)] = first_rank(view, NO_CUT)[:, 0]
         for measure in self.measures:
             definition, label = measure.definition, measure.label
             parameters = dict(measure.parameters)

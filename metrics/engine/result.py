@@ -40,6 +40,7 @@ class Result:
     """The preset, the conventions and the facts of the source: what the signature spells out."""
     _ids: Array = field(repr=False)
     _relevant: Array = field(repr=False)
+    _ranks: Array | None = field(repr=False)
     _values: dict[str, Array] = field(repr=False)
     _curves: dict[str, dict[str, Array]] = field(repr=False)
 

@@ -73,6 +73,7 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
         source.facts() | {"preset": job.preset} | conventions.spelled(),
         ids[evaluated],
         tally.column("relevant")[evaluated],
+        tally.column("rank")[evaluated] if job.ranks else None,
         values,
         {name: _curve(source, job, tally, name) for name in job.curves},
     )

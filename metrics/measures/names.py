@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
@@ -55,8 +55,10 @@ class Measure:
         skips = "nohit" in self.definition.switches and case == ("found", "skip")
         return () if skips else self.definition.tie_cases
 
-    def uncut(self) -> "Measure":
-        return replace(self, label=self.name, k=None)
+    @property
+    def uncut_label(self) -> str:
+        arguments = ",".join(f"{key}={value}" for key, value in self.parameters)
+        return f"{self.name}({arguments})" if arguments else self.name
 
 
 def is_rsum(name: str) -> bool:

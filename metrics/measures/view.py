@@ -20,7 +20,8 @@ class View:
     def __init__(self, hits: Hits, conventions: Conventions, case: str | None = None) -> None:
         self.hits = hits
         self.conventions = conventions
-        self.case = case or (conventions.ties if conventions.ties in CASES else None)
+        case = case or conventions.ties
+        self.case = case if case in CASES and hits.any_ties else None
 
     def is_relevant(self, grade: Array) -> Array:
         level = self.conventions.level

@@ -86,6 +86,10 @@ class Hits:
     whole_gallery: bool
     balls: Array | None = None  # queries × radii: the items within each Hamming distance
 
+    @property
+    def any_ties(self) -> bool:
+        return bool((self.ties.size > 1).any())
+
     def where(self, keep: Array) -> "Hits":
         if keep.all():
             return self

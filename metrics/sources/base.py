@@ -96,7 +96,7 @@ class Source(ABC):
         """The hits of a tile, in consecutive blocks."""
 
     def choices(self) -> dict[str, list[Any]]:
-        """The values of each switch that can make a difference here."""
+        """The values of each switch that have a meaning here."""
         choices: dict[str, list[Any]] = {
             key: list(SWITCHES[key].meanings)
             for key in ("ties", "gain", "recall", "ap", "empty", "nohit", "precision")
@@ -104,6 +104,10 @@ class Source(ABC):
         if len(self.grades) > 1:
             choices["level"] = [None, *self.grades[1:_MOST_LEVELS].tolist()]
         return choices
+
+    def inert(self) -> set[str]:
+        """The switches that are known to change nothing on this data."""
+        return {"gain"} if set(self.grades.tolist()) <= {1} else set()
 
     def variations(self) -> dict[str, dict[str, "Source"]]:
         """The same data scored another way, by the fact that differs and its value."""

@@ -161,6 +161,9 @@ class Features(ScoredSource):
             ]
         return notes
 
+    def inert(self) -> set[str]:
+        return super().inert() | ({"precision"} if self.distance == "hamming" else set())
+
     def variations(self) -> dict[str, dict[str, Source]]:
         others: dict[str, Source] = {
             d: self.varied(distance=d) for d in DISTANCES if d != self.distance

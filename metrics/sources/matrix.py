@@ -108,6 +108,10 @@ class Matrix(ScoredSource):
         values = "distances" if self.distances else "similarities"
         return {"input": "matrix", "values": values, "direction": self.direction}
 
+    def inert(self) -> set[str]:
+        narrow = max(self._values.itemsize, self._reverse.itemsize) <= 4
+        return super().inert() | ({"precision"} if narrow else set())
+
     def variations(self) -> dict[str, dict[str, Source]]:
         flipped = self.varied(distances=not self.distances)
         return {"values": {flipped.facts()["values"]: flipped}} | super().variations()

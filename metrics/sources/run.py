@@ -166,6 +166,15 @@ class Run(Source):
             keys.append("negative")
         return super().choices() | {key: list(SWITCHES[key].meanings) for key in keys}
 
+    def inert(self) -> set[str]:
+        idle = {
+            "missing": self._in_run.all(),
+            "identical": (self._own_doc < 0).all() and not self._judged_self.any(),
+            "ties": self._score is None,
+            "precision": self._score is None,
+        }
+        return super().inert() | {key for key, is_idle in idle.items() if is_idle}
+
     def tiles(self) -> list[slice]:
         marks = np.arange(_TILE_ENTRIES, len(self._doc), _TILE_ENTRIES)
         bounds = np.unique([0, *np.searchsorted(self._offsets, marks), len(self._queries)])

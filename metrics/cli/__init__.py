@@ -1,0 +1,1 @@
+"""The command line. Heavy modules are imported only once a command runs."""

@@ -1,0 +1,172 @@
+"""The scoreboard: several systems evaluated alike. The pages and the command line both show it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ..conventions import Conventions
+from ..engine.blocks import Progress, share_of
+from ..engine.evaluation import DEFAULT_KS, evaluate_job, job_for
+from ..engine.job import Job
+from ..engine.result import Result, signature_of
+from ..errors import Alert, InputError
+from ..lazy import lazy
+from ..measures.curves import CURVES
+from ..measures.names import RSUM, is_rsum, listed, parse_measure
+from ..phrases import figure
+from ..sources.base import Source
+from ..sources.run import Run
+from .switches import means_under
+
+Settings = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Request:
+    ks: tuple[int, ...] = DEFAULT_KS
+    measures: tuple[str, ...] = ()  # in place of the headline ones
+    more_measures: tuple[str, ...] = ()  # after them
+    preset: str | None = None
+    changes: Settings = ()
+    direction: str = "rows"  # or "columns", or "both"
+    beside: Settings = ()  # for each, one more row with that switch changed
+    curves: tuple[str, ...] = ()
+    max_rank: int | None = None
+    ranks: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    system: str
+    beside: str  # the switch that sets this row apart, such as "folds=5"
+    source: Source
+    conventions: Conventions
+    result: Result
+
+    @property
+    def direction(self) -> str:
+        return self.source.direction
+
+
+class Board:
+    def __init__(
+        self, systems: Mapping[str, Source], request: Request, progress: Progress | None = None
+    ) -> None:
+        self.request, self.systems = request, list(systems)
+        first = next(iter(systems.values()))
+        headline = first.headline(list(request.ks))
+        if request.direction == "both" and first.default_preset == "image-text":
+            headline.append(RSUM)
+        self.measures = listed([*(request.measures or headline), *request.more_measures])
+
+        plan = [
+            (name, directed, beside)
+            for name, source in systems.items()
+            for beside in (None, *request.beside)
+            for directed in _directions(source, request.direction)
+        ]
+        self.rows = [
+            self._row(name, source, beside, share_of(progress, step, len(plan)))
+            for step, (name, source, beside) in enumerate(plan)
+        ]
+
+    def _row(
+        self, name: str, source: Source, beside: tuple[str, str] | None, progress: Progress | None
+    ) -> Row:
+        request = self.request
+        changes = dict([*request.changes, *([beside] if beside else [])])
+        curves = () if beside else request.curves
+        job = job_for(source, self.measures, request.preset, changes, curves, request.max_rank)
+        job = replace(job, ranks=request.ranks)
+        key = (*source.facts().values(), job, *self.measures)
+        result = source.kept_findings.get(key) or evaluate_job(source, job, self.measures, progress)
+        source.kept_findings.keep(key, result)
+        return Row(name, "=".join(beside or ()), source, job.conventions, result)
+
+    @property
+    def main_rows(self) -> list[Row]:
+        return [row for row in self.rows if not row.beside]
+
+    @property
+    def has_directions(self) -> bool:
+        return self.request.direction != "rows"
+
+    def label(self, row: Row) -> str:
+        details = [
+            f"{row.direction} as queries" if self.request.direction == "both" else "",
+            row.beside,
+        ]
+        return ", ".join(filter(None, [row.system, *details]))
+
+    @property
+    def signature(self) -> str:
+        return signature_of([row.result.settings for row in self.rows])
+
+    @lazy
+    def notes(self) -> list[str]:
+        """Each note once; with its row's name, unless it holds for all or names its own file."""
+        holders: dict[str, list[Row]] = {}
+        for row in self.rows:
+            for note in row.result.notes:
+                holders.setdefault(note, []).append(row)
+        notes = []
+        for note, rows in holders.items():
+            if len(rows) < len(self.rows) and not any(row.source.name in note for row in rows):
+                names = list(dict.fromkeys(row.system for row in rows))
+                if len(rows) < sum(row.system in names for row in self.rows):
+                    names = [self.label(row) for row in rows]
+                note = type(note)(f"{'; '.join(names)}: {note}")
+            notes.append(note)
+        if not self._same_queries():
+            notes.append(
+                Alert(
+                    "The systems were evaluated on different queries, so their means do not compare."
+                )
+            )
+        return sorted(notes, key=lambda note: not isinstance(note, Alert))
+
+    def _same_queries(self) -> bool:
+        rows = [row for row in self.main_rows if row.direction == self.rows[0].direction]
+        return (
+            len(rows) == 1
+            or len({frozenset(row.result._ids.astype(str).tolist()) for row in rows}) == 1
+        )
+
+    def trec_eval_gap(self) -> str | None:
+        """A line on the nDCG that trec_eval would give, where the default gives another."""
+        labels = [m for m in self.measures if not is_rsum(m) and parse_measure(m).name == "nDCG"]
+        for row in self.main_rows:
+            source = row.source
+            if not (
+                isinstance(source, Run) and labels and row.conventions == source.settle(None, {})[1]
+            ):
+                continue
+            key = ("trec_eval", *labels)
+            if key not in source.kept_findings:
+                trial = labels, source.settle("trec_eval", {})[1]
+                source.kept_findings.keep(key, means_under(source, [trial], None)[0])
+            for label in reversed(labels):
+                theirs, ours = (
+                    figure(source.kept_findings[key][label]),
+                    figure(row.result.means[label]),
+                )
+                if theirs != ours:
+                    return f"trec_eval would give {row.system} an {label} of {theirs}, not {ours}."
+        return None
+
+
+def _directions(source: Source, direction: str) -> list[Source]:
+    if direction == "both":
+        return [source, source.reversed()]
+    return [source if direction == source.direction else source.reversed()]
+
+
+def possible_curves(source: Source, preset: str | None, changes: Settings) -> list[str]:
+    """The curves that have a meaning for a source under some conventions."""
+    names = []
+    for name in CURVES:
+        try:
+            Job((), *source.settle(preset, dict(changes)), curves=(name,)).check(source)
+        except InputError:
+            continue
+        names.append(name)
+    return names

@@ -1,0 +1,101 @@
+"""Tables of means as HTML, with a tooltip on each measure."""
+
+from collections.abc import Iterable
+from html import escape
+
+import pandas as pd
+
+from ..conventions import PRESETS, SWITCHES, Conventions
+from ..engine.summary import moves_visibly
+from ..measures.names import describe, is_rsum
+from .board import Board, Row
+from .figures import colour_of
+from .switches import CURRENT
+from .tables import is_best, shown
+
+_BESIDE = {"average=classes": "mean over classes", "folds=5": "five-fold mean"}
+
+
+def summary_table(board: Board, percent: bool) -> str:
+    both = board.request.direction == "both"
+    heads = ["System", *(["Queries are"] if board.has_directions else [])]
+    body = []
+    for index, row in enumerate(board.rows):
+        continues = both and index % 2 == 1
+        span = ' rowspan="2"' if both else ""
+        dot = f'<span class="dot" style="background:{colour_of(board, row.system)}"></span>'
+        beside = (
+            f"<small>{escape(_BESIDE.get(row.beside, row.beside))}</small>" if row.beside else ""
+        )
+        cells = (
+            [] if continues else [f'<th scope="row"{span}>{dot}{escape(row.system)}{beside}</th>']
+        )
+        if board.has_directions:
+            cells.append(f'<td class="words">{row.direction}</td>')
+        for label in board.measures:
+            if not (is_rsum(label) and continues):
+                cells.append(
+                    f"<td{span if is_rsum(label) else ''}>{_figure(board, row, label, percent)}</td>"
+                )
+        body.append(f"<tr>{''.join(cells)}</tr>")
+    return _table("summary", heads, board.measures, board.rows[0].conventions, body)
+
+
+def _figure(board: Board, row: Row, label: str, percent: bool) -> str:
+    text = shown(label, row.result.means[label], percent)
+    text = f"<b>{text}</b>" if is_best(board, row, label) else f"<span>{text}</span>"
+    extremes = row.result.ties.get(label)
+    if extremes and moves_visibly(extremes):
+        low, high = (shown(label, v, percent) for v in sorted([extremes.worst, extremes.best]))
+        expected = shown(label, extremes.expected, percent)
+        if low != high:
+            tip = f"Over all orders of tied items: from {low} to {high}, and {expected} on average."
+            text += f'<small title="{tip}">{low}<wbr>–{high}</small>'
+    return text
+
+
+def settings_table(
+    name: str, means: pd.DataFrame, settings: Iterable[str], conventions: Conventions, percent: bool
+) -> str:
+    """Some rows of :func:`explain`; a figure that equals the current one is greyed."""
+    labels = [str(label) for label in means]
+    current = [shown(label, means.at[CURRENT, label], percent) for label in labels]  # type: ignore[arg-type]
+    body = []
+    for setting in (CURRENT, *settings):
+        figures = [shown(label, means.at[setting, label], percent) for label in labels]  # type: ignore[arg-type]
+        cells = [
+            f'<td class="same">{text}</td>'
+            if text == now and setting != CURRENT
+            else f"<td>{text}</td>"
+            for text, now in zip(figures, current, strict=True)
+        ]
+        title = escape(setting.removeprefix("preset="))
+        body.append(
+            f'<tr><th scope="row">{title}<small>{escape(_meaning(setting))}</small></th>{"".join(cells)}</tr>'
+        )
+    return _table(name, [name.title()], labels, conventions, body)
+
+
+def _meaning(setting: str) -> str:
+    key, _, value = setting.partition("=")
+    if key == "preset":
+        return PRESETS[value].purpose
+    if key not in SWITCHES:
+        return ""
+    switch = SWITCHES[key]
+    return f"{switch.question}: {switch.meanings[value]}" if switch.meanings else switch.question
+
+
+def _table(
+    name: str, heads: list[str], labels: list[str], conventions: Conventions, body: list[str]
+) -> str:
+    cells = [f'<th scope="col" class="words">{head}</th>' for head in heads]
+    for label in labels:
+        breakable = escape(label).replace("@", "<wbr>@").replace("Rank", "<wbr>Rank")
+        cells.append(
+            f'<th scope="col"><abbr title="{escape(describe(label, conventions))}">{breakable}</abbr></th>'
+        )
+    return (
+        f'<div class="scores"><table aria-label="{name}"><thead><tr>{"".join(cells)}</tr></thead>'
+        f"<tbody>{''.join(body)}</tbody></table></div>"
+    )

@@ -1,0 +1,135 @@
+"""A scoreboard as data frames."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..engine.result import Result
+from ..measures.names import is_rsum, parse_measure
+from ..phrases import figure
+from .board import Board, Row
+
+_RANK_EDGES = np.unique([1, 2, 3, 4, 5, *(np.outer(10 ** np.arange(12), [5, 10, 20]).ravel())])
+NOT_FOUND = "not found"
+
+
+def is_rank(label: str) -> bool:
+    return not is_rsum(label) and parse_measure(label).definition.is_rank
+
+
+def shown(label: str, value: float, percent: bool = False) -> str:
+    """A measure's value with the decimals that it always gets."""
+    if is_rsum(label):
+        return figure(value, 2)
+    definition = parse_measure(label).definition
+    if definition.is_rank:
+        return figure(value, 1 if definition.by_median else 3)
+    return figure(100 * value, 2) if percent and definition.is_share else figure(value)
+
+
+def is_best(board: Board, row: Row, label: str) -> bool:
+    """True if some comparable row is worse on the measure, and none is better."""
+    sign = -1 if is_rank(label) else 1
+    rivals = [r for r in board.rows if (r.direction, r.beside) == (row.direction, row.beside)]
+    values = [sign * round(r.result.means[label], 10) for r in rivals]
+    own = values[[r is row for r in rivals].index(True)]
+    return any(own > value for value in values) and not any(own < value for value in values)
+
+
+def _names(board: Board, row: Row) -> dict[str, str]:
+    names = {"system": row.system}
+    if board.has_directions:
+        names["direction"] = row.direction
+    if board.request.beside:
+        names["setting"] = row.beside
+    return names
+
+
+def summary(board: Board) -> pd.DataFrame:
+    rows = []
+    for row in board.rows:
+        result = row.result
+        counts = {"queries": result.queries, "skipped": len(result.skipped)}
+        if any(other.result.missing for other in board.rows):
+            counts["missing"] = len(result.missing)
+        rows.append({**_names(board, row), **counts, **result.means})
+    return pd.DataFrame(rows)
+
+
+def rank_column(first_rank: int) -> str:
+    return f"Rank ({first_rank} = top)"
+
+
+def per_query(result: Result, first_rank: int) -> pd.DataFrame:
+    """Each query's relevant items, the rank of the first one, and its values."""
+    table = result.per_query.drop(
+        columns=[label for label in result.per_query if is_rank(str(label))]
+    )
+    table.insert(0, "relevant", result._relevant)
+    if result._ranks is not None:
+        ranks = result._ranks - 1 + first_rank
+        whole = bool((np.isnan(ranks) | (ranks == np.rint(ranks))).all())
+        table.insert(
+            0, rank_column(first_rank), pd.array(ranks, dtype="Int64" if whole else "Float64")
+        )
+    return table.reset_index()
+
+
+def matching(table: pd.DataFrame, text: str) -> pd.DataFrame:
+    """The rows whose query id holds the text."""
+    found = table["query"].astype(str).str.contains(text.strip(), case=False, regex=False)
+    return table[found]
+
+
+def stacked(board: Board, tables: Sequence[tuple[Row, pd.DataFrame]]) -> pd.DataFrame:
+    named = [
+        pd.DataFrame(_names(board, row), index=table.index).join(table) for row, table in tables
+    ]
+    return pd.concat(named, ignore_index=True)
+
+
+def all_per_query(board: Board, first_rank: int) -> pd.DataFrame:
+    return stacked(board, [(row, per_query(row.result, first_rank)) for row in board.rows])
+
+
+def curve(board: Board, name: str) -> pd.DataFrame:
+    return stacked(board, [(row, row.result.curves[name]) for row in board.main_rows])
+
+
+def curve_at_landmarks(board: Board, name: str) -> pd.DataFrame:
+    """A curve at the chosen Ks, at round numbers and at its end."""
+    tables = []
+    for row in board.main_rows:
+        table = row.result.curves[name].drop(columns=["Worst", "Best"], errors="ignore")
+        points = table.iloc[:, 0]
+        if table.columns[0] in ("R", "K"):
+            table = table[points.isin([*board.request.ks, *10 ** np.arange(12), points.max()])]
+        tables.append((row, table))
+    return stacked(board, tables)
+
+
+def left_out(board: Board) -> pd.DataFrame:
+    """Which queries were skipped, and which are missing from a run."""
+    tables = []
+    for row in board.main_rows:
+        skipped, missing = row.result.skipped, row.result.missing
+        why = ["skipped: nothing is judged relevant"] * len(skipped) + [
+            "missing from the run"
+        ] * len(missing)
+        tables.append((row, pd.DataFrame({"query": skipped + missing, "why": why})))
+    return stacked(board, tables)
+
+
+def rank_histogram(rows: Sequence[Row], first_rank: int) -> pd.DataFrame:
+    """How many queries have their first relevant item in each of some widening bands of ranks."""
+    ranks = [np.asarray(row.result._ranks) for row in rows]
+    deepest = max(np.nanmax(one, initial=1) for one in ranks)
+    ends = _RANK_EDGES[: np.searchsorted(_RANK_EDGES, deepest) + 1]
+    spans = zip(np.append(0, ends[:-1]) + first_rank, ends - 1 + first_rank, strict=True)
+    bands = [f"{low:,}" if low == high else f"{low:,}–{high:,}" for low, high in spans]
+    counts = np.column_stack(
+        [np.bincount(np.searchsorted(ends, one), minlength=len(ends) + 1) for one in ranks]
+    )
+    table = pd.DataFrame(counts, index=[*bands, NOT_FOUND])
+    return table if counts[-1].any() else table.iloc[:-1]
