@@ -21,7 +21,7 @@ def _matrices(random: np.random.Generator) -> list[File]:
     """100 images against 500 captions, at two levels of noise."""
     images = random.normal(size=(100, 32))
     files = []
-    for name, noise in (("synthetic-low-noise", 1.7), ("synthetic-high-noise", 2.3)):
+    for name, noise in (("synthetic-low-noise", 2.1), ("synthetic-high-noise", 2.7)):
         captions = np.repeat(images, 5, axis=0) + random.normal(size=(500, 32)) * noise
         left, right = (x / np.linalg.norm(x, axis=1, keepdims=True) for x in (images, captions))
         files.append(_npy(f"{name}.npy", (left @ right.T).astype(np.float32)))

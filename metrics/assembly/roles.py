@@ -194,9 +194,7 @@ def _matrix_roles(parts: Sequence[Part], chosen: Chosen) -> dict[Part, str]:
             and numbers is not None
             and numbers.shape in shapes
             and not is_sparse_bits(numbers)
-        ):
-            roles[part] = "scores"
-        elif (
+        ) or (
             kind != "truth"
             and numbers is None
             and isinstance(part.content, Table)

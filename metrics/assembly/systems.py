@@ -9,12 +9,12 @@ from typing import Any
 
 from ..reading.parts import Part
 from ..sources.base import Source
-from ..sources.features import Features
+from ..sources.features import Features, is_code
 from ..sources.matrix import Matrix
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
-from .clues import clues_of, length_of, numbers_of, stem
-from .roles import ROLES, UNUSED
+from .clues import clues_of, length_of, numbers_of, stem, words_of
+from .roles import ROLES, SIDES, UNUSED
 
 # The roles whose parts are systems. The others' parts are shared.
 LEADS = ("scores", "run", "query", "ranked")
@@ -61,6 +61,17 @@ def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:
         if alone
         else "the gallery features" + ("" if "gallery_labels" in present else ", or labels")
     )
+
+
+def usual_distance(roles: Mapping[Part, str]) -> str:
+    """Hamming for codes, and for files that are named as such; otherwise cosine."""
+
+    def is_hash(part: Part) -> bool:
+        numbers = numbers_of(part)
+        named = {"hash", "binary"} & set(words_of(part.name))
+        return bool(named) or (numbers is not None and numbers.size > 0 and is_code(numbers[:200]))
+
+    return "hamming" if all(is_hash(p) for p, role in roles.items() if role in SIDES) else "cosine"
 
 
 def _one_set_of_labels(roles: Mapping[Part, str]) -> bool:

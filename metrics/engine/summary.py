@@ -23,6 +23,12 @@ Groups = tuple[Array, Array] | None
 _ROUNDING = 1e-11
 
 
+class TieNote(str):
+    """A note that a table which shows the ranges can do without."""
+
+    __slots__ = ()
+
+
 def summarise(source: Source, job: Job, tally: Tally) -> Result:
     conventions = job.conventions
     groups = source.groups(conventions)
@@ -89,7 +95,7 @@ def tie_notes(ties: dict[str, TieRange]) -> list[str]:
         for label, r in ties.items()
         if moves_visibly(r)
     ]
-    return [f"The order of ties could move {'; '.join(spans)}."] if spans else []
+    return [TieNote(f"The order of ties could move {'; '.join(spans)}.")] if spans else []
 
 
 def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str]) -> Array:

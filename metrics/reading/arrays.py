@@ -87,4 +87,4 @@ def read_vecs(file: File, width: int) -> Array:
     whole = np.frombuffer(file.data, "<i4").reshape(-1, width + 1)[:, 1:]
     # The two forms differ only in type. As an integer, any ordinary float is beyond ±2²⁹.
     sample = whole[:1000]
-    return whole if -(1 << 29) < sample.min() and sample.max() < 1 << 29 else whole.view("<f4")
+    return whole if sample.min() > -(1 << 29) and sample.max() < 1 << 29 else whole.view("<f4")

@@ -75,7 +75,7 @@ def part_of(data: Any, argument: str) -> Part:
         data = (data.float() if "bfloat" in str(data.dtype) else data).numpy()
     elif hasattr(data, "toarray"):
         data = data.toarray()
-    elif isinstance(data, pa.Table) or hasattr(data, "iloc") and hasattr(data, "columns"):
+    elif isinstance(data, pa.Table) or (hasattr(data, "iloc") and hasattr(data, "columns")):
         return only_part(_parts(argument, "", records.from_arrow(argument, _arrow(argument, data))))
     elif records.is_records(data) and column_for("query", list(data[0])) is not None:
         return only_part(_parts(argument, "", records.from_records(argument, data)))
@@ -144,8 +144,8 @@ def parts_of(file: File, wrappings: int = 0) -> list[Part]:
         return _parts(name, "vecs", {"": arrays.read_vecs(file, width)})
     if (
         file.starts_with(*_PICKLE_MAGICS)
-        or name.lower().endswith((".pkl", ".pickle"))
-        and _is_old_pickle(file)
+        or (name.lower().endswith((".pkl", ".pickle"))
+        and _is_old_pickle(file))
     ):
         raise arrays.PickleError(name, "a pickle", 'np.save("data.npy", np.asarray(data))')
     return _text_parts(file)

@@ -8,14 +8,14 @@ from ..engine.blocks import Progress, share_of
 from ..engine.evaluation import DEFAULT_KS, evaluate_job, job_for
 from ..engine.job import Job
 from ..engine.result import Result, signature_of
-from ..errors import Alert, InputError
+from ..errors import Alert
 from ..lazy import lazy
 from ..measures.curves import CURVES
 from ..measures.names import RSUM, is_rsum, listed, parse_measure
 from ..phrases import figure
 from ..sources.base import Source
 from ..sources.run import Run
-from .switches import means_under
+from .switches import is_allowed, means_under
 
 Settings = tuple[tuple[str, str], ...]
 
@@ -51,7 +51,7 @@ class Board:
     def __init__(
         self, systems: Mapping[str, Source], request: Request, progress: Progress | None = None
     ) -> None:
-        self.request, self.systems = request, list(systems)
+        self.request, self.sources, self.systems = request, systems, list(systems)
         first = next(iter(systems.values()))
         headline = first.headline(list(request.ks))
         if request.direction == "both" and first.default_preset == "image-text":
@@ -90,11 +90,13 @@ class Board:
     def has_directions(self) -> bool:
         return self.request.direction != "rows"
 
+    @property
+    def has_tie_band(self) -> bool:
+        curves = [row.result._curves.get("precision", {}) for row in self.rows]
+        return any((curve["Best"] > curve["Worst"] + 5e-5).any() for curve in curves if curve)
+
     def label(self, row: Row) -> str:
-        details = [
-            f"{row.direction} as queries" if self.request.direction == "both" else "",
-            row.beside,
-        ]
+        details = [row.source.arrow if self.request.direction == "both" else "", row.beside]
         return ", ".join(filter(None, [row.system, *details]))
 
     @property
@@ -160,13 +162,12 @@ def _directions(source: Source, direction: str) -> list[Source]:
     return [source if direction == source.direction else source.reversed()]
 
 
-def possible_curves(source: Source, preset: str | None, changes: Settings) -> list[str]:
-    """The curves that have a meaning for a source under some conventions."""
-    names = []
-    for name in CURVES:
-        try:
-            Job((), *source.settle(preset, dict(changes)), curves=(name,)).check(source)
-        except InputError:
-            continue
-        names.append(name)
-    return names
+def possible_curves(board: Board) -> list[str]:
+    """The curves that have a meaning for every system, under the board's conventions."""
+    return [
+        name
+        for name in CURVES
+        if all(
+            is_allowed(row.source, Job((), "", row.conventions, (name,))) for row in board.main_rows
+        )
+    ]

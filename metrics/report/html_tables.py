@@ -11,14 +11,15 @@ from ..measures.names import describe, is_rsum
 from .board import Board, Row
 from .figures import colour_of
 from .switches import CURRENT
-from .tables import is_best, shown
+from .tables import counts_of, is_best, is_rank, shown
 
 _BESIDE = {"average=classes": "mean over classes", "folds=5": "five-fold mean"}
 
 
 def summary_table(board: Board, percent: bool) -> str:
     both = board.request.direction == "both"
-    heads = ["System", *(["Queries are"] if board.has_directions else [])]
+    heads = ["System", *(["Direction"] if board.has_directions else [])]
+    counts = [counts_of(board, row) for row in board.rows]
     body = []
     for index, row in enumerate(board.rows):
         continues = both and index % 2 == 1
@@ -31,14 +32,31 @@ def summary_table(board: Board, percent: bool) -> str:
             [] if continues else [f'<th scope="row"{span}>{dot}{escape(row.system)}{beside}</th>']
         )
         if board.has_directions:
-            cells.append(f'<td class="words">{row.direction}</td>')
+            cells.append(f'<td class="words">{row.source.arrow}</td>')
+        cells += [f'<td class="count">{number:,}</td>' for number in counts[index].values()]
         for label in board.measures:
             if not (is_rsum(label) and continues):
                 cells.append(
                     f"<td{span if is_rsum(label) else ''}>{_figure(board, row, label, percent)}</td>"
                 )
         body.append(f"<tr>{''.join(cells)}</tr>")
-    return _table("summary", heads, board.measures, board.rows[0].conventions, body)
+    tallies = [name.title() for name in counts[0]]
+    return _table("summary", heads, board.measures, board.rows[0].conventions, body, tallies)
+
+
+def legend(board: Board) -> str:
+    """How to read the summary table."""
+    changes = "".join(f", {key}={value}" for key, value in board.request.changes)
+    ties = (extremes for row in board.rows for extremes in row.result.ties.values())
+    sentences = {
+        f"Conventions: {board.rows[0].result.settings['preset']}{changes}.": True,
+        "The best is in bold.": len(board.systems) > 1,
+        "Median and mean rank count from 1.": any(map(is_rank, board.measures)),
+        "Small figures show how far the order of ties could move a value.": any(
+            map(moves_visibly, ties)
+        ),
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 def _figure(board: Board, row: Row, label: str, percent: bool) -> str:
@@ -73,7 +91,7 @@ def settings_table(
         body.append(
             f'<tr><th scope="row">{title}<small>{escape(_meaning(setting))}</small></th>{"".join(cells)}</tr>'
         )
-    return _table(name, [name.title()], labels, conventions, body)
+    return _table(name, [name.capitalize()], labels, conventions, body)
 
 
 def _meaning(setting: str) -> str:
@@ -87,9 +105,15 @@ def _meaning(setting: str) -> str:
 
 
 def _table(
-    name: str, heads: list[str], labels: list[str], conventions: Conventions, body: list[str]
+    name: str,
+    heads: list[str],
+    labels: list[str],
+    conventions: Conventions,
+    body: list[str],
+    counts: Iterable[str] = (),
 ) -> str:
     cells = [f'<th scope="col" class="words">{head}</th>' for head in heads]
+    cells += [f'<th scope="col" class="count">{head}</th>' for head in counts]
     for label in labels:
         breakable = escape(label).replace("@", "<wbr>@").replace("Rank", "<wbr>Rank")
         cells.append(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..conventions import PRESETS, Conventions, spell
 from ..engine.blocks import Progress, share_of
@@ -66,8 +66,13 @@ def applicable(source: Source) -> dict[str, Conventions]:
     return presets
 
 
-def changes_nothing(row: "pd.Series[Any]", current: "pd.Series[Any]") -> bool:
-    return [*map(figure, row)] == [*map(figure, current)]
+def sorted_out(means: "pd.DataFrame") -> tuple[list[str], list[str], list[str]]:
+    """The rows of :func:`explain`: presets, switches that move a figure, and those that do not."""
+    figures = {str(name): [*map(figure, row)] for name, row in means.iterrows()}
+    presets = [name for name in figures if name.startswith("preset=")]
+    switches = [name for name in figures if name not in (CURRENT, *presets)]
+    moving = [name for name in switches if figures[name] != figures[CURRENT]]
+    return presets, moving, [name for name in switches if name not in moving]
 
 
 def means_under(
@@ -79,7 +84,7 @@ def means_under(
         parts = [part for label in labels for part in (RSUM_PARTS if is_rsum(label) else [label])]
         job = Job((), source.default_preset, conventions, means_only=True)
         measures = map(parse_measure, dict.fromkeys(parts))
-        usable = tuple(m for m in measures if _is_allowed(source, replace(job, measures=(m,))))
+        usable = tuple(m for m in measures if is_allowed(source, replace(job, measures=(m,))))
         jobs.append(replace(job, measures=usable))
     distinct = [job for job in dict.fromkeys(jobs) if job.measures]
 
@@ -90,7 +95,7 @@ def means_under(
     rsums = {}
     if both:
         other = source.reversed()
-        distinct = [job for job in distinct if _is_allowed(other, recalls_of(job))]
+        distinct = [job for job in distinct if is_allowed(other, recalls_of(job))]
         backwards = run_jobs(other, [*map(recalls_of, distinct)], share_of(progress, 1, 2))
         rsums = {
             job: rsum([found[job], back]) for job, back in zip(distinct, backwards, strict=True)
@@ -106,7 +111,7 @@ def means_under(
     ]
 
 
-def _is_allowed(source: Source, job: Job) -> bool:
+def is_allowed(source: Source, job: Job) -> bool:
     try:
         source.check(job.conventions)
         job.check(source)

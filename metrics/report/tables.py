@@ -46,14 +46,27 @@ def _names(board: Board, row: Row) -> dict[str, str]:
     return names
 
 
+def _counts(row: Row) -> dict[str, int]:
+    result = row.result
+    return {
+        "queries": result.queries,
+        "skipped": len(result.skipped),
+        "missing": len(result.missing),
+        "repeats": row.source.repeats,
+    }
+
+
+def counts_of(board: Board, row: Row, always: Sequence[str] = ()) -> dict[str, int]:
+    """A row's queries, skipped and missing queries, and removed repeats: those that any row has."""
+    wanted = {*always, *(name for other in board.rows for name, n in _counts(other).items() if n)}
+    return {name: number for name, number in _counts(row).items() if name in wanted}
+
+
 def summary(board: Board) -> pd.DataFrame:
-    rows = []
-    for row in board.rows:
-        result = row.result
-        counts = {"queries": result.queries, "skipped": len(result.skipped)}
-        if any(other.result.missing for other in board.rows):
-            counts["missing"] = len(result.missing)
-        rows.append({**_names(board, row), **counts, **result.means})
+    rows = [
+        _names(board, row) | counts_of(board, row, ("queries", "skipped")) | row.result.means
+        for row in board.rows
+    ]
     return pd.DataFrame(rows)
 
 

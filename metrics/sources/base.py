@@ -37,6 +37,8 @@ class Source(ABC):
     name: str
     default_preset: str
     direction = "rows"
+    repeats = 0  # the repeated results that were removed
+    _sides = ("queries", "gallery")
 
     def __init__(self) -> None:
         # Shared with the source's variations, and so keyed by their facts.
@@ -75,6 +77,11 @@ class Source(ABC):
     def missing_queries(self) -> Array:
         """Marks the judged queries that have no ranking."""
         return np.zeros(len(self.query_ids), dtype=bool)
+
+    @property
+    def arrow(self) -> str:
+        """The direction in words."""
+        return " → ".join(self._sides[:: 1 if self.direction == "rows" else -1])
 
     @abstractmethod
     def facts(self) -> dict[str, str]:

@@ -20,8 +20,6 @@ from .base import Source
 from .gallery import ScoredSource
 from .sides import Side
 
-_SAMPLE_ROWS = 256
-
 
 class Features(ScoredSource):
     """One vector a row for the queries and for the gallery, ranked by a distance.
@@ -109,16 +107,16 @@ class Features(ScoredSource):
             return [unpacked(grid) for grid in self._grids], notes
         codes, notes = [], []
         for grid in self._grids:
-            is_code = _is_code(grid.values)
-            codes.append(grid.values > 0 if is_code else grid.values >= 0)
-            if not is_code and codes[-1].all():
+            ready = is_code(grid.values)
+            codes.append(grid.values > 0 if ready else grid.values >= 0)
+            if not ready and codes[-1].all():
                 notes.append(
                     Alert(
                         f"{grid.name} has no negative value, so cut at zero all its codes are the same. "
                         f"Centre the values first; or, if they are packed bytes, {how_to('unpack_bits')}."
                     )
                 )
-            elif not is_code:
+            elif not ready:
                 notes.append(f"{grid.name} holds real values, which were cut at zero (x ≥ 0 is 1).")
         return codes, notes
 
@@ -133,9 +131,6 @@ class Features(ScoredSource):
     @property
     def max_radius(self) -> int | None:
         return self._codes[0][0].shape[1] if self.distance == "hamming" else None
-
-    def looks_like_codes(self) -> bool:
-        return all(_is_code(grid.values[:_SAMPLE_ROWS]) for grid in self._grids)
 
     def facts(self) -> dict[str, str]:
         return {"input": "features", "distance": self.distance, "direction": self.direction}
@@ -182,7 +177,7 @@ def checked_distance(distance: str) -> str:
     return distance.lower()
 
 
-def _is_code(values: Array) -> bool:
+def is_code(values: Array) -> bool:
     """True for 0/1 or ±1."""
     if values.dtype == bool:
         return True

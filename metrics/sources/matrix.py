@@ -39,6 +39,8 @@ class Matrix(ScoredSource):
     {'Recall@1': 0.5}
     """
 
+    _sides = ("rows", "columns")
+
     def __init__(
         self,
         scores: Any,

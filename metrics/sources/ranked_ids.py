@@ -55,9 +55,10 @@ class RankedIds(GallerySource):
         item = checked_indices(grid.name, grid.values[listed], items, int(part.fixes.from_one))
         row = np.nonzero(listed)[0]
         first = np.sort(np.unique(row * gallery.size + item, return_index=True)[1])
-        if len(first) < len(item):
+        self.repeats = len(item) - len(first)
+        if self.repeats:
             notes.append(
-                f"{grid.name}: {counted(len(item) - len(first), 'repeated item')} removed before the cut."
+                f"{grid.name}: {counted(self.repeats, 'repeated item')} removed before the cut."
             )
         if len(item) and item.min() > 0 and not part.fixes.from_one:
             notes.append(

@@ -1,0 +1,14 @@
+"""The dashboard's entry: ``streamlit run app.py``."""
+
+import streamlit as st
+
+from pages.common import site
+
+
+def main() -> None:
+    site.set_up()
+    st.navigation([site.page(name) for name in site.PAGES], position="top").run()
+
+
+# As an App, so that a link to a page also works on a server that has only just started.
+app = st.App(main)

@@ -1,0 +1,49 @@
+"""The list of pages, and the look that they share."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+_HERE = Path(__file__).resolve().parent
+
+
+class Entry(NamedTuple):
+    title: str
+    icon: str
+    gives: str = ""
+
+
+PAGES = {
+    "start": Entry("Rankscope", ":material/home:"),
+    "matrix": Entry(
+        "Similarity matrix",
+        ":material/grid_on:",
+        "Recall@K in both directions, rSum and each query's rank, from a queries × gallery matrix.",
+    ),
+    "runs": Entry(
+        "Runs and qrels",
+        ":material/format_list_numbered:",
+        "Recall@K, MRR and nDCG@K for each system, from ranked documents and relevance judgments.",
+    ),
+    "features": Entry(
+        "Features",
+        ":material/scatter_plot:",
+        "The precision@top-R plot and mAP, from embeddings or hash codes with labels or pairs.",
+    ),
+}
+
+
+def page(name: str) -> StreamlitPage:
+    entry, script = PAGES[name], _HERE.parent / f"{name}.py"
+    return st.Page(
+        script, title=entry.title, icon=entry.icon, url_path=name, default=name == "start"
+    )
+
+
+def set_up() -> None:
+    logo = str(_HERE / "logo.svg")
+    st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=320)
+    st.logo(logo)
+    st.html(_HERE / "style.css")
