@@ -84,3 +84,12 @@ def running(operation: np.ufunc, values: Array, offsets: Array) -> Array:
     padded[filled] = values
     accumulated: Array = operation.accumulate(padded, axis=1)[filled]
     return accumulated
+
+
+def first_of_equals(*keys: Array) -> Array:
+    """For each entry, the index of the first entry that equals it in all the keys."""
+    order = np.lexsort(keys)
+    starts = run_starts(*(key[order] for key in keys))
+    first = np.empty_like(order)
+    first[order] = np.repeat(order[starts], np.diff(starts, append=len(order)))
+    return first

@@ -1,4 +1,3 @@
-
 from pages.common.desk import Desk
 from pages.common.files import require_files
 from pages.common.results import settings_row, show_results

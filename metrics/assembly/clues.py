@@ -1,32 +1,38 @@
 """What a part's name and content suggest about it, before it is read in any role."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..ragged import Array
-from ..reading.grid import Grid, read_grid
+from ..reading.grid import read_grid
 from ..reading.labels import read_labels
 from ..reading.parts import Part, once
-from ..reading.table import Table
 
+Roles = dict[Part, str]
+
+SIDES = ("query", "gallery")
+
+_SAMPLE_ROWS = 200
+# Where a name has words of several kinds, the earlier kind here wins.
 _WORDS = {
     "side": {
         "query": "q query queries te test tst probe row rows",
-        "gallery": "r d g re db database retrieval gallery tr trn train base corpus doc docs col cols column columns",
+        "gallery": "r d g re db database retrieval gallery tr trn train base corpus doc docs "
+        "col cols column columns",
     },
     "kind": {
         "cameras": "cam cams camid camids camera cameras",
         "labels": "l y label labels lab class classes pid pids target targets",
-        "truth": "truth gt groundtruth pairs qrel qrels neighbors neighbours positives gold relevant relevance judgments judgements",
+        "truth": "truth gt groundtruth pairs qrel qrels neighbors neighbours positives gold "
+        "relevant relevance judgments judgements",
         "ids": "id ids names filenames",
-        "vectors": "f b feat feats feature features hash binary code codes emb embs embedding embeddings vectors bit bits",
-        "scores": "sim sims similarity similarities score scores dist distmat distances logits run runs predictions",
+        "scores": "sim sims similarity similarities score scores dist distmat distances logits "
+        "run runs predictions",
+        "vectors": "f b feat feats feature features hash binary code codes emb embs embedding "
+        "embeddings vectors bit bits",
     },
     "modality": {
         "image": "i img imgs image images video videos",
@@ -38,7 +44,8 @@ _MEANINGS = {
     for aspect, by_meaning in _WORDS.items()
 }
 _EXTENSIONS = re.compile(
-    r"(\.(npy|npz|mat|h5|hdf5|safetensors|[fi]vecs|parquet|csv|tsv|txt|xlsx|jsonl?|run|trec|res|gz|zip))+(?=$|[: ])",
+    r"(\.(np[yz]|mat|h5|hdf5|safetensors|[fi]vecs|parquet|[ct]sv|txt|xlsx|jsonl?|run|trec|res|gz|zip"
+    r"))+(?=$|[: ])",
     re.I,
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
@@ -57,7 +64,7 @@ def stem(name: str) -> str:
 
 
 def words_of(name: str) -> list[str]:
-    words = []
+    words: list[str] = []
     for piece in re.split(r"[\W_]+", name):
         # Qi, Dt, qF, rB: a side and a kind, a letter each.
         letters = re.fullmatch(r"([qrd])([itlfb])", piece, re.I)
@@ -74,6 +81,12 @@ def clues_of(part: Part) -> Clues:
     def meaning(aspect: str) -> str | None:
         # An array's own name speaks for it; the name of its bundle speaks for them all.
         for words in scopes[:1] if is_bundled else scopes:
+            if len(words) > 2:  # a lone letter in a longer name, as in ViT-L-14, means nothing
+                words = [
+                    word
+                    for word in words
+                    if len(word) > 1 or (aspect == "side" and word == words[0])
+                ]
             found = [_MEANINGS[aspect][word] for word in words if word in _MEANINGS[aspect]]
             if found and aspect == "kind":
                 return min(found, key=list(_WORDS["kind"]).index)
@@ -87,47 +100,36 @@ def clues_of(part: Part) -> Clues:
 
 
 @once
-def numbers_of(part: Part) -> Array | None:
-    """The part as rows × columns of numbers, if it is that."""
-    content = part.content
-    if isinstance(content, np.ndarray):
-        if content.ndim != 2 or content.dtype.kind in "OUS":
+def grid_of(part: Part) -> Array | None:
+    """The part's numbers, if it has several rows and several columns of them."""
+    grid = part.content
+    if not isinstance(grid, np.ndarray):
+        try:
+            grid = read_grid(part).values
+        except InputError:
             return None
-        return content.T if part.fixes.transpose else content
-    try:
-        return read_grid(part).values
-    except InputError:
-        return None
+    elif part.fixes.transpose:
+        grid = grid.T
+    return grid if grid.ndim == 2 and min(grid.shape) > 1 and grid.dtype.kind in "biuf" else None
 
 
 @once
 def length_of(part: Part) -> int:
     """The number of items that the part describes."""
-    numbers = numbers_of(part)
-    if numbers is not None and min(numbers.shape) > 1:
-        return len(numbers)
-    content = part.content
-    if isinstance(content, Table):
-        try:
-            return read_labels(part).size
-        except InputError:
-            return len(content)
-    if numbers is not None:
-        return numbers.size
-    content = content.values if isinstance(content, Grid) else content
-    return content.size if isinstance(content, np.ndarray) else len(content)
+    if (grid := grid_of(part)) is not None:
+        return len(grid)
+    try:
+        return read_labels(part).size
+    except InputError:
+        return 0
 
 
-def is_whole_numbers(numbers: Array) -> bool:
-    sample = numbers[:200].astype(np.float64)
-    return bool((sample == np.rint(sample)).all())
+def is_whole_numbers(grid: Array) -> bool:
+    sample = grid[:_SAMPLE_ROWS]
+    return sample.dtype.kind != "f" or bool((sample == np.rint(sample)).all())
 
 
-def is_sparse_bits(numbers: Array) -> bool:
-    """True for rows of 0 and 1 with few ones: labels or relevance, not hash codes."""
-    sample = numbers[:200].astype(np.float64)
-    return bool(sample.size and np.isin(sample, (0, 1)).all() and sample.mean() < 0.36)
-
-
-def first_values(content: Mapping[Any, Any]) -> list[Any]:
-    return [value for value in islice(content.values(), 200) if value not in (None, [], {})]
+def is_sparse_bits(grid: Array) -> bool:
+    """True for rows of 0 and 1 with few ones: labels or relevance, where hash codes have half."""
+    sample = grid[:_SAMPLE_ROWS]
+    return bool(np.isin(sample, (0, 1)).all() and (sample == 1).mean() < 0.36)

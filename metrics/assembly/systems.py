@@ -1,10 +1,9 @@
 """Put together the parts that make each system, and name it."""
 
-import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any
 
 from ..reading.parts import Part
@@ -13,12 +12,13 @@ from ..sources.features import Features, is_code
 from ..sources.matrix import Matrix
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
-from .clues import clues_of, length_of, numbers_of, stem, words_of
-from .roles import ROLES, SIDES, UNUSED
+from .clues import SIDES, clues_of, grid_of, length_of, words_of
+from .naming import Core, system_names
+from .roles import ROLES, UNUSED
 
-# The roles whose parts are systems. The others' parts are shared.
-LEADS = ("scores", "run", "query", "ranked")
-NAMED = (*LEADS, "gallery", "reverse")
+# Each part in one of these roles is a system, perhaps with a partner. Other parts are shared.
+_PARTNERS = {"scores": "reverse", "run": "", "query": "gallery", "ranked": ""}
+NAMED = (*_PARTNERS, "reverse", "gallery")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Plan:
     parts: tuple[tuple[str, Part], ...]
 
     def build(self, **options: Any) -> Source:
-        parts = dict(self.parts)
+        parts: dict[str, Any] = dict(self.parts)
         if "run" in parts:
             return Run(**parts)
         if "scores" in parts:
@@ -67,9 +67,9 @@ def usual_distance(roles: Mapping[Part, str]) -> str:
     """Hamming for codes, and for files that are named as such; otherwise cosine."""
 
     def is_hash(part: Part) -> bool:
-        numbers = numbers_of(part)
+        numbers = grid_of(part)
         named = {"hash", "binary"} & set(words_of(part.name))
-        return bool(named) or (numbers is not None and numbers.size > 0 and is_code(numbers[:200]))
+        return bool(named) or (numbers is not None and is_code(numbers[:200]))
 
     return "hamming" if all(is_hash(p) for p, role in roles.items() if role in SIDES) else "cosine"
 
@@ -86,11 +86,8 @@ def _one_set_of_labels(roles: Mapping[Part, str]) -> bool:
     )
 
 
-def plan_systems(
-    roles: Mapping[Part, str], names: Mapping[Part, str] | None = None
-) -> dict[str, Plan]:
+def plan_systems(roles: Mapping[Part, str], names: Mapping[Part, str]) -> dict[str, Plan]:
     """The systems by name. Parts that the user gave the same name go together."""
-    names = names or {}
     by_role: dict[str, list[Part]] = {}
     for part, role in roles.items():
         if role != UNUSED:
@@ -98,48 +95,47 @@ def plan_systems(
     if _one_set_of_labels(roles) and "gallery" in by_role:
         by_role["gallery_labels"] = by_role["query_labels"]
 
-    cores: list[dict[str, Part]] = [{role: p} for role in LEADS for p in by_role.get(role, [])]
-    for lead, role in (("query", "gallery"), ("scores", "reverse")):
-        leads, free = by_role.get(lead, []), list(by_role.get(role, []))
-        pairs = sorted(
-            ((one, other) for one in leads for other in free),
-            key=lambda pair: _fit(*pair, names),
-            reverse=True,
+    cores: list[Core] = []
+    for lead, partner in _PARTNERS.items():
+        pairs = _paired(
+            by_role.get(lead, []), by_role.get(partner, []), names, partner == "gallery"
         )
-        for one, other in pairs:  # the closest first, each part once
-            core = next(core for core in cores if core.get(lead) is one)
-            if role not in core and other in free:
-                core[role] = other
-                free.remove(other)
-        if role == "gallery" and pairs:  # what is left over shares a partner
-            for core in (core for core in cores if lead in core and role not in core):
-                core[role] = next(other for one, other in pairs if one is core[lead])
-            cores += [
-                {lead: next(one for one, o in pairs if o is other), role: other} for other in free
-            ]
-    return plans_of(cores, {r: parts for r, parts in by_role.items() if r not in NAMED}, names)
+        cores += [{lead: one, partner: other} if other else {lead: one} for one, other in pairs]
+    return plans_of(cores, by_role, names)
 
 
 def plans_of(
-    cores: Sequence[dict[str, Part]],
-    shared: Mapping[str, Sequence[Part]],
-    names: Mapping[Part, str],
+    cores: Sequence[Core], by_role: Mapping[str, Sequence[Part]], names: Mapping[Part, str]
 ) -> dict[str, Plan]:
     """Give each system, of the shared parts in each role, the one that is closest to it."""
     plans = {}
-    for name, core in zip(_names(cores, names), cores, strict=True):
+    for name, core in zip(system_names(cores, names), cores, strict=True):
         parts = dict(core)
-        for role, candidates in shared.items():
+        for role, candidates in by_role.items():
             owner = core.get(role.partition("_")[0]) or next(iter(core.values()))
-            if candidates:
+            if candidates and role not in NAMED:
                 parts[role] = max(candidates, key=partial(_closeness, owner))
         plans[name] = Plan(tuple(parts.items()))
     return plans
 
 
+def _paired(
+    leads: list[Part], partners: list[Part], names: Mapping[Part, str], may_share: bool
+) -> list[tuple[Part, Part | None]]:
+    """The best-fitting pairs first, each part once; then the rest, sharing a partner if they may."""
+    candidates = sorted(product(leads, partners), key=lambda pair: _fit(*pair, names), reverse=True)
+    pairs: list[tuple[Part, Part | None]] = []
+    for accept in (all, any) if may_share else (all,):
+        for pair in candidates:
+            if accept(all(part not in taken for taken in pairs) for part in pair):
+                pairs.append(pair)
+    pairs += [(lead, None) for lead in leads if all(lead not in pair for pair in pairs)]
+    return sorted(pairs, key=lambda pair: leads.index(pair[0]))
+
+
 def _fit(one: Part, other: Part, names: Mapping[Part, str]) -> tuple[float, ...]:
     """How well two parts would make one system; the greater the better."""
-    widths = [n.shape[1] if (n := numbers_of(part)) is not None else 0 for part in (one, other)]
+    widths = [grid.shape[1] if (grid := grid_of(part)) is not None else 0 for part in (one, other)]
     same_name = one in names and names[one] == names.get(other)
     crosses = clues_of(one).modality != clues_of(other).modality
     return same_name, widths[0] == widths[1], *_closeness(one, other), crosses
@@ -148,53 +144,3 @@ def _fit(one: Part, other: Part, names: Mapping[Part, str]) -> tuple[float, ...]
 def _closeness(one: Part, other: Part) -> tuple[float, ...]:
     mine, theirs = set(clues_of(one).rest), set(clues_of(other).rest)
     return one.file == other.file, len(mine & theirs) / len(mine | theirs) if mine | theirs else 1
-
-
-def _names(cores: Sequence[dict[str, Part]], chosen: Mapping[Part, str]) -> list[str]:
-    paths = [part.file for core in cores for part in core.values()]
-    folder = os.path.commonprefix([re.sub(r"[^/\\]*$", "", path) for path in paths])
-    folder = re.sub(r"[^/\\]*$", "", folder)
-
-    def spelled(part: Part, long: bool) -> str:
-        name = part.name.removeprefix(folder)
-        return name if long else stem(re.sub(r"^[^:]*[/\\]", "", name)).removesuffix(":run")
-
-    def name_of(core: dict[str, Part], level: int) -> str:
-        lead = next(iter(core.values()))
-        if given := next((chosen[part] for part in core.values() if chosen.get(part)), None):
-            return given
-        if "gallery" not in core:
-            return spelled(lead, level > 0)
-        if level == 0:
-            return _pair_name(core["query"], core["gallery"], cores) or spelled(lead, False)
-        both = [lead] if level == 1 else [lead, core["gallery"]]
-        return " / ".join(stem(spelled(part, True)) for part in both)
-
-    for level in range(3):
-        names = [name_of(core, level) for core in cores]
-        if len(set(names)) == len(names):
-            return names
-    return [
-        f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name
-        for at, name in enumerate(names)
-    ]
-
-
-def _pair_name(query: Part, gallery: Part, cores: Sequence[dict[str, Part]]) -> str:
-    """What the names of a query and a gallery part say beyond their sides, such as "64 bits"."""
-    one, other = clues_of(query), clues_of(gallery)
-    if query.file == gallery.file:
-        name = stem(re.split(r"[/\\]", query.file)[-1])
-        name = (
-            ""
-            if all(core[next(iter(core))].file == query.file for core in cores) and len(cores) > 1
-            else name
-        )
-    else:
-        pieces = [
-            re.split(r"[\s_]+", stem(re.split(r"[/\\]", p.name)[-1])) for p in (query, gallery)
-        ]
-        name = " ".join(piece for piece in pieces[0] if piece in pieces[1])
-    if one.side and other.side and one.modality and other.modality:
-        name = f"{name} {one.modality}→{other.modality}".strip()
-    return name

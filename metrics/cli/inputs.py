@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..assembly.roles import ROLES, UNUSED, guess_roles
-from ..assembly.systems import NAMED, Plan, lacking, plan_systems, plans_of
+from ..assembly.systems import Plan, lacking, plan_systems, plans_of
 from ..errors import InputError
 from ..phrases import quoted
 from ..reading.parts import Part
@@ -118,7 +118,7 @@ def systems_of(kind: str, options: Mapping[str, Any]) -> tuple[dict[str, Plan], 
     )
     if needed := lacking(kind, roles):
         raise InputError(f"Add {needed}. So far there is {guesses}.")
-    return plan_systems(roles), [f"Roles taken from names and shapes: {guesses}."]
+    return plan_systems(roles, {}), [f"Roles taken from names and shapes: {guesses}."]
 
 
 def _preferring(role: str, parts: list[Part]) -> list[Part]:
@@ -150,4 +150,4 @@ def _as_given(kind: str, given: dict[str, list[Part]]) -> dict[str, Plan]:
     cores += [
         {role: parts[at % len(parts)] for role, parts in paired.items()} for at in range(number)
     ]
-    return plans_of(cores, {role: parts for role, parts in given.items() if role not in NAMED}, {})
+    return plans_of(cores, given, {})

@@ -41,7 +41,7 @@ def read_npy(name: str, file: File) -> Array:
         header = formats.read_array_header_1_0 if old else formats.read_array_header_2_0
         shape, fortran_order, dtype = header(stream)
         if dtype.hasobject:
-            remedy = 'np.save("data.npy", np.array(data.tolist())), or as JSON if its rows differ in length'
+            remedy = 'np.save("data.npy", np.array(data.tolist())), or as JSON if it is ragged'
             raise PickleError(name, "an array of pickled objects", remedy)
         count = math.prod(shape)
         if min(shape, default=0) < 0 or count * dtype.itemsize > len(file.data) - stream.tell():
@@ -62,12 +62,16 @@ def read_safetensors(file: File) -> dict[str, Array]:
     import safetensors
 
     with damaged(file.name, "safetensors"):
-        tensors = safetensors.deserialize(bytes(file.data))
+        tensors = safetensors.deserialize(bytes(file.data))  # type: ignore[no-untyped-call]
         limits.check_members(file.name, len(tensors))
-        return {
-            key: np.frombuffer(t["data"], _SAFETENSORS_TYPES[t["dtype"]]).reshape(t["shape"])
-            for key, t in sorted(tensors)
-        }
+        arrays = {}
+        for key, tensor in sorted(tensors, key=lambda item: item[0]):
+            kind = tensor["dtype"]
+            values = np.frombuffer(tensor["data"], _SAFETENSORS_TYPES[kind]).reshape(
+                tensor["shape"]
+            )
+            arrays[key] = values.astype(np.float32) if kind.startswith(("BF", "F8")) else values
+        return arrays
 
 
 def vecs_width(file: File) -> int | None:

@@ -145,8 +145,15 @@ def _from_mapping(name: str, content: Mapping[Any, Any]) -> Grid:
 
 
 def _from_table(part: Part, table: Table) -> Grid:
-    table, has_ids, notes = split_margins(part, table)
-    table.require_even(part.name)
+    table, has_ids, notes = _split_margins(part, table)
+    grid = table_grid(part.name, table, has_ids)
+    return replace(grid, notes=notes + grid.notes)
+
+
+def table_grid(name: str, table: Table, has_ids: bool) -> Grid:
+    """The numbers of a table whose header, if it has one, is already taken off."""
+    table.require_even(name)
+    notes: tuple[str, ...] = ()
     columns = list(range(has_ids, table.width))
     if table.names and len(columns) > 1:
         # A label among the features would be scored as one of them.
@@ -154,16 +161,16 @@ def _from_table(part: Part, table: Table) -> Grid:
         aside = [i for i in aside if len(key_of(table.names[i])) > 1]
         if aside and len(aside) < len(columns):
             columns = [i for i in columns if i not in aside]
-            notes += (f"{part.name}: left out the column {a_few(table.names[i] for i in aside)}.",)
+            notes += (f"{name}: left out the column {a_few(table.names[i] for i in aside)}.",)
     if not columns:
-        raise InputError(f"{part.name} holds a single column of text, where numbers belong.")
-    row_ids = np.array(table.ids(part.name, 0).to_pylist()) if has_ids else None
+        raise InputError(f"{name} holds a single column of text, where numbers belong.")
+    row_ids = np.array(table.ids(name, 0).to_pylist()) if has_ids else None
     column_ids = np.array([table.names[i] for i in columns]) if table.names else None
-    values = np.ascontiguousarray(table.numbers(part.name, columns))
+    values = np.ascontiguousarray(table.numbers(name, columns))
     return Grid(values, row_ids, column_ids, notes=notes)
 
 
-def split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...]]:
+def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...]]:
     """Take any header off a table of numbers, and say whether its first column holds ids."""
     notes: list[str] = []
     rows = table.head(_SAMPLE_ROWS)
@@ -184,7 +191,7 @@ def split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...
     has_ids = part.fixes.id_column
     if has_ids is None:
         first = [row[0] for row in rows]
-        has_ids = _mostly_text(first) or (table.names is not None and _names_ids(table.names[0]))
+        has_ids = _mostly_text(first) or (table.names is not None and names_ids(table.names[0]))
         if not has_ids and _is_counter(first, [cell for row in rows for cell in row[1:]], table):
             has_ids = True
             notes.append(
@@ -194,7 +201,7 @@ def split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...
     return table, has_ids, tuple(notes)
 
 
-def _names_ids(name: str) -> bool:
+def names_ids(name: str) -> bool:
     return not key_of(name) or column_for("id", [name]) is not None
 
 
@@ -206,7 +213,7 @@ def _is_named_header(rows: list[list[str]]) -> bool:
     corner, *rest = rows[0]
     if not rest:
         return len(rows) > 1 and not is_number(corner) and is_number(rows[1][0])
-    return _mostly_text([cell for cell in rest if cell]) or (_names_ids(corner) and len(rows) > 1)
+    return _mostly_text([cell for cell in rest if cell]) or (names_ids(corner) and len(rows) > 1)
 
 
 def _counts_up(cells: list[str]) -> bool:

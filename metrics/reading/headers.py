@@ -1,6 +1,6 @@
 """The names that people give to columns and fields, by the role that they play."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
 from ..phrases import a_few, quoted
@@ -48,3 +48,9 @@ def chosen_column(file: str, names: Sequence[str] | None, width: int, choice: st
         return keys.index(key_of(choice))
     present = a_few(names, 12) if names else f"numbered 1 to {width}"
     raise InputError(f"{file} has no column {quoted(choice)}. Its columns are {present}.")
+
+
+def field_for(role: str, fields: Iterable[str]) -> str | None:
+    names = list(fields)
+    index = column_for(role, names)
+    return None if index is None else names[index]

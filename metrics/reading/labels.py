@@ -10,7 +10,8 @@ import numpy as np
 from ..errors import InputError
 from ..phrases import counted, quoted, shape_of
 from ..ragged import Array
-from .grid import Grid, numbers_in, read_grid
+from .axes import order_matching
+from .grid import Grid, names_ids, numbers_in, read_grid
 from .headers import chosen_column, column_for
 from .parts import Part, how_to, once
 from .table import Table, id_of, is_number
@@ -140,9 +141,8 @@ def _from_table(part: Part, table: Table) -> Labels:
     else:
         column = column_for("label", table.names) if table.names and table.width < 8 else None
     first = [row[0] for row in head]
-    named_ids = bool(table.names) and (
-        not table.names[0] or column_for("id", table.names[:1]) is not None
-    )  # type: ignore[index]
+    corner = table.names[0] if table.names else None
+    named_ids = corner is not None and names_ids(corner)
     even = table.widths is None or not np.ptp(table.widths)
     distinct = len(set(first)) == len(first) > 1 and table.delimiter != ";"
     has_ids = part.fixes.id_column
@@ -184,11 +184,12 @@ def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
     """The labels of the ``size`` items of ``owner``, in the order of its ids if both have ids."""
     labels = read_labels(part)
     table = part.content if isinstance(part.content, Table) else None
-    if labels.size == size + 1 and table and table.width == 1 and table.head(1) == [["0"]]:
-        if part.fixes.header is None:  # the header that pandas gives a bare column
-            labels = read_labels(part.fixed(header=True))
-            note = f"{part.name}: the first line (0) was taken as a header, as that makes the count fit."
-            labels = replace(labels, notes=(*labels.notes, note))
+    # pandas heads a bare column with 0, which only the count can tell from a class.
+    bare = table is not None and part.fixes.header is None and table.head(1) == [["0"]]
+    if bare and labels.size == size + 1:
+        labels = read_labels(part.fixed(header=True))
+        note = f"{part.name}: the first line (0) was taken as a header, as only that fits."
+        labels = replace(labels, notes=(*labels.notes, note))
     if labels.size == 1 and labels.width == size:  # a row vector of the classes 0 and 1
         labels = replace(
             _class_ids(part.name, np.isin(np.arange(size), labels.label)), name=part.name
@@ -204,8 +205,7 @@ def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
         )
     if ids is None or labels.ids is None or np.array_equal(ids, labels.ids):
         return labels
-    if len(set(ids)) == size and set(ids) == set(labels.ids):
-        order = np.argsort(labels.ids)[np.argsort(np.argsort(ids))]
+    if (order := order_matching(labels.ids, ids)) is not None:
         note = f"{part.name} lists its ids in another order than {owner}, and was matched by id."
         return replace(labels.reordered(order), notes=(*labels.notes, note))
     note = f"{part.name} has other ids than {owner}, and was matched by position."

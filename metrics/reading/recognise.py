@@ -142,10 +142,8 @@ def parts_of(file: File, wrappings: int = 0) -> list[Part]:
         return _parts(name, "safetensors", arrays.read_safetensors(file))
     if width := arrays.vecs_width(file):
         return _parts(name, "vecs", {"": arrays.read_vecs(file, width)})
-    if (
-        file.starts_with(*_PICKLE_MAGICS)
-        or (name.lower().endswith((".pkl", ".pickle"))
-        and _is_old_pickle(file))
+    if file.starts_with(*_PICKLE_MAGICS) or (
+        name.lower().endswith((".pkl", ".pickle")) and _is_old_pickle(file)
     ):
         raise arrays.PickleError(name, "a pickle", 'np.save("data.npy", np.asarray(data))')
     return _text_parts(file)

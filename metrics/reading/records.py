@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..phrases import a_few, quoted
 from .grid import Grid
-from .headers import column_for
+from .headers import column_for, field_for
 from .table import Table, id_of
 
 
@@ -18,12 +18,10 @@ def is_records(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, Mapping) for v in value)
 
 
-def is_one_record(value: object) -> bool:
+def is_one_record(value: Any) -> bool:
     """True for JSON Lines with a single line."""
-    if not isinstance(value, dict) or column_for("query", list(value)) is None:
-        return False
-    key = list(value)[column_for("query", list(value)) or 0]
-    return not isinstance(value[key], list | dict) and len(value) > 1
+    key = field_for("query", value) if isinstance(value, dict) else None
+    return key is not None and len(value) > 1 and not isinstance(value[key], list | dict)
 
 
 def from_records(name: str, records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -74,10 +72,6 @@ def _even_vectors(lists: pa.Array) -> Any:
 def _from_columns(name: str, columns: dict[str, list[Any]]) -> dict[str, Any]:
     nested = [f for f, values in columns.items() if any(isinstance(v, list | dict) for v in values)]
     plain = [field for field in columns if field not in nested]
-
-    def field_for(role: str, among: list[str]) -> str | None:
-        index = column_for(role, among)
-        return None if index is None else among[index]
 
     lists = {
         role: field for role in ("retrieved", "relevant") if (field := field_for(role, nested))

@@ -134,9 +134,7 @@ class Table:
         if all(not c.null_count and any(kind(c.type) for kind in kinds) for c in columns):
             flat = np.concatenate([np.asarray(column) for column in columns])
         else:
-            texts = [self.texts(index).cast(pa.large_string()) for index in indices]
-            cells = pa.chunked_array([c for text in texts for c in getattr(text, "chunks", [text])])
-            flat = self._parsed(name, cells, indices)
+            flat = self._parsed(name, joined([self.texts(index) for index in indices]), indices)
         if flat.dtype.kind == "f" and np.isnan(flat.max(initial=0)):
             self._refuse(
                 name, indices, int(np.isnan(flat).argmax()), "is NaN where a number belongs"
@@ -182,3 +180,12 @@ def texts_of(values: Sequence[object]) -> Column:
         return pa.array(values, pa.string())
     except (pa.ArrowException, UnicodeError):
         return pa.array([id_of(value).encode(errors="replace") for value in values], pa.string())
+
+
+def joined(columns: Sequence[Column]) -> Column:
+    """Text columns end to end, without a copy where they are of one type."""
+    kind = columns[0].type if len({column.type for column in columns}) == 1 else pa.large_string()
+    chunks = [chunk for c in columns for chunk in getattr(c, "chunks", [c])]
+    return pa.chunked_array(
+        [chunk.cast(kind) if chunk.type != kind else chunk for chunk in chunks], kind
+    )

@@ -112,7 +112,7 @@ class Board:
                 holders.setdefault(note, []).append(row)
         notes = []
         for note, rows in holders.items():
-            if len(rows) < len(self.rows) and not any(row.source.name in note for row in rows):
+            if len(rows) < len(self.rows) and not note.startswith(rows[0].source.name):
                 names = list(dict.fromkeys(row.system for row in rows))
                 if len(rows) < sum(row.system in names for row in self.rows):
                     names = [self.label(row) for row in rows]

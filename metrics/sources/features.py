@@ -11,11 +11,11 @@ from ..lazy import lazy
 from ..phrases import counted, one_of, quoted, shape_of
 from ..ragged import Array
 from ..ranking.scoring import DISTANCES, Hamming, Product, Scorer
+from ..reading.axes import Axis
 from ..reading.grid import Grid, read_features, unpacked
 from ..reading.labels import read_labels
 from ..reading.parts import Part, how_to
 from ..reading.recognise import part_of
-from ..reading.truth import Axis
 from .base import Source
 from .gallery import ScoredSource
 from .sides import Side

@@ -16,8 +16,9 @@ from ..ragged import Array
 from ..ranking.dense import Block, hits_of
 from ..ranking.hits import Hits, Judgments, Needs
 from ..ranking.scoring import Scorer
+from ..reading.axes import OUTSIDE
 from ..reading.recognise import part_of
-from ..reading.truth import OUTSIDE, Pairs, assumed_truth, read_truth
+from ..reading.truth import Pairs, assumed_truth, read_truth
 from .base import Source
 from .relevance import LabelRelevance, PairRelevance, comparable
 from .sides import Side

@@ -10,9 +10,9 @@ from ..lazy import lazy
 from ..phrases import shape_of
 from ..ragged import Array
 from ..ranking.scoring import Given, Scorer, is_whole
+from ..reading.axes import Axis
 from ..reading.grid import Grid, read_grid
 from ..reading.recognise import part_of
-from ..reading.truth import Axis
 from .base import Source
 from .gallery import ScoredSource
 from .sides import Side

@@ -10,10 +10,10 @@ from ..conventions import Conventions
 from ..errors import InputError
 from ..phrases import counted, shape_of
 from ..ranking.hits import Hits, Needs, locate
+from ..reading.axes import Axis, checked_indices
 from ..reading.grid import read_grid
 from ..reading.labels import read_labels
 from ..reading.recognise import part_of
-from ..reading.truth import Axis, checked_indices
 from .gallery import BLOCK_CELLS, GallerySource
 from .sides import Side
 

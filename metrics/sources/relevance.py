@@ -11,8 +11,9 @@ from ..phrases import a_few
 from ..ragged import Array
 from ..ranking.scoring import distinct_rows
 from ..reading import limits
+from ..reading.axes import OUTSIDE
 from ..reading.labels import Labels
-from ..reading.truth import OUTSIDE, Pairs
+from ..reading.truth import Pairs
 
 
 @dataclass(frozen=True)

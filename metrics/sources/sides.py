@@ -8,9 +8,9 @@ import numpy as np
 from ..errors import InputError
 from ..phrases import counted
 from ..ragged import Array
+from ..reading.axes import Axis
 from ..reading.labels import Labels, fitted, read_ids
 from ..reading.recognise import part_of
-from ..reading.truth import Axis
 
 
 @dataclass(frozen=True, eq=False)

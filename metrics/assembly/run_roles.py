@@ -1,0 +1,63 @@
+"""Tell runs from qrels."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from ..errors import InputError
+from ..reading.entries import read_run
+from ..reading.entry_columns import has_header, is_trec
+from ..reading.headers import column_for
+from ..reading.parts import Part
+from ..reading.table import Table, id_of, is_number
+from .clues import Roles, clues_of
+
+_SAMPLE = 200
+
+
+def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
+    guesses = {part: _role_of(part) for part in parts if not _is_texts(part)}
+    unsure = [part for part, role in guesses.items() if role is None]
+    qrels = [part for part, role in guesses.items() if role == "qrels"]
+    if "qrels" in roles.values():
+        qrels = []
+    elif not qrels and unsure and len(guesses) + len(roles) > 1:
+        qrels = [min(unsure, key=_entries_in)]  # judgments are the shorter lists
+    # All runs are held against one file of judgments; failing that, each log against its own.
+    files = [part for part in qrels if part.member != "qrels"]
+    roles |= {part: "run" for part, role in guesses.items() if role != "qrels"}
+    return roles | dict.fromkeys(files[:1] or qrels, "qrels")
+
+
+def _is_texts(part: Part) -> bool:
+    table = part.content
+    if not isinstance(table, Table) or table.width != 2 or clues_of(part).kind:
+        return False
+    return all(text.count(" ") > 1 for _, text in table.head(4)[1:]) and len(table) > 1
+
+
+def _entries_in(part: Part) -> int:
+    try:
+        return len(read_run(part).query)
+    except InputError:
+        return 0  # as with a third column of grades
+
+
+def _role_of(part: Part) -> str | None:
+    """By its columns, else its name, else whether its numbers could be grades."""
+    content, numbers = part.content, []
+    if isinstance(content, Table):
+        if has_header(part, content):
+            names = content.names or content.head(1)[0]
+            for column, role in (("rank", "run"), ("grade", "qrels")):
+                if column_for(column, names) is not None:
+                    return role
+        elif content.width >= 4:
+            return "qrels" if content.width == 4 and is_trec(content) else "run"
+        if content.width > 2:
+            numbers = [row[-1] for row in content.head(_SAMPLE) if is_number(row[-1])]
+    elif isinstance(content, Mapping):
+        entries = [e for e in islice(content.values(), _SAMPLE) if isinstance(e, Mapping)]
+        numbers = [id_of(number) for entry in entries for number in entry.values()]
+    if role := {"truth": "qrels", "scores": "run"}.get(clues_of(part).kind or ""):
+        return role
+    return "run" if any(len(number.removeprefix("-")) > 1 for number in numbers) else None

@@ -1,0 +1,36 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def save(tmp_path, monkeypatch):
+    """Write text, bytes, an array or JSON to a file in the test's own working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, np.ndarray):
+            with path.open("wb") as stream:
+                np.save(stream, content)
+        elif isinstance(content, bytes):
+            path.write_bytes(content)
+        else:
+            path.write_bytes(
+                (content if isinstance(content, str) else json.dumps(content)).encode()
+            )
+        return name
+
+    return write
