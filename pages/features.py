@@ -8,12 +8,15 @@ from pages.common.settings import KEPT
 desk = Desk.of("features")
 require_files(
     desk,
-    "Drop query and gallery features or hash codes, with their labels or with pairs as ground truth",
+    "Drop query and gallery features or hash codes, with their labels or with pairs as ground "
+    "truth",
     {
         "Features: a row for each item, in files named like query_64.npy and gallery_64.npy": (
             " 1, -1,  1,  1\n-1, -1,  1, -1\n 1,  1, -1,  1"
         ),
-        "Labels: a class for each item, or rows of 0 and 1, named like query_labels.txt": "cat\ndog\ncat;dog",
+        "Labels: a class for each item, or rows of 0 and 1, named like query_labels.txt": (
+            "cat\ndog\ncat;dog"
+        ),
     },
 )
 

@@ -95,6 +95,14 @@ def as_json(value):
 def array_forms():
     bare = pd.DataFrame(SCORES)
     named = pd.DataFrame(SCORES, index=list("wxyz"), columns=list("abcd"))
+
+    def with_read_me(stream):
+        with pd.ExcelWriter(stream) as book:
+            pd.DataFrame(["These are the scores of May."]).to_excel(
+                book, sheet_name="About", header=False, index=False
+            )
+            named.to_excel(book)
+
     return {
         "npy": npy(SCORES),
         "float16": npy(SCORES.astype(np.float16)),
@@ -128,6 +136,11 @@ def array_forms():
         "decimal commas, bare": bare.to_csv(
             sep=";", decimal=",", header=False, index=False
         ).encode(),
+        "ids last, and remarks": named.assign(remarks="checked", image=list("wxyz"))
+        .to_csv(index=False)
+        .encode(),
+        "fenced": b"```csv\n" + named.to_csv().encode() + b"```\n",
+        "xlsx with a read-me": written(with_read_me),
         "title": b"Scores of 3 May\n\n" + named.to_csv().encode(),
         "xlsx": written(named.to_excel),
         "xlsx offset": written(

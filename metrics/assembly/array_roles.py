@@ -29,7 +29,7 @@ def matrix_roles(parts: Sequence[Part], roles: Roles) -> Roles:
     shapes = {grid.shape for part in known if (grid := grid_of(part)) is not None}
     scores += [p for p, grid in grids.items() if grid.shape in shapes and not is_sparse_bits(grid)]
 
-    backwards = {part for part in scores if _BACKWARDS.search(part.name.rsplit("/", 1)[-1])}
+    backwards = {part for part in scores if is_backwards(part)}
     has_forwards = len(backwards) < len({*known, *scores})
     roles |= {
         part: "reverse" if part in backwards and has_forwards else "scores" for part in scores
@@ -40,6 +40,11 @@ def matrix_roles(parts: Sequence[Part], roles: Roles) -> Roles:
     sizes = {side: {shape[axis] for shape in forwards} for axis, side in enumerate(SIDES)}
     kinds = {part: clues_of(part).kind or _LIST for part in parts if part not in roles}
     return _with_companions(roles, kinds, sizes)
+
+
+def is_backwards(part: Part) -> bool:
+    """True for a matrix that is named as text to image."""
+    return _BACKWARDS.search(part.name.rsplit("/", 1)[-1]) is not None
 
 
 def feature_roles(parts: Sequence[Part], roles: Roles) -> Roles:
@@ -159,7 +164,7 @@ def _with_companions(roles: Roles, kinds: dict[Part, str], sizes: Sizes) -> Role
 def _companion_side(part: Part, alike: list[Part], sizes: Sizes, taken: list[str]) -> str:
     clues = clues_of(part)
     fitting = [side for side in SIDES if length_of(part) in sizes[side]]
-    if len(fitting) == 1 and (clues.side is None or len(alike) == 1 and all(sizes.values())):
+    if len(fitting) == 1 and (clues.side is None or all(sizes.values())):
         return fitting[0]
     if clues.side or clues.modality:
         return clues.side or SIDES[clues.modality == "text"]

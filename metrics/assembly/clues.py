@@ -74,29 +74,33 @@ def words_of(name: str) -> list[str]:
 
 @once
 def clues_of(part: Part) -> Clues:
-    *folders, last = re.split(r"[/\\]", stem(part.file))
-    scopes = [words_of(re.split(r"[/\\]", stem(part.member))[-1]), words_of(last)]
-    is_bundled = bool(part.member) and not part.member.isdecimal()
+    *folders, file = map(words_of, re.split(r"[/\\]", stem(part.file)))
+    *groups, member = map(words_of, re.split(r"[/\\]", stem(part.member)))
+    # An array in a bundle goes by its own name; a slice of a stack goes by its file's.
+    telling = _telling(member if part.member and not part.member.isdecimal() else file)
+    sides, kinds, modalities = (
+        [meanings[word] for word in telling if word in meanings] for meanings in _MEANINGS.values()
+    )
+    rest = [
+        word for words in (*folders, file, *groups, member) for word in words if word not in telling
+    ]
+    return Clues(
+        next(iter(sides), None),
+        min(kinds, key=list(_WORDS["kind"]).index, default=None),
+        modalities[0] if len(set(modalities)) == 1 else None,
+        tuple(rest),
+    )
 
-    def meaning(aspect: str) -> str | None:
-        # An array's own name speaks for it; the name of its bundle speaks for them all.
-        for words in scopes[:1] if is_bundled else scopes:
-            if len(words) > 2:  # a lone letter in a longer name, as in ViT-L-14, means nothing
-                words = [
-                    word
-                    for word in words
-                    if len(word) > 1 or (aspect == "side" and word == words[0])
-                ]
-            found = [_MEANINGS[aspect][word] for word in words if word in _MEANINGS[aspect]]
-            if found and aspect == "kind":
-                return min(found, key=list(_WORDS["kind"]).index)
-            if found:
-                return found[0] if len(set(found)) == 1 or aspect == "side" else None
-        return None
 
-    everything = words_of(" ".join([*folders, last, stem(part.member)]))
-    rest = [w for w in everything if not any(w in meanings for meanings in _MEANINGS.values())]
-    return Clues(meaning("side"), meaning("kind"), meaning("modality"), tuple(rest))
+def _telling(words: list[str]) -> list[str]:
+    """The words with a meaning. A lone letter has one in q_l or I_te, but not in ViT-L-14."""
+    is_code = len(words) == 2 and any(word in _MEANINGS["side"] for word in words)
+    return [
+        word
+        for at, word in enumerate(words)
+        if any(word in meanings for meanings in _MEANINGS.values())
+        and (len(word) > 1 or is_code or (at == 0 and word in _MEANINGS["side"]))
+    ]
 
 
 @once

@@ -36,14 +36,16 @@ def _in_role(part: Part, role: str) -> str | None:
     if role.endswith(("labels", "cameras")):
         labels = read_labels(part)
         kinds = labels.width or len(np.unique(labels.label))
-        return f"{counted(labels.size, 'item')}, {counted(kinds, 'class' if role.endswith('labels') else 'camera')}"
+        noun = "class" if role.endswith("labels") else "camera"
+        return f"{counted(labels.size, 'item')}, {counted(kinds, noun)}"
     return None
 
 
 def _raw(part: Part) -> str:
     content = part.content.values if isinstance(part.content, Grid) else part.content
     if isinstance(content, np.ndarray):
-        return f"{shape_of(content.shape) or 1} {'text' if content.dtype.kind in 'US' else content.dtype}"
+        kind = "text" if content.dtype.kind in "US" else content.dtype
+        return f"{shape_of(content.shape) or 1} {kind}"
     if isinstance(content, Table):
         return f"{counted(len(content), 'row')} × {counted(content.width, 'column')}"
     return counted(len(content), "entry")

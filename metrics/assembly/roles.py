@@ -7,7 +7,7 @@ import numpy as np
 from ..reading.entry_columns import has_header, is_trec
 from ..reading.parts import Part
 from ..reading.table import Table
-from .array_roles import feature_roles, matrix_roles
+from .array_roles import feature_roles, is_backwards, matrix_roles
 from .clues import SIDES, Roles, clues_of, grid_of, is_sparse_bits
 from .run_roles import run_roles
 
@@ -58,6 +58,8 @@ def guess_kind(parts: Sequence[Part]) -> str:
     if not arrays:
         return "runs"
     kinds = {clues_of(part).kind for part in arrays}
+    if any(map(is_backwards, arrays)):
+        return "matrix"
     if kinds & {"scores", "vectors"}:
         return "matrix" if "scores" in kinds else "features"
     main = [

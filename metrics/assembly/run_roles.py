@@ -21,7 +21,7 @@ def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
     if "qrels" in roles.values():
         qrels = []
     elif not qrels and unsure and len(guesses) + len(roles) > 1:
-        qrels = [min(unsure, key=_entries_in)]  # judgments are the shorter lists
+        qrels = [min(unsure, key=_likeness_to_a_run)]
     # All runs are held against one file of judgments; failing that, each log against its own.
     files = [part for part in qrels if part.member != "qrels"]
     roles |= {part: "run" for part, role in guesses.items() if role != "qrels"}
@@ -35,11 +35,13 @@ def _is_texts(part: Part) -> bool:
     return all(text.count(" ") > 1 for _, text in table.head(4)[1:]) and len(table) > 1
 
 
-def _entries_in(part: Part) -> int:
+def _likeness_to_a_run(part: Part) -> int:
+    """Whole numbers that are no ranks are grades; and judgments are the shorter lists."""
     try:
-        return len(read_run(part).query)
+        entries = read_run(part)
     except InputError:
-        return 0  # as with a third column of grades
+        return 0
+    return len(entries.query) if entries.value is None else 0
 
 
 def _role_of(part: Part) -> str | None:
@@ -58,6 +60,6 @@ def _role_of(part: Part) -> str | None:
     elif isinstance(content, Mapping):
         entries = [e for e in islice(content.values(), _SAMPLE) if isinstance(e, Mapping)]
         numbers = [id_of(number) for entry in entries for number in entry.values()]
-    if role := {"truth": "qrels", "scores": "run"}.get(clues_of(part).kind or ""):
-        return role
+    if named := {"truth": "qrels", "scores": "run"}.get(clues_of(part).kind or ""):
+        return named
     return "run" if any(len(number.removeprefix("-")) > 1 for number in numbers) else None

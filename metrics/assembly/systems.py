@@ -122,8 +122,10 @@ def plans_of(
 def _paired(
     leads: list[Part], partners: list[Part], names: Mapping[Part, str], may_share: bool
 ) -> list[tuple[Part, Part | None]]:
-    """The best-fitting pairs first, each part once; then the rest, sharing a partner if they may."""
-    candidates = sorted(product(leads, partners), key=lambda pair: _fit(*pair, names), reverse=True)
+    """The best-fitting pairs first, each part once; then the rest, sharing if they may."""
+    candidates = sorted(
+        product(leads, partners), key=lambda pair: _fit(pair[0], pair[1], names), reverse=True
+    )
     pairs: list[tuple[Part, Part | None]] = []
     for accept in (all, any) if may_share else (all,):
         for pair in candidates:

@@ -98,11 +98,9 @@ def _document(findings: Findings) -> dict[str, Any]:
             }
         if result.curves:
             entry["curves"] = {name: curve.to_dict("list") for name, curve in result.curves.items()}
-        entry |= {
-            "explained": table.to_dict("index")
-            for other, table in findings.explanations
-            if other is row
-        }
+        for other, means in findings.explanations:
+            if other is row:
+                entry["explained"] = means.to_dict("index")
         entries.append(entry)
     document = {"results": entries, "signature": board.signature, "notes": findings.notes}
     if findings.expectations:

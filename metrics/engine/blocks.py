@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from typing import Any, TypeVar
@@ -94,7 +94,7 @@ def _size(hits: Hits) -> int:
     return len(hits.position) + (0 if hits.balls is None else hits.balls.size)
 
 
-def _in_order(work: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) -> Iterator[T]:
+def _in_order(work: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) -> Generator[T, None, None]:
     """Each task's outcome. Few run ahead, which bounds memory and makes stopping quick."""
     threads = min(THREADS.value, len(tasks))
     if threads == 1:

@@ -28,9 +28,9 @@ def evaluate(
 ) -> Result:
     """Evaluate a :class:`Matrix`, :class:`Run`, :class:`Features` or :class:`RankedIds`.
 
-    ``measures`` are names such as ``"Recall@10"``, ``"mAP"`` or ``"ndcg_cut_10"``; without them, the
-    source's usual ones. ``preset`` names a set of conventions, by default the one that is usual for
-    the source, and keywords such as ``gain="linear"`` change single ones. ``curves`` such as
+    ``measures`` are names such as ``"Recall@10"``, ``"mAP"`` or ``"ndcg_cut_10"``; without them,
+    the source's usual ones. ``preset`` names a set of conventions, by default the one that is usual
+    for the source, and keywords such as ``gain="linear"`` change single ones. ``curves`` such as
     ``"precision"`` run to ``max_rank``, or to the end of the rankings. ``progress`` is called with
     the share of the work that is done.
 

@@ -90,7 +90,7 @@ class Job:
 
         def counted(graded: bool) -> Array:
             relevant = view.all_graded if graded else view.all_relevant
-            return eligible & ((relevant[:, 0] > 0) | (conventions.empty == "zero"))  # type: ignore[no-any-return]
+            return eligible & ((relevant[:, 0] > 0) | (conventions.empty == "zero"))
 
         columns: dict[Hashable, Array] = {
             ("relevant",): view.all_relevant[:, 0],

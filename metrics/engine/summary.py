@@ -103,14 +103,15 @@ def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str])
     counts, case = tally.column("counted", measure.definition.graded), measure.definition.case
     if fewer := np.count_nonzero(evaluated & ~counts):
         notes.append(
-            f"{measure.label} leaves out {counted(int(fewer), 'query')} with no grade at this level."
+            f"{measure.label} leaves out {counted(int(fewer), 'query')} with no grade at this "
+            "level."
         )
     if case and (special := tally.column("case", measure.label) & counts).any():
         notes.append(
             case.note.format(measure=measure.label, queries=counted(special.sum(), "query")) + "."
         )
         if case.left_out:
-            return counts & ~special  # type: ignore[no-any-return]
+            return counts & ~special
     return counts
 
 
@@ -148,7 +149,6 @@ def _curve(source: Source, job: Job, tally: Tally, name: str) -> dict[str, Array
     columns = {curve.axis: curve.points(job.depth(source), source.max_radius)}
     for key, sums in tally.sums.items():
         if isinstance(key, tuple) and key[0] == name:
-            columns[key[1]] = np.divide(
-                *sums, out=np.full(sums.shape[1], np.nan), where=sums[1] > 0
-            )
+            total, number = sums
+            columns[key[1]] = total / np.where(number > 0, number, np.nan)
     return columns

@@ -1,7 +1,7 @@
 """The rows or columns of a matrix, and the places on them that ids and indices point to."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +27,8 @@ class Axis:
         return self.ids is not None and text in self.ids
 
 
-class Places(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Places:
     index: Array  # ids that are not on the axis get distinct numbers from OUTSIDE down
     outside: tuple[str, ...] = ()
 
@@ -41,8 +42,8 @@ def order_matching(own: Array | None, wanted: Array | None) -> Array | None:
     return np.argsort(own)[np.argsort(np.argsort(wanted))]
 
 
-def places_on(axis: Axis, name: str, written: Array | Column, first: int, other: Axis) -> Places:
-    """Resolve what the file ``name`` has written: ids if the axis has them, else indices."""
+def places_on(axis: Axis, name: str, written: Any, first: int, other: Axis) -> Places:
+    """Resolve a file's array or Arrow text: as ids if the axis has them, else as indices."""
     if not len(written):
         return Places(np.zeros(0, dtype=np.int64))
     is_array = isinstance(written, np.ndarray)
@@ -56,10 +57,10 @@ def places_on(axis: Axis, name: str, written: Array | Column, first: int, other:
             return _by_id(name, texts, index, axis, other)
     if numbers is None:
         cells = written.to_pylist()
-        text = next((cell for cell in cells if not is_number(cell or "")), cells[0])
+        at = next((at for at, cell in enumerate(cells) if not is_number(cell or "")), 0)
         raise InputError(
-            f"{name} holds {quoted(text)} where an index belongs. If it is an id, "
-            f"{axis.owner} needs ids for its {axis.noun}s too: add a file that lists them."
+            f"{name}, entry {at + 1:,} holds {quoted(cells[at])} where an index belongs. If it is "
+            f"an id, {axis.owner} needs ids for its {axis.noun}s too: add a file that lists them."
         )
     return Places(checked_indices(name, numbers, axis, first))
 
@@ -95,9 +96,12 @@ def _by_id(name: str, texts: Column, index: Array, axis: Axis, other: Axis) -> P
 def checked_indices(name: str, written: Array, axis: Axis, first: int) -> Array:
     """Indices that count from ``first`` as indices from 0, all within the axis."""
     numbers = written.astype(np.float64)
-    if len(odd := numbers[~np.isfinite(numbers) | (numbers != np.rint(numbers))]):
-        raise InputError(f"{name} holds {odd[0]:g} where an index belongs: a whole number.")
-    if len(odd := numbers[(numbers < first) | (numbers >= axis.size + first)]):
+    if len(odd := np.flatnonzero(~np.isfinite(numbers) | (numbers != np.rint(numbers)))):
+        raise InputError(
+            f"{name}, entry {odd[0] + 1:,} holds {numbers[odd[0]]:g} where an index belongs: "
+            "a whole number."
+        )
+    if len(odd := np.flatnonzero((numbers < first) | (numbers >= axis.size + first))):
         hint = ""
         if not first and numbers.min() >= 1 and numbers.max() == axis.size:
             hint = (
@@ -106,7 +110,8 @@ def checked_indices(name: str, written: Array, axis: Axis, first: int) -> Array:
         elif axis.ids is None and len(odd) > len(numbers) / 2 and numbers.min() >= 0:
             hint = f" If these are ids, add a file that lists the ids of the {axis.noun}s."
         raise InputError(
-            f"{name} holds the index {odd[0]:.0f}, which is out of range: {axis.owner} has "
-            f"{counted(axis.size, axis.noun)}, {first} to {axis.size - 1 + first}.{hint}"
+            f"{name}, entry {odd[0] + 1:,} holds the index {numbers[odd[0]]:.0f}, which is out of "
+            f"range: {axis.owner} has {counted(axis.size, axis.noun)}, {first} to "
+            f"{axis.size - 1 + first}.{hint}"
         )
     return numbers.astype(np.int64) - first

@@ -242,7 +242,8 @@ def _by_quoting_rules(
     except csv.Error as error:
         line = first_line + (numbers[-1] + 1 if numbers else 0)
         raise InputError(
-            f"{name}, line {line:,} has a quotation mark that is not closed at the end of its value."
+            f"{name}, line {line:,} has a quotation mark that is not closed at the end of its "
+            "value."
         ) from error
     return pa.array(rows, pa.large_list(pa.large_string())), np.array(numbers, dtype=np.int64)
 

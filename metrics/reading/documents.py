@@ -15,7 +15,7 @@ _OPENING = re.compile(
     rb'(?:\s*(?:#|//)[^\n]*\n)*\s*(?:\{\s*(?:["\'}]|$)|\[\s*(?:[\[\]{"\'\d-]|NaN|$))'
 )
 _COMMENT_LINE = re.compile(r"^[ \t]*(#|//).*$", re.M)
-_SPACE = re.compile(r"\s*")
+_NEXT_VALUE = re.compile(r"\S")
 _METADATA = {"mtebmodelmeta", "meta", "metadata", "info", "config"}
 
 
@@ -37,23 +37,26 @@ def read_json(name: str, data: bytes) -> dict[str, Any]:
     if "#" in text or "//" in text:
         text = _COMMENT_LINE.sub("", text)
     decoder = json.JSONDecoder(object_pairs_hook=without_repeats)
-    values, at = [], 0
+    values: list[Any] = []
+    at = 0
     try:
-        while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        while start := _NEXT_VALUE.search(text, at):
             if len(values) == 1:
                 check_line_length(name, data)
-            value, at = decoder.raw_decode(text, at)
+            value, at = decoder.raw_decode(text, start.start())
             values.append(value)
     except RecursionError:
         limits.NESTING.check(float("inf"), f"{name} is nested too deeply")
+    except json.JSONDecodeError as error:
+        hint = "" if text[error.pos :].strip() else " Is it cut short?"
+        raise InputError(
+            f"{name}, line {error.lineno:,}, column {error.colno:,} is not valid JSON: "
+            f"{error.msg}.{hint}"
+        ) from error
     except InputError:
         raise
     except ValueError as error:
-        where = (
-            f", line {error.lineno:,}, column {error.colno:,}" if hasattr(error, "lineno") else ""
-        )  # type: ignore[attr-defined]
-        cause = getattr(error, "msg", "a number is too long")
-        raise InputError(f"{name}{where} is not valid JSON: {cause}. Is it cut short?") from error
+        raise InputError(f"{name} holds a number with too many digits.") from error
 
     value = values[0] if len(values) == 1 else values
     limits.NESTING.check(_depth(value), f"{name} is nested too deeply")

@@ -23,10 +23,11 @@ def as_utf8(file: File) -> tuple[bytes, tuple[str, ...]]:
     data = bytes(file.data)
     if wide := _wide_encoding(data):
         data = _recoded(file.name, data, wide)
-    if _CONTROL.search(data, 0, _SAMPLE):
+    if control := _CONTROL.search(data, 0, _SAMPLE):
+        line = data.count(b"\n", 0, control.start()) + 1
         raise InputError(
-            f"{file.name} is not text, nor a binary form that Rankscope reads. "
-            "Save it as .npy, CSV or JSON."
+            f"{file.name} is not text (line {line} holds the control character {control[0][0]}), "
+            "nor a binary form that Rankscope reads. Save it as .npy, CSV or JSON."
         )
     notes: tuple[str, ...] = ()
     if not _is_utf8(data):
@@ -37,6 +38,8 @@ def as_utf8(file: File) -> tuple[bytes, tuple[str, ...]]:
         data = data.replace(codecs.BOM_UTF8, b"")  # also in the middle, where files were joined
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.startswith(b"```") and data.rstrip().endswith(b"```"):  # pasted from Markdown
+        data = data[data.find(b"\n") :].rstrip()[:-3]
     return data.removesuffix(b"\x1a"), notes
 
 
@@ -69,7 +72,7 @@ def _looks_chinese(data: bytes) -> bool:
         return False
     common = len(wide.encode("gb2312", "ignore")) // 2
     four_bytes = len(wide.encode("gb18030")) > 2 * len(wide)
-    in_a_word = re.search(rb"[a-z][\xe0-\xff]{2}[a-z]", data)  # as in "ação"
+    in_a_word = re.search(rb"[a-z][\xdf-\xff]{2}[a-z]", data)  # as in "ação" or "Größe"
     return four_bytes or (common > len(wide) / 2 and not in_a_word)
 
 

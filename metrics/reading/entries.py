@@ -40,8 +40,9 @@ def read_qrels(part: Part) -> Entries:
     entries, table = _read(part, QRELS)
     query, doc = entries.query, entries.doc
     grade = np.ones(len(query)) if entries.value is None else entries.value
-    if not np.isfinite(grade).all():
-        raise InputError(f"{part.name} holds an infinite grade.")
+    if len(odd := np.flatnonzero(np.isinf(grade))):
+        where = table.where(odd[0]) if table else f"document {quoted(doc[odd[0]])}"
+        raise InputError(f"{part.name}, {where} has an infinite grade.")
     first = ragged.first_of_equals(query, coded(doc)[1])
     if len(clash := np.flatnonzero(grade != grade[first])):
         rows = int(first[clash[0]]), int(clash[0])

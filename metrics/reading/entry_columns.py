@@ -27,7 +27,9 @@ def has_header(part: Part, table: Table) -> bool:
     top, *rest = table.head(3)
     if any(map(is_number, top[2:])):
         return top == [str(n) for n in range(table.width)] and table.width > 3  # by pandas
-    known = None not in (column_for("query", top), column_for("doc", top))
+    known = column_for("query", top) is not None and any(
+        column_for(role, top) is not None for role in ("doc", "rank", "score", "grade")
+    )
     chosen = any(choice in top for _, choice in part.fixes.columns if not choice.isdecimal())
     above_numbers = rest and all(top[1:]) and all(any(map(is_number, row[2:])) for row in rest)
     return known or chosen or bool(above_numbers)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from .. import ragged
 from ..errors import InputError
 from ..phrases import quoted
 from ..ragged import Array
@@ -31,7 +30,8 @@ def flattened(
     lengths, doc = np.array(counts, dtype=np.int64), texts_of(docs)
 
     def place(index: int) -> str:
-        return f"{name}, query {quoted(list(content)[ragged.owners(ragged.offsets_of(lengths))[index]])}"
+        query = list(content)[np.searchsorted(lengths.cumsum(), index, side="right")]
+        return f"{name}, query {quoted(query)}"
 
     if doc.null_count or "" in docs:
         index = next(index for index, one in enumerate(docs) if one in (None, ""))

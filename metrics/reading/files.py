@@ -15,7 +15,7 @@ from . import limits
 
 NPY_MAGIC = b"\x93NUMPY"
 
-_INFLATE_STEP = 1 << 16  # of packed bytes, which unpack to 64 MB at most
+_INFLATE_STEP = 1 << 13  # of packed bytes, which unpack to 8 MB at most
 _RATIO_APPLIES_FROM = 128 * limits.MEGABYTE
 
 

@@ -154,20 +154,24 @@ def table_grid(name: str, table: Table, has_ids: bool) -> Grid:
     """The numbers of a table whose header, if it has one, is already taken off."""
     table.require_even(name)
     notes: tuple[str, ...] = ()
-    columns = list(range(has_ids, table.width))
-    if table.names and len(columns) > 1:
+    columns, id_column = list(range(has_ids, table.width)), 0 if has_ids else None
+    if names := table.names:
+        head = table.head(_SAMPLE_ROWS)
+        texts = [i for i in columns if not any(is_number(row[i]) for row in head)]
+        if id_column is None:
+            id_column = next((i for i in texts if names[i] and names_ids(names[i])), None)
         # A label among the features would be scored as one of them.
-        aside = [i for i in columns if column_for("label", [table.names[i]]) is not None]
-        aside = [i for i in aside if len(key_of(table.names[i])) > 1]
-        if aside and len(aside) < len(columns):
+        labels = [i for i in columns if len(names[i]) > 1 and column_for("label", [names[i]]) == 0]
+        aside = {*texts, *labels}
+        if len(aside) < len(columns):
             columns = [i for i in columns if i not in aside]
-            notes += (f"{name}: left out the column {a_few(table.names[i] for i in aside)}.",)
+            if left_out := [quoted(names[i]) for i in sorted(aside) if i != id_column]:
+                notes = (f"{name}: left out the column {a_few(left_out)}.",)
     if not columns:
         raise InputError(f"{name} holds a single column of text, where numbers belong.")
-    row_ids = np.array(table.ids(name, 0).to_pylist()) if has_ids else None
-    column_ids = np.array([table.names[i] for i in columns]) if table.names else None
     values = np.ascontiguousarray(table.numbers(name, columns))
-    return Grid(values, row_ids, column_ids, notes=notes)
+    row_ids = None if id_column is None else np.array(table.ids(name, id_column).to_pylist())
+    return Grid(values, row_ids, np.array(names)[columns] if names else None, notes=notes)
 
 
 def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...]]:
@@ -213,7 +217,12 @@ def _is_named_header(rows: list[list[str]]) -> bool:
     corner, *rest = rows[0]
     if not rest:
         return len(rows) > 1 and not is_number(corner) and is_number(rows[1][0])
-    return _mostly_text([cell for cell in rest if cell]) or (names_ids(corner) and len(rows) > 1)
+    # Under an empty corner, decimals are a row with a value missing, not names.
+    distinct = len({cell for cell in rest if cell.isdecimal() or not is_number(cell)}) == len(rest)
+    could_be_names = bool(corner) or distinct
+    return _mostly_text([cell for cell in rest if cell]) or (
+        names_ids(corner) and could_be_names and len(rows) > 1
+    )
 
 
 def _counts_up(cells: list[str]) -> bool:

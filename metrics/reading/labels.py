@@ -1,6 +1,7 @@
 """Class labels and camera ids, and the lists of ids that name an axis."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,7 +18,7 @@ from .parts import Part, how_to, once
 from .table import Table, id_of, is_number
 
 _SEPARATORS = re.compile(r"\s*[;|]\s*")
-_WHOLE = re.compile(r"[+-]?\d+([.,]0*)?|[+-]?\d\.\d+e\+\d\d?", re.I)
+_DECIMAL = re.compile(r"[+-]?\d{1,15}([.,]\d+(e[+-]\d\d)?|\.)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,13 +121,12 @@ def _from_rows(name: str, rows: list[Any]) -> Labels:
                 None, _SEPARATORS.split(id_of(entry).strip() if entry == entry else "")
             ):
                 item.append(index)
-                texts.append(text)
+                texts.append(unicodedata.normalize("NFC", text))
     label = np.array(texts, dtype=str)
     kinds, same = np.unique(label, return_inverse=True)
-    if all(_WHOLE.fullmatch(kind) and len(kind) < 32 for kind in kinds.tolist()):
+    if all(map(_DECIMAL.fullmatch, kinds.tolist())):  # so that 1, 01 and 1.0 are one class
         numbers = np.array([float(kind.replace(",", ".")) for kind in kinds.tolist()])
-        if (np.abs(numbers) < 2**53).all():
-            label = _class_ids(name, numbers[same]).label
+        label = _class_ids(name, numbers[same]).label
     return Labels(len(rows), np.array(item, dtype=np.int64), label)
 
 
@@ -143,6 +143,8 @@ def _from_table(part: Part, table: Table) -> Labels:
     first = [row[0] for row in head]
     corner = table.names[0] if table.names else None
     named_ids = corner is not None and names_ids(corner)
+    if named_ids and table.width == 1 and column is None and corner:
+        raise InputError(f"{part.name} has an id column ({quoted(corner)}), but no labels.")
     even = table.widths is None or not np.ptp(table.widths)
     distinct = len(set(first)) == len(first) > 1 and table.delimiter != ";"
     has_ids = part.fixes.id_column
@@ -201,7 +203,8 @@ def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
         elif table and labels.size == size + 1:
             hint = f" If its first line is a header, {how_to('header')}."
         raise InputError(
-            f"{part.name} has labels for {counted(labels.size, 'item')}, but {owner} has {size:,}.{hint}"
+            f"{part.name} has labels for {counted(labels.size, 'item')}, but {owner} has "
+            f"{size:,}.{hint}"
         )
     if ids is None or labels.ids is None or np.array_equal(ids, labels.ids):
         return labels
@@ -231,3 +234,16 @@ def read_ids(part: Part) -> Array:
     if not values or any(isinstance(value, list | dict) for value in values):
         raise InputError(f"{part.name} is not a list of ids.")
     return np.array([id_of(value) for value in values])
+
+
+def lookalikes(*sides: Labels) -> list[str]:
+    """Two labels that differ only in case, punctuation or width, if there are any."""
+    seen: dict[str, str] = {}
+    names = (
+        name for side in sides if side.label.dtype.kind == "U" for name in np.unique(side.label)
+    )
+    for name in map(str, names):
+        key = unicodedata.normalize("NFKC", name).casefold().strip(" .,")
+        if seen.setdefault(key, name) != name:
+            return [seen[key], name]
+    return []

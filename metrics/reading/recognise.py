@@ -89,8 +89,8 @@ def part_of(data: Any, argument: str) -> Part:
 def only_part(parts: list[Part]) -> Part:
     if len(parts) > 1:
         raise InputError(
-            f"{parts[0].file} holds several things: {a_few((p.member or p.file for p in parts), 12)}. "
-            f"Pick one, as in {parts[0].name}."
+            f"{parts[0].file} holds several things: "
+            f"{a_few((p.member or p.file for p in parts), 12)}. Pick one, as in {parts[0].name}."
         )
     return parts[0]
 
@@ -193,7 +193,7 @@ def _text_parts(file: File) -> list[Part]:
         return _parts(
             file.name, _TEXT_FORMS.get(table.delimiter, "text"), {"": table}, notes + titles
         )
-    contents = {}
+    contents: dict[str, Any] = {}
     for member, value in documents.read_json(file.name, data).items():
         rows = [value] if records.is_one_record(value) else value
         inner = records.from_records(file.name, rows) if records.is_records(rows) else {"": value}
@@ -248,13 +248,24 @@ def _isolated_parts(file: File, kind: str) -> list[Part]:
     notes = tuple(f"{file.name}: passed over, since {reason}." for reason in skipped)
     if kind != "Excel":
         return _parts(file.name, "MATLAB" if file.starts_with(b"MATLAB") else kind, contents, notes)
+    sheets = {sheet: rows for sheet, rows in contents.items() if not _is_prose(rows)} or contents
+    notes += tuple(
+        f"{file.name}: passed over the sheet {quoted(sheet)}, which holds only prose."
+        for sheet in contents
+        if sheet not in sheets
+    )
     parts = []
-    for sheet, rows in contents.items():
+    for sheet, rows in sheets.items():
         table, titles = _sheet_table(file.name, rows)
-        parts += _parts(
-            file.name, kind, {sheet if len(contents) > 1 else "": table}, notes + titles
-        )
+        parts += _parts(file.name, kind, {sheet if len(sheets) > 1 else "": table}, notes + titles)
     return parts
+
+
+def _is_prose(rows: list[list[Any]]) -> bool:
+    cells = [cell for row in rows for cell in row if cell is not None]
+    return all(isinstance(c, str) for c in cells) and sum(c.count(" ") for c in cells) > 2 * len(
+        cells
+    )
 
 
 def _sheet_table(name: str, rows: list[list[Any]]) -> tuple[Table, tuple[str, ...]]:

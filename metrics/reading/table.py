@@ -17,7 +17,7 @@ Column = Any  # an Arrow array, chunked or not
 
 _PLAIN_NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)"
 _ANY_NUMBER = re.compile(
-    r"[+\-−]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity|nan)|true|false", re.I
+    r"[+\-−]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[+-]?\d+)?|inf|infinity|nan)|true|false", re.I
 )
 
 

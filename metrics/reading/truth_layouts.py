@@ -149,6 +149,9 @@ def _from_table(part: Part, table: Table, rows: Axis, columns: Axis) -> Written:
         grade = named["score"] if named["grade"] is None else named["grade"]
         return _table_pairs(part.name, table, named["query"], named["doc"], grade)
 
+    if table.width == 1 and named["query"] == 0:
+        raise InputError(f"{part.name} has a query column, but no items to go with it.")
+
     has_ids = part.fixes.id_column
     if has_ids is None:
         corner = (

@@ -121,7 +121,8 @@ class Board:
         if not self._same_queries():
             notes.append(
                 Alert(
-                    "The systems were evaluated on different queries, so their means do not compare."
+                    "The systems were evaluated on different queries, so their means do not "
+                    "compare."
                 )
             )
         return sorted(notes, key=lambda note: not isinstance(note, Alert))

@@ -29,7 +29,7 @@ Changes = tuple[tuple[str, str], ...]
 @dataclass(frozen=True)
 class Match:
     changes: dict[str, str]
-    """Conventions, and ``distance``, ``values``, ``direction`` or ``cut``, with their new values."""
+    """Conventions, and ``distance``, ``values``, ``direction`` or ``cut``, as changed."""
     value: float
 
     def __str__(self) -> str:
@@ -61,7 +61,7 @@ class Expectation:
             nearest = f" The nearest is {figure(near.value, shown)}, from {near}." if near else ""
             return f"Which setting gives {target}? None does, of {tried}.{nearest}"
         if not self.matches[0].changes:
-            return f"{target} is what the current settings give ({figure(self.matches[0].value, shown)})."
+            return f"{target} is what the current settings give."
         ways = "; ".join(f"{m} ({figure(m.value, shown)})" for m in self.matches[:_MOST_LISTED])
         ways += "; …" if len(self.matches) > _MOST_LISTED else ""
         lead = (
@@ -179,9 +179,9 @@ def _tried(
         for key, value in variation:
             varied = varied.variations()[key][value]
         trials = []
-        for changes in map(dict, group):
-            name = parse_measure(label).uncut_label if _CUT in changes else label
-            switches = {k: v for k, v in changes.items() if k != _CUT and k not in facts}
+        for changes in group:
+            name = parse_measure(label).uncut_label if _CUT in dict(changes) else label
+            switches = {k: v for k, v in changes if k != _CUT and k not in facts}
             trials.append(([name], conventions.changed(switches)))
         means = means_under(varied, trials, share_of(progress, step, len(by_source)))
         for tried, (value_found,) in zip(group, (one.values() for one in means), strict=True):

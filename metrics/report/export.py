@@ -52,8 +52,9 @@ def to_plain(value: Any) -> Any:
 
 def cells_of(table: pd.DataFrame, formats: Mapping[str, Callable[[float], str]]) -> Cells:
     def text(column: str, value: Any) -> str:
-        if value is pd.NA or isinstance(value, float):
-            return formats.get(column, figure)(math.nan if value is pd.NA else value)
+        value = math.nan if value is pd.NA or value is None else value
+        if isinstance(value, float):
+            return formats.get(column, figure)(value)
         return printable(str(value))
 
     return [

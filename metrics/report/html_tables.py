@@ -36,9 +36,8 @@ def summary_table(board: Board, percent: bool) -> str:
         cells += [f'<td class="count">{number:,}</td>' for number in counts[index].values()]
         for label in board.measures:
             if not (is_rsum(label) and continues):
-                cells.append(
-                    f"<td{span if is_rsum(label) else ''}>{_figure(board, row, label, percent)}</td>"
-                )
+                figure = _figure(board, row, label, percent)
+                cells.append(f"<td{span if is_rsum(label) else ''}>{figure}</td>")
         body.append(f"<tr>{''.join(cells)}</tr>")
     tallies = [name.title() for name in counts[0]]
     return _table("summary", heads, board.measures, board.rows[0].conventions, body, tallies)
@@ -87,10 +86,9 @@ def settings_table(
             else f"<td>{text}</td>"
             for text, now in zip(figures, current, strict=True)
         ]
-        title = escape(setting.removeprefix("preset="))
-        body.append(
-            f'<tr><th scope="row">{title}<small>{escape(_meaning(setting))}</small></th>{"".join(cells)}</tr>'
-        )
+        title, meaning = escape(setting.removeprefix("preset=")), escape(_meaning(setting))
+        head = f'<th scope="row">{title}<small>{meaning}</small></th>'
+        body.append(f"<tr>{head}{''.join(cells)}</tr>")
     return _table(name, [name.capitalize()], labels, conventions, body)
 
 
@@ -116,9 +114,8 @@ def _table(
     cells += [f'<th scope="col" class="count">{head}</th>' for head in counts]
     for label in labels:
         breakable = escape(label).replace("@", "<wbr>@").replace("Rank", "<wbr>Rank")
-        cells.append(
-            f'<th scope="col"><abbr title="{escape(describe(label, conventions))}">{breakable}</abbr></th>'
-        )
+        tip = escape(describe(label, conventions))
+        cells.append(f'<th scope="col"><abbr title="{tip}">{breakable}</abbr></th>')
     return (
         f'<div class="scores"><table aria-label="{name}"><thead><tr>{"".join(cells)}</tr></thead>'
         f"<tbody>{''.join(body)}</tbody></table></div>"

@@ -26,8 +26,8 @@ class Features(ScoredSource):
 
     An item is relevant if it shares a label with the query, or if ``truth`` pairs them (see
     :class:`Matrix`); with neither, item i belongs to query i. ``distance`` is ``"cosine"``,
-    ``"hamming"``, ``"euclidean"`` or ``"dot"``. For Hamming, ±1, 0/1 and boolean codes are the same,
-    and real values are cut at zero. Ties go to the lower index.
+    ``"hamming"``, ``"euclidean"`` or ``"dot"``. For Hamming, ±1, 0/1 and boolean codes are the
+    same, and real values are cut at zero. Ties go to the lower index.
 
     With no ``gallery``, the queries are their own gallery and each is left out of its ranking.
     ``direction="columns"`` swaps the two sides.
@@ -88,7 +88,7 @@ class Features(ScoredSource):
         )
 
     @lazy
-    def _same_items(self) -> bool:  # type: ignore[override]
+    def _same_items(self) -> bool:
         query, gallery = (grid.values for grid in self._grids)
         if not (self.has_labels or self._leaves_self_out):
             return False
@@ -112,8 +112,10 @@ class Features(ScoredSource):
             if not ready and codes[-1].all():
                 notes.append(
                     Alert(
-                        f"{grid.name} has no negative value, so cut at zero all its codes are the same. "
-                        f"Centre the values first; or, if they are packed bytes, {how_to('unpack_bits')}."
+                        f"{grid.name} has no negative value, so cut at zero all its codes are the "
+                        "same. "
+                        "Centre the values first; or, if they are packed bytes, "
+                        f"{how_to('unpack_bits')}."
                     )
                 )
             elif not ready:
@@ -200,7 +202,8 @@ def _check_widths(query: Grid, gallery: Grid) -> None:
     if one[0] == other[0] and one[0] < max(one[1], other[1]):
         hint = f" Are both transposed? If so, {how_to('transpose')}."
     elif one[1] == other[0] or one[0] == other[1]:
-        hint = f" Is {(gallery if one[1] == other[0] else query).name} transposed? If so, {how_to('transpose')}."
+        turned = gallery if one[1] == other[0] else query
+        hint = f" Is {turned.name} transposed? If so, {how_to('transpose')}."
     elif 8 * min(one[1], other[1]) == max(one[1], other[1]):
         hint = f" If one holds packed bits, {how_to('unpack_bits')}."
     raise InputError(

@@ -11,7 +11,7 @@ import numpy as np
 from ..conventions import SWITCHES, Conventions
 from ..errors import Alert, InputError
 from ..lazy import lazy
-from ..phrases import a_few, counted, quoted
+from ..phrases import quoted
 from ..ragged import Array
 from ..ranking.dense import Block, hits_of
 from ..ranking.hits import Hits, Judgments, Needs
@@ -22,6 +22,7 @@ from ..reading.truth import Pairs, assumed_truth, read_truth
 from .base import Source
 from .relevance import LabelRelevance, PairRelevance, comparable
 from .sides import Side
+from .slips import mended_labels, mended_truths
 
 DIRECTIONS = ("rows", "columns")
 USUAL_FOLDS = 5
@@ -76,22 +77,15 @@ class GallerySource(Source):
         return self._columns if self.direction == "rows" else self._rows
 
     @property
-    def _pairs(self) -> Pairs | None:
-        """The ground truth as (query, item) pairs in this direction."""
-        return self._truth and (
-            self._truth if self.direction == "rows" else self._truth.transposed()
-        )
-
-    @property
     def has_labels(self) -> bool:
         return self._truth is None
 
     @lazy
     def _relevance(self) -> PairRelevance | LabelRelevance:
-        query, gallery = self._queries.labels, self._gallery.labels
-        if query and gallery:
-            return LabelRelevance(query, gallery)
-        return PairRelevance(self._pairs, self._gallery.size)  # type: ignore[arg-type]
+        if self._truth is None:
+            return LabelRelevance(*(s.labels for s in (self._queries, self._gallery) if s.labels))
+        pairs = self._truth if self.direction == "rows" else self._truth.transposed()
+        return PairRelevance(pairs, self._gallery.size)
 
     @property
     def query_ids(self) -> Array:
@@ -116,32 +110,7 @@ class GallerySource(Source):
         return ["mAP", *(f"{name}@{k}" for name in ("mAP", "P", "Recall", "Success") for k in ks)]
 
     def notes(self, conventions: Conventions) -> list[str]:
-        notes = list(self._notes)
-        relevance, query, gallery = self._relevance, self._queries.labels, self._gallery.labels
-        if (
-            isinstance(relevance, LabelRelevance)
-            and query
-            and gallery
-            and not relevance.shares_labels
-        ):
-            notes.append(
-                Alert(
-                    f"{query.name} and {gallery.name} have no label in common, so nothing is relevant: "
-                    f"one has {a_few(np.unique(query.label), 3)}; the other {a_few(np.unique(gallery.label), 3)}."
-                )
-            )
-        if pairs := self._pairs:
-            notes += pairs.notes
-            if absent := np.count_nonzero((pairs.column == OUTSIDE) & (pairs.row != OUTSIDE)):
-                notes.append(
-                    f"Not in the gallery, yet counted as relevant and never found: "
-                    f"{counted(int(absent), 'item')} of the ground truth ({a_few(pairs.outside_columns)})."
-                )
-            if pairs.outside_rows:
-                notes.append(
-                    f"Left out, since {self._queries.owner} lacks them: "
-                    f"{counted(len(pairs.outside_rows), 'query')} of the ground truth ({a_few(pairs.outside_rows)})."
-                )
+        notes = [*self._notes, *self._relevance.notes]
         if self._same_items and conventions.identical == "keep":
             notes.append(
                 Alert(
@@ -185,7 +154,7 @@ class GallerySource(Source):
         crossing &= (pairs.row != OUTSIDE) & (pairs.column != OUTSIDE)
         if crossing.any():
             row, column = pairs.row[crossing][0], pairs.column[crossing][0]
-            return f"must keep each pair in one consecutive part, but row {row} goes with column {column}"
+            return f"must keep pairs in one part, but row {row} goes with column {column}"
         return None
 
     def check_folds(self, folds: int) -> None:
@@ -202,49 +171,20 @@ class GallerySource(Source):
         return labels.item, np.unique(labels.label, return_inverse=True)[1]
 
     def suspicions(self) -> Iterator[tuple[str, Source]]:
-        pairs, query, gallery = self._truth, self._rows.labels, self._columns.labels
-        rows, columns = self._rows.size, self._columns.size
-        if pairs is not None:
-            for step, advice in ((-1, "1 lower: does it count from 1?"), (1, "1 higher.")):
-                shifted = replace(pairs, column=(pairs.column + step) % columns)
+        rows, columns = self._rows, self._columns
+        if self._truth is not None:
+            for advice, pairs in mended_truths(
+                self._truth, self._truth_given, rows.size, columns.size
+            ):
+                yield advice, self.varied(_truth=pairs)
+        elif rows.labels and columns.labels:
+            for advice, one, other in mended_labels(rows.labels, columns.labels):
                 yield (
-                    f"It would fit with each index of the ground truth {advice}",
-                    self.varied(_truth=shifted),
+                    advice,
+                    self.varied(
+                        _rows=replace(rows, labels=one), _columns=replace(columns, labels=other)
+                    ),
                 )
-            if self._truth_given and rows == columns:
-                yield (
-                    "It would fit with the ground truth transposed.",
-                    self.varied(_truth=pairs.transposed()),
-                )
-            if not self._truth_given and rows != columns:
-                index = np.arange(max(rows, columns))
-                yield (
-                    f"It would fit if an item's captions were {min(rows, columns):,} places apart and not "
-                    "consecutive. If so, add the ground truth.",
-                    self.varied(_truth=replace(pairs, row=index % rows, column=index % columns)),
-                )
-        if query is None or gallery is None:
-            return
-        mended = []
-        if query.width is None and query.label.dtype.kind == "i":
-            advice = "It would fit if both label files counted their classes from the same number."
-            mended += [
-                (advice, replace(query, label=query.label + step), gallery) for step in (-1, 1)
-            ]
-        if rows == columns:
-            mended.append(("It would fit with the two label files swapped.", gallery, query))
-        if len(query.item) == rows and len(gallery.item) == columns:
-            by_class = [
-                replace(s, item=np.arange(s.size), label=np.sort(s.label)) for s in (query, gallery)
-            ]
-            for sides in ((by_class[0], gallery), (query, by_class[1]), by_class):
-                mended.append(("It would fit with the labels sorted by class.", *sides))  # type: ignore[arg-type]
-        for advice, one, other in mended:
-            sides = {
-                "_rows": replace(self._rows, labels=one),
-                "_columns": replace(self._columns, labels=other),
-            }  # type: ignore[assignment]
-            yield advice, self.varied(**sides)  # type: ignore[arg-type]
 
     @lazy
     def _own_item(self) -> Array:

@@ -25,9 +25,9 @@ class Matrix(ScoredSource):
     """The score of every query (row) against every item (column).
 
     ``truth`` says which columns belong to each row: one index a row, lists of indices,
-    (row, column[, grade]) pairs, a 0/1 or graded matrix, or ``{id: [ids]}``. Without it, the truth is
-    the diagonal, or consecutive captions where one side is a multiple of the other. Labels for both
-    sides can take its place. ``direction="columns"`` makes the columns the queries.
+    (row, column[, grade]) pairs, a 0/1 or graded matrix, or ``{id: [ids]}``. Without it, the truth
+    is the diagonal, or consecutive captions where one side is a multiple of the other. Labels for
+    both sides can take its place. ``direction="columns"`` makes the columns the queries.
 
     Higher scores are better unless ``distances`` is true; ties go to the lower index. ``reverse``
     is a second matrix for the other direction, with its own queries in its rows. The ``query_…``
@@ -83,7 +83,7 @@ class Matrix(ScoredSource):
         )
 
     @lazy
-    def _same_items(self) -> bool:  # type: ignore[override]
+    def _same_items(self) -> bool:
         """True if both sides have the same labels, and each row scores its own column best."""
         query, gallery = self._rows.labels, self._columns.labels
         if query is None or gallery is None or query.size != gallery.size:
@@ -115,7 +115,7 @@ class Matrix(ScoredSource):
         return super().inert() | ({"precision"} if narrow else set())
 
     def variations(self) -> dict[str, dict[str, Source]]:
-        flipped = self.varied(distances=not self.distances)
+        flipped: Source = self.varied(distances=not self.distances)
         return {"values": {flipped.facts()["values"]: flipped}} | super().variations()
 
     def suspicions(self) -> Iterator[tuple[str, Source]]:

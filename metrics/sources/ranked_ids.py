@@ -41,8 +41,8 @@ class RankedIds(GallerySource):
         if len(grid.values) != query.size:
             if grid.values.shape[1] != query.size:
                 raise InputError(
-                    f"{grid.name} is {shape_of(grid.values.shape)}, but {query.name} has labels for "
-                    f"{counted(query.size, 'query')}."
+                    f"{grid.name} is {shape_of(grid.values.shape)}, but {query.name} has labels "
+                    f"for {counted(query.size, 'query')}."
                 )
             grid = grid.transposed()
             notes.append(

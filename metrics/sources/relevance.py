@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import ragged
-from ..errors import InputError
+from ..errors import Alert, InputError
 from ..lazy import lazy
-from ..phrases import a_few
+from ..phrases import a_few, counted, quoted
 from ..ragged import Array
 from ..ranking.scoring import distinct_rows
 from ..reading import limits
 from ..reading.axes import OUTSIDE
-from ..reading.labels import Labels
+from ..reading.labels import Labels, lookalikes
 from ..reading.truth import Pairs
 
 
@@ -35,6 +35,17 @@ class PairRelevance:
             pairs.grade[order],
         )
         self._size = gallery_size
+        self.notes = list(pairs.notes)
+        if absent := np.count_nonzero(self._item == OUTSIDE):
+            self.notes.append(
+                f"Not in the gallery, yet counted as relevant: {counted(int(absent), 'item')} of "
+                f"the ground truth ({a_few(pairs.outside_columns)})."
+            )
+        if strangers := pairs.outside_rows:
+            self.notes.append(
+                f"Left out for having no scores: {counted(len(strangers), 'query')} of the ground "
+                f"truth ({a_few(strangers)})."
+            )
         self.grades = np.unique(self._grade).astype(np.float64)
 
     def of(self, rows: slice) -> Graded:
@@ -52,7 +63,20 @@ class LabelRelevance:
     def __init__(self, query: Labels, gallery: Labels) -> None:
         query_label, gallery_label = comparable(query, gallery)
         shared = np.intersect1d(query_label, gallery_label)
-        self.shares_labels = len(shared) > 0
+        self._shares_labels = len(shared) > 0
+        self.notes: list[str] = []
+        if not self._shares_labels:
+            mine, theirs = (a_few(np.unique(side.label), 3) for side in (query, gallery))
+            self.notes.append(
+                Alert(
+                    f"{query.name} and {gallery.name} have no label in common, so nothing is "
+                    f"relevant: one has {mine}; the other {theirs}."
+                )
+            )
+        if alike := lookalikes(query, gallery):
+            self.notes.append(
+                Alert(f"The labels {' and '.join(map(quoted, alike))} count as two classes.")
+            )
         self._single = all(
             len(ragged.run_starts(np.sort(s.item))) == len(s.item) for s in (query, gallery)
         )
@@ -71,7 +95,7 @@ class LabelRelevance:
     @lazy
     def grades(self) -> Array:
         if self._single:
-            return np.ones(int(self.shares_labels))
+            return np.ones(int(self._shares_labels))
         sets = self._query[distinct_rows(np.packbits(self._query, axis=1))[0]]
         top = max(self._shared(sets[at : at + 256]).max() for at in range(0, len(sets), 256))
         return np.arange(1.0, int(top) + 1)
@@ -112,7 +136,8 @@ def comparable(query: Labels, gallery: Labels) -> tuple[Array, Array]:
             return names[0][query.label], names[1][gallery.label]
         if query.width != gallery.width:
             raise InputError(
-                f"{query.name} has {query.width} label columns, but {gallery.name} has {gallery.width}."
+                f"{query.name} has {query.width} label columns, but {gallery.name} has "
+                f"{gallery.width}."
             )
     elif query.width is not None:
         return _as_classes(query, gallery), gallery.label
@@ -128,7 +153,7 @@ def _as_classes(multi_hot: Labels, classes: Labels) -> Array:
     names, width = multi_hot.column_names, multi_hot.width or 0
     if classes.label.dtype.kind == "U":
         if names is not None:
-            return names[multi_hot.label]  # type: ignore[no-any-return]
+            return names[multi_hot.label]
     elif classes.label.min() == 0 and classes.label.max() < width:
         return multi_hot.label
     elif classes.label.min() >= 1 and classes.label.max() == width:

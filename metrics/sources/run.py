@@ -96,8 +96,9 @@ class Run(Source):
             self._score = None if self._score is None else self._score[kept]
             self._listed = None if self._listed is None else self._listed[kept]
             self._notes.append(
-                f"{self.name}: {counted(self.repeats, 'repeated document')} removed before the cut, "
-                f"in {counted(len(affected), 'query')} ({_some(self._queries.take(affected))})."
+                f"{self.name}: {counted(self.repeats, 'repeated document')} removed before the "
+                f"cut, in {counted(len(affected), 'query')} "
+                f"({_some(self._queries.take(affected))})."
             )
 
     def _attach(self, qrels: Entries, query: Array) -> None:
@@ -121,8 +122,8 @@ class Run(Source):
         if not len(known) and len(self._docs) and len(judged_docs):
             self._notes.append(
                 Alert(
-                    f"{self.name} and {qrels.name} have no document id in common, so the score is 0: "
-                    f"the run has {_some(self._docs)}; the qrels have {_some(judged_docs)}."
+                    f"{self.name} and {qrels.name} have no document id in common, so the score is "
+                    f"0: the run has {_some(self._docs)}; the qrels have {_some(judged_docs)}."
                 )
             )
 

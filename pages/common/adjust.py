@@ -73,7 +73,10 @@ def adjust(desk: Desk, item: Item, role: str) -> None:
     for fix in switches:
         control(st.checkbox, fix, CONTROLS[fix][0], setter(fix), value=getattr(fixes, fix))
     if role == "truth":
-        layouts = {None: "Automatic", **{layout: layout.title() for layout in LAYOUTS}}
+        layouts: dict[str | None, str] = {
+            None: "Automatic",
+            **{layout: layout.title() for layout in LAYOUTS},
+        }
         choice("layout", CONTROLS["layout"][0], layouts, fixes.layout, setter("layout"))
     if not isinstance(content, Table):
         return

@@ -36,7 +36,7 @@ def show_conventions(desk: Desk, board: Board) -> None:
             key=desk.key("expected"),
             placeholder="0.5767 or 57.67",
             width=170,
-            help="A number from a paper or another tool. It is matched to the digits that you type.",
+            help="A number from a paper or another tool. It is matched to the digits typed.",
             **KEPT,
         )
     with st.container():

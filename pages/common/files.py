@@ -48,7 +48,8 @@ def require_files(desk: Desk, what_to_drop: str, samples: dict[str, str]) -> Non
 
     if desk.items:
         st.info(
-            f"Now add {needed}. If a file got the wrong role, change it with Adjust beside its name."
+            f"Now add {needed}. If a file got the wrong role, change it with Adjust beside its "
+            "name."
         )
     else:
         st.markdown(PAGES[desk.kind].gives)

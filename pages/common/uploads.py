@@ -27,7 +27,7 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
 
 
 def release(file_id: str) -> None:
-    """Drop Streamlit's own hold on an upload. No public call does; without it, memory only lingers."""
+    """Drop Streamlit's hold on an upload. No public call does; if this one goes, memory lingers."""
     with suppress(ImportError, AttributeError, TypeError):
         from streamlit.runtime.scriptrunner import get_script_run_ctx
 

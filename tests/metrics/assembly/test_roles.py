@@ -146,7 +146,7 @@ def test_one_set_with_labels_searches_itself():
     [
         ({"a.npy": SCORES, "b.npy": SCORES, "c.npy": np.arange(6)}, "scores scores truth"),
         ({"a.npy": SCORES > 1, "b.npy": SCORES}, "truth scores"),
-        ({"a.json": b"[[0], [1, 2]]", "b.csv": b"3,1,2\n2,5,4\n"}, "truth scores"),
+        ({"a.json": b"[[0], [1, 2]]", "b.csv": b"3,1,2,7\n2,5,4,1\n"}, "truth scores"),
         ({"i2t.npy": SCORES, "t2i.npy": SCORES.T}, "scores reverse"),
         (
             {"sim.npy": SCORES, "a.npy": GALLERY_LABELS, "b.npy": QUERY_LABELS},

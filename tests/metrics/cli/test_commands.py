@@ -159,7 +159,8 @@ def test_corrections(save):
     save("matlab.txt", "2\n2\n2\n")
     save("odd.csv", "who,what,how\nq1,a,1\nq1,b,2\n")
     fixed = document(
-        "matrix turned.npy --transpose turned.npy --truth matlab.txt --from-one matlab.txt --per-query"
+        "matrix turned.npy --transpose turned.npy --truth matlab.txt --from-one matlab.txt "
+        "--per-query"
     )
     assert [row["Rank (0 = top)"] for row in fixed["results"][0]["per_query"]] == [1, 0, 2]
     columns = "--column odd.csv:query=who --column odd.csv:doc=2 --column odd.csv:score=how"

@@ -81,6 +81,7 @@ MASK = np.array([[column in columns for column in range(4)] for columns in LISTS
         "ragged csv": "2,3\n0\n1,2\n0\n",
         "padded": np.array([[2, 3], [0, -1], [1, 2], [0, -1]]),
         "pairs": np.array(PAIRS),
+        "pairs with spaces": "query, item\n" + "".join(f"{r}, {c}\n" for r, c in PAIRS),
         "pairs csv": pd.DataFrame(PAIRS).to_csv(header=False, index=False),
         "pairs with any header": pd.DataFrame(PAIRS, columns=["image", "caption"]).to_csv(
             index=False
@@ -189,6 +190,13 @@ def test_labels_in_two_forms_and_rows_with_none():
     assert any("Counted as 0: 1 query with no relevant item" in note for note in result.notes)
 
 
+def test_labels_that_look_alike():
+    same = ["caf\u00e9", "cafe\u0301"]
+    assert evaluate(Matrix(np.eye(2), query_labels=same), "P@2").means == {"P@2": 1}
+    notes = evaluate(Matrix(np.eye(2), query_labels=["cat", "Cat."]), "P@2").notes
+    assert 'The labels "Cat." and "cat" count as two classes.' in notes
+
+
 def test_hundreds_of_classes():
     labels = np.eye(300, dtype=bool) | np.eye(300, k=1, dtype=bool)
     assert evaluate(Matrix(np.eye(300), query_labels=labels), "ACG@1").means["ACG@1"] == approx(
@@ -203,7 +211,7 @@ def test_labels_follow_the_ids_of_the_features(save):
     labels = save("labels", "id,label\nc,dog\na,cat\nd,dog\nb,cat\n")
     result = evaluate(Features(features, query_labels=labels), "P@1")
     assert result.means == {"P@1": 1}
-    assert any("left out the column label" in note for note in result.notes)
+    assert any('left out the column "label"' in note for note in result.notes)
     assert any("matched by id" in note for note in result.notes)
 
 

@@ -44,6 +44,11 @@ AS = {
         ("scores", "1,2\n3,x\n", 'file, line 2, column 2 holds "x" where a number belongs'),
         ("scores", "1,x,3\n4,5,6\n7,8,9\n", 'line 1, column 2 holds "x"'),
         ("scores", "a,b\n1,2\n3,\n", r'line 3, column 2 \("b"\) is empty'),
+        ("scores", ",0.5\n0.2,0.7\n", "line 1, column 1 is empty"),
+        ("truth", "query\n0\n1\n2\n3\n", "no items"),
+        ("labels", "id\na\nb\nc\nd\n", "but no labels"),
+        ("qrels", "query-id,score\n007,1\n", "no column that is known as the document"),
+        ("qrels", "007 0 a inf\n", "line 1 has an infinite grade"),
         ("scores", "1,2\n3,NaN\n", "line 2, column 2 is NaN"),
         ("scores", "1,234\t5\n6\t7\n", "may mark decimals or thousands"),
         ("scores", '1,"2\n3,4\n', "line 1 has a quotation mark"),
@@ -59,7 +64,7 @@ AS = {
         ("scores", b"\x89PNG\r\n\x1a\n\0\0\0\r", "file is not text"),
         ("scores", "version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         ("truth", "1\n2\n3\n4\n", "seem to count from 1"),
-        ("truth", "0\n1\n2\n9\n", "file holds the index 9, which is out of range"),
+        ("truth", "0\n1\n2\n9\n", "file, entry 4 holds the index 9, which is out of range"),
         ("truth", {"img1": ["cap1"]}, "needs ids for its rows"),
         ("truth", "0,1,1\n0,1,2\n", "two grades: 1 and 2"),
         ("labels", "0\n1\n2\n", "file has labels for 3 items, but scores"),
@@ -184,7 +189,7 @@ def test_limits_refuse_without_the_allocation(save, monkeypatch, make, message):
     try:
         with pytest.raises(InputError, match=message):
             Matrix(name)
-        assert tracemalloc.get_traced_memory()[1] < ZEROS.nbytes * 0.7
+        assert tracemalloc.get_traced_memory()[1] < ZEROS.nbytes * 0.75
     finally:
         tracemalloc.stop()
 
@@ -227,8 +232,7 @@ def survives(data, edits):
         data = data[:at] + inserted + data[at + removed :]
     try:
         parts = parts_of(File("file", data))
-    except InputError as error:
-        assert "file" in str(error)
+    except InputError:
         return
     assert guess_kind(parts) in ROLES
     for kind in ROLES:

@@ -1,0 +1,55 @@
+import os
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import find_chromium, open_browser, serving
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if find_chromium() is None:
+        reason = "no Chromium on PATH: install it, or set CHROMIUM to a browser's path"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    with open_browser() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def address(browser, pytestconfig):
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        "--server.headless=true",
+        "--server.port",
+    ]
+    with serving(command, pytestconfig.rootpath) as address:
+        yield address
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Open a page. Any request that it makes to another host fails the test."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    outside = []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: not url.startswith(address), refuse)
+
+    def open_page(path):
+        page = context.new_page()
+        page.goto(f"{address}/{path}")
+        return page
+
+    yield open_page
+    context.close()
+    assert not outside

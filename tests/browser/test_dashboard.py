@@ -1,0 +1,128 @@
+"""Upload files in a real browser, and read the numbers off the screen."""
+
+import csv
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests import samples
+
+pytestmark = pytest.mark.browser
+
+QRELS = b"q1 0 a 1\nq1 0 b 3\nq2 0 a 0\n"
+RUN = b"q1 Q0 a 1 2 s\nq1 Q0 b 2 1 s\nq9 Q0 a 1 1 s\n"
+
+
+def drop(page, files):
+    payloads = [
+        {
+            "name": name,
+            "mimeType": "application/octet-stream",
+            "buffer": data if isinstance(data, bytes) else samples.npy(np.array(data)),
+        }
+        for name, data in files.items()
+    ]
+    page.locator("input[type=file]").set_input_files(payloads)
+
+
+def expect_figures(page, figures, row=0):
+    """Some cells of one row of the summary, found by their headings."""
+    table = page.get_by_role("table", name="summary")
+    for heading, text in figures.items():
+        expect(
+            table.get_by_role("columnheader", name=re.compile(f"^{heading.replace('@', ' ?@')}$"))
+        ).to_be_visible()
+        column = table.locator("thead th").all_text_contents().index(heading)
+        cell = table.locator("tbody tr").nth(row).locator("th, td").nth(column)
+        expect(cell).to_have_text(re.compile(f"^{re.escape(text)}"))
+    expect(table).to_be_in_viewport(ratio=1)
+
+
+def type_in(page, label, text):
+    field = page.get_by_role("textbox", name=label, exact=True)
+    field.fill(text)
+    field.press("Enter")
+
+
+def test_matrix(visit):
+    page = visit("matrix")
+    drop(page, {"sim.npy": samples.SCORES})
+    expect_figures(page, {"Recall@1": "0.5000", "MeanRank": "2.000", "rSum": "475.00"})
+    type_in(page, "K", "2")
+    expect_figures(page, {"Recall@2": "0.7500"})
+
+    page.get_by_role("link", name="Features").click()
+    expect(page.get_by_role("button", name="Try an example")).to_be_visible()
+    page.get_by_role("link", name="Similarity matrix").click()
+    expect_figures(page, {"Recall@2": "0.7500"})
+
+    page.get_by_role("tab", name="Queries").click()
+    expect(page.get_by_text("4 of 4 queries")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
+    assert [int(row["Rank (0 = top)"]) for row in rows[:4]] == samples.RANKS
+    assert "preset=image-text" in rows[0]["signature"]
+
+
+def test_runs(visit):
+    page = visit("runs")
+    drop(page, {"bm25.run": RUN, "qrels.txt": QRELS})
+    expect_figures(page, {"Queries": "1", "Skipped": "1", "Missing": "1", "nDCG@10": "0.7098"})
+
+    drop(page, {"broken.run": b""})
+    expect(page.get_by_role("alert")).to_have_text(re.compile("broken.run is empty"))
+    expect_figures(page, {"nDCG@10": "0.7098"})
+
+    page.get_by_role("button", name="Switch to trec_eval").click()
+    expect_figures(page, {"nDCG@10": "0.7967"})
+    page.get_by_role("tab", name="Conventions").click()
+    type_in(page, "I expected", "50.00")
+    expect(page.get_by_text("is reproduced by")).to_contain_text("Recall@1 = 0.5000")
+
+
+def test_features(visit):
+    page = visit("features")
+    gallery = [[1, -1], [1, 1], [-1, -1]]
+    drop(
+        page,
+        {
+            "db.npy": gallery,
+            "db_labels.txt": b"cat\ndog\ncat\n",
+            "q.npy": [[1, 1], [1, 1]],
+            "q_labels.txt": b"cat\ncat\n",
+        },
+    )
+    expect_figures(page, {"mAP": "0.5833"})
+    plot = page.locator(".js-plotly-plot")
+    expect(plot).to_be_in_viewport(ratio=1)
+    plot.locator(".point").last.hover(force=True)
+    expect(plot.locator(".hoverlayer")).to_contain_text("0.6667")
+
+
+def test_the_start_page_routes_files_and_a_file_is_corrected_in_place(visit):
+    page = visit("")
+    drop(page, {"sim.npy": samples.SCORES, "truth.txt": b"1\n2\n3\n4\n"})
+    expect(page.get_by_role("alert")).to_contain_text("seem to count from 1")
+    page.get_by_role("button", name="Adjust").last.click()
+    page.get_by_text("Indices count from 1", exact=True).click()
+    expect_figures(page, {"Recall@1": "0.5000", "MeanRank": "2.000"})
+
+
+@pytest.mark.parametrize(
+    "name", ["<b>x<b>", "![a](b)", "=1+1", "50%_a&b", "**`$x$`**", "%{y} www.example.com"]
+)
+def test_names_show_as_typed(visit, name):
+    page = visit("runs")
+    query = name.replace(" ", "")
+    drop(
+        page, {f"{name}.run": RUN + f"{query} Q0 a 1 1 s\n".encode(), "qrels.txt": QRELS, name: b""}
+    )
+    expect(page.get_by_role("rowheader")).to_have_text(name)
+    expect(page.locator(".legendtext")).to_have_text(name)
+    expect(page.get_by_role("alert")).to_contain_text(f"{name} is empty.")
+    expect(page.get_by_text("would give")).to_contain_text(f"would give {name} an nDCG")
+    expect(page.get_by_text("with no judgments")).to_contain_text(f"q9, {query}")
+    expect(page.get_by_role("alert").locator("a, img, b, strong, .katex")).to_have_count(0)

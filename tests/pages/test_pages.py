@@ -1,0 +1,234 @@
+import json
+import re
+import weakref
+from html import unescape
+
+import numpy as np
+import pytest
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.testing.v1 import AppTest
+
+import app  # noqa: F401  (loads outside a script run, as under a server)
+from metrics.measures.curves import CURVES
+from metrics.report import board
+from tests import samples
+
+KINDS = ["matrix", "runs", "features"]
+SIM = {"sim.npy": samples.SCORES}
+
+
+class Dashboard:
+    def __init__(self, root):
+        self.root = root
+        self.test = AppTest.from_string("import app; app.main()", default_timeout=60).run()
+
+    def run(self):
+        self.test.run()
+        assert not self.test.exception
+        return self
+
+    def go(self, kind):
+        self.kind = kind
+        self.test.switch_page(str(self.root / "pages" / f"{kind}.py"))
+        return self.run()
+
+    def drop(self, files):
+        for name, data in files.items():
+            self.test.file_uploader[0].upload(
+                name, data if isinstance(data, bytes) else samples.npy(np.array(data))
+            )
+        return self.run()
+
+    def click(self, label):
+        next(button for button in self.test.button if label in (button.label, button.key)).click()
+        return self.run()
+
+    def set(self, key, value):
+        self.test.get_by_key(f"{self.kind}.{key}").set_value(value)
+        return self.run()
+
+    def open(self, key, value):
+        self.test.session_state[f"{self.kind}.{key}"] = value
+        return self.run()
+
+    def table(self, name="summary"):
+        """Each row's cells as text, without the small print."""
+        (html,) = (e.value for e in self.test.html if f'aria-label="{name}"' in e.value)
+        rows = re.findall("<tr>(.*?)</tr>", re.sub("<small.*?</small>", "", html))
+        return [
+            [unescape(re.sub("<.*?>", "", c)) for c in re.findall("<t[hd].*?</t[hd]>", row)]
+            for row in rows
+        ]
+
+    def figures(self, row=1):
+        table = self.table()
+        return dict(zip(table[0], table[row], strict=True))
+
+    def plots(self):
+        return [json.loads(chart.proto.spec) for chart in self.test.get("plotly_chart")]
+
+    @property
+    def errors(self):
+        return [error.value.replace("` ", "").replace(" `", "") for error in self.test.error]
+
+
+@pytest.fixture
+def page(pytestconfig):
+    return Dashboard(pytestconfig.rootpath).go
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_empty_page_says_what_to_drop_and_its_example_fills_every_tab(page, kind):
+    board = page(kind)
+    assert board.test.file_uploader[0].label.startswith("Drop")
+    assert [len(sample.value.splitlines()) for sample in board.test.code] == [3, 3]
+    board.click("Try an example")
+    assert {row[0][:9] for row in board.table()[1:]} <= {"synthetic", "columns →"}
+    assert any(name.startswith("Recall@") for name in board.table()[0])
+    titles = [
+        plot["layout"]["yaxis"]["title"]["text"] for plot in board.open("tab", "Curves").plots()
+    ]
+    assert titles == ["Precision@top-R", "Recall@K"]
+    assert board.open("tab", "Queries").test.dataframe[0].value.columns[1].startswith("Rank")
+    assert board.open("tab", "Conventions").table("preset")[1][0] == "as set"
+    assert not board.errors
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_start_page_opens_each_example(page, kind):
+    assert page("start").click(f"{kind}.open").table()[1][0].startswith("synthetic")
+
+
+def test_every_curve_is_drawn(page):
+    board = (
+        page("features").click("Try an example").open("tab", "Curves").set("curves", list(CURVES))
+    )
+    assert [len(plot["data"]) for plot in board.plots()] == [3] * len(CURVES)
+    assert len(board.set("curves", ["precision"]).set("tie_band", True).plots()[0]["data"]) == 6
+
+
+def test_matrix_choices(page):
+    board = page("matrix").drop(SIM)
+    assert board.figures()["Recall@1"] == "0.5000"
+    assert board.set("values", "Distances").figures()["Recall@1"] == "0.2500"
+    assert board.set("percent", True).figures()["Recall@1"] == "25.00"
+    assert board.set("measures", "mrr, RBP(p=0.5)").figures()["mrr"] == "45.83"
+
+
+def test_ranks_count_from_zero_or_one_and_can_be_searched(page):
+    board = page("matrix").drop(SIM).open("tab", "Queries")
+    assert board.test.dataframe[0].value["Rank (0 = top)"].tolist() == samples.RANKS
+    board.set("from_one", True).set("search", "2")
+    assert board.test.dataframe[0].value["Rank (1 = top)"].tolist() == [4]
+
+
+def test_files_and_choices_survive_a_page_switch(page):
+    board = page("matrix").drop(SIM).set("ks", "2").set("image-text.ties.index", "worst")
+    board.go("runs").go("matrix")
+    assert board.figures()["Recall@2"] == "0.7500"
+    assert "ties=worst" in board.test.caption[-1].value
+
+
+def test_the_five_fold_mean_stands_beside_the_whole(page):
+    scores = np.eye(10) + 2 * np.eye(10, k=5) + 2 * np.eye(10, k=-5)
+    board = page("matrix").drop({"sim.npy": scores}).set("beside.folds", True)
+    assert [board.figures(row)["Recall@1"] for row in (1, 3)] == ["0.0000", "1.0000"]
+
+
+def test_runs_say_what_was_skipped_missing_and_repeated(page):
+    run = b'{"q1": ["x", "x", "a"], "q2": ["a"]}'
+    board = page("runs").drop({"run.json": run})
+    assert "Now add the qrels" in board.test.info[0].value
+    figures = board.drop({"qrels.txt": b"q1 0 a 1\nq3 0 a 1\n"}).figures()
+    assert [figures[name] for name in ("Queries", "Skipped", "Missing", "Repeats", "MRR")] == [
+        "1",
+        "1",
+        "1",
+        "1",
+        "0.5000",
+    ]
+    assert board.test.dataframe[0].value["query"].tolist() == ["q2", "q3"]
+
+
+def test_feature_choices(page):
+    files = {
+        "query.csv": b"1.0,0.1\n",
+        "gallery.csv": b"9.0,8.5\n1.0,0.2\n0.5,0.0\n",
+        "truth.json": b"[0]",
+    }
+    board = page("features").drop(files)
+    assert board.figures()["MeanRank"] == "3.000"
+    assert board.set("distance.cosine", "dot").figures()["MeanRank"] == "1.000"
+    assert board.set("max_rank", 2).plots()[0]["data"][0]["x"]["bdata"] == "AQI="  # the bytes 1, 2
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"empty.npy": b""}, "empty.npy is empty"),
+        ({"nan.npy": [[0.5, np.nan], [0.1, 0.2]]}, "nan.npy: the value at row 0, column 1"),
+        ({"ragged.csv": b"0.1,0.2\n0.3\n0.4,0.5\n"}, "ragged.csv, line 2 has 1 value"),
+        ({"odd.npy": np.full((2, 3), 0.5)}, "odd.npy have no diagonal"),
+    ],
+)
+def test_a_bad_file_gets_a_message_and_the_rest_stays(page, files, message):
+    board = page("matrix").drop(SIM).drop(files)
+    assert message in board.errors[0]
+    assert board.figures()["Recall@1"] == "0.5000"
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "message"),
+    [("ks", "0", "K must be at least 1"), ("measures", "Bperf", "Did you mean Bpref")],
+)
+def test_a_bad_choice_gets_a_message_and_can_be_undone(page, key, text, message):
+    board = page("matrix").drop(SIM).set(key, text)
+    assert message in board.errors[0]
+    assert board.set(key, "1" if key == "ks" else "").figures()["Recall@1"] == "0.5000"
+
+
+def test_two_files_of_one_name_both_stay_and_only_the_new_one_is_evaluated(page, monkeypatch):
+    evaluated, evaluate = [], board.evaluate_job
+    monkeypatch.setattr(
+        board,
+        "evaluate_job",
+        lambda source, *rest: evaluated.append(source.name) or evaluate(source, *rest),
+    )
+    shown = page("matrix").drop(SIM).drop({"sim.npy": np.eye(4) * 0.5}).drop(SIM)
+    assert [(shown.figures(row)["System"], shown.figures(row)["Recall@1"]) for row in (1, 3)] == [
+        ("sim", "0.5000"),
+        ("sim (2)", "1.0000"),
+    ]
+    assert evaluated == ["sim.npy"] * 2 + ["sim.npy (2)"] * 2
+
+
+def test_your_files_replace_the_example(page):
+    assert [row[0] for row in page("matrix").click("Try an example").drop(SIM).table()] == [
+        "System",
+        "sim",
+        "columns → rows",
+    ]
+
+
+def test_a_role_and_a_column_can_be_corrected(page):
+    board = page("runs").drop(
+        {"qrels.txt": b"q 0 a 1\n", "run.csv": b"qid,docid,bm25\nq,a,1.5\nq,b,2.5\n"}
+    )
+    assert "numbers under bm25" in board.errors[0]
+    board.open("item.1.adjust", True).set("item.1.score.0", "3")
+    assert board.figures()["MRR"] == "0.5000"
+    board.open("item.1.adjust", True).set("item.1.role.0", "Not used")
+    assert "Now add a run" in board.test.info[0].value
+
+
+def test_an_upload_is_released_and_removing_it_frees_its_array(page, monkeypatch):
+    released, remove = [], MemoryUploadedFileManager.remove_file
+    monkeypatch.setattr(
+        MemoryUploadedFileManager, "remove_file", lambda *a: released.append(remove(*a))
+    )
+    board = page("matrix").drop(SIM)
+    assert len(released) == 1
+    array = weakref.ref(board.test.session_state["matrix.desk"].items[0].part.content)
+    board.click("matrix.item.0.remove").run()
+    assert board.test.file_uploader[0].label.startswith("Drop")
+    assert array() is None

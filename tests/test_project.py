@@ -1,0 +1,84 @@
+"""The project's own promises: its layout, its settings and its docs."""
+
+import doctest
+import importlib
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import metrics
+from metrics.conventions import PRESETS, SWITCHES
+from metrics.measures.curves import CURVES
+from metrics.measures.definitions import DEFINITIONS
+from metrics.reading import limits
+
+ROOT = Path(__file__).resolve().parents[1]
+LIBRARY = sorted((ROOT / "metrics").rglob("*.py"))
+DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LAYERS = ["ranking", "measures", "reading", "sources", "engine", "report", "assembly", "cli"]
+
+
+def text(path):
+    return (ROOT / path).read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def as_installed(monkeypatch):
+    """Let examples say ``from rankscope import metrics``."""
+    package = type(sys)("rankscope")
+    package.metrics = metrics
+    monkeypatch.setitem(sys.modules, "rankscope", package)
+
+
+@pytest.mark.usefixtures("as_installed")
+@pytest.mark.parametrize(
+    "path", [p for p in [*LIBRARY, *DOCS] if ">>> " in text(p)], ids=lambda p: p.name
+)
+def test_examples(path):
+    if path.suffix == ".py":
+        name = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        outcome = doctest.testmod(importlib.import_module(name))
+    else:
+        source = text(path).replace("\n```", "\n\n```")
+        outcome = doctest.DocTestRunner().run(
+            doctest.DocTestParser().get_doctest(source, {}, path.name, None, 0)
+        )
+    assert outcome.attempted > 0
+    assert outcome.failed == 0
+
+
+def test_the_library_imports_one_way_and_never_streamlit():
+    for path in LIBRARY:
+        assert not re.search(r"^\s*(import|from) (streamlit|metrics|pages)\b", text(path), re.M), (
+            path
+        )
+        if path.parent.name in LAYERS:
+            later = LAYERS[LAYERS.index(path.parent.name) + 1 :]
+            assert not set(re.findall(r"from \.\.(\w+)", text(path))) & set(later), path
+
+
+def test_requirements_hold_what_the_package_needs():
+    needed = tomllib.loads(text("pyproject.toml"))["project"]["dependencies"]
+    assert set(needed) <= set(text("requirements.txt").splitlines())
+
+
+def test_the_dashboard_stays_on_this_machine():
+    config = tomllib.loads(text(".streamlit/config.toml"))
+    assert config["server"]["address"] == "127.0.0.1"
+    assert config["browser"]["gatherUsageStats"] is False
+
+
+def test_the_manual_names_every_measure_convention_and_limit():
+    for name in [*DEFINITIONS, *SWITCHES, *PRESETS, *CURVES]:
+        assert f"`{name}" in text("docs/measures.md"), name
+    for limit in (value for value in vars(limits).values() if isinstance(value, limits.Limit)):
+        assert f"{limit.default:,}{limit.unit} | `{limit.variable}`" in text("docs/formats.md")
+
+
+@pytest.mark.parametrize("path", DOCS, ids=lambda p: p.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub("`.*?`", "", text(path)))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
