@@ -153,8 +153,9 @@ class Tied(Order):
         means = ratio(above + _precision_sum(start, c, size, x, size), c + x)
         if self._case == EXPECTED:
             return ragged.row_sums(means * _chance((r, x), (n - r, m - x), (n, m)), offsets)
-        extreme: np.ufunc = np.maximum if self._case == BEST else np.minimum
-        return np.asarray(extreme.reduceat(means, offsets[:-1]))
+        extreme = np.maximum if self._case == BEST else np.minimum
+        extremes: Array = extreme.reduceat(means, offsets[:-1])
+        return extremes
 
     def hits_by_rank(self, depth: int, counted: Array) -> Array:
         density = self._r / self._n * ragged.each(counted, self._groups.offsets)

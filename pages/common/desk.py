@@ -89,6 +89,9 @@ class Desk:
 
     def remove(self, *items: Item) -> None:
         self.items = [item for item in self.items if item not in items]
+        for item in items:
+            # Streamlit keeps old widgets' callbacks, and so the item; its data must not stay too.
+            item.part = Part(item.part.file, None)
         self._forget_unused()
 
     def fix(self, item: Item, **changes: Any) -> None:

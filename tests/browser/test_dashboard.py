@@ -49,7 +49,7 @@ def type_in(page, label, text):
 def test_matrix(visit):
     page = visit("matrix")
     drop(page, {"sim.npy": samples.SCORES})
-    expect_figures(page, {"Recall@1": "0.5000", "MeanRank": "2.000", "rSum": "475.00"})
+    expect_figures(page, {"Recall@1": "0.5000", "MeanRank": "2.000", "rSum": "500.00"})
     type_in(page, "K", "2")
     expect_figures(page, {"Recall@2": "0.7500"})
 
@@ -79,8 +79,8 @@ def test_runs(visit):
     page.get_by_role("button", name="Switch to trec_eval").click()
     expect_figures(page, {"nDCG@10": "0.7967"})
     page.get_by_role("tab", name="Conventions").click()
-    type_in(page, "I expected", "50.00")
-    expect(page.get_by_text("is reproduced by")).to_contain_text("Recall@1 = 0.5000")
+    type_in(page, "I expected", "25.00")
+    expect(page.get_by_text("is reproduced by")).to_contain_text("missing=zero")
 
 
 def test_features(visit):
