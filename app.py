@@ -7,7 +7,10 @@ from pages.common import site
 
 def main() -> None:
     site.set_up()
-    st.navigation([site.page(name) for name in site.PAGES], position="top").run()
+    page = st.navigation([site.page(name) for name in site.PAGES], position="top")
+    if target := site.sent_to():
+        st.switch_page(target)
+    page.run()
 
 
 # As an App, so that a link to a page also works on a server that has only just started.

@@ -11,7 +11,8 @@ from .errors import InputError
 from .version import __version__
 
 if TYPE_CHECKING:
-    from . import features, matrix, runs
+    from . import analysis, features, matrix, runs
+    from .analysis.comparison import compare
     from .engine.evaluation import evaluate
     from .engine.result import Result
     from .reading.recognise import read
@@ -30,6 +31,8 @@ __all__ = [
     "Result",
     "Run",
     "__version__",
+    "analysis",
+    "compare",
     "evaluate",
     "expect",
     "explain",
@@ -45,6 +48,7 @@ _HOMES = {
     "RankedIds": ".sources.ranked_ids",
     "Result": ".engine.result",
     "Run": ".sources.run",
+    "compare": ".analysis.comparison",
     "evaluate": ".engine.evaluation",
     "expect": ".report.expectation",
     "explain": ".report.switches",

@@ -2,8 +2,8 @@ from metrics.assembly.systems import usual_distance
 from metrics.ranking.scoring import DISTANCES
 from pages.common.desk import Desk
 from pages.common.files import require_files
-from pages.common.results import settings_row, show_results
-from pages.common.settings import KEPT
+from pages.common.results import show_results
+from pages.common.widgets import controls
 
 desk = Desk.of("features")
 require_files(
@@ -20,15 +20,8 @@ require_files(
     },
 )
 
-row = settings_row()
-usual = usual_distance(desk.roles())
-distance = row.selectbox(
-    "Distance",
-    DISTANCES,
-    DISTANCES.index(usual),
-    format_func=lambda name: "Dot product" if name == "dot" else name.title(),
-    key=desk.key("distance", usual),
-    width=150,
-    **KEPT,
-)
+with (row := controls()):
+    titles = {name: "Dot product" if name == "dot" else name.title() for name in DISTANCES}
+    usual = usual_distance(desk.roles())
+    distance = desk.choices.select("distance", "Distance", titles, usual, width=150)
 show_results(desk, row, distance=distance)

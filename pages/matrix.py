@@ -1,7 +1,7 @@
 from pages.common.desk import Desk
 from pages.common.files import require_files
-from pages.common.results import settings_row, show_results
-from pages.common.settings import KEPT
+from pages.common.results import show_results
+from pages.common.widgets import controls
 
 desk = Desk.of("matrix")
 require_files(
@@ -20,15 +20,8 @@ require_files(
     },
 )
 
-row = settings_row()
-values = row.segmented_control(
-    "Values are",
-    ["Similarities", "Distances"],
-    default="Similarities",
-    required=True,
-    size="large",
-    key=desk.key("values"),
-    help="Similarities rank the highest first, distances the lowest.",
-    **KEPT,
-)
-show_results(desk, row, distances=values == "Distances")
+with (row := controls()):
+    tip = "Similarities rank the highest first, distances the lowest."
+    titles = {"similarities": "Similarities", "distances": "Distances"}
+    values = desk.choices.segments("values", "Values are", titles, help=tip)
+show_results(desk, row, distances=values == "distances")

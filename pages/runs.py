@@ -1,6 +1,7 @@
 from pages.common.desk import Desk
 from pages.common.files import require_files
-from pages.common.results import settings_row, show_results
+from pages.common.results import show_results
+from pages.common.widgets import controls
 
 desk = Desk.of("runs")
 require_files(
@@ -15,4 +16,4 @@ require_files(
         ),
     },
 )
-show_results(desk, settings_row())
+show_results(desk, controls())

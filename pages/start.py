@@ -1,36 +1,41 @@
 import streamlit as st
 
 from metrics.assembly.roles import ROLES, guess_kind
+from metrics.examples import EXAMPLES
 from pages.common import site
-from pages.common.desk import Batch, Desk
+from pages.common.batch import Batch
+from pages.common.desk import Desk
 from pages.common.text import show_error
 from pages.common.uploads import drop_zone
 
 st.title("Rankscope", anchor=False)
 st.markdown(
-    "See how good a retrieval system is, from its similarity matrix, its run or its features. "
+    "See how good a retrieval system is, whether it beats another, and where it fails. "
     "Every number says how it was made, so you can tell why another tool's differs."
 )
 
 
-def keep(batch: Batch) -> None:
-    st.session_state["start.batch"] = batch
-
-
-drop_zone("Drop your files, all at once, and they open on the page that fits", "start", keep)
-if batch := st.session_state.pop("start.batch", None):
-    if batch.parts:
-        kind = guess_kind([part for parts in batch.parts.values() for part in parts])
+def route(batch: Batch) -> None:
+    if batch.files:
+        kind = guess_kind([part for loaded in batch.files for part in loaded.parts])
         Desk.of(kind).add(batch)
-        st.switch_page(site.page(kind))
-    for refusal in batch.refusals:
-        show_error(refusal)
+        site.send_to(kind)
+    else:
+        st.session_state["start.refusals"] = batch.refusals
+
+
+drop_zone("Drop your files or a workspace, and they open on the page that fits", "start", route)
+for refusal in st.session_state.pop("start.refusals", []):
+    show_error(refusal)
 
 for column, kind in zip(st.columns(len(ROLES), border=True), ROLES, strict=True):
     entry, desk = site.PAGES[kind], Desk.of(kind)
     column.subheader(f"{entry.icon} {entry.title}", anchor=False)
     column.markdown(entry.gives)
-    if column.button("Open" if desk.items else "Try an example", key=desk.key("open")):
+    column.caption(f"Example: {EXAMPLES[kind]}")
+    column.space("stretch")
+    label = "Open" if desk.items else "Try an example"
+    if column.button(label, key=desk.key("open"), type="primary", icon=":material/play_arrow:"):
         if not desk.items:
             desk.load_example()
         st.switch_page(site.page(kind))

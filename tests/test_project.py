@@ -18,7 +18,7 @@ from metrics.reading import limits
 ROOT = Path(__file__).resolve().parents[1]
 LIBRARY = sorted((ROOT / "metrics").rglob("*.py"))
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = ["ranking", "measures", "reading", "sources", "engine", "report", "assembly", "cli"]
+LAYERS = re.findall(r"^\| `(\w+)/`", (ROOT / "docs/architecture.md").read_text("utf-8"), re.M)
 
 
 def text(path):
@@ -51,6 +51,7 @@ def test_examples(path):
 
 
 def test_the_library_imports_one_way_and_never_streamlit():
+    assert {path.parent.name for path in LIBRARY} == {"metrics", *LAYERS}
     for path in LIBRARY:
         assert not re.search(r"^\s*(import|from) (streamlit|metrics|pages)\b", text(path), re.M), (
             path

@@ -13,7 +13,9 @@ from ..reading.entries import read_qrels, read_run
 from ..reading.grid import Grid, read_grid
 from ..reading.labels import read_labels
 from ..reading.parts import Part
+from ..reading.pictures import Pictures
 from ..reading.table import Table
+from ..reading.texts import read_texts
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 8
 
@@ -33,6 +35,8 @@ def _in_role(part: Part, role: str) -> str | None:
     if role in ("scores", "reverse", "query", "gallery", "ranked"):
         values = read_grid(part).values
         return f"{shape_of(values.shape)} {values.dtype}"
+    if role.endswith("texts") and not isinstance(part.content, Pictures):
+        return counted(read_texts(part).size, "text")
     if role.endswith(("labels", "cameras")):
         labels = read_labels(part)
         kinds = labels.width or len(np.unique(labels.label))
@@ -48,6 +52,8 @@ def _raw(part: Part) -> str:
         return f"{shape_of(content.shape) or 1} {kind}"
     if isinstance(content, Table):
         return f"{counted(len(content), 'row')} × {counted(content.width, 'column')}"
+    if isinstance(content, Pictures):
+        return counted(content.size, "picture")
     return counted(len(content), "entry")
 
 
@@ -78,6 +84,8 @@ def preview(part: Part) -> pd.DataFrame:
             else content.reshape(-1, 1)
         )
         rows = [[str(cell) for cell in row] for row in grid[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]]
+    elif isinstance(content, Pictures):
+        rows = [[name] for name in content.names[:_PREVIEW_ROWS]]
     else:
         entries = content.items() if isinstance(content, Mapping) else enumerate(content)
         rows = [

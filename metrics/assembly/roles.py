@@ -9,12 +9,25 @@ from ..reading.parts import Part
 from ..reading.table import Table
 from .array_roles import feature_roles, is_backwards, matrix_roles
 from .clues import SIDES, Roles, clues_of, grid_of, is_sparse_bits
+from .extra_roles import is_texts, table_role, texts_role
 from .run_roles import run_roles
 
 UNUSED = "unused"
 
 _NOUNS = {"labels": "labels", "ids": "ids", "cameras": "camera ids"}
 _WIDEST_RUN = 12
+
+
+def _extras(*names: str) -> dict[str, str]:
+    sides = {
+        f"{side}_texts": f"{name} texts or pictures"
+        for side, name in zip(SIDES, names, strict=True)
+    }
+    return sides | {
+        "texts": "Texts or pictures, both sides",
+        "attributes": "Query attributes",
+        "answers": "Answer scores",
+    }
 
 
 def _of_sides(*names: str) -> dict[str, str]:
@@ -25,22 +38,25 @@ def _of_sides(*names: str) -> dict[str, str]:
     }
 
 
-# Each kind of input, with its roles and what a page calls them. The roles are the names of the
-# source's arguments.
+# Each kind of input, with its roles and what a page calls them. Apart from the extras, the roles
+# are the names of the source's arguments.
+EXTRAS = tuple(_extras("", ""))
 ROLES = {
     "matrix": {
         "scores": "Scores",
         "truth": "Ground truth",
         "reverse": "Scores, other direction",
         **_of_sides("Row", "Column"),
+        **_extras("Row", "Column"),
     },
-    "runs": {"run": "Run", "qrels": "Qrels"},
+    "runs": {"run": "Run", "qrels": "Qrels", **_extras("Query", "Document")},
     "features": {
         "query": "Query features",
         "gallery": "Gallery features",
         "truth": "Ground truth",
         **_of_sides("Query", "Gallery"),
         "ranked": "Ranked gallery indices",
+        **_extras("Query", "Gallery"),
     },
 }
 
@@ -48,12 +64,18 @@ ROLES = {
 def guess_roles(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) -> Roles:
     """A role for every part. Those in ``chosen`` keep theirs, and inform the rest."""
     guess = {"matrix": matrix_roles, "runs": run_roles, "features": feature_roles}[kind]
-    roles = guess([part for part in parts if part not in chosen], dict(chosen))
+    free = [part for part in parts if part not in chosen]
+    tables = {part: role for part in free if (role := table_role(kind, part))}
+    texts = [part for part in free if part not in tables and is_texts(part)]
+    given = {part: role for part, role in chosen.items() if role not in EXTRAS}
+    roles = guess([part for part in free if part not in (*tables, *texts)], given)
+    roles |= {part: texts_role(kind, part, roles) for part in texts} | tables | dict(chosen)
     return {part: roles.get(part, UNUSED) for part in parts}
 
 
 def guess_kind(parts: Sequence[Part]) -> str:
     """The page that some files belong on."""
+    parts = [part for part in parts if not (is_texts(part) or table_role("", part))]
     arrays = {p: grid for p in parts if not _could_be_run(p) and (grid := grid_of(p)) is not None}
     if not arrays:
         return "runs"

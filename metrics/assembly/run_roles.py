@@ -15,7 +15,7 @@ _SAMPLE = 200
 
 
 def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
-    guesses = {part: _role_of(part) for part in parts if not _is_texts(part)}
+    guesses = {part: _role_of(part) for part in parts}
     unsure = [part for part, role in guesses.items() if role is None]
     qrels = [part for part, role in guesses.items() if role == "qrels"]
     if "qrels" in roles.values():
@@ -26,13 +26,6 @@ def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
     files = [part for part in qrels if part.member != "qrels"]
     roles |= {part: "run" for part, role in guesses.items() if role != "qrels"}
     return roles | dict.fromkeys(files[:1] or qrels, "qrels")
-
-
-def _is_texts(part: Part) -> bool:
-    table = part.content
-    if not isinstance(table, Table) or table.width != 2 or clues_of(part).kind:
-        return False
-    return all(text.count(" ") > 1 for _, text in table.head(4)[1:]) and len(table) > 1
 
 
 def _likeness_to_a_run(part: Part) -> int:

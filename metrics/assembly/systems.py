@@ -14,7 +14,7 @@ from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
 from .clues import SIDES, clues_of, grid_of, length_of, words_of
 from .naming import Core, system_names
-from .roles import ROLES, UNUSED
+from .roles import EXTRAS, ROLES, UNUSED
 
 # Each part in one of these roles is a system, perhaps with a partner. Other parts are shared.
 _PARTNERS = {"scores": "reverse", "run": "", "query": "gallery", "ranked": ""}
@@ -113,7 +113,7 @@ def plans_of(
         parts = dict(core)
         for role, candidates in by_role.items():
             owner = core.get(role.partition("_")[0]) or next(iter(core.values()))
-            if candidates and role not in NAMED:
+            if candidates and role not in (*NAMED, *EXTRAS):
                 parts[role] = max(candidates, key=partial(_closeness, owner))
         plans[name] = Plan(tuple(parts.items()))
     return plans

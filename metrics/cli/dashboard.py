@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ..reading import folder
+
 _APP = Path(__file__).resolve().parents[2] / "app.py"
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
@@ -27,7 +29,9 @@ def command(host: str | None, port: int | None, no_browser: bool) -> list[str]:
     return words
 
 
-def serve(host: str | None, port: int | None, no_browser: bool) -> int:
+def serve(host: str | None, port: int | None, data: str | None, no_browser: bool) -> int:
+    if data:
+        os.environ[folder.VARIABLE] = data
     words = command(host, port, no_browser)
     if os.name == "posix":
         os.execv(words[0], words)  # so that signals reach the server itself

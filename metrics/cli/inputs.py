@@ -3,12 +3,15 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from ..assembly.roles import ROLES, UNUSED, guess_roles
-from ..assembly.systems import Plan, lacking, plan_systems, plans_of
+from ..assembly.extras import Extras
+from ..assembly.roles import EXTRAS, ROLES, UNUSED, guess_roles
+from ..assembly.systems import NAMED, Plan, lacking, plan_systems, plans_of
 from ..errors import InputError
-from ..phrases import quoted
+from ..phrases import a_few, quoted
+from ..reading.files import File, open_path
 from ..reading.parts import Part
 from ..reading.recognise import only_part, parts_at
 
@@ -80,19 +83,52 @@ def split(text: str, option: str, form: str) -> tuple[str, str]:
     return left.strip(), right.strip()
 
 
-def systems_of(kind: str, options: Mapping[str, Any]) -> tuple[dict[str, Plan], list[str]]:
-    """The systems by name, and notes on the roles that were guessed."""
-    opener = Opener(options)
-    given: dict[str, list[Part]] = {}
-    loose: list[Part] = []
-    for role in ROLES[kind]:
-        locations = options.get(role) or ()
-        if role != "qrels":
-            given[role] = [
-                opener.part(one)
-                for one in ([locations] if isinstance(locations, str) else locations)
-            ]
+class Inputs:
+    """A command's systems by name, its other files, and notes on the roles that were guessed."""
 
+    def __init__(self, kind: str, options: Mapping[str, Any]) -> None:
+        given, loose = _opened(kind, options)
+        self.notes: list[str] = []
+        self._roles = [(part, role) for role, parts in given.items() for part in parts]
+        self.plans = self._guessed(kind, loose) if loose else _as_given(kind, given)
+        if names := options["name"]:
+            if len(names) != len(self.plans) or len(set(names)) < len(names):
+                raise InputError(
+                    f"--name needs a different name for each system: {a_few(self.plans, 12)}."
+                )
+            self.plans = dict(zip(names, self.plans.values(), strict=True))
+        self.extras = Extras.of(self._roles, self.plans)
+        if self.extras.errors:
+            raise InputError(self.extras.errors[0])
+
+    def _guessed(self, kind: str, loose: list[Part]) -> dict[str, Plan]:
+        # One file may play two roles, such as the labels of both sides.
+        chosen = {replace(part): role for part, role in self._roles}
+        roles = guess_roles(kind, [*chosen, *loose], chosen)
+        guesses = "; ".join(
+            f"{part.name} as {ROLES[kind].get(roles[part], UNUSED).lower()}" for part in loose
+        )
+        if needed := lacking(kind, roles):
+            raise InputError(f"Add {needed}. So far there is {guesses}.")
+        self._roles = list(roles.items())
+        self.notes.append(f"Roles taken from names and shapes: {guesses}.")
+        return plan_systems(roles, {})
+
+    def files(self) -> list[File]:
+        """Opened anew, as their bytes are not kept."""
+        names = dict.fromkeys(part.file for part, role in self._roles if role != UNUSED)
+        return [file for name in names for file in open_path(Path(name))]
+
+
+def _opened(kind: str, options: Mapping[str, Any]) -> tuple[dict[str, list[Part]], list[Part]]:
+    """The parts that were given a role, and the loose ones."""
+    opener = Opener(options)
+    given = {
+        role: [opener.part(location) for location in options.get(role, ())]
+        for role in ROLES[kind]
+        if role != "qrels"
+    }
+    loose: list[Part] = []
     if kind == "runs" and not options["files"]:
         loose = opener.parts(options["qrels"])
     elif kind == "runs":
@@ -107,18 +143,7 @@ def systems_of(kind: str, options: Mapping[str, Any]) -> tuple[dict[str, Plan], 
             else:
                 loose += parts
     opener.check_all_applied()
-
-    if not loose:
-        return _as_given(kind, given), []
-    # One file may play two roles, such as the labels of both sides.
-    chosen = {replace(part): role for role, parts in given.items() for part in parts}
-    roles = guess_roles(kind, [*chosen, *loose], chosen)
-    guesses = "; ".join(
-        f"{part.name} as {ROLES[kind].get(roles[part], UNUSED).lower()}" for part in loose
-    )
-    if needed := lacking(kind, roles):
-        raise InputError(f"Add {needed}. So far there is {guesses}.")
-    return plan_systems(roles, {}), [f"Roles taken from names and shapes: {guesses}."]
+    return given, loose
 
 
 def _preferring(role: str, parts: list[Part]) -> list[Part]:
@@ -150,4 +175,13 @@ def _as_given(kind: str, given: dict[str, list[Part]]) -> dict[str, Plan]:
     cores += [
         {role: parts[at % len(parts)] for role, parts in paired.items()} for at in range(number)
     ]
-    return plans_of(cores, given, {})
+    plans = plans_of(cores, given, {})
+    for role, parts in given.items():
+        if len(parts) > 1 and role not in (*NAMED, *EXTRAS):
+            if len(parts) != len(plans):
+                raise InputError(
+                    f"There are {len(plans)} systems, but {len(parts)} given as {role}."
+                )
+            for name, part in zip(list(plans), parts, strict=True):
+                plans[name] = Plan(tuple((dict(plans[name].parts) | {role: part}).items()))
+    return plans

@@ -1,30 +1,30 @@
 """Results go to standard output; notes go to standard error."""
 
-import json
 import shutil
 import sys
-from dataclasses import asdict, dataclass, field
-from functools import partial
-from typing import Any
+from pathlib import Path
 
 import click
 import pandas as pd
 from rich.cells import cell_len
 
-from ..errors import Alert
+from ..analysis.comparison import signed
+from ..errors import Alert, InputError
 from ..phrases import printable
-from ..report import export, tables
-from ..report.board import Board, Row
-from ..report.expectation import Expectation
+from ..report import export
+from ..report.findings import Findings
 
-
-@dataclass
-class Findings:
-    board: Board
-    notes: list[str]
-    first_rank: int
-    explanations: list[tuple[Row, pd.DataFrame]] = field(default_factory=list)
-    expectations: list[tuple[Row, Expectation]] = field(default_factory=list)
+_COMPARED = [
+    "system",
+    "baseline",
+    "direction",
+    "measure",
+    "interval",
+    "wins",
+    "ties",
+    "losses",
+    "verdict",
+]
 
 
 def write(findings: Findings, form: str) -> None:
@@ -34,100 +34,54 @@ def write(findings: Findings, form: str) -> None:
         for row, answer in findings.expectations
     ]
     if form == "json":
-        click.echo(json.dumps(export.to_plain(_document(findings)), indent=2, allow_nan=False))
+        click.echo(findings.as_json())
     elif form == "csv":
-        click.echo(export.to_csv(_tables(findings)[-1], board.signature), nl=False)
+        *_, table = findings.tables().values()
+        click.echo(export.to_csv(table, board.signature), nl=False)
     else:
-        summary, *others = _tables(findings)
-        best = {
-            (n, m)
-            for n, row in enumerate(board.rows)
-            for m in board.measures
-            if tables.is_best(board, row, m)
-        }
-        blocks = [
-            _text(summary, board, form, best),
-            *(_text(table, board, form, set()) for table in others),
-        ]
-        signature = {"table": "{}", "markdown": "`{}`", "latex": "% {}"}[form].format(
-            board.signature
-        )
-        click.echo("\n\n".join([*blocks, *(answers if form == "table" else []), signature]))
+        click.echo("\n\n".join(_blocks(findings, form, answers)))
     for line in answers if form != "table" else []:
         click.echo(line, err=True)
-    for note in findings.notes:
-        click.echo(
-            f"{'Warning' if isinstance(note, Alert) else 'Note'}: {printable(note)}", err=True
-        )
+    write_notes(findings.notes)
 
 
-def _tables(findings: Findings) -> list[pd.DataFrame]:
-    board = findings.board
-    found = [tables.summary(board)]
-    if board.request.ranks:
-        found.append(tables.all_per_query(board, findings.first_rank))
-    found += [tables.curve(board, name) for name in board.request.curves]
-    if findings.explanations:
-        explained = [
-            (row, table.rename_axis("under").reset_index()) for row, table in findings.explanations
-        ]
-        found.append(tables.stacked(board, explained))
-    return found
+def write_notes(notes: list[str]) -> None:
+    for note in notes:
+        kind = "Warning" if isinstance(note, Alert) else "Note"
+        click.echo(f"{kind}: {printable(note)}", err=True)
 
 
-def _document(findings: Findings) -> dict[str, Any]:
-    board, entries = findings.board, []
-    for row in board.rows:
-        result = row.result
-        entry = {
-            "system": row.system,
-            "direction": row.direction,
-            **({"setting": row.beside} if row.beside else {}),
-            "queries": result.queries,
-            "skipped": len(result.skipped),
-            "missing": len(result.missing),
-            "means": result.means,
-            "ties": {label: extremes._asdict() for label, extremes in result.ties.items()},
-        }
-        if board.request.ranks:
-            table = tables.per_query(result, findings.first_rank)
-            entry |= {
-                "per_query": table,
-                "skipped_ids": result.skipped,
-                "missing_ids": result.missing,
-            }
-        if result.curves:
-            entry["curves"] = {name: curve.to_dict("list") for name, curve in result.curves.items()}
-        for other, means in findings.explanations:
-            if other is row:
-                entry["explained"] = means.to_dict("index")
-        entries.append(entry)
-    document = {"results": entries, "signature": board.signature, "notes": findings.notes}
-    if findings.expectations:
-        document["expectations"] = [
-            {"system": row.system, "direction": row.direction, "answer": str(answer)}
-            | {key: value for key, value in asdict(answer).items() if not key.startswith("_")}
-            for row, answer in findings.expectations
-        ]
-    return document
+def save(path: str, content: str | bytes) -> None:
+    try:
+        Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
-def _text(table: pd.DataFrame, board: Board, form: str, best: set[tuple[int, str]]) -> str:
-    cells = export.cells_of(
-        table, {label: partial(tables.shown, label) for label in board.measures}
-    )
-    if form != "table":
-        return (export.to_markdown if form == "markdown" else export.to_latex)(table, cells, best)
+def _blocks(findings: Findings, form: str, answers: list[str]) -> list[str]:
+    tables = findings.tables()
+    if (compared := tables.pop("comparisons", None)) is not None and form == "table":
+        spans = [f"{signed(a)} to {signed(b)}" for a, b in compared[["low", "high"]].to_numpy()]
+        shown = [name for name in _COMPARED if name != "direction" or findings.board.has_directions]
+        tables["comparisons"] = compared.assign(interval=spans)[shown]
+    if form == "table":
+        blocks = [as_columns(table, findings.cells(table)) for table in tables.values()]
+        method = [f"Compared by a {findings.contest.method}."] if findings.contest else []
+        return [*blocks, *answers, *method, findings.board.signature]
+    markup = export.to_markdown if form == "markdown" else export.to_latex
+    _, *others = tables.values()
+    return [findings.as_markup(form), *(markup(t, findings.cells(t), {}) for t in others)]
+
+
+def as_columns(table: pd.DataFrame, cells: export.Cells) -> str:
+    """A short table that is too wide for the terminal is turned on its side."""
     rows = [[printable(str(column)) for column in table], *cells]
     text = _aligned(rows, export.numeric_columns(table))
-    too_wide = (
-        sys.stdout.isatty()
-        and cell_len(text.partition("\n")[0]) > shutil.get_terminal_size().columns
-    )
-    if too_wide and len(rows) < len(rows[0]):
-        return _aligned(
-            [list(row) for row in zip(*rows, strict=True)], [False] + [True] * len(cells)
-        )
+    width = cell_len(text.partition("\n")[0])
+    too_wide = sys.stdout.isatty() and width > shutil.get_terminal_size().columns
+    if too_wide and len(rows) < len(rows[0]) and "verdict" not in table:
+        turned = [list(row) for row in zip(*rows, strict=True)]
+        return _aligned(turned, [False] + [True] * len(cells))
     return text
 
 

@@ -74,7 +74,7 @@ def _one_pass(
     totals = [Tally() for _ in jobs]
     keep: list[tuple[slice, list[Hits]]] | None = []
     size = 0
-    with closing(_in_order(work, tiles)) as outcomes:
+    with closing(in_order(work, tiles)) as outcomes:
         for number, (tallies, blocks) in enumerate(outcomes):
             for total, tally in zip(totals, tallies, strict=True):
                 total.add(tally)
@@ -90,11 +90,22 @@ def _one_pass(
     return totals
 
 
+def over_tiles(source: Source, work: Callable[[slice], T], progress: Progress | None) -> list[T]:
+    """``work`` on each tile, in threads."""
+    tiles, found = source.tiles(), []
+    with closing(in_order(work, [(tile,) for tile in tiles])) as outcomes:
+        for outcome in outcomes:
+            found.append(outcome)
+            if progress:
+                progress(len(found) / len(tiles))
+    return found
+
+
 def _size(hits: Hits) -> int:
     return len(hits.position) + (0 if hits.balls is None else hits.balls.size)
 
 
-def _in_order(work: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) -> Generator[T, None, None]:
+def in_order(work: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) -> Generator[T, None, None]:
     """Each task's outcome. Few run ahead, which bounds memory and makes stopping quick."""
     threads = min(THREADS.value, len(tasks))
     if threads == 1:

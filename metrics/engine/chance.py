@@ -38,12 +38,9 @@ def doubts(source: Source, conventions: Conventions, sums: Array) -> list[str]:
     too_small_to_tell = at_best - by_chance <= _CLEAR_SIGMAS * np.sqrt(variance)
     if too_small_to_tell or _beats_chance(sums, _LEAST_SIGMAS):
         return []
-    key = ("advice", *source.facts().values())
-    if key not in source.kept_findings:
-        source.kept_findings.keep(
-            key, _advice(source, Conventions(identical=conventions.identical))
-        )
-    return [Alert(f"{source.name} ranks no better than chance. {source.kept_findings[key]}")]
+    plain = Conventions(identical=conventions.identical)
+    advice = source.remembered("advice", lambda: _advice(source, plain))
+    return [Alert(f"{source.name} ranks no better than chance. {advice}")]
 
 
 def _advice(source: Source, conventions: Conventions) -> str:

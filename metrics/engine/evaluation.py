@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..errors import InputError
 from ..measures.curves import curve_named
 from ..measures.names import RSUM_PARTS, checked_k, is_rsum, listed, parse_measure
@@ -23,6 +25,7 @@ def evaluate(
     *,
     curves: str | Iterable[str] = (),
     max_rank: int | None = None,
+    bands: bool = False,
     progress: Progress | None = None,
     **conventions: object,
 ) -> Result:
@@ -31,8 +34,8 @@ def evaluate(
     ``measures`` are names such as ``"Recall@10"``, ``"mAP"`` or ``"ndcg_cut_10"``; without them,
     the source's usual ones. ``preset`` names a set of conventions, by default the one that is usual
     for the source, and keywords such as ``gain="linear"`` change single ones. ``curves`` such as
-    ``"precision"`` run to ``max_rank``, or to the end of the rankings. ``progress`` is called with
-    the share of the work that is done.
+    ``"precision"`` run to ``max_rank``, or to the end of the rankings; ``bands`` adds their 95%
+    intervals. ``progress`` is called with the share of the work that is done.
 
     >>> from rankscope import metrics
     >>> source = metrics.Run({"q": {"a": 2.0, "b": 1.0}}, {"q": {"a": 1, "b": 3}})
@@ -41,7 +44,7 @@ def evaluate(
     """
     labels = labels_for(source, measures)
     job = job_for(source, labels, preset, conventions, curves, max_rank)
-    return evaluate_job(source, job, labels, progress)
+    return evaluate_job(source, replace(job, bands=bands), labels, progress)
 
 
 def labels_for(source: Source, measures: str | Iterable[str] | None) -> list[str]:
@@ -103,6 +106,6 @@ def _with_rsum(result: Result, directions: list[Result], labels: Sequence[str]) 
     if len(ranges) == len(directions) * len(RSUM_PARTS):
         extremes = TieRange(*(100 * math.fsum(case) for case in zip(*ranges, strict=True)))
         ties = dict.fromkeys(filter(is_rsum, labels), extremes)
-    return replace(
-        result, means=means, ties=result.ties | ties, notes=result.notes + tie_notes(ties)
-    )
+    parts = tuple(one._units(100 * np.sum([*one._values.values()], axis=0)) for one in directions)
+    notes = result.notes + tie_notes(ties)
+    return replace(result, means=means, ties=result.ties | ties, notes=notes, _rsum_parts=parts)

@@ -43,6 +43,7 @@ class Job:
     conventions: Conventions
     curves: tuple[str, ...] = ()
     max_rank: int | None = None  # where the curves end
+    bands: bool = False  # give the curves 95% intervals
     ranks: bool = False  # also find each query's first relevant position
     means_only: bool = False  # no tie ranges and no look at chance, for trying many conventions
 
@@ -126,6 +127,10 @@ class Job:
             for case in (WORST, BEST) if curve.tie_band and not self.means_only else ():
                 band = curve.sums(views[case], points, counted) if tied else found
                 sums[name, case.title()] = next(iter(band.values()))
+            if self.bands:
+                sparse = curve.with_squares()
+                points = sparse.points(self.depth(source), source.max_radius)
+                *_, sums["band", name] = sparse.sums(view, points, counted).values()
         if source.gallery_size and not self.means_only:
             size = source.gallery_size // conventions.folds
             sums["chance"] = chance.evidence(view, size, self.needs(source).depth)

@@ -1,11 +1,16 @@
 """The result of an evaluation."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from ..lazy import lazy
+from ..measures.names import is_rsum, parse_measure
 from ..ragged import Array
+from ..statistics.intervals import NO_INTERVAL, Interval, mean_interval, median_interval, t_interval
 from ..version import __version__
 
 if TYPE_CHECKING:
@@ -43,6 +48,40 @@ class Result:
     _ranks: Array | None = field(repr=False)
     _values: dict[str, Array] = field(repr=False)
     _curves: dict[str, dict[str, Array]] = field(repr=False)
+    _classes: tuple[Array, Array] | None = field(repr=False)  # for means over classes
+    _rsum_parts: tuple[Array, ...] = field(default=(), repr=False)  # its units, by direction
+
+    @lazy
+    def intervals(self) -> dict[str, Interval]:
+        """The 95% interval of each mean, as (low, high)."""
+        return {
+            label: NO_INTERVAL if math.isnan(mean) else self._interval(label, mean)
+            for label, mean in self.means.items()
+        }
+
+    def _interval(self, label: str, mean: float) -> Interval:
+        if is_rsum(label):
+            # The directions share their items, so their margins add in full.
+            spans = (t_interval(part) for part in self._rsum_parts)
+            margin = sum(high - low for low, high in spans) / 2
+            return Interval(*np.clip([mean - margin, mean + margin], 0, 600).tolist())
+        definition, values = parse_measure(label).definition, self._values[label]
+        if definition.by_median:
+            pooled = self._classes is None and self.settings["folds"] == "1"
+            return median_interval(self._units(values)) if pooled else NO_INTERVAL
+        low, high = mean_interval(self._units(values), definition.is_share)
+        return Interval(max(low, float(definition.is_rank)), high)
+
+    def _units(self, values: Array) -> Array:
+        """Per-query values as the units of a mean: the queries that count, or their classes."""
+        counts = ~np.isnan(values)
+        if self._classes is None:
+            counted: Array = values[counts]
+            return counted
+        query, group = (column[counts[self._classes[0]]] for column in self._classes)
+        sizes = np.bincount(group)
+        means: Array = np.bincount(group, values[query])[sizes > 0] / sizes[sizes > 0]
+        return means
 
     @lazy
     def per_query(self) -> "pd.DataFrame":

@@ -13,6 +13,7 @@ from ..measures.ties import CASES
 from ..phrases import a_few, counted, figure
 from ..ragged import Array
 from ..sources.base import Source
+from ..statistics.intervals import bounds_from_sums
 from . import chance
 from .job import Job, Tally
 from .result import Result, TieRange
@@ -82,7 +83,16 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
         tally.column("rank")[evaluated] if job.ranks else None,
         values,
         {name: _curve(source, job, tally, name) for name in job.curves},
+        _among(groups, evaluated) if conventions.average == "classes" else None,
     )
+
+
+def _among(groups: Groups, chosen: Array) -> Groups:
+    """The groups of the chosen queries, which are numbered anew."""
+    if groups is None:
+        return None
+    query, group = groups
+    return (chosen.cumsum() - 1)[query[chosen[query]]], group[chosen[query]]
 
 
 def moves_visibly(extremes: TieRange) -> bool:
@@ -149,6 +159,14 @@ def _curve(source: Source, job: Job, tally: Tally, name: str) -> dict[str, Array
     columns = {curve.axis: curve.points(job.depth(source), source.max_radius)}
     for key, sums in tally.sums.items():
         if isinstance(key, tuple) and key[0] == name:
-            total, number = sums
+            total, number = sums[:2]
             columns[key[1]] = total / np.where(number > 0, number, np.nan)
+    if job.bands:
+        points = columns[curve.axis]
+        at = np.searchsorted(points, curve.with_squares().points(points[-1], source.max_radius))
+        total, number, squares = tally.sums["band", name]
+        columns["Low"], columns["High"] = np.full((2, len(points)), np.nan)
+        columns["Low"][at], columns["High"][at] = bounds_from_sums(
+            total, number, squares, curve.is_share
+        )
     return columns

@@ -19,7 +19,8 @@ from .view import View
 
 # Marks the queries that count in a mean: by `level`, or, given True, by any grade above 0.
 Counted = Callable[[bool], Array]
-# For each column of a curve: the sums over the queries, stacked on the number summed.
+# For each column of a curve, stacked: the sums over the queries, the number summed, and (except on
+# the precision curve) the sums of squares.
 Sums = dict[str, Array]
 
 _EVERY_RANK_UP_TO = 100
@@ -59,6 +60,14 @@ class Curve:
             for column, name in self.columns.items()
         }
 
+    def with_squares(self) -> "Curve":
+        """This curve, at the points where it can have an interval."""
+        return self
+
+    @property
+    def is_share(self) -> bool:
+        return all(DEFINITIONS[name].is_share for name in self.columns.values())
+
 
 def _summed(name: str, view: View, cuts: Array, counted: Counted) -> Array:
     definition = DEFINITIONS[name]
@@ -66,7 +75,12 @@ def _summed(name: str, view: View, cuts: Array, counted: Counted) -> Array:
     keep = np.broadcast_to(counted(definition.graded)[:, None], values.shape)
     if definition.case and definition.case.left_out:
         keep = keep & ~definition.case.applies(view, cuts)
-    return np.stack([values.sum(axis=0, where=keep), keep.sum(axis=0)])
+    return _moments(values, keep)
+
+
+def _moments(values: Array, keep: Array) -> Array:
+    keep = np.broadcast_to(keep, values.shape)
+    return np.stack([part.sum(axis=0, where=keep) for part in (values, keep, values * values)])
 
 
 class PrecisionCurve(Curve):
@@ -83,6 +97,9 @@ class PrecisionCurve(Curve):
             found = view.relevant.hits_by_rank(len(points), keep & (places == most)).cumsum()
             total += ratio(found, np.minimum(points, most))
         return {"Precision": np.stack([total, np.full(len(points), keep.sum())])}
+
+    def with_squares(self) -> Curve:
+        return Curve(self.title, self.axis, self.columns)
 
 
 class ShareFoundCurve(Curve):
@@ -117,8 +134,7 @@ class InterpolatedCurve(Curve):
         best = np.append(ragged.running(np.maximum, order.precision[::-1], backwards)[::-1], 0)
         nth = np.maximum((points * view.all_relevant + 0.9).astype(np.int64), 1)
         values = best[np.where(nth <= order.retrieved, offsets[:-1, None] + nth - 1, -1)]
-        keep = counted(False)
-        return {"Precision": np.stack([values[keep].sum(axis=0), np.full(len(points), keep.sum())])}
+        return {"Precision": _moments(values, counted(False)[:, None])}
 
 
 CURVES = {

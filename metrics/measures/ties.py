@@ -161,7 +161,8 @@ class Tied(Order):
         density = self._r / self._n * ragged.each(counted, self._groups.offsets)
         begins = np.bincount(np.minimum(self._t, depth), density, depth + 1)
         stops = np.bincount(np.minimum(self._t + self._n, depth), density, depth + 1)
-        return np.maximum((begins - stops)[:depth].cumsum(), 0)
+        hits: Array = np.maximum((begins - stops)[:depth].cumsum(), 0)
+        return hits
 
     def definite(self) -> Definite:
         if self._case == EXPECTED:

@@ -35,8 +35,7 @@ def hits_of(block: Block, needs: Needs, max_radius: int | None) -> Hits:
     if most_relevant <= _MOST_TO_COUNT:
         offsets, position, ties, grade = _by_counting(block)
     else:
-        depth = size if needs.depth is None else needs.depth + size - int(length.min())
-        offsets, position, ties, grade = _by_ordering(block, depth)
+        offsets, position, ties, grade = _by_ordering(block, needs.depth)
     balls = _balls(block, max_radius) if max_radius is not None else None
     return Hits(offsets, position, grade, ties, length, block.judgments, True, balls)
 
@@ -75,18 +74,27 @@ def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
     return offsets, position[order], ties, block.grades[row, item[order]]
 
 
-def _by_ordering(block: Block, depth: int) -> tuple[Array, Array, TieGroups, Array]:
-    keys = block.scores
+def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGroups, Array]:
+    offsets, cells = ranked_cells(block, depth)
+    grades = block.grades.take(cells)
+    at = np.flatnonzero(grades != 0)
+    return *locate(offsets, block.scores.take(cells), at), grades.take(at)
+
+
+def ranked_cells(block: Block, depth: int | None) -> tuple[Array, Array]:
+    """The offsets and flat cells of each row's ranking, to the end of the tie at ``depth``."""
+    keys, size = block.scores, block.scores.shape[1]
     if not block.lower_is_better:
         keys = -keys if keys.dtype.kind == "f" else ~keys
-    selective = depth <= keys.shape[1] * _LARGEST_SHARE_TO_SELECT
+    depth = depth or size
+    if block.removed is not None:
+        depth += int(_count_true(block.removed).max())
+    selective = depth <= size * _LARGEST_SHARE_TO_SELECT
     offsets, cells = _select(keys, depth) if selective else _sort(keys)
     if block.removed is not None:
         kept = np.flatnonzero(~block.removed.take(cells))
         offsets, cells = np.searchsorted(kept, offsets), cells[kept]
-    grades = block.grades.take(cells)
-    at = np.flatnonzero(grades != 0)
-    return *locate(offsets, keys.take(cells), at), grades.take(at)
+    return offsets, cells
 
 
 def _select(keys: Array, depth: int) -> tuple[Array, Array]:

@@ -26,13 +26,21 @@ class Scorer(ABC):
         self.shape = (queries, gallery)
 
     def tiles(self) -> list[slice]:
+        return [self.tile_of(at) for at in range(0, self.shape[0], self.tile_of(0).stop)]
+
+    def tile_of(self, query: int) -> slice:
         """Fixed by the shape alone, since BLAS rounds differently in tiles of another size."""
         queries, gallery = self.shape
         rows = min(max(_TILE_CELLS // gallery, 1), _MOST_TILE_ROWS)
-        return [slice(at, min(at + rows, queries)) for at in range(0, queries, rows)]
+        start = query - query % rows
+        return slice(start, min(start + rows, queries))
 
     @abstractmethod
     def scores(self, tile: slice) -> Array: ...
+
+    def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
+        """Some scores as the user knows them; ``row`` is the query of each, among ``rows``."""
+        return scores.astype(np.float64)
 
 
 class Given(Scorer):
@@ -106,6 +114,15 @@ class Product(Scorer):
         # BLAS rounds equal rows differently by position, so a copy takes its original's score.
         scores[:, self._copies] = scores[:, self._originals]
         return scores
+
+    def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
+        known, squares = scores.astype(np.float64), squared_norms(self._query[rows])[row]
+        if self._distance == "euclidean":
+            known = np.sqrt(np.maximum(known + squares, 0))
+        elif self._distance == "cosine":
+            known = np.sign(known) * np.sqrt(np.abs(known)) if self._whole else known
+            known /= np.sqrt(np.where(squares == 0, 1, squares))
+        return known
 
     def _cosines(self, products: Array) -> Array:
         squares = np.where(self._squares == 0, 1, self._squares)

@@ -33,7 +33,6 @@ csv.field_size_limit(1 << 30)  # line length has its own limit
 
 
 def read_delimited(name: str, data: bytes) -> tuple[Table, tuple[str, ...]]:
-    check_line_length(name, data)
     sample = _sample(data)
     if not sample:
         raise InputError(f"{name} is empty: it holds only blank lines and comments.")

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..phrases import quoted
 from ..ragged import Array
 from .entry_columns import QRELS, RUN
-from .headers import field_for
+from .headers import field_for, id_field
 from .table import Column, id_of, texts_of
 
 _UNGIVEN = object()
@@ -88,11 +88,8 @@ def _documents(place: str, entry: Any, kind: str) -> tuple[list[Any], list[Any]]
 
 def _document(place: str, item: Any, kind: str) -> tuple[str, Any]:
     if isinstance(item, Mapping):
-        doc, own_id = field_for("doc", item), field_for("id", item)
-        if own_id and "id" not in (doc or "").lower():
-            doc = own_id  # as in {"id": …, "document": its text}
         value = (kind == QRELS and field_for("grade", item)) or field_for("score", item)
-        if doc:
+        if doc := id_field(item):
             return id_of(item[doc]), item[value] if value else _UNGIVEN
     elif not isinstance(item, list | tuple):
         return id_of(item), _UNGIVEN

@@ -1,5 +1,6 @@
 """Bytes with a name: opened from a path, uploaded, or taken out of a gzip or zip file."""
 
+import hashlib
 import io
 import mmap
 import zipfile
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ..errors import InputError
+from ..lazy import lazy
 from ..phrases import shortened
 from . import limits
 
@@ -23,6 +25,10 @@ _RATIO_APPLIES_FROM = 128 * limits.MEGABYTE
 class File:
     name: str
     data: bytes | mmap.mmap
+
+    @lazy
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
     def starts_with(self, *magics: bytes) -> bool:
         return self.data[:64].startswith(magics)
@@ -102,7 +108,6 @@ def zip_index(file: File) -> list[zipfile.ZipInfo]:
     """The entries of a zip file, once their stated sizes are within the limits."""
     with damaged(file.name, "zip"), zipfile.ZipFile(file.stream()) as archive:
         entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
-    limits.check_members(file.name, len(entries))
     limits.check_unpacked(file.name, sum(entry.file_size for entry in entries))
     if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
         raise InputError(

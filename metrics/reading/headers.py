@@ -26,6 +26,13 @@ NAMES = {
         "retrieveddocuments results hits ranking docids contexts ctxs docs documents predictions",
         "relevant": "relevantids relevantdocids referencecontextids relevant relevantdocs "
         "relevantdocuments goldids gold groundtruthids groundtruth expectedids positives qrels",
+        "text": "text querytext doctext contents content pagecontent body caption sentence "
+        "question query passage document title",
+        "title": "title",
+        "texts": "retrievedcontexts retrievedtexts retrievedpassages contexts texts passages",
+        "answer": "answerscore answerquality answercorrectness correctness correct iscorrect "
+        "quality exactmatch em f1",
+        "latency": "latency latencyms latencys latencysec latencyseconds responsetime elapsed",
         "scores": "scores retrievedscores similarities",
         "vector": "vector vectors embedding embeddings emb feature features code codes hash values",
     }.items()
@@ -54,3 +61,9 @@ def field_for(role: str, fields: Iterable[str]) -> str | None:
     names = list(fields)
     index = column_for(role, names)
     return None if index is None else names[index]
+
+
+def id_field(record: Iterable[str]) -> str | None:
+    """The field that names a retrieved document: in {"id": …, "document": its text}, the first."""
+    doc, own_id = field_for("doc", record), field_for("id", record)
+    return own_id if own_id and "id" not in (doc or "").lower() else doc

@@ -11,7 +11,7 @@ from ..phrases import one_of, quoted
 T = TypeVar("T")
 
 LAYOUTS = ("pairs", "lists", "matrix")
-COLUMN_ROLES = ("query", "doc", "rank", "score", "distance", "grade", "label")
+COLUMN_ROLES = ("query", "doc", "rank", "score", "distance", "grade", "label", "text")
 
 # What each correction is called on the page and on the command line.
 CONTROLS = {

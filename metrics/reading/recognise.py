@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..phrases import a_few, quoted
-from . import arrays, delimited, documents, files, limits, records
+from . import arrays, delimited, documents, files, limits, pictures, prose, records
 from .encoding import as_utf8
 from .files import File
 from .headers import column_for
@@ -29,6 +29,7 @@ _UNREAD = {
     b"BZh9": "packed with bzip2. Unpack it, or use gzip",
     b"\xfd7zXZ": "packed with xz. Unpack it, or use gzip",
     b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or use gzip",
+    **dict.fromkeys(pictures.MAGICS, "a picture. Put the pictures in one zip file"),
     b"version https://git-lfs": "a Git LFS pointer, not the data. Fetch it with: git lfs pull",
 }
 
@@ -48,8 +49,8 @@ def read(
 
     ``"file.npz:name"`` picks one array of several. ``from_one`` says that indices count from 1.
     ``layout`` is ``"pairs"``, ``"lists"`` or ``"matrix"`` for ground truth. ``columns`` maps roles
-    (``query``, ``doc``, ``rank``, ``score``, ``distance``, ``grade``, ``label``) to a column's
-    name, or its number from 1.
+    (``query``, ``doc``, ``rank``, ``score``, ``distance``, ``grade``, ``label``, ``text``) to a
+    column's name, or its number from 1.
     """
     return part_of(path, "path").fixed(
         transpose=transpose,
@@ -189,6 +190,9 @@ def _pieces(content: Any) -> dict[str, Any]:
 def _text_parts(file: File) -> list[Part]:
     data, notes = as_utf8(file)
     if not documents.looks_like_json(data):
+        delimited.check_line_length(file.name, data)
+        if sentences := prose.read_prose(data):
+            return _parts(file.name, "text", {"": sentences}, notes)
         table, titles = delimited.read_delimited(file.name, data)
         return _parts(
             file.name, _TEXT_FORMS.get(table.delimiter, "text"), {"": table}, notes + titles
@@ -208,13 +212,20 @@ def _zip_parts(file: File, wrappings: int) -> list[Part]:
         remedy = 'np.save("data.npy", tensor.float().cpu().numpy())'
         raise arrays.PickleError(file.name, "a PyTorch pickle", remedy)
     if "xl/workbook.xml" in names:
+        limits.check_members(file.name, len(entries))
         return _isolated_parts(file, "Excel")
 
     is_npz = all(name.endswith(".npy") and "/" not in name for name in names)
     wanted = [entry for entry in entries if is_npz or files.is_data(PurePosixPath(entry.filename))]
     if not wanted:
         raise InputError(f"{file.name} is empty: it holds no data files.")
+    shown = [entry for entry in wanted if pictures.is_picture(entry.filename)]
+    wanted = [entry for entry in wanted if not pictures.is_picture(entry.filename)]
+    limits.check_members(file.name, len(wanted))
     parts: list[Part] = []
+    if shown:
+        member = "pictures" if wanted else ""
+        parts.append(Part(file.name, pictures.Pictures(file, shown), member, "zip"))
     refused: list[InputError] = []
     size = sum(entry.file_size for entry in wanted)
     for inner in files.unzipped(file, wanted):

@@ -10,8 +10,16 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..phrases import a_few, quoted
 from .grid import Grid
-from .headers import column_for, field_for
+from .headers import column_for, field_for, id_field
 from .table import Table, id_of
+
+
+class Log(dict[str, Any]):
+    """A RAG log's rankings by query, with what else its records say."""
+
+    fields: Table
+    query_texts: dict[str, str]
+    doc_texts: dict[str, str]
 
 
 def is_records(value: object) -> bool:
@@ -76,9 +84,11 @@ def _from_columns(name: str, columns: dict[str, list[Any]]) -> dict[str, Any]:
     lists = {
         role: field for role in ("retrieved", "relevant") if (field := field_for(role, nested))
     }
-    if plain and (
-        not nested or (not lists and field_for("doc", plain) and field_for("query", plain))
-    ):
+    of_documents = field_for("doc", plain) and field_for("query", plain)
+    of_texts = field_for("text", plain) and not any(
+        field_for(r, nested) for r in ("vector", "label")
+    )
+    if plain and (not nested or (not lists and (of_documents or of_texts))):
         table = Table.of_values((columns[field] for field in plain), names=plain, unit="record")
         return {"": table}
 
@@ -107,12 +117,38 @@ def _from_columns(name: str, columns: dict[str, list[Any]]) -> dict[str, Any]:
         systems = [id_of(value) for value in columns[system]] if system else [""] * len(ids)
         for label in dict.fromkeys(systems):
             rows = [row for row, other in enumerate(systems) if other == label]
-            members[label or "run"] = _keyed(
-                name, [ids[r] for r in rows], [rankings[r] for r in rows]
+            log = members[label or "run"] = Log(
+                _keyed(name, [ids[r] for r in rows], [rankings[r] for r in rows])
             )
+            facts = {f: [columns[f][r] for r in rows] for f in plain if f not in (key, system)}
+            log.fields = Table.of_values(
+                [[ids[r] for r in rows], *facts.values()], names=["query_id", *facts], unit="record"
+            )
+            asked = facts.get(field_for("text", facts) or "", [])
+            log.query_texts = {ids[r]: id_of(text) for r, text in zip(rows, asked, strict=False)}
+            log.doc_texts = _document_texts(columns, lists["retrieved"], rows)
     if "relevant" in lists:
         members["qrels"] = _keyed(name, ids, columns[lists["relevant"]])
     return members if len(members) > 1 else {"": next(iter(members.values()))}
+
+
+def _document_texts(
+    columns: dict[str, list[Any]], retrieved: str, rows: list[int]
+) -> dict[str, str]:
+    """From a list beside the ids, or from the retrieved records themselves."""
+    beside = field_for("texts", (field for field in columns if field != retrieved))
+    texts: dict[str, str] = {}
+    for row in rows:
+        listed = columns[retrieved][row] if isinstance(columns[retrieved][row], list) else []
+        given = columns[beside][row] if beside else None
+        if isinstance(given, list) and len(given) == len(listed):
+            texts.update(zip(map(id_of, listed), map(id_of, given), strict=True))
+        elif listed and isinstance(listed[0], Mapping):
+            for item in (item for item in listed if isinstance(item, Mapping)):
+                key = id_field(item)
+                if key and (text := field_for("text", (field for field in item if field != key))):
+                    texts[id_of(item[key])] = id_of(item[text])
+    return texts
 
 
 def _scored(name: str, query: str, documents: Any, scores: Any) -> Any:

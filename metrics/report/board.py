@@ -1,7 +1,9 @@
 """The scoreboard: several systems evaluated alike. The pages and the command line both show it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
 
 from ..conventions import Conventions
 from ..engine.blocks import Progress, share_of
@@ -17,6 +19,7 @@ from ..sources.base import Source
 from ..sources.run import Run
 from .switches import is_allowed, means_under
 
+T = TypeVar("T")
 Settings = tuple[tuple[str, str], ...]
 
 
@@ -31,6 +34,7 @@ class Request:
     beside: Settings = ()  # for each, one more row with that switch changed
     curves: tuple[str, ...] = ()
     max_rank: int | None = None
+    bands: bool = False
     ranks: bool = False
 
 
@@ -45,6 +49,11 @@ class Row:
     @property
     def direction(self) -> str:
         return self.source.direction
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its conventions, as keywords."""
+        return dict(self.conventions.spelled())
 
 
 class Board:
@@ -76,15 +85,38 @@ class Board:
         changes = dict([*request.changes, *([beside] if beside else [])])
         curves = () if beside else request.curves
         job = job_for(source, self.measures, request.preset, changes, curves, request.max_rank)
-        job = replace(job, ranks=request.ranks)
-        key = (*source.facts().values(), job, *self.measures)
-        result = source.kept_findings.get(key) or evaluate_job(source, job, self.measures, progress)
-        source.kept_findings.keep(key, result)
+        job = replace(job, ranks=request.ranks, bands=request.bands)
+        result = source.remembered(
+            (job, *self.measures), lambda: evaluate_job(source, job, self.measures, progress)
+        )
         return Row(name, "=".join(beside or ()), source, job.conventions, result)
 
     @property
     def main_rows(self) -> list[Row]:
         return [row for row in self.rows if not row.beside]
+
+    @property
+    def leading_measure(self) -> str:
+        """The one that its users would name first."""
+        first = self.rows[0].source
+        usual = f"nDCG@{max(self.request.ks)}" if isinstance(first, Run) else None
+        return usual if usual in self.measures else self.measures[0]
+
+    def remembered(self, key: Hashable, find: Callable[[], T]) -> T:
+        """A costly finding about all the systems together, worked out once."""
+        first = self.rows[0]
+        together = tuple((name, source.serial) for name, source in self.sources.items())
+        return first.source.remembered((key, together, first.conventions), find)
+
+    @property
+    def directions(self) -> list[str]:
+        return list(dict.fromkeys(row.direction for row in self.rows))
+
+    def rows_in(self, direction: str) -> dict[str, Row]:
+        return {row.system: row for row in self.main_rows if row.direction == direction}
+
+    def results(self, direction: str) -> dict[str, Result]:
+        return {name: row.result for name, row in self.rows_in(direction).items()}
 
     @property
     def has_directions(self) -> bool:
@@ -128,7 +160,7 @@ class Board:
         return sorted(notes, key=lambda note: not isinstance(note, Alert))
 
     def _same_queries(self) -> bool:
-        rows = [row for row in self.main_rows if row.direction == self.rows[0].direction]
+        rows = self.rows_in(self.directions[0]).values()
         return (
             len(rows) == 1
             or len({frozenset(row.result._ids.astype(str).tolist()) for row in rows}) == 1
@@ -143,15 +175,10 @@ class Board:
                 isinstance(source, Run) and labels and row.conventions == source.settle(None, {})[1]
             ):
                 continue
-            key = ("trec_eval", *labels)
-            if key not in source.kept_findings:
-                trial = labels, source.settle("trec_eval", {})[1]
-                source.kept_findings.keep(key, means_under(source, [trial], None)[0])
+            trial = tuple(labels), source.settle("trec_eval", {})[1]
+            (means,) = source.remembered(trial, partial(means_under, source, [trial], None))
             for label in reversed(labels):
-                theirs, ours = (
-                    figure(source.kept_findings[key][label]),
-                    figure(row.result.means[label]),
-                )
+                theirs, ours = figure(means[label]), figure(row.result.means[label])
                 if theirs != ours:
                     return f"trec_eval would give {row.system} an {label} of {theirs}, not {ours}."
         return None

@@ -2,10 +2,12 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..phrases import figure, printable
 
@@ -24,7 +26,9 @@ _LATEX = {
 }
 
 Cells = list[list[str]]
-Marks = Collection[tuple[int, str]]  # (row, column) of the cells to set in bold
+Styles = Mapping[tuple[int, str], str]  # by (row, column): markup with %s for the cell
+
+BOLD = {"markdown": "**%s**", "latex": r"\textbf{%s}"}
 
 
 def to_csv(table: pd.DataFrame, signature: str) -> str:
@@ -39,6 +43,18 @@ def to_csv(table: pd.DataFrame, signature: str) -> str:
     return table.to_csv(index=False, lineterminator="\n")
 
 
+def to_trec(table: pd.DataFrame, system: str | None = None) -> str:
+    """A run of ``system``, or else qrels. Ids with white space need a CSV, which they get."""
+    ids = [table[column].astype(str) for column in ("query_id", "doc_id")]
+    if any(column.str.contains(r"\s").any() for column in ids):
+        return table.to_csv(index=False, lineterminator="\n")
+    numbers = ("rank", "score") if system else ("grade",)
+    cells = [pa.array(table[column]).cast(pa.string()) for column in numbers]
+    query, doc = (pa.array(column).cast(pa.string()) for column in ids)
+    words = [query, "Q0", doc, *cells, system] if system else [query, "0", doc, *cells]
+    return "".join(f"{line}\n" for line in pc.binary_join_element_wise(*words, " ").to_pylist())
+
+
 def to_plain(value: Any) -> Any:
     """A value as JSON can hold it: what is not available is null."""
     if isinstance(value, pd.DataFrame):
@@ -47,7 +63,8 @@ def to_plain(value: Any) -> Any:
         return {key: to_plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [to_plain(inner) for inner in value]
-    return None if value is pd.NA or (isinstance(value, float) and math.isnan(value)) else value
+    is_void = value is pd.NA or (isinstance(value, float) and not math.isfinite(value))
+    return None if is_void else value
 
 
 def cells_of(table: pd.DataFrame, formats: Mapping[str, Callable[[float], str]]) -> Cells:
@@ -67,13 +84,11 @@ def numeric_columns(table: pd.DataFrame) -> list[bool]:
     return [pd.api.types.is_numeric_dtype(table[column]) for column in table]
 
 
-def _rows(
-    table: pd.DataFrame, cells: Cells, bold: Marks, escape: Callable[[str], str], strong: str
-) -> Cells:
+def _rows(table: pd.DataFrame, cells: Cells, styles: Styles, escape: Callable[[str], str]) -> Cells:
     names, numeric = [str(column) for column in table], numeric_columns(table)
     body = [
         [
-            strong % cell if (number, name) in bold else cell if is_number else escape(cell)
+            styles.get((number, name), "%s") % cell if is_number else escape(cell)
             for name, is_number, cell in zip(names, numeric, row, strict=True)
         ]
         for number, row in enumerate(cells)
@@ -81,22 +96,21 @@ def _rows(
     return [[escape(name) for name in names], *body]
 
 
-def to_markdown(table: pd.DataFrame, cells: Cells, bold: Marks = ()) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|~&$!]|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|~&$!]|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
 
-    header, *body = _rows(table, cells, bold, escape, "**%s**")
+
+def to_markdown(table: pd.DataFrame, cells: Cells, styles: Styles) -> str:
+    header, *body = _rows(table, cells, styles, markdown_text)
     rule = ["--:" if is_number else ":--" for is_number in numeric_columns(table)]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
 
 
-def to_latex(table: pd.DataFrame, cells: Cells, bold: Marks = ()) -> str:
+def to_latex(table: pd.DataFrame, cells: Cells, styles: Styles) -> str:
     def escape(text: str) -> str:
         return "".join(_LATEX.get(char, char) for char in text)
 
-    header, *body = (
-        " & ".join(row) + r" \\" for row in _rows(table, cells, bold, escape, r"\textbf{%s}")
-    )
+    header, *body = (" & ".join(row) + r" \\" for row in _rows(table, cells, styles, escape))
     alignment = "".join("r" if is_number else "l" for is_number in numeric_columns(table))
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *body]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])

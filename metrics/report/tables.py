@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ..analysis.captions import Captions
 from ..engine.result import Result
 from ..measures.names import is_rsum, parse_measure
 from ..phrases import figure
@@ -12,6 +13,8 @@ from .board import Board, Row
 
 _RANK_EDGES = np.unique([1, 2, 3, 4, 5, *(np.outer(10 ** np.arange(12), [5, 10, 20]).ravel())])
 NOT_FOUND = "not found"
+COUNTS = ("queries", "skipped", "missing", "repeats")
+BAND_COLUMNS = ("Worst", "Best", "Low", "High")
 
 
 def is_rank(label: str) -> bool:
@@ -48,12 +51,8 @@ def _names(board: Board, row: Row) -> dict[str, str]:
 
 def _counts(row: Row) -> dict[str, int]:
     result = row.result
-    return {
-        "queries": result.queries,
-        "skipped": len(result.skipped),
-        "missing": len(result.missing),
-        "repeats": row.source.repeats,
-    }
+    numbers = result.queries, len(result.skipped), len(result.missing), row.source.repeats
+    return dict(zip(COUNTS, numbers, strict=True))
 
 
 def counts_of(board: Board, row: Row, always: Sequence[str] = ()) -> dict[str, int]:
@@ -66,6 +65,18 @@ def summary(board: Board) -> pd.DataFrame:
     rows = [
         _names(board, row) | counts_of(board, row, ("queries", "skipped")) | row.result.means
         for row in board.rows
+    ]
+    return pd.DataFrame(rows)
+
+
+def intervals(board: Board) -> pd.DataFrame:
+    """A row for each mean."""
+    rows = [
+        _names(board, row)
+        | {"measure": label, "mean": mean}
+        | row.result.intervals[label]._asdict()
+        for row in board.rows
+        for label, mean in row.result.means.items()
     ]
     return pd.DataFrame(rows)
 
@@ -90,9 +101,37 @@ def per_query(result: Result, first_rank: int) -> pd.DataFrame:
 
 
 def matching(table: pd.DataFrame, text: str) -> pd.DataFrame:
-    """The rows whose query id holds the text."""
-    found = table["query"].astype(str).str.contains(text.strip(), case=False, regex=False)
-    return table[found]
+    """The rows whose query's id or text holds the text; first the one whose id it is."""
+    ids, text = table["query"].astype(str), text.strip()
+    found = ids.str.contains(text, case=False, regex=False)
+    if "text" in table:
+        found |= table["text"].str.contains(text, case=False, regex=False)
+    return pd.concat([table[ids == text], table[found & (ids != text)]])
+
+
+def with_texts(table: pd.DataFrame, row: Row, captions: Captions) -> pd.DataFrame:
+    """A :func:`per_query` table with each query's text, if there are any."""
+    source = row.source
+    everyone = np.arange(len(source.query_ids))
+    texts = [caption.text or "" for caption in captions.of_queries(source, everyone, False)]
+    if any(texts):
+        by_id = dict(zip(source.query_ids.tolist(), texts, strict=True))
+        table.insert(1, "text", table["query"].map(by_id))
+    return table
+
+
+def with_captions(table: pd.DataFrame, row: Row, captions: Captions) -> pd.DataFrame:
+    """A table that is indexed by gallery item, with any pictures and texts in front."""
+    shown = pd.DataFrame(captions.of_items(row.source, table.index.to_numpy()), index=table.index)
+    return shown[["picture", "text"]].dropna(axis=1, how="all").join(table)
+
+
+def hub_summary(hubs: pd.DataFrame, k: int) -> str:
+    lists = hubs["lists"]
+    return (
+        f"The greatest hub is in {lists.max():,} of the top-{k} lists, where an even spread would "
+        f"give each item {lists.mean():,.1f}. {(lists == 0).mean():.0%} of the gallery is in none."
+    )
 
 
 def stacked(board: Board, tables: Sequence[tuple[Row, pd.DataFrame]]) -> pd.DataFrame:

@@ -2,9 +2,10 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Self
+from itertools import count
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -13,8 +14,13 @@ from ..errors import InputError
 from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
+from ..ranking.lists import Lists
+from ..reading.table import Column
+
+T = TypeVar("T")
 
 _MOST_LEVELS = 5
+_SERIALS = count()
 
 
 class Memory(dict[Hashable, Any]):
@@ -41,9 +47,10 @@ class Source(ABC):
     _sides = ("queries", "gallery")
 
     def __init__(self) -> None:
+        self.serial = next(_SERIALS)  # names it in a key, without keeping its data alive
         # Shared with the source's variations, and so keyed by their facts.
         self.kept_hits = Memory(4)
-        self.kept_findings = Memory(16)
+        self.kept_findings = Memory(32)
 
     @property
     @abstractmethod
@@ -102,6 +109,22 @@ class Source(ABC):
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
         """The hits of a tile, in consecutive blocks."""
 
+    @abstractmethod
+    def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
+        """The rankings of some queries of one tile, in consecutive blocks."""
+
+    @abstractmethod
+    def judged_items(self, query: int, conventions: Conventions) -> tuple[Array, Array]:
+        """A query's items with a grade above 0, ranked or not, and their grades."""
+
+    @abstractmethod
+    def item_ids(self, items: Array) -> Column:
+        """What items are called, as Arrow text."""
+
+    def query_classes(self) -> tuple[Array, Array] | None:
+        """(query, class name) pairs, where the queries have labels."""
+        return None
+
     def choices(self) -> dict[str, list[Any]]:
         """The values of each switch that have a meaning here."""
         choices: dict[str, list[Any]] = {
@@ -157,6 +180,13 @@ class Source(ABC):
     def groups(self, conventions: Conventions) -> tuple[Array, Array] | None:
         """(query, group) pairs, where the mean is over folds or classes and not over queries."""
         return None
+
+    def remembered(self, key: Hashable, find: Callable[[], T]) -> T:
+        """A costly finding about this source, worked out once."""
+        key = (*self.facts().values(), key)
+        found: T = self.kept_findings[key] if key in self.kept_findings else find()
+        self.kept_findings.keep(key, found)
+        return found
 
     def varied(self, **changes: Any) -> Self:
         """A twin with some attributes changed. It shares the data, and derives the rest anew."""

@@ -17,7 +17,7 @@ from ..reading.labels import read_labels
 from ..reading.parts import Part, how_to
 from ..reading.recognise import part_of
 from .base import Source
-from .gallery import ScoredSource
+from .scored import ScoredSource
 from .sides import Side
 
 
@@ -123,7 +123,7 @@ class Features(ScoredSource):
         return codes, notes
 
     @lazy
-    def _scorer(self) -> Scorer:
+    def scorer(self) -> Scorer:
         step = 1 if self.direction == "rows" else -1
         if self.distance == "hamming":
             return Hamming(*self._codes[0][::step])

@@ -1,23 +1,21 @@
 """What the sources with a gallery share: two sides, ground truth or labels, and a direction."""
 
-from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ..conventions import SWITCHES, Conventions
 from ..errors import Alert, InputError
 from ..lazy import lazy
 from ..phrases import quoted
 from ..ragged import Array
-from ..ranking.dense import Block, hits_of
-from ..ranking.hits import Hits, Judgments, Needs
-from ..ranking.scoring import Scorer
+from ..ranking.hits import Judgments
 from ..reading.axes import OUTSIDE
 from ..reading.recognise import part_of
+from ..reading.table import Column
 from ..reading.truth import Pairs, assumed_truth, read_truth
 from .base import Source
 from .relevance import LabelRelevance, PairRelevance, comparable
@@ -69,11 +67,11 @@ class GallerySource(Source):
         self._relevance  # noqa: B018  (labels that do not fit each other fail here, at the door)
 
     @property
-    def _queries(self) -> Side:
+    def queries(self) -> Side:
         return self._rows if self.direction == "rows" else self._columns
 
     @property
-    def _gallery(self) -> Side:
+    def gallery(self) -> Side:
         return self._columns if self.direction == "rows" else self._rows
 
     @property
@@ -83,21 +81,21 @@ class GallerySource(Source):
     @lazy
     def _relevance(self) -> PairRelevance | LabelRelevance:
         if self._truth is None:
-            return LabelRelevance(*(s.labels for s in (self._queries, self._gallery) if s.labels))
+            return LabelRelevance(*(s.labels for s in (self.queries, self.gallery) if s.labels))
         pairs = self._truth if self.direction == "rows" else self._truth.transposed()
-        return PairRelevance(pairs, self._gallery.size)
+        return PairRelevance(pairs, self.gallery.size)
 
     @property
     def query_ids(self) -> Array:
-        return self._queries.names
+        return self.queries.names
 
     @property
     def longest(self) -> int:
-        return self._gallery.size
+        return self.gallery.size
 
     @property
     def gallery_size(self) -> int:
-        return self._gallery.size
+        return self.gallery.size
 
     @property
     def grades(self) -> Array:
@@ -122,7 +120,7 @@ class GallerySource(Source):
 
     def choices(self) -> dict[str, list[Any]]:
         choices = super().choices()
-        if self._gallery.ids is None:
+        if self.gallery.ids is None:
             choices["ties"].remove("id")
         if (self.has_labels or self._truth_given) and self._could_hold_queries():
             choices["identical"] = list(SWITCHES["identical"].meanings)
@@ -162,13 +160,35 @@ class GallerySource(Source):
             raise InputError(f"For folds={folds}, {self.name} {problem}.")
 
     def groups(self, conventions: Conventions) -> tuple[Array, Array] | None:
-        queries = np.arange(self._queries.size)
+        queries = np.arange(self.queries.size)
         if conventions.folds > 1:
             return queries, queries * conventions.folds // len(queries)
-        labels = self._queries.labels
+        labels = self.queries.labels
         if conventions.average != "classes" or labels is None:
             return None
         return labels.item, np.unique(labels.label, return_inverse=True)[1]
+
+    def query_classes(self) -> tuple[Array, Array] | None:
+        return self.classes[0] if self.classes else None
+
+    @lazy
+    def classes(self) -> list[tuple[Array, Array]]:
+        """(item, class name) pairs for the queries and for the gallery, if they have labels."""
+        sides = [side.labels for side in (self.queries, self.gallery) if side.labels]
+        if not sides:
+            return []
+        return [(side.item, name) for side, name in zip(sides, comparable(*sides), strict=True)]
+
+    def item_ids(self, items: Array) -> Column:
+        return pa.array(self.gallery.names[items]).cast(pa.string())
+
+    def judged_items(self, query: int, conventions: Conventions) -> tuple[Array, Array]:
+        # A hidden item still counts among the relevant ones.
+        hidden = conventions.identical == "hide"
+        counting = replace(conventions, identical="keep") if hidden else conventions
+        grades, removed, _ = self._marks(slice(query, query + 1), counting)
+        items = np.flatnonzero(grades[0] if removed is None else grades[0] * ~removed[0])
+        return items, grades[0, items].astype(np.float64)
 
     def suspicions(self) -> Iterator[tuple[str, Source]]:
         rows, columns = self._rows, self._columns
@@ -189,7 +209,7 @@ class GallerySource(Source):
     @lazy
     def _own_item(self) -> Array:
         """For each query, itself in the gallery: by id, or else by index. -1 if it is not there."""
-        query, gallery = self._queries, self._gallery
+        query, gallery = self.queries, self.gallery
         if query.ids is None or gallery.ids is None:
             index = np.arange(query.size)
             return np.where(index < gallery.size, index, -1)
@@ -199,7 +219,7 @@ class GallerySource(Source):
 
     @lazy
     def _cameras(self) -> list[Array]:
-        sides = [side.cameras for side in (self._queries, self._gallery) if side.cameras]
+        sides = [side.cameras for side in (self.queries, self.gallery) if side.cameras]
         return [
             label[np.argsort(s.item)] for s, label in zip(sides, comparable(*sides), strict=True)
         ]
@@ -223,56 +243,3 @@ class GallerySource(Source):
             removed[itself] |= conventions.identical == "hide"
         owner, grade, count = map(np.concatenate, zip(*tallies, strict=True))
         return grades, removed, Judgments.tally(len(grades), owner, grade, count)
-
-
-class ScoredSource(GallerySource):
-    """A gallery in which every item has a score for every query."""
-
-    @property
-    @abstractmethod
-    def _scorer(self) -> Scorer: ...
-
-    def tiles(self) -> list[slice]:
-        return self._scorer.tiles()
-
-    def reversed(self) -> "ScoredSource":
-        return self.varied(direction=DIRECTIONS[self.direction == "rows"])
-
-    def variations(self) -> dict[str, dict[str, Source]]:
-        other = self.reversed()
-        return {"direction": {other.direction: other}}
-
-    @lazy
-    def _by_id_descending(self) -> Array:
-        return np.argsort(np.asarray(self._gallery.ids), kind="stable")[::-1]
-
-    def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        scores = self._scorer.scores(tile)
-        queries, size = self._scorer.shape
-        fold_queries, fold_size = queries // conventions.folds, size // conventions.folds
-        starts = {*range(tile.start, tile.stop, max(BLOCK_CELLS // size, 1))}
-        starts |= {at for at in range(0, queries, fold_queries) if tile.start < at < tile.stop}
-        for start, stop in pairwise([*sorted(starts), tile.stop]):
-            first = start // fold_queries * fold_size
-            items: Any = slice(first, first + fold_size)
-            if conventions.ties == "id":
-                items = self._by_id_descending
-                items = items[(first <= items) & (items < first + fold_size)]
-            grades, removed, judgments = self._marks(slice(start, stop), conventions)
-            block = Block(
-                _comparable(scores[start - tile.start : stop - tile.start, items], conventions),
-                self._scorer.lower_is_better,
-                np.ascontiguousarray(grades[:, items]),
-                None if removed is None else np.ascontiguousarray(removed[:, items]),
-                judgments,
-            )
-            yield hits_of(block, needs, self.max_radius if needs.balls else None)
-
-
-def _comparable(scores: Array, conventions: Conventions) -> Array:
-    # Half precision widens exactly, and NumPy is far slower in it.
-    single = scores.dtype == np.float16 or (
-        conventions.precision == "single" and scores.itemsize > 2
-    )
-    with np.errstate(over="ignore"):
-        return np.ascontiguousarray(scores, dtype=np.float32 if single else None)

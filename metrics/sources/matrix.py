@@ -14,7 +14,7 @@ from ..reading.axes import Axis
 from ..reading.grid import Grid, read_grid
 from ..reading.recognise import part_of
 from .base import Source
-from .gallery import ScoredSource
+from .scored import ScoredSource
 from .sides import Side
 
 _MOST_BITS = 4096
@@ -96,7 +96,7 @@ class Matrix(ScoredSource):
         return same_labels and bool((sample.diagonal() == best).mean() > 0.9)
 
     @lazy
-    def _scorer(self) -> Scorer:
+    def scorer(self) -> Scorer:
         return Given(self._values if self.direction == "rows" else self._reverse, self.distances)
 
     @lazy

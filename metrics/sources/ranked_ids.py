@@ -9,7 +9,8 @@ from .. import ragged
 from ..conventions import Conventions
 from ..errors import InputError
 from ..phrases import counted, shape_of
-from ..ranking.hits import Hits, Needs, locate
+from ..ranking.hits import Hits, Judgments, Needs, locate
+from ..ranking.lists import Lists
 from ..reading.axes import Axis, checked_indices
 from ..reading.grid import read_grid
 from ..reading.labels import read_labels
@@ -84,9 +85,8 @@ class RankedIds(GallerySource):
         return {"input": "ranked-ids"}
 
     def headline(self, ks: list[int]) -> list[str]:
-        return super().headline(ks)[
-            1:
-        ]  # a list that is cut short has no mAP over the whole gallery
+        # A list that is cut short has no mAP over the whole gallery.
+        return super().headline(ks)[1:]
 
     def choices(self) -> dict[str, list[Any]]:
         return {k: v for k, v in super().choices().items() if k not in ("ties", "precision")}
@@ -100,18 +100,23 @@ class RankedIds(GallerySource):
         queries, step = self._rows.size, max(16 * BLOCK_CELLS // self._columns.size, 1)
         return [slice(at, min(at + step, queries)) for at in range(0, queries, step)]
 
-    def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        grades, removed, judgments = self._marks(tile, conventions)
-        own = slice(*np.searchsorted(self._row, [tile.start, tile.stop]))
-        row, item = self._row[own] - tile.start, self._item[own]
+    def _listed(self, rows: slice, conventions: Conventions) -> tuple[Lists, Judgments]:
+        grades, removed, judgments = self._marks(rows, conventions)
+        own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
+        row, item = self._row[own] - rows.start, self._item[own]
         size = np.full(len(grades), self._columns.size)
         if removed is not None:
             kept = ~removed[row, item]
             row, item, size = row[kept], item[kept], size - removed.sum(axis=1)
-        offsets, entries = ragged.offsets_by(row, len(grades)), np.arange(len(row))
-        hit_offsets, position, ties = locate(offsets, entries, entries)
+        offsets, unscored = ragged.offsets_by(row, len(grades)), np.full(len(row), np.nan)
+        lists = Lists(offsets, item, np.arange(len(row)), unscored, grades[row, item].astype(float))
         # The labels judge the whole gallery: whatever is not relevant has grade 0.
-        judgments = judgments.filled_to(size)
-        yield Hits(
-            hit_offsets, position, grades[row, item], ties, np.diff(offsets), judgments, False
-        )
+        return lists, judgments.filled_to(size)
+
+    def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
+        lists, judgments = self._listed(tile, conventions)
+        offsets, position, ties = locate(lists.offsets, lists.key, lists.key)
+        yield Hits(offsets, position, lists.grade, ties, np.diff(lists.offsets), judgments, False)
+
+    def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
+        yield self._listed(rows, conventions)[0].cut(depth)

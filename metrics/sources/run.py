@@ -15,6 +15,7 @@ from ..lazy import lazy
 from ..phrases import a_few, counted
 from ..ragged import Array
 from ..ranking.hits import Hits, Judgments, Needs, locate
+from ..ranking.lists import Lists
 from ..reading.entries import Entries, coded, read_qrels, read_run
 from ..reading.recognise import part_of
 from ..reading.table import Column
@@ -45,7 +46,8 @@ class Run(Source):
 
     def __init__(self, run: Any, qrels: Any) -> None:
         super().__init__()
-        ranked, judged = read_run(part_of(run, "run")), read_qrels(part_of(qrels, "qrels"))
+        self.qrels = part_of(qrels, "qrels")
+        ranked, judged = read_run(part_of(run, "run")), read_qrels(self.qrels)
         self.name = ranked.name
         self._notes = [*ranked.notes, *judged.notes]
 
@@ -65,6 +67,8 @@ class Run(Source):
         order, self._listed = _ranked_order(ranked)
         self._query, self._doc = ranked.query[order], doc[order]
         self._score = None if ranked.value is None else ranked.value[order]
+        fields = dict(ranked.roles)
+        self._sign = -1 if "distance" in fields and "score" not in fields else 1
         self._note_contradictions(ranked, order)
         self._remove_repeats()
         self._offsets = ragged.offsets_by(self._query, len(self._queries))
@@ -107,12 +111,17 @@ class Run(Source):
         grade = np.asarray(qrels.value)
         order = np.lexsort((doc, query))
         self._judged_query, self._judged_grade = query[order], grade[order]
+        self._judged_doc = doc[order]
         self._judged_self = np.asarray(
             pc.equal(self._queries.take(query[order]), judged_docs.take(doc[order]))
         )
         pairs = np.append((query * len(judged_docs) + doc)[order], -1)
 
         as_judged = _places(self._docs, judged_docs)
+        # The judged documents that the run never lists are numbered after its own.
+        self._judged_items = np.arange(len(judged_docs)) + len(self._docs)
+        self._judged_items[as_judged[as_judged >= 0]] = np.flatnonzero(as_judged >= 0)
+        self._items = pa.chunked_array([self._docs, judged_docs])
         known = np.flatnonzero((as_judged >= 0)[self._doc])
         wanted = self._query[known] * len(judged_docs) + as_judged[self._doc[known]]
         at = np.searchsorted(pairs[:-1], wanted)
@@ -181,27 +190,47 @@ class Run(Source):
         bounds = np.unique([0, *np.searchsorted(self._offsets, marks), len(self._queries)])
         return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
 
-    def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        entries = np.arange(self._offsets[tile.start], self._offsets[tile.stop])
+    def _ranked(self, rows: slice, conventions: Conventions) -> tuple[Array, Array, Array]:
+        """Some queries' lists: their offsets, their entries in order, and what those tie by."""
+        entries = np.arange(self._offsets[rows.start], self._offsets[rows.stop])
         if conventions.identical != "keep":
             entries = entries[self._doc[entries] != self._own_doc[self._query[entries]]]
         if conventions.unjudged == "drop":
             lowest = 0 if conventions.negative == "unjudged" else -np.inf
             entries = entries[self._grade[entries] >= lowest]
-        query = self._query[entries] - tile.start
+        query = self._query[entries] - rows.start
         score = entries if self._score is None else self._score[entries]
         if self._score is not None:
             if conventions.precision == "single":
                 with np.errstate(over="ignore"):
                     score = score.astype(np.float32)
             self._settle_ties(entries, query, score, conventions)
+        return ragged.offsets_by(query, rows.stop - rows.start), entries, score
 
-        offsets = ragged.offsets_by(query, tile.stop - tile.start)
+    def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
+        offsets, entries, score = self._ranked(tile, conventions)
         grade = self._grade[entries]
         at = np.flatnonzero(~np.isnan(grade))
         hit_offsets, position, ties = locate(offsets, score, at)
         judgments = self._judgments(tile, conventions)
         yield Hits(hit_offsets, position, grade[at], ties, np.diff(offsets), judgments, False)
+
+    def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
+        offsets, entries, key = self._ranked(rows, conventions)
+        score = np.full(len(key), np.nan) if self._score is None else self._score[entries]
+        grade = self._grade[entries]
+        if conventions.negative == "unjudged":
+            grade[grade < 0] = np.nan
+        yield Lists(offsets, self._doc[entries], key, self._sign * score, grade).cut(depth)
+
+    def judged_items(self, query: int, conventions: Conventions) -> tuple[Array, Array]:
+        own = slice(*np.searchsorted(self._judged_query, [query, query + 1]))
+        grade, dropped = self._judged_grade[own], conventions.identical == "drop"
+        counts = (grade > 0) & ~(self._judged_self[own] & dropped)
+        return self._judged_items[self._judged_doc[own][counts]], grade[counts]
+
+    def item_ids(self, items: Array) -> Column:
+        return self._items.take(items)
 
     def _settle_ties(
         self, entries: Array, query: Array, score: Array, conventions: Conventions

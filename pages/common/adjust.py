@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from metrics.assembly.description import column_roles, preview
-from metrics.assembly.roles import ROLES, UNUSED
+from metrics.assembly.roles import EXTRAS, ROLES, UNUSED
 from metrics.assembly.systems import NAMED
 from metrics.reading.entry_columns import FIELDS
 from metrics.reading.parts import CONTROLS, LAYOUTS
@@ -15,6 +15,7 @@ from metrics.reading.table import Table
 from .desk import Desk, Item
 
 _YES_OR_NO = {None: "Automatic", True: "Yes", False: "No"}
+_FIELDS = {"labels": ("label",), "cameras": ("label",), "texts": ("text",)}
 _MOST_COLUMN_CHOICES = 60
 
 
@@ -67,7 +68,7 @@ def adjust(desk: Desk, item: Item, role: str) -> None:
                 help=tip,
             )
 
-    switches = [] if role in FIELDS else ["transpose"]
+    switches = [] if role in (*FIELDS, *EXTRAS) else ["transpose"]
     switches += ["from_one"] if role in ("truth", "ranked") else []
     switches += ["unpack_bits"] if role in ("query", "gallery") else []
     for fix in switches:
@@ -84,7 +85,7 @@ def adjust(desk: Desk, item: Item, role: str) -> None:
     with st.container(horizontal=True, width=440):
         for fix in ("header",) if role in FIELDS else ("header", "id_column"):
             choice(fix, CONTROLS[fix][0], _YES_OR_NO, getattr(fixes, fix), setter(fix))
-    fields = FIELDS.get(role, ("label",) if role.endswith(("labels", "cameras")) else ())
+    fields = FIELDS.get(role) or _FIELDS.get(role.rpartition("_")[2], ())
     found, chosen = column_roles(item.part, role) if role in FIELDS else {}, dict(fixes.columns)
 
     def column_setter(field: str) -> Callable[[str | None], None]:

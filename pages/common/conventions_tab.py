@@ -1,8 +1,5 @@
 """Why another tool gives another number."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
-
 import streamlit as st
 
 from metrics.errors import InputError
@@ -12,45 +9,39 @@ from metrics.report.html_tables import settings_table
 from metrics.report.switches import explain, sorted_out
 
 from .desk import Desk
-from .progress import progress_bar
-from .settings import KEPT
 from .text import literal, show_error
-from .widgets import choose_row, csv_button, in_percent
-
-T = TypeVar("T")
+from .widgets import choose_row, controls, csv_button, footer, worked_out
 
 
 def show_conventions(desk: Desk, board: Board) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    choose = desk.choices
+    with controls():
         row = choose_row(desk, board)
-        measure = st.selectbox(
+        measure = choose.select(
+            "expected_measure",
             "Measure",
             board.measures,
-            key=desk.key("expected_measure"),
+            board.leading_measure,
             accept_new_options=True,
             width=170,
-            **KEPT,
+            help="Pick one, or type any other.",
         )
-        expected = st.text_input(
-            "I expected",
-            key=desk.key("expected"),
-            placeholder="0.5767 or 57.67",
-            width=170,
-            help="A number from a paper or another tool. It is matched to the digits typed.",
-            **KEPT,
+        tip = "A number from a paper or another tool. It is matched to the digits typed."
+        expected = choose.text(
+            "expected", "I expected", placeholder="0.5767 or 57.67", width=170, help=tip
         )
     with st.container():
-        if expected.strip() and measure:
-            _show_answer(board, row, measure, expected)
+        if expected.strip():
+            _show_answer(row, measure, expected)
 
-    means = _kept(board, row, "Trying each convention", explain, tuple(board.measures))
+    means = worked_out(row, "Trying each convention", explain, tuple(board.measures))
     presets, moving, idle = sorted_out(means)
-    st.html(settings_table("preset", means, presets, row.conventions, in_percent(desk)))
-    if moving:
-        st.html(
-            settings_table("one switch changed", means, moving, row.conventions, in_percent(desk))
-        )
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    for title, settings in (("preset", presets), ("one switch changed", moving)):
+        if settings:
+            st.html(
+                settings_table(title, means, settings, row.conventions, choose.is_on("percent"))
+            )
+    with footer():
         unmoved = f" No figure changes with {', '.join(idle)}." if idle else ""
         st.caption(
             literal(f"Grey figures are the same as now. To set a switch, open More.{unmoved}")
@@ -58,24 +49,10 @@ def show_conventions(desk: Desk, board: Board) -> None:
         csv_button(board, "conventions", means.reset_index)
 
 
-def _show_answer(board: Board, row: Row, measure: str, expected: str) -> None:
+def _show_answer(row: Row, measure: str, expected: str) -> None:
     try:
-        answer = _kept(board, row, "Looking for that number", expect, measure, expected)
+        answer = worked_out(row, "Looking for that number", expect, measure, expected)
     except InputError as error:
         show_error(error)
     else:
         (st.success if answer.matches else st.info)(literal(str(answer)))
-
-
-def _kept(board: Board, row: Row, text: str, find: Callable[..., T], *arguments: Hashable) -> T:
-    """``find`` for the row's source under the board's conventions, worked out once."""
-    source, request = row.source, board.request
-    key = (find, *source.facts().values(), row.conventions, *arguments)
-    if key not in source.kept_findings:
-        changes: dict[str, Any] = dict(request.changes)
-        with progress_bar(text) as progress:
-            source.kept_findings.keep(
-                key, find(source, *arguments, request.preset, progress=progress, **changes)
-            )
-    found: T = source.kept_findings[key]
-    return found

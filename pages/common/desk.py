@@ -1,21 +1,23 @@
 """What one page has loaded. It lives in the session, since widgets forget on a page switch."""
 
-import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
 import streamlit as st
 
+from metrics.assembly.extras import Extras
 from metrics.assembly.roles import guess_roles
 from metrics.assembly.systems import Plan, plan_systems
+from metrics.assembly.workspace import Placing, Workspace
 from metrics.errors import InputError
-from metrics.examples import example_files
 from metrics.reading.files import File
+from metrics.reading.folder import Folder
 from metrics.reading.parts import Part
-from metrics.reading.recognise import parts_of
 from metrics.sources.base import Source
+
+from .batch import Batch, Loaded, Origin
+from .choices import Choices
 
 
 @dataclass(eq=False)
@@ -24,28 +26,16 @@ class Item:
 
     number: int
     part: Part
-    origin: tuple[str, str]  # its file's name as uploaded, and digest
-    is_example: bool
-    role: str | None = None
-    system: str = ""
+    file: File
+    siblings: int  # the parts that its file holds
+    origin: Origin
+    stamp: object
+    role: str | None
+    system: str
 
-
-@dataclass
-class Batch:
-    """Files as they were read: their parts by origin, and why any were refused."""
-
-    parts: dict[tuple[str, str], list[Part]] = field(default_factory=dict)
-    refusals: list[str] = field(default_factory=list)
-
-    @classmethod
-    def read(cls, files: Iterable[File]) -> "Batch":
-        batch = cls()
-        for file in files:
-            try:
-                batch.parts[file.name, hashlib.sha256(file.data).hexdigest()] = parts_of(file)
-            except InputError as error:
-                batch.refusals.append(str(error))
-        return batch
+    @property
+    def placing(self) -> Placing:
+        return Placing(self.part.member, self.role, self.system, self.part.fixes)
 
 
 class Desk:
@@ -53,8 +43,12 @@ class Desk:
         self.kind = kind
         self.items: list[Item] = []
         self.refusals: list[str] = []
+        self.choices = Choices(kind)
+        self.scoring: dict[str, Any] = {}
+        self.is_new = True
         self._numbers = count()
         self._sources: dict[tuple[Plan, tuple[Any, ...]], Source] = {}
+        self._guess: tuple[object, dict[Part, str]] = (None, {})
 
     @staticmethod
     def of(kind: str) -> "Desk":
@@ -66,32 +60,74 @@ class Desk:
 
     @property
     def holds_example(self) -> bool:
-        return any(item.is_example for item in self.items)
+        return any(item.origin is Origin.EXAMPLE for item in self.items)
 
-    def add(self, batch: Batch, is_example: bool = False) -> None:
-        self.refusals = batch.refusals
-        if batch.parts:
-            self.remove(*(item for item in self.items if item.is_example))
-        for origin, parts in batch.parts.items():
-            same = [item.part for item in self.items if item.origin == origin]
-            # Two checkpoints often save under one name, and both must stay.
-            taken = {item.part.file for item in self.items}
-            names = (origin[0] if n == 1 else f"{origin[0]} ({n})" for n in count(1))
-            name = same[0].file if same else next(name for name in names if name not in taken)
-            self.items += [
-                Item(next(self._numbers), replace(part, file=name), origin, is_example)
-                for part in parts
-                if part.member not in {loaded.member for loaded in same}
-            ]
+    def by_file(self) -> dict[File, list[Item]]:
+        files: dict[File, list[Item]] = {}
+        for item in self.items:
+            files.setdefault(item.file, []).append(item)
+        return files
+
+    def add(self, batch: Batch) -> None:
+        """A workspace replaces everything, and other files replace the example."""
+        self.refusals, self.is_new = batch.refusals, False
+        if batch.workspace:
+            self.remove(*self.items)
+            self.choices.clear()
+            self.choices.update(batch.workspace.choices)
+        elif batch.files:
+            self.remove(*(item for item in self.items if item.origin is Origin.EXAMPLE))
+        for loaded in batch.files:
+            self.items += self._items(loaded, batch.origin)
+
+    def _items(self, loaded: Loaded, origin: Origin) -> list[Item]:
+        file = self._named(loaded.file)
+        present = {item.part.member for item in self.items if item.file is file}
+        placings = {part.member: Placing() for part in loaded.parts}
+        if loaded.placings is not None:
+            placings = {placing.member: placing for placing in loaded.placings}
+        return [
+            Item(
+                next(self._numbers),
+                replace(part, file=file.name, fixes=said.fixes),
+                *(file, len(loaded.parts), origin, loaded.stamp, said.role, said.system),
+            )
+            for part in loaded.parts
+            if part.member not in present and (said := placings.get(part.member))
+        ]
+
+    def _named(self, file: File) -> File:
+        """Two checkpoints often save under one name, and both must stay."""
+        taken = {other.name: other for other in self.by_file()}
+        name, numbers = file.name, count(2)
+        while other := taken.get(name):
+            if len(other.data) == len(file.data) and other.digest == file.digest:
+                return other
+            name = f"{file.name} ({next(numbers)})"
+        return replace(file, name=name)
 
     def load_example(self) -> None:
-        self.add(Batch.read(example_files(self.kind)), is_example=True)
+        self.add(Batch.example(self.kind))
+
+    def refresh(self) -> None:
+        """Open again what has changed in the shared folder, before a stale mapping is read."""
+        folder = Folder.shared()
+        for file, (first, *rest) in self.by_file().items():
+            if first.origin is Origin.FOLDER and folder and folder.stamp(file.name) != first.stamp:
+                at, batch = self.items.index(first), Batch.from_folder([file.name])
+                placings = [item.placing for item in (first, *rest)]
+                self.remove(first, *rest)
+                self.refusals += batch.refusals
+                for loaded in batch.files:
+                    self.items[at:at] = self._items(
+                        replace(loaded, placings=placings), first.origin
+                    )
 
     def remove(self, *items: Item) -> None:
         self.items = [item for item in self.items if item not in items]
         for item in items:
             # Streamlit keeps old widgets' callbacks, and so the item; its data must not stay too.
-            item.part = Part(item.part.file, None)
+            item.part, item.file = Part(item.part.file, None), File(item.part.file, b"")
         self._forget_unused()
 
     def fix(self, item: Item, **changes: Any) -> None:
@@ -99,7 +135,7 @@ class Desk:
         self._forget_unused()
 
     def _forget_unused(self) -> None:
-        loaded = {item.part for item in self.items}
+        loaded, self._guess = {item.part for item in self.items}, (None, {})
         self._sources = {
             key: source
             for key, source in self._sources.items()
@@ -107,21 +143,37 @@ class Desk:
         }
 
     def roles(self) -> dict[Part, str]:
-        chosen = {item.part: item.role for item in self.items if item.role}
-        return guess_roles(self.kind, [item.part for item in self.items], chosen)
+        said = {item.part: item.role for item in self.items}
+        if self._guess[0] != said:
+            chosen = {part: role for part, role in said.items() if role}
+            self._guess = said, guess_roles(self.kind, list(said), chosen)
+        return self._guess[1]
 
     def plans(self) -> dict[str, Plan]:
         return plan_systems(
             self.roles(), {item.part: item.system for item in self.items if item.system}
         )
 
-    def systems(self, **options: Any) -> tuple[dict[str, Source], list[str]]:
+    def extras(self) -> Extras:
+        return Extras.of(list(self.roles().items()), self.plans())
+
+    def systems(self) -> tuple[dict[str, Source], list[str]]:
         """The systems that can be built, and why the others cannot. Sources keep their results."""
         systems, errors = {}, []
         for name, plan in self.plans().items():
-            key = (plan, tuple(options.items()))
+            key = (plan, tuple(self.scoring.items()))
             try:
-                systems[name] = self._sources[key] = self._sources.get(key) or plan.build(**options)
+                source = self._sources.get(key) or plan.build(**self.scoring)
+                systems[name] = self._sources[key] = source
             except InputError as error:
                 errors.append(str(error))
         return systems, list(dict.fromkeys(errors))
+
+    def workspace(self) -> Workspace:
+        """With every role spelled out, so that it opens alike if the guessing changes."""
+        roles = self.roles()
+        files = [
+            (file, [replace(item.placing, role=roles[item.part]) for item in items])
+            for file, items in self.by_file().items()
+        ]
+        return Workspace(self.kind, files, dict(self.choices))

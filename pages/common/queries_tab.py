@@ -6,29 +6,29 @@ from metrics.measures.names import describe
 from metrics.phrases import counted
 from metrics.report import tables
 from metrics.report.board import Board
-from metrics.report.figures import rank_figure
+from metrics.report.curve_figures import rank_figure
 
 from .desk import Desk
-from .settings import KEPT
-from .widgets import choose_row, csv_button, show_figure
+from .query_dialog import first_rank, opener
+from .widgets import choose_row, controls, csv_button, footer, show_figure, show_table
 
 
 def show_queries(desk: Desk, board: Board) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    choose, first = desk.choices, first_rank(desk)
+    with controls():
         row = choose_row(desk, board)
-        search = st.text_input(
-            "Find a query",
-            key=desk.key("search"),
-            icon=":material/search:",
-            live=True,
-            width=200,
-            **KEPT,
+        search = choose.text(
+            "search", "Find a query", icon=":material/search:", live=True, width=200
         )
-        first_rank = int(
-            st.toggle("Count ranks from 1", desk.kind == "runs", key=desk.key("from_one"), **KEPT)
-        )
+        table = tables.with_texts(tables.per_query(row.result, first), row, desk.extras().captions)
+        table = tables.matching(table, search)
+        ids = table["query"].astype(str)
+        beside = next((name for name in board.systems if name != row.system), "")
+        open_query = opener(desk, row.direction, row.system, beside)
+        if search.strip() and len(ids):
+            st.button("Show its results", on_click=open_query, args=(ids.iloc[0],))
+        choose.toggle("from_one", "Count ranks from 1", bool(first_rank(desk)))
 
-    table = tables.matching(tables.per_query(row.result, first_rank), search)
     number = st.column_config.NumberColumn
     columns = {
         label: number(format="%.4f", help=describe(label, row.conventions))
@@ -36,29 +36,33 @@ def show_queries(desk: Desk, board: Board) -> None:
     }
     columns |= {
         "query": st.column_config.Column("Query", pinned=True),
+        "text": st.column_config.Column("Text", width="medium"),
         "relevant": number("Relevant", help="The query's relevant items, found or not."),
-        tables.rank_column(first_rank): number(
+        tables.rank_column(first): number(
             help="Of the first relevant item; a dash if none was found."
         ),
     }
-    st.dataframe(
-        table,
-        hide_index=True,
-        column_config=columns,
-        height=315,
-        placeholder="–",
-        alt="Each query's rank and values",
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            f"{len(table):,} of {counted(row.result.queries, 'query')}. Click a heading to sort."
-        )
-        csv_button(board, "per-query", lambda: tables.all_per_query(board, first_rank))
+    key = desk.key("queries", board.label(row), search)
 
-    rivals = [other for other in board.main_rows if other.direction == row.direction]
-    show_figure(
-        rank_figure(board, rivals, first_rank),
-        "ranks",
-        "The number of queries at each rank",
-        height=270,
+    def clicked() -> None:
+        for at, _ in st.session_state[key].selection.cells:
+            open_query(ids.iloc[at])
+
+    show_table(
+        table,
+        "Each query's rank and values",
+        columns,
+        height=315,
+        key=key,
+        on_select=clicked,
+        selection_mode="single-cell",
     )
+    with footer():
+        st.caption(
+            f"{len(table):,} of {counted(row.result.queries, 'query')}. Click a row to see what it "
+            "returned, or a heading to sort."
+        )
+        csv_button(board, "per-query", lambda: tables.all_per_query(board, first))
+
+    figure = rank_figure(board, list(board.rows_in(row.direction).values()), first)
+    show_figure(desk, figure, "ranks", "The number of queries at each rank", 270)

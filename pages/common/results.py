@@ -9,11 +9,15 @@ from streamlit.delta_generator import DeltaGenerator
 from metrics.errors import Alert, InputError
 from metrics.report.board import Board
 
+from .breakdown_tab import show_breakdown
+from .compare_tab import show_comparison
 from .conventions_tab import show_conventions
 from .curves_tab import USUAL_CURVES, show_curves
 from .desk import Desk
+from .export_tab import show_export
 from .progress import progress_bar
 from .queries_tab import show_queries
+from .query_dialog import show_open_query
 from .settings import choose_request
 from .summary_tab import show_summary
 from .text import literal, show_error
@@ -22,23 +26,23 @@ _TABS = {
     "Summary": show_summary,
     "Curves": show_curves,
     "Queries": show_queries,
+    "Compare": show_comparison,
+    "Breakdown": show_breakdown,
     "Conventions": show_conventions,
+    "Export": show_export,
 }
-
-
-def settings_row() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="bottom")
 
 
 def show_results(desk: Desk, row: DeltaGenerator, **scoring: Any) -> None:
     """Finish the page's settings ``row``, evaluate its systems, and show the tabs."""
+    desk.scoring = scoring
     with st.spinner("Reading"):
-        systems, errors = desk.systems(**scoring)
+        systems, errors = desk.systems()
     # One container however many messages there are, so that the tabs below keep their place.
     messages = st.container()
     try:
         with messages:
-            for error in errors:
+            for error in (*errors, *desk.extras().errors):
                 show_error(error)
             if not systems:
                 return
@@ -55,14 +59,13 @@ def show_results(desk: Desk, row: DeltaGenerator, **scoring: Any) -> None:
 
 
 def _show_tabs(desk: Desk, board: Board) -> None:
-    key, last = desk.key("tab"), desk.key("last_tab")
-    if key not in st.session_state and last in st.session_state:
-        st.session_state[key] = st.session_state[last]  # tabs forget on a page switch
-    for tab, (title, show) in zip(
-        st.tabs(list(_TABS), key=key, on_change="rerun"), _TABS.items(), strict=True
-    ):
+    bound = desk.choices.bound("tab", desk.choices.one_of("tab", list(_TABS)))
+    for tab, show in zip(st.tabs(list(_TABS), **bound), _TABS.values(), strict=True):
         if tab.open:
-            st.session_state[last] = title
             with tab:
-                show(desk, board)
+                try:
+                    show(desk, board)
+                except InputError as error:
+                    show_error(error)
     st.caption(f"`{board.signature}`", help="The signature: every convention behind these numbers.")
+    show_open_query(desk, board)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from metrics.report.html_tables import table_style
+
 _HERE = Path(__file__).resolve().parent
 
 
@@ -42,8 +44,18 @@ def page(name: str) -> StreamlitPage:
     )
 
 
+def send_to(name: str) -> None:
+    """Switch pages from a callback, which cannot do so itself."""
+    st.session_state["site.next"] = name
+
+
+def sent_to() -> StreamlitPage | None:
+    name = st.session_state.pop("site.next", None)
+    return page(name) if name else None
+
+
 def set_up() -> None:
     logo = str(_HERE / "logo.svg")
     st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=320)
     st.logo(logo)
-    st.html(_HERE / "style.css")
+    st.html(f"<style>{table_style()}{(_HERE / 'style.css').read_text('utf-8')}</style>")

@@ -8,37 +8,30 @@ from metrics.report import tables
 from metrics.report.board import Board
 from metrics.report.html_tables import legend, summary_table
 
-from .curves_tab import curve_options, show_curve
+from .curves_tab import curve_options, holding, show_curve
 from .desk import Desk
-from .settings import preset_key
 from .text import literal, show_list
-from .widgets import csv_button, in_percent
+from .widgets import csv_button, footer, show_table
 
 
 def show_summary(desk: Desk, board: Board) -> None:
-    st.html(summary_table(board, in_percent(desk)))
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.caption(
-            literal(legend(board)) + (" The example's data is synthetic." * desk.holds_example)
-        )
+    choose = desk.choices
+    intervals = choose.is_on("intervals", True)
+    st.html(summary_table(board, choose.is_on("percent"), intervals))
+    with footer():
+        st.caption(literal(legend(board, intervals)))
         csv_button(board, "summary", lambda: tables.summary(board))
 
     if gap := board.trec_eval_gap():
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with footer():
             st.markdown(f":material/info: {literal(gap)}", width="content")
-            switch = {preset_key(desk, board.rows[0].source): "trec_eval"}
-            st.button(
-                "Switch to trec_eval",
-                on_click=st.session_state.update,
-                args=(switch,),
-                size="small",
-            )
+            switch = {"preset": "trec_eval"}
+            st.button("Switch to trec_eval", on_click=choose.update, args=(switch,), size="small")
 
-    plot = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        options = curve_options(desk, board)
-    with plot:
-        show_curve(board, "precision" if desk.kind == "features" else "recall", *options)
+    curve = "precision" if desk.kind == "features" else "recall"
+    show_curve(desk, holding(desk, board, curve), curve)
+    with footer():
+        curve_options(desk, board)
 
     if notes := [note for note in board.notes if not isinstance(note, Alert | TieNote)]:
         st.subheader("Notes", anchor=False)
@@ -46,5 +39,5 @@ def show_summary(desk: Desk, board: Board) -> None:
     left_out = tables.left_out(board)
     if len(left_out):
         with st.expander("Which queries were skipped or missing"):
-            st.dataframe(left_out, hide_index=True, alt="The queries that were skipped or missing")
+            show_table(left_out, "The queries that were skipped or missing")
             csv_button(board, "skipped-and-missing", lambda: left_out)

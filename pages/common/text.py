@@ -1,15 +1,15 @@
 """Show text that may hold a user's words, with none of it taken for markup."""
 
 import re
-from collections.abc import Iterable
-from html import escape
+from collections.abc import Sequence
 
 import streamlit as st
 
 from metrics.phrases import printable
+from metrics.report.html_lists import note_list
 
 # A word that Markdown leaves alone: no emphasis, link, tag, emoji code or formula can start in it.
-_PLAIN = re.compile(r'[("]*(?:[^\W_]+(?:[-\'@=/][^\W_]+|[.,]\d+)*|[×…≥→+])?[)"]*[.,;:?]?')
+_PLAIN = re.compile(r'[("“]*(?:[^\W_]+(?:[-\'@=/][^\W_]+|[.,]\d+)*|[×…≥→+])?%?[)"”]*[.,;:?]?')
 _LIST_MARKER = re.compile(r"\d+[.)]|\+")
 
 
@@ -33,5 +33,6 @@ def show_error(error: object) -> None:
     st.error(literal(str(error)), icon=":material/error:")
 
 
-def show_list(lines: Iterable[str]) -> None:
-    st.html(f'<ul class="notes">{"".join(f"<li>{escape(line)}</li>" for line in lines)}</ul>')
+def show_list(lines: Sequence[str]) -> None:
+    if lines:
+        st.html(note_list(lines))

@@ -1,4 +1,4 @@
-"""A drop zone that hands its files over once, and keeps nothing."""
+"""A drop zone that hands its files over once, and a picker for the shared folder."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,24 +6,54 @@ from contextlib import suppress
 import streamlit as st
 
 from metrics.reading.files import File
+from metrics.reading.folder import MOST_LISTED, Folder
 
-from .desk import Batch
+from . import site
+from .batch import Batch
+from .desk import Desk
 
 
 def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
     # An uploader copies its files on every rerun, so each drop gets a new, empty one.
     round_key = f"{name}.drops"
-    key = f"{name}.upload.{st.session_state.get(round_key, 0)}"
+    upload, picked = (
+        f"{name}.{w}.{st.session_state.get(round_key, 0)}" for w in ("upload", "pick")
+    )
+
+    def hand_over(batch: Batch) -> None:
+        st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
+        if batch.workspace:
+            Desk.of(batch.workspace.kind).add(batch)
+            site.send_to(batch.workspace.kind)
+        else:
+            on_drop(batch)
 
     def take() -> None:
-        uploads = st.session_state[key] or []
-        if uploads:
-            st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
-            on_drop(Batch.read(File(upload.name, upload.getvalue()) for upload in uploads))
-        for upload in uploads:
-            release(upload.file_id)
+        uploads = st.session_state[upload] or []
+        try:
+            if uploads:
+                hand_over(Batch.uploaded(File(one.name, one.getvalue()) for one in uploads))
+        finally:
+            for one in uploads:
+                release(one.file_id)
 
-    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take)
+    st.file_uploader(label, accept_multiple_files=True, key=upload, on_change=take)
+    if folder := Folder.shared():
+        names = folder.names()
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = st.multiselect(
+                "Or pick from the shared folder",
+                names,
+                key=picked,
+                accept_new_options=len(names) == MOST_LISTED,
+                placeholder="Choose files",
+            )
+            st.button(
+                "Open files",
+                key=f"{name}.open_files",
+                on_click=lambda: hand_over(Batch.from_folder(st.session_state[picked])),
+                disabled=not chosen,
+            )
 
 
 def release(file_id: str) -> None:

@@ -1,49 +1,98 @@
 """Small pieces that several tabs use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from metrics.report.board import Board, Row
+from metrics.report.comparisons import comparable_measures
 from metrics.report.export import to_csv
 
 from .desk import Desk
-from .settings import KEPT
+from .progress import progress_bar
+
+T = TypeVar("T")
+
+
+def download(label: str, name: str, content: Callable[[], str | bytes], **options: Any) -> None:
+    """The content is made only when the button is pressed."""
+    usual: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
+    st.download_button(
+        label, content, name, key=f"download.{name}", on_click="ignore", **usual | options
+    )
 
 
 def csv_button(
     board: Board, name: str, table: Callable[[], pd.DataFrame], label: str = "Download CSV"
 ) -> None:
-    """The table is made only when the button is pressed."""
-    st.download_button(
-        label,
-        lambda: to_csv(table(), board.signature),
-        f"rankscope-{name}.csv",
-        "text/csv",
-        key=f"download.{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    download(label, f"rankscope-{name}.csv", lambda: to_csv(table(), board.signature))
 
 
-def show_figure(figure: go.Figure, name: str, alt: str, height: int = 350) -> None:
+def show_figure(
+    desk: Desk, figure: go.Figure, name: str, alt: str, height: int = 350, **options: Any
+) -> None:
+    form = desk.choices.one_of("picture", ["svg", "png"])
+    saved = {"format": form, "filename": f"rankscope-{name}", "scale": 3 if form == "png" else 1}
     config = {
         "displaylogo": False,
         "modeBarButtonsToRemove": ["select2d", "lasso2d"],
-        "toImageButtonOptions": {"format": "svg", "filename": f"rankscope-{name}"},
+        "toImageButtonOptions": saved,
     }
-    st.plotly_chart(figure, height=height, config=config, alt=alt)
+    st.plotly_chart(figure, height=height, config=config, alt=alt, **options)
+
+
+def show_table(
+    table: pd.DataFrame, alt: str, columns: Mapping[str, Any] | None = None, **options: Any
+) -> None:
+    """With plain headings and four decimals, unless ``columns`` says otherwise."""
+    config = {}
+    for name, kind in table.dtypes.items():
+        heading = str(name)
+        heading = heading.replace("_", " ").capitalize() if heading.islower() else heading
+        config[str(name)] = st.column_config.Column(heading)
+        if kind.kind in "iuf":
+            digits = "%.4f" if kind.kind == "f" else "localized"
+            config[str(name)] = st.column_config.NumberColumn(heading, format=digits)
+    config |= columns or {}
+    st.dataframe(table, hide_index=True, column_config=config, placeholder="–", alt=alt, **options)
+
+
+def controls() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def footer() -> Any:
+    return st.container(horizontal=True, vertical_alignment="center", wrap=False)
 
 
 def choose_row(desk: Desk, board: Board) -> Row:
     rows = {board.label(row): row for row in board.main_rows}
     if len(rows) == 1:
         return board.rows[0]
-    return rows[st.selectbox("System", list(rows), key=desk.key("row"), width=340, **KEPT)]
+    return rows[desk.choices.select("row", "System", list(rows), width=300)]
 
 
-def in_percent(desk: Desk) -> bool:
-    return bool(st.session_state.get(desk.key("percent")))
+def choose_direction(desk: Desk, board: Board) -> str:
+    arrows = {row.direction: row.source.arrow for row in board.rows}
+    if len(arrows) == 1:
+        return board.directions[0]
+    return desk.choices.select("toward", "Direction", arrows, width=190)
+
+
+def choose_measure(desk: Desk, board: Board, among: Sequence[str] | None = None) -> str:
+    measures = comparable_measures(board) if among is None else among
+    return desk.choices.select("measure", "Measure", measures, board.leading_measure, width=160)
+
+
+def worked_out(row: Row, text: str, find: Callable[..., T], *arguments: Hashable) -> T:
+    """``find`` for the row's source, under its conventions. It is worked out once."""
+
+    def find_now() -> T:
+        with progress_bar(text) as progress:
+            preset = row.result.settings["preset"]
+            return find(row.source, *arguments, preset, progress=progress, **row.settings)
+
+    return row.source.remembered((find, row.conventions, *arguments), find_now)

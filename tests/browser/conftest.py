@@ -1,10 +1,10 @@
 import os
-import sys
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import find_chromium, open_browser, serving
+from tests.browser.driver import DASHBOARD, find_chromium, open_browser, serving
 
 expect.set_options(timeout=30_000)
 
@@ -20,16 +20,7 @@ def browser():
 
 @pytest.fixture(scope="package")
 def address(browser, pytestconfig):
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        "app.py",
-        "--server.headless=true",
-        "--server.port",
-    ]
-    with serving(command, pytestconfig.rootpath) as address:
+    with serving(DASHBOARD, pytestconfig.rootpath) as address:
         yield address
 
 
@@ -43,11 +34,11 @@ def visit(browser, address):
         outside.append(route.request.url)
         route.abort()
 
-    context.route(lambda url: not url.startswith(address), refuse)
+    context.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:")), refuse)
 
     def open_page(path):
         page = context.new_page()
-        page.goto(f"{address}/{path}")
+        page.goto(urljoin(address, path))
         return page
 
     yield open_page

@@ -4,11 +4,22 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
 
 from playwright.sync_api import sync_playwright
+
+DASHBOARD = [
+    sys.executable,
+    "-m",
+    "streamlit",
+    "run",
+    "app.py",
+    "--server.headless=true",
+    "--server.port",
+]
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

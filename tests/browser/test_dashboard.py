@@ -3,47 +3,16 @@
 import csv
 import re
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from tests import samples
+from tests.browser.actions import downloaded, drop, expect_figures, type_in
 
 pytestmark = pytest.mark.browser
 
 QRELS = b"q1 0 a 1\nq1 0 b 3\nq2 0 a 0\n"
 RUN = b"q1 Q0 a 1 2 s\nq1 Q0 b 2 1 s\nq9 Q0 a 1 1 s\n"
-
-
-def drop(page, files):
-    payloads = [
-        {
-            "name": name,
-            "mimeType": "application/octet-stream",
-            "buffer": data if isinstance(data, bytes) else samples.npy(np.array(data)),
-        }
-        for name, data in files.items()
-    ]
-    page.locator("input[type=file]").set_input_files(payloads)
-
-
-def expect_figures(page, figures, row=0):
-    """Some cells of one row of the summary, found by their headings."""
-    table = page.get_by_role("table", name="summary")
-    for heading, text in figures.items():
-        expect(
-            table.get_by_role("columnheader", name=re.compile(f"^{heading.replace('@', ' ?@')}$"))
-        ).to_be_visible()
-        column = table.locator("thead th").all_text_contents().index(heading)
-        cell = table.locator("tbody tr").nth(row).locator("th, td").nth(column)
-        expect(cell).to_have_text(re.compile(f"^{re.escape(text)}"))
-    expect(table).to_be_in_viewport(ratio=1)
-
-
-def type_in(page, label, text):
-    field = page.get_by_role("textbox", name=label, exact=True)
-    field.fill(text)
-    field.press("Enter")
 
 
 def test_matrix(visit):
@@ -60,9 +29,7 @@ def test_matrix(visit):
 
     page.get_by_role("tab", name="Queries").click()
     expect(page.get_by_text("4 of 4 queries")).to_be_visible()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
+    rows = list(csv.DictReader(downloaded(page, "Download CSV").decode().splitlines()))
     assert [int(row["Rank (0 = top)"]) for row in rows[:4]] == samples.RANKS
     assert "preset=image-text" in rows[0]["signature"]
 

@@ -1,80 +1,16 @@
-import json
-import re
 import weakref
-from html import unescape
 
 import numpy as np
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.testing.v1 import AppTest
 
-import app  # noqa: F401  (loads outside a script run, as under a server)
 from metrics.measures.curves import CURVES
 from metrics.report import board
 from tests import samples
 
 KINDS = ["matrix", "runs", "features"]
+FIRST_SYSTEMS = {"matrix": "dinov2-small", "runs": "bm25", "features": "16-bit"}
 SIM = {"sim.npy": samples.SCORES}
-
-
-class Dashboard:
-    def __init__(self, root):
-        self.root = root
-        self.test = AppTest.from_string("import app; app.main()", default_timeout=60).run()
-
-    def run(self):
-        self.test.run()
-        assert not self.test.exception
-        return self
-
-    def go(self, kind):
-        self.kind = kind
-        self.test.switch_page(str(self.root / "pages" / f"{kind}.py"))
-        return self.run()
-
-    def drop(self, files):
-        for name, data in files.items():
-            self.test.file_uploader[0].upload(
-                name, data if isinstance(data, bytes) else samples.npy(np.array(data))
-            )
-        return self.run()
-
-    def click(self, label):
-        next(button for button in self.test.button if label in (button.label, button.key)).click()
-        return self.run()
-
-    def set(self, key, value):
-        self.test.get_by_key(f"{self.kind}.{key}").set_value(value)
-        return self.run()
-
-    def open(self, key, value):
-        self.test.session_state[f"{self.kind}.{key}"] = value
-        return self.run()
-
-    def table(self, name="summary"):
-        """Each row's cells as text, without the small print."""
-        (html,) = (e.value for e in self.test.html if f'aria-label="{name}"' in e.value)
-        rows = re.findall("<tr>(.*?)</tr>", re.sub("<small.*?</small>", "", html))
-        return [
-            [unescape(re.sub("<.*?>", "", c)) for c in re.findall("<t[hd].*?</t[hd]>", row)]
-            for row in rows
-        ]
-
-    def figures(self, row=1):
-        table = self.table()
-        return dict(zip(table[0], table[row], strict=True))
-
-    def plots(self):
-        return [json.loads(chart.proto.spec) for chart in self.test.get("plotly_chart")]
-
-    @property
-    def errors(self):
-        return [error.value.replace("` ", "").replace(" `", "") for error in self.test.error]
-
-
-@pytest.fixture
-def page(pytestconfig):
-    return Dashboard(pytestconfig.rootpath).go
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -83,47 +19,55 @@ def test_an_empty_page_says_what_to_drop_and_its_example_fills_every_tab(page, k
     assert board.test.file_uploader[0].label.startswith("Drop")
     assert [len(sample.value.splitlines()) for sample in board.test.code] == [3, 3]
     board.click("Try an example")
-    assert {row[0][:9] for row in board.table()[1:]} <= {"synthetic", "columns →"}
+    assert board.table()[1][0] == FIRST_SYSTEMS[kind]
+    assert "unused" not in board.desk.roles().values()
     assert any(name.startswith("Recall@") for name in board.table()[0])
     titles = [
-        plot["layout"]["yaxis"]["title"]["text"] for plot in board.open("tab", "Curves").plots()
+        plot["layout"]["yaxis"]["title"]["text"] for plot in board.choose(tab="Curves").plots()
     ]
     assert titles == ["Precision@top-R", "Recall@K"]
-    assert board.open("tab", "Queries").test.dataframe[0].value.columns[1].startswith("Rank")
-    assert board.open("tab", "Conventions").table("preset")[1][0] == "as set"
+    assert any(c.startswith("Rank") for c in board.choose(tab="Queries").test.dataframe[0].value)
+    assert board.choose(tab="Compare").table("comparison")[1][0].count("against") == 1
+    for view in board.choose(tab="Breakdown").test.get_by_key(f"{kind}.view").options:
+        assert board.set("view", view).plots() or board.test.dataframe
+        assert not board.errors
+    assert board.choose(tab="Export").test.code[1].value.startswith(f"rankscope {kind}")
+    assert board.choose(tab="Conventions").table("preset")[1][0] == "as set"
     assert not board.errors
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_start_page_opens_each_example(page, kind):
-    assert page("start").click(f"{kind}.open").table()[1][0].startswith("synthetic")
+    assert page("start").click(f"{kind}.open").table()[1][0] == FIRST_SYSTEMS[kind]
 
 
 def test_every_curve_is_drawn(page):
     board = (
-        page("features").click("Try an example").open("tab", "Curves").set("curves", list(CURVES))
+        page("features").click("Try an example").choose(tab="Curves").set("curves", list(CURVES))
     )
     assert [len(plot["data"]) for plot in board.plots()] == [3] * len(CURVES)
+    assert [len(plot["data"]) for plot in board.set("bands", True).plots()] == [6] * len(CURVES)
+    board.set("bands", False)
     assert len(board.set("curves", ["precision"]).set("tie_band", True).plots()[0]["data"]) == 6
 
 
 def test_matrix_choices(page):
     board = page("matrix").drop(SIM)
     assert board.figures()["Recall@1"] == "0.5000"
-    assert board.set("values", "Distances").figures()["Recall@1"] == "0.2500"
+    assert board.set("values", "distances").figures()["Recall@1"] == "0.2500"
     assert board.set("percent", True).figures()["Recall@1"] == "25.00"
     assert board.set("measures", "mrr, RBP(p=0.5)").figures()["mrr"] == "45.83"
 
 
 def test_ranks_count_from_zero_or_one_and_can_be_searched(page):
-    board = page("matrix").drop(SIM).open("tab", "Queries")
+    board = page("matrix").drop(SIM).choose(tab="Queries")
     assert board.test.dataframe[0].value["Rank (0 = top)"].tolist() == samples.RANKS
     board.set("from_one", True).set("search", "2")
     assert board.test.dataframe[0].value["Rank (1 = top)"].tolist() == [4]
 
 
 def test_files_and_choices_survive_a_page_switch(page):
-    board = page("matrix").drop(SIM).set("ks", "2").set("image-text.ties.index", "worst")
+    board = page("matrix").drop(SIM).set("ks", "2").set("image-text.ties", "worst")
     board.go("runs").go("matrix")
     assert board.figures()["Recall@2"] == "0.7500"
     assert "ties=worst" in board.test.caption[-1].value
@@ -158,7 +102,7 @@ def test_feature_choices(page):
     }
     board = page("features").drop(files)
     assert board.figures()["MeanRank"] == "3.000"
-    assert board.set("distance.cosine", "dot").figures()["MeanRank"] == "1.000"
+    assert board.set("distance", "dot").figures()["MeanRank"] == "1.000"
     assert board.set("max_rank", 2).plots()[0]["data"][0]["x"]["bdata"] == "AQI="  # the bytes 1, 2
 
 
@@ -228,7 +172,7 @@ def test_an_upload_is_released_and_removing_it_frees_its_array(page, monkeypatch
     )
     board = page("matrix").drop(SIM)
     assert len(released) == 1
-    array = weakref.ref(board.test.session_state["matrix.desk"].items[0].part.content)
+    array = weakref.ref(board.desk.items[0].part.content)
     board.click("matrix.item.0.remove").run()
     assert board.test.file_uploader[0].label.startswith("Drop")
     assert array() is None

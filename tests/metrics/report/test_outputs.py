@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from metrics import Matrix, Run
-from metrics.report import export, figures, tables
+from metrics.report import curve_figures, export, tables
 from metrics.report.board import Board, Request
 from metrics.report.html_tables import summary_table
 
@@ -43,7 +43,10 @@ def test_csv_leaves_numbers_and_numeric_ids_alone():
 def test_latex_and_markdown_escape_names():
     table = pd.DataFrame({"system": AWKWARD[:4], "P_5": [0.5, 0.25, 0.1, np.nan]})
     cells = export.cells_of(table, {})
-    latex, markdown = export.to_latex(table, cells, {(0, "P_5")}), export.to_markdown(table, cells)
+    latex, markdown = (
+        export.to_latex(table, cells, {(0, "P_5"): export.BOLD["latex"]}),
+        export.to_markdown(table, cells, {}),
+    )
     assert r"\textless{}b\textgreater{}x\textless{}/b\textgreater{} & \textbf{0.5000} \\" in latex
     assert r"50\%\_a\&b & n/a \\" in latex
     assert r"system & P\_5" in latex
@@ -52,13 +55,13 @@ def test_latex_and_markdown_escape_names():
 
 def test_html_and_plots_escape_names(board):
     assert "&lt;b&gt;x&lt;/b&gt;" in summary_table(board, percent=False)
-    names = [trace.name for trace in figures.curve_figure(board, "precision").data]
+    names = [trace.name for trace in curve_figures.curve_figure(board, "precision").data]
     assert names == ["&lt;b&gt;x&lt;/b&gt;", "![a](b)", "=1+1", "50%_a&amp;b", "%&#123;x}"]
 
 
 def test_a_long_curve_is_drawn_with_few_points_but_exactly():
     source = Matrix([-np.arange(50_000)], [0])
-    (trace,) = figures.curve_figure(
+    (trace,) = curve_figures.curve_figure(
         Board({"s": source}, Request(curves=("precision",))), "precision"
     ).data
     assert len(trace.x) < 2100

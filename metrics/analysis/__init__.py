@@ -1,0 +1,11 @@
+"""Where a system fails, and why. The names in ``__all__`` are the public ones.
+
+The functions that take a source also take a preset and conventions, as :func:`evaluate` does.
+"""
+
+from .gallery import confusions, hubs, score_distribution
+from .likeness import fuse, overlap
+from .query import ranking
+from .slicing import slices
+
+__all__ = ["confusions", "fuse", "hubs", "overlap", "ranking", "score_distribution", "slices"]

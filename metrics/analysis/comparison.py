@@ -1,0 +1,228 @@
+"""Is one system better than another?"""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..engine.result import Result
+from ..errors import InputError
+from ..measures.names import is_rsum, listed, parse_measure
+from ..phrases import a_few, counted, figure, one_of, quoted
+from ..ragged import Array
+from ..statistics.intervals import ALPHA, t_interval
+from ..statistics.paired import CORRECTIONS, TESTS, holm, p_value, sample_needed
+
+BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
+
+# Equal values that were summed in another order must count as a tie.
+_DECIMALS = 12
+
+
+def compare(
+    results: Mapping[str, Result],
+    baseline: str | None = None,
+    measures: str | Iterable[str] | None = None,
+    *,
+    test: str = "t",
+    correction: str = "holm",
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Compare each system with ``baseline``, or all pairs, on the queries that both have.
+
+    ``test`` is ``"t"``, ``"randomisation"`` or ``"wilcoxon"``; all are paired by query id, and
+    two-sided. ``correction`` is ``"holm"``, over the pairs of each measure, or ``"none"``.
+
+    There is a row for each pair and measure. ``difference`` is the system less the baseline, with
+    the 95% t interval ``low`` to ``high``. ``p_value`` is the test's own; ``p_adjusted`` is after
+    the correction, and decides ``outcome``: better, worse or unclear. ``verdict`` says it in
+    words, and ``attrs["notes"]`` says what was left out.
+
+    >>> from rankscope import metrics
+    >>> qrels = {"q1": ["a"], "q2": ["a"], "q3": ["a"]}
+    >>> old = {"q1": ["x", "a"], "q2": ["x"], "q3": ["a"]}
+    >>> runs = {"old": old, "new": qrels}
+    >>> results = {name: metrics.evaluate(metrics.Run(runs[name], qrels), "RR") for name in runs}
+    >>> metrics.compare(results, baseline="old")[["system", "difference", "wins", "outcome"]]
+      system  difference  wins  outcome
+    0    new         0.5     2  unclear
+    """
+    test = _chosen("test", str(test).lower().replace("ization", "isation"), TESTS)
+    correction = _chosen("correction", str(correction).lower(), CORRECTIONS)
+    pairs = pairs_of(results, baseline)
+    labels, notes = _comparable_measures(results, measures)
+    rows = []
+    for label in labels:
+        paired = [differences(results[base], results[name], label) for name, base in pairs]
+        units = [_units(results[base], t) for (_, base), t in zip(pairs, paired, strict=True)]
+        raw = np.array([p_value(unit[2], test, seed) for unit in units])
+        adjusted = holm(raw) if correction == "holm" else raw
+        for at, (name, base) in enumerate(pairs):
+            row = {"system": name, "baseline": base, "measure": label, "queries": len(paired[at])}
+            row |= _figures(label, paired[at], units[at], raw[at], adjusted[at])
+            unit = "query" if results[base]._classes is None else "class"
+            rows.append(row | {"verdict": _verdict(row, len(units[at][2]), unit)})
+    for name, base in pairs:
+        notes += _pair_notes({base: results[base], name: results[name]})
+    table = pd.DataFrame(rows)
+    table.attrs["notes"] = list(dict.fromkeys(notes))
+    return table
+
+
+def pairs_of(results: Mapping[str, Result], baseline: str | None) -> list[tuple[str, str]]:
+    """(system, baseline) names."""
+    if not isinstance(results, Mapping) or not all(isinstance(r, Result) for r in results.values()):
+        raise InputError("To compare, give a mapping from each system's name to its Result.")
+    if len(results) < 2:
+        raise InputError(f"A comparison needs two systems, but there is {a_few(results)}.")
+    if baseline is None:
+        return [(later, earlier) for earlier, later in combinations(results, 2)]
+    if baseline not in results:
+        raise InputError(
+            f"The baseline {quoted(baseline)} is none of the systems: {a_few(results, 12)}."
+        )
+    return [(name, baseline) for name in results if name != baseline]
+
+
+def is_paired(label: str) -> bool:
+    """True for a measure that is the mean of a value for each query."""
+    return not (is_rsum(label) or parse_measure(label).definition.by_median)
+
+
+def better_sign(label: str) -> int:
+    return -1 if parse_measure(label).definition.is_rank else 1
+
+
+def values_by_id(result: Result, label: str) -> "pd.Series[float]":
+    ids = pd.Index(result._ids, name="query").astype(str)
+    if not ids.is_unique:
+        raise InputError(
+            f"Several queries have the id {quoted(ids[ids.duplicated()][0])}, so they cannot be "
+            "paired. Give each its own."
+        )
+    return pd.Series(result._values[label], index=ids)
+
+
+def differences(baseline: Result, system: Result, label: str) -> pd.DataFrame:
+    """The queries that have a value in both, by id, in the baseline's order."""
+    table = values_by_id(baseline, label).to_frame("baseline")
+    table["system"] = values_by_id(system, label).reindex(table.index)
+    table["difference"] = (table["system"] - table["baseline"]).round(_DECIMALS) + 0.0
+    return table.dropna()
+
+
+def _chosen(what: str, name: str, known: Mapping[str, object]) -> str:
+    if name not in known:
+        raise InputError(f"{what} must be {one_of(list(known))}, not {quoted(name)}.")
+    return name
+
+
+def _comparable_measures(
+    results: Mapping[str, Result], measures: str | Iterable[str] | None
+) -> tuple[list[str], list[str]]:
+    first = next(iter(results.values()))
+    shared = [label for label in first.means if all(label in r.means for r in results.values())]
+    labels = shared if measures is None else listed(measures)
+    if absent := [label for label in labels if label not in shared]:
+        raise InputError(f"Not every system has {a_few(absent)}. All have {a_few(shared, 12)}.")
+    undefined = [m for m in labels if any(math.isnan(r.means[m]) for r in results.values())]
+    unpaired = [label for label in labels if not is_paired(label)]
+    notes = [
+        f"Not compared, {why}: {', '.join(which)}."
+        for which, why in (
+            (unpaired, "being no mean over queries"),
+            (undefined, "being not available for every system"),
+        )
+        if which
+    ]
+    if not (usable := [label for label in labels if label not in (*undefined, *unpaired)]):
+        raise InputError(" ".join(["The systems have no measure to compare on.", *notes]))
+    return usable, notes
+
+
+def _units(baseline: Result, paired: pd.DataFrame) -> list[Array]:
+    """The columns of :func:`differences`, by class if the means are."""
+    whole = paired.reindex(pd.Index(baseline._ids).astype(str))
+    return [baseline._units(whole[column].to_numpy()) for column in paired]
+
+
+def _figures(
+    label: str, paired: pd.DataFrame, units: list[Array], raw: float, adjusted: float
+) -> dict[str, Any]:
+    before, after, change = units
+    means = [float(part.mean()) if len(part) else math.nan for part in (before, after)]
+    difference = round(means[1] - means[0], _DECIMALS + 3) if change.any() else means[0] * 0
+    gains = better_sign(label) * paired["difference"].to_numpy()
+    outcome = UNCLEAR
+    if adjusted < ALPHA and difference:
+        outcome = BETTER if better_sign(label) * difference > 0 else WORSE
+    return {
+        "baseline_mean": means[0],
+        "system_mean": means[1],
+        "difference": difference,
+        **t_interval(change)._asdict(),
+        "wins": int((gains > 0).sum()),
+        "ties": int((gains == 0).sum()),
+        "losses": int((gains < 0).sum()),
+        "p_value": float(raw),
+        "p_adjusted": float(adjusted),
+        "outcome": outcome,
+        "needed": sample_needed(change),
+    }
+
+
+def p_text(p: float) -> str:
+    return "< 0.0001" if p < 0.0001 else figure(p)
+
+
+def signed(value: float, decimals: int = 4) -> str:
+    text = figure(abs(value), decimals)
+    return text if math.isnan(value) or not value else f"{'+' if value > 0 else '−'}{text}"
+
+
+def _verdict(row: Mapping[str, Any], units: int, unit: str) -> str:
+    change, sample = f"{signed(row['difference'])} {row['measure']}", counted(units, unit)
+    p = f"p {'' if row['p_adjusted'] < 0.0001 else '= '}{p_text(row['p_adjusted'])}"
+    if not units:
+        return f"No query has a value of {row['measure']} in both."
+    if row["ties"] == row["queries"]:
+        return f"The same {row['measure']} on every query."
+    if units == 1:
+        return f"{change}, but one {unit} cannot show a difference."
+    if row["outcome"] != UNCLEAR:
+        return f"{change}: {row['outcome']}, by more than chance on {sample} ({p})."
+    verdict = f"{change}; {sample} cannot tell this from zero ({p})"
+    if row["p_value"] < ALPHA <= row["p_adjusted"]:
+        return f"{verdict}, once corrected for the other pairs."
+    if row["needed"] > units:
+        rough = float(f"{row['needed']:.2g}")
+        return f"{verdict}; about {max(rough, units + 1):,.0f} would."
+    return f"{verdict}."
+
+
+def _pair_notes(pair: Mapping[str, Result]) -> list[str]:
+    (base, first), (name, second) = pair.items()
+    ids = {key: pd.Index(result._ids).astype(str) for key, result in pair.items()}
+    shared = ids[base].intersection(ids[name])
+    if shared.empty:
+        raise InputError(
+            f"{name} and {base} have no query id in common: one has {a_few(ids[name], 3)}; the "
+            f"other {a_few(ids[base], 3)}."
+        )
+    alone = [
+        f"{len(own):,} that only {key} has ({a_few(own, 3)})"
+        for key in pair
+        if len(own := ids[key].difference(shared, sort=False))
+    ]
+    notes = []
+    if alone:
+        notes.append(
+            f"{name} and {base} were compared on the {counted(len(shared), 'query')} that both "
+            f"have, without {' and '.join(alone)}."
+        )
+    if differing := [k for k, v in first.settings.items() if second.settings.get(k, v) != v]:
+        notes.append(f"{name} and {base} were evaluated differently: in {', '.join(differing)}.")
+    return notes

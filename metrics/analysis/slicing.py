@@ -1,0 +1,119 @@
+"""A measure on parts of the queries."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..engine.result import Result
+from ..errors import InputError
+from ..measures.names import parse_measure
+from ..phrases import a_few
+from ..ragged import Array
+from ..sources.base import Source
+from ..statistics.intervals import bounds_from_sums, t_margin
+from .comparison import differences, is_paired, pairs_of, values_by_id
+
+RELEVANT = "relevant items"
+CLASS = "class"
+NO_VALUE = "(no value)"
+
+_MOST_EXACT_NUMBERS = 12
+_BANDS = 5
+
+
+def slices(
+    results: Mapping[str, Result], measure: str, by: Any = None, baseline: str | None = None
+) -> pd.DataFrame:
+    """A measure's mean, count and 95% interval, for each system and slice of the queries.
+
+    ``by`` maps query ids to values: a dict or a Series, in which an id may come several times. A
+    source with labels gives its classes; None gives the numbers of relevant items. More than 12
+    distinct numbers are put in five bands. With a ``baseline``, each row also has its paired
+    difference from it, with an interval.
+
+    >>> from rankscope import metrics
+    >>> source = metrics.Run({"q1": ["a"], "q2": ["x", "a"]}, {"q1": ["a"], "q2": ["a"]})
+    >>> results = {"run": metrics.evaluate(source, "RR")}
+    >>> metrics.analysis.slices(results, "RR", {"q1": "en", "q2": "fr"})[["slice", "mean"]]
+      slice  mean
+    0    en   1.0
+    1    fr   0.5
+    """
+    if not all(measure in result.means for result in results.values()) or not is_paired(measure):
+        raise InputError(f"Slices need a mean over queries that every system has, not {measure}.")
+    if baseline is not None:
+        pairs_of(results, baseline)
+    ids = pd.Index(np.concatenate([r._ids.astype(str) for r in results.values()])).unique()
+    names = _named(_values(results, by, ids), ids)
+    definition = parse_measure(measure).definition
+    tables = []
+    for system, result in results.items():
+        values = values_by_id(result, measure)
+        if np.isnan(result.means[measure]):
+            values[:] = np.nan  # the queries that do have a value are the easy ones
+        groups, squares = _grouped(values, names), _grouped(values**2, names).sum()
+        table = pd.DataFrame({"system": system, "queries": groups.count(), "mean": groups.mean()})
+        sums = (part.to_numpy() for part in (groups.sum(), groups.count(), squares))
+        low, high = bounds_from_sums(next(sums), next(sums), next(sums), definition.is_share)
+        table["low"], table["high"] = np.maximum(low, definition.is_rank), high
+        if baseline not in (None, system):
+            paired = differences(results[str(baseline)], result, measure)["difference"]
+            changes = _grouped(paired, names)
+            margin = t_margin(changes.var().to_numpy(), changes.count().to_numpy())
+            table["difference"] = change = changes.mean()
+            table["difference_low"], table["difference_high"] = change - margin, change + margin
+        tables.append(table.rename_axis("slice").reset_index())
+    table = pd.concat(tables).sort_values("slice", kind="stable", ignore_index=True)
+    return table.astype({"slice": str})
+
+
+def _grouped(values: "pd.Series[float]", names: "pd.Series[Any]") -> Any:
+    return pd.Series(values.reindex(names.index).to_numpy()).groupby(names.array, observed=False)
+
+
+def _values(results: Mapping[str, Result], by: Any, ids: "pd.Index[str]") -> "pd.Series[Any]":
+    if by is None:
+        counts = pd.concat(pd.Series(r._relevant, r._ids.astype(str)) for r in results.values())
+        return counts[~counts.index.duplicated()]
+    if isinstance(by, Source):
+        if (classes := by.query_classes()) is None:
+            raise InputError(f"{by.name} has no labels to slice by.")
+        query, name = classes
+        by = pd.Series(pd.Categorical(name), by.query_ids[query])
+    values = pd.Series(by)
+    values.index = values.index.astype(str)
+    if not values.index.isin(ids).any():
+        raise InputError(
+            f"The slices name other queries ({a_few(values.index, 3)}) than the results "
+            f"({a_few(ids, 3)})."
+        )
+    return values[values.index.isin(ids)].dropna()
+
+
+def _named(values: "pd.Series[Any]", ids: "pd.Index[str]") -> "pd.Series[Any]":
+    """Each value's slice, as categories in the order to show. Every query is in one at least."""
+    if values.dtype.kind in "iuf":
+        code, titles = _bands(values.to_numpy(dtype=np.float64))
+    else:
+        texts = values if isinstance(values.dtype, pd.CategoricalDtype) else values.astype(str)
+        code, distinct = pd.factorize(texts, sort=True)
+        titles = list(map(str, distinct))
+    if len(rest := ids.difference(values.index)):
+        titles = list(dict.fromkeys([*titles, NO_VALUE]))
+        code = np.append(code, np.full(len(rest), titles.index(NO_VALUE)))
+    return pd.Series(pd.Categorical.from_codes(code, pd.Index(titles)), values.index.append(rest))
+
+
+def _bands(numbers: Array) -> tuple[Array, list[str]]:
+    """Bands of about equal counts, each named by its lowest and highest number."""
+    distinct = tops = np.unique(numbers)
+    if len(distinct) > _MOST_EXACT_NUMBERS:
+        tops = np.unique(np.quantile(numbers, np.arange(1, _BANDS + 1) / _BANDS, method="lower"))
+    bottoms = distinct[np.append(0, np.searchsorted(distinct, tops[:-1]) + 1)[: len(tops)]]
+    titles = [
+        f"{low:.15g}" if low == high else f"{low:.10g} to {high:.10g}"
+        for low, high in zip(bottoms, tops, strict=True)
+    ]
+    return np.searchsorted(tops, numbers), titles

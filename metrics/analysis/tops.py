@@ -1,0 +1,41 @@
+"""The top of every ranking, as one table."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from .. import ragged
+from ..conventions import Conventions
+from ..engine.blocks import Progress, over_tiles
+from ..ragged import Array
+from ..sources.base import Source
+
+
+class Tops(NamedTuple):
+    """A row for each listed item, by query and rank. Queries and items go by their numbers."""
+
+    query: Array
+    item: Array
+    rank: Array  # from 1
+    grade: Array  # NaN where there is no judgment
+
+    def named(self, source: Source) -> pa.Table:
+        queries = pa.array(source.query_ids).cast(pa.string()).take(self.query)
+        items = source.item_ids(self.item)
+        return pa.table({"query": queries, "doc": items, "rank": self.rank, "grade": self.grade})
+
+
+def tops_of(
+    source: Source, conventions: Conventions, depth: int | None, progress: Progress | None = None
+) -> Tops:
+    def work(tile: slice) -> list[Tops]:
+        found, start = [], tile.start
+        for lists in source.lists(tile, conventions, depth):
+            query, rank = ragged.owners(lists.offsets) + start, ragged.places(lists.offsets) + 1
+            found.append(Tops(query, lists.item, rank, lists.grade))
+            start += len(lists.offsets) - 1
+        return found
+
+    blocks = (block for tile in over_tiles(source, work, progress) for block in tile)
+    return Tops(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -1,0 +1,85 @@
+"""What was loaded besides the systems: texts, pictures, and facts about the queries."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.captions import Captions, Shelf
+from ..analysis.slicing import CLASS, RELEVANT
+from ..errors import InputError
+from ..phrases import a_few
+from ..reading.headers import column_for
+from ..reading.parts import Part
+from ..reading.pictures import Pictures
+from ..reading.records import Log
+from ..reading.table import Table, texts_of
+from ..reading.texts import Texts, headed, read_fields, read_texts
+from ..sources.base import Source
+from .systems import Plan
+
+
+@dataclass
+class Extras:
+    captions: Captions = field(default_factory=Captions)
+    tables: list[Part] = field(default_factory=list)  # each with a row for each query
+    errors: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, roles: Sequence[tuple[Part, str]], plans: Mapping[str, Plan]) -> "Extras":
+        rows: list[Shelf] = []
+        columns: list[Shelf] = []
+        extras = cls(Captions(rows, columns))
+        one_set = all(
+            {"query"} == {"query", "gallery"} & set(dict(p.parts)) for p in plans.values()
+        )
+        for part, role in roles:
+            try:
+                if role.endswith("texts"):
+                    shelf = part.content if isinstance(part.content, Pictures) else read_texts(part)
+                    rows += [shelf] * (role != "gallery_texts")
+                    columns += [shelf] * (role != "query_texts" or one_set)
+                if isinstance(log := part.content, Log) and role == "run":
+                    rows.append(_texts(part, log.query_texts))
+                    columns.append(_texts(part, log.doc_texts))
+                if role == "attributes" or _has_fields(part, role):
+                    read_fields(part)
+                    extras.tables.append(part)
+            except InputError as error:
+                extras.errors.append(str(error))
+        return extras
+
+    def slicers(self, source: Source) -> dict[str, Any]:
+        """What the queries can be sliced by, each as :func:`slices` takes it."""
+        slicers: dict[str, Any] = {CLASS: source} if source.query_classes() else {}
+        ids = pd.Index(source.query_ids).astype(str)
+        for part in self.tables:
+            fields = read_fields(part)
+            if fields.index.name is None and len(fields) == len(ids) and source.gallery_size:
+                if source.direction != "rows":
+                    continue
+                fields = fields.set_axis(ids)
+            if not fields.index.isin(ids).any():
+                if source.direction != "rows":
+                    continue
+                raise InputError(
+                    f"{part.name} has none of the queries' ids ({a_few(ids, 3)}). Give it a column "
+                    "named query_id."
+                )
+            for name in map(str, fields):
+                if all(column_for(role, [name]) is None for role in ("text", "system", "answer")):
+                    pairs = fields[name].rename("value").rename_axis("query").reset_index()
+                    slicers.setdefault(name, pairs.drop_duplicates().set_index("query")["value"])
+        return slicers | {RELEVANT: None}
+
+
+def _has_fields(part: Part, role: str) -> bool:
+    content = part.content
+    if role == "query_texts" and isinstance(content, Table):
+        return content.width > 2 and headed(part, content).names is not None
+    return role == "run" and isinstance(content, Log)
+
+
+def _texts(part: Part, by_id: Mapping[str, str]) -> Texts:
+    return Texts(part.name, texts_of(list(by_id)), texts_of(list(by_id.values())))

@@ -1,0 +1,132 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ..measures.curves import CURVES
+from ..statistics.paired import CORRECTIONS, TESTS
+
+Decorator = Callable[[Any], Any]
+
+
+def _stacked(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def one(flag: str, metavar: str, text: str) -> Decorator:
+    return click.option(flag, metavar=metavar, help=text)
+
+
+def many(flag: str, metavar: str, text: str) -> Decorator:
+    return click.option(flag, multiple=True, metavar=metavar, help=text)
+
+
+def switch(flag: str, text: str) -> Decorator:
+    return click.option(flag, is_flag=True, help=text)
+
+
+def choice(flag: str, values: list[str], text: str) -> Decorator:
+    """The first value is the default."""
+    kind = click.Choice(values, case_sensitive=False)
+    return click.option(flag, type=kind, default=values[0], show_default=True, help=text)
+
+
+def analyses(*names: str) -> Decorator:
+    kind = click.Choice(["intervals", "overlap", *names])
+    text = "Add a table, at the largest K. Repeatable."
+    return click.option("--analyse", "--analyze", "analyse", multiple=True, type=kind, help=text)
+
+
+gallery = _stacked(
+    many("--truth", "FILE", "Which columns (gallery items) belong to each row (query)."),
+    *(
+        many(f"--{side}-{what}", "FILE", f"The {noun} of the {axis}.")
+        for what, noun in (
+            ("labels", "labels"),
+            ("ids", "ids"),
+            ("cameras", "camera ids"),
+            ("texts", "texts"),
+        )
+        for side, axis in (("query", "queries (rows)"), ("gallery", "gallery (columns)"))
+    ),
+    choice(
+        "--direction", ["rows", "columns", "both"], "Which side asks. With pairs, both adds rSum."
+    ),
+    analyses("scores", "hubs", "confusions"),
+)
+
+run_texts = _stacked(
+    many("--query-texts", "FILE", "The texts of the queries."),
+    click.option(
+        "--doc-texts", "gallery_texts", multiple=True, metavar="FILE", help="The documents' texts."
+    ),
+)
+
+conventions = _stacked(
+    one("--preset", "NAME", "A set of conventions."),
+    many("--set", "KEY=VALUE", "Change one convention. Repeatable."),
+)
+
+reading = _stacked(
+    many("--name", "NAME", "What to call each system, in order."),
+    many("--transpose", "FILE", "Read FILE with rows and columns swapped."),
+    many("--from-one", "FILE", "The indices in FILE count from 1."),
+    many("--unpack-bits", "FILE", "FILE holds 8 bits in each byte."),
+    many("--header", "FILE=yes|no", "Whether the first row of FILE is a header."),
+    many("--id-column", "FILE=yes|no", "Whether the first column of FILE holds ids."),
+    many("--layout", "FILE=pairs|lists|matrix", "How the ground truth in FILE is laid out."),
+    many(
+        "--column",
+        "FILE:ROLE=COLUMN",
+        "The column, by name or from 1, of the query, doc, rank, score, distance, grade, label or "
+        "text.",
+    ),
+)
+
+evaluating = _stacked(
+    click.option(
+        "-k",
+        "ks",
+        default="1,5,10",
+        show_default=True,
+        metavar="K,K,…",
+        help="The cuts of the usual measures.",
+    ),
+    click.option(
+        "-m",
+        "--measure",
+        multiple=True,
+        metavar="MEASURE",
+        help="A measure, in place of the usual ones. Repeatable.",
+    ),
+    conventions,
+    many("--beside", "KEY=VALUE", "Add rows with one convention changed, such as folds=5."),
+    many("--expect", "MEASURE=VALUE", "Find the fewest changes that give a number from elsewhere."),
+    switch("--explain", "Show the result under each preset and each single switch."),
+    one("--baseline", "NAME", "Compare the other systems with this one."),
+    switch("--all-pairs", "Compare every system with every other."),
+    choice("--test", list(TESTS), "The paired test."),
+    choice("--correction", list(CORRECTIONS), "For testing several pairs."),
+    switch("--fail-if-worse", "Exit with 1 on a significant loss to the baseline, in any measure."),
+    switch("--per-query", "Show each query's rank and values."),
+    one("--show", "QUERY", "Show what one query returned."),
+    one("--slice", "BY", "Break the means down by class, relevant, or a column of --attributes."),
+    many("--attributes", "FILE", "A table with a row for each query."),
+    click.option(
+        "--curve", multiple=True, type=click.Choice(list(CURVES)), help="Show a curve. Repeatable."
+    ),
+    one("--max-rank", "R", "Where curves end.  [default: the whole ranking]"),
+    switch("--bands", "Give curves 95% intervals."),
+    choice("--format", ["table", "json", "csv", "markdown", "latex"], "Of the standard output."),
+    switch("--percent", "Show shares as percentages, except in JSON and CSV."),
+    one("--report", "FILE", "Also write one HTML file that opens offline."),
+    one("--excel", "FILE", "Also write the tables as a workbook."),
+    reading,
+)

@@ -1,0 +1,50 @@
+"""One query's lists, for one or two systems of a scoreboard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.captions import Caption, Captions
+from ..analysis.query import excerpt, ranking
+from ..engine.blocks import in_order
+from ..errors import InputError
+from ..phrases import quoted
+from .board import Row
+
+_MOST_MISSED = 10
+
+
+@dataclass(frozen=True)
+class Panel:
+    row: Row
+    table: pd.DataFrame  # an excerpt
+    captions: list[Caption]
+    values: dict[str, float]  # the query's, by measure; empty if it was not evaluated
+
+
+def query_view(
+    rows: Sequence[Row], query: str, k: int, captions: Captions
+) -> tuple[Caption, list[Panel]]:
+    """The query's own caption, and a panel for each of the systems that has it."""
+    numbers = [np.flatnonzero(row.source.query_ids.astype(str) == query) for row in rows]
+    having = [(row, number) for row, number in zip(rows, numbers, strict=True) if len(number)]
+    if not having:
+        raise InputError(f"There is no query {quoted(query)}.")
+
+    def whole(row: Row) -> pd.DataFrame:
+        return ranking(row.source, query, **row.settings)
+
+    rankings = list(in_order(whole, [(row,) for row, _ in having]))
+    panels = []
+    for at, (row, _) in enumerate(having):
+        table = excerpt(
+            rankings[at], k, rankings[1 - at] if len(having) == 2 else None, _MOST_MISSED
+        )
+        place = np.flatnonzero(row.result._ids.astype(str) == query)
+        values = {m: float(all_[n]) for m, all_ in row.result._values.items() for n in place}
+        panels.append(
+            Panel(row, table, captions.of_items(row.source, table.index.to_numpy()), values)
+        )
+    return captions.of_queries(having[0][0].source, having[0][1])[0], panels

@@ -1,0 +1,89 @@
+"""Two-sided tests of whether paired differences centre on zero."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..ragged import Array
+from .intervals import NORMAL_QUANTILE
+
+RESAMPLES = 9999
+CORRECTIONS = {"holm": "Holm's correction", "none": "no correction"}
+
+_POWER_QUANTILE = 0.8416212335729143  # of the normal distribution, at 80%
+_BATCH_CELLS = 1 << 22
+
+
+def _t_test(differences: Array, seed: int) -> float:
+    from scipy.special import stdtr  # what scipy.stats calls, less its two seconds of import
+
+    number = len(differences)
+    if not np.ptp(differences):
+        return math.ldexp(1, 1 - number)  # t is undefined, so the chance that all signs agree
+    t = differences.mean() / math.sqrt(differences.var(ddof=1) / number)
+    return float(2 * stdtr(number - 1, -abs(t)))
+
+
+def _randomisation_test(differences: Array, seed: int) -> float:
+    from scipy import stats
+
+    changed, random = differences[differences != 0], np.random.default_rng(seed)
+    if len(changed) == 1:
+        return 1.0
+
+    def distance(values: Array, axis: int) -> Array:
+        rounded: Array = np.abs(values.sum(axis=axis)).round(9)  # so that equal sums stay equal
+        return rounded
+
+    def flipped(size: tuple[int, ...]) -> Array:
+        drawn: Array = np.where(random.integers(2, size=size, dtype=bool), changed, -changed)
+        return drawn
+
+    options = {"vectorized": True, "alternative": "greater", "n_resamples": RESAMPLES}
+    if len(changed) <= math.log2(RESAMPLES):  # few enough to try every pattern of signs
+        found = stats.permutation_test((changed,), distance, permutation_type="samples", **options)
+    else:  # the same test; permutation_test draws its signs far more slowly
+        batch = _BATCH_CELLS // len(changed) + 1
+        found = stats.monte_carlo_test(changed, flipped, distance, batch=batch, **options)
+    return float(found.pvalue)
+
+
+def _wilcoxon_test(differences: Array, seed: int) -> float:
+    from scipy import stats
+
+    return float(stats.wilcoxon(differences).pvalue)
+
+
+TESTS: dict[str, tuple[str, Callable[[Array, int], float]]] = {
+    "t": ("paired t-test", _t_test),
+    "randomisation": ("randomisation test", _randomisation_test),
+    "wilcoxon": ("Wilcoxon signed-rank test", _wilcoxon_test),
+}
+
+
+def p_value(differences: Array, test: str, seed: int) -> float:
+    if len(differences) < 2:
+        return math.nan
+    # Sorted, so that the order of the queries cannot change a draw.
+    return TESTS[test][1](np.sort(differences), seed) if differences.any() else 1.0
+
+
+def holm(p_values: Array) -> Array:
+    """Adjusted for being tested together. NaN is no test, and stays."""
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = p_values.copy()
+    scaled = p_values[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1)
+    return adjusted
+
+
+def sample_needed(differences: Array) -> float:
+    """How many pairs would show a true difference of this size four times in five."""
+    mean = round(float(differences.mean()), 12) if len(differences) > 1 else 0
+    if not mean:
+        return math.nan
+    if not np.ptp(differences):
+        return 6  # the fewest whose signs all agree by chance less than one time in twenty
+    ratio = (NORMAL_QUANTILE + _POWER_QUANTILE) * float(differences.std(ddof=1)) / mean
+    return math.ceil(ratio**2 + NORMAL_QUANTILE**2 / 2)  # the last term is for t's wider tails
