@@ -4,7 +4,7 @@
     pip install pillow scikit-learn sentence-transformers
     python scripts/build_examples.py metrics/examples
 
-The models are downloaded from Hugging Face. It takes about ten minutes on two cores.
+The models are downloaded from Hugging Face. It takes about a quarter of an hour on two cores.
 """
 
 import io

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from metrics.reading.files import File
 from metrics.reading.folder import MOST_LISTED, Folder
@@ -21,23 +22,23 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
     )
 
     def hand_over(batch: Batch) -> None:
-        st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
         if batch.workspace:
             Desk.of(batch.workspace.kind).add(batch)
             site.send_to(batch.workspace.kind)
         else:
             on_drop(batch)
+        st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
 
-    def take() -> None:
-        uploads = st.session_state[upload] or []
-        try:
-            if uploads:
-                hand_over(Batch.uploaded(File(one.name, one.getvalue()) for one in uploads))
-        finally:
-            for one in uploads:
-                release(one.file_id)
-
-    st.file_uploader(label, accept_multiple_files=True, key=upload, on_change=take)
+    # Not in a callback: a click may stop this run, and the next one must then take the files.
+    held = [one for one in st.session_state.get(upload) or [] if isinstance(one, UploadedFile)]
+    if held:
+        with st.spinner("Reading"):
+            batch = Batch.uploaded(File(one.name, one.getvalue()) for one in held)
+        hand_over(batch)
+        for one in held:
+            release(one.file_id)
+        st.rerun()
+    st.file_uploader(label, accept_multiple_files=True, key=upload)
     if folder := Folder.shared():
         names = folder.names()
         with st.container(horizontal=True, vertical_alignment="bottom"):

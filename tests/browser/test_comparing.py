@@ -34,7 +34,7 @@ def test_a_point_a_row_and_a_search_open_their_query(visit):
 
     def expect_open(text):
         expect(page.get_by_role("dialog").locator(".query")).to_contain_text(text)
-        page.get_by_role("button", name="Close").click()
+        page.get_by_role("dialog").get_by_role("button", name="Close").click()
         expect(page.get_by_role("dialog")).to_have_count(0)
 
     page.get_by_role("tab", name="Compare").click()
@@ -46,3 +46,14 @@ def test_a_point_a_row_and_a_search_open_their_query(visit):
     type_in(page, "Find a query", "third")
     page.get_by_role("button", name="Show its results").click()
     expect_open("q3")
+
+
+def test_a_drop_survives_reruns_while_it_is_read(visit):
+    page = visit("runs")
+    drop(page, FILES)
+    for _ in range(15):
+        page.keyboard.press("r")
+        page.wait_for_timeout(40)
+    expect(page.locator(".loaded")).to_have_text(
+        ["old.json", "new.json", "qrels.txt", "topics.tsv"]
+    )

@@ -46,7 +46,7 @@ def test_runs(visit):
     page.get_by_role("button", name="Switch to trec_eval").click()
     expect_figures(page, {"nDCG@10": "0.7967"})
     page.get_by_role("tab", name="Conventions").click()
-    type_in(page, "I expected", "25.00")
+    type_in(page, "I expected", "39.84")
     expect(page.get_by_text("is reproduced by")).to_contain_text("missing=zero")
 
 

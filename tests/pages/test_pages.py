@@ -1,3 +1,4 @@
+import gc
 import weakref
 
 import numpy as np
@@ -175,4 +176,5 @@ def test_an_upload_is_released_and_removing_it_frees_its_array(page, monkeypatch
     array = weakref.ref(board.desk.items[0].part.content)
     board.click("matrix.item.0.remove").run()
     assert board.test.file_uploader[0].label.startswith("Drop")
+    gc.collect()  # as the server does after each run
     assert array() is None
