@@ -1,0 +1,1 @@
+"""Timings on seeded data. docs/performance.md has the results."""
