@@ -35,8 +35,7 @@ def marco(folder: Path, scale: int) -> None:
     with (folder / "run.txt").open("wb") as run, (folder / "qrels.txt").open("w") as qrels:
         for part in range(scale):
             query = random.choice(1_100_000, queries, replace=False) + part * 1_100_000
-            doc = random.integers(1, 17_600, (queries, depth)).cumsum(axis=1) % 8_841_823
-            doc = random.permuted(doc, axis=1)
+            doc = np.array([random.choice(8_841_823, depth, replace=False) for _ in query])
             score = 30 - random.exponential(0.015, doc.shape).cumsum(axis=1)
             columns = {
                 "query": query.repeat(depth),
