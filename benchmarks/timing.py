@@ -22,7 +22,7 @@ COMMAND = [
 
 class Timing(NamedTuple):
     seconds: float  # the best of the repeats
-    peak: int  # MB, of the whole process
+    peak: int  # MB, of the whole process, in the first call
     added: int  # MB, beyond what it held before the call
     answer: Answer
 
@@ -33,13 +33,15 @@ def megabytes(field: str, process: int | str = "self") -> int:
 
 
 def _time_here(contender: Contender, folder: Path) -> Timing:
-    call, times, before = contender.prepare(folder), [], megabytes("VmRSS")
+    call, times, peaks = contender.prepare(folder), [], []
+    before = megabytes("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
     for _ in range(contender.repeats):
         start = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - start)
-    return Timing(min(times), megabytes("VmHWM"), megabytes("VmHWM") - before, answer)
+        peaks.append(megabytes("VmHWM"))
+    return Timing(min(times), peaks[0], peaks[0] - before, answer)
 
 
 def time_call(contender: Contender, folder: Path) -> Timing:

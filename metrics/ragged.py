@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_LONG_ROW = 4000  # from here on, a call for each row costs less than one more pass over all
+
 
 def offsets_of(counts: Array) -> Array:
     offsets = np.zeros(len(counts) + 1, dtype=np.int64)
@@ -16,12 +18,22 @@ def offsets_of(counts: Array) -> Array:
 
 def offsets_by(owner: Array, rows: int) -> Array:
     """The offsets of entries that are sorted by the row they belong to."""
-    return np.searchsorted(owner, np.arange(rows + 1))
+    return np.searchsorted(owner, np.arange(rows + 1, dtype=np.promote_types(owner.dtype, "i4")))
 
 
 def each(per_row: Array, offsets: Array) -> Array:
     """A row's value, once for each of its entries."""
     return np.repeat(per_row, np.diff(offsets))
+
+
+def add_each(values: Array, per_row: Array, offsets: Array) -> Array:
+    """Add a row's value to each of its entries, in place."""
+    if len(values) > _LONG_ROW * len(per_row):
+        for row, value in enumerate(per_row):
+            values[offsets[row] : offsets[row + 1]] += value
+    else:
+        values += each(per_row, offsets)
+    return values
 
 
 def owners(offsets: Array) -> Array:
@@ -30,8 +42,7 @@ def owners(offsets: Array) -> Array:
 
 def places(offsets: Array) -> Array:
     """Each entry's index within its row."""
-    index: Array = np.arange(offsets[-1]) - each(offsets[:-1], offsets)
-    return index
+    return add_each(np.arange(offsets[-1]), -offsets[:-1], offsets)
 
 
 def run_starts(*keys: Array) -> Array:
@@ -63,8 +74,14 @@ def row_sums(values: Array, offsets: Array) -> Array:
 
 def ends_at_most(values: Array, offsets: Array, bounds: Array) -> Array:
     """For rows of ascending whole numbers, the flat index just past the values ≤ each bound."""
+    rows = len(offsets) - 1
+    if len(values) > _LONG_ROW * rows:
+        bounds = np.broadcast_to(bounds, (rows, bounds.shape[1]))
+        rows_of = zip(np.split(values, offsets[1:-1]), bounds, strict=True)
+        ends: Array = offsets[:-1, None] + [row.searchsorted(b, "right") for row, b in rows_of]
+        return ends
     stride = int(values.max(initial=0)) + 1
-    base = np.arange(len(offsets) - 1) * stride
+    base = np.arange(rows) * stride
     wanted = base[:, None] + np.minimum(bounds, stride - 1)
     return np.searchsorted(each(base, offsets) + values, wanted, side="right")
 
@@ -93,3 +110,16 @@ def first_of_equals(*keys: Array) -> Array:
     first = np.empty_like(order)
     first[order] = np.repeat(order[starts], np.diff(starts, append=len(order)))
     return first
+
+
+def order_within(keys: Array, offsets: Array) -> Array:
+    """The stable order of the keys within each row."""
+    if keys.itemsize > 4 or len(offsets) > 1 << 16:
+        return np.lexsort((keys, owners(offsets)))
+    # Whole numbers in the same order, so that 16-bit radix sorts can do it all.
+    if keys.dtype.kind == "f":
+        bits = (keys + np.float32(0)).view(np.int32)  # adding 0 turns −0.0 into 0.0
+        keys = bits ^ (bits >> 31) & 0x7FFFFFFF
+    whole = keys.astype(np.int64) - int(keys.min(initial=0))
+    digits = (whole, whole >> 16, owners(offsets))
+    return np.lexsort([digit.astype(np.uint16) for digit in digits])

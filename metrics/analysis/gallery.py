@@ -47,7 +47,7 @@ def score_distribution(
                 if block.removed is not None:
                     cells = cells[~block.removed.take(cells)]
                 row = cells // block.scores.shape[1]
-                score = scorer.as_known(block.scores.take(cells), rows, row)
+                score = scorer.as_known(block.scores_at(cells), rows, row)
                 score = score[np.isfinite(score)]
                 weight = np.full(len(score), 1 if whole else number / allowed)
                 found.append((score, weight, np.full(len(score), is_relevant)))

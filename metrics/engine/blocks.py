@@ -1,24 +1,19 @@
 """Run jobs over a source's tiles in threads. Jobs that rank alike share one ranking."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..conventions import Conventions
 from ..ranking.hits import Hits, Needs
-from ..reading.limits import Limit
 from ..sources.base import Source
+from ..threads import in_order
 from .job import Job, Tally
 
 T = TypeVar("T")
 
 # Told the share of the work that is done. It may raise, to stop the work.
 Progress = Callable[[float], object]
-
-THREADS = Limit("RANKSCOPE_THREADS", min(os.cpu_count() or 1, 8))
 
 # Few hits are kept, so that a new K needs no new ranking. With dense labels they stream.
 _MOST_KEPT_HITS = 2_000_000
@@ -74,7 +69,7 @@ def _one_pass(
     totals = [Tally() for _ in jobs]
     keep: list[tuple[slice, list[Hits]]] | None = []
     size = 0
-    with closing(in_order(work, tiles)) as outcomes:
+    with closing(in_order(lambda task: work(*task), tiles)) as outcomes:
         for number, (tallies, blocks) in enumerate(outcomes):
             for total, tally in zip(totals, tallies, strict=True):
                 total.add(tally)
@@ -93,7 +88,7 @@ def _one_pass(
 def over_tiles(source: Source, work: Callable[[slice], T], progress: Progress | None) -> list[T]:
     """``work`` on each tile, in threads."""
     tiles, found = source.tiles(), []
-    with closing(in_order(work, [(tile,) for tile in tiles])) as outcomes:
+    with closing(in_order(work, tiles)) as outcomes:
         for outcome in outcomes:
             found.append(outcome)
             if progress:
@@ -103,22 +98,3 @@ def over_tiles(source: Source, work: Callable[[slice], T], progress: Progress | 
 
 def _size(hits: Hits) -> int:
     return len(hits.position) + (0 if hits.balls is None else hits.balls.size)
-
-
-def in_order(work: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) -> Generator[T, None, None]:
-    """Each task's outcome. Few run ahead, which bounds memory and makes stopping quick."""
-    threads = min(THREADS.value, len(tasks))
-    if threads == 1:
-        yield from (work(*task) for task in tasks)
-        return
-    pool = ThreadPoolExecutor(threads)
-    try:
-        waiting: deque[Future[T]] = deque()
-        for task in tasks:
-            waiting.append(pool.submit(work, *task))
-            if len(waiting) > 2 * threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

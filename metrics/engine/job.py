@@ -30,7 +30,10 @@ class Tally:
         for key, pieces in other.per_query.items():
             self.per_query.setdefault(key, []).extend(pieces)
         for key, values in other.sums.items():
-            self.sums[key] = self.sums[key] + values if key in self.sums else values
+            if key in self.sums:
+                self.sums[key] += values
+            else:
+                self.sums[key] = np.array(values, dtype=np.float64)
 
     def column(self, *key: Hashable) -> Array:
         return np.concatenate(self.per_query[key])

@@ -159,8 +159,7 @@ def _curve(source: Source, job: Job, tally: Tally, name: str) -> dict[str, Array
     columns = {curve.axis: curve.points(job.depth(source), source.max_radius)}
     for key, sums in tally.sums.items():
         if isinstance(key, tuple) and key[0] == name:
-            total, number = sums[:2]
-            columns[key[1]] = total / np.where(number > 0, number, np.nan)
+            columns[key[1]] = curve.means(sums)
     if job.bands:
         points = columns[curve.axis]
         at = np.searchsorted(points, curve.with_squares().points(points[-1], source.max_radius))

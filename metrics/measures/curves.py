@@ -19,8 +19,8 @@ from .view import View
 
 # Marks the queries that count in a mean: by `level`, or, given True, by any grade above 0.
 Counted = Callable[[bool], Array]
-# For each column of a curve, stacked: the sums over the queries, the number summed, and (except on
-# the precision curve) the sums of squares.
+# For each column of a curve, stacked: the sums over the queries, the number summed, and the sums of
+# squares. The precision curve has a form of its own.
 Sums = dict[str, Array]
 
 _EVERY_RANK_UP_TO = 100
@@ -60,6 +60,10 @@ class Curve:
             for column, name in self.columns.items()
         }
 
+    def means(self, sums: Array) -> Array:
+        means: Array = sums[0] / np.where(sums[1] > 0, sums[1], np.nan)
+        return means
+
     def with_squares(self) -> "Curve":
         """This curve, at the points where it can have an interval."""
         return self
@@ -90,13 +94,21 @@ class PrecisionCurve(Curve):
         return np.arange(1, depth + 1)
 
     def sums(self, view: View, points: Array, counted: Counted) -> Sums:
-        keep = counted(False)
-        places = np.broadcast_to(view.places(points[None, -1:]), (len(keep), 1))[:, 0]
-        total = np.zeros(len(points))
-        for most in np.unique(places):  # more than one only where items were dropped
-            found = view.relevant.hits_by_rank(len(points), keep & (places == most)).cumsum()
-            total += ratio(found, np.minimum(points, most))
-        return {"Precision": np.stack([total, np.full(len(points), keep.sum())])}
+        """The steps in the hits from rank to rank, and last the number of queries."""
+        keep, order, depth = counted(False), view.relevant, len(points)
+        steps = order.steps_by_rank(depth, keep)
+        if view.hits.whole_gallery:
+            # Where dropped items end a list early, its precision stays: as if hits kept coming.
+            short = keep & (view.hits.length < depth)
+            precision = ratio(order.retrieved, view.length)[short, 0]
+            np.add.at(steps, view.hits.length[short], precision)
+        steps[-1] = keep.sum()
+        return {"Precision": steps}
+
+    def means(self, sums: Array) -> Array:
+        found = np.maximum(sums[:-1].cumsum(), 0).cumsum()
+        means: Array = found / np.arange(1, len(sums)) / (sums[-1] or np.nan)
+        return np.minimum(means, 1)
 
     def with_squares(self) -> Curve:
         return Curve(self.title, self.axis, self.columns)

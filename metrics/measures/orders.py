@@ -69,8 +69,11 @@ class Order(ABC):
         """S(k) over the hits in the top k, or 0 if there are none."""
 
     @abstractmethod
-    def hits_by_rank(self, depth: int, counted: Array) -> Array:
-        """The hits at each rank up to ``depth``, summed over the queries marked ``counted``."""
+    def steps_by_rank(self, depth: int, counted: Array) -> Array:
+        """How many more hits each rank has than the one before, over the ``counted`` queries.
+
+        One more entry follows those of the ``depth`` ranks, and means nothing.
+        """
 
     @abstractmethod
     def definite(self) -> "Definite":
@@ -82,8 +85,10 @@ class Definite(Order):
 
     @lazy
     def precision(self) -> Array:
-        precision: Array = (ragged.places(self.hits.offsets) + 1) / self.hits.position
-        return precision
+        offsets = self.hits.offsets
+        found = ragged.add_each(np.arange(float(offsets[-1])), 1.0 - offsets[:-1], offsets)
+        found /= self.hits.position
+        return found
 
     def sum_of(self, values: Array, k: Array) -> Array:
         """The sum of one value a hit, over the top k."""
@@ -127,11 +132,11 @@ class Definite(Order):
     def precision_mean(self, k: Array) -> Array:
         return ratio(self.precision_sum(k), self.count(k))
 
-    def hits_by_rank(self, depth: int, counted: Array) -> Array:
+    def steps_by_rank(self, depth: int, counted: Array) -> Array:
         position = self.hits.position
         if not counted.all():
             position = position[ragged.each(counted, self.hits.offsets)]
-        return np.bincount(position, minlength=depth + 1)[1 : depth + 1]
+        return np.diff(np.bincount(position, minlength=depth + 2)[: depth + 2]).astype(np.float64)
 
     def definite(self) -> "Definite":
         return self

@@ -136,6 +136,8 @@ class Tied(Order):
         for column, cut in enumerate(np.broadcast_to(k, ends.shape).T):
             rows = np.flatnonzero(ends[:, column] < groups.offsets[1:])
             rows = rows[cut[rows] > groups.start[ends[rows, column]]]
+            if not len(rows):
+                continue
             group = ends[rows, column]
             m = cut[rows] - groups.start[group]
             means[rows, column] = self._mean_across_cut(group, m, sums[rows, column])
@@ -157,12 +159,10 @@ class Tied(Order):
         extremes: Array = extreme.reduceat(means, offsets[:-1])
         return extremes
 
-    def hits_by_rank(self, depth: int, counted: Array) -> Array:
+    def steps_by_rank(self, depth: int, counted: Array) -> Array:
         density = self._r / self._n * ragged.each(counted, self._groups.offsets)
-        begins = np.bincount(np.minimum(self._t, depth), density, depth + 1)
-        stops = np.bincount(np.minimum(self._t + self._n, depth), density, depth + 1)
-        hits: Array = np.maximum((begins - stops)[:depth].cumsum(), 0)
-        return hits
+        edges = np.minimum(np.append(self._t, self._t + self._n), depth)
+        return np.bincount(edges, np.append(density, -density), depth + 1)
 
     def definite(self) -> Definite:
         if self._case == EXPECTED:

@@ -6,12 +6,17 @@ import numpy as np
 
 from .. import ragged
 from ..ragged import Array
+from ..threads import spans
 from .hits import Hits, Judgments, Needs, TieGroups, locate
 
 # Counting takes two passes over a row for each relevant item; past this many, sorting is faster.
-_MOST_TO_COUNT = 12
+MOST_TO_COUNT = 12
 # Selecting first pays only if it leaves a small part of the gallery to sort.
 _LARGEST_SHARE_TO_SELECT = 1 / 8
+# Selecting no more than this share costs as much as counting for two items.
+_SLIGHT_SHARE = 1 / 256
+_FEWEST_GROUPS = 512
+_STRIP_COLUMNS = 256
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,11 @@ class Block:
     removed: Array | None
     judgments: Judgments
 
+    def scores_at(self, cells: Array) -> Array:
+        if self.scores.flags.c_contiguous:
+            return self.scores.take(cells)
+        return self.scores[np.divmod(cells, self.scores.shape[1])]
+
 
 def hits_of(block: Block, needs: Needs, max_radius: int | None) -> Hits:
     queries, size = block.scores.shape
@@ -32,7 +42,8 @@ def hits_of(block: Block, needs: Needs, max_radius: int | None) -> Hits:
         length -= _count_true(block.removed)
 
     most_relevant = block.judgments.number(block.judgments.grade > 0).max()
-    if most_relevant <= _MOST_TO_COUNT:
+    slight = (needs.depth or size) <= size * _SLIGHT_SHARE
+    if most_relevant <= (2 if slight else MOST_TO_COUNT):
         offsets, position, ties, grade = _by_counting(block)
     else:
         offsets, position, ties, grade = _by_ordering(block, needs.depth)
@@ -42,7 +53,7 @@ def hits_of(block: Block, needs: Needs, max_radius: int | None) -> Hits:
 
 def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
     """Place each relevant item by counting the scores that beat it or equal it."""
-    scores = block.scores
+    scores = _by_rows(block.scores)
     queries, size = scores.shape
     listed = None if block.removed is None else ~block.removed
     relevant = block.grades != 0
@@ -76,34 +87,62 @@ def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
 
 def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGroups, Array]:
     offsets, cells = ranked_cells(block, depth)
-    grades = block.grades.take(cells)
+    grades = block.grades.take(cells, mode="wrap")  # the quickest mode; no cell is out of range
     at = np.flatnonzero(grades != 0)
-    return *locate(offsets, block.scores.take(cells), at), grades.take(at)
+    return *locate(offsets, lambda some: block.scores_at(cells[some]), at), grades.take(at, mode="wrap")
 
 
 def ranked_cells(block: Block, depth: int | None) -> tuple[Array, Array]:
     """The offsets and flat cells of each row's ranking, to the end of the tie at ``depth``."""
-    keys, size = block.scores, block.scores.shape[1]
-    if not block.lower_is_better:
-        keys = -keys if keys.dtype.kind == "f" else ~keys
+    scores, size = block.scores, block.scores.shape[1]
     depth = depth or size
     if block.removed is not None:
         depth += int(_count_true(block.removed).max())
-    selective = depth <= size * _LARGEST_SHARE_TO_SELECT
-    offsets, cells = _select(keys, depth) if selective else _sort(keys)
+    if depth <= size * _LARGEST_SHARE_TO_SELECT:
+        offsets, cells = _select(block, depth)
+    else:
+        offsets, cells = _sort(_keys(_by_rows(scores), block.lower_is_better))
     if block.removed is not None:
         kept = np.flatnonzero(~block.removed.take(cells))
         offsets, cells = np.searchsorted(kept, offsets), cells[kept]
     return offsets, cells
 
 
-def _select(keys: Array, depth: int) -> tuple[Array, Array]:
-    """The flat cells of each row's lowest keys, with all that tie at the cut, in order."""
-    wide = keys.astype(np.int32) if keys.itemsize < 4 else keys  # narrower has no SIMD partition
-    bar = np.partition(wide, depth - 1, axis=1)[:, depth - 1, None].astype(keys.dtype)
-    cells = np.flatnonzero(keys <= bar)
-    row = cells // keys.shape[1]
-    return ragged.offsets_by(row, len(keys)), cells[np.lexsort((keys.take(cells), row))]
+def _keys(scores: Array, lower_is_better: bool) -> Array:
+    """The best is the lowest."""
+    return scores if lower_is_better else -scores if scores.dtype.kind == "f" else ~scores
+
+
+def _by_rows(scores: Array) -> Array:
+    """Laid out row by row. A transposed matrix is turned in strips, which stay in the cache."""
+    if abs(scores.strides[1]) <= abs(scores.strides[0]):
+        return np.ascontiguousarray(scores)
+    turned = np.empty(scores.shape, scores.dtype)
+    for strip in spans(scores.shape[1], _STRIP_COLUMNS):
+        turned[:, strip] = scores[:, strip].copy("K")
+    return turned
+
+
+def _select(block: Block, depth: int) -> tuple[Array, Array]:
+    """The flat cells of each row's best scores, in order: ``depth`` or more, and whole ties."""
+    scores, lower = block.scores, block.lower_is_better
+    queries, size = scores.shape
+    # Each group of columns has a best score, so `depth` scores reach the depth-th best of those.
+    groups = min(max(4 * depth, _FEWEST_GROUPS), size)
+    grouped = scores[:, : size - size % groups].reshape(queries, -1, groups)
+    keys = _keys(grouped.min(axis=1) if lower else grouped.max(axis=1), lower)
+    wide = keys.astype(np.int32 if keys.itemsize < 4 else keys.dtype, "C")  # for SIMD
+    wide.partition(depth - 1, axis=1)
+    bar = _keys(wide[:, depth - 1, None].astype(scores.dtype), lower)
+
+    reach = scores <= bar if lower else scores >= bar
+    if reach.flags.c_contiguous:
+        cells = np.flatnonzero(reach)
+    else:
+        column, row = np.divmod(np.flatnonzero(reach.T), queries)
+        cells = np.sort(row * size + column)
+    offsets = np.searchsorted(cells, np.arange(queries + 1) * size)
+    return offsets, cells[ragged.order_within(_keys(block.scores_at(cells), lower), offsets)]
 
 
 def _sort(keys: Array) -> tuple[Array, Array]:
@@ -136,5 +175,6 @@ def _balls(block: Block, max_radius: int) -> Array:
 
 def _count_true(mask: Array) -> Array:
     # Several times faster than count_nonzero along an axis.
-    counts: Array = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int64)
-    return counts
+    narrow = np.min_scalar_type(mask.shape[1])
+    counts: Array = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=narrow)
+    return counts.astype(np.int64)

@@ -1,11 +1,14 @@
 """Hits: all that the measures need to know about a block of queries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .. import ragged
 from ..ragged import Array
+
+_PROBE_STEP = 128
 
 
 @dataclass(frozen=True)
@@ -104,15 +107,31 @@ class Hits:
         )
 
 
-def locate(offsets: Array, score: Array, at: Array) -> tuple[Array, Array, TieGroups]:
-    """The offsets, positions and tie groups of the entries ``at`` of sorted, ragged lists."""
-    hit_offsets = np.searchsorted(at, offsets)
-    position = at - ragged.each(offsets[:-1] - 1, hit_offsets)
-
-    is_edge = np.ones(len(score) + 1, dtype=bool)
+def tie_edges(offsets: Array, score_at: Callable[[Array | slice], Array]) -> Array:
+    """Where each group of equal scores begins in sorted, ragged lists, and where the last ends."""
+    size = int(offsets[-1])
+    probes = score_at(slice(None, None, _PROBE_STEP))
+    # Between equal probes of one list all is equal, which spares most of a Hamming ranking.
+    unsure = np.append(probes[1:] != probes[:-1], True)
+    unsure[np.maximum(offsets - 1, 0) // _PROBE_STEP] = True
+    if unsure.mean() < 1 / 8:
+        at = (np.flatnonzero(unsure)[:, None] * _PROBE_STEP + np.arange(_PROBE_STEP)).ravel()
+        at = at[at < size - 1]
+        return np.union1d(offsets, at[score_at(at) != score_at(at + 1)] + 1)
+    score, is_edge = score_at(slice(None)), np.ones(size + 1, dtype=bool)
     np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
     is_edge[offsets] = True
-    edges = np.flatnonzero(is_edge)
+    return np.flatnonzero(is_edge)
+
+
+def locate(
+    offsets: Array, score_at: Callable[[Array | slice], Array], at: Array
+) -> tuple[Array, Array, TieGroups]:
+    """The offsets, positions and tie groups of the entries ``at`` of sorted, ragged lists."""
+    hit_offsets = np.searchsorted(at, offsets)
+    position = ragged.add_each(at + 1, -offsets[:-1], hit_offsets)
+
+    edges = tie_edges(offsets, score_at)
     # Look up the shorter of the two in the longer: Hamming has few groups, floats have few hits.
     if len(edges) < len(at):
         count = np.diff(np.searchsorted(at, edges))

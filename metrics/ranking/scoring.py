@@ -9,12 +9,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..ragged import Array
+from ..threads import spans
 
 DISTANCES = ("cosine", "hamming", "euclidean", "dot")
 
 _TILE_CELLS = 1 << 24
 _MOST_TILE_ROWS = 256
+_MOST_GIVEN_ROWS = 2048
+_FEWEST_TILE_ROWS = 128
+_MOST_PRODUCT_CELLS = 1 << 26
 _GALLERY_CHUNK = 8192
+_WORDS_AT_ONCE = 1 << 18
 _FLOAT32_EXACT = 1 << 24
 _FLOAT32_SAFE_SQUARES = (1e-30, 1e30)
 
@@ -25,15 +30,17 @@ class Scorer(ABC):
     def __init__(self, queries: int, gallery: int) -> None:
         self.shape = (queries, gallery)
 
+    @property
+    def tile_rows(self) -> int:
+        """Fixed by the shape alone, since BLAS rounds differently in tiles of another size."""
+        return min(max(_TILE_CELLS // self.shape[1], 1), _MOST_TILE_ROWS)
+
     def tiles(self) -> list[slice]:
-        return [self.tile_of(at) for at in range(0, self.shape[0], self.tile_of(0).stop)]
+        return spans(self.shape[0], self.tile_rows)
 
     def tile_of(self, query: int) -> slice:
-        """Fixed by the shape alone, since BLAS rounds differently in tiles of another size."""
-        queries, gallery = self.shape
-        rows = min(max(_TILE_CELLS // gallery, 1), _MOST_TILE_ROWS)
-        start = query - query % rows
-        return slice(start, min(start + rows, queries))
+        start = query - query % self.tile_rows
+        return slice(start, min(start + self.tile_rows, self.shape[0]))
 
     @abstractmethod
     def scores(self, tile: slice) -> Array: ...
@@ -48,6 +55,10 @@ class Given(Scorer):
         super().__init__(*matrix.shape)
         self._matrix = matrix
         self.lower_is_better = lower_is_better
+
+    @property
+    def tile_rows(self) -> int:
+        return min(max(_TILE_CELLS // 2 // self.shape[1], 1), _MOST_GIVEN_ROWS)
 
     def scores(self, tile: slice) -> Array:
         return self._matrix[tile]
@@ -65,10 +76,13 @@ class Hamming(Scorer):
 
     def scores(self, tile: slice) -> Array:
         query = self._query[tile]
-        distances = np.zeros((len(query), self.shape[1]), self._dtype)
-        for chunk in _chunks(self.shape[1]):
-            for word, gallery in enumerate(self._gallery):
-                distances[:, chunk] += np.bitwise_count(query[:, word, None] ^ gallery[chunk])
+        distances = np.empty((len(query), self.shape[1]), self._dtype)
+        for rows in spans(len(query), _WORDS_AT_ONCE // min(self.shape[1], _WORDS_AT_ONCE)):
+            for chunk in spans(self.shape[1], _WORDS_AT_ONCE):
+                part, gallery = distances[rows, chunk], self._gallery[:, chunk]
+                np.bitwise_count(query[rows, :1] ^ gallery[0], out=part)
+                for word in range(1, len(gallery)):
+                    part += np.bitwise_count(query[rows, word, None] ^ gallery[word])
         return distances
 
 
@@ -89,6 +103,11 @@ class Product(Scorer):
         self._dtype = self._working_type()
         self._copies, self._originals = _repeated_rows(gallery)
 
+    @property
+    def tile_rows(self) -> int:
+        # A thin tile spends its time on reading the gallery, not on multiplying.
+        return max(super().tile_rows, min(_MOST_PRODUCT_CELLS // self.shape[1], _FEWEST_TILE_ROWS))
+
     def _working_type(self) -> type[np.floating]:
         squares = np.concatenate([squared_norms(self._query), self._squares])
         if self._whole:
@@ -100,11 +119,11 @@ class Product(Scorer):
         return np.float32 if narrow and safe and self._distance != "euclidean" else np.float64
 
     def scores(self, tile: slice) -> Array:
-        query = self._query[tile].astype(self._dtype, copy=False)
+        query = np.require(self._query[tile], self._dtype, "A")
         scores: Array = np.empty((len(query), self.shape[1]), self._dtype)
         with _single_threaded_blas():
             for chunk in _chunks(self.shape[1]):
-                gallery = self._gallery[chunk].astype(self._dtype, copy=False)
+                gallery = np.require(self._gallery[chunk], self._dtype, "A")
                 np.matmul(query, gallery.T, out=scores[:, chunk])
         if self._distance == "euclidean":
             scores *= -2

@@ -1,6 +1,7 @@
 """Binary arrays that are read in place: .npy, safetensors, .fvecs and .ivecs."""
 
 import io
+import json
 import math
 import warnings
 
@@ -10,9 +11,10 @@ from ..errors import InputError
 from ..phrases import shape_of
 from ..ragged import Array
 from . import limits
-from .files import File, damaged
+from .files import Bytes, File, damaged
 
 _HEADER_BYTES = 1 << 16
+_MOST_INDEX_BYTES = 1 << 24
 _SAFETENSORS_TYPES = {
     "BOOL": "bool",
     "BF16": "bfloat16",
@@ -32,10 +34,10 @@ class PickleError(InputError):
         )
 
 
-def read_npy(name: str, file: File) -> Array:
+def read_npy(name: str, data: Bytes | memoryview) -> Array:
     with damaged(name, ".npy"), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about headers that Python 2 wrote
-        stream = io.BytesIO(file.data[:_HEADER_BYTES])
+        stream = io.BytesIO(data[:_HEADER_BYTES])
         formats = np.lib.format
         old = formats.read_magic(stream) == (1, 0)
         header = formats.read_array_header_1_0 if old else formats.read_array_header_2_0
@@ -44,12 +46,12 @@ def read_npy(name: str, file: File) -> Array:
             remedy = 'np.save("data.npy", np.array(data.tolist())), or as JSON if it is ragged'
             raise PickleError(name, "an array of pickled objects", remedy)
         count = math.prod(shape)
-        if min(shape, default=0) < 0 or count * dtype.itemsize > len(file.data) - stream.tell():
+        if min(shape, default=0) < 0 or count * dtype.itemsize > len(data) - stream.tell():
             raise InputError(
                 f"{name} is cut short: it declares {shape_of(shape)} values of {dtype}, but holds "
-                f"only {len(file.data):,} bytes. Save or copy it again."
+                f"only {len(data):,} bytes. Save or copy it again."
             )
-        flat = np.frombuffer(file.data, dtype, count, stream.tell())
+        flat = np.frombuffer(data, dtype, count, stream.tell())
         return flat.reshape(shape, order="F" if fortran_order else "C")
 
 
@@ -58,20 +60,23 @@ def is_safetensors(file: File) -> bool:
 
 
 def read_safetensors(file: File) -> dict[str, Array]:
+    """In place: the library's readers copy every tensor, and its index is only JSON."""
     import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16)
-    import safetensors
 
     with damaged(file.name, "safetensors"):
-        tensors = safetensors.deserialize(bytes(file.data))  # type: ignore[no-untyped-call]
-        limits.check_members(file.name, len(tensors))
-        arrays = {}
-        for key, tensor in sorted(tensors, key=lambda item: item[0]):
-            kind = tensor["dtype"]
-            values = np.frombuffer(tensor["data"], _SAFETENSORS_TYPES[kind]).reshape(
-                tensor["shape"]
-            )
+        start = 8 + int.from_bytes(file.data[:8], "little")
+        index = json.loads(file.data[8 : min(start, _MOST_INDEX_BYTES)])
+        index.pop("__metadata__", None)
+        limits.check_members(file.name, len(index))
+        arrays, taken = {}, 0
+        for key, tensor in sorted(index.items(), key=lambda item: item[1]["data_offsets"]):
+            (first, last), kind = tensor["data_offsets"], tensor["dtype"]
+            if first != taken or not first <= last <= len(file.data) - start:
+                raise ValueError(f"{key} is not where the index says")
+            stored, taken = memoryview(file.data)[start + first : start + last], last
+            values = np.frombuffer(stored, _SAFETENSORS_TYPES[kind]).reshape(tensor["shape"])
             arrays[key] = values.astype(np.float32) if kind.startswith(("BF", "F8")) else values
-        return arrays
+        return dict(sorted(arrays.items()))
 
 
 def vecs_width(file: File) -> int | None:
@@ -80,7 +85,7 @@ def vecs_width(file: File) -> int | None:
     if not 0 < width < 1 << 20 or len(file.data) < 4 * (width + 1):
         return None
     starts = np.frombuffer(file.data, "<i4", len(file.data) // 4)[:: width + 1]
-    return width if (starts == width).all() else None
+    return width if (starts[:2] == width).all() and (starts == width).all() else None
 
 
 def read_vecs(file: File, width: int) -> Array:

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +16,11 @@ from .. import ragged
 from ..errors import InputError
 from ..phrases import counted, quoted
 from ..ragged import Array
+from ..threads import in_order
 from . import limits
-from .table import Column, Table, is_number
+from .encoding import as_one_text
+from .files import Bytes, holds, let_go
+from .table import Column, Table, blanks_in, is_number
 
 SPACES = " "
 
@@ -28,11 +32,12 @@ _SAMPLE_LINES = 60
 _SAMPLE_BYTES = 1 << 20
 _MOST_TITLE_LINES = 8
 _CELL_BYTES = 4
+_PIECE_BYTES = 1 << 20
 
 csv.field_size_limit(1 << 30)  # line length has its own limit
 
 
-def read_delimited(name: str, data: bytes) -> tuple[Table, tuple[str, ...]]:
+def read_delimited(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
     sample = _sample(data)
     if not sample:
         raise InputError(f"{name} is empty: it holds only blank lines and comments.")
@@ -46,22 +51,23 @@ def read_delimited(name: str, data: bytes) -> tuple[Table, tuple[str, ...]]:
     limits.COLUMNS.check(max(map(len, rows)), f"{name} has {max(map(len, rows)):,} columns")
     titles = title_rows(rows, spaced=delimiter == SPACES)
     first_line, offset, _ = sample[titles]
-    body = pa.py_buffer(data).slice(offset)
-    table = _by_arrow(data, body, delimiter, len(rows[titles]), first_line)
+    padded = delimiter != SPACES and (holds(data, b" ") or holds(data, b"\xc2\xa0"))
+    comments = holds(data, b"#")
+    table = _by_arrow(data, offset, delimiter, len(rows[titles]), first_line)
     if table is None:
-        table = _by_lines(name, body, delimiter, first_line)
-    if delimiter != SPACES and (b" " in data or b"\xc2\xa0" in data):
+        table = _by_lines(name, pa.py_buffer(data).slice(offset), delimiter, first_line)
+    if padded:
         table = replace(table, columns=[pc.utf8_trim_whitespace(c) for c in table.columns])
     table = replace(table, unit="line", delimiter=delimiter)
-    return tidied(name, table, comments=b"#" in data), title_notes(name, rows[:titles])
+    return tidied(name, table, comments), title_notes(name, rows[:titles])
 
 
-def check_line_length(name: str, data: bytes) -> None:
+def check_line_length(name: str, data: Bytes) -> None:
     longest, at = limits.LINE.value * limits.MEGABYTE, 0
     while len(data) - at > longest:
         end = data.rfind(b"\n", at, at + longest + 1)
         if end < 0:
-            line = data.count(b"\n", 0, at) + 1
+            line = data[:at].count(b"\n") + 1
             limits.LINE.check(np.inf, f"{name}, line {line:,} is too long")
         at = end + 1
 
@@ -99,8 +105,8 @@ def title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
 
 def tidied(name: str, table: Table, comments: bool = False) -> Table:
     """Without comments, blank rows, and the blank columns on either side."""
-    keep = np.asarray(pc.binary_length(table.columns[0])) > 0
-    for column in table.columns[1:]:
+    keep = np.full(len(table), not blanks_in(table.columns[0]))
+    for column in table.columns:
         if keep.all():
             break
         keep |= np.asarray(pc.binary_length(column)) > 0
@@ -111,7 +117,8 @@ def tidied(name: str, table: Table, comments: bool = False) -> Table:
         raise InputError(f"{name} is empty: it holds no values.")
 
     def is_blank(index: int) -> bool:
-        return not pc.max(pc.binary_length(table.columns[index])).as_py()
+        column = table.columns[index]
+        return not column[0].as_py() and blanks_in(column) == len(column)
 
     first = next(index for index in range(table.width) if not is_blank(index))
     stop = next(index for index in range(table.width, 0, -1) if not is_blank(index - 1))
@@ -119,17 +126,15 @@ def tidied(name: str, table: Table, comments: bool = False) -> Table:
     return replace(table, columns=table.columns[first:stop], widths=widths)
 
 
-def _sample(data: bytes) -> list[tuple[int, int, str]]:
+def _sample(data: Bytes) -> list[tuple[int, int, str]]:
     """The number, offset and text of the first lines that hold something."""
     sample: list[tuple[int, int, str]] = []
-    stream, offset = io.BytesIO(data), 0
-    for number, raw in enumerate(stream, 1):
-        line = raw.decode().rstrip("\n")
+    for number, raw in enumerate(re.finditer(rb"[^\n]*\n?", data), 1):
+        line = raw[0].decode().rstrip("\n")
         if re.search(r'[^\s,;|"]', line) and not re.match(_COMMENT, line):
-            sample.append((number, offset, line))
-        offset += len(raw)
+            sample.append((number, raw.start(), line))
         if len(sample) == _SAMPLE_LINES or (
-            len(sample) > 3 and offset - sample[0][1] > _SAMPLE_BYTES
+            len(sample) > 3 and raw.end() - sample[0][1] > _SAMPLE_BYTES
         ):
             break
     return sample
@@ -174,45 +179,60 @@ def _delimiter(lines: list[str]) -> str:
     return SPACES if with_numbers or (even and len(lines[0].split()) > 1) else "\t"
 
 
-def _by_arrow(data: bytes, body: pa.Buffer, delimiter: str, width: int, line: int) -> Table | None:
-    """A tidy file through Arrow's threaded reader, or None if it is not tidy."""
-    spaced = delimiter == SPACES
+def _by_arrow(data: Bytes, start: int, delimiter: str, width: int, line: int) -> Table | None:
+    """A tidy file through Arrow's reader, or None if it is not tidy."""
+    spaced, has_quotes = delimiter == SPACES, data.find(b'"', start) >= 0
     if spaced:
-        start = len(data) - body.size
         has_tabs, has_spaces = (data.find(blank, start) >= 0 for blank in (b"\t", b" "))
-        if (has_tabs and has_spaces) or data.find(b'"', start) >= 0:
+        if (has_tabs and has_spaces) or has_quotes:
             return None
         delimiter = "\t" if has_tabs else " "
-    elif data.find(b'"') >= 0 and data.find(delimiter.encode() + b' "') >= 0:
+    elif has_quotes and holds(data, delimiter.encode() + b' "'):
         return None
-    names = [str(index) for index in range(width)]
-    try:
-        columns = arrow_csv.read_csv(
-            pa.BufferReader(body),
-            arrow_csv.ReadOptions(
-                column_names=names, block_size=min(max(width << 14, 1 << 22), 1 << 29)
-            ),
+    names, step = [str(index) for index in range(width)], max(width << 14, _PIECE_BYTES)
+    bounds = [start]
+    while bounds[-1] < len(data):
+        bounds.append(data.find(b"\n", bounds[-1] + step) + 1 or len(data))
+
+    def parse(piece: slice) -> list[Column]:
+        text = pa.py_buffer(data)[piece]
+        table = arrow_csv.read_csv(
+            pa.BufferReader(text),
+            arrow_csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),
             arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        ).columns
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+        columns = [column.chunk(0) for column in table.combine_chunks().columns]
+        if has_quotes and (
+            len(table) != data[piece].count(b"\n", 0, -1) + 1 or "\n" in columns[-1][-1].as_py()
+        ):
+            raise ValueError("a quote runs over a line end")
+        if spaced and len(set(map(blanks_in, columns))) > 1:
+            raise ValueError("runs of spaces, not just blank lines")
+        let_go(data, piece.start, piece.stop)
+        return columns
+
+    chunks: list[list[Column]] = [[] for _ in names]
+    try:
+        for columns in in_order(parse, [slice(*ends) for ends in pairwise(bounds)]):
+            for known, column in zip(chunks, columns, strict=True):
+                known.append(_sharing(known[-1], column) if known else column)
     except (pa.ArrowInvalid, ValueError):
         return None
-    if b'"' in data and len(columns[0]) != data.count(b"\n", len(data) - body.size, -1) + 1:
-        return None  # a quote ran over a line end
-    if spaced and len({pc.sum(pc.equal(pc.binary_length(c), 0)).as_py() for c in columns}) > 1:
-        return None  # runs of spaces, not just blank lines
-    return Table(columns, lines=line)
+    return Table([pa.chunked_array(column) for column in chunks], lines=line)
+
+
+def _sharing(earlier: Column, column: Column) -> Column:
+    """A column that never changes, such as Q0, needs no memory of its own."""
+    same = earlier[: len(column)]
+    return same if same.equals(column) else column
 
 
 def _by_lines(name: str, body: pa.Buffer, delimiter: str, first_line: int) -> Table:
     if delimiter != SPACES and b'"' in (text := body.to_pybytes()):
         cells, numbers = _by_quoting_rules(name, text.decode(), delimiter, first_line)
     else:
-        bounds = pa.py_buffer(np.array([0, body.size], dtype=np.int64))
-        whole = pa.Array.from_buffers(pa.large_string(), 1, [None, bounds, body])
-        lines = pc.split_pattern(whole, "\n").flatten()
+        lines = pc.split_pattern(as_one_text(body), "\n").flatten()
         numbers = np.flatnonzero(~np.asarray(pc.match_substring_regex(lines, _COMMENT + r"|^\s*$")))
         lines = lines.take(numbers)
         if delimiter == SPACES:

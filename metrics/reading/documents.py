@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..phrases import quoted
 from . import limits
 from .delimited import check_line_length
+from .files import Bytes
 from .table import key_of
 
 _OPENING = re.compile(
@@ -19,11 +20,11 @@ _NEXT_VALUE = re.compile(r"\S")
 _METADATA = {"mtebmodelmeta", "meta", "metadata", "info", "config"}
 
 
-def looks_like_json(data: bytes) -> bool:
+def looks_like_json(data: Bytes) -> bool:
     return _OPENING.match(data) is not None
 
 
-def read_json(name: str, data: bytes) -> dict[str, Any]:
+def read_json(name: str, data: Bytes) -> dict[str, Any]:
     """The file's values by member name: one, or several where it bundles them."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -33,7 +34,7 @@ def read_json(name: str, data: bytes) -> dict[str, Any]:
             raise InputError(f"{name} gives the key {quoted(key)} twice, with different values.")
         return mapping
 
-    text = data.decode()
+    text = str(data, "utf-8")
     if "#" in text or "//" in text:
         text = _COMMENT_LINE.sub("", text)
     decoder = json.JSONDecoder(object_pairs_hook=without_repeats)

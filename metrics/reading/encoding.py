@@ -3,10 +3,11 @@
 import codecs
 import re
 
+import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from .files import File
+from .files import Bytes, File, holds
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -18,34 +19,40 @@ _SAMPLE = 1 << 16
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 
 
-def as_utf8(file: File) -> tuple[bytes, tuple[str, ...]]:
+def as_utf8(file: File) -> tuple[Bytes, tuple[str, ...]]:
     """The text, and a note if its encoding had to be guessed."""
-    data = bytes(file.data)
+    data = file.data
     if wide := _wide_encoding(data):
         data = _recoded(file.name, data, wide)
     if control := _CONTROL.search(data, 0, _SAMPLE):
-        line = data.count(b"\n", 0, control.start()) + 1
+        line = data[: control.start()].count(b"\n") + 1
         raise InputError(
             f"{file.name} is not text (line {line} holds the control character {control[0][0]}), "
             "nor a binary form that Rankscope reads. Save it as .npy, CSV or JSON."
         )
     notes: tuple[str, ...] = ()
     if not _is_utf8(data):
-        encoding = "GB18030" if _looks_chinese(data) else "Windows-1252"
+        encoding = "GB18030" if _looks_chinese(data[:]) else "Windows-1252"
         data = _recoded(file.name, data, encoding)
         notes = (f"{file.name} is not UTF-8, and was read as {encoding}.",)
-    if codecs.BOM_UTF8[:1] in data:
-        data = data.replace(codecs.BOM_UTF8, b"")  # also in the middle, where files were joined
-    if b"\r" in data:
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if data.startswith(b"```") and data.rstrip().endswith(b"```"):  # pasted from Markdown
-        data = data[data.find(b"\n") :].rstrip()[:-3]
-    return data.removesuffix(b"\x1a"), notes
+    if holds(data, codecs.BOM_UTF8):
+        data = data[:].replace(codecs.BOM_UTF8, b"")  # also in the middle, where files were joined
+    if holds(data, b"\r"):
+        data = data[:].replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data[:3] == b"```" and (fenced := data[:].rstrip()).endswith(b"```"):  # from Markdown
+        data = fenced[fenced.find(b"\n") : -3]
+    return data[:-1] if data[-1:] == b"\x1a" else data, notes
 
 
-def _wide_encoding(data: bytes) -> str | None:
+def as_one_text(data: Bytes | pa.Buffer) -> pa.Array:
+    """An Arrow array whose only value is all of the data, which is not copied or checked."""
+    bounds = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
+    return pa.Array.from_buffers(pa.large_string(), 1, [None, bounds, pa.py_buffer(data)])
+
+
+def _wide_encoding(data: Bytes) -> str | None:
     for mark, encoding in _MARKS:
-        if data.startswith(mark):
+        if data[:4].startswith(mark):
             return encoding
     even, odd = data[:_SAMPLE:2], data[1:_SAMPLE:2]
     for text, zeros, encoding in ((even, odd, "utf-16-le"), (odd, even, "utf-16-be")):
@@ -54,11 +61,9 @@ def _wide_encoding(data: bytes) -> str | None:
     return None
 
 
-def _is_utf8(data: bytes) -> bool:
-    if data.isascii():
-        return True
+def _is_utf8(data: Bytes) -> bool:
     try:
-        pa.array([data], pa.large_binary()).cast(pa.large_string())
+        as_one_text(data).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True
@@ -76,9 +81,9 @@ def _looks_chinese(data: bytes) -> bool:
     return four_bytes or (common > len(wide) / 2 and not in_a_word)
 
 
-def _recoded(name: str, data: bytes, encoding: str) -> bytes:
+def _recoded(name: str, data: Bytes, encoding: str) -> bytes:
     try:
-        return data.decode(encoding).encode()
+        return str(data, encoding).encode()
     except UnicodeError as error:
         raise InputError(
             f"{name} is not valid {encoding} text, or is cut short. Save it as UTF-8."

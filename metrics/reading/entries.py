@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from .. import ragged
 from ..errors import InputError
@@ -63,6 +64,15 @@ def coded(ids: Column) -> tuple[Column, Array]:
     return encoded.dictionary.cast(pa.string()), np.asarray(encoded.indices, dtype=np.int64)
 
 
+def _coded_in_runs(ids: Column) -> tuple[Column, Array]:
+    """As :func:`coded`, for ids that mostly repeat the one before."""
+    starts = np.append(0, np.flatnonzero(np.asarray(pc.not_equal(ids[1:], ids[:-1]))) + 1)
+    marks = np.zeros(len(ids), dtype=bool)
+    marks[starts] = True
+    distinct, number = coded(ids.filter(marks))
+    return distinct, ragged.each(number.astype(np.int32), np.append(starts, len(ids)))
+
+
 def _read(part: Part, kind: str) -> tuple[Entries, Table | None]:
     if isinstance(part.content, Mapping):
         lengths, doc, value = flattened(part.name, part.content, kind)
@@ -73,9 +83,9 @@ def _read(part: Part, kind: str) -> tuple[Entries, Table | None]:
 
     name, notes = part.name, part.notes
     table, roles = columns_of(part, _as_table(name, part.content, kind), kind)
-    queries, query = coded(table.ids(name, roles["query"]))
+    queries, query = _coded_in_runs(table.ids(name, roles["query"]))
     numbers = {
-        role: table.numbers(name, [column])[:, 0].astype(np.float64, copy=False)
+        role: _numbers(name, table, role, column)
         for role, column in roles.items()
         if role not in ("query", "doc")
     }
@@ -92,6 +102,14 @@ def _read(part: Part, kind: str) -> tuple[Entries, Table | None]:
         value = -numbers["distance"]
     doc, rank = table.ids(name, roles["doc"]), numbers.get("rank")
     return Entries(name, queries, query, doc, value, rank, tuple(roles.items()), notes), table
+
+
+def _numbers(name: str, table: Table, role: str, column: int) -> Array:
+    values = table.numbers(name, [column])[:, 0].astype(np.float64, copy=False)
+    if role == "rank" and max(values.max(), -values.min()) < 1 << 24:
+        narrow = values.astype(np.float32)  # half the memory, for a column that is only compared
+        return narrow if (narrow == values).all() else values
+    return values
 
 
 def _as_table(name: str, content: Any, kind: str) -> Table:

@@ -1,30 +1,36 @@
 """Bytes with a name: opened from a path, uploaded, or taken out of a gzip or zip file."""
 
 import hashlib
-import io
 import mmap
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+import pyarrow as pa
 
 from ..errors import InputError
 from ..lazy import lazy
 from ..phrases import shortened
 from . import limits
 
+Bytes = bytes | mmap.mmap
+
 NPY_MAGIC = b"\x93NUMPY"
 
 _INFLATE_STEP = 1 << 13  # of packed bytes, which unpack to 8 MB at most
+_MAPPED_FROM = 8 * limits.MEGABYTE
 _RATIO_APPLIES_FROM = 128 * limits.MEGABYTE
 
 
 @dataclass(frozen=True, eq=False)
 class File:
     name: str
-    data: bytes | mmap.mmap
+    data: Bytes
 
     @lazy
     def digest(self) -> str:
@@ -33,8 +39,22 @@ class File:
     def starts_with(self, *magics: bytes) -> bool:
         return self.data[:64].startswith(magics)
 
-    def stream(self) -> io.BytesIO:
-        return io.BytesIO(self.data)
+    def stream(self) -> BinaryIO:
+        """It reads in place, where ``BytesIO`` would copy a mapped file."""
+        reader: BinaryIO = pa.BufferReader(self.data)
+        return reader
+
+
+def holds(data: Bytes, part: bytes) -> bool:
+    # On a mapped file, `in` goes byte by byte; and one byte is found far faster than several.
+    return data.find(part[:1], 0) >= 0 and data.find(part, 0) >= 0
+
+
+def let_go(data: Bytes, start: int, stop: int) -> None:
+    """Give back the memory of a stretch of a mapped file. It can still be read again."""
+    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        start -= start % mmap.PAGESIZE
+        data.madvise(mmap.MADV_DONTNEED, start, stop - start)
 
 
 @contextmanager
@@ -64,7 +84,7 @@ def open_path(path: Path) -> list[File]:
             limits.check_members(str(path), len(found))
             return [file for inner in found for file in open_path(inner)]
         with path.open("rb") as stream:
-            if path.is_file() and stream.peek(len(NPY_MAGIC)).startswith(NPY_MAGIC):
+            if path.is_file() and path.stat().st_size >= _MAPPED_FROM:
                 return [File(str(path), mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))]
             return [File(str(path), stream.read())]
     except OSError as error:
@@ -108,12 +128,32 @@ def zip_index(file: File) -> list[zipfile.ZipInfo]:
     """The entries of a zip file, once their stated sizes are within the limits."""
     with damaged(file.name, "zip"), zipfile.ZipFile(file.stream()) as archive:
         entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
-    limits.check_unpacked(file.name, sum(entry.file_size for entry in entries))
+    limits.check_unpacked(file.name, unpacked_size(file, entries))
     if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
         raise InputError(
             f"{file.name} is packed with a method other than deflate. Unpack it first."
         )
     return entries
+
+
+def unpacked_size(file: File, entries: list[zipfile.ZipInfo]) -> int:
+    """Arrays that are stored as they are take no memory, unless they claim more than is there."""
+    plain = (e for e in entries if e.compress_type == zipfile.ZIP_STORED)
+    in_place = sum(entry.file_size for entry in plain if entry.filename.endswith(".npy"))
+    return sum(entry.file_size for entry in entries) - in_place * (in_place <= len(file.data))
+
+
+def stored_in_place(file: File, entry: zipfile.ZipInfo) -> memoryview | None:
+    """A zip entry's bytes where they lie, if they are not packed."""
+    if entry.compress_type != zipfile.ZIP_STORED or entry.flag_bits & 1:
+        return None
+    with damaged(file.name, "zip"):
+        lengths = struct.unpack_from("<26xHH", file.data, entry.header_offset)  # name and extras
+        start = entry.header_offset + 30 + sum(lengths)
+        stored = memoryview(file.data)[start : start + entry.file_size]
+        if zlib.crc32(stored) != entry.CRC:
+            raise ValueError(f"{entry.filename} fails its checksum")
+    return stored
 
 
 def unzipped(file: File, entries: list[zipfile.ZipInfo]) -> list[File]:

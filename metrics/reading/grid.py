@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..phrases import a_few, counted, quoted, shape_of
 from ..ragged import Array
+from ..threads import in_order, spans
 from .headers import column_for
 from .parts import Part, how_to, once
 from .table import Table, id_of, is_number, key_of
@@ -44,7 +45,7 @@ def read_grid(part: Part) -> Grid:
     if values.ndim != 2:
         shape = f"has the shape {shape_of(values.shape)}" if values.ndim else "is a single value"
         raise InputError(f"{part.name} {shape}, but must have two dimensions: rows × columns.")
-    _refuse(part.name, values, "NaN", np.isnan)
+    _refuse(part.name, values, "NaN", np.max, np.isnan)
     grid = replace(grid, values=values, name=part.name, notes=part.notes + grid.notes)
     if part.fixes.transpose:
         grid = grid.transposed()
@@ -54,13 +55,13 @@ def read_grid(part: Part) -> Grid:
 @once
 def read_features(part: Part) -> Grid:
     grid = read_grid(part)
-    _refuse(
-        part.name,
-        grid.values,
-        "infinite, or too large to square",
-        lambda v: np.abs(v) > np.float64(1e60),
-    )
+    for extreme in (np.min, np.max):
+        _refuse(part.name, grid.values, "infinite, or too large to square", extreme, _is_huge)
     return grid
+
+
+def _is_huge(values: Array) -> Array:
+    return np.abs(values) > np.float64(1e60)
 
 
 def unpacked(grid: Grid) -> Array:
@@ -119,16 +120,16 @@ def _parsed(name: str, values: Array) -> Array:
     raise InputError(f"{name} does not hold plain numbers.")
 
 
-def _refuse(name: str, values: Array, what: str, is_bad: Any) -> None:
+def _refuse(name: str, values: Array, what: str, extreme: Any, is_bad: Any) -> None:
+    """``extreme`` finds in one quick pass a value that is bad if any is."""
     if values.dtype.kind != "f":
         return
-    step = max(_CHECK_CELLS // values.shape[1], 1)
-    for start in range(0, len(values), step):
-        block = values[start : start + step]
-        if is_bad(np.array([block.min(), block.max()])).any():
-            row, column = np.argwhere(is_bad(block))[0]
+    parts = spans(len(values), _CHECK_CELLS // values.shape[1])
+    for rows, worst in zip(parts, in_order(lambda rows: extreme(values[rows]), parts), strict=True):
+        if is_bad(worst):
+            row, column = np.argwhere(is_bad(values[rows]))[0]
             raise InputError(
-                f"{name}: the value at row {start + row}, column {column} (from 0) is {what}. "
+                f"{name}: the value at row {rows.start + row}, column {column} (from 0) is {what}. "
                 "Such a value has no place in a ranking; mend or remove it."
             )
 

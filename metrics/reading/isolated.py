@@ -27,7 +27,7 @@ def read_isolated(file: File, kind: str) -> tuple[dict[str, Any], list[str]]:
     with damaged(file.name, kind):
         child = subprocess.run(
             [sys.executable, "-P", str(script), kind, *map(str, bounds)],
-            input=bytes(file.data),
+            input=memoryview(file.data),
             capture_output=True,
             check=False,
             timeout=_SECONDS + _SECONDS_PER_MEGABYTE * len(file.data) / limits.MEGABYTE,
@@ -45,7 +45,7 @@ def read_isolated(file: File, kind: str) -> tuple[dict[str, Any], list[str]]:
 
     contents: dict[str, Any] = report["sheets"]
     for member, size in report["arrays"]:
-        contents[member] = read_npy(file.name, File(member, child.stdout[at : at + size]))
+        contents[member] = read_npy(file.name, child.stdout[at : at + size])
         at += size
     if not contents:
         reasons = f" Passed over: {'; '.join(report['skipped'])}." if report["skipped"] else ""

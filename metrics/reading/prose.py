@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .files import Bytes
 from .table import Table
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 1 << 18, 60
@@ -26,10 +27,10 @@ def is_prose(texts: Sequence[str]) -> bool:
     return wordy and words > 0.6 * sum(len(text.split()) for text in texts)
 
 
-def read_prose(data: bytes) -> Table | None:
+def read_prose(data: Bytes) -> Table | None:
     """TREC topics, lines of an id and a text, or a text a line. None for anything else."""
     sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
-    if re.match(r"\s*<(?:top|\?xml|webtrack)", sample, re.I) and (topics := _topics(data.decode())):
+    if re.match(r"\s*<(?:top|\?xml|webtrack)", sample, re.I) and (topics := _topics(data[:].decode())):
         return Table.of_values(zip(*topics, strict=True), names=["id", "text"], unit="topic")
     lines = [line for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
     tabs = {line.count("\t") for line in lines}
@@ -40,7 +41,7 @@ def read_prose(data: bytes) -> Table | None:
     if any(re.search(r'(^|\t)"[^"]*$', line) for line in lines):
         return None  # a quoted value may run over a line end
 
-    cells = pc.split_pattern(pa.array([data.rstrip()], pa.large_string()), "\n").flatten()
+    cells = pc.split_pattern(pa.array([data[:].rstrip()], pa.large_string()), "\n").flatten()
     pattern = None
     if tabs == {1}:
         pattern = r"^(?P<id>[^\t]*)\t?(?P<text>.*)$"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -130,7 +131,7 @@ def parts_of(file: File, wrappings: int = 0) -> list[Part]:
     if file.starts_with(b"\x1f\x8b\x08"):
         return parts_of(files.gunzipped(file), wrappings + 1)
     if file.starts_with(files.NPY_MAGIC):
-        return _parts(name, "NumPy", {"": arrays.read_npy(name, file)})
+        return _npy_parts(name, file.data)
     if file.starts_with(b"PK\x03\x04", b"PK\x05\x06"):
         return _zip_parts(file, wrappings)
     if file.starts_with(_HDF5_MAGIC, b"MATLAB 7.3"):
@@ -148,6 +149,10 @@ def parts_of(file: File, wrappings: int = 0) -> list[Part]:
     ):
         raise arrays.PickleError(name, "a pickle", 'np.save("data.npy", np.asarray(data))')
     return _text_parts(file)
+
+
+def _npy_parts(name: str, data: files.Bytes | memoryview) -> list[Part]:
+    return _parts(name, "NumPy", {"": arrays.read_npy(name, data)})
 
 
 def _is_old_pickle(file: File) -> bool:
@@ -227,19 +232,24 @@ def _zip_parts(file: File, wrappings: int) -> list[Part]:
         member = "pictures" if wanted else ""
         parts.append(Part(file.name, pictures.Pictures(file, shown), member, "zip"))
     refused: list[InputError] = []
-    size = sum(entry.file_size for entry in wanted)
-    for inner in files.unzipped(file, wanted):
-        member = inner.name.removesuffix(".npy") if is_npz else inner.name
-        inner = File(f"{file.name}:{member}", inner.data)
-        # Whatever is packed again inside draws on the same allowance.
-        if inner.starts_with(b"\x1f\x8b\x08"):
-            inner = files.gunzipped(inner)
-            size += len(inner.data)
-        elif inner.starts_with(b"PK\x03\x04"):
-            size += sum(entry.file_size for entry in files.zip_index(inner))
-        limits.check_unpacked(file.name, size)
+    size = files.unpacked_size(file, wanted)
+    for entry in wanted:
+        member = entry.filename.removesuffix(".npy") if is_npz else entry.filename
+        name, stored = f"{file.name}:{member}", files.stored_in_place(file, entry)
+        if stored is not None and stored[: len(files.NPY_MAGIC)] == files.NPY_MAGIC:
+            read_inner = partial(_npy_parts, name, stored)
+        else:
+            inner = File(name, files.unzipped(file, [entry])[0].data)
+            # Whatever is packed again inside draws on the same allowance.
+            if inner.starts_with(b"\x1f\x8b\x08"):
+                inner = files.gunzipped(inner)
+                size += len(inner.data)
+            elif inner.starts_with(b"PK\x03\x04"):
+                size += sum(entry.file_size for entry in files.zip_index(inner))
+            limits.check_unpacked(file.name, size)
+            read_inner = partial(parts_of, inner, wrappings + _MOST_WRAPPINGS - 1)
         try:
-            found = parts_of(inner, wrappings + _MOST_WRAPPINGS - 1)
+            found = read_inner()
         except InputError as error:
             refused.append(error)
             continue

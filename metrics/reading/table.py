@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,9 +13,11 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..phrases import counted, quoted
 from ..ragged import Array
+from ..threads import in_order, spans
 
 Column = Any  # an Arrow array, chunked or not
 
+_CELLS_AT_ONCE = 1 << 18
 _PLAIN_NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)"
 _ANY_NUMBER = re.compile(
     r"[+\-−]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[+-]?\d+)?|inf|infinity|nan)|true|false", re.I
@@ -71,9 +74,9 @@ class Table:
         return f"{self.unit} {line:,}, column {column + 1}{name}"
 
     def rows(self, keep: Array) -> "Table":
-        kept = np.flatnonzero(keep)
-        if len(kept) == len(self):
+        if keep.all():
             return self
+        kept = np.flatnonzero(keep)
         return replace(
             self,
             columns=[column.take(kept) for column in self.columns],
@@ -122,7 +125,7 @@ class Table:
 
     def ids(self, name: str, index: int) -> Column:
         ids = self.texts(index)
-        if pc.min(pc.binary_length(ids)).as_py() == 0:
+        if blanks_in(ids):
             row = pc.index(ids, "").as_py()
             raise InputError(f"{name}, {self.where(row, index)} is empty where an id belongs.")
         return ids
@@ -142,10 +145,8 @@ class Table:
         return flat.reshape(len(indices), len(self)).T
 
     def _parsed(self, name: str, cells: Column, indices: Sequence[int]) -> Array:
-        try:
-            return np.asarray(cells.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            pass
+        with suppress(pa.ArrowInvalid):
+            return _as_floats(cells)
         clean = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
         for written, meant in (("−", "-"), (r"^\+", ""), ("^true$", "1"), ("^false$", "0")):
             clean = pc.replace_substring_regex(clean, written, meant)
@@ -156,7 +157,7 @@ class Table:
             cell = cells[bad].as_py()
             found = f"holds {quoted(cell)}" if cell else "is empty"
             self._refuse(name, indices, bad, f"{found} where a number belongs")
-        return np.asarray(clean.cast(pa.float64()))
+        return _as_floats(clean)
 
     def _has_decimal_commas(self, name: str, cells: Column, indices: Sequence[int]) -> bool:
         commas = pc.match_substring(cells, ",")
@@ -174,12 +175,27 @@ class Table:
         raise InputError(f"{name}, {self.where(row, indices[column])} {problem}.")
 
 
+def _as_floats(cells: Column) -> Array:
+    values = np.empty(len(cells))
+
+    def fill(span: slice) -> None:
+        values[span] = cells[span].cast(pa.float64())
+
+    list(in_order(fill, spans(len(cells), _CELLS_AT_ONCE)))
+    return values
+
+
 def texts_of(values: Sequence[object]) -> Column:
     """Python values as Arrow text, numbers as their digits."""
     try:
         return pa.array(values, pa.string())
     except (pa.ArrowException, UnicodeError):
         return pa.array([id_of(value).encode(errors="replace") for value in values], pa.string())
+
+
+def blanks_in(texts: Column) -> int:
+    chunks = getattr(texts, "chunks", [texts])
+    return sum(len(c) - np.count_nonzero(pc.binary_length(c).to_numpy()) for c in chunks)
 
 
 def joined(columns: Sequence[Column]) -> Column:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..analysis.captions import Caption, Captions
 from ..analysis.query import excerpt, ranking
-from ..engine.blocks import in_order
+from ..threads import in_order
 from ..errors import InputError
 from ..phrases import quoted
 from .board import Row
@@ -36,7 +36,7 @@ def query_view(
     def whole(row: Row) -> pd.DataFrame:
         return ranking(row.source, query, **row.settings)
 
-    rankings = list(in_order(whole, [(row,) for row, _ in having]))
+    rankings = list(in_order(whole, [row for row, _ in having]))
     panels = []
     for at, (row, _) in enumerate(having):
         table = excerpt(

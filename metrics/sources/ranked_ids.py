@@ -115,7 +115,7 @@ class RankedIds(GallerySource):
 
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
         lists, judgments = self._listed(tile, conventions)
-        offsets, position, ties = locate(lists.offsets, lists.key, lists.key)
+        offsets, position, ties = locate(lists.offsets, lists.key.__getitem__, lists.key)
         yield Hits(offsets, position, lists.grade, ties, np.diff(lists.offsets), judgments, False)
 
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:

@@ -9,6 +9,7 @@ from ..errors import Alert, InputError
 from ..lazy import lazy
 from ..phrases import a_few, counted, quoted
 from ..ragged import Array
+from ..ranking.dense import MOST_TO_COUNT
 from ..ranking.scoring import distinct_rows
 from ..reading import limits
 from ..reading.axes import OUTSIDE
@@ -35,6 +36,7 @@ class PairRelevance:
             pairs.grade[order],
         )
         self._size = gallery_size
+        self.is_sparse = bool(np.bincount(self._row).max(initial=0) <= MOST_TO_COUNT)
         self.notes = list(pairs.notes)
         if absent := np.count_nonzero(self._item == OUTSIDE):
             self.notes.append(
@@ -59,6 +61,8 @@ class PairRelevance:
 
 class LabelRelevance:
     """An item's grade is the number of labels that it shares with the query."""
+
+    is_sparse = False
 
     def __init__(self, query: Labels, gallery: Labels) -> None:
         query_label, gallery_label = comparable(query, gallery)
@@ -123,9 +127,8 @@ class LabelRelevance:
         counts = np.bincount(bins.ravel(), sizes.ravel(), len(query) * levels).reshape(-1, levels)
         counts[:, 0] = 0
         owner, grade = np.nonzero(counts)
-        return Graded(
-            shared.take(self._gallery, axis=1), owner, grade, counts[owner, grade].astype(np.int64)
-        )
+        grades = shared.take(self._gallery, axis=1, mode="wrap")
+        return Graded(grades, owner, grade, counts[owner, grade].astype(np.int64))
 
 
 def comparable(query: Labels, gallery: Labels) -> tuple[Array, Array]:

@@ -17,6 +17,9 @@ from ..ranking.scoring import Scorer
 from .base import Source
 from .gallery import BLOCK_CELLS, DIRECTIONS, GallerySource
 
+# With few relevant items nothing is sorted, and larger blocks spread the cost of each call.
+_SPARSE_BLOCKS = 8
+
 
 class ScoredSource(GallerySource):
     @property
@@ -44,7 +47,8 @@ class ScoredSource(GallerySource):
         scores = self.scorer.scores(tile)
         queries, size = self.scorer.shape
         fold_queries, fold_size = queries // conventions.folds, size // conventions.folds
-        starts = {*range(rows.start, rows.stop, max(BLOCK_CELLS // size, 1))}
+        step = BLOCK_CELLS * (_SPARSE_BLOCKS if self._relevance.is_sparse else 1) // size
+        starts = {*range(rows.start, rows.stop, max(step, 1))}
         starts |= {at for at in range(0, queries, fold_queries) if rows.start < at < rows.stop}
         for start, stop in pairwise([*sorted(starts), rows.stop]):
             first = start // fold_queries * fold_size
@@ -71,7 +75,7 @@ class ScoredSource(GallerySource):
         for queries, items, block in self.blocks(rows, conventions):
             offsets, cells = ranked_cells(block, depth)
             row, column = np.divmod(cells, block.scores.shape[1])
-            key, grade = block.scores.take(cells), block.grades.take(cells).astype(np.float64)
+            key, grade = block.scores_at(cells), block.grades.take(cells).astype(np.float64)
             score = self.scorer.as_known(key, queries, row)
             yield Lists(offsets, numbers[items][column], key, score, grade).cut(depth)
 
@@ -82,4 +86,4 @@ def _comparable(scores: Array, conventions: Conventions) -> Array:
         conventions.precision == "single" and scores.itemsize > 2
     )
     with np.errstate(over="ignore"):
-        return np.ascontiguousarray(scores, dtype=np.float32 if single else None)
+        return np.asarray(scores, dtype=np.float32 if single else None)

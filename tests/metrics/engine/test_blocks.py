@@ -5,7 +5,7 @@ from pandas.testing import assert_frame_equal
 from metrics import Features, Matrix, Run, evaluate
 from metrics.engine import blocks
 from metrics.ranking import scoring
-from metrics.sources import run, scored
+from metrics.sources import listing, run, scored
 
 MEASURES = ["AP", "nDCG@7", "Recall@3", "Bpref", "ERR", "WAP@20", "MedianRank"]
 
@@ -28,6 +28,8 @@ def sources():
 @pytest.fixture
 def tiny_blocks(monkeypatch):
     monkeypatch.setattr(scoring, "_MOST_TILE_ROWS", 7)
+    monkeypatch.setattr(scoring, "_MOST_GIVEN_ROWS", 7)
+    monkeypatch.setattr(listing, "_PIECE_ENTRIES", 50)
     monkeypatch.setattr(scored, "BLOCK_CELLS", 500)
     monkeypatch.setattr(run, "_TILE_ENTRIES", 100)
 

@@ -1,0 +1,136 @@
+"""A run's entries in ranked order, each document once, and where the judged ones stand."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import ragged
+from ..ragged import Array
+from ..reading.entries import Entries, coded
+from ..reading.table import Column, joined
+from ..threads import in_order
+
+# Ids are matched a few queries at a time: a hash table of all of them would be ten times slower.
+_PIECE_ENTRIES = 1 << 15
+
+
+class Judged(NamedTuple):
+    """Judgments, sorted by query."""
+
+    query: Array
+    doc: Column
+    grade: Array
+
+
+@dataclass(frozen=True)
+class Listing:
+    offsets: Array
+    doc: Column
+    score: Array | None
+    listed: Array | None  # sorts as the ranks and lines do, where the scores changed that order
+    entry: Array  # of each judgment; -1 if its document is not listed
+    repeating: Array  # the query of each repeat that was removed
+    contradicting: Array  # the query of each rank that its score contradicts
+
+
+class _Piece(NamedTuple):
+    kept: Array | slice  # of the entries, in ranked order
+    listed: Array | slice
+    entry: Array
+    repeating: Array
+    contradicting: Array
+
+
+def pieces_of(offsets: Array, entries: int) -> list[slice]:
+    """Ranges of whole queries, with about this many entries each."""
+    marks = np.searchsorted(offsets, np.arange(entries, offsets[-1], entries))
+    return [slice(*ends) for ends in pairwise(np.unique([0, *marks, len(offsets) - 1]).tolist())]
+
+
+def listing_of(run: Entries, queries: int, judged: Judged) -> Listing:
+    """``queries`` counts those of the run, and after them those that only the qrels have."""
+    grouping = _order_by([run.query])
+    query, doc = run.query[grouping], _taken(run.doc, grouping)
+    score, rank = (None if column is None else column[grouping] for column in (run.value, run.rank))
+    offsets, judged_offsets = (ragged.offsets_by(q, queries) for q in (query, judged.query))
+
+    def work(rows: slice) -> _Piece:
+        own, theirs = (slice(ends[rows.start], ends[rows.stop]) for ends in (offsets, judged_offsets))
+        numbers = (None if column is None else column[own] for column in (score, rank))
+        return _piece(query[own], doc[own], *numbers, Judged(*(part[theirs] for part in judged)))
+
+    spans = pieces_of(offsets, _PIECE_ENTRIES)
+    pieces = list(in_order(work, spans))
+    starts = [int(offsets[rows.start]) for rows in spans]
+    repeating = np.concatenate([piece.repeating for piece in pieces])
+    final = offsets - ragged.offsets_by(repeating, queries)
+
+    def whole(orders: list[Array | slice]) -> Array | slice:
+        if all(isinstance(order, slice) for order in orders):
+            return slice(None)
+        bounds = pairwise([*starts, len(query)])
+        return np.concatenate([np.arange(*b)[o] for b, o in zip(bounds, orders, strict=True)])
+
+    kept, listed = whole([piece.kept for piece in pieces]), whole([p.listed for p in pieces])
+    entry = [
+        np.where(piece.entry < 0, -1, piece.entry + final[rows.start])
+        for piece, rows in zip(pieces, spans, strict=True)
+    ]
+    return Listing(
+        final,
+        _taken(doc, kept),
+        None if score is None else score[kept],
+        None if isinstance(listed, slice) else listed,
+        np.concatenate(entry),
+        repeating,
+        np.concatenate([piece.contradicting for piece in pieces]),
+    )
+
+
+def _piece(
+    query: Array, doc: Column, score: Array | None, rank: Array | None, judged: Judged
+) -> _Piece:
+    by_listing = [query] if rank is None else [query, rank]
+    kept = listing = _order_by(by_listing)
+    listed: Array | slice = slice(None)
+    contradicting = repeating = query[:0]
+    if score is not None:
+        kept = _order_by([query, -score, *by_listing[1:]])
+    if not (isinstance(kept, slice) and isinstance(listing, slice)):
+        listed = np.argsort(np.arange(len(query))[listing])[kept]
+        if score is not None and rank is not None:
+            falls = [numbers[1:] < numbers[:-1] for numbers in (rank[kept], score[kept])]
+            contradicting = query[1:][falls[0] & falls[1] & (query[1:] == query[:-1])]
+
+    distinct, number = coded(joined([doc, judged.doc]))
+    pairs = query.astype(np.int64) * len(distinct) + number[: len(query)][kept]
+    ordered = np.sort(pairs)
+    if (ordered[1:] == ordered[:-1]).any():
+        first = np.sort(np.unique(pairs, return_index=True)[1])
+        kept, listed = (np.arange(len(query))[order][first] for order in (kept, listed))
+        repeating, pairs = np.delete(query, first), pairs[first]
+
+    is_judged = np.zeros(len(distinct), dtype=bool)
+    is_judged[number[len(query) :]] = True
+    likely = np.flatnonzero(is_judged[number[: len(query)][kept]])
+    wanted = judged.query * len(distinct) + number[len(query) :]
+    _, among_likely, found = np.intersect1d(pairs[likely], wanted, True, return_indices=True)
+    entry = np.full(len(wanted), -1)
+    entry[found] = likely[among_likely]
+    return _Piece(kept, listed, entry, repeating, contradicting)
+
+
+def _order_by(keys: list[Array]) -> Array | slice:
+    """A stable order by the first key, then the next. Most runs come sorted, and need none."""
+    undecided = np.ones(max(len(keys[0]) - 1, 0), dtype=bool)
+    for key in keys:
+        if (undecided & (key[1:] < key[:-1])).any():
+            return np.lexsort(keys[::-1])
+        undecided &= key[1:] == key[:-1]
+    return slice(None)
+
+
+def _taken(ids: Column, order: Array | slice) -> Column:
+    return ids if isinstance(order, slice) else ids.take(order)
