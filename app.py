@@ -1,8 +1,10 @@
 """The dashboard's entry: ``streamlit run app.py``."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from pages.common import site
+from pages.common.upload_guard import UploadGuard
 
 
 def main() -> None:
@@ -14,4 +16,4 @@ def main() -> None:
 
 
 # As an App, so that a link to a page also works on a server that has only just started.
-app = st.App(main)
+app = st.App(main, middleware=[Middleware(UploadGuard)], lifespan=site.lifespan)

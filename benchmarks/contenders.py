@@ -29,7 +29,7 @@ def coco_rankscope(folder: Path) -> Call:
     scores = np.load(folder / "scores.npy")
 
     def call() -> Answer:
-        answer = {}
+        answer: Answer = {}
         for direction in ("rows", "columns"):
             result = evaluate(Matrix(scores, direction=direction), [f"Recall@{k}" for k in KS])
             answer |= {f"{direction} {label}": mean for label, mean in result.means.items()}

@@ -28,7 +28,10 @@ def under_a_cap() -> bool:
     workload, answers = WORKLOADS["dense"], []
     folder, words = workload.folder(_SCALE), [*workload.command.split(), "--format=json"]
     print(f"\nA gallery of {(folder / 'gallery.npy').stat().st_size >> 20:,} MB")
-    for title, cap in (("with no cap", resource.RLIM_INFINITY), (f"in {_CAP_MB} MB", _CAP_MB << 20)):
+    for title, cap in (
+        ("with no cap", resource.RLIM_INFINITY),
+        (f"in {_CAP_MB} MB", _CAP_MB << 20),
+    ):
         resource.setrlimit(resource.RLIMIT_DATA, (cap, resource.RLIM_INFINITY))
         start = time.perf_counter()
         output = subprocess.check_output([*COMMAND, *words], cwd=folder)

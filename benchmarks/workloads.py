@@ -65,7 +65,9 @@ WORKLOADS = {
             RANKSCOPE: Contender(contenders.nus_wide_rankscope),
             # The usual sort leaves ties in any order, so only the stable one can agree exactly.
             "the usual loop": Contender(contenders.nus_wide_loop, 0.02),
-            "with a stable sort": Contender(partial(contenders.nus_wide_loop, stable=True), repeats=1),
+            "with a stable sort": Contender(
+                partial(contenders.nus_wide_loop, stable=True), repeats=1
+            ),
         },
     ),
     "dense": Workload(

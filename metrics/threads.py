@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from .reading.limits import Limit
+from .limit import Limit
 
 T = TypeVar("T")
 Task = TypeVar("Task")
@@ -23,15 +23,21 @@ def in_order(work: Callable[[Task], T], tasks: Sequence[Task]) -> Generator[T, N
         return
     pool = ThreadPoolExecutor(threads)
     try:
-        waiting: deque[Future[T]] = deque()
-        for task in tasks:
-            waiting.append(pool.submit(work, task))
-            if len(waiting) > 2 * threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        yield from ahead(lambda task: pool.submit(work, task), tasks, 2 * threads)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def ahead(
+    submit: Callable[[Task], Future[T]], tasks: Sequence[Task], most: int
+) -> Generator[T, None, None]:
+    waiting: deque[Future[T]] = deque()
+    for task in tasks:
+        waiting.append(submit(task))
+        if len(waiting) > most:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
 
 
 def spans(size: int, step: int) -> list[slice]:

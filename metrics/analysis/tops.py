@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from .. import ragged
+from .. import memory, ragged
 from ..conventions import Conventions
 from ..engine.blocks import Progress, over_tiles
 from ..ragged import Array
 from ..sources.base import Source
+
+_ENTRY_BYTES = 200  # with its ids, and what is made of them
 
 
 class Tops(NamedTuple):
@@ -37,5 +39,7 @@ def tops_of(
             start += len(lists.offsets) - 1
         return found
 
-    blocks = (block for tile in over_tiles(source, work, progress) for block in tile)
-    return Tops(*map(np.concatenate, zip(*blocks, strict=True)))
+    entries = len(source.query_ids) * min(depth or source.longest, source.longest)
+    with memory.reserved(f"Listing the results of {source.name}", entries * _ENTRY_BYTES):
+        blocks = (block for tile in over_tiles(source, work, progress) for block in tile)
+        return Tops(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -82,6 +82,7 @@ def _request(options: Mapping[str, Any], more_measures: list[str]) -> Request:
         max_rank=options["max_rank"] and checked_k(options["max_rank"], "--max-rank"),
         bands=options["bands"],
         ranks=options["per_query"],
+        scheduler=options["scheduler"],
     )
 
 

@@ -128,5 +128,6 @@ evaluating = _stacked(
     switch("--percent", "Show shares as percentages, except in JSON and CSV."),
     one("--report", "FILE", "Also write one HTML file that opens offline."),
     one("--excel", "FILE", "Also write the tables as a workbook."),
+    one("--scheduler", "ADDRESS", "Evaluate on a Dask cluster whose workers see the same files."),
     reading,
 )

@@ -1,13 +1,16 @@
 """Run jobs over a source's tiles in threads. Jobs that rank alike share one ranking."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass
 from typing import TypeVar
 
+from .. import memory
 from ..conventions import Conventions
 from ..ranking.hits import Hits, Needs
 from ..sources.base import Source
-from ..threads import in_order
+from ..threads import THREADS, in_order
+from .cluster import on_cluster
 from .job import Job, Tally
 
 T = TypeVar("T")
@@ -39,43 +42,60 @@ def tally_jobs(
     return [tallies[index] for index in range(len(jobs))]
 
 
+@dataclass(frozen=True)
+class _Pass:
+    """What is done to each tile, here or on a worker."""
+
+    ranking: Conventions
+    needs: Needs
+    jobs: list[Job]
+    most_kept: int
+
+    def __call__(
+        self, source: Source, tile: slice, known: list[Hits] | None = None
+    ) -> tuple[list[Tally], list[Hits] | None]:
+        tallies, start = [Tally() for _ in self.jobs], tile.start
+        judged, ranked = ~source.unjudged_queries, ~source.missing_queries
+        blocks: list[Hits] = []
+        size = 0
+        for hits in known or source.hits(tile, self.ranking, self.needs):
+            rows = slice(start, start + len(hits.length))
+            for job, tally in zip(self.jobs, tallies, strict=True):
+                eligible = judged[rows] & (ranked[rows] | (job.conventions.missing == "zero"))
+                tally.add(job.tally(source, hits, eligible))
+            start, size = rows.stop, size + _size(hits)
+            blocks = [*blocks, hits] if size <= self.most_kept else []
+        return tallies, blocks or None
+
+
 def _one_pass(
     source: Source, ranking: Conventions, jobs: list[Job], progress: Progress | None
 ) -> list[Tally]:
     needs = Needs(1)
     for job in jobs:
         needs |= job.needs(source)
-    key = (*source.facts().values(), ranking)
+    key, tiles = (*source.facts().values(), ranking), source.tiles()
     kept_needs, kept = source.kept_hits.get(key, (None, None))
     if kept is not None and kept_needs | needs == kept_needs:
-        tiles, needs = kept, kept_needs
+        needs = kept_needs
     else:
-        tiles = [(tile, None) for tile in source.tiles()]
-    judged, ranked = ~source.unjudged_queries, ~source.missing_queries
-    eligible = [judged & (ranked | (job.conventions.missing == "zero")) for job in jobs]
-
-    def work(tile: slice, known: list[Hits] | None) -> tuple[list[Tally], list[Hits] | None]:
-        tallies, start = [Tally() for _ in jobs], tile.start
-        blocks: list[Hits] = []
-        size = 0
-        for hits in known or source.hits(tile, ranking, needs):
-            rows = slice(start, start + len(hits.length))
-            for job, tally, may_count in zip(jobs, tallies, eligible, strict=True):
-                tally.add(job.tally(source, hits, may_count[rows]))
-            start, size = rows.stop, size + _size(hits)
-            blocks = [*blocks, hits] if size <= _MOST_KEPT_HITS else []
-        return tallies, blocks or None
+        kept = [None] * len(tiles)
+    if scheduler := jobs[0].scheduler:
+        outcomes = on_cluster(scheduler, _Pass(ranking, needs, jobs, 0), source, tiles)
+    else:
+        work = _Pass(ranking, needs, jobs, _MOST_KEPT_HITS)
+        outcomes = in_order(lambda at: work(source, tiles[at], kept[at]), range(len(tiles)))
 
     totals = [Tally() for _ in jobs]
-    keep: list[tuple[slice, list[Hits]]] | None = []
+    keep: list[list[Hits]] | None = []
     size = 0
-    with closing(in_order(lambda task: work(*task), tiles)) as outcomes:
+    with _room_for(source, len(tiles) * (scheduler is None)), closing(outcomes):
         for number, (tallies, blocks) in enumerate(outcomes):
             for total, tally in zip(totals, tallies, strict=True):
                 total.add(tally)
             size += sum(map(_size, blocks or []))
             if keep is not None and blocks and size <= _MOST_KEPT_HITS:
-                keep.append((tiles[number][0], blocks))
+                keep.append(blocks)
             else:
                 keep = None
             if progress:
@@ -88,12 +108,17 @@ def _one_pass(
 def over_tiles(source: Source, work: Callable[[slice], T], progress: Progress | None) -> list[T]:
     """``work`` on each tile, in threads."""
     tiles, found = source.tiles(), []
-    with closing(in_order(work, tiles)) as outcomes:
+    with _room_for(source, len(tiles)), closing(in_order(work, tiles)) as outcomes:
         for outcome in outcomes:
             found.append(outcome)
             if progress:
                 progress(len(found) / len(tiles))
     return found
+
+
+def _room_for(source: Source, tiles: int) -> AbstractContextManager[None]:
+    size = source.tile_bytes * min(THREADS.value, tiles)
+    return memory.reserved(f"Evaluating {source.name}", size)
 
 
 def _size(hits: Hits) -> int:

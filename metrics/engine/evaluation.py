@@ -27,6 +27,7 @@ def evaluate(
     max_rank: int | None = None,
     bands: bool = False,
     progress: Progress | None = None,
+    scheduler: str | None = None,
     **conventions: object,
 ) -> Result:
     """Evaluate a :class:`Matrix`, :class:`Run`, :class:`Features` or :class:`RankedIds`.
@@ -35,7 +36,8 @@ def evaluate(
     the source's usual ones. ``preset`` names a set of conventions, by default the one that is usual
     for the source, and keywords such as ``gain="linear"`` change single ones. ``curves`` such as
     ``"precision"`` run to ``max_rank``, or to the end of the rankings; ``bands`` adds their 95%
-    intervals. ``progress`` is called with the share of the work that is done.
+    intervals. ``progress`` is called with the share of the work that is done. ``scheduler`` is the
+    address of a Dask cluster to do the work on, for a source that was made from paths.
 
     >>> from rankscope import metrics
     >>> source = metrics.Run({"q": {"a": 2.0, "b": 1.0}}, {"q": {"a": 1, "b": 3}})
@@ -44,7 +46,7 @@ def evaluate(
     """
     labels = labels_for(source, measures)
     job = job_for(source, labels, preset, conventions, curves, max_rank)
-    return evaluate_job(source, replace(job, bands=bands), labels, progress)
+    return evaluate_job(source, replace(job, bands=bands, scheduler=scheduler), labels, progress)
 
 
 def labels_for(source: Source, measures: str | Iterable[str] | None) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -24,16 +25,14 @@ class Tally:
     """Findings on some queries. Tallies of consecutive blocks merge in order."""
 
     per_query: dict[Hashable, list[Array]] = field(default_factory=dict)
-    sums: dict[Hashable, Array] = field(default_factory=dict)
+    sums: dict[Hashable, Any] = field(default_factory=dict)
 
     def add(self, other: "Tally") -> None:
         for key, pieces in other.per_query.items():
             self.per_query.setdefault(key, []).extend(pieces)
         for key, values in other.sums.items():
-            if key in self.sums:
-                self.sums[key] += values
-            else:
-                self.sums[key] = np.array(values, dtype=np.float64)
+            self.sums.setdefault(key, 0)
+            self.sums[key] += values  # in place, once the 0 has made a copy
 
     def column(self, *key: Hashable) -> Array:
         return np.concatenate(self.per_query[key])
@@ -49,6 +48,7 @@ class Job:
     bands: bool = False  # give the curves 95% intervals
     ranks: bool = False  # also find each query's first relevant position
     means_only: bool = False  # no tie ranges and no look at chance, for trying many conventions
+    scheduler: str | None = None  # the address of a Dask cluster to run on
 
     def depth(self, source: Source) -> int:
         longest = source.longest // self.conventions.folds
@@ -121,7 +121,7 @@ class Job:
                 applies = definition.case.applies(view, measure.cut)
                 columns["case", label] = np.broadcast_to(applies, (len(value), 1))[:, 0]
 
-        sums: dict[Hashable, Array] = {"tied": np.array(int(tied))}
+        sums: dict[Hashable, Any] = {"tied": int(tied)}
         for name in self.curves:
             curve = CURVES[name]
             points = curve.points(self.depth(source), source.max_radius)

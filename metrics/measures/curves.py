@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from ..errors import InputError
 from ..phrases import one_of, quoted
 from ..ragged import Array
 from ..ranking.hits import Needs
+from .by_rank import ByRank
 from .definitions import DEFINITIONS
 from .names import Measure
 from .orders import ratio
@@ -20,8 +23,8 @@ from .view import View
 # Marks the queries that count in a mean: by `level`, or, given True, by any grade above 0.
 Counted = Callable[[bool], Array]
 # For each column of a curve, stacked: the sums over the queries, the number summed, and the sums of
-# squares. The precision curve has a form of its own.
-Sums = dict[str, Array]
+# squares. The precision curve has a ByRank instead.
+Sums = dict[str, Any]
 
 _EVERY_RANK_UP_TO = 100
 _SPACED_RANKS = 100
@@ -60,7 +63,7 @@ class Curve:
             for column, name in self.columns.items()
         }
 
-    def means(self, sums: Array) -> Array:
+    def means(self, sums: Any) -> Array:
         means: Array = sums[0] / np.where(sums[1] > 0, sums[1], np.nan)
         return means
 
@@ -87,27 +90,28 @@ def _moments(values: Array, keep: Array) -> Array:
     return np.stack([part.sum(axis=0, where=keep) for part in (values, keep, values * values)])
 
 
+@lru_cache(maxsize=2)
+def _ranks_to(depth: int) -> Array:
+    return np.arange(1, depth + 1)
+
+
 class PrecisionCurve(Curve):
     """P@R at every R, from the hits at each rank: far less work than queries × ranks values."""
 
     def points(self, depth: int, max_radius: int | None) -> Array:
-        return np.arange(1, depth + 1)
+        return _ranks_to(depth)
 
     def sums(self, view: View, points: Array, counted: Counted) -> Sums:
-        """The steps in the hits from rank to rank, and last the number of queries."""
-        keep, order, depth = counted(False), view.relevant, len(points)
-        steps = order.steps_by_rank(depth, keep)
-        if view.hits.whole_gallery:
+        keep, order = counted(False), view.relevant
+        ranks = ByRank(len(points), int(keep.sum()))
+        order.add_to(ranks, keep)
+        if view.hits.whole_gallery and (short := keep & (view.hits.length < len(points))).any():
             # Where dropped items end a list early, its precision stays: as if hits kept coming.
-            short = keep & (view.hits.length < depth)
-            precision = ratio(order.retrieved, view.length)[short, 0]
-            np.add.at(steps, view.hits.length[short], precision)
-        steps[-1] = keep.sum()
-        return {"Precision": steps}
+            ranks.add_steps(view.hits.length[short], ratio(order.retrieved, view.length)[short, 0])
+        return {"Precision": ranks}
 
-    def means(self, sums: Array) -> Array:
-        found = np.maximum(sums[:-1].cumsum(), 0).cumsum()
-        means: Array = found / np.arange(1, len(sums)) / (sums[-1] or np.nan)
+    def means(self, sums: ByRank) -> Array:
+        means: Array = sums.found() / np.arange(1, sums.depth + 1) / (sums.queries or np.nan)
         return np.minimum(means, 1)
 
     def with_squares(self) -> Curve:

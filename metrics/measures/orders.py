@@ -13,6 +13,7 @@ from .. import ragged
 from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits
+from .by_rank import ByRank
 
 OfArray = Callable[[Array], Array]
 
@@ -69,11 +70,8 @@ class Order(ABC):
         """S(k) over the hits in the top k, or 0 if there are none."""
 
     @abstractmethod
-    def steps_by_rank(self, depth: int, counted: Array) -> Array:
-        """How many more hits each rank has than the one before, over the ``counted`` queries.
-
-        One more entry follows those of the ``depth`` ranks, and means nothing.
-        """
+    def add_to(self, ranks: ByRank, counted: Array) -> None:
+        """Add the hits of the queries marked ``counted``."""
 
     @abstractmethod
     def definite(self) -> "Definite":
@@ -132,11 +130,11 @@ class Definite(Order):
     def precision_mean(self, k: Array) -> Array:
         return ratio(self.precision_sum(k), self.count(k))
 
-    def steps_by_rank(self, depth: int, counted: Array) -> Array:
+    def add_to(self, ranks: ByRank, counted: Array) -> None:
         position = self.hits.position
         if not counted.all():
             position = position[ragged.each(counted, self.hits.offsets)]
-        return np.diff(np.bincount(position, minlength=depth + 2)[: depth + 2]).astype(np.float64)
+        ranks.add_hits(position)
 
     def definite(self) -> "Definite":
         return self

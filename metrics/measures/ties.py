@@ -16,6 +16,7 @@ from ..errors import InputError
 from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits
+from .by_rank import ByRank
 from .orders import Definite, OfArray, Order, ratio
 
 CASES = WORST, EXPECTED, BEST = "worst", "expected", "best"
@@ -159,10 +160,9 @@ class Tied(Order):
         extremes: Array = extreme.reduceat(means, offsets[:-1])
         return extremes
 
-    def steps_by_rank(self, depth: int, counted: Array) -> Array:
+    def add_to(self, ranks: ByRank, counted: Array) -> None:
         density = self._r / self._n * ragged.each(counted, self._groups.offsets)
-        edges = np.minimum(np.append(self._t, self._t + self._n), depth)
-        return np.bincount(edges, np.append(density, -density), depth + 1)
+        ranks.add_steps(np.append(self._t, self._t + self._n), np.append(density, -density))
 
     def definite(self) -> Definite:
         if self._case == EXPECTED:

@@ -89,7 +89,9 @@ def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGrou
     offsets, cells = ranked_cells(block, depth)
     grades = block.grades.take(cells, mode="wrap")  # the quickest mode; no cell is out of range
     at = np.flatnonzero(grades != 0)
-    return *locate(offsets, lambda some: block.scores_at(cells[some]), at), grades.take(at, mode="wrap")
+    return *locate(offsets, lambda some: block.scores_at(cells[some]), at), grades.take(
+        at, mode="wrap"
+    )
 
 
 def ranked_cells(block: Block, depth: int | None) -> tuple[Array, Array]:

@@ -14,6 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from .. import ragged
 from ..errors import InputError
+from ..limit import MEGABYTE
 from ..phrases import counted, quoted
 from ..ragged import Array
 from ..threads import in_order
@@ -63,7 +64,7 @@ def read_delimited(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
 
 
 def check_line_length(name: str, data: Bytes) -> None:
-    longest, at = limits.LINE.value * limits.MEGABYTE, 0
+    longest, at = limits.LINE.value * MEGABYTE, 0
     while len(data) - at > longest:
         end = data.rfind(b"\n", at, at + longest + 1)
         if end < 0:
@@ -200,7 +201,9 @@ def _by_arrow(data: Bytes, start: int, delimiter: str, width: int, line: int) ->
             pa.BufferReader(text),
             arrow_csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),
             arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
         )
         columns = [column.chunk(0) for column in table.combine_chunks().columns]
         if has_quotes and (

@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..lazy import lazy
+from ..limit import MEGABYTE
 from ..phrases import shortened
 from . import limits
 
@@ -23,8 +24,8 @@ Bytes = bytes | mmap.mmap
 NPY_MAGIC = b"\x93NUMPY"
 
 _INFLATE_STEP = 1 << 13  # of packed bytes, which unpack to 8 MB at most
-_MAPPED_FROM = 8 * limits.MEGABYTE
-_RATIO_APPLIES_FROM = 128 * limits.MEGABYTE
+_MAPPED_FROM = 8 * MEGABYTE
+_RATIO_APPLIES_FROM = 128 * MEGABYTE
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from .. import memory
 from ..errors import InputError
+from ..limit import MEGABYTE
 from . import limits
 from .arrays import read_npy
 from .files import File, damaged
@@ -23,14 +25,15 @@ _SECONDS_PER_MEGABYTE = 2
 def read_isolated(file: File, kind: str) -> tuple[dict[str, Any], list[str]]:
     """The file's arrays and sheets by name, and what was passed over and why."""
     script = Path(__file__).with_name("isolated_child.py")
-    bounds = [limits.UNPACKED.value * limits.MEGABYTE, limits.MEMBERS.value, limits.NESTING.value]
+    size = min(limits.UNPACKED.value * MEGABYTE, memory.room() / limits.UNPACKING_COPIES + MEGABYTE)
+    bounds = [int(size), limits.MEMBERS.value, limits.NESTING.value]
     with damaged(file.name, kind):
         child = subprocess.run(
             [sys.executable, "-P", str(script), kind, *map(str, bounds)],
             input=memoryview(file.data),
             capture_output=True,
             check=False,
-            timeout=_SECONDS + _SECONDS_PER_MEGABYTE * len(file.data) / limits.MEGABYTE,
+            timeout=_SECONDS + _SECONDS_PER_MEGABYTE * len(file.data) / MEGABYTE,
             env={**os.environ, "HDF5_PLUGIN_PRELOAD": "::", "OPENBLAS_NUM_THREADS": "1"},
         )
         if child.returncode:

@@ -1,33 +1,7 @@
 """Bounds on what a file may ask for. Each is checked before the memory is taken."""
 
-import os
-from dataclasses import dataclass
-
-from ..errors import InputError
-
-MEGABYTE = 1 << 20
-
-
-@dataclass(frozen=True)
-class Limit:
-    variable: str  # the environment variable that raises it
-    default: int
-    unit: str = ""
-
-    @property
-    def value(self) -> int:
-        text = os.environ.get(self.variable, str(self.default))
-        if not text.isdecimal() or int(text) < 1:
-            raise InputError(f"{self.variable} must be a whole number above 0, not {text!r}.")
-        return int(text)
-
-    def check(self, amount: float, what: str) -> None:
-        if amount > self.value:
-            raise InputError(
-                f"{what}, past the limit of {self.value:,}{self.unit}. "
-                f"To allow it, raise {self.variable}."
-            )
-
+from .. import memory
+from ..limit import MEGABYTE, Limit
 
 UNPACKED = Limit("RANKSCOPE_MAX_UNPACKED_MB", 4096, " MB")
 GZIP_RATIO = Limit("RANKSCOPE_MAX_GZIP_RATIO", 200, " times")
@@ -36,9 +10,12 @@ COLUMNS = Limit("RANKSCOPE_MAX_COLUMNS", 250_000)
 MEMBERS = Limit("RANKSCOPE_MAX_MEMBERS", 500)
 NESTING = Limit("RANKSCOPE_MAX_NESTING", 32)
 
+UNPACKING_COPIES = 3  # the pieces, the whole, and what is read from it
+
 
 def check_unpacked(name: str, size: float) -> None:
     UNPACKED.check(size / MEGABYTE, f"{name} would unpack to {size / MEGABYTE:,.0f} MB or more")
+    memory.check_room(f"Unpacking {name}", size * UNPACKING_COPIES)
 
 
 def check_members(name: str, number: int) -> None:

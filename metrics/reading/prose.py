@@ -30,7 +30,9 @@ def is_prose(texts: Sequence[str]) -> bool:
 def read_prose(data: Bytes) -> Table | None:
     """TREC topics, lines of an id and a text, or a text a line. None for anything else."""
     sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
-    if re.match(r"\s*<(?:top|\?xml|webtrack)", sample, re.I) and (topics := _topics(data[:].decode())):
+    if re.match(r"\s*<(?:top|\?xml|webtrack)", sample, re.I) and (
+        topics := _topics(data[:].decode())
+    ):
         return Table.of_values(zip(*topics, strict=True), names=["id", "text"], unit="topic")
     lines = [line for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
     tabs = {line.count("\t") for line in lines}

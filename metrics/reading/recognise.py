@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from .. import memory
 from ..errors import InputError
 from ..phrases import a_few, quoted
 from . import arrays, delimited, documents, files, limits, pictures, prose, records
@@ -22,6 +23,7 @@ from .table import Table, id_of
 
 _MOST_STACKED = 16
 _MOST_WRAPPINGS = 3
+_TEXT_COPIES, _JSON_COPIES = 4, 12  # the memory that reading takes, in sizes of the file
 _HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
 _PICKLE_MAGICS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 _TEXT_FORMS = {",": "CSV", ";": "CSV", "\t": "TSV"}
@@ -148,7 +150,9 @@ def parts_of(file: File, wrappings: int = 0) -> list[Part]:
         name.lower().endswith((".pkl", ".pickle")) and _is_old_pickle(file)
     ):
         raise arrays.PickleError(name, "a pickle", 'np.save("data.npy", np.asarray(data))')
-    return _text_parts(file)
+    copies = _JSON_COPIES if documents.looks_like_json(file.data) else _TEXT_COPIES
+    with memory.reserved(f"Reading {name}", copies * len(file.data)):
+        return _text_parts(file)
 
 
 def _npy_parts(name: str, data: files.Bytes | memoryview) -> list[Part]:

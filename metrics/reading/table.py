@@ -195,7 +195,7 @@ def texts_of(values: Sequence[object]) -> Column:
 
 def blanks_in(texts: Column) -> int:
     chunks = getattr(texts, "chunks", [texts])
-    return sum(len(c) - np.count_nonzero(pc.binary_length(c).to_numpy()) for c in chunks)
+    return len(texts) - sum(int(np.count_nonzero(pc.binary_length(c).to_numpy())) for c in chunks)
 
 
 def joined(columns: Sequence[Column]) -> Column:

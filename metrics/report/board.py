@@ -36,6 +36,7 @@ class Request:
     max_rank: int | None = None
     bands: bool = False
     ranks: bool = False
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Board:
         changes = dict([*request.changes, *([beside] if beside else [])])
         curves = () if beside else request.curves
         job = job_for(source, self.measures, request.preset, changes, curves, request.max_rank)
-        job = replace(job, ranks=request.ranks, bands=request.bands)
+        job = replace(job, ranks=request.ranks, bands=request.bands, scheduler=request.scheduler)
         result = source.remembered(
             (job, *self.measures), lambda: evaluate_job(source, job, self.measures, progress)
         )

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ..analysis.captions import Caption, Captions
 from ..analysis.query import excerpt, ranking
-from ..threads import in_order
 from ..errors import InputError
 from ..phrases import quoted
+from ..threads import in_order
 from .board import Row
 
 _MOST_MISSED = 10

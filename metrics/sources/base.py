@@ -16,6 +16,7 @@ from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
 from ..reading.table import Column
+from .origin import Origin
 
 T = TypeVar("T")
 
@@ -45,6 +46,16 @@ class Source(ABC):
     direction = "rows"
     repeats = 0  # the repeated results that were removed
     _sides = ("queries", "gallery")
+
+    _origin: Origin
+
+    def __new__(cls, *values: Any, **named: Any) -> Self:
+        source = super().__new__(cls)
+        source._origin = Origin.of(cls, values, named)
+        return source
+
+    def origin(self) -> Origin:
+        return self._origin.of_source(self)
 
     def __init__(self) -> None:
         self.serial = next(_SERIALS)  # names it in a key, without keeping its data alive
@@ -104,6 +115,11 @@ class Source(ABC):
     @abstractmethod
     def tiles(self) -> list[slice]:
         """Consecutive ranges of queries that can be ranked apart, in any thread."""
+
+    @property
+    def tile_bytes(self) -> int:
+        """About the most memory that ranking and measuring one tile takes."""
+        return min((self.gallery_size or self.longest) * len(self.query_ids), 1 << 20) * 100
 
     @abstractmethod
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:

@@ -57,9 +57,11 @@ def listing_of(run: Entries, queries: int, judged: Judged) -> Listing:
     offsets, judged_offsets = (ragged.offsets_by(q, queries) for q in (query, judged.query))
 
     def work(rows: slice) -> _Piece:
-        own, theirs = (slice(ends[rows.start], ends[rows.stop]) for ends in (offsets, judged_offsets))
-        numbers = (None if column is None else column[own] for column in (score, rank))
-        return _piece(query[own], doc[own], *numbers, Judged(*(part[theirs] for part in judged)))
+        own, theirs = (
+            slice(ends[rows.start], ends[rows.stop]) for ends in (offsets, judged_offsets)
+        )
+        scores, ranks = (None if column is None else column[own] for column in (score, rank))
+        return _piece(query[own], doc[own], scores, ranks, Judged(*(c[theirs] for c in judged)))
 
     spans = pieces_of(offsets, _PIECE_ENTRIES)
     pieces = list(in_order(work, spans))

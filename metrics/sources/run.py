@@ -186,7 +186,9 @@ class Run(Source):
         if conventions.identical != "keep":
             lists = lists.where(~self._is_query(rows)[item - entries.start])
         if conventions.unjudged == "drop":
-            lists = lists.where(lists.grade >= (0 if conventions.negative == "unjudged" else -np.inf))
+            lists = lists.where(
+                lists.grade >= (0 if conventions.negative == "unjudged" else -np.inf)
+            )
         return lists
 
     def _settled_ties(
@@ -219,7 +221,8 @@ class Run(Source):
         yield Hits(offsets, position, lists.grade[at], ties, length, judgments, False)
 
     def _counting(self, judged: slice, conventions: Conventions) -> Array:
-        return ~(self._judged_self[judged] & (conventions.identical == "drop"))
+        counts: Array = ~(self._judged_self[judged] & (conventions.identical == "drop"))
+        return counts
 
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
         lists = self._ranked(rows, conventions).cut(depth)
@@ -237,7 +240,9 @@ class Run(Source):
 
     @lazy
     def _items(self) -> Column:
-        return joined([self._listing.doc, self._judged.doc]).cast(pa.large_string()).combine_chunks()
+        return (
+            joined([self._listing.doc, self._judged.doc]).cast(pa.large_string()).combine_chunks()
+        )
 
     def item_ids(self, items: Array) -> Column:
         return self._items.take(items).cast(pa.string())

@@ -29,6 +29,12 @@ class ScoredSource(GallerySource):
     def tiles(self) -> list[slice]:
         return self.scorer.tiles()
 
+    @property
+    def tile_bytes(self) -> int:
+        queries, size = self.scorer.shape
+        cells = min(self.scorer.tile_rows, queries) * size
+        return 8 * cells + 100 * min(max(BLOCK_CELLS, size), cells)
+
     def reversed(self) -> "ScoredSource":
         return self.varied(direction=DIRECTIONS[self.direction == "rows"])
 

@@ -12,6 +12,8 @@ from metrics.reading.folder import Folder
 from metrics.reading.parts import Part
 from metrics.reading.recognise import parts_of
 
+from .upload_guard import check_accepted
+
 
 class Origin(Enum):
     UPLOAD = auto()
@@ -66,6 +68,7 @@ class Batch:
             self.refusals += [str(error)] * (str(error) not in self.refusals)
 
     def _read(self, file: File, stamp: object = None) -> None:
+        check_accepted(file)
         if (workspace := Workspace.opened(file)) is None:
             self.files.append(Loaded(file, parts_of(file), stamp))
             return
