@@ -3,6 +3,7 @@
 It applies where RANKSCOPE_MEMORY_MB is set, which the dashboard sees to.
 """
 
+import ctypes
 import gc
 import math
 import os
@@ -49,6 +50,8 @@ def give_back() -> None:
 
     gc.collect()
     pa.default_memory_pool().release_unused()
+    with suppress(AttributeError, OSError, TypeError):  # only glibc has this, or needs it
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def check_room(work: str, size: float) -> None:

@@ -23,5 +23,5 @@ require_files(
 with (row := controls()):
     titles = {name: "Dot product" if name == "dot" else name.title() for name in DISTANCES}
     usual = usual_distance(desk.roles())
-    distance = desk.choices.select("distance", "Distance", titles, usual, width=150)
+    distance = desk.choices.select("distance", "Distance", titles, usual, width=135)
 show_results(desk, row, distance=distance)

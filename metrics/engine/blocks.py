@@ -19,7 +19,7 @@ T = TypeVar("T")
 Progress = Callable[[float], object]
 
 # Few hits are kept, so that a new K needs no new ranking. With dense labels they stream.
-_MOST_KEPT_HITS = 2_000_000
+_MOST_KEPT_HITS = 3_000_000
 
 
 def share_of(progress: Progress | None, step: int, steps: int) -> Progress | None:

@@ -9,6 +9,7 @@ from .. import ragged
 from ..ragged import Array
 
 _PROBE_STEP = 128
+_MOST_UNSURE = 1 / 8
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def tie_edges(offsets: Array, score_at: Callable[[Array | slice], Array]) -> Arr
     # Between equal probes of one list all is equal, which spares most of a Hamming ranking.
     unsure = np.append(probes[1:] != probes[:-1], True)
     unsure[np.maximum(offsets - 1, 0) // _PROBE_STEP] = True
-    if unsure.mean() < 1 / 8:
+    if unsure.mean() < _MOST_UNSURE:
         at = (np.flatnonzero(unsure)[:, None] * _PROBE_STEP + np.arange(_PROBE_STEP)).ravel()
         at = at[at < size - 1]
         return np.union1d(offsets, at[score_at(at) != score_at(at + 1)] + 1)

@@ -34,6 +34,7 @@ _SAMPLE_BYTES = 1 << 20
 _MOST_TITLE_LINES = 8
 _CELL_BYTES = 4
 _PIECE_BYTES = 1 << 20
+_NARROW = 64  # columns; a wider table gets larger pieces, since each column of each has a cost
 
 csv.field_size_limit(1 << 30)  # line length has its own limit
 
@@ -190,7 +191,7 @@ def _by_arrow(data: Bytes, start: int, delimiter: str, width: int, line: int) ->
         delimiter = "\t" if has_tabs else " "
     elif has_quotes and holds(data, delimiter.encode() + b' "'):
         return None
-    names, step = [str(index) for index in range(width)], max(width << 14, _PIECE_BYTES)
+    names, step = [str(index) for index in range(width)], max(width // _NARROW, 1) * _PIECE_BYTES
     bounds = [start]
     while bounds[-1] < len(data):
         bounds.append(data.find(b"\n", bounds[-1] + step) + 1 or len(data))

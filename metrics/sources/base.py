@@ -21,6 +21,7 @@ from .origin import Origin
 T = TypeVar("T")
 
 _MOST_LEVELS = 5
+_LARGE_CELLS = 5_000_000
 _SERIALS = count()
 
 
@@ -76,6 +77,11 @@ class Source(ABC):
     @abstractmethod
     def grades(self) -> Array:
         """The distinct grades above 0, ascending."""
+
+    @property
+    def is_large(self) -> bool:
+        """True if ranking it several times over would keep a user waiting."""
+        return len(self.query_ids) * self.longest > _LARGE_CELLS
 
     @property
     def max_radius(self) -> int | None:

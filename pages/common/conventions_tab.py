@@ -34,6 +34,11 @@ def show_conventions(desk: Desk, board: Board) -> None:
         if expected.strip():
             _show_answer(row, measure, expected)
 
+    if row.source.is_large and not choose.is_on("explain"):
+        with footer():
+            st.button("Try each convention", on_click=choose.update, args=({"explain": "1"},))
+            st.caption("It ranks the data again several times, which takes a while at this size.")
+        return
     means = worked_out(row, "Trying each convention", explain, tuple(board.measures))
     presets, moving, idle = sorted_out(means)
     for title, settings in (("preset", presets), ("one switch changed", moving)):

@@ -1,11 +1,13 @@
 """What one page has loaded. It lives in the session, since widgets forget on a page switch."""
 
+import threading
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
 import streamlit as st
 
+from metrics import memory
 from metrics.assembly.extras import Extras
 from metrics.assembly.roles import guess_roles
 from metrics.assembly.systems import Plan, plan_systems
@@ -18,6 +20,8 @@ from metrics.sources.base import Source
 
 from .batch import Batch, Loaded, Origin
 from .choices import Choices
+
+_TIDY_SECONDS = 2
 
 
 @dataclass(eq=False)
@@ -129,6 +133,11 @@ class Desk:
             # Streamlit keeps old widgets' callbacks, and so the item; its data must not stay too.
             item.part, item.file = Part(item.part.file, None), File(item.part.file, b"")
         self._forget_unused()
+        if items:
+            # Later, since the last run's widgets hold on to its results until this one ends.
+            tidying = threading.Timer(_TIDY_SECONDS, memory.give_back)
+            tidying.daemon = True
+            tidying.start()
 
     def fix(self, item: Item, **changes: Any) -> None:
         item.part = item.part.fixed(**changes)

@@ -26,14 +26,14 @@ def choose_request(desk: Desk, source: Source) -> Request:
     """Draw the controls, then read them. Bad input raises only once all of them are on the page."""
     choose = desk.choices
     usual = "10, 100" if source.default_preset == "hashing" else "1, 5, 10"
-    ks = choose.text("ks", "K", usual, width=130, help="One or more cuts.")
+    ks = choose.text("ks", "K", usual, width=110, help="One or more cuts.")
     direction = _choose_direction(desk, source)
     presets = list(applicable(source))
     purposes = "\n".join(f"- `{name}`: {PRESETS[name].purpose}" for name in presets)
     tip = f"Whose conventions to follow.\n\n{purposes}"
-    preset = choose.select("preset", "Preset", presets, source.default_preset, width=150, help=tip)
+    preset = choose.select("preset", "Preset", presets, source.default_preset, width=140, help=tip)
     max_rank = choose.number(
-        "max_rank", "Largest R", width=130, placeholder="all", help="Where the curves end."
+        "max_rank", "Largest R", width=100, placeholder="all", help="Where the curves end."
     )
     with st.popover("More", icon=":material/tune:"), st.container(width=560):
         names = ", ".join([*(usage(definition) for definition in DEFINITIONS.values()), RSUM])

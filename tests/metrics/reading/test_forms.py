@@ -1,15 +1,25 @@
 """Every form gives the same result. No file has an extension, so only its content can tell."""
 
+import mmap
+
 import numpy as np
 import pandas as pd
 import pytest
+import safetensors.numpy
 import scipy.sparse
 from pytest import approx
 
 from metrics import Features, Matrix, RankedIds, Run, evaluate, matrix, read
-from metrics.reading import delimited
+from metrics.reading import delimited, files
 from tests import samples
 from tests.samples import QRELS, RANKS, RR, RUN, SCORES
+
+
+@pytest.fixture(autouse=True, params=["as it is", "as if large"])
+def mapped_and_in_pieces(request, monkeypatch):
+    if request.param == "as if large":
+        monkeypatch.setattr(files, "_MAPPED_FROM", 1)
+        monkeypatch.setattr(delimited, "_PIECE_BYTES", 1)
 
 
 def each(forms):
@@ -247,3 +257,25 @@ def test_matlab_ranked_ids(save):
 
 def test_infinite_scores_mask(save):
     assert matrix.ranks(save("scores", "-inf,0.5\nInf,-Infinity\n"), None) == [1, 1]
+
+
+def test_a_quoted_line_end_between_two_pieces(save):
+    run = save("run", 'query,doc\nq,"two\nq,lines"\nq,b\n')
+    assert evaluate(Run(run, {"q": ["b"]}), "RR").means == {"RR": 0.5}
+
+
+@pytest.mark.parametrize("form", ["npy", "npz", "safetensors", "fvecs"])
+def test_arrays_on_disk_are_mapped_not_copied(save, monkeypatch, form):
+    monkeypatch.setattr(files, "_MAPPED_FROM", 1)
+    values = SCORES.astype(np.float32)
+    data = {
+        "npy": samples.npy(values),
+        "npz": samples.written(lambda stream: np.savez(stream, x=values)),
+        "safetensors": safetensors.numpy.save({"x": values}),
+        "fvecs": samples.vecs(values, "<f4"),
+    }
+    owner = read(save("file", data[form])).content
+    assert owner.tolist() == values.tolist()
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.obj if isinstance(owner, memoryview) else owner.base
+    assert isinstance(owner, mmap.mmap)

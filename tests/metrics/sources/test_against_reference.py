@@ -8,12 +8,32 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from metrics import Features, Matrix, RankedIds, Run, evaluate
+from metrics import Features, Matrix, RankedIds, Run, evaluate, ragged
+from metrics.ranking import dense, hits, scoring
+from metrics.sources import listing
 from tests import reference
 from tests.metrics.measures.test_ties import conventions
 
 seeds = st.integers(0, 2**32)
 cuts = st.integers(1, 12) | st.just(500)
+
+
+@pytest.fixture(autouse=True, params=["as it is", "as if large"])
+def shortcuts(request, monkeypatch):
+    """Large inputs take other paths, which small ones take too once the thresholds are low."""
+    if request.param == "as if large":
+        for module, name, value in (
+            (ragged, "_LONG_ROW", 1),
+            (hits, "_PROBE_STEP", 2),
+            (hits, "_MOST_UNSURE", 2),
+            (dense, "_FEWEST_GROUPS", 1),
+            (dense, "_SLIGHT_SHARE", 1),
+            (dense, "_LARGEST_SHARE_TO_SELECT", 1 / 2),
+            (dense, "_STRIP_COLUMNS", 5),
+            (scoring, "_WORDS_AT_ONCE", 16),
+            (listing, "_PIECE_ENTRIES", 10),
+        ):
+            monkeypatch.setattr(module, name, value)
 
 
 def check(source, rankings, judged, k, settings, gallery=True, **more):
@@ -54,7 +74,7 @@ def test_matrix(seed, k, settings, dtype, density, distances, by_columns):
         for s, g in zip(scores, grades, strict=True)
     ]
     if by_columns:
-        source = Matrix(scores.T, grades.T, "columns", distances)
+        source = Matrix(scores.T.copy(), grades.T, "columns", distances)
     else:
         source = Matrix(scores, grades, distances=distances)
     check(source, rankings, grades.tolist(), k, settings)

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.actions import drop, expect_figures
+from tests.browser.driver import DASHBOARD, serving
+
+pytestmark = pytest.mark.browser
+
+
+def test_eight_browsers_at_once_each_get_their_own_numbers(browser, address):
+    """Their files have one name and size, and a million cells, of which a few differ."""
+    pages = [browser.new_page(viewport={"width": 1440, "height": 900}) for _ in range(8)]
+    for page in pages:
+        page.goto(f"{address}/matrix")
+    for wrong, page in enumerate(pages):
+        scores = np.eye(1000, dtype=np.float32)
+        scores[500 : 500 + wrong, 333] = 2
+        drop(page, {"scores.npy": scores})
+    for wrong, page in enumerate(pages):
+        expect_figures(page, {"Recall@1": f"{1 - wrong / 1000:.4f}"})
+        expect(page.locator(".loaded")).to_have_text(["scores.npy"])
+        page.close()
+
+
+def test_an_upload_past_the_budget_is_refused_and_the_server_goes_on(
+    browser, visit, pytestconfig, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("RANKSCOPE_MEMORY_MB", "450")
+    np.save(tmp_path / "large.npy", np.zeros((10_000, 10_000), dtype=np.float32))
+    with serving(DASHBOARD, pytestconfig.rootpath) as address:
+        page = visit(f"{address}/matrix")
+        page.locator("input[type=file]").set_input_files(tmp_path / "large.npy")
+        expect(page.get_by_role("alert")).to_contain_text("was not loaded: it needs about 382 MB")
+        drop(page, {"small.npy": np.eye(4)})
+        expect_figures(page, {"Recall@1": "1.0000"})
