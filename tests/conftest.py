@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -34,3 +35,13 @@ def save(tmp_path, monkeypatch):
         return name
 
     return write
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_environment(tmp_path_factory):
+    """No test touches the developer's judgments, or reaches their model."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("OPENAI_", "RANKSCOPE_"))]:
+            patch.delenv(name)
+        patch.setenv("RANKSCOPE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield

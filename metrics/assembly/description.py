@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..phrases import counted, shape_of, shortened
 from ..reading.entries import read_qrels, read_run
 from ..reading.grid import Grid, read_grid
+from ..reading.judgments import read_judgments
 from ..reading.labels import read_labels
 from ..reading.parts import Part
 from ..reading.pictures import Pictures
@@ -32,6 +33,8 @@ def _in_role(part: Part, role: str) -> str | None:
         entries = read_run(part) if role == "run" else read_qrels(part)
         noun = "result" if role == "run" else "judgment"
         return f"{counted(len(entries.queries), 'query')}, {counted(len(entries.query), noun)}"
+    if role == "judgments":
+        return counted(len(read_judgments(part).query), "judgment")
     if role in ("scores", "reverse", "query", "gallery", "ranked"):
         values = read_grid(part).values
         return f"{shape_of(values.shape)} {values.dtype}"

@@ -24,6 +24,7 @@ from .systems import Plan
 class Extras:
     captions: Captions = field(default_factory=Captions)
     tables: list[Part] = field(default_factory=list)  # each with a row for each query
+    answers: list[Part] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
     @classmethod
@@ -46,6 +47,7 @@ class Extras:
                 if role == "attributes" or _has_fields(part, role):
                     read_fields(part)
                     extras.tables.append(part)
+                extras.answers += [part] * (role == "answers")
             except InputError as error:
                 extras.errors.append(str(error))
         return extras

@@ -26,6 +26,10 @@ class Recipe:
     def _systems(self) -> dict[str, dict[str, Part]]:
         return {name: dict(self.plans[name].parts) for name in self.board.systems}
 
+    @property
+    def _judgments(self) -> tuple[Part, ...]:
+        return self.plans[self.board.systems[0]].judgments
+
     def command(self) -> str:
         """One command; or one a system, where they are too unlike to share it."""
         systems = self._systems
@@ -45,7 +49,10 @@ class Recipe:
             shared = len(set(files)) == 1 and role not in ("query", "ranked", "reverse")
             flag = f"--{role.replace('_', '-')}"
             lines.append([f"{flag}={_location(part)}" for part in files[: 1 if shared else None]])
-        lines.append([word for part in corrected for word in _corrections(part)])
+        lines.append([f"--judgments={_location(part)}" for part in self._judgments])
+        lines.append(
+            [word for part in (*corrected, *self._judgments) for word in _corrections(part)]
+        )
         lines.append([f"--name={name}" for name in systems])
         lines += [self._settings(), [word for m in self.board.measures for word in ("-m", m)]]
         if contest:
@@ -100,6 +107,8 @@ class Recipe:
         elif lead != "run":
             arguments += [f"{key}={value!r}" for key, value in self.scoring.items()]
             arguments += ["direction=direction"] * self.board.has_directions
+        elif self._judgments:
+            arguments.append(f"judgments=[{', '.join(map(_opened, self._judgments))}]")
         return f"metrics.{_CLASSES[lead]}({', '.join(arguments)})"
 
 

@@ -49,7 +49,12 @@ ROLES = {
         **_of_sides("Row", "Column"),
         **_extras("Row", "Column"),
     },
-    "runs": {"run": "Run", "qrels": "Qrels", **_extras("Query", "Document")},
+    "runs": {
+        "run": "Run",
+        "qrels": "Qrels",
+        "judgments": "More judgments",
+        **_extras("Query", "Document"),
+    },
     "features": {
         "query": "Query features",
         "gallery": "Gallery features",

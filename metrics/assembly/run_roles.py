@@ -3,29 +3,55 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
+import pyarrow.compute as pc
+
 from ..errors import InputError
 from ..reading.entries import read_run
 from ..reading.entry_columns import has_header, is_trec
 from ..reading.headers import column_for
+from ..reading.judgments import clashes, read_judgments
 from ..reading.parts import Part
 from ..reading.table import Table, id_of, is_number
-from .clues import Roles, clues_of
+from .clues import Roles, clues_of, words_of
 
 _SAMPLE = 200
 
 
 def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
-    guesses = {part: _role_of(part) for part in parts}
+    guesses = {part: "qrels" if is_pool(part) else _role_of(part) for part in parts}
     unsure = [part for part, role in guesses.items() if role is None]
     qrels = [part for part, role in guesses.items() if role == "qrels"]
-    if "qrels" in roles.values():
-        qrels = []
-    elif not qrels and unsure and len(guesses) + len(roles) > 1:
-        qrels = [min(unsure, key=_likeness_to_a_run)]
+    chosen = [part for part, role in roles.items() if role == "qrels"]
+    if not chosen and all(map(is_pool, qrels)) and unsure and len(guesses) + len(roles) > 1:
+        qrels.append(min(unsure, key=_likeness_to_a_run))
+    roles |= {part: "run" for part, role in guesses.items() if role != "qrels"}
     # All runs are held against one file of judgments; failing that, each log against its own.
     files = [part for part in qrels if part.member != "qrels"]
-    roles |= {part: "run" for part, role in guesses.items() if role != "qrels"}
-    return roles | dict.fromkeys(files[:1] or qrels, "qrels")
+    logs = [part for part in qrels if part not in files]
+    whole = [part for part in files if not any(_adds_to(part, other) for other in qrels)]
+    bases = chosen or whole[:1] or logs or files[:1]
+    more = [part for part in files if any(_adds_to(part, base) for base in bases)]
+    return roles | dict.fromkeys(more, "judgments") | dict.fromkeys(bases, "qrels")
+
+
+def is_pool(part: Part) -> bool:
+    """By its name: pairs that were sent out for grading."""
+    words = set(words_of(part.name.rsplit("/", 1)[-1]))
+    return bool(words & {"pool", "judged"}) and _role_of(part) != "run" and "run" not in words
+
+
+def _adds_to(part: Part, qrels: Part) -> bool:
+    """Another split's judgments have other queries, and another version has other grades."""
+    if is_pool(part) != is_pool(qrels):
+        return is_pool(part)
+    try:
+        fewer, more = read_judgments(part), read_judgments(qrels)
+    except InputError:
+        return False
+    inside = (
+        len(fewer.query) < len(more.query) and pc.all(pc.is_in(fewer.queries, more.queries)).as_py()
+    )
+    return bool(inside) and not clashes(fewer, more)
 
 
 def _likeness_to_a_run(part: Part) -> int:

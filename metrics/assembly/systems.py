@@ -26,11 +26,12 @@ class Plan:
     """One system's parts by role. Equal plans build equal sources."""
 
     parts: tuple[tuple[str, Part], ...]
+    judgments: tuple[Part, ...] = ()
 
     def build(self, **options: Any) -> Source:
         parts: dict[str, Any] = dict(self.parts)
         if "run" in parts:
-            return Run(**parts)
+            return Run(**parts, judgments=self.judgments)
         if "scores" in parts:
             return Matrix(**parts, **options)
         if "ranked" in parts:
@@ -113,9 +114,9 @@ def plans_of(
         parts = dict(core)
         for role, candidates in by_role.items():
             owner = core.get(role.partition("_")[0]) or next(iter(core.values()))
-            if candidates and role not in (*NAMED, *EXTRAS):
+            if candidates and role not in (*NAMED, *EXTRAS, "judgments"):
                 parts[role] = max(candidates, key=partial(_closeness, owner))
-        plans[name] = Plan(tuple(parts.items()))
+        plans[name] = Plan(tuple(parts.items()), tuple(by_role.get("judgments", ())))
     return plans
 
 

@@ -15,6 +15,7 @@ from ..report.board import Board
 from ..report.comparisons import comparable_measures
 from ..report.likeness import overlaps, with_fusion
 from ..report.query_view import query_view
+from ..report.unknowns import cut_measures, downstream, downstream_tables, unjudged_table
 
 
 def more_tables(
@@ -23,7 +24,9 @@ def more_tables(
     baseline: str | None,
     options: Mapping[str, Any],
     progress: Progress | None,
+    notes: list[str],
 ) -> dict[str, pd.DataFrame]:
+    """It adds its own to the ``notes``."""
     k = max(board.request.ks)
 
     def by_row(find: Callable[..., pd.DataFrame], *arguments: int) -> pd.DataFrame:
@@ -37,11 +40,16 @@ def more_tables(
         "intervals": lambda: tables.intervals(board),
         "overlap": lambda: _by_direction(board, lambda way: overlaps(board, way, progress)),
         "fusion": lambda: tables.summary(with_fusion(board)[0]),
+        "unjudged": lambda: _unjudged(board),
         "scores": lambda: by_row(analysis.score_distribution),
         "hubs": lambda: by_row(analysis.hubs, k),
         "confusions": lambda: by_row(analysis.confusions, k),
     }
-    found = {name: analyses[name]() for name in options["analyse"]}
+    found = {name: analyses[name]() for name in options["analyse"] if name != "answers"}
+    if options["answers"] or "answers" in options["analyse"]:
+        answers = downstream(board, extras.answers, baseline)
+        found |= downstream_tables(answers)
+        notes += answers.notes
     if by := options["slice"]:
         found["slices"] = _by_direction(
             board, lambda way: _slices(board, way, extras, by, baseline)
@@ -55,6 +63,12 @@ def _by_direction(board: Board, find: Callable[[str], pd.DataFrame]) -> pd.DataF
     found = {direction: find(direction) for direction in board.directions}
     table = pd.concat(found, names=["direction"]).reset_index(0, drop=not board.has_directions)
     return table.reset_index(drop=True)
+
+
+def _unjudged(board: Board) -> pd.DataFrame:
+    labels = cut_measures(board) or [f"nDCG@{max(board.request.ks)}"]
+    found = {label: unjudged_table(board, label) for label in labels}
+    return pd.concat(found, names=["measure"]).reset_index(0)
 
 
 def _slices(board: Board, way: str, extras: Extras, by: str, baseline: str | None) -> pd.DataFrame:

@@ -41,7 +41,9 @@ def run(kind: str, options: Mapping[str, Any]) -> int:
             findings.more_notes.append(f"{gap} For its conventions, add --preset trec_eval.")
         _explain(findings, options["explain"], expected, progress)
         baseline = contest.baseline if contest else None
-        findings.more_tables |= more_tables(board, inputs.extras, baseline, options, progress)
+        findings.more_tables |= more_tables(
+            board, inputs.extras, baseline, options, progress, findings.more_notes
+        )
 
     if path := options["report"]:
         from ..report.html_report import html_report

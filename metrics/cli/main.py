@@ -1,6 +1,8 @@
 """The ``rankscope`` command and its options."""
 
 import sys
+from importlib import import_module
+from typing import Any
 
 import click
 
@@ -16,17 +18,24 @@ from . import options
 _BAD_INPUT = 2
 
 
-class Evaluation(click.Command):
-    """A command whose bad input ends in one message, and whose help lists what can be asked."""
+class Guarded(click.Command):
+    """A command whose bad input ends in one message. Its function returns the exit status."""
 
     def invoke(self, ctx: click.Context) -> None:
-        from .evaluation import run
-
         try:
-            ctx.exit(run(str(self.name), ctx.params))
+            ctx.exit(super().invoke(ctx))
         except InputError as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(_BAD_INPUT)
+
+
+def _run(module: str, *arguments: object) -> Any:
+    """Imported only now, so that --help is quick."""
+    return import_module(f".{module}", __package__).run(*arguments)
+
+
+class Evaluation(Guarded):
+    """Its help lists what can be asked."""
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         measures = [(usage(d), d.description) for d in DEFINITIONS.values()]
@@ -80,22 +89,24 @@ def main(
 @options.many("--reverse", "FILE", "The matrix for the other direction; one for each of SCORES.")
 @options.gallery
 @options.evaluating
-def matrix() -> None:
+def matrix(**given: Any) -> Any:
     """Evaluate similarity matrices: a row for each query."""
+    return _run("evaluation", "matrix", given)
 
 
 @main.command(cls=Evaluation)
 @click.argument("qrels")
 @click.argument("files", nargs=-1, metavar="RUN...")
 @options.run_texts
-@options.analyses("fusion")
+@options.analyses("fusion", "unjudged")
 @options.one("--fused", "FILE", "Write the runs' reciprocal-rank fusion.")
 @options.evaluating
-def runs() -> None:
+def runs(**given: Any) -> Any:
     """Evaluate runs against qrels.
 
     A log, folder or zip that holds both can stand alone.
     """
+    return _run("evaluation", "runs", given)
 
 
 @main.command(cls=Evaluation)
@@ -108,8 +119,32 @@ def runs() -> None:
 @options.choice("--distance", list(DISTANCES), "How to rank the gallery.")
 @options.gallery
 @options.evaluating
-def features() -> None:
+def features(**given: Any) -> Any:
     """Evaluate features or hash codes, with labels or pairs.
 
     Each FILE, bundle, folder or zip given without an option gets its roles from names and shapes.
     """
+    return _run("evaluation", "features", given)
+
+
+@main.command(cls=Guarded)
+@options.pooling
+def pool(**given: Any) -> Any:
+    """List the unjudged pairs as CSV, those that could move the comparison most first.
+
+    With texts, they are added, and an empty grade to fill in.
+    """
+    return _run("pooling", given)
+
+
+@main.command(cls=Guarded)
+@options.switch("--yes", "Send the pairs without asking first.")
+@options.switch("--again", "Also send the pairs whose reply could not be read.")
+@options.pooling
+def judge(**given: Any) -> Any:
+    """Have a model grade the unjudged pairs, and print its grades as CSV.
+
+    OPENAI_BASE_URL, OPENAI_API_KEY and RANKSCOPE_JUDGE_MODEL say where and which. Each reply is
+    stored at once, so the same command goes on where it stopped.
+    """
+    return _run("model_judging", given)

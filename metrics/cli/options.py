@@ -39,7 +39,7 @@ def choice(flag: str, values: list[str], text: str) -> Decorator:
 
 
 def analyses(*names: str) -> Decorator:
-    kind = click.Choice(["intervals", "overlap", *names])
+    kind = click.Choice(["intervals", "overlap", "answers", *names])
     text = "Add a table, at the largest K. Repeatable."
     return click.option("--analyse", "--analyze", "analyse", multiple=True, type=kind, help=text)
 
@@ -67,6 +67,7 @@ run_texts = _stacked(
     click.option(
         "--doc-texts", "gallery_texts", multiple=True, metavar="FILE", help="The documents' texts."
     ),
+    many("--judgments", "FILE", "Judgments to add to the qrels, such as a graded pool."),
 )
 
 conventions = _stacked(
@@ -88,6 +89,17 @@ reading = _stacked(
         "The column, by name or from 1, of the query, doc, rank, score, distance, grade, label or "
         "text.",
     ),
+)
+
+pooling = _stacked(
+    click.argument("qrels"),
+    click.argument("files", nargs=-1, metavar="RUN..."),
+    one("--depth", "N", "How far down each run to look.  [default: 10, or 100 with a budget]"),
+    one("--budget", "N", "The most pairs to take."),
+    switch("--all-queries", "Also take the queries that have no judgment at all."),
+    run_texts,
+    conventions,
+    reading,
 )
 
 evaluating = _stacked(
@@ -119,6 +131,7 @@ evaluating = _stacked(
     one("--show", "QUERY", "Show what one query returned."),
     one("--slice", "BY", "Break the means down by class, relevant, or a column of --attributes."),
     many("--attributes", "FILE", "A table with a row for each query."),
+    many("--answers", "FILE", "Answer scores and latencies by query_id and system, to analyse."),
     click.option(
         "--curve", multiple=True, type=click.Choice(list(CURVES)), help="Show a curve. Repeatable."
     ),

@@ -75,7 +75,7 @@ def _itself(values: Array) -> Array:
     return values.astype(np.float64)
 
 
-def _log_discount(position: Array) -> Array:
+def log_discount(position: Array) -> Array:
     discount: Array = 1 / np.log2(position + 1)
     return discount
 
@@ -165,7 +165,7 @@ def average_precision(view: View, k: Array) -> Array:
     is_share=False,
 )
 def dcg(view: View, k: Array) -> Array:
-    return view.graded.total(k, _log_discount, view.gain)
+    return view.graded.total(k, log_discount, view.gain)
 
 
 @measure(
@@ -177,7 +177,7 @@ def dcg(view: View, k: Array) -> Array:
     graded=True,
 )
 def ndcg(view: View, k: Array) -> Array:
-    return ratio(dcg(view, k), view.ideal(k).total(k, _log_discount, view.gain))
+    return ratio(dcg(view, k), view.ideal(k).total(k, log_discount, view.gain))
 
 
 @measure("ACG", "The mean grade of the top k.", cut=Cut.REQUIRED, graded=True, is_share=False)

@@ -74,6 +74,8 @@ def _coded_in_runs(ids: Column) -> tuple[Column, Array]:
 
 
 def _read(part: Part, kind: str) -> tuple[Entries, Table | None]:
+    if isinstance(part.content, Entries):
+        return part.content, None
     if isinstance(part.content, Mapping):
         lengths, doc, value = flattened(part.name, part.content, kind)
         queries, query = coded(texts_of(list(part.content)))

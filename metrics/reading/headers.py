@@ -29,9 +29,10 @@ NAMES = {
         "text": "text querytext doctext contents content pagecontent body caption sentence "
         "question query passage document title",
         "title": "title",
+        "source": "source",
         "texts": "retrievedcontexts retrievedtexts retrievedpassages contexts texts passages",
         "answer": "answerscore answerquality answercorrectness correctness correct iscorrect "
-        "quality exactmatch em f1",
+        "quality answeraccuracy answerf1 accuracy exactmatch em f1",
         "latency": "latency latencyms latencys latencysec latencyseconds responsetime elapsed",
         "scores": "scores retrievedscores similarities",
         "vector": "vector vectors embedding embeddings emb feature features code codes hash values",

@@ -62,3 +62,24 @@ def confusion_figure(table: pd.DataFrame) -> go.Figure:
     )
     figure.update_xaxes(**named_ticks(names))
     return figure.update_yaxes(autorange="reversed", showgrid=False, **named_ticks(names))
+
+
+def latency_figure(board: Board, quality: pd.DataFrame) -> go.Figure:
+    figure = new_figure("Latency: the median ●, and the 95th percentile ▶", "Mean answer score")
+    for _, row in quality.iterrows():
+        mean = pd.Series([row["answer"], np.nan])
+        figure.add_scatter(
+            x=[row["median_latency"], row["p95_latency"]],
+            y=[row["answer"]] * 2,
+            error_y=whiskers(mean, row["low"], row["high"]),
+            name=literal(row["system"]),
+            marker={"symbol": ["circle", "triangle-right"], "size": 11},
+            line={"color": colour_of(board, row["system"]), "width": 1},
+            hovertemplate="<b>%{y:.4f}</b> at %{x:.4g}",
+        )
+    return figure.update_xaxes(rangemode="tozero")
+
+
+def evidence_figure(board: Board, evidence: pd.DataFrame) -> go.Figure:
+    table = evidence.rename(columns={"evidence": "slice", "answer": "mean"})
+    return slice_figure(board, table, "A relevant item is", "Answer score")

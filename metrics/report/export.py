@@ -34,12 +34,16 @@ BOLD = {"markdown": "**%s**", "latex": r"\textbf{%s}"}
 def to_csv(table: pd.DataFrame, signature: str) -> str:
     """Unrounded values, and the signature in the first row of a last column."""
     table = table.reset_index(drop=True)
-    inert = re.compile(_FORMULA)
+    return to_bare_csv(table.assign(signature=pd.Series([signature])))
+
+
+def to_bare_csv(table: pd.DataFrame) -> str:
+    table, inert = table.copy(), re.compile(_FORMULA)
     for column in table:
         if not pd.api.types.is_numeric_dtype(table[column]):
             # A spreadsheet would run text that starts like a formula.
-            table[column] = table[column].astype(str).str.replace(inert, "'", regex=True)
-    table["signature"] = pd.Series([signature])
+            texts = table[column].astype("string").fillna("").astype(object)
+            table[column] = texts.str.replace(inert, "'", regex=True)
     return table.to_csv(index=False, lineterminator="\n")
 
 

@@ -14,6 +14,7 @@ from . import export, tables
 from .board import Board, Row
 from .comparisons import MARKS, Contest, comparisons, marks
 from .expectation import Expectation
+from .unknowns import reversals
 
 _LATEX_MARKS = {BETTER: r"\rlap{$^\uparrow$}", WORSE: r"\rlap{$^\downarrow$}"}
 
@@ -36,7 +37,7 @@ class Findings:
     @property
     def notes(self) -> list[str]:
         compared = [] if self.comparisons is None else self.comparisons.attrs["notes"]
-        return [*self.board.notes, *compared, *self.more_notes]
+        return [*self.board.notes, *reversals(self.board), *compared, *self.more_notes]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         board = self.board

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..analysis.likeness import fuse, overlap
 from ..engine.blocks import Progress, share_of
+from ..reading.parts import Part
 from ..reading.recognise import part_of
 from ..sources.run import Run
 from .board import Board
@@ -36,7 +37,7 @@ def with_fusion(board: Board) -> tuple[Board, pd.DataFrame]:
     def find() -> tuple[Run, pd.DataFrame]:
         run = fuse(board.sources, **first.settings)
         assert isinstance(first.source, Run)
-        return Run(part_of(run, FUSED), first.source.qrels), run
+        return Run(part_of(run, FUSED), Part(FUSED, first.source.qrels)), run
 
     source, run = board.remembered(FUSED, find)
     name = FUSED + "'" * any(system == FUSED for system in board.systems)

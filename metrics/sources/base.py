@@ -15,6 +15,7 @@ from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
+from ..reading.parts import Part
 from ..reading.table import Column
 from .origin import Origin
 
@@ -46,6 +47,7 @@ class Source(ABC):
     default_preset: str
     direction = "rows"
     repeats = 0  # the repeated results that were removed
+    log: Part | None = None  # what else a RAG log says about each query
     _sides = ("queries", "gallery")
 
     _origin: Origin

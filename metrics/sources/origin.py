@@ -60,7 +60,8 @@ class Origin:
         names = list(signature(kind.__init__).parameters)[1:]
         given = dict(zip(names, values, strict=False)) | dict(named)
         files = ((k, v) for k, v in given.items() if k not in _SETTINGS and v is not None)
-        return cls(kind, tuple((name, Location.of(data)) for name, data in files))
+        each = ((k, one) for k, v in files for one in (v if _is_several(k, v) else [v]))
+        return cls(kind, tuple((name, Location.of(data)) for name, data in each))
 
     def of_source(self, source: Any) -> "Origin":
         """With the settings that the source has now, which may be another direction's."""
@@ -73,5 +74,12 @@ class Origin:
         return replace(self, settings=tuple((name, getattr(source, name)) for name in accepted))
 
     def open(self) -> Any:
-        parts = {name: location and location.open() for name, location in self.files}
-        return self.kind(**parts, **dict(self.settings))
+        parts: dict[str, list[Any]] = {}
+        for name, location in self.files:
+            parts.setdefault(name, []).append(location and location.open())
+        named = {name: held if len(held) > 1 else held[0] for name, held in parts.items()}
+        return self.kind(**named, **dict(self.settings))
+
+
+def _is_several(argument: str, value: object) -> bool:
+    return argument == "judgments" and isinstance(value, list | tuple)

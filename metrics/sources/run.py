@@ -16,8 +16,11 @@ from ..phrases import a_few, counted
 from ..ragged import Array
 from ..ranking.hits import Hits, Judgments, Needs, locate
 from ..ranking.lists import Lists
-from ..reading.entries import coded, read_qrels, read_run
+from ..reading.entries import Entries, coded, read_qrels, read_run
+from ..reading.judgments import merged, read_judgments
+from ..reading.parts import Part
 from ..reading.recognise import part_of
+from ..reading.records import Log
 from ..reading.table import Column, joined
 from ..threads import in_order
 from .base import Source
@@ -38,6 +41,9 @@ class Run(Source):
     once, at its first place. ``qrels`` is a path, ``{query: {doc: grade}}``, ``{query: [doc, …]}``
     or a data frame. Ids are compared as text.
 
+    ``judgments`` adds to the qrels, and wins where they differ: one more such thing, or a list of
+    them. A blank grade in it is no judgment.
+
     >>> from rankscope import metrics
     >>> source = metrics.Run({"q": ["a", "b"]}, {"q": {"b": 1}})
     >>> metrics.evaluate(source, ["RR"]).means
@@ -46,10 +52,12 @@ class Run(Source):
 
     default_preset = "rag"
 
-    def __init__(self, run: Any, qrels: Any) -> None:
+    def __init__(self, run: Any, qrels: Any, *, judgments: Any = None) -> None:
         super().__init__()
-        self.qrels = part_of(qrels, "qrels")
-        ranked, judged = read_run(part_of(run, "run")), read_qrels(self.qrels)
+        ranked, self.log = _read(part_of(run, "run"))
+        more = judgments if isinstance(judgments, list | tuple) else [judgments]
+        additions = [read_judgments(part_of(one, "judgments")) for one in more if one is not None]
+        self.qrels = judged = merged(read_qrels(part_of(qrels, "qrels")), additions)
         self.name = ranked.name
         self._notes = [*ranked.notes, *judged.notes]
 
@@ -246,6 +254,12 @@ class Run(Source):
 
     def item_ids(self, items: Array) -> Column:
         return self._items.take(items).cast(pa.string())
+
+
+def _read(run: Part) -> tuple[Entries, Part | None]:
+    """The entries, and what else a RAG log says about each query."""
+    is_log = isinstance(run.content, Log)
+    return read_run(run), Part(run.name, run.content.fields) if is_log else None
 
 
 def _some(ids: Column) -> str:

@@ -11,11 +11,14 @@ from metrics.report import breakdown_figures as figures
 from metrics.report import tables
 from metrics.report.board import Board
 from metrics.report.comparisons import comparable_measures
+from metrics.report.unknowns import any_answers, cut_measures
 from metrics.sources.scored import ScoredSource
 
+from .answers_view import show_answers
 from .compare_tab import contest_of
 from .desk import Desk
 from .likeness_view import show_likeness
+from .unjudged_view import show_unjudged
 from .widgets import (
     choose_direction,
     choose_measure,
@@ -36,6 +39,8 @@ def show_breakdown(desk: Desk, board: Board) -> None:
     views: dict[str, tuple[Callable[..., None], object]] = {
         "Slices": (_show_slices, comparable_measures(board)),
         "Overlap": (show_likeness, len(sources) > 1),
+        "Unjudged": (show_unjudged, cut_measures(board)),
+        "Answers": (show_answers, any_answers(board, desk.extras().answers)),
         "Scores": (_show_scores, all(isinstance(s, ScoredSource) for s in sources)),
         "Hubs": (_show_hubs, sources[0].gallery_size),
         "Confusions": (_show_confusions, all(s.query_classes() for s in sources)),

@@ -10,12 +10,14 @@ import streamlit as st
 from metrics import memory
 from metrics.assembly.extras import Extras
 from metrics.assembly.roles import guess_roles
+from metrics.assembly.run_roles import is_pool
 from metrics.assembly.systems import Plan, plan_systems
 from metrics.assembly.workspace import Placing, Workspace
 from metrics.errors import InputError
 from metrics.reading.files import File
 from metrics.reading.folder import Folder
 from metrics.reading.parts import Part
+from metrics.report.board import Request
 from metrics.sources.base import Source
 
 from .batch import Batch, Loaded, Origin
@@ -49,6 +51,7 @@ class Desk:
         self.refusals: list[str] = []
         self.choices = Choices(kind)
         self.scoring: dict[str, Any] = {}
+        self.request = Request()  # as last chosen
         self.is_new = True
         self._numbers = count()
         self._sources: dict[tuple[Plan, tuple[Any, ...]], Source] = {}
@@ -73,13 +76,13 @@ class Desk:
         return files
 
     def add(self, batch: Batch) -> None:
-        """A workspace replaces everything, and other files replace the example."""
+        """A workspace replaces everything, and files other than a graded pool the example."""
         self.refusals, self.is_new = batch.refusals, False
         if batch.workspace:
             self.remove(*self.items)
             self.choices.clear()
             self.choices.update(batch.workspace.choices)
-        elif batch.files:
+        elif not all(is_pool(part) for loaded in batch.files for part in loaded.parts):
             self.remove(*(item for item in self.items if item.origin is Origin.EXAMPLE))
         for loaded in batch.files:
             self.items += self._items(loaded, batch.origin)
@@ -148,7 +151,7 @@ class Desk:
         self._sources = {
             key: source
             for key, source in self._sources.items()
-            if all(p in loaded for _, p in key[0].parts)
+            if loaded >= {*dict(key[0].parts).values(), *key[0].judgments}
         }
 
     def roles(self) -> dict[Part, str]:

@@ -47,7 +47,7 @@ def show_results(desk: Desk, row: DeltaGenerator, **scoring: Any) -> None:
             if not systems:
                 return
             with row:
-                request = choose_request(desk, next(iter(systems.values())))
+                request = desk.request = choose_request(desk, next(iter(systems.values())))
             with progress_bar("Evaluating") as progress:
                 board = Board(systems, replace(request, curves=USUAL_CURVES), progress)
             for note in board.notes:

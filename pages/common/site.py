@@ -37,6 +37,12 @@ PAGES = {
         ":material/scatter_plot:",
         "The precision@top-R plot and mAP, from embeddings or hash codes with labels or pairs.",
     ),
+    "judge": Entry(
+        "Judge",
+        ":material/gavel:",
+        "An unjudged document counts as irrelevant, which punishes the system that finds new ones. "
+        "Grade those that matter most, and see what it does to the scores.",
+    ),
 }
 
 

@@ -11,6 +11,7 @@ from metrics.report.html_tables import legend, summary_table
 from .curves_tab import curve_options, holding, show_curve
 from .desk import Desk
 from .text import literal, show_list
+from .unjudged_view import show_reversal
 from .widgets import csv_button, footer, show_table
 
 
@@ -22,6 +23,7 @@ def show_summary(desk: Desk, board: Board) -> None:
         st.caption(literal(legend(board, intervals)))
         csv_button(board, "summary", lambda: tables.summary(board))
 
+    show_reversal(desk, board)
     if gap := board.trec_eval_gap():
         with footer():
             st.markdown(f":material/info: {literal(gap)}", width="content")

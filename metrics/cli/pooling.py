@@ -1,0 +1,41 @@
+"""``rankscope pool``."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import click
+import pandas as pd
+
+from ..analysis.captions import Captions
+from ..analysis.shortlist import Shortlist
+from ..analysis.unknown import pooled, shortlist_for
+from ..judging.sets import with_texts
+from ..phrases import counted
+from ..report.export import to_bare_csv
+from .inputs import Inputs, split
+from .output import write_notes
+from .progress import progress_bar
+
+
+def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, Shortlist, Captions]:
+    changes = dict(split(text, "set", "KEY=VALUE") for text in options["set"])
+    with progress_bar("Reading"):
+        inputs = Inputs("runs", options)
+        runs = {name: plan.build() for name, plan in inputs.plans.items()}
+        depth, budget = options["depth"], options["budget"]
+        shortlist = shortlist_for(runs, depth, budget, options["preset"], changes)
+        pool = pooled(shortlist, budget, options["all_queries"])
+    notes = [*inputs.notes, *(n for run in runs.values() for n in run.notes(shortlist.conventions))]
+    if not options["all_queries"] and (left := shortlist.unjudged_queries):
+        notes.append(
+            f"Left out: {counted(left, 'query')} with no judgments. --all-queries adds them."
+        )
+    write_notes(list(dict.fromkeys(notes)))
+    return pool, shortlist, inputs.extras.captions
+
+
+def run(options: Mapping[str, Any]) -> int:
+    pool, _, captions = gathered(options)
+    has_texts = options["query_texts"] or options["gallery_texts"]
+    click.echo(to_bare_csv(with_texts(pool, captions) if has_texts else pool), nl=False)
+    return 0

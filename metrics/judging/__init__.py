@@ -1,0 +1,1 @@
+"""Judging sets: their storage, a model as judge, and its audit."""

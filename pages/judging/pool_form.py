@@ -1,0 +1,80 @@
+"""From the loaded runs to a pool: to judge here, or to take elsewhere."""
+
+import streamlit as st
+
+from metrics.analysis.unknown import DEPTH_FOR_A_BUDGET, USUAL_DEPTH, pooled, shortlist_for
+from metrics.assembly.systems import lacking
+from metrics.errors import InputError
+from metrics.judging.sets import JudgingSet, with_texts
+from metrics.phrases import a_few, counted
+from metrics.report.export import to_bare_csv
+
+from ..common import site
+from ..common.batch import Batch
+from ..common.desk import Desk
+from ..common.text import literal
+from ..common.uploads import drop_zone
+from ..common.widgets import controls, download, footer
+from .current import PARAMETER, earlier_sets, enter
+
+
+def show_pool_form() -> None:
+    desk = Desk.of("runs")
+    st.markdown(site.PAGES["judge"].gives)
+    for key, size in earlier_sets().items():
+        label, address = f"Back to the set of {counted(size, 'pair')}", {PARAMETER: key}
+        st.button(label, key, on_click=st.query_params.update, args=(address,), type="tertiary")
+    desk.refresh()
+
+    def add(batch: Batch) -> None:
+        desk.add(batch)
+        site.send_to("runs")
+
+    if lacking("runs", desk.roles()):
+        drop_zone("Drop the qrels, the runs and their texts", "judge", add)
+        if not desk.items:
+            icon = ":material/play_arrow:"
+            st.button("Try an example", on_click=desk.load_example, type="primary", icon=icon)
+        return
+    _show_pool(desk)
+    drop_zone("Graded elsewhere? Drop the file here, and it adds to the qrels", "judge", add)
+
+
+def _show_pool(desk: Desk) -> None:
+    systems, errors = desk.systems()
+    if errors:
+        raise InputError(errors[0])
+    choose, request, captions = desk.choices, desk.request, desk.extras().captions
+    with controls():
+        usual = DEPTH_FOR_A_BUDGET if choose.get("pool.budget") else USUAL_DEPTH
+        depth = choose.number(
+            "pool.depth", "Depth", usual, width=130, help="How far down each run."
+        )
+        budget = choose.number("pool.budget", "Most pairs", placeholder="all", width=130)
+        everything = choose.toggle("pool.all", "Also queries with no judgments")
+    with st.spinner("Pooling"):
+        shortlist = shortlist_for(systems, depth, budget, request.preset, dict(request.changes))
+        pool = pooled(shortlist, budget, everything)
+    where = literal(f"the top {shortlist.depth} of {a_few(systems)}")
+    if pool.empty:
+        st.success(f"Everything in {where} is judged.")
+        return
+    st.markdown(
+        f"**{counted(len(pool), 'unjudged pair')}** from {where}. Those that could move the "
+        "comparison most come first."
+    )
+    if not captions.columns:
+        st.info("No texts are loaded, so you would see only ids. Add them below.")
+    with footer():
+        if st.button("Start judging", type="primary", icon=site.PAGES["judge"].icon):
+            with st.spinner("Storing the set"):
+                enter(JudgingSet.create(pool, shortlist, captions))
+            st.rerun()
+        download(
+            "Download the pool",
+            "rankscope-pool.csv",
+            lambda: to_bare_csv(with_texts(pool, captions)),
+        )
+        st.caption(
+            "Starting stores the pool, its texts, the qrels and the runs' tops on this server."
+        )
