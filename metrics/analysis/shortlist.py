@@ -49,7 +49,7 @@ class Shortlist:
 
     @lazy
     def systems(self) -> list[str]:
-        return self.tops["system"].unique().tolist()
+        return list(self.tops["system"].unique())
 
     @property
     def top_grade(self) -> float:

@@ -54,7 +54,7 @@ def unjudged(
         )
     settled = next(iter(runs.values())).settle(preset, conventions)[1]
     table = scenarios(Shortlist.of(runs, k, settled), measure)
-    dropped = conventions | {"unjudged": "drop"}
+    dropped: dict[str, Any] = conventions | {"unjudged": "drop"}
     only = [evaluate(run, measure, preset, **dropped).means[measure] for run in runs.values()]
     table.insert(2, "judged_only", only)
     if settled.unjudged == "drop":

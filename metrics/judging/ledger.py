@@ -51,7 +51,7 @@ class Ledger:
         return places[np.argsort(skips.reindex(places).fillna(0), kind="stable")].tolist()
 
     def to_audit(self) -> list[int]:
-        """The model's pairs in a random order that is fixed for the set, so any start is a sample."""
+        """The model's pairs, in a random order that is fixed for the set."""
         seed = hashlib.sha256(self.set.id.encode()).digest()
         order = pd.Index(np.random.default_rng(list(seed)).permutation(len(self.set.pool)))
         return self._skipped_last(

@@ -56,7 +56,7 @@ class Errand:
             f"{self.endpoint.place}.": self.to_send,
             f"{counted(self.pairs - self.to_send, 'pair')} will reuse a reply to the same "
             "texts.": self.pairs > self.to_send,
-            f"In {counted(self.cut, 'pair')}, a text is cut to {LONGEST_TEXT:,} characters.": self.cut,
+            f"Cut to {LONGEST_TEXT:,} characters a text: {counted(self.cut, 'pair')}.": self.cut,
             f"Left out for lack of a text: {counted(self.textless, 'pair')}.": self.textless,
             "Nothing is left to send.": not self.pairs,
         }
@@ -114,8 +114,8 @@ class Errand:
         if self._failures:
             lines.append(
                 Alert(
-                    f"{counted(outcomes['failed'], 'pair')} got no reply from {self.endpoint.place} "
-                    f"({self._failures[-1]}). Start again to go on."
+                    f"{counted(outcomes['failed'], 'pair')} got no reply from "
+                    f"{self.endpoint.place} ({self._failures[-1]}). Start again to go on."
                 )
             )
         return lines

@@ -29,7 +29,7 @@ def read_answers(
     notes = []
     for part in tables:
         fields = read_fields(part)
-        if (column := field_for("system", fields)) is None:
+        if (column := field_for("system", fields.columns)) is None:
             found[_owner(part, systems)] = _scores(part, fields)
             continue
         by_key = {key_of(name): name for name in systems}
@@ -60,14 +60,14 @@ def _owner(part: Part, systems: Sequence[str]) -> str:
 
 
 def _scores(part: Part, fields: pd.DataFrame) -> pd.DataFrame:
-    answer = field_for("answer", fields) or field_for("score", fields)
+    answer = field_for("answer", fields.columns) or field_for("score", fields.columns)
     for column, name in ((fields.index.name, "query_id"), (answer, "answer_score")):
         if column is None:
             raise InputError(f"{part.name} has no column named {name}: it has {a_few(fields, 12)}.")
     if not fields.index.is_unique:
         twice = quoted(fields.index[fields.index.duplicated()][0])
         raise InputError(f"{part.name} has two rows for the query {twice} and one system.")
-    latency = field_for("latency", fields)
+    latency = field_for("latency", fields.columns)
     scores = pd.DataFrame({"answer": _numbers(part, fields, answer)}, fields.index)
     unit = 1000 if _IN_SECONDS.fullmatch(key_of(latency or "")) else 1
     return scores.assign(latency=_numbers(part, fields, latency) * unit)

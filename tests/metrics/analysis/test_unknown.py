@@ -1,0 +1,124 @@
+import json
+import math
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pytest import approx
+
+from metrics import InputError, Matrix, Run, analysis, evaluate
+from metrics.assembly.roles import guess_roles
+from metrics.cli.main import main
+from metrics.reading.recognise import parts_at
+
+QRELS = {"q1": {"a": 2, "b": 0}, "q2": {"a": 1}}
+RUNS = {
+    "old": {"q1": ["a", "b"], "q2": ["s", "a"], "q3": ["z"]},
+    "new": {"q1": ["-x", "y", "a"], "q2": ["s", "a"], "q3": ["z"]},
+}
+SECOND = 1 / math.log2(3)
+
+
+def sources(qrels=QRELS, **options):
+    return {name: Run(run, qrels, **options) for name, run in RUNS.items()}
+
+
+def test_the_scenarios_change_the_ideal_too():
+    table = analysis.unjudged(sources(), "nDCG@2")
+    assert table.set_index("system").to_dict("index") == {
+        "old": approx(
+            {"judged": 0.75, "judged_only": 1, "if_irrelevant": (1 + SECOND) / 2, "if_top_grade": 1}
+        ),
+        "new": approx(
+            {"judged": 0.25, "judged_only": 1, "if_irrelevant": SECOND / 2, "if_top_grade": 1}
+        ),
+    }
+    other = (1 / (1 + SECOND) + 1) / 2
+    assert table.attrs["warnings"] == [
+        f"If the 3 unjudged in new's top 2 had grade 2, new would pass old: nDCG@2 1.0000 against "
+        f"{other:.4f}."
+    ]
+
+
+def test_unjudged_documents_that_both_share_reverse_nothing():
+    runs = {"good": ["a", "s", "t"], "poor": ["b", "s", "t"]}
+    table = analysis.unjudged({n: Run({"q1": run}, QRELS) for n, run in runs.items()}, "P@3")
+    assert table["if_top_grade"][1] > table["if_irrelevant"][0]
+    assert table.attrs["warnings"] == []
+
+
+def test_counting_the_unjudged_again_is_a_scenario_when_they_are_dropped():
+    runs = {"one": ["x", "y", "a"], "two": ["b", "a"]}
+    runs = {name: Run({"q1": run}, QRELS) for name, run in runs.items()}
+    first = analysis.unjudged(runs, "RR@3", unjudged="drop").attrs["warnings"][0]
+    assert first.endswith("as irrelevant, two would pass one: RR@3 0.5000 against 0.3333.")
+
+
+def test_an_empty_ranking_still_counts_as_zero():
+    table = analysis.unjudged({"one": Run({"q1": ["a"], "q2": []}, QRELS)}, "P@1")
+    assert table["if_irrelevant"].tolist() == [0.5]
+
+
+def test_the_pool_puts_what_divides_the_systems_first():
+    def pairs(*arguments, **options):
+        return analysis.pool(sources(), *arguments, **options).to_numpy().tolist()
+
+    assert pairs() == [["q1", "-x"], ["q1", "y"], ["q2", "s"]]
+    assert pairs(1) == [["q1", "-x"], ["q2", "s"]]
+    assert pairs(budget=1) == [["q1", "-x"]]
+    assert pairs(all_queries=True)[-1] == ["q3", "z"]
+
+
+def test_what_has_no_unjudged_top_is_refused():
+    for call, message in (
+        (lambda: analysis.unjudged(sources(), "AP"), "a measure with a cut"),
+        (lambda: analysis.pool({"m": Matrix([[1]])}), "Only runs"),
+        (lambda: analysis.pool(sources(), 0), "The depth"),
+        (lambda: analysis.pool(sources() | {"x": Run(QRELS, {"q1": ["a"]})}), "different qrels"),
+    ):
+        with pytest.raises(InputError, match=message):
+            call()
+
+
+def test_a_pool_goes_out_and_comes_back(save):
+    files = [save(f"{name}.json", data) for name, data in {"qrels": QRELS, **RUNS}.items()]
+
+    def run(*words):
+        return CliRunner().invoke(main, words, catch_exceptions=False)
+
+    def outcome(*more):
+        found = json.loads(run("runs", *files, "-m", "P@2", "--format=json", *more).stdout)
+        warned = any("would pass" in note for note in found["notes"])
+        return [result["means"]["P@2"] for result in found["results"]], warned
+
+    assert outcome() == ([0.5, 0.25], True)
+    assert run("pool", *files, "--depth=2").stdout == "query_id,doc_id\nq1,'-x\nq1,y\nq2,s\n"
+    form = run("pool", *files, "--doc-texts", save("d.json", {"y": "=1+1,\nor two"})).stdout
+    assert form.splitlines()[2] == """q1,y,,,"'=1+1, or two\""""
+    assert "no grades yet" in run("runs", *files, "--judgments", save("pool.csv", form)).stderr
+    save("pool.csv", form.replace("-x,", "-x,1").replace("y,,", "y,0,"))
+    assert outcome("--judgments=pool.csv") == ([0.5, 0.5], False)
+
+
+def test_later_judgments_win_and_say_so():
+    more = pd.DataFrame({"query_id": ["q1", "q1"], "doc_id": ["b", "y"], "grade": [1, None]})
+    result = evaluate(sources(judgments=[{"q3": ["z"]}, more])["old"], "P@2")
+    assert result.per_query["P@2"].to_dict() == {"q1": 1, "q2": 0.5, "q3": 0.5}
+    assert "judgments adds 0 judgments to qrels, and changes 1." in result.notes
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "role"),
+    [
+        ("more.txt", "q1 0 x 1\n", "judgments"),
+        ("pool.csv", "query_id,doc_id,grade\nq1,a,0\nq1,x,\nq9,x,1\nq9,y,1\n", "judgments"),
+        ("train.txt", "q9 0 x 1\n", "unused"),
+        ("other.txt", "q1 0 a 0\n", "unused"),
+    ],
+)
+def test_a_second_file_of_judgments_is_added_only_if_it_fits(save, name, text, role):
+    files = {"qrels.txt": "q1 0 a 2\nq2 0 a 1\n", name: text, "bm25.run": "q1 Q0 a 1 2.5 s\n"}
+    parts = [part for file in files for part in parts_at(save(file, files[file]))]
+    assert list(guess_roles("runs", parts, {}).values()) == ["qrels", role, "run"]
+    if role == "judgments":
+        assert list(guess_roles("runs", parts[::-1], {}).values()) == ["run", role, "qrels"]

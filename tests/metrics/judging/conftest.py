@@ -1,0 +1,35 @@
+import pytest
+
+from metrics import Run
+from metrics.analysis.captions import Captions
+from metrics.analysis.unknown import pooled, shortlist_for
+from metrics.judging.sets import JudgingSet
+from metrics.reading.parts import Part
+from metrics.reading.texts import read_texts
+from tests.model_server import model_server
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("RANKSCOPE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with model_server(monkeypatch) as server:
+        yield server
+
+
+@pytest.fixture
+def new_set():
+    """One query, whose pool is d0, d1, … with these texts, in that order. The top grade is 3."""
+
+    def create(*texts):
+        docs = {f"d{number}": text for number, text in enumerate(texts)}
+        runs = {"mine": Run({"q": list(docs)}, {"q": {"known": 3}})}
+        shortlist = shortlist_for(runs, len(docs), None, None, {})
+        shelves = ([read_texts(Part("texts", by_id))] for by_id in ({"q": "why"}, docs))
+        return JudgingSet.create(pooled(shortlist, None), shortlist, Captions(*shelves))
+
+    return create
