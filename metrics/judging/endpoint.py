@@ -77,10 +77,11 @@ class Endpoint:
             )
             return str(completion.choices[0].message.content or "")
         except openai.APIStatusError as error:
-            if options and error.status_code == 400 and "temperature" in error.message:
+            cause = f"{error.status_code}: {' '.join(error.response.text.split())}"
+            if options and error.status_code == 400 and "temperature" in cause:
                 self._options = {}  # some hosted models take none
                 return self.ask(prompt)
-            cause = error.message.replace(self.key, "…") if self.key else error.message
+            cause = cause.replace(self.key, "…") if self.key else cause
             lasting = error.status_code < 400 or error.status_code in (401, 402, 403, 404)
             raise RequestError(cause[:_LONGEST_ERROR], lasting) from None
         except openai.APIError as error:

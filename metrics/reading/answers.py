@@ -30,7 +30,8 @@ def read_answers(
     for part in tables:
         fields = read_fields(part)
         if (column := field_for("system", fields.columns)) is None:
-            found[_owner(part, systems)] = _scores(part, fields)
+            owner = _owner(part, systems)
+            found[owner] = _scores(part, fields)
             continue
         by_key = {key_of(name): name for name in systems}
         for label, rows in fields.groupby(fields[column].fillna("").map(id_of), sort=False):

@@ -79,7 +79,7 @@ def test_a_refusal_or_a_redirect_ends_the_run_and_shows_no_key(
         ("/v1/chat/completions", "Bearer sesame")
     ]
     assert "9 pairs got no reply" in lines[-1]
-    assert "sesame" not in lines[-1]
+    assert "no, Bearer …" in lines[-1]
 
 
 def test_concurrency_is_bounded_and_a_stopped_run_pays_nothing_twice(server, new_set, monkeypatch):
