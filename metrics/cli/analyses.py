@@ -15,7 +15,7 @@ from ..report.board import Board
 from ..report.comparisons import comparable_measures
 from ..report.likeness import overlaps, with_fusion
 from ..report.query_view import query_view
-from ..report.unknowns import cut_measures, downstream, downstream_tables, unjudged_table
+from ..report.unknowns import cut_measures, downstream, downstream_tables, unjudged_tables
 
 
 def more_tables(
@@ -40,7 +40,7 @@ def more_tables(
         "intervals": lambda: tables.intervals(board),
         "overlap": lambda: _by_direction(board, lambda way: overlaps(board, way, progress)),
         "fusion": lambda: tables.summary(with_fusion(board)[0]),
-        "unjudged": lambda: _unjudged(board),
+        "unjudged": lambda: unjudged_tables(board, cut_measures(board) or [f"nDCG@{k}"]),
         "scores": lambda: by_row(analysis.score_distribution),
         "hubs": lambda: by_row(analysis.hubs, k),
         "confusions": lambda: by_row(analysis.confusions, k),
@@ -63,12 +63,6 @@ def _by_direction(board: Board, find: Callable[[str], pd.DataFrame]) -> pd.DataF
     found = {direction: find(direction) for direction in board.directions}
     table = pd.concat(found, names=["direction"]).reset_index(0, drop=not board.has_directions)
     return table.reset_index(drop=True)
-
-
-def _unjudged(board: Board) -> pd.DataFrame:
-    labels = cut_measures(board) or [f"nDCG@{max(board.request.ks)}"]
-    found = {label: unjudged_table(board, label) for label in labels}
-    return pd.concat(found, names=["measure"]).reset_index(0)
 
 
 def _slices(board: Board, way: str, extras: Extras, by: str, baseline: str | None) -> pd.DataFrame:

@@ -67,6 +67,8 @@ def _request(options: Mapping[str, Any], more_measures: list[str]) -> Request:
         raise InputError("Choose either --baseline or --all-pairs.")
     single = ("per_query", "explain", "slice", "show")
     asked = sum(bool(options[name]) for name in single) + len(options["curve"] + options["analyse"])
+    if options["format"] == "csv" and (options["answers"] or "answers" in options["analyse"]):
+        raise InputError("CSV holds one table, and the answers make four. Use JSON, or --excel.")
     if options["format"] == "csv" and asked > 1:
         raise InputError(
             "CSV holds one table: choose one of --per-query, --explain, --slice, --show, a --curve "

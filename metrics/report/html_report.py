@@ -61,7 +61,7 @@ def _sections(findings: Findings, inputs: Sequence[File], command: str) -> Itera
         figure = rank_figure(plotted, rows, findings.first_rank)
         yield f"<h2>Ranks{_toward(board, direction)}</h2>{_plot(figure, 300)}"
     for name, table in findings.more_tables.items():
-        yield f"<h2>{name.capitalize()}</h2>{_table(name, table)}"
+        yield f"<h2>{name.replace('_', ' ').capitalize()}</h2>{_table(name, table)}"
 
     files = [(file.name, len(file.data), file.digest) for file in inputs]
     yield "<h2>How this was made</h2>"

@@ -64,3 +64,25 @@ def downstream(board: Board, tables: Sequence[Part], baseline: str | None) -> Do
 def downstream_tables(found: Downstream) -> dict[str, pd.DataFrame]:
     tables = {f"answer_{name}": getattr(found, name) for name in found._fields if name != "notes"}
     return {name: table for name, table in tables.items() if len(table)}
+
+
+def unjudged_tables(board: Board, labels: Sequence[str]) -> pd.DataFrame:
+    found = {label: unjudged_table(board, label) for label in labels}
+    return pd.concat(found, names=["measure"]).reset_index(0)
+
+
+def further_findings(
+    board: Board, tables: Sequence[Part], baseline: str | None
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """Whichever of the two views applies, for a report; with notes on what could not be had."""
+    found, notes = {}, []
+    try:
+        if labels := cut_measures(board)[:1]:
+            found["unjudged"] = unjudged_tables(board, labels)
+        if any_answers(board, tables):
+            outcome = downstream(board, tables, baseline)
+            found |= downstream_tables(outcome)
+            notes += outcome.notes
+    except InputError as error:
+        notes.append(str(error))
+    return found, notes

@@ -9,6 +9,7 @@ from metrics.report import tables
 from metrics.report.board import Board
 from metrics.report.comparisons import comparable_measures
 from metrics.report.findings import Findings
+from metrics.report.unknowns import further_findings
 from metrics.report.workbook import to_excel
 
 from .compare_tab import contest_of
@@ -54,15 +55,23 @@ def _show_files(desk: Desk, findings: Findings, recipe: Recipe) -> None:
     request = replace(board.request, curves=tuple(chosen_curves(desk, board)))
     request = replace(request, bands=desk.choices.is_on("bands"))
 
+    answers = desk.extras().answers
+
+    def with_more(found: Findings) -> Findings:
+        tables, notes = further_findings(
+            board, answers, found.contest.baseline if found.contest else None
+        )
+        return replace(found, more_tables=tables, more_notes=notes)
+
     def report() -> str:
         from metrics.report.html_report import html_report
 
-        plotted = replace(findings, board=Board(board.sources, request))
+        plotted = with_more(replace(findings, board=Board(board.sources, request)))
         return html_report(plotted, [file for file, _ in workspace.files], recipe.command())
 
     def workbook() -> bytes:
         bare = replace(findings, board=Board(board.sources, replace(request, curves=())))
-        sheets = bare.tables() | {"intervals": tables.intervals(board)}
+        sheets = with_more(bare).tables() | {"intervals": tables.intervals(board)}
         return to_excel(sheets, board.signature, findings.notes)
 
     to_read, to_open, to_use = st.columns(3, border=True)

@@ -18,7 +18,7 @@ def show_reversal(desk: Desk, board: Board) -> None:
     if warnings := reversals(board):
         with footer():
             line = f"Unjudged documents could change the order. {literal(warnings[0])}"
-            st.markdown(f":orange[:material/warning:] {line}", width="content")
+            st.markdown(f":orange[:material/warning:] {line}", wrap=True)
             view = {"tab": "Breakdown", "view": "Unjudged"}
             st.button("See more", on_click=desk.choices.update, args=(view,), size="small")
 

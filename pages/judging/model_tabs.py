@@ -30,10 +30,11 @@ def show_model(ledger: Ledger, choose: Choices) -> None:
     st.markdown(literal(" ".join(errand.plan())))
     if errand.unreadable:
         choose.toggle("again", f"Also send the {errand.unreadable:,} whose reply could not be read")
+    # A press must never send more than was on the page when it was made.
+    shown, st.session_state["judge.shown"] = st.session_state.get("judge.shown", 0), errand.to_send
     with footer():
-        # The key holds the count, so that a press never sends more than was shown.
-        key = f"judge.start.{errand.to_send}"
-        start = st.button("Start", key, type="primary", disabled=not errand.pairs)
+        start = st.button("Start", type="primary", disabled=not errand.pairs)
+        start &= errand.to_send <= shown
         if start:
             st.button("Stop")  # any press ends this run of the page
     if start:
