@@ -49,6 +49,7 @@ def give_back() -> None:
     import pyarrow as pa
 
     gc.collect()
+    pa.allocate_buffer(64)  # its allocator releases nothing for a thread that it has not yet met
     pa.default_memory_pool().release_unused()
     with suppress(AttributeError, OSError, TypeError):  # only glibc has this, or needs it
         ctypes.CDLL(None).malloc_trim(0)

@@ -81,7 +81,8 @@ def _numbers(part: Part, fields: pd.DataFrame, column: str | None) -> "pd.Series
         odd = filled[np.isinf(filled.astype(float))]
     else:
         odd = filled[~filled.map(is_number).astype(bool)]
-        odd = odd if len(odd) else filled
+        grouped = filled[filled.str.contains(r"[.,]\d{3}$")]
+        odd = next(cells for cells in (odd, grouped, filled) if len(cells))
     if len(odd):
         raise InputError(
             f"{part.name} holds {quoted(odd.iloc[0])} as the {column} of the query "

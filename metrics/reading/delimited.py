@@ -21,6 +21,7 @@ from ..threads import in_order
 from . import limits
 from .encoding import as_one_text
 from .files import Bytes, holds, let_go
+from .headers import column_for
 from .table import Column, Table, blanks_in, is_number
 
 SPACES = " "
@@ -79,7 +80,7 @@ def title_rows(rows: list[list[str]], spaced: bool = False) -> int:
     widths = [len(row) if spaced else sum(map(bool, row)) for row in rows]
     usual = _commonest(widths[len(rows) // 2 :])[0]
     if usual == 1 or _commonest(widths[len(rows) // 2 :])[1] < 0.9:
-        return 0
+        return 0 if spaced else _above_a_header(rows)
     for number, (row, width) in enumerate(zip(rows[:_MOST_TITLE_LINES], widths, strict=False)):
         filled = [cell for cell in row if cell]
         header_of_ids = (
@@ -91,6 +92,16 @@ def title_rows(rows: list[list[str]], spaced: bool = False) -> int:
             return number
         if cut_short and not _is_prose(filled):
             return number
+    return 0
+
+
+def _above_a_header(rows: list[list[str]]) -> int:
+    """Where blank cells make the rows uneven, only a full row of names can end the titles."""
+    for number, row in enumerate(rows[:_MOST_TITLE_LINES]):
+        if any(map(is_number, row)):
+            break
+        if 2 * sum(map(bool, row)) > len(rows[-1]):
+            return number if all(row) and column_for("query", row) is not None else 0
     return 0
 
 

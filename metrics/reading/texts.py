@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _WIDEST = 200
+_SAMPLE_ROWS = 40
+_NO_NUMBER = ["", "nan", "na", "n/a", "null", "none"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,8 @@ def id_column(names: Sequence[str]) -> int | None:
 
 def text_column(table: Table) -> int | None:
     if table.names is None:
-        return table.width - 1
+        columns = zip(*table.head(_SAMPLE_ROWS), strict=True)
+        return max((" ".join(cells).count(" "), at) for at, cells in enumerate(columns))[1]
     names = ["" if at == id_column(table.names) else n for at, n in enumerate(table.names)]
     return column_for("text", names if table.width > 1 else table.names)
 
@@ -111,7 +114,7 @@ def _from_table(part: Part, table: Table) -> Texts:
         texts = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*both, "\n"))
     at = id_column(table.names) if table.names else None
     if at is None and (not table.names or not table.names[0] or table.width == 2):
-        at = 0
+        at = int(column == 0 and table.width == 2)
     has_ids = at not in (None, column) and part.fixes.id_column is not False
     return Texts(part.name, table.texts(at or 0).cast(pa.string()) if has_ids else None, texts)
 
@@ -149,11 +152,12 @@ def read_fields(part: Part) -> "pd.DataFrame":
 def _typed(name: str, table: Table, column: int) -> Any:
     texts = table.texts(column)
     filled = np.asarray(pc.not_equal(texts, ""))
+    given = ~np.asarray(pc.is_in(pc.utf8_lower(texts), pa.array(_NO_NUMBER, texts.type)))
     values = np.full(len(table), np.nan)
     is_code = pc.any(pc.match_substring_regex(texts, r"^0\d")).as_py()
     try:
-        if filled.any() and not is_code:
-            values[filled] = table.rows(filled).numbers(name, [column])[:, 0]
+        if given.any() and not is_code:
+            values[given] = table.rows(given).numbers(name, [column])[:, 0]
             return values
     except InputError:
         pass

@@ -76,6 +76,7 @@ def test_what_is_left_out_is_said():
         (TABLE.drop(columns="answer_score"), "no column named answer_score"),
         (pd.concat([TABLE, TABLE]), "two rows for the query"),
         (TABLE.assign(answer_score="good"), '"good" as the answer_score'),
+        (TABLE.assign(latency_ms=["1.5", "1,300"] * 6), '"1,300" as the latency_ms'),
         (TABLE.assign(latency_ms=np.inf), "where a number belongs"),
         (TABLE.assign(query_id=range(12)), "None of the evaluated queries"),
     ],

@@ -122,3 +122,8 @@ def test_a_second_file_of_judgments_is_added_only_if_it_fits(save, name, text, r
     assert list(guess_roles("runs", parts, {}).values()) == ["qrels", role, "run"]
     if role == "judgments":
         assert list(guess_roles("runs", parts[::-1], {}).values()) == ["run", role, "qrels"]
+
+
+def test_a_title_above_a_half_graded_pool(save):
+    pool = save("pool.csv", "My pool,,\n,,\nquery_id,doc_id,grade\nq1,y,1\nq1,z,\nq2,s,\nq2,t,0\n")
+    assert evaluate(sources(judgments=pool)["new"], "RR").per_query["RR"]["q1"] == 0.5

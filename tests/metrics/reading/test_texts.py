@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from metrics import Matrix
+from metrics import Matrix, read
 from metrics.analysis.captions import Captions, find
 from metrics.assembly.extras import Extras
 from metrics.assembly.roles import guess_kind, guess_roles
 from metrics.assembly.systems import plan_systems
 from metrics.reading.files import File
 from metrics.reading.recognise import parts_of
-from metrics.reading.texts import read_texts
+from metrics.reading.texts import read_fields, read_texts
 from tests import samples
 
 TEXTS = {"007": '"Well," he said, and left', "8": 'a 5" nail; or two', "9": "où est le café, 文档?"}
@@ -125,3 +125,14 @@ def test_tables_about_queries_are_no_runs():
         files | {"d": "query_id,system,answer_score\n1,a,1\n", "e": "d\tsome words of text\n"}
     )
     assert list(found.values()) == ["run", "qrels", "attributes", "answers", "gallery_texts"]
+
+
+@pytest.mark.parametrize("line", ["the first text\td1", "d1\tthe first text\tchecked"])
+def test_without_a_header_the_text_is_the_wordiest_column(save, line):
+    texts = read_texts(read(save("file", f"{line}\n{line.replace('1', '2')}\n")))
+    assert texts.at(texts.places(["d2"])) == ["the first text"]
+
+
+def test_nan_is_a_missing_number_but_na_may_be_a_name(save):
+    fields = read_fields(read(save("file", "query_id,score,region\nq1,NaN,NA\nq2,0.5,EU\n")))
+    assert fields.fillna(-1).to_numpy().tolist() == [[-1, "NA"], [0.5, "EU"]]
