@@ -17,7 +17,8 @@ from ..statistics.intervals import correlation, mean_interval, t_interval
 from .comparison import better_sign, is_paired, values_by_id
 
 CAVEAT = (
-    "These are associations, not causes: easy queries tend to be both retrieved and answered well."
+    "What ties retrieval to the answers is an association, not a cause: easy queries tend to be "
+    "both retrieved and answered well."
 )
 
 

@@ -33,7 +33,8 @@ class Recipe:
     def command(self) -> str:
         """One command; or one a system, where they are too unlike to share it."""
         systems = self._systems
-        if len({(*sorted(parts), parts.get("qrels")) for parts in systems.values()}) == 1:
+        first, *rest = systems.values()
+        if all(set(parts) == set(first) and _same_qrels(first, parts) for parts in rest):
             return self._command(systems, self.contest)
         return "\n".join(self._command({name: parts}, None) for name, parts in systems.items())
 
@@ -110,6 +111,12 @@ class Recipe:
         elif self._judgments:
             arguments.append(f"judgments=[{', '.join(map(_opened, self._judgments))}]")
         return f"metrics.{_CLASSES[lead]}({', '.join(arguments)})"
+
+
+def _same_qrels(one: Mapping[str, Part], other: Mapping[str, Part]) -> bool:
+    """Logs each bring their own, which are mostly equal."""
+    mine, theirs = (parts["qrels"].content if "qrels" in parts else None for parts in (one, other))
+    return mine is theirs or (isinstance(mine, dict) and mine == theirs)
 
 
 def _location(part: Part) -> str:

@@ -1,10 +1,12 @@
 """The roles that parts can play, and the guess of which each plays."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 
 import numpy as np
 
 from ..reading.entry_columns import has_header, is_trec
+from ..reading.files import is_data
 from ..reading.parts import Part
 from ..reading.table import Table
 from .array_roles import feature_roles, is_backwards, matrix_roles
@@ -74,6 +76,7 @@ def guess_roles(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) ->
     texts = [part for part in free if part not in tables and is_texts(part)]
     given = {part: role for part, role in chosen.items() if role not in EXTRAS}
     roles = guess([part for part in free if part not in (*tables, *texts)], given)
+    texts = [part for part in texts if is_data(PurePosixPath(PurePosixPath(part.file).name))]
     roles |= {part: texts_role(kind, part, roles) for part in texts} | tables | dict(chosen)
     return {part: roles.get(part, UNUSED) for part in parts}
 

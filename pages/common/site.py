@@ -71,6 +71,6 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 def set_up() -> None:
     logo = str(_HERE / "logo.svg")
-    st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=320)
+    st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=300)
     st.logo(logo)
     st.html(f"<style>{table_style()}{(_HERE / 'style.css').read_text('utf-8')}</style>")

@@ -46,7 +46,7 @@ def test_against_scipy_and_the_definitions():
     ]
     interval = stats.ttest_1samp([0, 0.8, 0.4], 0).confidence_interval()
     assert gains.iloc[0][["answer_change", "low", "high"]].tolist() == approx([0.4, *interval])
-    assert "not causes" in notes[-1]
+    assert "not a cause" in notes[-1]
 
 
 def test_the_fields_of_a_log_with_latency_in_seconds(save):

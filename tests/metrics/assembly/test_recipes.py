@@ -87,3 +87,19 @@ def test_the_python(recipe, monkeypatch):
     found = sorted(repr(values) for values in printed if len(values) == 2)
     assert found == sorted(repr((row.system, row.result.means)) for row in recipe.board.rows)
     assert ast.parse(recipe.python()).body[0].module == "rankscope"
+
+
+def test_two_logs_and_a_graded_pool_make_one_command(save):
+    def log(found):
+        return samples.lines([{"query_id": "q", "retrieved_ids": found, "relevant_ids": ["a"]}])
+
+    files = {"one.jsonl": log(["x", "a"]), "two.jsonl": log(["y"]), "pool.txt": "q 0 x 1\n"}
+    parts = [part for name in files for part in parts_at(save(name, files[name]))]
+    plans = plan_systems(guess_roles("runs", parts, {}), {})
+    board = Board({name: plan.build() for name, plan in plans.items()}, Request(measures=("RR",)))
+    command = Recipe("runs", plans, {}, board, Contest("one")).command().replace("\\\n", "")
+    output = json.loads(
+        CliRunner().invoke(main, [*shlex.split(command)[1:], "--format=json"]).stdout
+    )
+    assert [result["means"] for result in output["results"]] == [{"RR": 1}, {"RR": 0}]
+    assert output["comparisons"][0]["difference"] == -1
