@@ -18,7 +18,7 @@ _FEATURES = " ".join(f"--{n.replace('_', '-')} {n}.npy" for n in contenders.FEAT
 class Contender:
     prepare: Callable[[Path], contenders.Call]
     tolerance: float = 1e-12
-    repeats: int = 3
+    repeats: int = 5
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _LARGEST_SHARE_TO_SELECT = 1 / 8
 _SLIGHT_SHARE = 1 / 256
 _FEWEST_GROUPS = 512
 _STRIP_COLUMNS = 256
+_COUNTED_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -56,25 +57,29 @@ def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
     scores = _by_rows(block.scores)
     queries, size = scores.shape
     listed = None if block.removed is None else ~block.removed
-    relevant = block.grades != 0
-    row, item = np.divmod(np.flatnonzero(relevant if listed is None else relevant & listed), size)
+    cells = _nonzero(block.grades)
+    row, item = np.divmod(cells if listed is None else cells[listed.take(cells)], size)
     offsets = ragged.offsets_by(row, queries)
     slot = ragged.places(offsets)
     beats = np.less if block.lower_is_better else np.greater
 
     start, tied, within = np.zeros((3, len(row)), dtype=np.int64)
-    for nth in range(slot.max(initial=-1) + 1):
-        at = np.flatnonzero(slot == nth)
-        rows = slice(None) if len(at) == queries else row[at]
+    step = _COUNTED_AT_ONCE // size
+    turns = [np.flatnonzero(slot == nth) for nth in range(slot.max(initial=-1) + 1)]
+    for at in (turn[span] for turn in turns for span in spans(len(turn), step)):
+        first, last = row[at[0]], row[at[-1]]
+        rows = slice(first, last + 1) if last - first + 1 == len(at) else row[at]
         rivals, own = scores[rows], scores[row[at], item[at], None]
         ahead, level = beats(rivals, own), rivals == own
         if listed is not None:
             ahead &= listed[rows]
             level &= listed[rows]
-        start[at], tied[at] = _count_true(ahead), _count_true(level)
-        shared = np.flatnonzero(tied[at] > 1)
-        earlier = np.arange(size) < item[at[shared], None]
-        within[at[shared]] = _count_true(level[shared] & earlier)
+        start[at], tied[at] = _count_true(ahead), 1
+        if np.count_nonzero(level) > len(at):
+            tied[at] = _count_true(level)
+            shared = np.flatnonzero(tied[at] > 1)
+            earlier = np.arange(size) < item[at[shared], None]
+            within[at[shared]] = _count_true(level[shared] & earlier)
 
     position = start + within + 1
     order = np.lexsort((position, row))
@@ -88,7 +93,7 @@ def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
 def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGroups, Array]:
     offsets, cells = ranked_cells(block, depth)
     grades = block.grades.take(cells, mode="wrap")  # the quickest mode; no cell is out of range
-    at = np.flatnonzero(grades != 0)
+    at = _nonzero(grades)
     return *locate(offsets, lambda some: block.scores_at(cells[some]), at), grades.take(
         at, mode="wrap"
     )
@@ -173,6 +178,11 @@ def _balls(block: Block, max_radius: int) -> Array:
     bins = block.scores.astype(np.int64) + np.arange(queries)[:, None] * radii
     listed = bins.ravel() if block.removed is None else bins[~block.removed]
     return np.bincount(listed, minlength=queries * radii).reshape(queries, radii).cumsum(axis=1)
+
+
+def _nonzero(grades: Array) -> Array:
+    # NumPy's quick search is for booleans, among which it takes any byte but 0 as true.
+    return np.flatnonzero(grades.view(bool) if grades.itemsize == 1 else grades != 0)
 
 
 def _count_true(mask: Array) -> Array:

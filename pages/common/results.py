@@ -59,6 +59,7 @@ def show_results(desk: Desk, row: DeltaGenerator, **scoring: Any) -> None:
 
 
 def _show_tabs(desk: Desk, board: Board) -> None:
+    show_open_query(desk, board)  # first, as it is what the user is waiting for
     bound = desk.choices.bound("tab", desk.choices.one_of("tab", list(_TABS)))
     for tab, show in zip(st.tabs(list(_TABS), **bound), _TABS.values(), strict=True):
         if tab.open:
@@ -68,4 +69,3 @@ def _show_tabs(desk: Desk, board: Board) -> None:
                 except InputError as error:
                     show_error(error)
     st.caption(f"`{board.signature}`", help="The signature: every convention behind these numbers.")
-    show_open_query(desk, board)
