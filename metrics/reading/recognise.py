@@ -19,7 +19,8 @@ from .files import File
 from .headers import column_for
 from .isolated import read_isolated
 from .parts import Part
-from .table import Table, id_of
+from .sheets import is_prose, sheet_table
+from .table import Table
 
 _MOST_STACKED = 16
 _MOST_WRAPPINGS = 3
@@ -80,7 +81,7 @@ def part_of(data: Any, argument: str) -> Part:
     elif hasattr(data, "toarray"):
         data = data.toarray()
     elif isinstance(data, pa.Table) or (hasattr(data, "iloc") and hasattr(data, "columns")):
-        return only_part(_parts(argument, "", records.from_arrow(argument, _arrow(argument, data))))
+        return only_part(_parts(argument, "", records.from_frame(argument, data)))
     elif records.is_records(data) and column_for("query", list(data[0])) is not None:
         return only_part(_parts(argument, "", records.from_records(argument, data)))
     elif hasattr(data, "__array__"):
@@ -273,7 +274,7 @@ def _isolated_parts(file: File, kind: str) -> list[Part]:
     notes = tuple(f"{file.name}: passed over, since {reason}." for reason in skipped)
     if kind != "Excel":
         return _parts(file.name, "MATLAB" if file.starts_with(b"MATLAB") else kind, contents, notes)
-    sheets = {sheet: rows for sheet, rows in contents.items() if not _is_prose(rows)} or contents
+    sheets = {sheet: rows for sheet, rows in contents.items() if not is_prose(rows)} or contents
     notes += tuple(
         f"{file.name}: passed over the sheet {quoted(sheet)}, which holds only prose."
         for sheet in contents
@@ -281,26 +282,9 @@ def _isolated_parts(file: File, kind: str) -> list[Part]:
     )
     parts = []
     for sheet, rows in sheets.items():
-        table, titles = _sheet_table(file.name, rows)
+        table, titles = sheet_table(file.name, rows)
         parts += _parts(file.name, kind, {sheet if len(sheets) > 1 else "": table}, notes + titles)
     return parts
-
-
-def _is_prose(rows: list[list[Any]]) -> bool:
-    cells = [cell for row in rows for cell in row if cell is not None]
-    return all(isinstance(c, str) for c in cells) and sum(c.count(" ") for c in cells) > 2 * len(
-        cells
-    )
-
-
-def _sheet_table(name: str, rows: list[list[Any]]) -> tuple[Table, tuple[str, ...]]:
-    width = max(map(len, rows))
-    limits.check_unpacked(name, 64 * width * len(rows))
-    cells = [[id_of(cell).strip() for cell in row] + [""] * (width - len(row)) for row in rows]
-    table = delimited.tidied(name, Table.of_values(zip(*cells, strict=True)), comments=True)
-    head = table.head(60)
-    titles = delimited.title_rows(head)
-    return delimited.tidied(name, table.after(titles)), delimited.title_notes(name, head[:titles])
 
 
 def _parquet_parts(file: File) -> list[Part]:
@@ -315,17 +299,3 @@ def _parquet_parts(file: File) -> list[Part]:
         table = source.read()
         table.validate(full=True)
         return _parts(file.name, "Parquet", records.from_arrow(file.name, table))
-
-
-def _arrow(argument: str, frame: Any) -> pa.Table:
-    if isinstance(frame, pa.Table):
-        return frame
-    labelled = frame.index.name is not None or frame.index.dtype.kind not in "iu"
-    columns = {"id": frame.index} if labelled else {}
-    if labelled and column_for("query", [str(frame.index.name)]) is not None:
-        columns = {str(frame.index.name): frame.index}
-    columns |= {str(name): frame.iloc[:, n] for n, name in enumerate(frame.columns)}
-    try:
-        return pa.table({name: pa.array(values) for name, values in columns.items()})
-    except pa.ArrowException as error:
-        raise InputError(f"{argument} has a column of mixed types: {error}") from error

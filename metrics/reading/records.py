@@ -171,3 +171,21 @@ def _keyed(name: str, ids: list[str], values: list[Any]) -> dict[str, Any]:
                 f"{name}, record {number:,} repeats the id {quoted(key)} with other values."
             )
     return keyed
+
+
+def from_frame(argument: str, frame: Any) -> dict[str, Any]:
+    return from_arrow(argument, _arrow(argument, frame))
+
+
+def _arrow(argument: str, frame: Any) -> pa.Table:
+    if isinstance(frame, pa.Table):
+        return frame
+    labelled = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+    columns = {"id": frame.index} if labelled else {}
+    if labelled and column_for("query", [str(frame.index.name)]) is not None:
+        columns = {str(frame.index.name): frame.index}
+    columns |= {str(name): frame.iloc[:, n] for n, name in enumerate(frame.columns)}
+    try:
+        return pa.table({name: pa.array(values) for name, values in columns.items()})
+    except pa.ArrowException as error:
+        raise InputError(f"{argument} has a column of mixed types: {error}") from error

@@ -39,7 +39,12 @@ def type_in(page, label, text):
     field.press("Enter")
 
 
+def wait_until_idle(page):
+    expect(page.locator(".stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
 def downloaded(page, button):
+    wait_until_idle(page)  # a button left from the last run has nothing to give
     with page.expect_download() as download:
         page.get_by_role("button", name=button).click()
     return download.value.path().read_bytes()

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.browser.actions import downloaded, drop, expect_figures
+from tests.browser.actions import downloaded, drop, expect_figures, wait_until_idle
 from tests.browser.driver import DASHBOARD, serving
 from tests.model_server import model_server
 
@@ -27,7 +27,7 @@ def start(page):
 
 def press(page, key, on):
     expect(page.locator(".document")).to_contain_text(on)
-    expect(page.locator(".stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    wait_until_idle(page)
     page.keyboard.press(key)
 
 
