@@ -19,7 +19,7 @@ from ..statistics.paired import CORRECTIONS, TESTS, holm, p_value, sample_needed
 BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
 
 # Equal values that were summed in another order must count as a tie.
-_DECIMALS = 12
+TIE_DECIMALS = 12
 
 
 def compare(
@@ -110,7 +110,7 @@ def differences(baseline: Result, system: Result, label: str) -> pd.DataFrame:
     """The queries that have a value in both, by id, in the baseline's order."""
     table = values_by_id(baseline, label).to_frame("baseline")
     table["system"] = values_by_id(system, label).reindex(table.index)
-    table["difference"] = (table["system"] - table["baseline"]).round(_DECIMALS) + 0.0
+    table["difference"] = (table["system"] - table["baseline"]).round(TIE_DECIMALS) + 0.0
     return table.dropna()
 
 
@@ -154,7 +154,7 @@ def _figures(
 ) -> dict[str, Any]:
     before, after, change = units
     means = [float(part.mean()) if len(part) else math.nan for part in (before, after)]
-    difference = round(means[1] - means[0], _DECIMALS + 3) if change.any() else means[0] * 0
+    difference = round(means[1] - means[0], TIE_DECIMALS + 3) if change.any() else means[0] * 0
     gains = better_sign(label) * paired["difference"].to_numpy()
     outcome = UNCLEAR
     if adjusted < ALPHA and difference:

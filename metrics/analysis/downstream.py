@@ -14,7 +14,7 @@ from ..reading.answers import read_answers
 from ..reading.recognise import part_of
 from ..sources.base import Source
 from ..statistics.intervals import correlation, mean_interval, t_interval
-from .comparison import better_sign, is_paired, values_by_id
+from .comparison import TIE_DECIMALS, better_sign, is_paired, values_by_id
 
 CAVEAT = (
     "What ties retrieval to the answers is an association, not a cause: easy queries tend to be "
@@ -73,6 +73,9 @@ def answers(
         if lacking := len(values) - len(joined[name]):
             notes.append(f"{name}: {counted(lacking, 'query')} with no answer score, left out.")
     base = baseline if baseline in joined else next(iter(joined))
+    changes = {
+        n: (own - joined[base]).round(TIE_DECIMALS) for n, own in joined.items() if n != base
+    }
     return Downstream(
         pd.DataFrame([{"system": name} | _quality(own) for name, own in joined.items()]),
         pd.DataFrame(
@@ -87,10 +90,9 @@ def answers(
         ),
         pd.DataFrame(
             {"system": name, "baseline": base, "measure": label} | row
-            for name in joined
-            if name != base
+            for name, change in changes.items()
             for label in labels
-            for row in _gains((joined[name] - joined[base]).round(12), label)
+            for row in _gains(change, label)
         ),
         [*notes, CAVEAT],
     )

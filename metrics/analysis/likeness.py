@@ -44,7 +44,7 @@ def overlap(
     pair_of = dict(zip(sources, pairs, strict=True))
     rows = []
     for one, other in combinations(sources, 2):
-        shared = np.intersect1d(pair_of[one], pair_of[other], assume_unique=False)
+        shared = np.intersect1d(pair_of[one], pair_of[other])
         common, *lengths = (
             np.bincount(part // max(len(docs), 1), minlength=len(queries))
             for part in (shared, pair_of[one], pair_of[other])

@@ -51,7 +51,7 @@ class Shortlist:
     def systems(self) -> list[str]:
         return list(self.tops["system"].unique())
 
-    @property
+    @lazy
     def top_grade(self) -> float:
         top = float(self.qrels["grade"].max())
         return top if top > 0 else 1.0

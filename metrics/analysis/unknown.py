@@ -14,11 +14,10 @@ from ..measures.names import checked_k, is_rsum, parse_measure
 from ..measures.view import exponential_gain
 from ..phrases import figure
 from ..sources.base import Source
+from .comparison import TIE_DECIMALS
 from .shortlist import PAIR, Shortlist, runs_among
 
 USUAL_DEPTH, DEPTH_FOR_A_BUDGET = 10, 100
-
-_DECIMALS = 12
 
 
 def cut_of(label: str) -> int | None:
@@ -85,7 +84,7 @@ def scenarios(shortlist: Shortlist, measure: str) -> pd.DataFrame:
 def _reversals(
     now: "pd.Series[float]", then: "pd.Series[float]", case: str, measure: str, own: str = ""
 ) -> list[str]:
-    before, after = now.round(_DECIMALS), then.round(_DECIMALS)
+    before, after = now.round(TIE_DECIMALS), then.round(TIE_DECIMALS)
     return [
         f"If {case}, {one} would pass {other}: {measure} {figure(then[one])} against "
         f"{figure(then[other])}."
@@ -137,7 +136,7 @@ def pooled(shortlist: Shortlist, budget: int | None, all_queries: bool = False) 
     unknown["stake"] = log_discount(unknown["rank"].to_numpy()) * gain / ideal
     stakes = unknown.groupby(PAIR, sort=False)["stake"].agg(["max", "min", "size"])
     lowest = stakes["min"].where(stakes["size"] == len(shortlist.systems), 0)
-    stakes["spread"] = (stakes["max"] - lowest).round(_DECIMALS)
+    stakes["spread"] = (stakes["max"] - lowest).round(TIE_DECIMALS)
     # Equal stakes go by id, as the order of the runs would tell a judge which found what.
     order = stakes.reset_index().sort_values(
         ["spread", "max", *PAIR], ascending=[False] * 2 + [True] * 2

@@ -137,3 +137,8 @@ def is_sparse_bits(grid: Array) -> bool:
     """True for rows of 0 and 1 with few ones: labels or relevance, where hash codes have half."""
     sample = grid[:_SAMPLE_ROWS]
     return bool(np.isin(sample, (0, 1)).all() and (sample == 1).mean() < 0.36)
+
+
+def own_words(part: Part) -> set[str]:
+    """Those of its name, without its folders'."""
+    return set(words_of(part.name.rsplit("/", 1)[-1]))

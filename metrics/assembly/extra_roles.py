@@ -13,7 +13,7 @@ from ..reading.prose import is_prose
 from ..reading.records import Log
 from ..reading.table import Table
 from ..reading.texts import Texts, headed, id_column, read_texts, text_column
-from .clues import SIDES, Roles, clues_of, grid_of, length_of, words_of
+from .clues import SIDES, Roles, clues_of, grid_of, length_of, own_words, words_of
 
 _SAMPLE = 40
 _TEXT_WORDS = {"text", "texts", "caption", "captions", "topics", "queries", "corpus", "collection"}
@@ -51,7 +51,7 @@ def is_texts(part: Part) -> bool:
 
 def table_role(kind: str, part: Part) -> str | None:
     """For a table with a row for each query."""
-    named = bool(_ATTRIBUTE_WORDS & set(words_of(part.name.rsplit("/", 1)[-1])))
+    named = bool(_ATTRIBUTE_WORDS & own_words(part))
     if not isinstance(part.content, Table):
         return "attributes" if named and isinstance(part.content, Mapping) else None
     names = headed(part, part.content).names or []
@@ -69,7 +69,7 @@ def texts_role(kind: str, part: Part, roles: Roles) -> str:
     shelf: Texts | Pictures | None = part.content if isinstance(part.content, Pictures) else None
     with suppress(InputError):
         shelf = shelf or read_texts(part)
-    clues, words = clues_of(part), set(words_of(part.name.rsplit("/", 1)[-1]))
+    clues, words = clues_of(part), own_words(part)
     side = "query" if words & _QUERY_WORDS else "gallery" if words & _DOCUMENT_WORDS else clues.side
     if kind == "runs":
         if words & {"test", "train"} and not words & {"queries", "query", *_QUERY_WORDS}:

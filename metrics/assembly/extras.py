@@ -11,7 +11,7 @@ from ..analysis.slicing import CLASS, RELEVANT
 from ..errors import InputError
 from ..phrases import a_few
 from ..reading.headers import column_for
-from ..reading.parts import Part
+from ..reading.parts import Part, once
 from ..reading.pictures import Pictures
 from ..reading.records import Log
 from ..reading.table import Table, texts_of
@@ -41,9 +41,10 @@ class Extras:
                     shelf = part.content if isinstance(part.content, Pictures) else read_texts(part)
                     rows += [shelf] * (role != "gallery_texts")
                     columns += [shelf] * (role != "query_texts" or one_set)
-                if isinstance(log := part.content, Log) and role == "run":
-                    rows.append(_texts(part, log.query_texts))
-                    columns.append(_texts(part, log.doc_texts))
+                if isinstance(part.content, Log) and role == "run":
+                    queries, documents = _texts_of_log(part)
+                    rows.append(queries)
+                    columns.append(documents)
                 if role == "attributes" or _has_fields(part, role):
                     read_fields(part)
                     extras.tables.append(part)
@@ -83,5 +84,9 @@ def _has_fields(part: Part, role: str) -> bool:
     return role == "run" and isinstance(content, Log)
 
 
-def _texts(part: Part, by_id: Mapping[str, str]) -> Texts:
-    return Texts(part.name, texts_of(list(by_id)), texts_of(list(by_id.values())))
+@once
+def _texts_of_log(part: Part) -> list[Texts]:
+    return [
+        Texts(part.name, texts_of(list(by_id)), texts_of(list(by_id.values())))
+        for by_id in (part.content.query_texts, part.content.doc_texts)
+    ]

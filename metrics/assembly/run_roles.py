@@ -12,7 +12,7 @@ from ..reading.headers import column_for
 from ..reading.judgments import clashes, read_judgments
 from ..reading.parts import Part
 from ..reading.table import Table, id_of, is_number
-from .clues import Roles, clues_of, words_of
+from .clues import Roles, clues_of, own_words
 
 _SAMPLE = 200
 
@@ -36,7 +36,7 @@ def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
 
 def is_pool(part: Part) -> bool:
     """By its name: pairs that were sent out for grading."""
-    words = set(words_of(part.name.rsplit("/", 1)[-1]))
+    words = own_words(part)
     return bool(words & {"pool", "judged"}) and _role_of(part) != "run" and "run" not in words
 
 

@@ -19,6 +19,8 @@ from .roles import EXTRAS, ROLES, UNUSED
 # Each part in one of these roles is a system, perhaps with a partner. Other parts are shared.
 _PARTNERS = {"scores": "reverse", "run": "", "query": "gallery", "ranked": ""}
 NAMED = (*_PARTNERS, "reverse", "gallery")
+# Of the shared parts in each of these roles, a system takes one.
+ONE_FOR_EACH = {role for roles in ROLES.values() for role in roles} - {*NAMED, *EXTRAS, "judgments"}
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ def plans_of(
         parts = dict(core)
         for role, candidates in by_role.items():
             owner = core.get(role.partition("_")[0]) or next(iter(core.values()))
-            if candidates and role not in (*NAMED, *EXTRAS, "judgments"):
+            if candidates and role in ONE_FOR_EACH:
                 parts[role] = max(candidates, key=partial(_closeness, owner))
         plans[name] = Plan(tuple(parts.items()), tuple(by_role.get("judgments", ())))
     return plans

@@ -29,9 +29,9 @@ def run(kind: str, options: Mapping[str, Any]) -> int:
     """Returns the exit status."""
     expected = [split(text, "expect", "MEASURE=VALUE") for text in options["expect"]]
     request = _request(options, [measure for measure, _ in expected])
-    inputs = Inputs(kind, options)
     scoring = {key: options[key] for key in ("distance", "distances") if key in options}
     with progress_bar("Reading"):
+        inputs = Inputs(kind, options)
         systems = {name: plan.build(**scoring) for name, plan in inputs.plans.items()}
     with progress_bar("Evaluating") as progress:
         board = Board(systems, request, progress)

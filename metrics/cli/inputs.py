@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..assembly.extras import Extras
-from ..assembly.roles import EXTRAS, ROLES, UNUSED, guess_roles
-from ..assembly.systems import NAMED, Plan, lacking, plan_systems, plans_of
+from ..assembly.roles import ROLES, UNUSED, guess_roles
+from ..assembly.systems import ONE_FOR_EACH, Plan, lacking, plan_systems, plans_of
 from ..errors import InputError
 from ..phrases import a_few, quoted
 from ..reading.files import File, open_path
@@ -91,7 +91,7 @@ class Inputs:
         self.notes: list[str] = []
         self._roles = [(part, role) for role, parts in given.items() for part in parts]
         self.plans = self._guessed(kind, loose) if loose else _as_given(kind, given)
-        if names := options.get("name"):
+        if names := options["name"]:
             if len(names) != len(self.plans) or len(set(names)) < len(names):
                 raise InputError(
                     f"--name needs a different name for each system: {a_few(self.plans, 12)}."
@@ -177,7 +177,7 @@ def _as_given(kind: str, given: dict[str, list[Part]]) -> dict[str, Plan]:
     ]
     plans = plans_of(cores, given, {})
     for role, parts in given.items():
-        if len(parts) > 1 and role not in (*NAMED, *EXTRAS, "judgments"):
+        if len(parts) > 1 and role in ONE_FOR_EACH:
             if len(parts) != len(plans):
                 raise InputError(
                     f"There are {len(plans)} systems, but {len(parts)} given as {role}."

@@ -133,7 +133,8 @@ class Job:
             if self.bands:
                 sparse = curve.with_squares()
                 points = sparse.points(self.depth(source), source.max_radius)
-                *_, sums["band", name] = sparse.sums(view, points, counted).values()
+                squared = found if sparse is curve else sparse.sums(view, points, counted)
+                *_, sums["band", name] = squared.values()
         if source.gallery_size and not self.means_only:
             size = source.gallery_size // conventions.folds
             sums["chance"] = chance.evidence(view, size, self.needs(source).depth)

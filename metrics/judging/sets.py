@@ -13,6 +13,7 @@ from ..analysis.captions import Caption, Captions, find
 from ..analysis.shortlist import PAIR, Shortlist
 from ..conventions import Conventions
 from ..errors import InputError
+from ..lazy import lazy
 from ..reading.texts import Texts
 from .database import location, transaction
 from .scale import Step, scale_to
@@ -91,7 +92,7 @@ class JudgingSet:
         with transaction() as database:
             database.execute("DELETE FROM sets WHERE id = ?", [self.id])
 
-    @property
+    @lazy
     def scale(self) -> list[Step]:
         return scale_to(self.shortlist.top_grade)
 
@@ -117,7 +118,7 @@ class JudgingSet:
 
     def history(self) -> pd.DataFrame:
         """The judgments that were not undone, the oldest first."""
-        columns = ["number", "place", "grade", "source", "model", "reply", "undone"]
+        columns = ["number", "place", "grade", "source", "model", "undone"]
         with transaction() as database:
             _settings(database, self.id)
             rows = _select(database, "judgments", columns, self.id)

@@ -122,7 +122,7 @@ class Product(Scorer):
         query = np.require(self._query[tile], self._dtype, "A")
         scores: Array = np.empty((len(query), self.shape[1]), self._dtype)
         with _single_threaded_blas():
-            for chunk in _chunks(self.shape[1]):
+            for chunk in spans(self.shape[1], _GALLERY_CHUNK):
                 gallery = np.require(self._gallery[chunk], self._dtype, "A")
                 np.matmul(query, gallery.T, out=scores[:, chunk])
         if self._distance == "euclidean":
@@ -165,12 +165,8 @@ def is_whole(values: Array) -> bool:
     if values.dtype.kind != "f":
         return True
     # Real features fail on their first row, so that is tried before the rest.
-    parts = [slice(1), *_chunks(len(values))]
+    parts = [slice(1), *spans(len(values), _GALLERY_CHUNK)]
     return all((np.rint(values[part]) == values[part]).all() for part in parts)
-
-
-def _chunks(size: int) -> list[slice]:
-    return [slice(at, at + _GALLERY_CHUNK) for at in range(0, size, _GALLERY_CHUNK)]
 
 
 def _words(bits: Array) -> Array:

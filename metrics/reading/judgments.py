@@ -61,7 +61,7 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
         old, new = np.split(pair, [len(qrels.query)])
         kept = np.flatnonzero(np.append(~np.isin(old, new), np.ones(len(new), dtype=bool)))
         note = f"{more.name} adds {counted(len(kept) - len(old), 'judgment')} to {qrels.name}"
-        if changed := clashes(qrels, more):
+        if changed := _clashes(qrels, more, pair):
             note += f", and changes {changed:,}"
         doc = joined([qrels.doc, more.doc]).take(kept).cast(pa.string())
         notes = (*qrels.notes, f"{note}.", *more.notes)
@@ -71,7 +71,11 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
 
 def clashes(one: Entries, other: Entries) -> int:
     """The pairs to which the two give different grades."""
-    pairs = np.split(_pairs(one, other)[2], [len(one.query)])
+    return _clashes(one, other, _pairs(one, other)[2])
+
+
+def _clashes(one: Entries, other: Entries, pair: Array) -> int:
+    pairs = np.split(pair, [len(one.query)])
     _, mine, theirs = np.intersect1d(pairs[0], pairs[1], return_indices=True)
     return int((np.asarray(one.value)[mine] != np.asarray(other.value)[theirs]).sum())
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..analysis.captions import Caption
 from ..analysis.comparison import p_text, signed
 from ..analysis.query import NOT_RELEVANT, RELEVANT, UNJUDGED
-from ..phrases import counted
+from ..phrases import counted, shortened
 from .comparisons import MARKS
 
 _LONGEST_TEXT = 320
@@ -23,8 +23,7 @@ def note_list(lines: Sequence[str]) -> str:
 def captioned(name: str, caption: Caption, longest: int = _LONGEST_TEXT) -> str:
     """An item's picture and text, with its id in small print; or else its id."""
     picture = f'<img src="{caption.picture}" alt="">' if caption.picture else ""
-    text = caption.text or ""
-    text = text if len(text) <= longest else text[: longest - 1] + "…"
+    text = shortened(caption.text or "", longest)
     words = f"{escape(text)}<small>{escape(name)}</small>" if text else escape(name)
     return f'<div class="captioned">{picture}<div>{words}</div></div>'
 

@@ -15,6 +15,7 @@ from ..reading.axes import Axis, checked_indices
 from ..reading.grid import read_grid
 from ..reading.labels import read_labels
 from ..reading.recognise import part_of
+from ..threads import spans
 from .gallery import BLOCK_CELLS, GallerySource
 from .sides import Side
 
@@ -97,8 +98,7 @@ class RankedIds(GallerySource):
         yield from super().suspicions()
 
     def tiles(self) -> list[slice]:
-        queries, step = self._rows.size, max(16 * BLOCK_CELLS // self._columns.size, 1)
-        return [slice(at, min(at + step, queries)) for at in range(0, queries, step)]
+        return spans(self._rows.size, 16 * BLOCK_CELLS // self._columns.size)
 
     def _listed(self, rows: slice, conventions: Conventions) -> tuple[Lists, Judgments]:
         grades, removed, judgments = self._marks(rows, conventions)

@@ -21,6 +21,7 @@ from .query_dialog import show_open_query
 from .settings import choose_request
 from .summary_tab import show_summary
 from .text import literal, show_error
+from .widgets import show_tabs
 
 _TABS = {
     "Summary": show_summary,
@@ -53,19 +54,12 @@ def show_results(desk: Desk, row: DeltaGenerator, **scoring: Any) -> None:
             for note in board.notes:
                 if isinstance(note, Alert):
                     st.warning(literal(note), icon=":material/warning:")
-        _show_tabs(desk, board)
+        _show_board(desk, board)
     except InputError as error:
         show_error(error)
 
 
-def _show_tabs(desk: Desk, board: Board) -> None:
+def _show_board(desk: Desk, board: Board) -> None:
     show_open_query(desk, board)  # first, as it is what the user is waiting for
-    bound = desk.choices.bound("tab", desk.choices.one_of("tab", list(_TABS)))
-    for tab, show in zip(st.tabs(list(_TABS), **bound), _TABS.values(), strict=True):
-        if tab.open:
-            with tab:
-                try:
-                    show(desk, board)
-                except InputError as error:
-                    show_error(error)
+    show_tabs(desk.choices, _TABS, desk, board)
     st.caption(f"`{board.signature}`", help="The signature: every convention behind these numbers.")

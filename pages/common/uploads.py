@@ -12,6 +12,7 @@ from metrics.reading.folder import MOST_LISTED, Folder
 from . import site
 from .batch import Batch
 from .desk import Desk
+from .widgets import controls
 
 
 def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
@@ -41,7 +42,7 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
     st.file_uploader(label, accept_multiple_files=True, key=upload)
     if folder := Folder.shared():
         names = folder.names()
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with controls():
             chosen = st.multiselect(
                 "Or pick from the shared folder",
                 names,

@@ -7,12 +7,15 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from metrics.errors import InputError
 from metrics.report.board import Board, Row
 from metrics.report.comparisons import comparable_measures
 from metrics.report.export import to_csv
 
+from .choices import Choices
 from .desk import Desk
 from .progress import progress_bar
+from .text import show_error
 
 T = TypeVar("T")
 
@@ -58,6 +61,18 @@ def show_table(
             config[str(name)] = st.column_config.NumberColumn(heading, format=digits)
     config |= columns or {}
     st.dataframe(table, hide_index=True, column_config=config, placeholder="–", alt=alt, **options)
+
+
+def show_tabs(choose: Choices, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
+    """Only the open tab's view is called, with the ``arguments``. Bad input ends in a message."""
+    bound = choose.bound("tab", choose.one_of("tab", list(views)))
+    for tab, show in zip(st.tabs(list(views), **bound), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                try:
+                    show(*arguments)
+                except InputError as error:
+                    show_error(error)
 
 
 def controls() -> Any:

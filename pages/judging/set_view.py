@@ -9,8 +9,7 @@ from metrics.reading.judgments import MODEL_LABELLED
 from metrics.report.export import to_bare_csv, to_trec
 
 from ..common.choices import Choices
-from ..common.text import show_error
-from ..common.widgets import download, footer, show_table
+from ..common.widgets import download, footer, show_table, show_tabs
 from .card import show_card
 from .current import earlier_sets, leave
 from .model_tabs import show_audit, show_model
@@ -28,14 +27,7 @@ def show_set(judging: JudgingSet) -> None:
     st.progress(done / max(size, 1), f"{done:,} of {size:,} judged{by_model}")
 
     views = {"Grade": _show_grading, "Ask a model": show_model, "Audit": show_audit}
-    tabs = st.tabs(list(views), **choose.bound("tab", choose.one_of("tab", list(views))))
-    for tab, show in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                try:
-                    show(ledger, choose)
-                except InputError as error:
-                    show_error(error)
+    show_tabs(choose, views, ledger, choose)
     st.divider()
     _show_actions(ledger)
 
