@@ -9,7 +9,7 @@ import pandas as pd
 from ..engine.evaluation import evaluate, labels_for
 from ..errors import InputError
 from ..measures.names import checked_k, listed
-from ..phrases import counted
+from ..phrases import counted, quoted
 from ..reading.answers import read_answers
 from ..reading.recognise import part_of
 from ..sources.base import Source
@@ -73,6 +73,8 @@ def answers(
         if lacking := len(values) - len(joined[name]):
             notes.append(f"{name}: {counted(lacking, 'query')} with no answer score, left out.")
     base = baseline if baseline in joined else next(iter(joined))
+    if baseline not in (None, base):
+        notes.append(f"The baseline {quoted(baseline)} has no answers, so {base} stands in.")
     changes = {
         n: (own - joined[base]).round(TIE_DECIMALS) for n, own in joined.items() if n != base
     }

@@ -68,6 +68,8 @@ def adjust(desk: Desk, item: Item, role: str) -> None:
                 help=tip,
             )
 
+    if role == "judgments":  # their columns are those of qrels
+        role = "qrels"
     switches = [] if role in (*FIELDS, *EXTRAS) else ["transpose"]
     switches += ["from_one"] if role in ("truth", "ranked") else []
     switches += ["unpack_bits"] if role in ("query", "gallery") else []

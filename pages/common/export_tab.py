@@ -71,8 +71,9 @@ def _show_files(desk: Desk, findings: Findings, recipe: Recipe) -> None:
 
     def workbook() -> bytes:
         bare = replace(findings, board=Board(board.sources, replace(request, curves=())))
-        sheets = with_more(bare).tables() | {"intervals": tables.intervals(board)}
-        return to_excel(sheets, board.signature, findings.notes)
+        whole = with_more(bare)
+        sheets = whole.tables() | {"intervals": tables.intervals(board)}
+        return to_excel(sheets, board.signature, whole.notes)
 
     to_read, to_open, to_use = st.columns(3, border=True)
     with to_read:

@@ -84,3 +84,9 @@ def test_what_is_left_out_is_said():
 def test_refusals(table, message):
     with pytest.raises(InputError, match=message):
         found(table)
+
+
+def test_a_baseline_without_answers_is_not_replaced_silently():
+    outcome = found(TABLE, baseline="older")
+    assert outcome.notes[0] == 'The baseline "older" has no answers, so old stands in.'
+    assert set(outcome.gains["baseline"]) == {"old"}
