@@ -3,8 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.common import site
-from pages.common.upload_guard import UploadGuard
+from pages.state import site
+from pages.state.upload_guard import UploadGuard
 
 
 def main() -> None:

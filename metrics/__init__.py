@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from . import analysis, features, matrix, runs
     from .analysis.comparison import compare
     from .engine.evaluation import evaluate
+    from .engine.expectation import expect
     from .engine.result import Result
-    from .reading.recognise import read
-    from .report.expectation import expect
-    from .report.switches import explain
+    from .engine.sensitivity import explain
+    from .io.opening import read
     from .sources.features import Features
     from .sources.matrix import Matrix
     from .sources.ranked_ids import RankedIds
@@ -50,9 +50,9 @@ _HOMES = {
     "Run": ".sources.run",
     "compare": ".analysis.comparison",
     "evaluate": ".engine.evaluation",
-    "expect": ".report.expectation",
-    "explain": ".report.switches",
-    "read": ".reading.recognise",
+    "expect": ".engine.expectation",
+    "explain": ".engine.sensitivity",
+    "read": ".io.opening",
 }
 
 

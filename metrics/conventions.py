@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from .errors import InputError
-from .phrases import nearest, one_of, quoted
+from .formatting import nearest, one_of, quoted
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
-"""The exception that bad input raises, and the note that doubtful input gets."""
+"""The exception that bad input raises."""
+
+from .notes import Note, Remedy
 
 
 class InputError(ValueError):
     """Input that cannot be evaluated. The message names the file or argument, and the cause."""
 
-
-class Alert(str):
-    """A note that the result may be wrong, which is shown ahead of the others."""
-
-    __slots__ = ()
+    def __init__(self, *pieces: str | Remedy) -> None:
+        self.note = Note.warning(*pieces)
+        super().__init__(self.note)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from .engine.evaluation import evaluate
+from .io.opening import part_of
 from .ragged import Array
-from .reading.recognise import part_of
 from .sources.features import Features
 
 __all__ = ["precision_at_top_r"]

@@ -7,9 +7,9 @@ first place. One query's qrels are ``{id: grade}``, or a collection of the relev
 from typing import Any
 
 from .engine import evaluation
+from .io.entries import read_run
+from .io.opening import part_of
 from .measures.names import checked_k
-from .reading.entries import read_run
-from .reading.recognise import part_of
 from .sources.run import NoCommonQueryError, Run
 
 __all__ = ["evaluate", "mrr", "ndcg_at_k", "recall_at_k"]

@@ -1,13 +1,13 @@
-from metrics.assembly.systems import usual_distance
+from metrics.inputs.systems import usual_distance
 from metrics.ranking.scoring import DISTANCES
-from pages.common.desk import Desk
-from pages.common.files import require_files
-from pages.common.results import show_results
-from pages.common.widgets import controls
+from pages.state.page_state import PageState
+from pages.tabs.results import show_results
+from pages.widgets.display import controls
+from pages.widgets.files import require_files
 
-desk = Desk.of("features")
+state = PageState.of("features")
 require_files(
-    desk,
+    state,
     "Drop query and gallery features or hash codes, with their labels or with pairs as ground "
     "truth",
     {
@@ -22,6 +22,6 @@ require_files(
 
 with (row := controls()):
     titles = {name: "Dot product" if name == "dot" else name.title() for name in DISTANCES}
-    usual = usual_distance(desk.roles())
-    distance = desk.choices.select("distance", "Distance", titles, usual, width=135)
-show_results(desk, row, distance=distance)
+    usual = usual_distance(state.roles())
+    distance = state.choices.select("distance", "Distance", titles, usual, width=135)
+show_results(state, row, distance=distance)

@@ -1,11 +1,11 @@
-from pages.common.desk import Desk
-from pages.common.files import require_files
-from pages.common.results import show_results
-from pages.common.widgets import controls
+from pages.state.page_state import PageState
+from pages.tabs.results import show_results
+from pages.widgets.display import controls
+from pages.widgets.files import require_files
 
-desk = Desk.of("matrix")
+state = PageState.of("matrix")
 require_files(
-    desk,
+    state,
     "Drop one or more matrices, and the ground truth unless it is the diagonal or consecutive "
     "captions",
     {
@@ -23,5 +23,5 @@ require_files(
 with (row := controls()):
     tip = "Similarities rank the highest first, distances the lowest."
     titles = {"similarities": "Similarities", "distances": "Distances"}
-    values = desk.choices.segments("values", "Values are", titles, help=tip)
-show_results(desk, row, distances=values == "distances")
+    values = state.choices.segments("values", "Values are", titles, help=tip)
+show_results(state, row, distances=values == "distances")

@@ -1,11 +1,11 @@
-from pages.common.desk import Desk
-from pages.common.files import require_files
-from pages.common.results import show_results
-from pages.common.widgets import controls
+from pages.state.page_state import PageState
+from pages.tabs.results import show_results
+from pages.widgets.display import controls
+from pages.widgets.files import require_files
 
-desk = Desk.of("runs")
+state = PageState.of("runs")
 require_files(
-    desk,
+    state,
     "Drop the qrels and one or more runs",
     {
         "A run: query, Q0, document, rank, score, name (or CSV, JSON, a RAG log, …)": (
@@ -16,4 +16,4 @@ require_files(
         ),
     },
 )
-show_results(desk, controls())
+show_results(state, controls())

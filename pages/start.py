@@ -1,12 +1,12 @@
 import streamlit as st
 
-from metrics.assembly.roles import ROLES, guess_kind
 from metrics.examples import EXAMPLES
-from pages.common import site
-from pages.common.batch import Batch
-from pages.common.desk import Desk
-from pages.common.text import show_error
-from pages.common.uploads import drop_zone
+from metrics.inputs.roles import ROLES, guess_kind
+from pages.state import site
+from pages.state.batch import Batch
+from pages.state.page_state import PageState
+from pages.widgets.text import show_error
+from pages.widgets.uploads import drop_zone
 
 st.title("Rankscope", anchor=False)
 st.markdown(
@@ -18,7 +18,7 @@ st.markdown(
 def route(batch: Batch) -> None:
     if batch.files:
         kind = guess_kind([part for loaded in batch.files for part in loaded.parts])
-        Desk.of(kind).add(batch)
+        PageState.of(kind).add(batch)
         site.send_to(kind)
     else:
         st.session_state["start.refusals"] = batch.refusals
@@ -29,13 +29,13 @@ for refusal in st.session_state.pop("start.refusals", []):
     show_error(refusal)
 
 for column, kind in zip(st.columns(len(ROLES), border=True), ROLES, strict=True):
-    entry, desk = site.PAGES[kind], Desk.of(kind)
+    entry, state = site.PAGES[kind], PageState.of(kind)
     column.subheader(f"{entry.icon} {entry.title}", anchor=False)
     column.markdown(entry.gives)
     column.caption(f"Example: {EXAMPLES[kind]}")
     column.space("stretch")
-    label = "Open" if desk.items else "Try an example"
-    if column.button(label, key=desk.key("open"), type="primary", icon=":material/play_arrow:"):
-        if not desk.items:
-            desk.load_example()
+    label = "Open" if state.items else "Try an example"
+    if column.button(label, key=state.key("open"), type="primary", icon=":material/play_arrow:"):
+        if not state.items:
+            state.load_example()
         st.switch_page(site.page(kind))

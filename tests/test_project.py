@@ -11,9 +11,9 @@ import pytest
 
 import metrics
 from metrics.conventions import PRESETS, SWITCHES
+from metrics.io import limits
 from metrics.measures.curves import CURVES
 from metrics.measures.definitions import DEFINITIONS
-from metrics.reading import limits
 
 ROOT = Path(__file__).resolve().parents[1]
 LIBRARY = sorted((ROOT / "metrics").rglob("*.py"))
@@ -51,7 +51,7 @@ def test_examples(path):
 
 
 def test_the_library_imports_one_way_and_never_streamlit():
-    assert {path.parent.name for path in LIBRARY} == {"metrics", *LAYERS}
+    assert {path.parent.name for path in LIBRARY} == {"metrics", "formats", *LAYERS}
     for path in LIBRARY:
         assert not re.search(r"^\s*(import|from) (streamlit|metrics|pages)\b", text(path), re.M), (
             path

@@ -10,8 +10,8 @@ import pandas as pd
 
 from ..engine.result import Result
 from ..errors import InputError
+from ..formatting import a_few, counted, format_value, one_of, quoted
 from ..measures.names import is_rsum, listed, parse_measure
-from ..phrases import a_few, counted, figure, one_of, quoted
 from ..ragged import Array
 from ..statistics.intervals import ALPHA, t_interval
 from ..statistics.paired import CORRECTIONS, TESTS, holm, p_value, sample_needed
@@ -63,7 +63,7 @@ def compare(
         for at, (name, base) in enumerate(pairs):
             row = {"system": name, "baseline": base, "measure": label, "queries": len(paired[at])}
             row |= _figures(label, paired[at], units[at], raw[at], adjusted[at])
-            unit = "query" if results[base]._classes is None else "class"
+            unit = "query" if results[base].detail.classes is None else "class"
             rows.append(row | {"verdict": _verdict(row, len(units[at][2]), unit)})
     for name, base in pairs:
         notes += _pair_notes({base: results[base], name: results[name]})
@@ -97,13 +97,13 @@ def better_sign(label: str) -> int:
 
 
 def values_by_id(result: Result, label: str) -> "pd.Series[float]":
-    ids = pd.Index(result._ids, name="query").astype(str)
+    ids = pd.Index(result.detail.ids, name="query").astype(str)
     if not ids.is_unique:
         raise InputError(
             f"Several queries have the id {quoted(ids[ids.duplicated()][0])}, so they cannot be "
             "paired. Give each its own."
         )
-    return pd.Series(result._values[label], index=ids)
+    return pd.Series(result.detail.values[label], index=ids)
 
 
 def differences(baseline: Result, system: Result, label: str) -> pd.DataFrame:
@@ -145,8 +145,8 @@ def _comparable_measures(
 
 def _units(baseline: Result, paired: pd.DataFrame) -> list[Array]:
     """The columns of :func:`differences`, by class if the means are."""
-    whole = paired.reindex(pd.Index(baseline._ids).astype(str))
-    return [baseline._units(whole[column].to_numpy()) for column in paired]
+    whole = paired.reindex(pd.Index(baseline.detail.ids).astype(str))
+    return [baseline.detail.units(whole[column].to_numpy()) for column in paired]
 
 
 def _figures(
@@ -175,11 +175,11 @@ def _figures(
 
 
 def p_text(p: float) -> str:
-    return "< 0.0001" if p < 0.0001 else figure(p)
+    return "< 0.0001" if p < 0.0001 else format_value(p)
 
 
 def signed(value: float, decimals: int = 4) -> str:
-    text = figure(abs(value), decimals)
+    text = format_value(abs(value), decimals)
     return text if math.isnan(value) or not value else f"{'+' if value > 0 else '−'}{text}"
 
 
@@ -205,7 +205,7 @@ def _verdict(row: Mapping[str, Any], units: int, unit: str) -> str:
 
 def _pair_notes(pair: Mapping[str, Result]) -> list[str]:
     (base, first), (name, second) = pair.items()
-    ids = {key: pd.Index(result._ids).astype(str) for key, result in pair.items()}
+    ids = {key: pd.Index(result.detail.ids).astype(str) for key, result in pair.items()}
     shared = ids[base].intersection(ids[name])
     if shared.empty:
         raise InputError(

@@ -8,10 +8,10 @@ import pandas as pd
 
 from ..engine.evaluation import evaluate, labels_for
 from ..errors import InputError
+from ..formatting import counted, quoted
+from ..io.answers import read_answers
+from ..io.opening import part_of
 from ..measures.names import checked_k, listed
-from ..phrases import counted, quoted
-from ..reading.answers import read_answers
-from ..reading.recognise import part_of
 from ..sources.base import Source
 from ..statistics.intervals import correlation, mean_interval, t_interval
 from .comparison import TIE_DECIMALS, better_sign, is_paired, values_by_id

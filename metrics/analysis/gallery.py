@@ -33,7 +33,7 @@ def score_distribution(
     """
     if not isinstance(source, ScoredSource):
         raise InputError(f"{source.name} has no score for every item, so no distribution.")
-    settled, scorer = source.settle(preset, conventions)[1], source.scorer
+    settled, scorer = source.resolve_conventions(preset, conventions)[1], source.scorer
 
     def work(tile: slice) -> list[tuple[Array, Array, Array]]:
         found, random = [], np.random.default_rng(tile.start)
@@ -86,7 +86,9 @@ def hubs(
     """
     if not (size := source.gallery_size):
         raise InputError(f"{source.name} has no gallery, so no hubs.")
-    tops = tops_of(source, source.settle(preset, conventions)[1], checked_k(k), progress)
+    tops = tops_of(
+        source, source.resolve_conventions(preset, conventions)[1], checked_k(k), progress
+    )
     columns = {
         "item": source.item_ids(np.arange(size)).to_pandas(),
         "lists": np.bincount(tops.item, minlength=size),
@@ -117,7 +119,9 @@ def confusions(
 
     if not (isinstance(source, GallerySource) and source.classes):
         raise InputError(f"{source.name} has no labels, so no classes to confuse.")
-    tops = tops_of(source, source.settle(preset, conventions)[1], checked_k(k), progress)
+    tops = tops_of(
+        source, source.resolve_conventions(preset, conventions)[1], checked_k(k), progress
+    )
     sizes = source.queries.size, source.gallery.size
     names, members = [], []
     for (item, name), size in zip(source.classes, sizes, strict=True):

@@ -11,10 +11,10 @@ import pyarrow as pa
 from .. import ragged
 from ..engine.blocks import Progress, share_of
 from ..errors import InputError
+from ..io.entries import coded
+from ..io.table import Column, joined
 from ..measures.names import checked_k
 from ..ragged import Array
-from ..reading.entries import coded
-from ..reading.table import Column, joined
 from ..sources.base import Source
 from .tops import tops_of
 
@@ -104,7 +104,10 @@ def _tables(
 ) -> list[pa.Table]:
     return [
         tops_of(
-            source, source.settle(preset, changes)[1], depth, share_of(progress, at, len(sources))
+            source,
+            source.resolve_conventions(preset, changes)[1],
+            depth,
+            share_of(progress, at, len(sources)),
         ).named(source)
         for at, source in enumerate(sources)
     ]

@@ -7,8 +7,8 @@ import pandas as pd
 
 from .. import ragged
 from ..errors import InputError
+from ..formatting import a_few, quoted
 from ..measures.ties import BEST, WORST
-from ..phrases import a_few, quoted
 from ..sources.base import Source
 
 RELEVANT, NOT_RELEVANT, UNJUDGED = "relevant", "not relevant", "unjudged"
@@ -28,7 +28,10 @@ def ranking(
     >>> metrics.analysis.ranking(source, "q")[["item", "rank", "status"]].values.tolist()
     [['a', 1, 'unjudged'], ['b', 2, 'relevant'], ['c', <NA>, 'relevant']]
     """
-    settled, number = source.settle(preset, conventions)[1], query_number(source, query)
+    settled, number = (
+        source.resolve_conventions(preset, conventions)[1],
+        query_number(source, query),
+    )
     (lists,) = source.lists(slice(number, number + 1), settled, None)
     starts = ragged.run_starts(lists.key)
     groups = np.append(starts, len(lists.key))

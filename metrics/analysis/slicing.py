@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..engine.result import Result
 from ..errors import InputError
+from ..formatting import a_few
 from ..measures.names import parse_measure
-from ..phrases import a_few
 from ..ragged import Array
 from ..sources.base import Source
 from ..statistics.intervals import bounds_from_sums, t_margin
@@ -45,7 +45,7 @@ def slices(
         raise InputError(f"Slices need a mean over queries that every system has, not {measure}.")
     if baseline is not None:
         pairs_of(results, baseline)
-    ids = pd.Index(np.concatenate([r._ids.astype(str) for r in results.values()])).unique()
+    ids = pd.Index(np.concatenate([r.detail.ids.astype(str) for r in results.values()])).unique()
     names = _named(_values(results, by, ids), ids)
     definition = parse_measure(measure).definition
     tables = []
@@ -75,7 +75,9 @@ def _grouped(values: "pd.Series[float]", names: "pd.Series[Any]") -> Any:
 
 def _values(results: Mapping[str, Result], by: Any, ids: "pd.Index[str]") -> "pd.Series[Any]":
     if by is None:
-        counts = pd.concat(pd.Series(r._relevant, r._ids.astype(str)) for r in results.values())
+        counts = pd.concat(
+            pd.Series(r.detail.relevant, r.detail.ids.astype(str)) for r in results.values()
+        )
         return counts[~counts.index.duplicated()]
     if isinstance(by, Source):
         if (classes := by.query_classes()) is None:

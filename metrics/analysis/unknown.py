@@ -9,13 +9,13 @@ import pandas as pd
 
 from ..engine.evaluation import evaluate
 from ..errors import InputError
+from ..formatting import format_value
 from ..measures.definitions import Cut, log_discount
 from ..measures.names import checked_k, is_rsum, parse_measure
 from ..measures.view import exponential_gain
-from ..phrases import figure
 from ..sources.base import Source
 from .comparison import TIE_DECIMALS
-from .shortlist import PAIR, Shortlist, runs_among
+from .pooled_runs import PAIR, PooledRuns, runs_among
 
 USUAL_DEPTH, DEPTH_FOR_A_BUDGET = 10, 100
 
@@ -51,8 +51,8 @@ def unjudged(
         raise InputError(
             f"The scenarios need a measure with a cut, such as nDCG@10, not {measure}."
         )
-    settled = next(iter(runs.values())).settle(preset, conventions)[1]
-    table = scenarios(Shortlist.of(runs, k, settled), measure)
+    settled = next(iter(runs.values())).resolve_conventions(preset, conventions)[1]
+    table = scenarios(PooledRuns.of(runs, k, settled), measure)
     dropped: dict[str, Any] = conventions | {"unjudged": "drop"}
     only = [evaluate(run, measure, preset, **dropped).means[measure] for run in runs.values()]
     table.insert(2, "judged_only", only)
@@ -65,14 +65,14 @@ def unjudged(
     return table
 
 
-def scenarios(shortlist: Shortlist, measure: str) -> pd.DataFrame:
-    unknown, top = shortlist.unjudged(), shortlist.top_grade
-    now = shortlist.means([measure, f"Judged@{shortlist.depth}"])
+def scenarios(pooled_runs: PooledRuns, measure: str) -> pd.DataFrame:
+    unknown, top = pooled_runs.unjudged(), pooled_runs.top_grade
+    now = pooled_runs.means([measure, f"Judged@{pooled_runs.depth}"])
     best, warnings = [], []
-    for system in shortlist.systems:
+    for system in pooled_runs.systems:
         own = unknown[unknown["system"] == system].assign(grade=top)
-        means = shortlist.means([measure], own)[measure] if len(own) else now[measure]
-        case = f"the {len(own):,} unjudged in {system}'s top {shortlist.depth} had grade {top:g}"
+        means = pooled_runs.means([measure], own)[measure] if len(own) else now[measure]
+        case = f"the {len(own):,} unjudged in {system}'s top {pooled_runs.depth} had grade {top:g}"
         best.append(means[system])
         warnings += _reversals(now[measure], means, case, measure, system)
     columns = {"judged": now.iloc[:, 1], "if_irrelevant": now[measure], "if_top_grade": best}
@@ -86,8 +86,8 @@ def _reversals(
 ) -> list[str]:
     before, after = now.round(TIE_DECIMALS), then.round(TIE_DECIMALS)
     return [
-        f"If {case}, {one} would pass {other}: {measure} {figure(then[one])} against "
-        f"{figure(then[other])}."
+        f"If {case}, {one} would pass {other}: {measure} {format_value(then[one])} against "
+        f"{format_value(then[other])}."
         for one, other in permutations(now.index, 2)
         if before[one] < before[other] and after[one] > after[other] and own in ("", one, other)
     ]
@@ -112,30 +112,30 @@ def pool(
     >>> metrics.analysis.pool({"one": one, "two": two}).values.tolist()
     [['q', 'c'], ['q', 'b']]
     """
-    return pooled(shortlist_for(sources, depth, budget, preset, conventions), budget, all_queries)
+    return pooled(pooled_runs_for(sources, depth, budget, preset, conventions), budget, all_queries)
 
 
-def shortlist_for(
+def pooled_runs_for(
     sources: Mapping[str, Source],
     depth: int | None,
     budget: int | None,
     preset: str | None,
     changes: Mapping[str, object],
-) -> Shortlist:
+) -> PooledRuns:
     if depth is None:
         depth = USUAL_DEPTH if budget is None else DEPTH_FOR_A_BUDGET
-    conventions = next(iter(runs_among(sources).values())).settle(preset, changes)[1]
-    return Shortlist.of(sources, checked_k(depth, "The depth"), conventions)
+    conventions = next(iter(runs_among(sources).values())).resolve_conventions(preset, changes)[1]
+    return PooledRuns.of(sources, checked_k(depth, "The depth"), conventions)
 
 
-def pooled(shortlist: Shortlist, budget: int | None, all_queries: bool = False) -> pd.DataFrame:
+def pooled(pooled_runs: PooledRuns, budget: int | None, all_queries: bool = False) -> pd.DataFrame:
     """By how much a top grade would add to one system's nDCG and not to another's; then to any."""
-    unknown, gain = shortlist.unjudged(all_queries), np.array([shortlist.top_grade])
-    gain = gain if shortlist.conventions.gain == "linear" else exponential_gain(gain)
-    ideal = np.fmax(shortlist.ideal_dcg().reindex(unknown["query_id"]).to_numpy(), gain)
+    unknown, gain = pooled_runs.unjudged(all_queries), np.array([pooled_runs.top_grade])
+    gain = gain if pooled_runs.conventions.gain == "linear" else exponential_gain(gain)
+    ideal = np.fmax(pooled_runs.ideal_dcg().reindex(unknown["query_id"]).to_numpy(), gain)
     unknown["stake"] = log_discount(unknown["rank"].to_numpy()) * gain / ideal
     stakes = unknown.groupby(PAIR, sort=False)["stake"].agg(["max", "min", "size"])
-    lowest = stakes["min"].where(stakes["size"] == len(shortlist.systems), 0)
+    lowest = stakes["min"].where(stakes["size"] == len(pooled_runs.systems), 0)
     stakes["spread"] = (stakes["max"] - lowest).round(TIE_DECIMALS)
     # Equal stakes go by id, as the order of the runs would tell a judge which found what.
     order = stakes.reset_index().sort_values(

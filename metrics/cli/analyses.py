@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from .. import analysis
-from ..assembly.extras import Extras
 from ..engine.blocks import Progress
 from ..errors import InputError
-from ..phrases import one_of, quoted
+from ..formatting import one_of, quoted
+from ..inputs.extras import Extras
 from ..report import tables
 from ..report.board import Board
 from ..report.comparisons import comparable_measures

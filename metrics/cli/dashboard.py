@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ..reading import folder
+from ..io import folder
 
 _APP = Path(__file__).resolve().parents[2] / "app.py"
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")

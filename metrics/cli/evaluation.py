@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..analysis.comparison import WORSE
-from ..assembly.recipes import Recipe
 from ..engine.blocks import Progress
+from ..engine.expectation import expect
+from ..engine.sensitivity import explain
 from ..errors import InputError
+from ..inputs.recipes import Recipe
 from ..measures.names import checked_k, listed, parse_ks
 from ..report.board import Board, Request
 from ..report.comparisons import Contest, comparable_measures
-from ..report.expectation import expect
 from ..report.export import to_trec
 from ..report.findings import Findings
 from ..report.likeness import FUSED, with_fusion
-from ..report.switches import explain
 from ..report.workbook import to_excel
 from .analyses import more_tables
 from .inputs import Inputs, split

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..assembly.extras import Extras
-from ..assembly.roles import ROLES, UNUSED, guess_roles
-from ..assembly.systems import ONE_FOR_EACH, Plan, lacking, plan_systems, plans_of
 from ..errors import InputError
-from ..phrases import a_few, quoted
-from ..reading.files import File, open_path
-from ..reading.parts import Part
-from ..reading.recognise import only_part, parts_at
+from ..formatting import a_few, quoted
+from ..inputs.extras import Extras
+from ..inputs.roles import ROLES, UNUSED, guess_roles
+from ..inputs.systems import ONE_FOR_EACH, Plan, lacking, plan_systems, plans_of
+from ..io.files import File, open_path
+from ..io.opening import only_part, parts_at
+from ..io.parts import Part
 
 _ANSWERS = {"yes": True, "no": False}
 
@@ -63,8 +63,8 @@ class Opener:
             )
             if file and os.path.normpath(file) in names:
                 self._applied.add(file)
-                part = part.fixed(
-                    **{fix: (*part.fixes.columns, value) if fix == "columns" else value}
+                part = part.with_options(
+                    **{fix: (*part.read_options.columns, value) if fix == "columns" else value}
                 )
         return part
 

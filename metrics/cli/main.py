@@ -8,9 +8,9 @@ import click
 
 from ..conventions import PRESETS, SWITCHES
 from ..errors import InputError
+from ..formatting import printable
 from ..measures.definitions import DEFINITIONS
 from ..measures.names import RSUM, RSUM_DESCRIPTION, usage
-from ..phrases import printable
 from ..ranking.scoring import DISTANCES
 from ..version import __version__
 from . import options

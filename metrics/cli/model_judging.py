@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from ..errors import Alert, InputError
+from ..errors import InputError
 from ..judging.endpoint import Endpoint
-from ..judging.ledger import Ledger
-from ..judging.model_judge import Errand
+from ..judging.log import JudgmentLog
+from ..judging.model_judge import JudgeJob
 from ..judging.sets import JudgingSet
+from ..notes import Note
 from ..report.export import to_bare_csv
 from .output import write_notes
 from .pooling import gathered
@@ -21,19 +22,19 @@ _UNFINISHED = 1
 def run(options: Mapping[str, Any]) -> int:
     endpoint = Endpoint.from_environment()
     judging = JudgingSet.create(*gathered(options), resume=True)
-    errand = Errand(Ledger(judging), endpoint, options["again"])
-    if errand.textless == len(judging.pool) > 0:
+    job = JudgeJob(JudgmentLog(judging), endpoint, options["again"])
+    if job.textless == len(judging.pool) > 0:
         judging.delete()
         raise InputError(
             "No pair has both its texts. Give them with --query-texts and --doc-texts."
         )
-    write_notes(errand.plan())
-    if errand.to_send and not options["yes"]:
+    write_notes(job.plan())
+    if job.to_send and not options["yes"]:
         click.confirm("Send them?", abort=True, err=True)
     with progress_bar("Judging") as progress:
-        outcome = errand.run(progress) if errand.pairs else []
-    click.echo(to_bare_csv(Ledger(judging).judgments()), nl=False)
+        outcome = job.run(progress) if job.pairs else []
+    click.echo(to_bare_csv(JudgmentLog(judging).judgments()), nl=False)
     write_notes(
         [*outcome, f"To audit or delete these, open /judge?set={judging.id} in the dashboard."]
     )
-    return _UNFINISHED * any(isinstance(line, Alert) for line in outcome)
+    return _UNFINISHED * any(Note.of(line).is_warning for line in outcome)

@@ -9,8 +9,9 @@ import pandas as pd
 from rich.cells import cell_len
 
 from ..analysis.comparison import signed
-from ..errors import Alert, InputError
-from ..phrases import printable
+from ..errors import InputError
+from ..formatting import printable
+from ..notes import Note
 from ..report import export
 from ..report.findings import Findings
 
@@ -47,7 +48,7 @@ def write(findings: Findings, form: str) -> None:
 
 def write_notes(notes: list[str]) -> None:
     for note in notes:
-        kind = "Warning" if isinstance(note, Alert) else "Note"
+        kind = "Warning" if Note.of(note).is_warning else "Note"
         click.echo(f"{kind}: {printable(note)}", err=True)
 
 

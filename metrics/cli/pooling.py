@@ -7,31 +7,34 @@ import click
 import pandas as pd
 
 from ..analysis.captions import Captions
-from ..analysis.shortlist import Shortlist
-from ..analysis.unknown import pooled, shortlist_for
+from ..analysis.pooled_runs import PooledRuns
+from ..analysis.unknown import pooled, pooled_runs_for
+from ..formatting import counted
 from ..judging.sets import with_texts
-from ..phrases import counted
 from ..report.export import to_bare_csv
 from .inputs import Inputs, split
 from .output import write_notes
 from .progress import progress_bar
 
 
-def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, Shortlist, Captions]:
+def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Captions]:
     changes = dict(split(text, "set", "KEY=VALUE") for text in options["set"])
     with progress_bar("Reading"):
         inputs = Inputs("runs", options)
         runs = {name: plan.build() for name, plan in inputs.plans.items()}
         depth, budget = options["depth"], options["budget"]
-        shortlist = shortlist_for(runs, depth, budget, options["preset"], changes)
-        pool = pooled(shortlist, budget, options["all_queries"])
-    notes = [*inputs.notes, *(n for run in runs.values() for n in run.notes(shortlist.conventions))]
-    if not options["all_queries"] and (left := shortlist.unjudged_queries):
+        pooled_runs = pooled_runs_for(runs, depth, budget, options["preset"], changes)
+        pool = pooled(pooled_runs, budget, options["all_queries"])
+    notes = [
+        *inputs.notes,
+        *(n for run in runs.values() for n in run.notes(pooled_runs.conventions)),
+    ]
+    if not options["all_queries"] and (left := pooled_runs.unjudged_queries):
         notes.append(
             f"Left out: {counted(left, 'query')} with no judgments. --all-queries adds them."
         )
     write_notes(list(dict.fromkeys(notes)))
-    return pool, shortlist, inputs.extras.captions
+    return pool, pooled_runs, inputs.extras.captions
 
 
 def run(options: Mapping[str, Any]) -> int:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..conventions import Conventions
-from ..errors import Alert
 from ..measures.view import View
+from ..notes import Note
 from ..ragged import Array
 from ..ranking.hits import Needs
 from ..sources.base import Source
@@ -40,7 +40,7 @@ def doubts(source: Source, conventions: Conventions, sums: Array) -> list[str]:
         return []
     plain = Conventions(identical=conventions.identical)
     advice = source.remembered("advice", lambda: _advice(source, plain))
-    return [Alert(f"{source.name} ranks no better than chance. {advice}")]
+    return [Note.warning(f"{source.name} ranks no better than chance. {advice}")]
 
 
 def _advice(source: Source, conventions: Conventions) -> str:
@@ -48,7 +48,7 @@ def _advice(source: Source, conventions: Conventions) -> str:
     size = source.gallery_size or 1
     needs = Needs(max(int(size * _TOP_SHARE), 1))
     fitting = []
-    for advice, mended in source.suspicions():
+    for advice, mended in source.diagnostics():
         tiles = mended.tiles()
         blocks = mended.hits(tiles[len(tiles) // 2], conventions, needs)
         sums = np.sum([evidence(View(hits, conventions), size, None) for hits in blocks], axis=0)

@@ -67,7 +67,7 @@ def job_for(
 ) -> Job:
     job = Job(
         tuple(parse_measure(label) for label in labels if not is_rsum(label)),
-        *source.settle(preset, changes),
+        *source.resolve_conventions(preset, changes),
         curves=tuple(map(curve_named, [curves] if isinstance(curves, str) else curves)),
         max_rank=None if max_rank is None else checked_k(max_rank, "The largest R"),
     )
@@ -108,6 +108,8 @@ def _with_rsum(result: Result, directions: list[Result], labels: Sequence[str]) 
     if len(ranges) == len(directions) * len(RSUM_PARTS):
         extremes = TieRange(*(100 * math.fsum(case) for case in zip(*ranges, strict=True)))
         ties = dict.fromkeys(filter(is_rsum, labels), extremes)
-    parts = tuple(one._units(100 * np.sum([*one._values.values()], axis=0)) for one in directions)
+    parts = tuple(
+        one.detail.units(100 * np.sum([*one.detail.values.values()], axis=0)) for one in directions
+    )
     notes = result.notes + tie_notes(ties)
     return replace(result, means=means, ties=result.ties | ties, notes=notes, _rsum_parts=parts)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..lazy import lazy
 from ..measures.names import is_rsum, parse_measure
+from ..notes import Note
 from ..ragged import Array
 from ..statistics.intervals import NO_INTERVAL, Interval, mean_interval, median_interval, t_interval
 from ..version import __version__
@@ -26,6 +27,28 @@ class TieRange(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class QueryValues:
+    """The arrays behind a result, for the package's own analyses: an entry for each query."""
+
+    ids: Array
+    relevant: Array  # how many relevant items each has
+    ranks: Array | None  # of the first of them, from 1
+    values: dict[str, Array]
+    classes: tuple[Array, Array] | None  # (query, class) pairs, for means over classes
+
+    def units(self, values: Array) -> Array:
+        """Per-query values as the units of a mean: the queries that count, or their classes."""
+        counts = ~np.isnan(values)
+        if self.classes is None:
+            counted: Array = values[counts]
+            return counted
+        query, group = (column[counts[self.classes[0]]] for column in self.classes)
+        sizes = np.bincount(group)
+        means: Array = np.bincount(group, values[query])[sizes > 0] / sizes[sizes > 0]
+        return means
+
+
+@dataclass(frozen=True, eq=False)
 class Result:
     """What :func:`evaluate` found. A value that is not available is NaN."""
 
@@ -39,16 +62,12 @@ class Result:
     """The queries left out for having no judgments, or nothing relevant."""
     missing: list[str] = field(repr=False)
     """The judged queries that a run lacks."""
-    notes: list[str]
+    notes: list[Note]
     """What was assumed, skipped or looks wrong."""
     settings: dict[str, str] = field(repr=False)
     """The preset, the conventions and the facts of the source: what the signature spells out."""
-    _ids: Array = field(repr=False)
-    _relevant: Array = field(repr=False)
-    _ranks: Array | None = field(repr=False)
-    _values: dict[str, Array] = field(repr=False)
+    detail: QueryValues = field(repr=False)
     _curves: dict[str, dict[str, Array]] = field(repr=False)
-    _classes: tuple[Array, Array] | None = field(repr=False)  # for means over classes
     _rsum_parts: tuple[Array, ...] = field(default=(), repr=False)  # its units, by direction
 
     @lazy
@@ -65,30 +84,19 @@ class Result:
             spans = (t_interval(part) for part in self._rsum_parts)
             margin = sum(high - low for low, high in spans) / 2
             return Interval(*np.clip([mean - margin, mean + margin], 0, 600).tolist())
-        definition, values = parse_measure(label).definition, self._values[label]
+        definition, values = parse_measure(label).definition, self.detail.values[label]
         if definition.by_median:
-            pooled = self._classes is None and self.settings["folds"] == "1"
-            return median_interval(self._units(values)) if pooled else NO_INTERVAL
-        low, high = mean_interval(self._units(values), definition.is_share)
+            pooled = self.detail.classes is None and self.settings["folds"] == "1"
+            return median_interval(self.detail.units(values)) if pooled else NO_INTERVAL
+        low, high = mean_interval(self.detail.units(values), definition.is_share)
         return Interval(max(low, float(definition.is_rank)), high)
-
-    def _units(self, values: Array) -> Array:
-        """Per-query values as the units of a mean: the queries that count, or their classes."""
-        counts = ~np.isnan(values)
-        if self._classes is None:
-            counted: Array = values[counts]
-            return counted
-        query, group = (column[counts[self._classes[0]]] for column in self._classes)
-        sizes = np.bincount(group)
-        means: Array = np.bincount(group, values[query])[sizes > 0] / sizes[sizes > 0]
-        return means
 
     @lazy
     def per_query(self) -> "pd.DataFrame":
         """A row for each evaluated query, indexed by its id, and a column for each measure."""
         import pandas as pd
 
-        return pd.DataFrame(self._values, index=pd.Index(self._ids, name="query"))
+        return pd.DataFrame(self.detail.values, index=pd.Index(self.detail.ids, name="query"))
 
     @lazy
     def curves(self) -> dict[str, "pd.DataFrame"]:

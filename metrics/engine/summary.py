@@ -5,29 +5,24 @@ import math
 import numpy as np
 
 from .. import ragged
-from ..errors import Alert
+from ..formatting import a_few, counted, format_value
 from ..measures.curves import CURVES
 from ..measures.definitions import Definition
 from ..measures.names import Measure
 from ..measures.ties import CASES
-from ..phrases import a_few, counted, figure
+from ..notes import Note
 from ..ragged import Array
 from ..sources.base import Source
 from ..statistics.intervals import bounds_from_sums
 from . import chance
 from .job import Job, Tally
-from .result import Result, TieRange
+from .result import QueryValues, Result, TieRange
 
 Groups = tuple[Array, Array] | None
 
 # The closed forms round differently from the plain sums.
 _ROUNDING = 1e-11
-
-
-class TieNote(str):
-    """A note that a table which shows the ranges can do without."""
-
-    __slots__ = ()
+TIES = "ties"
 
 
 def summarise(source: Source, job: Job, tally: Tally) -> Result:
@@ -62,7 +57,7 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
     skipped = ~evaluated & ~missing
     notes = [*source.notes(conventions), *_query_notes(source, job, tally, skipped), *notes]
     if not evaluated.any():
-        notes.append(Alert("No query was evaluated, as none has a relevant item."))
+        notes.append(Note.warning("No query was evaluated, as none has a relevant item."))
     if "chance" in tally.sums:
         notes += chance.doubts(source, conventions, tally.sums["chance"])
     notes += tie_notes(ties)
@@ -76,14 +71,16 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
         int(evaluated.sum()),
         ids[skipped].astype(str).tolist(),
         ids[missing].astype(str).tolist(),
-        sorted(dict.fromkeys(notes), key=lambda note: not isinstance(note, Alert)),
+        sorted(map(Note.of, dict.fromkeys(notes)), key=lambda note: not note.is_warning),
         source.facts() | {"preset": job.preset} | conventions.spelled(),
-        ids[evaluated],
-        tally.column("relevant")[evaluated],
-        tally.column("rank")[evaluated] if job.ranks else None,
-        values,
+        QueryValues(
+            ids[evaluated],
+            tally.column("relevant")[evaluated],
+            tally.column("rank")[evaluated] if job.ranks else None,
+            values,
+            _among(groups, evaluated) if conventions.average == "classes" else None,
+        ),
         {name: _curve(source, job, tally, name) for name in job.curves},
-        _among(groups, evaluated) if conventions.average == "classes" else None,
     )
 
 
@@ -96,16 +93,16 @@ def _among(groups: Groups, chosen: Array) -> Groups:
 
 
 def moves_visibly(extremes: TieRange) -> bool:
-    return figure(extremes.worst) != figure(extremes.best)
+    return format_value(extremes.worst) != format_value(extremes.best)
 
 
-def tie_notes(ties: dict[str, TieRange]) -> list[str]:
+def tie_notes(ties: dict[str, TieRange]) -> list[Note]:
     spans = [
-        f"{label} from {figure(min(r.worst, r.best))} to {figure(max(r.worst, r.best))}"
+        f"{label} from {format_value(min(r.worst, r.best))} to {format_value(max(r.worst, r.best))}"
         for label, r in ties.items()
         if moves_visibly(r)
     ]
-    return [TieNote(f"The order of ties could move {'; '.join(spans)}.")] if spans else []
+    return [Note(f"The order of ties could move {'; '.join(spans)}.", topic=TIES)] if spans else []
 
 
 def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str]) -> Array:

@@ -4,7 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
-from ..reading.files import File
+from ..io.files import File
 
 EXAMPLES = {
     "matrix": "ResNet-50 and DINOv2 match 250 emoji pictures with their names and keywords.",

@@ -6,12 +6,13 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from ..engine.blocks import Progress
-from ..errors import Alert, InputError
-from ..phrases import counted
-from ..reading.judgments import MODEL_LABELLED
+from ..errors import InputError
+from ..formatting import counted
+from ..io.judgments import MODEL_LABELLED
+from ..notes import Note
 from .database import transaction
 from .endpoint import AT_ONCE, Endpoint, RequestError
-from .ledger import Ledger
+from .log import JudgmentLog
 from .prompt import LONGEST_TEXT, grade_in, prompt_for
 from .sets import MODEL
 
@@ -20,14 +21,14 @@ _busy: set[str] = set()
 _busy_lock = threading.Lock()
 
 
-class Errand:
+class JudgeJob:
     """What would be sent. Nothing is, until :meth:`run`."""
 
-    def __init__(self, ledger: Ledger, endpoint: Endpoint, again: bool = False) -> None:
+    def __init__(self, log: JudgmentLog, endpoint: Endpoint, again: bool = False) -> None:
         """``again`` includes the pairs for which this model's reply could not be read."""
-        self._set, self.endpoint = ledger.set, endpoint
-        asked = set(ledger.by_model["place"][ledger.by_model["model"] == endpoint.model])
-        waiting = ledger.waiting()
+        self._set, self.endpoint = log.set, endpoint
+        asked = set(log.by_model["place"][log.by_model["model"] == endpoint.model])
+        waiting = log.waiting()
         self.unreadable = len(asked.intersection(waiting))
         self.textless = self.cut = 0
         self._prompts: dict[str, tuple[str, list[int]]] = {}  # by digest, with their pairs
@@ -63,7 +64,7 @@ class Errand:
         return [line for line, applies in lines.items() if applies]
 
     def run(self, progress: Progress | None = None) -> list[str]:
-        """Returns what came of it, with an Alert if any request failed."""
+        """Returns what came of it, with a warning if any request failed."""
         with _busy_lock:
             if self._set.id in _busy:
                 raise InputError("A model is already judging this set. Wait for it to finish.")
@@ -113,7 +114,7 @@ class Errand:
             )
         if self._failures:
             lines.append(
-                Alert(
+                Note.warning(
                     f"{counted(outcomes['failed'], 'pair')} got no reply from "
                     f"{self.endpoint.place} ({self._failures[-1]}). Start again to go on."
                 )

@@ -10,11 +10,11 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.captions import Caption, Captions, find
-from ..analysis.shortlist import PAIR, Shortlist
+from ..analysis.pooled_runs import PAIR, PooledRuns
 from ..conventions import Conventions
 from ..errors import InputError
+from ..io.texts import Texts
 from ..lazy import lazy
-from ..reading.texts import Texts
 from .database import location, transaction
 from .scale import Step, scale_to
 
@@ -32,8 +32,8 @@ _GONE = "This server has no judging set with that id. It was deleted, or the lin
 def with_texts(pool: pd.DataFrame, captions: Captions) -> pd.DataFrame:
     """The pool as a form to fill in elsewhere: an empty grade, and each text on one line."""
     form = pool.assign(grade="")
-    for side, shelves in zip(PAIR, (captions.rows, captions.columns), strict=True):
-        found = find([s for s in shelves if isinstance(s, Texts)], pool[side].tolist())
+    for side, corpora in zip(PAIR, (captions.rows, captions.columns), strict=True):
+        found = find([s for s in corpora if isinstance(s, Texts)], pool[side].tolist())
         form[side.replace("_id", "_text")] = [" ".join((text or "").split()) for text, _ in found]
     return form
 
@@ -42,25 +42,25 @@ def with_texts(pool: pd.DataFrame, captions: Captions) -> pd.DataFrame:
 class JudgingSet:
     id: str  # whoever knows it can open the set
     pool: pd.DataFrame  # a pair goes by its place in here
-    shortlist: Shortlist
+    pooled_runs: PooledRuns
     captions: dict[tuple[str, str], Caption]  # by the column and the id
 
     @classmethod
     def create(
-        cls, pool: pd.DataFrame, shortlist: Shortlist, captions: Captions, resume: bool = False
+        cls, pool: pd.DataFrame, pooled_runs: PooledRuns, captions: Captions, resume: bool = False
     ) -> "JudgingSet":
         """With ``resume``, the same inputs lead to the set that they made before."""
         shown = [
             (side, name, *caption)
-            for side, shelves in zip(PAIR, (captions.rows, captions.columns), strict=True)
+            for side, corpora in zip(PAIR, (captions.rows, captions.columns), strict=True)
             for names in [pool[side].unique().tolist()]
-            for name, caption in zip(names, find(shelves, names), strict=True)
+            for name, caption in zip(names, find(corpora, names), strict=True)
             if any(caption)
         ]
-        frames = {"pool": pool, "qrels": shortlist.qrels, "tops": shortlist.tops}
+        frames = {"pool": pool, "qrels": pooled_runs.qrels, "tops": pooled_runs.tops}
         rows = {name: _rows(frame[_COLUMNS[name]]) for name, frame in frames.items()}
         rows["captions"] = shown
-        settings = shortlist.depth, json.dumps(shortlist.conventions.spelled())
+        settings = pooled_runs.depth, json.dumps(pooled_runs.conventions.spelled())
         fingerprint = (
             hashlib.sha256(repr((rows, settings)).encode()).hexdigest() if resume else None
         )
@@ -84,9 +84,9 @@ class JudgingSet:
             tables = {name: _select(database, name, cols, key) for name, cols in _COLUMNS.items()}
         frames = {name: pd.DataFrame(tables[name], columns=_COLUMNS[name]) for name in tables}
         conventions = Conventions().changed(json.loads(spelled))
-        shortlist = Shortlist(frames["tops"], frames["qrels"], depth, conventions)
+        pooled_runs = PooledRuns(frames["tops"], frames["qrels"], depth, conventions)
         captions = {(side, name): Caption(*shown) for side, name, *shown in tables["captions"]}
-        return cls(key, frames["pool"], shortlist, captions)
+        return cls(key, frames["pool"], pooled_runs, captions)
 
     def delete(self) -> None:
         with transaction() as database:
@@ -94,7 +94,7 @@ class JudgingSet:
 
     @lazy
     def scale(self) -> list[Step]:
-        return scale_to(self.shortlist.top_grade)
+        return scale_to(self.pooled_runs.top_grade)
 
     def pair(self, place: int) -> list[tuple[str, Caption]]:
         """The id and the caption of the query, and of the document."""

@@ -10,7 +10,7 @@ import numpy as np
 from .. import ragged
 from ..conventions import Conventions
 from ..errors import InputError
-from ..phrases import one_of, quoted
+from ..formatting import one_of, quoted
 from ..ragged import Array
 from ..ranking.hits import Needs
 from .by_rank import ByRank

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
-from ..phrases import nearest, one_of, quoted
+from ..formatting import nearest, one_of, quoted
 from ..ragged import Array
 from ..ranking.hits import Needs
 from .definitions import DEFINITIONS, Cut, Definition

@@ -74,11 +74,11 @@ class Order(ABC):
         """Add the hits of the queries marked ``counted``."""
 
     @abstractmethod
-    def definite(self) -> "Definite":
+    def definite(self) -> "FixedOrder":
         """The single order behind this one, for measures that have no closed form over ties."""
 
 
-class Definite(Order):
+class FixedOrder(Order):
     """The hits at their given positions."""
 
     @lazy
@@ -136,5 +136,5 @@ class Definite(Order):
             position = position[ragged.each(counted, self.hits.offsets)]
         ranks.add_hits(position)
 
-    def definite(self) -> "Definite":
+    def definite(self) -> "FixedOrder":
         return self

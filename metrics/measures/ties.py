@@ -17,7 +17,7 @@ from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits
 from .by_rank import ByRank
-from .orders import Definite, OfArray, Order, ratio
+from .orders import FixedOrder, OfArray, Order, ratio
 
 CASES = WORST, EXPECTED, BEST = "worst", "expected", "best"
 
@@ -164,19 +164,19 @@ class Tied(Order):
         density = self._r / self._n * ragged.each(counted, self._groups.offsets)
         ranks.add_steps(np.append(self._t, self._t + self._n), np.append(density, -density))
 
-    def definite(self) -> Definite:
+    def definite(self) -> FixedOrder:
         if self._case == EXPECTED:
             raise InputError("This has no closed form over all orders of ties. Set ties=index.")
         return self._by_grade
 
     @lazy
-    def _by_grade(self) -> Definite:
+    def _by_grade(self) -> FixedOrder:
         grade, spans = self.hits.grade, self._first_hit
         if len(self._r) < len(grade) and grade.min() < grade.max():
             key = grade.max() - grade if self._case == BEST else grade
             grade = grade[np.lexsort((key, ragged.owners(spans)))]
         position = ragged.each(self._t + 1, spans) + ragged.places(spans)
-        return Definite(replace(self.hits, position=position, grade=grade))
+        return FixedOrder(replace(self.hits, position=position, grade=grade))
 
 
 def _precision_sum(t: Array, c: Array, n: Array, r: Array, m: Array) -> Array:

@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits, TieGroups
-from .orders import Definite, Order
+from .orders import FixedOrder, Order
 from .ties import CASES, Tied
 
 _LARGEST_EXPONENT = 1000
@@ -32,7 +32,7 @@ class View:
 
     def _order(self, keep: Array) -> Order:
         hits = self.hits.where(keep)
-        return Definite(hits) if self.case is None else Tied(hits, self.case)
+        return FixedOrder(hits) if self.case is None else Tied(hits, self.case)
 
     @lazy
     def relevant(self) -> Order:
@@ -86,7 +86,7 @@ class View:
         ones = np.broadcast_to(1, above.shape)
         ties = TieGroups(offsets, above, ones, ones)
         grade = np.repeat(judgments.grade, count)
-        return Definite(Hits(offsets, above + 1, grade, ties, np.diff(offsets), judgments, False))
+        return FixedOrder(Hits(offsets, above + 1, grade, ties, np.diff(offsets), judgments, False))
 
 
 def exponential_gain(grade: Array) -> Array:

@@ -50,7 +50,7 @@ class Scorer(ABC):
         return scores.astype(np.float64)
 
 
-class Given(Scorer):
+class PrecomputedScorer(Scorer):
     def __init__(self, matrix: Array, lower_is_better: bool) -> None:
         super().__init__(*matrix.shape)
         self._matrix = matrix

@@ -10,14 +10,14 @@ from ..engine.blocks import Progress, share_of
 from ..engine.evaluation import DEFAULT_KS, evaluate_job, job_for
 from ..engine.job import Job
 from ..engine.result import Result, signature_of
-from ..errors import Alert
+from ..engine.sensitivity import is_allowed, means_under
+from ..formatting import format_value
 from ..lazy import lazy
 from ..measures.curves import CURVES
 from ..measures.names import RSUM, is_rsum, listed, parse_measure
-from ..phrases import figure
+from ..notes import Note
 from ..sources.base import Source
 from ..sources.run import Run
-from .switches import is_allowed, means_under
 
 T = TypeVar("T")
 Settings = tuple[tuple[str, str], ...]
@@ -125,8 +125,10 @@ class Board:
 
     @property
     def has_tie_band(self) -> bool:
-        curves = [row.result._curves.get("precision", {}) for row in self.rows]
-        return any((curve["Best"] > curve["Worst"] + 5e-5).any() for curve in curves if curve)
+        curves = [row.result.curves.get("precision") for row in self.rows]
+        return any(
+            (curve["Best"] > curve["Worst"] + 5e-5).any() for curve in curves if curve is not None
+        )
 
     def label(self, row: Row) -> str:
         details = [row.source.arrow if self.request.direction == "both" else "", row.beside]
@@ -137,9 +139,9 @@ class Board:
         return signature_of([row.result.settings for row in self.rows])
 
     @lazy
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """Each note once; with its row's name, unless it holds for all or names its own file."""
-        holders: dict[str, list[Row]] = {}
+        holders: dict[Note, list[Row]] = {}
         for row in self.rows:
             for note in row.result.notes:
                 holders.setdefault(note, []).append(row)
@@ -149,22 +151,22 @@ class Board:
                 names = list(dict.fromkeys(row.system for row in rows))
                 if len(rows) < sum(row.system in names for row in self.rows):
                     names = [self.label(row) for row in rows]
-                note = type(note)(f"{'; '.join(names)}: {note}")
+                note = note.about("; ".join(names))
             notes.append(note)
         if not self._same_queries():
             notes.append(
-                Alert(
+                Note.warning(
                     "The systems were evaluated on different queries, so their means do not "
                     "compare."
                 )
             )
-        return sorted(notes, key=lambda note: not isinstance(note, Alert))
+        return sorted(notes, key=lambda note: not Note.of(note).is_warning)
 
     def _same_queries(self) -> bool:
         rows = self.rows_in(self.directions[0]).values()
         return (
             len(rows) == 1
-            or len({frozenset(row.result._ids.astype(str).tolist()) for row in rows}) == 1
+            or len({frozenset(row.result.detail.ids.astype(str).tolist()) for row in rows}) == 1
         )
 
     def trec_eval_gap(self) -> str | None:
@@ -173,13 +175,15 @@ class Board:
         for row in self.main_rows:
             source = row.source
             if not (
-                isinstance(source, Run) and labels and row.conventions == source.settle(None, {})[1]
+                isinstance(source, Run)
+                and labels
+                and row.conventions == source.resolve_conventions(None, {})[1]
             ):
                 continue
-            trial = tuple(labels), source.settle("trec_eval", {})[1]
+            trial = tuple(labels), source.resolve_conventions("trec_eval", {})[1]
             (means,) = source.remembered(trial, partial(means_under, source, [trial], None))
             for label in reversed(labels):
-                theirs, ours = figure(means[label]), figure(row.result.means[label])
+                theirs, ours = format_value(means[label]), format_value(row.result.means[label])
                 if theirs != ours:
                     return f"trec_eval would give {row.system} an {label} of {theirs}, not {ours}."
         return None

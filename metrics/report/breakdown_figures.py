@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from .board import Board
-from .look import GAIN, NEUTRAL, SCALE, colour_of, literal, named_ticks, new_figure, whiskers
+from .theme import GAIN, NEUTRAL, SCALE, colour_of, literal, named_ticks, new_figure, whiskers
 
 MOST_SLICES = 40
 

@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..analysis.comparison import BETTER, UNCLEAR, WORSE, better_sign, values_by_id
-from ..phrases import shortened
+from ..formatting import shortened
 from ..ragged import Array
 from .board import Board
-from .look import GAIN, LOSS, NEUTRAL, SCALE, literal, named_ticks, new_figure, whiskers
+from .theme import GAIN, LOSS, NEUTRAL, SCALE, literal, named_ticks, new_figure, whiskers
 
 MOST_BARS = 600
 MOST_POINTS = 2000

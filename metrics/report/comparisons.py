@@ -77,8 +77,8 @@ def by_gain(board: Board, direction: str, baseline: str, system: str, label: str
 
 
 def _depths(result: Result) -> "pd.Series[float]":
-    ranks = 1.0 if result._ranks is None else result._ranks
-    return pd.Series(np.log(ranks), result._ids.astype(str)).fillna(_NOT_FOUND)
+    ranks = 1.0 if result.detail.ranks is None else result.detail.ranks
+    return pd.Series(np.log(ranks), result.detail.ids.astype(str)).fillna(_NOT_FOUND)
 
 
 def marks(board: Board, table: pd.DataFrame) -> dict[tuple[int, str], str]:

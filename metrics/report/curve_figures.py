@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from ..measures.curves import CURVES
 from ..ragged import Array
 from .board import Board, Row
-from .look import PALETTE, colour_of, literal, new_figure
 from .tables import BAND_COLUMNS, rank_column, rank_histogram
+from .theme import PALETTE, colour_of, literal, new_figure
 
 _EXACT_POINTS = 1000
 _SPACED_POINTS = 500

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..phrases import figure, printable
+from ..formatting import format_value, printable
 
 _FORMULA = r"^(?![+-]?\d+\.?\d*$)(?=\s*[=+\-@]|[\t\r])"
 _LATEX = {
@@ -75,7 +75,7 @@ def cells_of(table: pd.DataFrame, formats: Mapping[str, Callable[[float], str]])
     def text(column: str, value: Any) -> str:
         value = math.nan if value is pd.NA or value is None else value
         if isinstance(value, float):
-            return formats.get(column, figure)(value)
+            return formats.get(column, format_value)(value)
         return printable(str(value))
 
     return [

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.comparison import BETTER, WORSE
+from ..engine.expectation import Expectation
+from ..formatting import format_value, printable
 from ..lazy import lazy
-from ..phrases import figure, printable
 from . import export, tables
 from .board import Board, Row
 from .comparisons import MARKS, Contest, comparisons, marks
-from .expectation import Expectation
 from .unknowns import reversals
 
 _LATEX_MARKS = {BETTER: r"\rlap{$^\uparrow$}", WORSE: r"\rlap{$^\downarrow$}"}
@@ -93,7 +93,7 @@ class Findings:
 
     def cells(self, table: pd.DataFrame) -> export.Cells:
         shown = {m: partial(tables.shown, m, percent=self.percent) for m in self.board.measures}
-        return export.cells_of(table, shown | {"needed": lambda n: figure(n, 0)})
+        return export.cells_of(table, shown | {"needed": lambda n: format_value(n, 0)})
 
     def as_markup(self, form: str, counts: bool = True) -> str:
         """The summary in Markdown or LaTeX: the best in bold, and real differences marked."""

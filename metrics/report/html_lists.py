@@ -9,7 +9,7 @@ import pandas as pd
 from ..analysis.captions import Caption
 from ..analysis.comparison import p_text, signed
 from ..analysis.query import NOT_RELEVANT, RELEVANT, UNJUDGED
-from ..phrases import counted, shortened
+from ..formatting import counted, shortened
 from .comparisons import MARKS
 
 _LONGEST_TEXT = 320

@@ -8,8 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
+from ..io.files import File
 from ..measures.curves import CURVES
-from ..reading.files import File
 from . import comparison_figures, export
 from .board import Board
 from .comparisons import by_gain

@@ -8,12 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from ..conventions import PRESETS, SWITCHES, Conventions
+from ..engine.sensitivity import CURRENT
 from ..engine.summary import moves_visibly
 from ..measures.names import describe, is_rsum
 from .board import Board, Row
-from .look import colour_of
-from .switches import CURRENT
 from .tables import counts_of, is_best, is_rank, shown
+from .theme import colour_of
 
 _BESIDE = {"average=classes": "mean over classes", "folds=5": "five-fold mean"}
 

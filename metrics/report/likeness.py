@@ -6,8 +6,8 @@ import pandas as pd
 
 from ..analysis.likeness import fuse, overlap
 from ..engine.blocks import Progress, share_of
-from ..reading.parts import Part
-from ..reading.recognise import part_of
+from ..io.opening import part_of
+from ..io.parts import Part
 from ..sources.run import Run
 from .board import Board
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..analysis.captions import Caption, Captions
 from ..analysis.query import excerpt, ranking
 from ..errors import InputError
-from ..phrases import quoted
+from ..formatting import quoted
 from ..threads import in_order
 from .board import Row
 
@@ -42,8 +42,8 @@ def query_view(
         table = excerpt(
             rankings[at], k, rankings[1 - at] if len(having) == 2 else None, _MOST_MISSED
         )
-        place = np.flatnonzero(row.result._ids.astype(str) == query)
-        values = {m: float(all_[n]) for m, all_ in row.result._values.items() for n in place}
+        place = np.flatnonzero(row.result.detail.ids.astype(str) == query)
+        values = {m: float(all_[n]) for m, all_ in row.result.detail.values.items() for n in place}
         panels.append(
             Panel(row, table, captions.of_items(row.source, table.index.to_numpy()), values)
         )

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..analysis.captions import Captions
 from ..engine.result import Result
+from ..formatting import format_value
 from ..measures.names import is_rsum, parse_measure
-from ..phrases import figure
 from .board import Board, Row
 
 _RANK_EDGES = np.unique([1, 2, 3, 4, 5, *(np.outer(10 ** np.arange(12), [5, 10, 20]).ravel())])
@@ -24,11 +24,11 @@ def is_rank(label: str) -> bool:
 def shown(label: str, value: float, percent: bool = False) -> str:
     """A measure's value with the decimals that it always gets."""
     if is_rsum(label):
-        return figure(value, 2)
+        return format_value(value, 2)
     definition = parse_measure(label).definition
     if definition.is_rank:
-        return figure(value, 1 if definition.by_median else 3)
-    return figure(100 * value, 2) if percent and definition.is_share else figure(value)
+        return format_value(value, 1 if definition.by_median else 3)
+    return format_value(100 * value, 2) if percent and definition.is_share else format_value(value)
 
 
 def is_best(board: Board, row: Row, label: str) -> bool:
@@ -90,9 +90,9 @@ def per_query(result: Result, first_rank: int) -> pd.DataFrame:
     table = result.per_query.drop(
         columns=[label for label in result.per_query if is_rank(str(label))]
     )
-    table.insert(0, "relevant", result._relevant)
-    if result._ranks is not None:
-        ranks = result._ranks - 1 + first_rank
+    table.insert(0, "relevant", result.detail.relevant)
+    if result.detail.ranks is not None:
+        ranks = result.detail.ranks - 1 + first_rank
         whole = bool((np.isnan(ranks) | (ranks == np.rint(ranks))).all())
         table.insert(
             0, rank_column(first_rank), pd.array(ranks, dtype="Int64" if whole else "Float64")
@@ -175,7 +175,7 @@ def left_out(board: Board) -> pd.DataFrame:
 
 def rank_histogram(rows: Sequence[Row], first_rank: int) -> pd.DataFrame:
     """How many queries have their first relevant item in each of some widening bands of ranks."""
-    ranks = [np.asarray(row.result._ranks) for row in rows]
+    ranks = [np.asarray(row.result.detail.ranks) for row in rows]
     deepest = max(np.nanmax(one, initial=1) for one in ranks)
     ends = _RANK_EDGES[: np.searchsorted(_RANK_EDGES, deepest) + 1]
     spans = zip(np.append(0, ends[:-1]) + first_rank, ends - 1 + first_rank, strict=True)

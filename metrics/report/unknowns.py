@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..analysis.downstream import Downstream, answers
-from ..analysis.shortlist import Shortlist
+from ..analysis.pooled_runs import PooledRuns
 from ..analysis.unknown import cut_of, scenarios, unjudged
-from ..errors import Alert, InputError
-from ..reading.answers import has_answers
-from ..reading.parts import Part
+from ..errors import InputError
+from ..io.answers import has_answers
+from ..io.parts import Part
+from ..notes import Note
 from ..sources.run import Run
 from .board import Board
 
@@ -29,7 +30,7 @@ def unjudged_table(board: Board, label: str) -> pd.DataFrame:
     return board.remembered((unjudged, label), lambda: unjudged(board.sources, label, **settings))
 
 
-def reversals(board: Board) -> list[Alert]:
+def reversals(board: Board) -> list[Note]:
     """Warnings, on the leading measure, that the unjudged could change the order of systems."""
     first = board.rows[0]
     cuts = {label: min(cut_of(label) or 0, first.source.longest) for label in cut_measures(board)}
@@ -40,13 +41,15 @@ def reversals(board: Board) -> list[Alert]:
     def find() -> pd.DataFrame:
         if first.conventions.unjudged == "drop":
             return unjudged_table(board, labels[0])
-        shortlist = Shortlist.of(board.sources, cut_of(labels[0]) or 1, first.conventions)
-        return scenarios(shortlist, labels[0])
+        pooled_runs = PooledRuns.of(board.sources, cut_of(labels[0]) or 1, first.conventions)
+        return scenarios(pooled_runs, labels[0])
 
     try:
-        return [*map(Alert, board.remembered((scenarios, labels[0]), find).attrs["warnings"])]
+        return [
+            *map(Note.warning, board.remembered((scenarios, labels[0]), find).attrs["warnings"])
+        ]
     except InputError as error:
-        return [Alert(f"The unjudged documents could not be weighed. {error}")]
+        return [Note.warning(f"The unjudged documents could not be weighed. {error}")]
 
 
 def any_answers(board: Board, tables: Sequence[Part]) -> bool:

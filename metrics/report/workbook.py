@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..phrases import printable
+from ..formatting import printable
 from .export import to_plain
 
 _SHEET_ROWS = 1_000_000

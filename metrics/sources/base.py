@@ -11,12 +11,12 @@ import numpy as np
 
 from ..conventions import PRESETS, SWITCHES, Conventions, preset_named
 from ..errors import InputError
+from ..io.parts import Part
+from ..io.table import Column
 from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
-from ..reading.parts import Part
-from ..reading.table import Column
 from .origin import Origin
 
 T = TypeVar("T")
@@ -159,7 +159,7 @@ class Source(ABC):
             choices["level"] = [None, *self.grades[1:_MOST_LEVELS].tolist()]
         return choices
 
-    def inert(self) -> set[str]:
+    def no_op_switches(self) -> set[str]:
         """The switches that are known to change nothing on this data."""
         return {"gain"} if set(self.grades.tolist()) <= {1} else set()
 
@@ -167,14 +167,16 @@ class Source(ABC):
         """The same data scored another way, by the fact that differs and its value."""
         return {}
 
-    def suspicions(self) -> Iterator[tuple[str, "Source"]]:
+    def diagnostics(self) -> Iterator[tuple[str, "Source"]]:
         """Common slips in the input, each as advice and as the source with it mended."""
         yield from ()
 
     def reversed(self) -> "Source":
         raise InputError(f"{self.name} has one direction only, and rSum needs both.")
 
-    def settle(self, preset: str | None, changes: Mapping[str, object]) -> tuple[str, Conventions]:
+    def resolve_conventions(
+        self, preset: str | None, changes: Mapping[str, object]
+    ) -> tuple[str, Conventions]:
         """The preset's name, and its conventions as they apply here with the changes made."""
         name = preset_named(self.default_preset if preset is None else preset)
         conventions = self._adapted(name, PRESETS[name].conventions).changed(changes)

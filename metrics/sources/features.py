@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from ..conventions import Conventions
-from ..errors import Alert, InputError
+from ..errors import InputError
+from ..formatting import counted, one_of, quoted, shape_of
+from ..io.axes import Axis
+from ..io.grid import Grid, read_features, unpacked
+from ..io.labels import read_labels
+from ..io.opening import part_of
+from ..io.parts import Part, how_to
 from ..lazy import lazy
-from ..phrases import counted, one_of, quoted, shape_of
+from ..notes import Note
 from ..ragged import Array
 from ..ranking.scoring import DISTANCES, Hamming, Product, Scorer
-from ..reading.axes import Axis
-from ..reading.grid import Grid, read_features, unpacked
-from ..reading.labels import read_labels
-from ..reading.parts import Part, how_to
-from ..reading.recognise import part_of
 from .base import Source
 from .scored import ScoredSource
 from .sides import Side
@@ -111,7 +112,7 @@ class Features(ScoredSource):
             codes.append(grid.values > 0 if ready else grid.values >= 0)
             if not ready and codes[-1].all():
                 notes.append(
-                    Alert(
+                    Note.warning(
                         f"{grid.name} has no negative value, so cut at zero all its codes are the "
                         "same. "
                         "Centre the values first; or, if they are packed bytes, "
@@ -158,8 +159,8 @@ class Features(ScoredSource):
             ]
         return notes
 
-    def inert(self) -> set[str]:
-        return super().inert() | ({"precision"} if self.distance == "hamming" else set())
+    def no_op_switches(self) -> set[str]:
+        return super().no_op_switches() | ({"precision"} if self.distance == "hamming" else set())
 
     def variations(self) -> dict[str, dict[str, Source]]:
         others: dict[str, Source] = {
@@ -167,10 +168,10 @@ class Features(ScoredSource):
         }
         return {"distance": others} | super().variations()
 
-    def suspicions(self) -> Iterator[tuple[str, Source]]:
+    def diagnostics(self) -> Iterator[tuple[str, Source]]:
         for distance, source in self.variations()["distance"].items():
             yield f"It would fit with the distance {distance}.", source
-        yield from super().suspicions()
+        yield from super().diagnostics()
 
 
 def checked_distance(distance: str) -> str:

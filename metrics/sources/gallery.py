@@ -8,19 +8,20 @@ import numpy as np
 import pyarrow as pa
 
 from ..conventions import SWITCHES, Conventions
-from ..errors import Alert, InputError
+from ..errors import InputError
+from ..formatting import quoted
+from ..io.axes import OUTSIDE
+from ..io.opening import part_of
+from ..io.table import Column
+from ..io.truth import Pairs, assumed_truth, read_truth
 from ..lazy import lazy
-from ..phrases import quoted
+from ..notes import Note
 from ..ragged import Array
 from ..ranking.hits import Judgments
-from ..reading.axes import OUTSIDE
-from ..reading.recognise import part_of
-from ..reading.table import Column
-from ..reading.truth import Pairs, assumed_truth, read_truth
 from .base import Source
+from .diagnostics import mended_labels, mended_truths
 from .relevance import LabelRelevance, PairRelevance, comparable
 from .sides import Side
-from .slips import mended_labels, mended_truths
 
 DIRECTIONS = ("rows", "columns")
 USUAL_FOLDS = 5
@@ -111,7 +112,7 @@ class GallerySource(Source):
         notes = [*self._notes, *self._relevance.notes]
         if self._same_items and conventions.identical == "keep":
             notes.append(
-                Alert(
+                Note.warning(
                     "The queries seem to be the gallery itself, so each is its own nearest item. "
                     "To leave it out, set identical=drop."
                 )
@@ -190,7 +191,7 @@ class GallerySource(Source):
         items = np.flatnonzero(grades[0] if removed is None else grades[0] * ~removed[0])
         return items, grades[0, items].astype(np.float64)
 
-    def suspicions(self) -> Iterator[tuple[str, Source]]:
+    def diagnostics(self) -> Iterator[tuple[str, Source]]:
         rows, columns = self._rows, self._columns
         if self._truth is not None:
             for advice, pairs in mended_truths(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import ragged
+from ..io.entries import Entries, coded
+from ..io.table import Column, joined
 from ..ragged import Array
-from ..reading.entries import Entries, coded
-from ..reading.table import Column, joined
 from ..threads import in_order
 
 # Ids are matched a few queries at a time: a hash table of all of them would be ten times slower.

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..formatting import shape_of
+from ..io.axes import Axis
+from ..io.grid import Grid, read_grid
+from ..io.opening import part_of
 from ..lazy import lazy
-from ..phrases import shape_of
 from ..ragged import Array
-from ..ranking.scoring import Given, Scorer, is_whole
-from ..reading.axes import Axis
-from ..reading.grid import Grid, read_grid
-from ..reading.recognise import part_of
+from ..ranking.scoring import PrecomputedScorer, Scorer, is_whole
 from .base import Source
 from .scored import ScoredSource
 from .sides import Side
@@ -97,7 +97,9 @@ class Matrix(ScoredSource):
 
     @lazy
     def scorer(self) -> Scorer:
-        return Given(self._values if self.direction == "rows" else self._reverse, self.distances)
+        return PrecomputedScorer(
+            self._values if self.direction == "rows" else self._reverse, self.distances
+        )
 
     @lazy
     def max_radius(self) -> int | None:
@@ -110,18 +112,18 @@ class Matrix(ScoredSource):
         values = "distances" if self.distances else "similarities"
         return {"input": "matrix", "values": values, "direction": self.direction}
 
-    def inert(self) -> set[str]:
+    def no_op_switches(self) -> set[str]:
         narrow = max(self._values.itemsize, self._reverse.itemsize) <= 4
-        return super().inert() | ({"precision"} if narrow else set())
+        return super().no_op_switches() | ({"precision"} if narrow else set())
 
     def variations(self) -> dict[str, dict[str, Source]]:
         flipped: Source = self.varied(distances=not self.distances)
         return {"values": {flipped.facts()["values"]: flipped}} | super().variations()
 
-    def suspicions(self) -> Iterator[tuple[str, Source]]:
+    def diagnostics(self) -> Iterator[tuple[str, Source]]:
         other = "similarities (higher is better)" if self.distances else "distances (--distances)"
         yield f"It would fit if the values were {other}.", self.varied(distances=not self.distances)
-        yield from super().suspicions()
+        yield from super().diagnostics()
 
 
 def _reverse_of(scores: Grid, reverse: Grid) -> Array:

@@ -7,8 +7,8 @@ from inspect import signature
 from typing import Any
 
 from ..errors import InputError
-from ..reading.parts import Fixes, Part
-from ..reading.recognise import only_part, parts_at
+from ..io.opening import only_part, parts_at
+from ..io.parts import Part, ReadOptions
 
 _SETTINGS = ("direction", "distance", "distances")
 _SECONDS = 10**9
@@ -18,14 +18,14 @@ _SECONDS = 10**9
 class Location:
     path: str  # absolute, and perhaps with :NAME
     member: str | None = None
-    fixes: Fixes = Fixes()  # noqa: RUF009  (it is frozen)
+    read_options: ReadOptions = ReadOptions()  # noqa: RUF009  (it is frozen)
     stamp: tuple[int, int] | None = None
 
     @classmethod
     def of(cls, data: object) -> "Location | None":
         """None for data that is only in memory."""
         if isinstance(data, Part) and data.form:
-            found = cls(os.path.abspath(data.file), data.member, data.fixes)
+            found = cls(os.path.abspath(data.file), data.member, data.read_options)
         elif isinstance(data, str | os.PathLike):
             found = cls(os.path.abspath(data))
         else:
@@ -46,7 +46,7 @@ class Location:
                 "differs. All machines need the same file at the same path."
             )
         parts = [part for part in parts_at(self.path) if self.member in (None, part.member)]
-        return replace(only_part(parts), fixes=self.fixes)
+        return replace(only_part(parts), read_options=self.read_options)
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ import numpy as np
 from .. import ragged
 from ..conventions import Conventions
 from ..errors import InputError
-from ..phrases import counted, shape_of
+from ..formatting import counted, shape_of
+from ..io.axes import Axis, checked_indices
+from ..io.grid import read_grid
+from ..io.labels import read_labels
+from ..io.opening import part_of
 from ..ranking.hits import Hits, Judgments, Needs, locate
 from ..ranking.lists import Lists
-from ..reading.axes import Axis, checked_indices
-from ..reading.grid import read_grid
-from ..reading.labels import read_labels
-from ..reading.recognise import part_of
 from ..threads import spans
 from .gallery import BLOCK_CELLS, GallerySource
 from .sides import Side
@@ -54,7 +54,9 @@ class RankedIds(GallerySource):
         rows = Axis(query.size, grid.row_ids, grid.name, "row")
         items = Axis(gallery.size, None, gallery.name, "item")
         listed = grid.values.astype(np.float64) != _PADDING
-        item = checked_indices(grid.name, grid.values[listed], items, int(part.fixes.from_one))
+        item = checked_indices(
+            grid.name, grid.values[listed], items, int(part.read_options.from_one)
+        )
         row = np.nonzero(listed)[0]
         first = np.sort(np.unique(row * gallery.size + item, return_index=True)[1])
         self.repeats = len(item) - len(first)
@@ -62,7 +64,7 @@ class RankedIds(GallerySource):
             notes.append(
                 f"{grid.name}: {counted(self.repeats, 'repeated item')} removed before the cut."
             )
-        if len(item) and item.min() > 0 and not part.fixes.from_one:
+        if len(item) and item.min() > 0 and not part.read_options.from_one:
             notes.append(
                 f"{grid.name} never lists item 0. It was read as counting from 0 all the same."
             )
@@ -92,10 +94,10 @@ class RankedIds(GallerySource):
     def choices(self) -> dict[str, list[Any]]:
         return {k: v for k, v in super().choices().items() if k not in ("ties", "precision")}
 
-    def suspicions(self) -> Iterator[tuple[str, Any]]:
+    def diagnostics(self) -> Iterator[tuple[str, Any]]:
         lower = self.varied(_item=np.maximum(self._item - 1, 0))
         yield "It would fit if the indices counted from 1 (--from-one).", lower
-        yield from super().suspicions()
+        yield from super().diagnostics()
 
     def tiles(self) -> list[slice]:
         return spans(self._rows.size, 16 * BLOCK_CELLS // self._columns.size)

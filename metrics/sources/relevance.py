@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import ragged
-from ..errors import Alert, InputError
+from ..errors import InputError
+from ..formatting import a_few, counted, quoted
+from ..io import limits
+from ..io.axes import OUTSIDE
+from ..io.labels import Labels, lookalikes
+from ..io.truth import Pairs
 from ..lazy import lazy
-from ..phrases import a_few, counted, quoted
+from ..notes import Note
 from ..ragged import Array
 from ..ranking.dense import MOST_TO_COUNT
 from ..ranking.scoring import distinct_rows
-from ..reading import limits
-from ..reading.axes import OUTSIDE
-from ..reading.labels import Labels, lookalikes
-from ..reading.truth import Pairs
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,14 @@ class LabelRelevance:
         if not self._shares_labels:
             mine, theirs = (a_few(np.unique(side.label), 3) for side in (query, gallery))
             self.notes.append(
-                Alert(
+                Note.warning(
                     f"{query.name} and {gallery.name} have no label in common, so nothing is "
                     f"relevant: one has {mine}; the other {theirs}."
                 )
             )
         if alike := lookalikes(query, gallery):
             self.notes.append(
-                Alert(f"The labels {' and '.join(map(quoted, alike))} count as two classes.")
+                Note.warning(f"The labels {' and '.join(map(quoted, alike))} count as two classes.")
             )
         self._single = all(
             len(ragged.run_starts(np.sort(s.item))) == len(s.item) for s in (query, gallery)

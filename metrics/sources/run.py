@@ -10,18 +10,19 @@ import pyarrow.compute as pc
 
 from .. import ragged
 from ..conventions import SWITCHES, Conventions
-from ..errors import Alert, InputError
+from ..errors import InputError
+from ..formatting import a_few, counted
+from ..io.entries import Entries, coded, read_qrels, read_run
+from ..io.judgments import merged, read_judgments
+from ..io.opening import part_of
+from ..io.parts import Part
+from ..io.records import Log
+from ..io.table import Column, joined
 from ..lazy import lazy
-from ..phrases import a_few, counted
+from ..notes import Note
 from ..ragged import Array
 from ..ranking.hits import Hits, Judgments, Needs, locate
 from ..ranking.lists import Lists
-from ..reading.entries import Entries, coded, read_qrels, read_run
-from ..reading.judgments import merged, read_judgments
-from ..reading.parts import Part
-from ..reading.recognise import part_of
-from ..reading.records import Log
-from ..reading.table import Column, joined
 from ..threads import in_order
 from .base import Source
 from .listing import Judged, listing_of, pieces_of
@@ -92,7 +93,7 @@ class Run(Source):
                 "first."
             )
             mostly = len(against) > 0.9 * (len(listing.doc) + self.repeats - queries)
-            yield Alert(f"{note} Are they distances?") if mostly else note
+            yield Note.warning(f"{note} Are they distances?") if mostly else note
         if len(affected := np.unique(listing.repeating)):
             yield (
                 f"{self.name}: {counted(self.repeats, 'repeated document')} removed before the "
@@ -101,7 +102,7 @@ class Run(Source):
             )
         none_found = len(listing.doc) and len(judged_docs) and (listing.entry < 0).all()
         if none_found and not pc.any(pc.is_in(listing.doc, pc.unique(judged_docs))).as_py():
-            yield Alert(
+            yield Note.warning(
                 f"{self.name} and {qrels} have no document id in common, so the score is 0: the "
                 f"run has {_some(listing.doc)}; the qrels have {_some(judged_docs)}."
             )
@@ -158,14 +159,14 @@ class Run(Source):
             keys.append("negative")
         return super().choices() | {key: list(SWITCHES[key].meanings) for key in keys}
 
-    def inert(self) -> set[str]:
+    def no_op_switches(self) -> set[str]:
         idle = {
             "missing": self._in_run.all(),
             "identical": not (self._judged_self.any() or self._lists_a_query),
             "ties": self._listing.score is None,
             "precision": self._listing.score is None,
         }
-        return super().inert() | {key for key, is_idle in idle.items() if is_idle}
+        return super().no_op_switches() | {key for key, is_idle in idle.items() if is_idle}
 
     def tiles(self) -> list[slice]:
         return pieces_of(self._listing.offsets, _TILE_ENTRIES)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..phrases import counted
+from ..formatting import counted
+from ..io.axes import Axis
+from ..io.labels import Labels, fitted, read_ids
+from ..io.opening import part_of
 from ..ragged import Array
-from ..reading.axes import Axis
-from ..reading.labels import Labels, fitted, read_ids
-from ..reading.recognise import part_of
 
 
 @dataclass(frozen=True, eq=False)

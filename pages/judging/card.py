@@ -6,24 +6,24 @@ from functools import partial
 import streamlit as st
 
 from metrics.errors import InputError
-from metrics.judging.ledger import Ledger
+from metrics.judging.log import JudgmentLog
 from metrics.report.html_lists import captioned
 
-from ..common.text import show_error
+from ..widgets.text import show_error
 
 _LONGEST_TEXT = 20_000
 
 
-def show_card(ledger: Ledger, waiting: list[int], source: str) -> None:
+def show_card(log: JudgmentLog, waiting: list[int], source: str) -> None:
     """The first of the waiting pairs. Nothing here tells which system found it."""
-    judging, state = ledger.set, st.session_state
+    judging, state = log.set, st.session_state
     mine: list[int] = state.setdefault(f"judge.mine.{judging.id}", [])
 
     def record(place: int, grade: float | None) -> None:
         mine.append(judging.record(place, grade, source))
 
     # A colleague may be judging too, so this session's own come first.
-    made = ledger.by_people["number"][ledger.by_people["source"] == source]
+    made = log.by_people["number"][log.by_people["source"] == source]
     last = (made[made.isin(mine)] if mine else made).tolist()[-1:]
     # In every key, so that a second, hasty press cannot grade a pair that was not yet shown.
     turn = f"judge.{source}.{waiting[:1]}.{last}"

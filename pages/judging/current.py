@@ -5,7 +5,7 @@ import streamlit as st
 from metrics.errors import InputError
 from metrics.judging.sets import JudgingSet
 
-from ..common.text import show_error
+from ..widgets.text import show_error
 
 PARAMETER = "set"
 

@@ -2,49 +2,49 @@
 
 import streamlit as st
 
-from metrics.analysis.unknown import DEPTH_FOR_A_BUDGET, USUAL_DEPTH, pooled, shortlist_for
-from metrics.assembly.systems import lacking
+from metrics.analysis.unknown import DEPTH_FOR_A_BUDGET, USUAL_DEPTH, pooled, pooled_runs_for
 from metrics.errors import InputError
+from metrics.formatting import a_few, counted
+from metrics.inputs.systems import lacking
 from metrics.judging.sets import JudgingSet, with_texts
-from metrics.phrases import a_few, counted
 from metrics.report.export import to_bare_csv
 
-from ..common import site
-from ..common.batch import Batch
-from ..common.desk import Desk
-from ..common.text import literal
-from ..common.uploads import drop_zone
-from ..common.widgets import controls, download, footer
+from ..state import site
+from ..state.batch import Batch
+from ..state.page_state import PageState
+from ..widgets.display import controls, download, footer
+from ..widgets.text import literal
+from ..widgets.uploads import drop_zone
 from .current import PARAMETER, earlier_sets, enter
 
 
 def show_pool_form() -> None:
-    desk = Desk.of("runs")
+    state = PageState.of("runs")
     st.markdown(site.PAGES["judge"].gives)
     for key, size in earlier_sets().items():
         label, address = f"Back to the set of {counted(size, 'pair')}", {PARAMETER: key}
         st.button(label, key, on_click=st.query_params.update, args=(address,), type="tertiary")
-    desk.refresh()
+    state.refresh()
 
     def add(batch: Batch) -> None:
-        desk.add(batch)
+        state.add(batch)
         site.send_to("runs")
 
-    if lacking("runs", desk.roles()):
+    if lacking("runs", state.roles()):
         drop_zone("Drop the qrels, the runs and their texts", "judge", add)
-        if not desk.items:
+        if not state.items:
             icon = ":material/play_arrow:"
-            st.button("Try an example", on_click=desk.load_example, type="primary", icon=icon)
+            st.button("Try an example", on_click=state.load_example, type="primary", icon=icon)
         return
-    _show_pool(desk)
+    _show_pool(state)
     drop_zone("Graded elsewhere? Drop the file here, and it adds to the qrels", "judge", add)
 
 
-def _show_pool(desk: Desk) -> None:
-    systems, errors = desk.systems()
+def _show_pool(state: PageState) -> None:
+    systems, errors = state.systems()
     if errors:
         raise InputError(errors[0])
-    choose, request, captions = desk.choices, desk.request, desk.extras().captions
+    choose, request, captions = state.choices, state.request, state.extras().captions
     with controls():
         usual = DEPTH_FOR_A_BUDGET if choose.get("pool.budget") else USUAL_DEPTH
         depth = choose.number(
@@ -53,9 +53,9 @@ def _show_pool(desk: Desk) -> None:
         budget = choose.number("pool.budget", "Most pairs", placeholder="all", width=130)
         everything = choose.toggle("pool.all", "Also queries with no judgments")
     with st.spinner("Pooling"):
-        shortlist = shortlist_for(systems, depth, budget, request.preset, dict(request.changes))
-        pool = pooled(shortlist, budget, everything)
-    where = literal(f"the top {shortlist.depth} of {a_few(systems)}")
+        pooled_runs = pooled_runs_for(systems, depth, budget, request.preset, dict(request.changes))
+        pool = pooled(pooled_runs, budget, everything)
+    where = literal(f"the top {pooled_runs.depth} of {a_few(systems)}")
     if pool.empty:
         st.success(f"Everything in {where} is judged.")
         return
@@ -68,7 +68,7 @@ def _show_pool(desk: Desk) -> None:
     with footer():
         if st.button("Start judging", type="primary", icon=site.PAGES["judge"].icon):
             with st.spinner("Storing the set"):
-                enter(JudgingSet.create(pool, shortlist, captions))
+                enter(JudgingSet.create(pool, pooled_runs, captions))
             st.rerun()
         download(
             "Download the pool",

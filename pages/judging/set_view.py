@@ -3,13 +3,13 @@
 import streamlit as st
 
 from metrics.errors import InputError
-from metrics.judging.ledger import Ledger
+from metrics.io.judgments import MODEL_LABELLED
+from metrics.judging.log import JudgmentLog
 from metrics.judging.sets import USER, JudgingSet
-from metrics.reading.judgments import MODEL_LABELLED
 from metrics.report.export import to_bare_csv, to_trec
 
-from ..common.choices import Choices
-from ..common.widgets import download, footer, show_table, show_tabs
+from ..state.choices import Choices
+from ..widgets.display import download, footer, show_table, show_tabs
 from .card import show_card
 from .current import earlier_sets, leave
 from .model_tabs import show_audit, show_model
@@ -17,49 +17,49 @@ from .model_tabs import show_audit, show_model
 
 def show_set(judging: JudgingSet) -> None:
     try:
-        ledger = Ledger(judging)
+        log = JudgmentLog(judging)
     except InputError:
         st.button("Leave this set", on_click=leave)
         raise
     choose = st.session_state.setdefault("judge.choices", Choices("judge"))
-    done, size = len(ledger.standing), len(judging.pool)
-    by_model = f", {ledger.model_labelled:,} of them {MODEL_LABELLED}" * bool(ledger.model_labelled)
+    done, size = len(log.standing), len(judging.pool)
+    by_model = f", {log.model_labelled:,} of them {MODEL_LABELLED}" * bool(log.model_labelled)
     st.progress(done / max(size, 1), f"{done:,} of {size:,} judged{by_model}")
 
     views = {"Grade": _show_grading, "Ask a model": show_model, "Audit": show_audit}
-    show_tabs(choose, views, ledger, choose)
+    show_tabs(choose, views, log, choose)
     st.divider()
-    _show_actions(ledger)
+    _show_actions(log)
 
 
-def _show_grading(ledger: Ledger, choose: Choices) -> None:
+def _show_grading(log: JudgmentLog, choose: Choices) -> None:
     card, scores = st.columns([3, 2], gap="large")
     with card:
-        if not (waiting := ledger.waiting()):
+        if not (waiting := log.waiting()):
             st.success("Every pair has a grade.")
-        show_card(ledger, waiting, USER)
+        show_card(log, waiting, USER)
     with scores:
-        label = choose.select("measure", "Measure", ledger.measures(), width=160)
-        title = f"Judged@{ledger.set.shortlist.depth}"
+        label = choose.select("measure", "Measure", log.measures(), width=160)
+        title = f"Judged@{log.set.pooled_runs.depth}"
         columns = {"judged": st.column_config.NumberColumn(title, format="%.4f")}
-        show_table(ledger.scores(label), "The scores before and after", columns)
-        if ledger.model_labelled:
+        show_table(log.scores(label), "The scores before and after", columns)
+        if log.model_labelled:
             st.caption(f"After includes the {MODEL_LABELLED} grades.")
 
 
-def _show_actions(ledger: Ledger) -> None:
-    judging = ledger.set
+def _show_actions(log: JudgmentLog) -> None:
+    judging = log.set
 
     def merged() -> str:
-        return to_trec(judging.shortlist.qrels_with(Ledger(judging).judgments()))
+        return to_trec(judging.pooled_runs.qrels_with(JudgmentLog(judging).judgments()))
 
     with footer():
-        mark = f"-{MODEL_LABELLED}" * bool(ledger.model_labelled)
+        mark = f"-{MODEL_LABELLED}" * bool(log.model_labelled)
         download("Merged qrels", f"qrels-merged{mark}.txt", merged, type="secondary")
         download(
             "New judgments, with their sources",
             "rankscope-judged.csv",
-            lambda: to_bare_csv(Ledger(judging).judgments()),
+            lambda: to_bare_csv(JudgmentLog(judging).judgments()),
         )
         st.space("stretch")
         st.button("Start another", on_click=leave, type="tertiary", icon=":material/add:")

@@ -42,12 +42,12 @@ class Dashboard:
         return self.run()
 
     def choose(self, **choices):
-        self.desk.choices.update(choices)
+        self.state.choices.update(choices)
         return self.run()
 
     @property
-    def desk(self):
-        return self.test.session_state[f"{self.kind}.desk"]
+    def state(self):
+        return self.test.session_state[f"{self.kind}.state"]
 
     def open(self, key, value):
         self.test.session_state[f"{self.kind}.{key}"] = value

@@ -21,7 +21,7 @@ def test_an_empty_page_says_what_to_drop_and_its_example_fills_every_tab(page, k
     assert [len(sample.value.splitlines()) for sample in board.test.code] == [3, 3]
     board.click("Try an example")
     assert board.table()[1][0] == FIRST_SYSTEMS[kind]
-    assert "unused" not in board.desk.roles().values()
+    assert "unused" not in board.state.roles().values()
     assert any(name.startswith("Recall@") for name in board.table()[0])
     titles = [
         plot["layout"]["yaxis"]["title"]["text"] for plot in board.choose(tab="Curves").plots()
@@ -173,7 +173,7 @@ def test_an_upload_is_released_and_removing_it_frees_its_array(page, monkeypatch
     )
     board = page("matrix").drop(SIM)
     assert len(released) == 1
-    array = weakref.ref(board.desk.items[0].part.content)
+    array = weakref.ref(board.state.items[0].part.content)
     board.click("matrix.item.0.remove").run()
     assert board.test.file_uploader[0].label.startswith("Drop")
     gc.collect()  # as the server does after each run

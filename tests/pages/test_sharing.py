@@ -44,7 +44,7 @@ def test_a_workspace_restores_the_view_from_the_start_page(page):
     board = page("matrix").drop(files).drop({"sim.npy": samples.SCORES.T})
     board.open("item.1.adjust", True).set("item.1.from_one.False", True)
     board.set("ks", "2").set("image-text.ties", "worst")
-    again = page("start").drop({"w.zip": board.desk.workspace().packed()})
+    again = page("start").drop({"w.zip": board.state.workspace().packed()})
     assert again.table() == board.table()
     assert again.test.caption[-1].value == board.test.caption[-1].value
 

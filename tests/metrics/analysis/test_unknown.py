@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from pytest import approx
 
 from metrics import InputError, Matrix, Run, analysis, evaluate
-from metrics.assembly.roles import guess_roles
 from metrics.cli.main import main
-from metrics.reading.recognise import parts_at
+from metrics.inputs.roles import guess_roles
+from metrics.io.opening import parts_at
 
 QRELS = {"q1": {"a": 2, "b": 0}, "q2": {"a": 1}}
 RUNS = {

@@ -2,10 +2,10 @@ import pytest
 
 from metrics import Run
 from metrics.analysis.captions import Captions
-from metrics.analysis.unknown import pooled, shortlist_for
+from metrics.analysis.unknown import pooled, pooled_runs_for
+from metrics.io.parts import Part
+from metrics.io.texts import read_texts
 from metrics.judging.sets import JudgingSet
-from metrics.reading.parts import Part
-from metrics.reading.texts import read_texts
 from tests.model_server import model_server
 
 
@@ -28,8 +28,8 @@ def new_set():
     def create(*texts):
         docs = {f"d{number}": text for number, text in enumerate(texts)}
         runs = {"mine": Run({"q": list(docs)}, {"q": {"known": 3}})}
-        shortlist = shortlist_for(runs, len(docs), None, None, {})
-        shelves = ([read_texts(Part("texts", by_id))] for by_id in ({"q": "why"}, docs))
-        return JudgingSet.create(pooled(shortlist, None), shortlist, Captions(*shelves))
+        pooled_runs = pooled_runs_for(runs, len(docs), None, None, {})
+        corpora = ([read_texts(Part("texts", by_id))] for by_id in ({"q": "why"}, docs))
+        return JudgingSet.create(pooled(pooled_runs, None), pooled_runs, Captions(*corpora))
 
     return create

@@ -4,8 +4,8 @@ from click.testing import CliRunner
 from metrics import InputError
 from metrics.cli.main import main
 from metrics.judging.endpoint import Endpoint
-from metrics.judging.ledger import Ledger
-from metrics.judging.model_judge import Errand
+from metrics.judging.log import JudgmentLog
+from metrics.judging.model_judge import JudgeJob
 from metrics.judging.prompt import grade_in
 from metrics.judging.scale import scale_to
 
@@ -42,12 +42,12 @@ def test_a_reply_is_read_only_if_it_is_clear(reply):
     assert grade_in(reply, scale_to(3.0)) == (2 if reply in READABLE else None)
 
 
-def errand(judging, **options):
-    return Errand(Ledger(judging), Endpoint.from_environment(), **options)
+def job(judging, **options):
+    return JudgeJob(JudgmentLog(judging), Endpoint.from_environment(), **options)
 
 
 def grades(judging):
-    return Ledger(judging).judgments().set_index("doc_id")["grade"].to_dict()
+    return JudgmentLog(judging).judgments().set_index("doc_id")["grade"].to_dict()
 
 
 def test_faults_leave_their_pairs_unjudged(server, new_set, monkeypatch):
@@ -55,7 +55,7 @@ def test_faults_leave_their_pairs_unjudged(server, new_set, monkeypatch):
     monkeypatch.setenv("RANKSCOPE_JUDGE_TRIES", "3")
     faults = ["say maybe", "status 500", "hang", "raw <html>", 'raw {"choices": []}', ""]
     judging = new_set("say 0", "busy 2", "picky 3", *faults)
-    first = errand(judging)
+    first = job(judging)
     assert first.plan() == [
         f"The texts of 8 pairs go to tiny at {server.address}.",
         "Left out for lack of a text: 1 pair.",
@@ -66,7 +66,7 @@ def test_faults_leave_their_pairs_unjudged(server, new_set, monkeypatch):
     assert lines[0] == "3 pairs model-labelled."
     assert lines[2].startswith("4 pairs got no reply")
     assert [server.seen[text] for text in ("say 0", "busy 2", "status 500", "hang")] == [1, 3, 3, 3]
-    assert (errand(judging).to_send, errand(judging, again=True).to_send) == (4, 5)
+    assert (job(judging).to_send, job(judging, again=True).to_send) == (4, 5)
 
 
 @pytest.mark.parametrize("status", [401, 404, 307])
@@ -74,7 +74,7 @@ def test_a_refusal_or_a_redirect_ends_the_run_and_shows_no_key(
     server, new_set, monkeypatch, status
 ):
     monkeypatch.setenv("RANKSCOPE_JUDGE_CONCURRENCY", "1")
-    lines = errand(new_set(*(f"status {status} {n}" for n in range(9)))).run()
+    lines = job(new_set(*(f"status {status} {n}" for n in range(9)))).run()
     assert [request[:2] for request in server.requests] == [
         ("/v1/chat/completions", "Bearer sesame")
     ]
@@ -90,16 +90,16 @@ def test_concurrency_is_bounded_and_a_stopped_run_pays_nothing_twice(server, new
 
     def stop(done):
         with pytest.raises(InputError, match="already judging"):
-            errand(judging).run()
+            job(judging).run()
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        errand(judging).run(stop)
+        job(judging).run(stop)
     assert len(grades(judging)) == len(server.seen) < 24
-    errand(judging).run()
+    job(judging).run()
     deeper = new_set(*texts)
-    assert errand(deeper).to_send == 6
-    errand(deeper).run()
+    assert job(deeper).to_send == 6
+    job(deeper).run()
     assert (len(grades(deeper)), server.seen, server.most) == (30, dict.fromkeys(texts, 1), 3)
 
 

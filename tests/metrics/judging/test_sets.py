@@ -8,7 +8,7 @@ from pytest import approx
 
 from metrics import InputError
 from metrics.judging.database import location
-from metrics.judging.ledger import Ledger
+from metrics.judging.log import JudgmentLog
 from metrics.judging.scale import scale_to
 from metrics.judging.sets import AUDIT, MODEL, USER, JudgingSet
 
@@ -18,7 +18,7 @@ def test_a_set_opens_from_its_id_alone(new_set):
     made.record(1, 3, USER)
     opened = JudgingSet.open(made.id)
     assert [caption.text for _, caption in opened.pair(1)] == ["why", "second"]
-    (row,) = Ledger(opened).scores("nDCG@2").to_dict("records")
+    (row,) = JudgmentLog(opened).scores("nDCG@2").to_dict("records")
     after = approx((1 / math.log2(3)) / (1 + 1 / math.log2(3)))
     assert row == {"system": "mine", "before": 0, "after": after, "judged": 0.5}
     assert len(made.id) >= 22
@@ -29,9 +29,9 @@ def test_a_skip_goes_last_and_undo_brings_a_pair_back(new_set):
     judging = new_set("a", "b", "c")
     judging.record(0, None, USER)
     number = judging.record(1, 0, USER)
-    assert Ledger(judging).waiting() == [2, 0]
+    assert JudgmentLog(judging).waiting() == [2, 0]
     judging.undo(number)
-    assert Ledger(judging).waiting() == [1, 2, 0]
+    assert JudgmentLog(judging).waiting() == [1, 2, 0]
 
 
 def test_a_persons_grade_wins_whenever_it_was_given(new_set):
@@ -40,12 +40,12 @@ def test_a_persons_grade_wins_whenever_it_was_given(new_set):
     for place in range(3):
         judging.record(place, 3, MODEL, model="tiny")
     judging.record(1, 2, AUDIT)
-    assert Ledger(judging).judgments()[["grade", "source"]].to_numpy().tolist() == [
+    assert JudgmentLog(judging).judgments()[["grade", "source"]].to_numpy().tolist() == [
         [1, "user"],
         [2, "user"],
         [3, "model-labelled: tiny"],
     ]
-    assert Ledger(judging).to_audit() == [2]
+    assert JudgmentLog(judging).to_audit() == [2]
 
 
 def test_kappa(new_set):
@@ -55,7 +55,7 @@ def test_kappa(new_set):
     for place, (user, model) in enumerate(pairs):
         judging.record(place, model, MODEL, model="tiny")
         judging.record(place, user, AUDIT)
-    agreement = Ledger(judging).agreement()
+    agreement = JudgmentLog(judging).agreement()
     assert (agreement.pairs, agreement.share, agreement.kappa) == approx((10, 0.7, 0.4))
     assert agreement.confusion.to_numpy()[:2, :2].tolist() == [[3, 2], [1, 4]]
 
@@ -64,7 +64,7 @@ def test_many_judges_at_once_lose_nothing(new_set):
     judging = new_set(*map(str, range(40)))
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda place: judging.record(place, place % 4, USER), range(40)))
-    assert Ledger(judging).judgments()["grade"].tolist() == [0, 1, 2, 3] * 10
+    assert JudgmentLog(judging).judgments()["grade"].tolist() == [0, 1, 2, 3] * 10
 
 
 def test_deleting_leaves_no_trace_and_spares_the_others(new_set):
@@ -73,7 +73,7 @@ def test_deleting_leaves_no_trace_and_spares_the_others(new_set):
     assert b"a secret passage" in location().read_bytes()
     doomed.delete()
     assert b"a secret passage" not in location().read_bytes()
-    assert Ledger(other).waiting() == []
+    assert JudgmentLog(other).waiting() == []
     for action in (lambda: JudgingSet.open(doomed.id), lambda: doomed.record(0, 1, USER)):
         with pytest.raises(InputError, match="no judging set"):
             action()

@@ -3,7 +3,6 @@ import pytest
 from pytest import approx
 
 from metrics import Features, InputError, Matrix, Run, evaluate
-from metrics.errors import Alert
 
 RECALLS = ["Recall@1", "Recall@5", "Recall@10"]
 
@@ -150,7 +149,7 @@ def test_extreme_magnitudes_do_not_overflow(scale):
 def test_no_document_in_common_is_a_prominent_note():
     result = evaluate(Run({"q": ["doc_1"]}, {"q": {"1": 1}, "r": {"2": 1}}), "RR")
     assert result.means == {"RR": 0}
-    assert isinstance(result.notes[0], Alert)
+    assert result.notes[0].is_warning
     assert "the run has doc_1; the qrels have 1, 2" in result.notes[0]
 
 

@@ -1,0 +1,120 @@
+"""The same ranking under other conventions: each preset, and each switch on its own."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..conventions import PRESETS, Conventions, spell
+from ..errors import InputError
+from ..formatting import format_value
+from ..measures.names import RSUM_PARTS, is_rsum, parse_measure
+from ..sources.base import Source
+from .blocks import Progress, share_of
+from .evaluation import job_for, labels_for, recalls_of, rsum, run_jobs
+from .job import Job
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CURRENT = "as set"
+
+Trial = tuple[Sequence[str], Conventions]
+
+
+def explain(
+    source: Source,
+    measures: str | Iterable[str] | None = None,
+    preset: str | None = None,
+    *,
+    progress: Progress | None = None,
+    **conventions: object,
+) -> "pd.DataFrame":
+    """The means as set, under each preset that applies, and with each single switch changed.
+
+    Takes what :func:`evaluate` takes. The rows are named ``"as set"``, ``"preset=trec_eval"``,
+    ``"gain=linear"`` and so on; a measure that has no meaning under a row is NaN there.
+
+    >>> from rankscope import metrics
+    >>> source = metrics.Run({"q": ["a", "b"]}, {"q": {"a": 1, "b": 3}})
+    >>> table = metrics.explain(source, ["nDCG"])
+    >>> table.loc[["as set", "gain=linear"], "nDCG"].round(4).tolist()
+    [0.7098, 0.7967]
+    """
+    import pandas as pd
+
+    labels = labels_for(source, measures)
+    job = job_for(source, labels, preset, conventions)
+    job.check(source)
+    rows = {CURRENT: job.conventions} | {f"preset={n}": c for n, c in applicable(source).items()}
+    for key, values in source.choices().items():
+        for value in values:
+            if value != getattr(job.conventions, key):
+                rows[f"{key}={spell(value)}"] = job.conventions.changed({key: value})
+    means = means_under(source, [(labels, one) for one in rows.values()], progress)
+    return pd.DataFrame(means, index=pd.Index(list(rows), name="setting"), columns=labels)
+
+
+def applicable(source: Source) -> dict[str, Conventions]:
+    """The presets that have a meaning for a source."""
+    presets = {}
+    for name in PRESETS:
+        try:
+            presets[name] = source.resolve_conventions(name, {})[1]
+        except InputError:
+            continue
+    return presets
+
+
+def sorted_out(means: "pd.DataFrame") -> tuple[list[str], list[str], list[str]]:
+    """The rows of :func:`explain`: presets, switches that move a figure, and those that do not."""
+    figures = {str(name): [*map(format_value, row)] for name, row in means.iterrows()}
+    presets = [name for name in figures if name.startswith("preset=")]
+    switches = [name for name in figures if name not in (CURRENT, *presets)]
+    moving = [name for name in switches if figures[name] != figures[CURRENT]]
+    return presets, moving, [name for name in switches if name not in moving]
+
+
+def means_under(
+    source: Source, trials: Sequence[Trial], progress: Progress | None
+) -> list[dict[str, float]]:
+    """The means of many trials from as few rankings as possible; NaN where one has no meaning."""
+    jobs = []
+    for labels, conventions in trials:
+        parts = [part for label in labels for part in (RSUM_PARTS if is_rsum(label) else [label])]
+        job = Job((), source.default_preset, conventions, means_only=True)
+        measures = map(parse_measure, dict.fromkeys(parts))
+        usable = tuple(m for m in measures if is_allowed(source, replace(job, measures=(m,))))
+        jobs.append(replace(job, measures=usable))
+    distinct = [job for job in dict.fromkeys(jobs) if job.measures]
+
+    both = any(is_rsum(label) for labels, _ in trials for label in labels)
+    found = dict(
+        zip(distinct, run_jobs(source, distinct, share_of(progress, 0, 1 + both)), strict=True)
+    )
+    rsums = {}
+    if both:
+        other = source.reversed()
+        distinct = [job for job in distinct if is_allowed(other, recalls_of(job))]
+        backwards = run_jobs(other, [*map(recalls_of, distinct)], share_of(progress, 1, 2))
+        rsums = {
+            job: rsum([found[job], back]) for job, back in zip(distinct, backwards, strict=True)
+        }
+    return [
+        {
+            label: rsums.get(job, math.nan)
+            if is_rsum(label)
+            else (found[job].means if job in found else {}).get(label, math.nan)
+            for label in labels
+        }
+        for (labels, _), job in zip(trials, jobs, strict=True)
+    ]
+
+
+def is_allowed(source: Source, job: Job) -> bool:
+    try:
+        source.check(job.conventions)
+        job.check(source)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,94 @@
+"""What was loaded besides the systems: texts, pictures, and facts about the queries."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.captions import Captions, Corpus
+from ..analysis.slicing import CLASS, RELEVANT
+from ..errors import InputError
+from ..formatting import a_few
+from ..io.formats.pictures import Pictures
+from ..io.headers import column_for
+from ..io.parts import Part, once
+from ..io.records import Log
+from ..io.table import Table, texts_of
+from ..io.texts import Texts, headed, read_fields, read_texts
+from ..sources.base import Source
+from .systems import Plan
+
+
+@dataclass
+class Extras:
+    captions: Captions = field(default_factory=Captions)
+    tables: list[Part] = field(default_factory=list)  # each with a row for each query
+    answers: list[Part] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, roles: Sequence[tuple[Part, str]], plans: Mapping[str, Plan]) -> "Extras":
+        rows: list[Corpus] = []
+        columns: list[Corpus] = []
+        extras = cls(Captions(rows, columns))
+        one_set = all(
+            {"query"} == {"query", "gallery"} & set(dict(p.parts)) for p in plans.values()
+        )
+        for part, role in roles:
+            try:
+                if role.endswith("texts"):
+                    corpus = (
+                        part.content if isinstance(part.content, Pictures) else read_texts(part)
+                    )
+                    rows += [corpus] * (role != "gallery_texts")
+                    columns += [corpus] * (role != "query_texts" or one_set)
+                if isinstance(part.content, Log) and role == "run":
+                    queries, documents = _texts_of_log(part)
+                    rows.append(queries)
+                    columns.append(documents)
+                if role == "attributes" or _has_fields(part, role):
+                    read_fields(part)
+                    extras.tables.append(part)
+                extras.answers += [part] * (role == "answers")
+            except InputError as error:
+                extras.errors.append(str(error))
+        return extras
+
+    def slicers(self, source: Source) -> dict[str, Any]:
+        """What the queries can be sliced by, each as :func:`slices` takes it."""
+        slicers: dict[str, Any] = {CLASS: source} if source.query_classes() else {}
+        ids = pd.Index(source.query_ids).astype(str)
+        for part in self.tables:
+            fields = read_fields(part)
+            if fields.index.name is None and len(fields) == len(ids) and source.gallery_size:
+                if source.direction != "rows":
+                    continue
+                fields = fields.set_axis(ids)
+            if not fields.index.isin(ids).any():
+                if source.direction != "rows":
+                    continue
+                raise InputError(
+                    f"{part.name} has none of the queries' ids ({a_few(ids, 3)}). Give it a column "
+                    "named query_id."
+                )
+            for name in map(str, fields):
+                if all(column_for(role, [name]) is None for role in ("text", "system", "answer")):
+                    pairs = fields[name].rename("value").rename_axis("query").reset_index()
+                    slicers.setdefault(name, pairs.drop_duplicates().set_index("query")["value"])
+        return slicers | {RELEVANT: None}
+
+
+def _has_fields(part: Part, role: str) -> bool:
+    content = part.content
+    if role == "query_texts" and isinstance(content, Table):
+        return content.width > 2 and headed(part, content).names is not None
+    return role == "run" and isinstance(content, Log)
+
+
+@once
+def _texts_of_log(part: Part) -> list[Texts]:
+    return [
+        Texts(part.name, texts_of(list(by_id)), texts_of(list(by_id.values())))
+        for by_id in (part.content.query_texts, part.content.doc_texts)
+    ]

@@ -1,0 +1,91 @@
+"""Each system's answer score and latency for each query: from tables, or from RAG logs."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..formatting import a_few, quoted
+from .headers import field_for
+from .parts import Part
+from .table import id_of, is_number, key_of
+from .texts import read_fields
+
+# Latencies are compared across systems, so those that name their unit are all made milliseconds.
+_IN_SECONDS = re.compile(r"latency(s|sec|seconds)")
+
+
+def has_answers(log: Part) -> bool:
+    return field_for("answer", log.content.names) is not None
+
+
+def read_answers(
+    tables: Sequence[Part], logs: Mapping[str, Part], systems: Sequence[str]
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """For each system that has any, the columns ``answer`` and ``latency`` by query; and notes."""
+    found = {name: _scores(log, read_fields(log)) for name, log in logs.items() if has_answers(log)}
+    notes = []
+    for part in tables:
+        fields = read_fields(part)
+        if (column := field_for("system", fields.columns)) is None:
+            owner = _owner(part, systems)
+            found[owner] = _scores(part, fields)
+            continue
+        by_key = {key_of(name): name for name in systems}
+        for label, rows in fields.groupby(fields[column].fillna("").map(id_of), sort=False):
+            name = str(label) if label in systems else by_key.get(key_of(str(label)))
+            if name is None:
+                notes.append(f"{part.name}: {quoted(label)} is none of the systems.")
+            else:
+                found[name] = _scores(part, rows)
+    if not found:
+        raise InputError(
+            " ".join([*notes, f"There are no answer scores for {a_few(systems, 12)}."])
+            + " Give a table with the columns query_id, system and answer_score."
+        )
+    if without := [name for name in systems if name not in found]:
+        notes.append(f"There are no answer scores for {a_few(without, 12)}.")
+    return {name: found[name] for name in systems if name in found}, notes
+
+
+def _owner(part: Part, systems: Sequence[str]) -> str:
+    named = [name for name in systems if key_of(name) in key_of(part.name.rsplit("/", 1)[-1])]
+    if not named and len(systems) > 1:
+        raise InputError(
+            f"{part.name} does not say whose answers it holds. Add a column named system, with "
+            f"{a_few(systems, 12)}."
+        )
+    return max(named or systems, key=len)
+
+
+def _scores(part: Part, fields: pd.DataFrame) -> pd.DataFrame:
+    answer = field_for("answer", fields.columns) or field_for("score", fields.columns)
+    for column, name in ((fields.index.name, "query_id"), (answer, "answer_score")):
+        if column is None:
+            raise InputError(f"{part.name} has no column named {name}: it has {a_few(fields, 12)}.")
+    if not fields.index.is_unique:
+        twice = quoted(fields.index[fields.index.duplicated()][0])
+        raise InputError(f"{part.name} has two rows for the query {twice} and one system.")
+    latency = field_for("latency", fields.columns)
+    scores = pd.DataFrame({"answer": _numbers(part, fields, answer)}, fields.index)
+    unit = 1000 if _IN_SECONDS.fullmatch(key_of(latency or "")) else 1
+    return scores.assign(latency=_numbers(part, fields, latency) * unit)
+
+
+def _numbers(part: Part, fields: pd.DataFrame, column: str | None) -> "pd.Series[float]":
+    values = pd.Series(np.nan, fields.index) if column is None else fields[column]
+    filled = values.dropna()
+    if values.dtype.kind == "f" or filled.empty:
+        odd = filled[np.isinf(filled.astype(float))]
+    else:
+        odd = filled[~filled.map(is_number).astype(bool)]
+        grouped = filled[filled.str.contains(r"[.,]\d{3}$")]
+        odd = next(cells for cells in (odd, grouped, filled) if len(cells))
+    if len(odd):
+        raise InputError(
+            f"{part.name} holds {quoted(odd.iloc[0])} as the {column} of the query "
+            f"{quoted(odd.index[0])}, where a number belongs."
+        )
+    return values.astype(float)

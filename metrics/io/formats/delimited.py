@@ -1,0 +1,293 @@
+"""CSV, TSV and text in columns: find the separator, pass over titles and comments, and split."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from ... import ragged
+from ...errors import InputError
+from ...formatting import counted, quoted
+from ...limit import MEGABYTE
+from ...ragged import Array
+from ...threads import in_order
+from .. import limits
+from ..encoding import as_one_text
+from ..files import Bytes, holds, let_go
+from ..headers import column_for
+from ..table import Column, Table, blanks_in, is_number
+
+SPACES = " "
+
+_DELIMITERS = ("\t", ";", ",", "|")
+_COMMENT = r"^\s*#([\s#]|$)"
+_DECLARED = re.compile(r'"?sep=(.)"?')
+_TREC_SECOND_COLUMN = re.compile(r"[Qq]?0|\d+\.\d+")
+_SAMPLE_LINES = 60
+_SAMPLE_BYTES = 1 << 20
+_MOST_TITLE_LINES = 8
+_CELL_BYTES = 4
+_PIECE_BYTES = 1 << 20
+_NARROW = 64  # columns; a wider table gets larger pieces, since each column of each has a cost
+
+csv.field_size_limit(1 << 30)  # line length has its own limit
+
+
+def read_delimited(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
+    sample = _sample(data)
+    if not sample:
+        raise InputError(f"{name} is empty: it holds only blank lines and comments.")
+    declared = _DECLARED.fullmatch(sample[0][2].strip())
+    if declared and len(sample) > 1:
+        delimiter, sample = declared[1], sample[1:]
+    else:
+        delimiter = _delimiter([line for _, _, line in sample])
+
+    rows = [_cells(line, delimiter) for _, _, line in sample]
+    limits.COLUMNS.check(max(map(len, rows)), f"{name} has {max(map(len, rows)):,} columns")
+    titles = title_rows(rows, spaced=delimiter == SPACES)
+    first_line, offset, _ = sample[titles]
+    padded = delimiter != SPACES and (holds(data, b" ") or holds(data, b"\xc2\xa0"))
+    comments = holds(data, b"#")
+    table = _by_arrow(data, offset, delimiter, len(rows[titles]), first_line)
+    if table is None:
+        table = _by_lines(name, pa.py_buffer(data).slice(offset), delimiter, first_line)
+    if padded:
+        table = replace(table, columns=[pc.utf8_trim_whitespace(c) for c in table.columns])
+    table = replace(table, unit="line", delimiter=delimiter)
+    return tidied(name, table, comments), title_notes(name, rows[:titles])
+
+
+def check_line_length(name: str, data: Bytes) -> None:
+    longest, at = limits.LINE.value * MEGABYTE, 0
+    while len(data) - at > longest:
+        end = data.rfind(b"\n", at, at + longest + 1)
+        if end < 0:
+            line = data[:at].count(b"\n") + 1
+            limits.LINE.check(np.inf, f"{name}, line {line:,} is too long")
+        at = end + 1
+
+
+def title_rows(rows: list[list[str]], spaced: bool = False) -> int:
+    """How many rows stand above the table: text that is narrower than it, or comes in words."""
+    widths = [len(row) if spaced else sum(map(bool, row)) for row in rows]
+    usual = _commonest(widths[len(rows) // 2 :])[0]
+    if usual == 1 or _commonest(widths[len(rows) // 2 :])[1] < 0.9:
+        return 0 if spaced else _above_a_header(rows)
+    for number, (row, width) in enumerate(zip(rows[:_MOST_TITLE_LINES], widths, strict=False)):
+        filled = [cell for cell in row if cell]
+        header_of_ids = (
+            width == usual - 1 and width > 1 and widths[number + 1 : number + 2] == [usual]
+        )
+        cut_short = any(map(is_number, filled[:1] if filled[0].endswith(":") else filled[:4]))
+        corner = not row[0] and len(row) > 1 and all(row[1:])
+        if width == usual or (width > usual and not spaced) or header_of_ids or corner:
+            return number
+        if cut_short and not _is_prose(filled):
+            return number
+    return 0
+
+
+def _above_a_header(rows: list[list[str]]) -> int:
+    """Where blank cells make the rows uneven, only a full row of names can end the titles."""
+    for number, row in enumerate(rows[:_MOST_TITLE_LINES]):
+        if any(map(is_number, row)):
+            break
+        if 2 * sum(map(bool, row)) > len(rows[-1]):
+            return number if all(row) and column_for("query", row) is not None else 0
+    return 0
+
+
+def _is_prose(cells: list[str]) -> bool:
+    return sum(bool(re.search(r"[^\W\d]{3}", cell)) for cell in cells) > len(cells) / 2
+
+
+def title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
+    if not titles:
+        return ()
+    first = quoted(" ".join(filter(None, titles[0])))
+    return (f"{name}: {counted(len(titles), 'line')} above the table taken as a title ({first}).",)
+
+
+def tidied(name: str, table: Table, comments: bool = False) -> Table:
+    """Without comments, blank rows, and the blank columns on either side."""
+    keep = np.full(len(table), not blanks_in(table.columns[0]))
+    for column in table.columns:
+        if keep.all():
+            break
+        keep |= np.asarray(pc.binary_length(column)) > 0
+    if comments:
+        keep &= ~np.asarray(pc.match_substring_regex(table.columns[0], _COMMENT))
+    table = table.rows(keep)
+    if not len(table):
+        raise InputError(f"{name} is empty: it holds no values.")
+
+    def is_blank(index: int) -> bool:
+        column = table.columns[index]
+        return not column[0].as_py() and blanks_in(column) == len(column)
+
+    first = next(index for index in range(table.width) if not is_blank(index))
+    stop = next(index for index in range(table.width, 0, -1) if not is_blank(index - 1))
+    widths = None if table.widths is None else np.minimum(table.widths, stop) - first
+    return replace(table, columns=table.columns[first:stop], widths=widths)
+
+
+def _sample(data: Bytes) -> list[tuple[int, int, str]]:
+    """The number, offset and text of the first lines that hold something."""
+    sample: list[tuple[int, int, str]] = []
+    for number, raw in enumerate(re.finditer(rb"[^\n]*\n?", data), 1):
+        line = raw[0].decode().rstrip("\n")
+        if re.search(r'[^\s,;|"]', line) and not re.match(_COMMENT, line):
+            sample.append((number, raw.start(), line))
+        if len(sample) == _SAMPLE_LINES or (
+            len(sample) > 3 and raw.end() - sample[0][1] > _SAMPLE_BYTES
+        ):
+            break
+    return sample
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter == SPACES:
+        return line.split()
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _commonest(widths: list[int]) -> tuple[int, float]:
+    width, times = max(Counter(widths).items(), key=lambda item: item[::-1])
+    return width, times / len(widths)
+
+
+def _delimiter(lines: list[str]) -> str:
+    body = lines[min(len(lines) // 2, _MOST_TITLE_LINES) :]
+    shapes = {
+        d: _commonest([len(_cells(line, d)) for line in body]) for d in (*_DELIMITERS, SPACES)
+    }
+    words = [line.split() for line in body]
+    numeric = all(is_number(word) for row in words for word in row)
+    trec = all(len(row) >= 4 and _TREC_SECOND_COLUMN.fullmatch(row[1]) for row in words)
+    if (numeric and max(map(len, words)) > 1) or trec:
+        # Columns that any run of spaces and tabs divides, unless the header has names with spaces.
+        tabs = len(_cells(lines[0], "\t"))
+        named = tabs > 1 and not any(map(is_number, lines[0].split())) and shapes["\t"] == (tabs, 1)
+        return "\t" if named else SPACES
+
+    dividing = [d for d in _DELIMITERS if shapes[d][0] > 1]
+    if dividing:
+        # A semicolon that the header lacks only joins labels, as in "cat;dog".
+        return max(dividing, key=lambda d: (shapes[d][1], len(_cells(lines[0], d)) == shapes[d][0]))
+    present = [d for d in _DELIMITERS if any(d in line for line in body)]
+    if present:
+        return present[0]
+    even = len({len(row) for row in words}) == 1
+    with_numbers = all(any(map(is_number, row)) for row in words)
+    # Otherwise the spaces are inside the values of a single column, as in "polar bear".
+    return SPACES if with_numbers or (even and len(lines[0].split()) > 1) else "\t"
+
+
+def _by_arrow(data: Bytes, start: int, delimiter: str, width: int, line: int) -> Table | None:
+    """A tidy file through Arrow's reader, or None if it is not tidy."""
+    spaced, has_quotes = delimiter == SPACES, data.find(b'"', start) >= 0
+    if spaced:
+        has_tabs, has_spaces = (data.find(blank, start) >= 0 for blank in (b"\t", b" "))
+        if (has_tabs and has_spaces) or has_quotes:
+            return None
+        delimiter = "\t" if has_tabs else " "
+    elif has_quotes and holds(data, delimiter.encode() + b' "'):
+        return None
+    names, step = [str(index) for index in range(width)], max(width // _NARROW, 1) * _PIECE_BYTES
+    bounds = [start]
+    while bounds[-1] < len(data):
+        bounds.append(data.find(b"\n", bounds[-1] + step) + 1 or len(data))
+
+    def parse(piece: slice) -> list[Column]:
+        text = pa.py_buffer(data)[piece]
+        table = arrow_csv.read_csv(
+            pa.BufferReader(text),
+            arrow_csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),
+            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+        columns = [column.chunk(0) for column in table.combine_chunks().columns]
+        if has_quotes and (
+            len(table) != data[piece].count(b"\n", 0, -1) + 1 or "\n" in columns[-1][-1].as_py()
+        ):
+            raise ValueError("a quote runs over a line end")
+        if spaced and len(set(map(blanks_in, columns))) > 1:
+            raise ValueError("runs of spaces, not just blank lines")
+        let_go(data, piece.start, piece.stop)
+        return columns
+
+    chunks: list[list[Column]] = [[] for _ in names]
+    try:
+        for columns in in_order(parse, [slice(*ends) for ends in pairwise(bounds)]):
+            for known, column in zip(chunks, columns, strict=True):
+                known.append(_sharing(known[-1], column) if known else column)
+    except (pa.ArrowInvalid, ValueError):
+        return None
+    return Table([pa.chunked_array(column) for column in chunks], lines=line)
+
+
+def _sharing(earlier: Column, column: Column) -> Column:
+    """A column that never changes, such as Q0, needs no memory of its own."""
+    same = earlier[: len(column)]
+    return same if same.equals(column) else column
+
+
+def _by_lines(name: str, body: pa.Buffer, delimiter: str, first_line: int) -> Table:
+    if delimiter != SPACES and b'"' in (text := body.to_pybytes()):
+        cells, numbers = _by_quoting_rules(name, text.decode(), delimiter, first_line)
+    else:
+        lines = pc.split_pattern(as_one_text(body), "\n").flatten()
+        numbers = np.flatnonzero(~np.asarray(pc.match_substring_regex(lines, _COMMENT + r"|^\s*$")))
+        lines = lines.take(numbers)
+        if delimiter == SPACES:
+            cells = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
+        else:
+            cells = pc.split_pattern(lines, delimiter)
+    widths = np.asarray(pc.list_value_length(cells), dtype=np.int64)
+    flat = cells.flatten()
+    if delimiter == SPACES and pc.any(pc.starts_with(flat, '"')).as_py():
+        flat = pc.replace_substring_regex(flat, r'^"(.*)"$', r"\1")
+    return Table(_columns(name, flat, widths), lines=numbers + first_line, widths=widths)
+
+
+def _by_quoting_rules(
+    name: str, text: str, delimiter: str, first_line: int
+) -> tuple[Column, Array]:
+    lines = ("" if re.match(_COMMENT, line) else line for line in io.StringIO(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows: list[list[str]] = []
+    numbers = []
+    try:
+        for row in reader:
+            if row:
+                rows.append(row)
+                numbers.append(reader.line_num - 1)
+    except csv.Error as error:
+        line = first_line + (numbers[-1] + 1 if numbers else 0)
+        raise InputError(
+            f"{name}, line {line:,} has a quotation mark that is not closed at the end of its "
+            "value."
+        ) from error
+    return pa.array(rows, pa.large_list(pa.large_string())), np.array(numbers, dtype=np.int64)
+
+
+def _columns(name: str, cells: Column, widths: Array) -> list[Column]:
+    width = int(widths.max(initial=1))
+    limits.COLUMNS.check(width, f"{name} has {width:,} columns")
+    limits.check_unpacked(name, width * len(widths) * 2 * _CELL_BYTES)
+    starts = ragged.offsets_of(widths)[:-1]
+    return [
+        cells.take(pa.array(starts + index, mask=widths <= index)).fill_null("")
+        for index in range(width)
+    ]

@@ -1,0 +1,80 @@
+"""A zip of pictures. Each is unpacked only when it is shown, and is sent on as a new thumbnail."""
+
+import base64
+import io
+import re
+import zipfile
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from ...lazy import lazy
+from ..files import File
+
+MAGICS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
+
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
+_THUMBNAIL = (160, 160)
+_MOST_BYTES = 64 << 20
+_MOST_PIXELS = 50_000_000
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES)
+
+
+def _naturally(name: str) -> list[str]:
+    return [piece.zfill(30) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
+
+
+def _keys(name: str) -> list[str]:
+    """What a picture may be called, the most telling first. COCO's ids are the last digits."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    stem = path.stem if is_picture(name) else path.name
+    digits = re.search(r"(?:^|[_-])0*(\d+)$", stem)
+    in_folder = f"{path.parent.name}/{stem}"
+    return [str(path), in_folder, stem, *([digits[1]] if digits else [])]
+
+
+class Pictures:
+    def __init__(self, file: File, entries: Sequence[zipfile.ZipInfo]) -> None:
+        self.name, self._file = file.name, file
+        self._entries = sorted(entries, key=lambda entry: _naturally(entry.filename))
+        self.names = [entry.filename for entry in self._entries]
+        self.size = len(entries)
+
+    @lazy
+    def _by_key(self) -> dict[str, int | None]:
+        """A key that several pictures share leads to none."""
+        found: dict[str, int | None] = {}
+        for place, name in enumerate(self.names):
+            for key in _keys(name):
+                found[key] = place if found.get(key, place) == place else None
+        return found
+
+    def places(self, ids: Sequence[str]) -> list[int | None]:
+        known = self._by_key
+        return [next((known[key] for key in _keys(one)[:3] if key in known), None) for one in ids]
+
+    @lazy
+    def _archive(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(self._file.stream())
+
+    def at(self, places: Sequence[int | None]) -> list[str | None]:
+        """Data URLs; None for a picture that is too large or cannot be read."""
+        return [None if at is None else self._thumbnail(self._entries[at]) for at in places]
+
+    def _thumbnail(self, entry: zipfile.ZipInfo) -> str | None:
+        from PIL import Image, ImageOps
+
+        try:
+            data = self._archive.open(entry).read(_MOST_BYTES)
+            picture = Image.open(io.BytesIO(data), formats=_FORMATS)
+            if picture.width * picture.height > _MOST_PIXELS:
+                return None
+            picture.thumbnail(_THUMBNAIL)
+            stream = io.BytesIO()
+            ImageOps.exif_transpose(picture).convert("RGBA").save(stream, "WEBP", quality=85)
+        except Exception:  # decoders fail in every way, and one bad picture must not hide the rest
+            return None
+        return f"data:image/webp;base64,{base64.b64encode(stream.getvalue()).decode()}"

@@ -1,0 +1,251 @@
+"""Rows × columns of numbers, with any ids that came with them: scores, features and codes."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..formatting import a_few, counted, quoted, shape_of
+from ..ragged import Array
+from ..threads import in_order, spans
+from .headers import column_for
+from .parts import Part, how_to, once
+from .table import Table, id_of, is_number, key_of
+
+_SAMPLE_ROWS = 50
+_CHECK_CELLS = 1 << 22
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    values: Array
+    row_ids: Array | None = None
+    column_ids: Array | None = None
+    name: str = ""
+    notes: tuple[str, ...] = ()
+
+    def transposed(self) -> "Grid":
+        return replace(self, values=self.values.T, row_ids=self.column_ids, column_ids=self.row_ids)
+
+
+@once
+def read_grid(part: Part) -> Grid:
+    """Two-dimensional numbers with no NaN, after the part's corrections."""
+    content = part.content
+    if isinstance(content, Table):
+        grid = _from_table(part, content)
+    elif isinstance(content, Mapping):
+        grid = _from_mapping(part.name, content)
+    else:
+        grid = content if isinstance(content, Grid) else Grid(content)
+    values = numbers_in(part.name, grid.values)
+    if values.ndim != 2:
+        shape = f"has the shape {shape_of(values.shape)}" if values.ndim else "is a single value"
+        raise InputError(f"{part.name} {shape}, but must have two dimensions: rows × columns.")
+    _refuse(part.name, values, "NaN", np.max, np.isnan)
+    grid = replace(grid, values=values, name=part.name, notes=part.notes + grid.notes)
+    if part.read_options.transpose:
+        grid = grid.transposed()
+    return (
+        replace(grid, values=unpacked(grid), column_ids=None)
+        if part.read_options.unpack_bits
+        else grid
+    )
+
+
+@once
+def read_features(part: Part) -> Grid:
+    grid = read_grid(part)
+    for extreme in (np.min, np.max):
+        _refuse(part.name, grid.values, "infinite, or too large to square", extreme, _is_huge)
+    return grid
+
+
+def _is_huge(values: Array) -> Array:
+    return np.abs(values) > np.float64(1e60)
+
+
+def unpacked(grid: Grid) -> Array:
+    values = grid.values
+    signed = values.dtype == np.int8
+    if not signed and (values.min() < 0 or values.max() > 255 or (values % 1).any()):
+        raise InputError(
+            f"{grid.name} cannot be unpacked to bits: it holds values other than 0 to 255."
+        )
+    return np.unpackbits(values.astype(np.uint8), axis=1).view(bool)
+
+
+def numbers_in(name: str, content: Any) -> Array:
+    """Any array-like as an array of real numbers in this machine's byte order."""
+    try:
+        values = np.asarray(content)
+    except ValueError:
+        raise InputError(f"{name} is ragged: {_first_uneven_row(content)}.") from None
+    if values.size == 0:
+        raise InputError(f"{name} is empty: its shape is {shape_of(values.shape)}.")
+    if values.dtype.name.startswith(("bfloat", "float8")):
+        return values.astype(np.float32)
+    if values.dtype.kind in "OUS":
+        return _parsed(name, values)
+    if values.dtype.kind not in "biuf":
+        raise InputError(
+            f"{name} holds values of the type {values.dtype}, where real numbers belong."
+        )
+    if values.itemsize > 8:
+        return values.astype(np.float64)
+    return values.astype(values.dtype.newbyteorder("="), copy=False)
+
+
+def _first_uneven_row(rows: Any) -> str:
+    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for index, length in enumerate(lengths):
+        if length != lengths[0]:
+            return f"row {index} has {counted(length, 'value')}, but row 0 has {lengths[0]}"
+    return "some of its cells hold lists"
+
+
+def _parsed(name: str, values: Array) -> Array:
+    if not np.equal(values.astype(object), None).any():  # type: ignore[call-overload]
+        try:
+            return values.astype(np.float64)
+        except (TypeError, ValueError, OverflowError):
+            pass
+    for index, cell in np.ndenumerate(values):
+        try:
+            float(cell)
+        except (TypeError, ValueError, OverflowError):
+            found = "nothing" if cell is None else quoted(cell)
+            raise InputError(
+                f"{name} holds {found} at {list(index)}, where a number belongs."
+            ) from None
+    raise InputError(f"{name} does not hold plain numbers.")
+
+
+def _refuse(name: str, values: Array, what: str, extreme: Any, is_bad: Any) -> None:
+    """``extreme`` finds in one quick pass a value that is bad if any is."""
+    if values.dtype.kind != "f":
+        return
+    parts = spans(len(values), _CHECK_CELLS // values.shape[1])
+    for rows, worst in zip(parts, in_order(lambda rows: extreme(values[rows]), parts), strict=True):
+        if is_bad(worst):
+            row, column = np.argwhere(is_bad(values[rows]))[0]
+            raise InputError(
+                f"{name}: the value at row {rows.start + row}, column {column} (from 0) is {what}. "
+                "Such a value has no place in a ranking; mend or remove it."
+            )
+
+
+def _from_mapping(name: str, content: Mapping[Any, Any]) -> Grid:
+    ids, rows = np.array([id_of(key) for key in content]), list(content.values())
+    if not rows or not all(isinstance(row, Mapping) for row in rows):
+        return Grid(numbers_in(name, rows), ids)
+    columns = list(rows[0])
+    if any(row.keys() != rows[0].keys() for row in rows):
+        raise InputError(f"{name} scores other items for each query, so it is a run, not a matrix.")
+    values = numbers_in(name, [[row[column] for column in columns] for row in rows])
+    return Grid(values, ids, np.array([id_of(column) for column in columns]))
+
+
+def _from_table(part: Part, table: Table) -> Grid:
+    table, has_ids, notes = _split_margins(part, table)
+    grid = table_grid(part.name, table, has_ids)
+    return replace(grid, notes=notes + grid.notes)
+
+
+def table_grid(name: str, table: Table, has_ids: bool) -> Grid:
+    """The numbers of a table whose header, if it has one, is already taken off."""
+    table.require_even(name)
+    notes: tuple[str, ...] = ()
+    columns, id_column = list(range(has_ids, table.width)), 0 if has_ids else None
+    if names := table.names:
+        head = table.head(_SAMPLE_ROWS)
+        texts = [i for i in columns if not any(is_number(row[i]) for row in head)]
+        if id_column is None:
+            id_column = next((i for i in texts if names[i] and names_ids(names[i])), None)
+        # A label among the features would be scored as one of them.
+        labels = [i for i in columns if len(names[i]) > 1 and column_for("label", [names[i]]) == 0]
+        aside = {*texts, *labels}
+        if len(aside) < len(columns):
+            columns = [i for i in columns if i not in aside]
+            if left_out := [quoted(names[i]) for i in sorted(aside) if i != id_column]:
+                notes = (f"{name}: left out the column {a_few(left_out)}.",)
+    if not columns:
+        raise InputError(f"{name} holds a single column of text, where numbers belong.")
+    values = np.ascontiguousarray(table.numbers(name, columns))
+    row_ids = None if id_column is None else np.array(table.ids(name, id_column).to_pylist())
+    return Grid(values, row_ids, np.array(names)[columns] if names else None, notes=notes)
+
+
+def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...]]:
+    """Take any header off a table of numbers, and say whether its first column holds ids."""
+    notes: list[str] = []
+    rows = table.head(_SAMPLE_ROWS)
+    header = part.read_options.header
+    if table.names is None:
+        if header is None:
+            header = _is_named_header(rows)
+            if not header and _is_numbered_header(rows):
+                header = True
+                notes.append(
+                    f"{part.name}: the first row ({a_few(rows[0], 3)}) was taken as a header. "
+                    f"If it is data, {how_to('header')}."
+                )
+        if header:
+            table = table.with_header(part.name)
+            rows = table.head(_SAMPLE_ROWS)
+
+    has_ids = part.read_options.id_column
+    if has_ids is None:
+        first = [row[0] for row in rows]
+        has_ids = _mostly_text(first) or (table.names is not None and names_ids(table.names[0]))
+        if not has_ids and _is_counter(first, [cell for row in rows for cell in row[1:]], table):
+            has_ids = True
+            notes.append(
+                f"{part.name}: the first column ({a_few(first, 3)}) was taken as ids. "
+                f"If it is data, {how_to('id_column')}."
+            )
+    return table, has_ids, tuple(notes)
+
+
+def names_ids(name: str) -> bool:
+    return not key_of(name) or column_for("id", [name]) is not None
+
+
+def _mostly_text(cells: list[str]) -> bool:
+    return sum(bool(cell) and not is_number(cell) for cell in cells) > len(cells) / 2
+
+
+def _is_named_header(rows: list[list[str]]) -> bool:
+    corner, *rest = rows[0]
+    if not rest:
+        return len(rows) > 1 and not is_number(corner) and is_number(rows[1][0])
+    # Under an empty corner, decimals are a row with a value missing, not names.
+    distinct = len({cell for cell in rest if cell.isdecimal() or not is_number(cell)}) == len(rest)
+    could_be_names = bool(corner) or distinct
+    return _mostly_text([cell for cell in rest if cell]) or (
+        names_ids(corner) and could_be_names and len(rows) > 1
+    )
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return any(cells == [str(n) for n in range(start, start + len(cells))] for start in (0, 1))
+
+
+def _unlike_counts(cells: list[str]) -> bool:
+    """True for decimals and for bits, among which 0, 1, 2, … is hardly data."""
+    return any(re.search("[.,eE]", cell) for cell in cells) or set(cells) <= {"0", "1", "-1"}
+
+
+def _is_numbered_header(rows: list[list[str]]) -> bool:
+    """pandas heads a bare array's columns with 0, 1, 2, …"""
+    body = [cell for row in rows[1:] for cell in row]
+    return len(rows) > 1 and len(rows[0]) > 2 and _counts_up(rows[0]) and _unlike_counts(body)
+
+
+def _is_counter(first: list[str], others: list[str], table: Table) -> bool:
+    distinct = all(cell.isdecimal() for cell in first) and len(set(first)) == len(first)
+    enough = len(first) > 2 and (_counts_up(first) or len(first) > 9)
+    return table.width > 1 and distinct and enough and _unlike_counts(others)

@@ -1,0 +1,249 @@
+"""Class labels and camera ids, and the lists of ids that name an axis."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..formatting import counted, quoted, shape_of
+from ..ragged import Array
+from .axes import order_matching
+from .grid import Grid, names_ids, numbers_in, read_grid
+from .headers import chosen_column, column_for
+from .parts import Part, how_to, once
+from .table import Table, id_of, is_number
+
+_SEPARATORS = re.compile(r"\s*[;|]\s*")
+_DECIMAL = re.compile(r"[+-]?\d{1,15}([.,]\d+(e[+-]\d\d)?|\.)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Which labels each of ``size`` items has, as (item, label) pairs."""
+
+    size: int
+    item: Array
+    label: Array  # whole numbers, or text
+    width: int | None = None  # the columns, if they came as multi-hot rows
+    column_names: Array | None = None
+    ids: Array | None = None
+    name: str = ""
+    notes: tuple[str, ...] = ()
+
+    def reordered(self, order: Array) -> "Labels":
+        """With item ``order[i]`` in place i."""
+        return replace(self, item=np.argsort(order)[self.item], ids=None)
+
+
+@once
+def read_labels(part: Part) -> Labels:
+    content = part.content
+    if isinstance(content, Table):
+        labels = _from_table(part, content)
+    elif isinstance(content, Grid):
+        labels = _from_grid(part, read_grid(part))
+    elif isinstance(content, Mapping):
+        inner = read_labels(Part(part.name, list(content.values())))
+        labels = replace(inner, ids=np.array([id_of(key) for key in content]))
+    elif not hasattr(content, "__len__") or getattr(content, "ndim", 1) == 0:
+        raise InputError(f"{part.name} is a single value, where a label for each item belongs.")
+    elif _is_rectangular(content):
+        labels = _from_grid(part, Grid(numbers_in(part.name, content)), part.read_options.transpose)
+    else:
+        rows = content.squeeze().tolist() if getattr(content, "size", 0) > 1 else list(content)
+        labels = _from_rows(part.name, rows)
+    notes = tuple(dict.fromkeys(part.notes + labels.notes))
+    return replace(labels, name=part.name, notes=notes)
+
+
+def _is_rectangular(content: Any) -> bool:
+    if isinstance(content, np.ndarray):
+        return content.dtype.kind not in "OUS"
+    try:
+        values = np.asarray(content)
+    except ValueError:
+        return False
+    lists_of_classes = values.ndim == 2 and len(values) > 1 and values.dtype.kind == "i"
+    if lists_of_classes and values.shape[1] > 1 and values.max() > 1:
+        return False
+    return values.dtype.kind not in "OUS"
+
+
+def _from_grid(part: Part, grid: Grid, transpose: bool = False) -> Labels:
+    values = grid.values.T if transpose else grid.values
+    if values.ndim > 2:
+        raise InputError(
+            f"{part.name} has the shape {shape_of(values.shape)}, which no labels have."
+        )
+    if values.ndim == 1 or values.shape[1] == 1 or (len(values) == 1 and values.max() > 1):
+        return replace(_class_ids(part.name, values.ravel()), ids=grid.row_ids, notes=grid.notes)
+    odd = (values != 1) & (values != (-1 if values.min() == -1 else 0))
+    if odd.any():
+        row, column = np.argwhere(odd)[0]
+        raise InputError(
+            f"{part.name} holds {values[row, column]:g} at row {row}, column {column} (from 0). "
+            "Labels are one class for each item, or rows of 0 and 1 with a column for each class."
+        )
+    item, label = np.nonzero(values == 1)
+    return Labels(
+        len(values), item, label, values.shape[1], grid.column_ids, grid.row_ids, notes=grid.notes
+    )
+
+
+def _class_ids(name: str, values: Array) -> Labels:
+    if values.dtype.kind == "f":
+        odd = np.flatnonzero(~(np.abs(values) < np.float64(2**62)) | (values != np.rint(values)))
+        if len(odd):
+            raise InputError(
+                f"{name} holds {values[odd[0]]:g} at position {odd[0]} (from 0), "
+                "where a class belongs: a whole number or a name."
+            )
+    return Labels(len(values), np.arange(len(values)), values.astype(np.int64))
+
+
+def _from_rows(name: str, rows: list[Any]) -> Labels:
+    """From one entry an item: a label, several joined by semicolons, a list of them, or none."""
+    if not rows:
+        raise InputError(f"{name} is empty: it holds no labels.")
+    item, texts = [], []
+    for index, row in enumerate(rows):
+        several = isinstance(row, list | tuple | Set | np.ndarray)
+        for entry in row if several else [row]:
+            if isinstance(entry, list | Mapping):
+                raise InputError(
+                    f"{name}, entry {index} holds {quoted(entry)}, where a label belongs."
+                )
+            for text in filter(
+                None, _SEPARATORS.split(id_of(entry).strip() if entry == entry else "")
+            ):
+                item.append(index)
+                texts.append(unicodedata.normalize("NFC", text))
+    label = np.array(texts, dtype=str)
+    kinds, same = np.unique(label, return_inverse=True)
+    if all(map(_DECIMAL.fullmatch, kinds.tolist())):  # so that 1, 01 and 1.0 are one class
+        numbers = np.array([float(kind.replace(",", ".")) for kind in kinds.tolist()])
+        label = _class_ids(name, numbers[same]).label
+    return Labels(len(rows), np.array(item, dtype=np.int64), label)
+
+
+def _from_table(part: Part, table: Table) -> Labels:
+    chosen = dict(part.read_options.columns).get("label")
+    head = table.head(50)
+    if table.names is None and _has_header(part, head, chosen):
+        table, head = table.with_header(part.name), head[1:]
+
+    if chosen is not None:
+        column: int | None = chosen_column(part.name, table.names, table.width, chosen)
+    else:
+        column = column_for("label", table.names) if table.names and table.width < 8 else None
+    first = [row[0] for row in head]
+    corner = table.names[0] if table.names else None
+    named_ids = corner is not None and names_ids(corner)
+    if named_ids and table.width == 1 and column is None and corner:
+        raise InputError(f"{part.name} has an id column ({quoted(corner)}), but no labels.")
+    even = table.widths is None or not np.ptp(table.widths)
+    distinct = len(set(first)) == len(first) > 1 and table.delimiter != ";"
+    has_ids = part.read_options.id_column
+    if has_ids is None:
+        has_ids = table.width > 1 and column != 0 and (named_ids or (distinct and even))
+
+    cells = [cell for row in head for cell in row[1:]]
+    bits = all(is_number(cell) and float(_bit(cell)) in (-1, 0, 1) for cell in cells)
+    if column is None and table.width > 1 + has_ids and bits:
+        return _from_grid(part, read_grid(part))
+
+    columns = range(has_ids, table.width) if column is None else [column]
+    rows = list(zip(*(table.texts(index).to_pylist() for index in columns), strict=True))
+    if len(rows) == 1 or part.read_options.transpose:  # a row vector
+        return _from_rows(part.name, list(zip(*rows, strict=True)))
+    ids = np.array(table.ids(part.name, 0).to_pylist()) if has_ids else None
+    return replace(_from_rows(part.name, rows), ids=ids)
+
+
+def _bit(cell: str) -> str:
+    return {"true": "1", "false": "0"}.get(cell.lower(), cell.replace(",", ".").replace("−", "-"))
+
+
+def _has_header(part: Part, head: list[list[str]], chosen: str | None) -> bool:
+    if part.read_options.header is not None:
+        return part.read_options.header
+    top = head[0]
+    if len(head) == 1:
+        return False
+    if chosen in top or (len(top) > 1 and not top[0]):
+        return True
+    named = any(column_for(role, top) is not None for role in ("label", "id"))
+    repeated = any(row[-1] == top[-1] for row in head[1:])
+    above_numbers = not is_number(top[-1]) and all(is_number(row[-1]) for row in head[1:])
+    return bool(top[-1]) and (above_numbers or (named and not repeated))
+
+
+def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
+    """The labels of the ``size`` items of ``owner``, in the order of its ids if both have ids."""
+    labels = read_labels(part)
+    table = part.content if isinstance(part.content, Table) else None
+    # pandas heads a bare column with 0, which only the count can tell from a class.
+    bare = table is not None and part.read_options.header is None and table.head(1) == [["0"]]
+    if bare and labels.size == size + 1:
+        labels = read_labels(part.with_options(header=True))
+        note = f"{part.name}: the first line (0) was taken as a header, as only that fits."
+        labels = replace(labels, notes=(*labels.notes, note))
+    if labels.size == 1 and labels.width == size:  # a row vector of the classes 0 and 1
+        labels = replace(
+            _class_ids(part.name, np.isin(np.arange(size), labels.label)), name=part.name
+        )
+    if labels.size != size:
+        hint = ""
+        if labels.width == size:
+            hint = f" Is it transposed? If so, {how_to('transpose')}."
+        elif table and labels.size == size + 1:
+            hint = f" If its first line is a header, {how_to('header')}."
+        raise InputError(
+            f"{part.name} has labels for {counted(labels.size, 'item')}, but {owner} has "
+            f"{size:,}.{hint}"
+        )
+    if ids is None or labels.ids is None or np.array_equal(ids, labels.ids):
+        return labels
+    if (order := order_matching(labels.ids, ids)) is not None:
+        note = f"{part.name} lists its ids in another order than {owner}, and was matched by id."
+        return replace(labels.reordered(order), notes=(*labels.notes, note))
+    note = f"{part.name} has other ids than {owner}, and was matched by position."
+    return replace(labels, notes=(*labels.notes, note))
+
+
+@once
+def read_ids(part: Part) -> Array:
+    """One id for each row or column, as text."""
+    content = part.content
+    if isinstance(content, Table):
+        top = content.head(1)[0]
+        header = part.read_options.header
+        if header or (header is None and column_for("id", top[:1]) is not None):
+            content = content.with_header(part.name)
+        values = top if len(content) == 1 else content.ids(part.name, 0).to_pylist()
+    elif isinstance(content, np.ndarray) and content.size == max(content.shape, default=0):
+        values = content.ravel().tolist()
+    elif isinstance(content, Mapping | list | tuple):
+        values = list(content)
+    else:
+        raise InputError(f"{part.name} is not a list of ids.")
+    if not values or any(isinstance(value, list | dict) for value in values):
+        raise InputError(f"{part.name} is not a list of ids.")
+    return np.array([id_of(value) for value in values])
+
+
+def lookalikes(*sides: Labels) -> list[str]:
+    """Two labels that differ only in case, punctuation or width, if there are any."""
+    seen: dict[str, str] = {}
+    names = (
+        name for side in sides if side.label.dtype.kind == "U" for name in np.unique(side.label)
+    )
+    for name in map(str, names):
+        key = unicodedata.normalize("NFKC", name).casefold().strip(" .,")
+        if seen.setdefault(key, name) != name:
+            return [seen[key], name]
+    return []

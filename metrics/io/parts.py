@@ -1,0 +1,84 @@
+"""A part: one array, table or JSON value of a file, with the user's corrections to it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, TypeVar
+
+from ..errors import InputError
+from ..formatting import one_of, quoted
+
+T = TypeVar("T")
+
+LAYOUTS = ("pairs", "lists", "matrix")
+COLUMN_ROLES = ("query", "doc", "rank", "score", "distance", "grade", "label", "text")
+
+# What each correction is called on the page and on the command line.
+CONTROLS = {
+    "transpose": ("Transpose", "--transpose FILE"),
+    "from_one": ("Indices count from 1", "--from-one FILE"),
+    "unpack_bits": ("Unpack bits", "--unpack-bits FILE"),
+    "header": ("Header row", "--header FILE=yes|no"),
+    "id_column": ("Id column", "--id-column FILE=yes|no"),
+    "layout": ("Layout", "--layout FILE=pairs|lists|matrix"),
+    "columns": ("Columns", "--column FILE:ROLE=COLUMN"),
+}
+
+
+def how_to(fix: str) -> str:
+    label, flag = CONTROLS[fix]
+    return f'use "{label}" under Adjust, or {flag}'
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Corrections to how a part is read. None leaves the choice to the content."""
+
+    transpose: bool = False
+    from_one: bool = False
+    unpack_bits: bool = False
+    header: bool | None = None
+    id_column: bool | None = None
+    layout: str | None = None
+    columns: tuple[tuple[str, str], ...] = ()  # (role, the column's name or number from 1)
+
+    def __post_init__(self) -> None:
+        if self.layout not in (None, *LAYOUTS):
+            raise InputError(f"layout must be {one_of(LAYOUTS)}, not {quoted(self.layout)}.")
+        for role, _ in self.columns:
+            if role not in COLUMN_ROLES:
+                raise InputError(f"A column's role is {one_of(COLUMN_ROLES)}, not {quoted(role)}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    file: str
+    content: Any = field(repr=False)  # an array, a Table, or nested lists and dicts
+    member: str = ""
+    form: str = ""  # such as "NumPy array"; empty for an object that a program passed
+    notes: tuple[str, ...] = ()
+    read_options: ReadOptions = ReadOptions()
+    readings: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"{self.file}:{self.member}" if self.member else self.file
+
+    def with_options(self, **changes: Any) -> "Part":
+        read_options = replace(self.read_options, **changes)
+        return (
+            self if read_options == self.read_options else replace(self, read_options=read_options)
+        )
+
+
+def once(reader: Callable[[Part], T]) -> Callable[[Part], T]:
+    """Keep a reading with its part, since systems share their qrels and labels."""
+
+    @wraps(reader)
+    def read_once(part: Part) -> T:
+        if reader not in part.readings:
+            part.readings[reader] = reader(part)
+        reading: T = part.readings[reader]
+        return reading
+
+    return read_once

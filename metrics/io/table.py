@@ -1,0 +1,207 @@
+"""A table of cells that remembers where each came from, so that an error can point to it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from ..formatting import counted, quoted
+from ..ragged import Array
+from ..threads import in_order, spans
+
+Column = Any  # an Arrow array, chunked or not
+
+_CELLS_AT_ONCE = 1 << 18
+_PLAIN_NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)"
+_ANY_NUMBER = re.compile(
+    r"[+\-−]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[+-]?\d+)?|inf|infinity|nan)|true|false", re.I
+)
+
+
+def is_number(cell: str) -> bool:
+    return _ANY_NUMBER.fullmatch(cell) is not None
+
+
+def key_of(name: str) -> str:
+    """A header in the form in which it is looked up: "Query ID" and "query_id" are the same."""
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+def id_of(value: object) -> str:
+    """An id as text. A whole number is its digits, however it was stored."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: list[Column]
+    names: list[str] | None = None  # None while any header is still the first row
+    lines: Array | int = 1  # each row's number in the file, or just the first row's
+    unit: str = "row"
+    widths: Array | None = None  # each row's cells, where rows differ
+    delimiter: str = ""
+
+    @classmethod
+    def of_values(cls, columns: Iterable[Sequence[object]], **details: Any) -> "Table":
+        return cls([texts_of(column) for column in columns], **details)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def head(self, rows: int) -> list[list[str]]:
+        columns = [self.texts(index, rows).to_pylist() for index in range(self.width)]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def where(self, row: int, column: int | None = None) -> str:
+        line = self.lines + row if isinstance(self.lines, int) else self.lines[row]
+        if column is None:
+            return f"{self.unit} {line:,}"
+        name = f" ({quoted(self.names[column])})" if self.names and self.names[column] else ""
+        return f"{self.unit} {line:,}, column {column + 1}{name}"
+
+    def rows(self, keep: Array) -> "Table":
+        if keep.all():
+            return self
+        kept = np.flatnonzero(keep)
+        return replace(
+            self,
+            columns=[column.take(kept) for column in self.columns],
+            lines=kept + self.lines if isinstance(self.lines, int) else self.lines[kept],
+            widths=None if self.widths is None else self.widths[kept],
+        )
+
+    def after(self, rows: int) -> "Table":
+        return replace(
+            self,
+            columns=[column.slice(rows) for column in self.columns],
+            lines=self.lines + rows if isinstance(self.lines, int) else self.lines[rows:],
+            widths=None if self.widths is None else self.widths[rows:],
+        )
+
+    def with_header(self, name: str) -> "Table":
+        """The table with its first row taken as the names of its columns."""
+        if self.names is not None:
+            return self
+        if len(self) < 2:
+            raise InputError(f"{name} has a header but no rows under it.")
+        names = self.head(1)[0]
+        if self.widths is not None and self.widths[0] + 1 == self.widths[1] == self.width:
+            names = ["", *names[:-1]]  # R leaves the id column out of the header
+        return replace(self.after(1), names=names)
+
+    def require_even(self, name: str) -> None:
+        if self.widths is None:
+            return
+        usual = (
+            sum(map(bool, self.names[1:])) + 1 if self.names else np.bincount(self.widths).argmax()
+        )
+        if len(odd := np.flatnonzero(self.widths != usual)) and np.ptp(self.widths):
+            raise InputError(
+                f"{name}, {self.where(odd[0])} has {counted(self.widths[odd[0]], 'value')} where "
+                f"the rest have {usual}. Is it cut short, or does a value hold a separator?"
+            )
+
+    def texts(self, index: int, rows: int | None = None) -> Column:
+        column = self.columns[index].slice(0, rows)
+        if pa.types.is_floating(column.type):
+            return texts_of([None if v != v else v for v in column.to_pylist()])
+        if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
+            column = column.cast(pa.string())
+        return column.fill_null("") if column.null_count else column
+
+    def ids(self, name: str, index: int) -> Column:
+        ids = self.texts(index)
+        if blanks_in(ids):
+            row = pc.index(ids, "").as_py()
+            raise InputError(f"{name}, {self.where(row, index)} is empty where an id belongs.")
+        return ids
+
+    def numbers(self, name: str, indices: Sequence[int]) -> Array:
+        """The chosen columns as rows × columns numbers. NaN is refused; infinities are not."""
+        columns = [self.columns[index] for index in indices]
+        kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
+        if all(not c.null_count and any(kind(c.type) for kind in kinds) for c in columns):
+            flat = np.concatenate([np.asarray(column) for column in columns])
+        else:
+            flat = self._parsed(name, joined([self.texts(index) for index in indices]), indices)
+        if flat.dtype.kind == "f" and np.isnan(flat.max(initial=0)):
+            self._refuse(
+                name, indices, int(np.isnan(flat).argmax()), "is NaN where a number belongs"
+            )
+        return flat.reshape(len(indices), len(self)).T
+
+    def _parsed(self, name: str, cells: Column, indices: Sequence[int]) -> Array:
+        with suppress(pa.ArrowInvalid):
+            return _as_floats(cells)
+        clean = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
+        for written, meant in (("−", "-"), (r"^\+", ""), ("^true$", "1"), ("^false$", "0")):
+            clean = pc.replace_substring_regex(clean, written, meant)
+        if self._has_decimal_commas(name, clean, indices):
+            clean = pc.replace_substring(clean, ",", ".")
+        bad = pc.index(pc.match_substring_regex(clean, f"^({_PLAIN_NUMBER})$"), False).as_py()
+        if bad >= 0:
+            cell = cells[bad].as_py()
+            found = f"holds {quoted(cell)}" if cell else "is empty"
+            self._refuse(name, indices, bad, f"{found} where a number belongs")
+        return _as_floats(clean)
+
+    def _has_decimal_commas(self, name: str, cells: Column, indices: Sequence[int]) -> bool:
+        commas = pc.match_substring(cells, ",")
+        first = pc.index(commas, True).as_py()
+        if first < 0 or pc.any(pc.match_substring(cells, ".")).as_py():
+            return False
+        grouped = pc.match_substring_regex(cells.filter(commas), r"^-?[1-9]\d{0,2},\d{3}$")
+        if self.delimiter != ";" and pc.all(grouped).as_py():
+            doubt = "whose comma may mark decimals or thousands. Write it with a point, or plain"
+            self._refuse(name, indices, first, f"holds {quoted(cells[first].as_py())}, {doubt}")
+        return True
+
+    def _refuse(self, name: str, indices: Sequence[int], cell: int, problem: str) -> None:
+        column, row = divmod(cell, len(self))
+        raise InputError(f"{name}, {self.where(row, indices[column])} {problem}.")
+
+
+def _as_floats(cells: Column) -> Array:
+    values = np.empty(len(cells))
+
+    def fill(span: slice) -> None:
+        values[span] = cells[span].cast(pa.float64())
+
+    list(in_order(fill, spans(len(cells), _CELLS_AT_ONCE)))
+    return values
+
+
+def texts_of(values: Sequence[object]) -> Column:
+    """Python values as Arrow text, numbers as their digits."""
+    try:
+        return pa.array(values, pa.string())
+    except (pa.ArrowException, UnicodeError):
+        return pa.array([id_of(value).encode(errors="replace") for value in values], pa.string())
+
+
+def blanks_in(texts: Column) -> int:
+    chunks = getattr(texts, "chunks", [texts])
+    return len(texts) - sum(int(np.count_nonzero(pc.binary_length(c).to_numpy())) for c in chunks)
+
+
+def joined(columns: Sequence[Column]) -> Column:
+    """Text columns end to end, without a copy where they are of one type."""
+    kind = columns[0].type if len({column.type for column in columns}) == 1 else pa.large_string()
+    chunks = [chunk for c in columns for chunk in getattr(c, "chunks", [c])]
+    return pa.chunked_array(
+        [chunk.cast(kind) if chunk.type != kind else chunk for chunk in chunks], kind
+    )

@@ -1,0 +1,164 @@
+"""The texts of queries and items, and tables of other facts about queries."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from ..formatting import a_few, quoted
+from .headers import chosen_column, column_for
+from .parts import Part, how_to, once
+from .records import Log
+from .table import Column, Table, id_of, is_number, key_of, texts_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_WIDEST = 200
+_SAMPLE_ROWS = 40
+_NO_NUMBER = ["", "nan", "na", "n/a", "null", "none"]
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    name: str
+    ids: Column | None
+    texts: Column
+
+    @property
+    def size(self) -> int:
+        return len(self.texts)
+
+    def places(self, ids: Sequence[str]) -> list[int | None]:
+        """Where each id is. The few ids are hashed, and the many passed over once."""
+        if self.ids is None:
+            return [None] * len(ids)
+        at = np.flatnonzero(pc.is_in(self.ids, pa.array(ids, pa.string())))[::-1]
+        first = dict(zip(self.ids.take(at).to_pylist(), at.tolist(), strict=True))
+        return [first.get(one) for one in ids]
+
+    def at(self, places: Sequence[int | None]) -> list[str | None]:
+        found: list[str | None] = self.texts.take(pa.array(places, pa.int64())).to_pylist()
+        return found
+
+
+def headed(part: Part, table: Table) -> Table:
+    """The table under its header, if its first row names a column of ids or texts."""
+    header, top = part.read_options.header, table.head(1)[0] if table.width < _WIDEST else []
+    if header is None:
+        named = column_for("text", top) is not None or id_column(top) is not None
+        values = any(is_number(cell) or cell.count(" ") > 2 for cell in top)
+        header = len(table) > 1 and not values and (named or (len(top) > 1 and not top[0]))
+    return table.with_header(part.name) if header and len(table) > 1 else table
+
+
+def id_column(names: Sequence[str]) -> int | None:
+    found = (column_for(role, names) for role in ("id", "query", "doc"))
+    candidates = [at for at in found if at is not None]
+    return min(candidates, key=lambda at: "id" not in key_of(names[at]), default=None)
+
+
+def text_column(table: Table) -> int | None:
+    if table.names is None:
+        columns = zip(*table.head(_SAMPLE_ROWS), strict=True)
+        return max((" ".join(cells).count(" "), at) for at, cells in enumerate(columns))[1]
+    names = ["" if at == id_column(table.names) else n for at, n in enumerate(table.names)]
+    return column_for("text", names if table.width > 1 else table.names)
+
+
+@once
+def read_texts(part: Part) -> Texts:
+    content = part.content
+    if isinstance(content, Table):
+        return _from_table(part, headed(part, content))
+    ids = texts_of(list(content)) if isinstance(content, Mapping) else None
+    values = list(content.values()) if isinstance(content, Mapping) else content
+    if isinstance(values, np.ndarray):
+        values = values.ravel().tolist()
+    if isinstance(values, list | tuple):
+        texts = [_text_of(value) for value in values]
+        if any(texts):
+            return Texts(part.name, ids, texts_of(texts))
+    raise InputError(f"{part.name} holds no texts. Give an id and a text on each line.")
+
+
+def _text_of(value: Any) -> str:
+    if isinstance(value, Mapping):
+        parts = (value.get(key) for key in ("title", "text"))
+        return "\n".join(part for part in parts if isinstance(part, str) and part)
+    return value if isinstance(value, str) else ""
+
+
+def _from_table(part: Part, table: Table) -> Texts:
+    chosen = dict(part.read_options.columns).get("text")
+    column = text_column(table)
+    if chosen is not None:
+        column = chosen_column(part.name, table.names, table.width, chosen)
+    if column is None:
+        raise InputError(
+            f"{part.name} has no column that is known as the text: it has "
+            f"{a_few(table.names or [], 12)}. Name one text, or {how_to('columns')}."
+        )
+    if not table.names and table.widths is not None and np.ptp(table.widths):
+        raise InputError(
+            f"{part.name} has lines with different numbers of values. Put a tab between the id "
+            "and the text, or quote the texts."
+        )
+    texts, title = table.texts(column), column_for("title", table.names or [])
+    if title is not None and title != column:
+        both = (one.cast(pa.string()) for one in (table.texts(title), texts))
+        texts = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*both, "\n"))
+    at = id_column(table.names) if table.names else None
+    if at is None and (not table.names or not table.names[0] or table.width == 2):
+        at = int(column == 0 and table.width == 2)
+    has_ids = at not in (None, column) and part.read_options.id_column is not False
+    return Texts(part.name, table.texts(at or 0).cast(pa.string()) if has_ids else None, texts)
+
+
+@once
+def read_fields(part: Part) -> "pd.DataFrame":
+    """Facts about queries, a column each: numbers where all are, else text.
+
+    The index is the query's id; without a column of ids it is unnamed, and counts the rows.
+    """
+    import pandas as pd
+
+    content = part.content.fields if isinstance(part.content, Log) else part.content
+    if isinstance(content, Mapping):
+        rows = [row if isinstance(row, Mapping) else {"value": row} for row in content.values()]
+        names = list(dict.fromkeys(str(key) for row in rows for key in row))
+        columns = [list(content), *([id_of(row.get(name)) for row in rows] for name in names)]
+        content = Table.of_values(columns, names=["query_id", *names])
+    if not isinstance(content, Table):
+        raise InputError(f"{part.name} is not a table with a row for each query.")
+    table = content.with_header(part.name)
+    names = table.names or []
+    at = 0 if not names[0] else id_column(names)
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{part.name} has two columns named {quoted(repeated[0])}.")
+    frame = pd.DataFrame(
+        {name: _typed(part.name, table, n) for n, name in enumerate(names) if n != at},
+        index=pd.RangeIndex(len(table)),
+    )
+    if at is not None:
+        frame.index = pd.Index(table.ids(part.name, at).to_pylist(), name="query")
+    return frame
+
+
+def _typed(name: str, table: Table, column: int) -> Any:
+    texts = table.texts(column)
+    filled = np.asarray(pc.not_equal(texts, ""))
+    given = ~np.asarray(pc.is_in(pc.utf8_lower(texts), pa.array(_NO_NUMBER, texts.type)))
+    values = np.full(len(table), np.nan)
+    is_code = pc.any(pc.match_substring_regex(texts, r"^0\d")).as_py()
+    try:
+        if given.any() and not is_code:
+            values[given] = table.rows(given).numbers(name, [column])[:, 0]
+            return values
+    except InputError:
+        pass
+    return np.where(filled, np.array(texts.to_pylist(), dtype=object), np.nan)

@@ -1,0 +1,105 @@
+"""Ground truth: which columns belong to each row, as checked pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import ragged
+from ..errors import InputError
+from ..formatting import counted
+from ..ragged import Array
+from .axes import OUTSIDE, Axis, Places, order_matching, places_on
+from .parts import Part, how_to
+from .truth_layouts import written_truth
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """The relevant (row, column) cells. An id that is not on its axis is OUTSIDE."""
+
+    row: Array
+    column: Array
+    grade: Array
+    notes: tuple[str, ...] = ()
+    outside_rows: tuple[str, ...] = ()
+    outside_columns: tuple[str, ...] = ()
+
+    def transposed(self) -> "Pairs":
+        outside = self.outside_columns, self.outside_rows
+        return Pairs(self.column, self.row, self.grade, self.notes, *outside)
+
+
+def assumed_truth(rows: Axis, columns: Axis) -> Pairs:
+    """The diagonal, or consecutive items where one side is a multiple of the other."""
+    one, many = sorted([rows, columns], key=lambda axis: axis.size)
+    if many.size % one.size:
+        raise InputError(
+            f"There is no ground truth, and {counted(rows.size, 'query')} against "
+            f"{counted(columns.size, 'item')} in {rows.owner} have no diagonal. "
+            "Add a file that says which items belong to each query, or labels for both."
+        )
+    index = np.arange(many.size)
+    row, column = index * rows.size // many.size, index * columns.size // many.size
+    assumption = "item i is taken to be the right one for query i"
+    if many.size > one.size:
+        side, item = ("query", "item") if one is rows else ("item", "query")
+        several = counted(many.size // one.size, f"consecutive {item}")
+        assumption = f"each {side} is taken to have {several}, as an image has its captions"
+    elif (by_id := order_matching(columns.ids, rows.ids)) is not None:
+        column, assumption = by_id, "each query is paired with the item of the same id"
+    note = f"No ground truth was given, so {assumption}."
+    return Pairs(row, column, np.ones(many.size, dtype=np.uint8), (note,))
+
+
+def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
+    if part.read_options.transpose:
+        return read_truth(part.with_options(transpose=False), columns, rows).transposed()
+    written = written_truth(part, rows, columns)
+    if written.resolved:
+        row, column = Places(written.rows), Places(written.columns)
+    else:
+        first = int(part.read_options.from_one)
+        if written.rows is None:
+            row = _one_entry_a_row(part.name, written.lengths, rows, columns)
+        else:
+            row = places_on(rows, part.name, written.rows, first, columns)
+        column = places_on(columns, part.name, written.columns, first, rows)
+
+    grade = np.ones(len(row.index)) if written.grades is None else written.grades
+    if not np.isfinite(grade).all():
+        raise InputError(f"{part.name} holds a grade that is NaN or infinite.")
+    kept = _without_repeats(part.name, row.index, column.index, grade)
+    kept = kept[grade[kept] > 0]
+    grade = grade[kept]
+    fits_a_byte = (grade == np.minimum(np.rint(grade), 255)).all()
+    return Pairs(
+        np.maximum(row.index[kept], OUTSIDE),
+        np.maximum(column.index[kept], OUTSIDE),
+        grade.astype(np.uint8 if fits_a_byte else np.float64),
+        tuple(dict.fromkeys(part.notes + written.notes)),
+        row.outside,
+        column.outside,
+    )
+
+
+def _one_entry_a_row(name: str, lengths: Array, rows: Axis, columns: Axis) -> Places:
+    if len(lengths) != rows.size:
+        hint = ""
+        if len(lengths) == columns.size:
+            hint = f" It has one for each item, so is it transposed? If so, {how_to('transpose')}."
+        raise InputError(
+            f"{name} has {counted(len(lengths), 'entry')}, but {rows.owner} has "
+            f"{counted(rows.size, rows.noun)}.{hint}"
+        )
+    return Places(np.repeat(np.arange(rows.size), lengths))
+
+
+def _without_repeats(name: str, row: Array, column: Array, grade: Array) -> Array:
+    first = ragged.first_of_equals(row, column)
+    if len(clash := np.flatnonzero(grade != grade[first])):
+        at = clash[0]
+        raise InputError(
+            f"{name} gives query {row[at]} and item {column[at]} (from 0) two grades: "
+            f"{grade[first[at]]:g} and {grade[at]:g}. Keep one."
+        )
+    return np.unique(first)

@@ -1,0 +1,226 @@
+"""The ways in which ground truth is written: an entry for each query, pairs, or a matrix."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from ..formatting import counted, shape_of
+from ..ragged import Array
+from .axes import Axis, order_matching
+from .grid import Grid, numbers_in, read_grid, table_grid
+from .headers import chosen_column, column_for
+from .parts import Part, how_to
+from .table import Table, id_of, is_number, joined, texts_of
+
+_PADDING = -1  # as FAISS fills a short list
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """Pairs as a file has them: arrays of indices, or Arrow text that may be ids."""
+
+    columns: Any
+    rows: Any = None  # None where the file has an entry for each row, in order
+    lengths: Array = field(default_factory=lambda: np.zeros(0, dtype=np.int64))  # of those entries
+    grades: Array | None = None
+    notes: tuple[str, ...] = ()
+    resolved: bool = False  # they are places on the axes already
+
+
+def written_truth(part: Part, rows: Axis, columns: Axis) -> Written:
+    content = part.content
+    if isinstance(content, Table):
+        return _from_table(part, content, rows, columns)
+    if isinstance(content, Grid):
+        return _from_array(part, read_grid(part).values, rows, columns)
+    if isinstance(content, Mapping):
+        written = _from_lists(part.name, list(content.values()))
+        owner = np.repeat(np.arange(len(content)), written.lengths)
+        return replace(written, rows=texts_of(list(content)).take(owner))
+    if not hasattr(content, "__len__") or getattr(content, "ndim", 1) == 0:
+        raise InputError(f"{part.name} is a single value, where an entry for each query belongs.")
+
+    try:
+        values = np.asarray(content)
+    except ValueError:  # lists of unequal lengths
+        return _from_lists(part.name, list(content))
+    if values.dtype.kind not in "OUS" and values.size:
+        return _from_array(part, numbers_in(part.name, values), rows, columns)
+    if values.ndim == 2 and values.shape[1] in (2, 3):
+        table = Table.of_values(values.T.tolist())
+        return _from_table(part.with_options(header=False), table, rows, columns)
+    return _from_lists(part.name, values.tolist())
+
+
+def _from_lists(name: str, entries: list[Any]) -> Written:
+    items: list[Any] = []
+    grades: list[Any] = []
+    lengths = []
+    for entry in entries:
+        several = isinstance(entry, list | tuple | Set | Mapping | np.ndarray | range)
+        found = list(entry) if several else [] if entry is None else [entry]
+        items += found
+        grades += entry.values() if isinstance(entry, Mapping) else [1] * len(found)
+        lengths.append(len(found))
+    graded = numbers_in(name, grades).astype(np.float64) if grades else np.zeros(0)
+    if graded.ndim > 1:
+        raise InputError(f"{name} holds lists where grades belong.")
+    return Written(texts_of(items), lengths=np.array(lengths, dtype=np.int64), grades=graded)
+
+
+def _from_array(part: Part, values: Array, rows: Axis, columns: Axis) -> Written:
+    name = part.name
+    if values.ndim > 2:
+        raise InputError(f"{name} is {shape_of(values.shape)}, which no ground truth is.")
+    if values.ndim == 1 or values.shape == (1, rows.size) != (rows.size, columns.size):
+        return Written(values.ravel(), lengths=np.ones(values.size, dtype=np.int64))
+
+    layout, notes = (
+        (part.read_options.layout, ())
+        if part.read_options.layout
+        else _layout(part, values, rows, columns)
+    )
+    if layout == "matrix":
+        return _from_matrix(name, values, rows, columns)
+    if layout == "lists":
+        listed = np.ones(values.shape, dtype=bool)
+        listed[:, 1:] = values[:, 1:].astype(np.float64) != _PADDING
+        return Written(values[listed], lengths=listed.sum(axis=1), notes=notes)
+    if values.shape[1] not in (2, 3):
+        raise InputError(f"{name} has {counted(values.shape[1], 'column')}; pairs have 2 or 3.")
+    grades = values[:, 2].astype(np.float64) if values.shape[1] == 3 else None
+    return Written(values[:, 1], values[:, 0], grades=grades, notes=notes)
+
+
+def _layout(part: Part, values: Array, rows: Axis, columns: Axis) -> tuple[str, tuple[str, ...]]:
+    """The layout that the shape suggests, with a note if another would fit too."""
+    height, width = values.shape
+    if (height, width) == (rows.size, columns.size) and (width > 1 or values.any()):
+        return "matrix", ()
+    if (height, width) == (columns.size, rows.size) and (width > 3 or values.max() <= 1):
+        return "matrix", ()  # transposed, as its message will say
+    if width not in (2, 3):
+        return "lists", ()
+    if height != rows.size:
+        return "pairs", ()
+
+    # As many pairs as rows look just like a short list for each row.
+    first = values[:, 0].astype(np.float64)
+    names_rows = rows.ids is not None and set(map(id_of, first)) == set(rows.ids)
+    typed_lists = (
+        not part.form and isinstance(part.content, list) and isinstance(part.content[0], list)
+    )
+    if typed_lists or height == 1 or (first.max() > rows.size and not names_rows):
+        return "lists", ()
+    counts_rows = any(np.array_equal(np.sort(first), np.arange(height) + start) for start in (0, 1))
+    layout, reading = "lists", f"{width} items for each query"
+    if names_rows or counts_rows:
+        layout, reading = "pairs", f"(query, item{', grade' if width == 3 else ''}) pairs"
+    return layout, (f"{part.name} was read as {reading}. If that is wrong, {how_to('layout')}.",)
+
+
+def _from_matrix(name: str, values: Array, rows: Axis, columns: Axis) -> Written:
+    shape = (rows.size, columns.size)
+    if values.shape != shape:
+        hint = (
+            f" Is it transposed? If so, {how_to('transpose')}."
+            if values.shape == shape[::-1]
+            else ""
+        )
+        raise InputError(
+            f"{name} is {shape_of(values.shape)}, but a relevance matrix for {rows.owner} is "
+            f"{shape_of(shape)}.{hint}"
+        )
+    row, column = np.nonzero(values)
+    return Written(column, row, grades=values[row, column].astype(np.float64), resolved=True)
+
+
+def _from_table(part: Part, table: Table, rows: Axis, columns: Axis) -> Written:
+    if table.names is None and _has_header(part, table, rows, columns):
+        table = table.with_header(part.name)
+    names = table.names or []
+    named = {role: column_for(role, names) for role in ("query", "doc", "score", "grade")}
+    named |= {
+        role: chosen_column(part.name, names, table.width, c)
+        for role, c in part.read_options.columns
+    }
+    if named["query"] is not None and named["doc"] is not None:
+        grade = named["score"] if named["grade"] is None else named["grade"]
+        return _table_pairs(part.name, table, named["query"], named["doc"], grade)
+
+    if table.width == 1 and named["query"] == 0:
+        raise InputError(f"{part.name} has a query column, but no items to go with it.")
+
+    has_ids = part.read_options.id_column
+    if has_ids is None:
+        corner = (
+            bool(names) and table.width > 1 and (not names[0] or column_for("id", names[:1]) == 0)
+        )
+        has_ids = corner or (table.width == columns.size + 1 > 3 and len(table) == rows.size)
+    shape = (len(table), table.width - has_ids)
+    if (
+        shape == (rows.size, columns.size)
+        and shape[1] > 1
+        and part.read_options.layout in (None, "matrix")
+    ):
+        grid = table_grid(part.name, table, has_ids)
+        values = grid.values
+        for side, own, axis in ((0, grid.row_ids, rows), (1, grid.column_ids, columns)):
+            if (order := order_matching(own, axis.ids)) is not None:
+                values = values.take(order, axis=side)
+        return _from_matrix(part.name, values, rows, columns)
+    return _from_cells(part, table, has_ids, rows, columns)
+
+
+def _from_cells(part: Part, table: Table, has_ids: bool, rows: Axis, columns: Axis) -> Written:
+    """A table that is no matrix, and whose columns have no telling names."""
+    cells = [table.texts(index) for index in range(has_ids, table.width)]
+    if not cells:
+        raise InputError(f"{part.name} has an id column and nothing else.")
+    filled = np.column_stack([np.asarray(pc.binary_length(column)) > 0 for column in cells])
+    head = table.head(50)
+    if (
+        filled.all()
+        and not has_ids
+        and table.width in (2, 3)
+        and (rows.ids is not None or columns.ids is not None)
+    ):
+        paired = len(table) != rows.size or rows.has_id(head[0][0])
+        if part.read_options.layout == "pairs" or (paired and part.read_options.layout is None):
+            return _table_pairs(part.name, table, 0, 1, 2 if table.width == 3 else None)
+    keyed = has_ids and (len(cells) == 1 or len(table) == rows.size)
+    if (
+        filled.all()
+        and not keyed
+        and all(is_number(cell) for row in head for cell in row[has_ids:])
+    ):
+        values = table.numbers(part.name, range(has_ids, table.width))
+        return _from_array(part, values, rows, columns)
+    row, column = np.nonzero(filled)
+    items = joined(cells).take(column * len(table) + row)
+    if keyed and (rows.has_id(head[0][0]) or is_number(head[0][0])):
+        return Written(items, table.texts(0).take(row))
+    return Written(items, lengths=filled.sum(axis=1))
+
+
+def _has_header(part: Part, table: Table, rows: Axis, columns: Axis) -> bool:
+    if part.read_options.header is not None or len(table) == 1:
+        return bool(part.read_options.header)
+    top = table.head(1)[0]
+    if len(table) == rows.size + 1:
+        numbered = table.width != 2 and top == [str(n) for n in range(table.width)]  # by pandas
+        item_ids = columns.ids is not None and top[-columns.size :] == list(columns.ids)
+        if numbered or item_ids:
+            return True
+    is_data = [is_number(cell) or rows.has_id(cell) or columns.has_id(cell) for cell in top]
+    return not top[0] or not any(is_data) or (column_for("id", top[:1]) == 0 and not is_data[0])
+
+
+def _table_pairs(name: str, table: Table, query: int, doc: int, grade: int | None) -> Written:
+    table.require_even(name)
+    grades = None if grade is None else table.numbers(name, [grade])[:, 0].astype(np.float64)
+    return Written(table.ids(name, doc), table.ids(name, query), grades=grades)

@@ -1,0 +1,75 @@
+"""What is said about an input or a result, and the remedy that each front end words for itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, Self
+
+
+class Severity(Enum):
+    WARNING = "Warning"  # the result may be wrong
+    INFO = "Note"
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A setting to change: a read option of ``file``; or else a convention, the preset and so on.
+
+    With no ``value``, the user must choose one.
+    """
+
+    option: str
+    value: Any = None
+    file: str | None = None
+
+    def __str__(self) -> str:
+        """As a Python program would apply it."""
+        argument = f"{self.option}={'…' if self.value is None else repr(self.value)}"
+        if self.file is None:
+            return f"pass {argument}"
+        return f"open it with metrics.read({self.file!r}, {argument})"
+
+
+class Note(str):
+    """A message made of words and remedies. As text, it is worded for a Python program.
+
+    A remedy reads as a command in lower case, so write ``Note("If so, ", remedy, ".")``. The
+    ``topic`` lets a front end gather or leave out the notes of one kind.
+    """
+
+    pieces: tuple[str | Remedy, ...]
+    severity: Severity
+    topic: str
+
+    def __new__(
+        cls, *pieces: str | Remedy, severity: Severity = Severity.INFO, topic: str = ""
+    ) -> Self:
+        note = super().__new__(cls, "".join(map(str, pieces)))
+        note.pieces = tuple(
+            inner for one in pieces for inner in (one.pieces if isinstance(one, Note) else [one])
+        )
+        note.severity, note.topic = severity, topic
+        return note
+
+    @classmethod
+    def warning(cls, *pieces: str | Remedy, topic: str = "") -> Self:
+        return cls(*pieces, severity=Severity.WARNING, topic=topic)
+
+    @classmethod
+    def of(cls, text: str) -> "Note":
+        """Plain text is a note with no remedy."""
+        return text if isinstance(text, Note) else cls(text)
+
+    @property
+    def is_warning(self) -> bool:
+        return self.severity is Severity.WARNING
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        return [piece for piece in self.pieces if isinstance(piece, Remedy)]
+
+    def about(self, subject: str) -> "Note":
+        return Note(f"{subject}: ", self, severity=self.severity, topic=self.topic)
+
+    def worded(self, wording: Callable[[Remedy], str]) -> str:
+        return "".join(wording(p) if isinstance(p, Remedy) else p for p in self.pieces)

@@ -1,0 +1,46 @@
+"""What all figures share: colours, layout, and a way to show users' text as it is."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+from ..formatting import shortened
+from .board import Board
+
+# Okabe and Ito's colours, less the black and yellow that vanish on a dark or a light page.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#8C8C8C")
+GAIN, LOSS, NEUTRAL = "#009E73", "#D55E00", "#8C8C8C"
+SCALE = ((0, "rgba(0,114,178,0.06)"), (1, "rgba(0,114,178,1)"))
+
+
+def colour_of(board: Board, system: str) -> str:
+    return PALETTE[board.systems.index(system) % len(PALETTE)]
+
+
+def new_figure(x_title: str, y_title: str, **layout: Any) -> go.Figure:
+    usual = {
+        "showlegend": True,
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        "margin": {"l": 10, "r": 10, "t": 40, "b": 10},
+        "hoverlabel": {"namelength": -1},
+        "xaxis": {"title": {"text": x_title}, "automargin": True},
+        "yaxis": {"title": {"text": y_title}, "automargin": True},
+    }
+    return go.Figure(layout=usual | layout)
+
+
+def literal(text: object) -> str:
+    """Plotly reads tags in names, and expands %{…} in them."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def named_ticks(names: list[str]) -> dict[str, Any]:
+    """An axis of numbered places with names, since names may repeat or look like numbers."""
+    texts = [literal(shortened(name)) for name in names]
+    return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": texts}
+
+
+def whiskers(middle: Any, low: Any, high: Any) -> dict[str, Any]:
+    above, below = (high - middle).tolist(), (middle - low).tolist()
+    return {"type": "data", "array": above, "arrayminus": below, "thickness": 1.6, "width": 3}

@@ -1,0 +1,59 @@
+"""The page's address holds its view, unless that rests on uploads, which only this session has."""
+
+import json
+
+import streamlit as st
+
+from metrics.examples import example_names
+from metrics.inputs.workspace import Placing
+
+from .batch import Batch, Origin
+from .page_state import PageState
+
+_EXAMPLE, _FILE, _ADJUST = "example", "file", "adjust"
+
+
+def follow_link(state: PageState) -> None:
+    """Load what the address names, on the session's first visit to the page."""
+    params = st.query_params
+    if not state.is_new or not (_EXAMPLE in params or _FILE in params):
+        state.is_new = False
+        return
+    batch = (
+        Batch.example(state.kind)
+        if _EXAMPLE in params
+        else Batch.from_folder(params.get_all(_FILE))
+    )
+    try:
+        adjusted = json.loads(params.get(_ADJUST, "{}"))
+        for loaded in batch.files:
+            if (parts := adjusted.get(loaded.file.name)) is not None:
+                loaded.placings = [Placing.from_plain(state.kind, plain) for plain in parts]
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        batch = Batch(batch.origin, refusals=["This link is damaged or cut short. Copy it again."])
+    state.add(batch)
+    state.choices.update({k: v for k, v in params.items() if k not in (_EXAMPLE, _FILE, _ADJUST)})
+
+
+def has_link(state: PageState) -> bool:
+    return {item.origin for item in state.items} in ({Origin.EXAMPLE}, {Origin.FOLDER})
+
+
+def update_link(state: PageState) -> None:
+    params: dict[str, list[str]] = {}
+    if has_link(state):
+        files = {file.name: items for file, items in state.by_file().items()}
+        params = {_EXAMPLE: ["1"]} if state.holds_example else {_FILE: list(files)}
+        adjusted = {
+            name: [item.placing.as_plain() for item in items]
+            for name, items in files.items()
+            if len(items) < items[0].siblings
+            or any(item.placing != Placing(item.part.member) for item in items)
+        }
+        if state.holds_example:
+            adjusted |= {name: [] for name in example_names(state.kind) if name not in files}
+        if adjusted:
+            params[_ADJUST] = [json.dumps(adjusted, separators=(",", ":"))]
+        params |= {name: [value] for name, value in state.choices.items() if name not in params}
+    if params != {name: st.query_params.get_all(name) for name in st.query_params}:
+        st.query_params.from_dict(params)

@@ -1,0 +1,1 @@
+"""The tabs that show a scoreboard, one module each."""

@@ -1,0 +1,68 @@
+"""Each query's rank and values, and how the ranks are spread."""
+
+import streamlit as st
+
+from metrics.formatting import counted
+from metrics.measures.names import describe
+from metrics.report import tables
+from metrics.report.board import Board
+from metrics.report.curve_figures import rank_figure
+
+from ..state.page_state import PageState
+from ..widgets.display import choose_row, controls, csv_button, footer, show_figure, show_table
+from .query_dialog import first_rank, opener
+
+
+def show_queries(state: PageState, board: Board) -> None:
+    choose, first = state.choices, first_rank(state)
+    with controls():
+        row = choose_row(state, board)
+        search = choose.text(
+            "search", "Find a query", icon=":material/search:", live=True, width=200
+        )
+        table = tables.with_texts(tables.per_query(row.result, first), row, state.extras().captions)
+        table = tables.matching(table, search)
+        ids = table["query"].astype(str)
+        beside = next((name for name in board.systems if name != row.system), "")
+        open_query = opener(state, row.direction, row.system, beside)
+        if search.strip() and len(ids):
+            st.button("Show its results", on_click=open_query, args=(ids.iloc[0],))
+        choose.toggle("from_one", "Count ranks from 1", bool(first_rank(state)))
+
+    number = st.column_config.NumberColumn
+    columns = {
+        label: number(format="%.4f", help=describe(label, row.conventions))
+        for label in board.measures
+    }
+    columns |= {
+        "query": st.column_config.Column("Query", pinned=True),
+        "text": st.column_config.Column("Text", width="medium"),
+        "relevant": number("Relevant", help="The query's relevant items, found or not."),
+        tables.rank_column(first): number(
+            help="Of the first relevant item; a dash if none was found."
+        ),
+    }
+    key = state.key("queries", board.label(row), search)
+
+    def clicked() -> None:
+        for at, _ in st.session_state[key].selection.cells:
+            open_query(ids.iloc[at])
+
+    show_table(
+        table,
+        "Each query's rank and values",
+        columns,
+        height=315,
+        key=key,
+        on_select=clicked,
+        selection_mode="single-cell",
+    )
+    with footer():
+        st.caption(
+            f"{len(table):,} of {counted(row.result.queries, 'query')}. Click a row to see what it "
+            "returned, or a heading to sort."
+        )
+        csv_button(board, "per-query", lambda: tables.all_per_query(board, first))
+
+    figure = rank_figure(board, list(board.rows_in(row.direction).values()), first)
+    show_figure(state, figure, "ranks", "The number of queries at each rank", 270)

@@ -1,0 +1,98 @@
+"""What one query returned, for one or two systems side by side."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from metrics.errors import InputError
+from metrics.report.board import Board
+from metrics.report.html_lists import captioned, ranked_list
+from metrics.report.query_view import Panel, query_view
+from metrics.report.tables import shown
+from metrics.report.theme import colour_of
+
+from ..state.link import update_link
+from ..state.page_state import PageState
+from ..widgets.display import controls
+from ..widgets.text import literal, show_error
+
+_NOBODY = ""
+_DEEPEST = 200
+
+
+def opener(state: PageState, direction: str, left: str, right: str) -> Callable[[str], None]:
+    """A function that opens the dialog on a query."""
+    where = {"query.toward": direction, "query.left": left, "query.right": right}
+    return lambda query: state.choices.update(where, query=query)
+
+
+def on_point(key: str, open_query: Callable[[str], None]) -> dict[str, Any]:
+    """The arguments that make a figure's points open their queries."""
+
+    def clicked() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            if ids := point.get("customdata"):
+                open_query(str(ids["0"] if isinstance(ids, dict) else ids[0]))
+
+    return {"key": key, "on_select": clicked, "selection_mode": "points"}
+
+
+def first_rank(state: PageState) -> int:
+    return int(state.choices.is_on("from_one", state.kind == "runs"))
+
+
+def show_open_query(state: PageState, board: Board) -> None:
+    if "query" in state.choices:
+        close = partial(_close, state)
+        st.dialog("What it returned", width="large", on_dismiss=close)(_show)(state, board)
+
+
+def _close(state: PageState) -> None:
+    for name in [name for name in state.choices if name.partition(".")[0] == "query"]:
+        del state.choices[name]
+
+
+def _show(state: PageState, board: Board) -> None:
+    choose, query = state.choices, state.choices.get("query", "")
+    rows = board.rows_in(choose.one_of("query.toward", board.directions))
+    update_link(state)
+    heading, options = st.columns([1, 1], vertical_alignment="center")
+    with options, controls():
+        names = list(rows)
+        if len(names) > 1:
+            left = choose.select("query.left", "System", names)
+            others = {name: name for name in names if name != left} | {_NOBODY: "nothing"}
+            names = [left, choose.select("query.right", "Beside", others)]
+        k = choose.number("top", "Top", min(max(board.request.ks), 10), _DEEPEST, width=120) or 10
+    captions = state.extras().captions
+    try:
+        caption, panels = query_view([rows[name] for name in names if name], query, k, captions)
+    except InputError as error:
+        show_error(error)
+        return
+    heading.html(f'<div class="query">{captioned(query, caption, 2000)}</div>')
+    for column, panel in zip(st.columns(len(panels), gap="large"), panels, strict=True):
+        column.html(
+            _title(state, board, panel)
+            + ranked_list(panel.row.system, panel.table, panel.captions, first_rank(state))
+        )
+    notes = [f"Ranks count from {first_rank(state)}."]
+    if len(panels) == 2:
+        notes.append(
+            "An arrow says how much higher or lower an item stands than in the other list."
+        )
+    if panels[0].row.conventions.ties == "expected":
+        notes.append("Tied items are listed by index; the values average over all their orders.")
+    st.caption(literal(" ".join(notes + captions.notes(panels[0].row.source))))
+
+
+def _title(state: PageState, board: Board, panel: Panel) -> str:
+    label = state.choices.one_of("measure", board.measures, board.leading_measure)
+    value = "not evaluated"
+    if label in panel.values:
+        value = f"{escape(label)} {shown(label, panel.values[label])}"
+    dot = f'<span class="dot" style="background:{colour_of(board, panel.row.system)}"></span>'
+    return f'<div class="scores panel">{dot}<b>{escape(panel.row.system)}</b> · {value}</div>'

@@ -1,0 +1,114 @@
+"""The controls that correct how one file is read."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from metrics.inputs.description import column_roles, preview
+from metrics.inputs.roles import EXTRAS, ROLES, UNUSED
+from metrics.inputs.systems import NAMED
+from metrics.io.entry_columns import FIELDS
+from metrics.io.parts import CONTROLS, LAYOUTS
+from metrics.io.table import Table
+
+from ..state.page_state import Item, PageState
+
+_YES_OR_NO = {None: "Automatic", True: "Yes", False: "No"}
+_FIELDS = {"labels": ("label",), "cameras": ("label",), "texts": ("text",)}
+_MOST_COLUMN_CHOICES = 60
+
+
+def adjust(state: PageState, item: Item, role: str) -> None:
+    def control(
+        widget: Callable[..., Any],
+        name: str,
+        label: str,
+        apply: Callable[[Any], object],
+        **options: Any,
+    ) -> None:
+        # The item holds the choice; the key follows it, so that the widget never lags behind.
+        key = state.key("item", item.number, name, options.get("value", options.get("index")))
+        widget(label, key=key, on_change=lambda: apply(st.session_state[key]), **options)
+
+    def choice(
+        name: str, label: str, names: Mapping[Any, str], value: Any, apply: Callable[[Any], object]
+    ) -> None:
+        meanings = {text: option for option, text in names.items()}
+        control(
+            st.selectbox,
+            name,
+            label,
+            lambda text: apply(meanings[text]),
+            options=list(meanings),
+            index=list(names).index(value),
+        )
+
+    def setter(fix: str) -> Callable[[Any], None]:
+        return lambda value: state.fix(item, **{fix: value})
+
+    read_options, content = item.part.read_options, item.part.content
+    st.dataframe(preview(item.part), hide_index=True, width=440, alt="The first rows of the file")
+    with st.container(horizontal=True, width=440):
+        choice(
+            "role",
+            "Role",
+            ROLES[state.kind] | {UNUSED: "Not used"},
+            role,
+            lambda v: setattr(item, "role", v),
+        )
+        if role in NAMED:
+            tip = "Files with the same system name go together."
+            control(
+                st.text_input,
+                "system",
+                "System name",
+                lambda v: setattr(item, "system", v.strip()),
+                value=item.system,
+                help=tip,
+            )
+
+    if role == "judgments":  # their columns are those of qrels
+        role = "qrels"
+    switches = [] if role in (*FIELDS, *EXTRAS) else ["transpose"]
+    switches += ["from_one"] if role in ("truth", "ranked") else []
+    switches += ["unpack_bits"] if role in ("query", "gallery") else []
+    for fix in switches:
+        control(st.checkbox, fix, CONTROLS[fix][0], setter(fix), value=getattr(read_options, fix))
+    if role == "truth":
+        layouts: dict[str | None, str] = {
+            None: "Automatic",
+            **{layout: layout.title() for layout in LAYOUTS},
+        }
+        choice("layout", CONTROLS["layout"][0], layouts, read_options.layout, setter("layout"))
+    if not isinstance(content, Table):
+        return
+
+    with st.container(horizontal=True, width=440):
+        for fix in ("header",) if role in FIELDS else ("header", "id_column"):
+            choice(fix, CONTROLS[fix][0], _YES_OR_NO, getattr(read_options, fix), setter(fix))
+    fields = FIELDS.get(role) or _FIELDS.get(role.rpartition("_")[2], ())
+    found, chosen = (
+        column_roles(item.part, role) if role in FIELDS else {},
+        dict(read_options.columns),
+    )
+
+    def column_setter(field: str) -> Callable[[str | None], None]:
+        others = [pair for pair in read_options.columns if pair[0] != field]
+        return lambda column: state.fix(
+            item, columns=(*others, *([(field, column)] if column else []))
+        )
+
+    if fields:
+        st.caption(CONTROLS["columns"][0])
+    with st.container(horizontal=True, width=440):
+        for field in fields:
+            automatic = f"Auto: {found[field] + 1}" if field in found else "Auto"
+            numbers = map(str, range(1, min(content.width, _MOST_COLUMN_CHOICES) + 1))
+            choice(
+                field,
+                field.title(),
+                {None: automatic, **{n: n for n in numbers}},
+                chosen.get(field),
+                column_setter(field),
+            )

@@ -1,0 +1,113 @@
+"""Small pieces that several tabs use."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from metrics.errors import InputError
+from metrics.report.board import Board, Row
+from metrics.report.comparisons import comparable_measures
+from metrics.report.export import to_csv
+
+from ..state.choices import Choices
+from ..state.page_state import PageState
+from .progress import progress_bar
+from .text import show_error
+
+T = TypeVar("T")
+
+
+def download(label: str, name: str, content: Callable[[], str | bytes], **options: Any) -> None:
+    """The content is made only when the button is pressed."""
+    usual: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
+    st.download_button(
+        label, content, name, key=f"download.{name}", on_click="ignore", **usual | options
+    )
+
+
+def csv_button(
+    board: Board, name: str, table: Callable[[], pd.DataFrame], label: str = "Download CSV"
+) -> None:
+    download(label, f"rankscope-{name}.csv", lambda: to_csv(table(), board.signature))
+
+
+def show_figure(
+    state: PageState, figure: go.Figure, name: str, alt: str, height: int = 350, **options: Any
+) -> None:
+    form = state.choices.one_of("picture", ["svg", "png"])
+    saved = {"format": form, "filename": f"rankscope-{name}", "scale": 3 if form == "png" else 1}
+    config = {
+        "displaylogo": False,
+        "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+        "toImageButtonOptions": saved,
+    }
+    st.plotly_chart(figure, height=height, config=config, alt=alt, **options)
+
+
+def show_table(
+    table: pd.DataFrame, alt: str, columns: Mapping[str, Any] | None = None, **options: Any
+) -> None:
+    """With plain headings and four decimals, unless ``columns`` says otherwise."""
+    config = {}
+    for name, kind in table.dtypes.items():
+        heading = str(name)
+        heading = heading.replace("_", " ").capitalize() if heading.islower() else heading
+        config[str(name)] = st.column_config.Column(heading)
+        if kind.kind in "iuf":
+            digits = "%.4f" if kind.kind == "f" else "localized"
+            config[str(name)] = st.column_config.NumberColumn(heading, format=digits)
+    config |= columns or {}
+    st.dataframe(table, hide_index=True, column_config=config, placeholder="–", alt=alt, **options)
+
+
+def show_tabs(choose: Choices, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
+    """Only the open tab's view is called, with the ``arguments``. Bad input ends in a message."""
+    bound = choose.bound("tab", choose.one_of("tab", list(views)))
+    for tab, show in zip(st.tabs(list(views), **bound), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                try:
+                    show(*arguments)
+                except InputError as error:
+                    show_error(error)
+
+
+def controls() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def footer() -> Any:
+    return st.container(horizontal=True, vertical_alignment="center", wrap=False)
+
+
+def choose_row(state: PageState, board: Board) -> Row:
+    rows = {board.label(row): row for row in board.main_rows}
+    if len(rows) == 1:
+        return board.rows[0]
+    return rows[state.choices.select("row", "System", list(rows), width=300)]
+
+
+def choose_direction(state: PageState, board: Board) -> str:
+    arrows = {row.direction: row.source.arrow for row in board.rows}
+    if len(arrows) == 1:
+        return board.directions[0]
+    return state.choices.select("toward", "Direction", arrows, width=190)
+
+
+def choose_measure(state: PageState, board: Board, among: Sequence[str] | None = None) -> str:
+    measures = comparable_measures(board) if among is None else among
+    return state.choices.select("measure", "Measure", measures, board.leading_measure, width=160)
+
+
+def worked_out(row: Row, text: str, find: Callable[..., T], *arguments: Hashable) -> T:
+    """``find`` for the row's source, under its conventions. It is worked out once."""
+
+    def find_now() -> T:
+        with progress_bar(text) as progress:
+            preset = row.result.settings["preset"]
+            return find(row.source, *arguments, preset, progress=progress, **row.settings)
+
+    return row.source.remembered((find, row.conventions, *arguments), find_now)

@@ -1,0 +1,106 @@
+"""The top of an input page: the drop zone until the files are in, then their list."""
+
+from functools import partial
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from metrics.examples import EXAMPLES, example_zip
+from metrics.inputs.description import read_as
+from metrics.inputs.roles import ROLES, UNUSED
+from metrics.inputs.systems import lacking
+
+from ..state.link import follow_link, update_link
+from ..state.page_state import Item, PageState
+from ..state.site import PAGES
+from .adjust import adjust
+from .display import download, footer
+from .text import show_error
+from .uploads import drop_zone
+
+
+def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) -> None:
+    """Draw the title and the files, and stop the page unless there is something to evaluate."""
+    st.title(PAGES[state.kind].title, anchor=False)
+    follow_link(state)
+    state.refresh()
+    update_link(state)
+    roles = state.roles()
+    needed = lacking(state.kind, roles)
+    for refusal in state.refusals:
+        show_error(refusal)
+    if state.refusals:
+        st.button(
+            "Dismiss", on_click=state.refusals.clear, type="tertiary", icon=":material/close:"
+        )
+
+    if state.items:
+        order = [*ROLES[state.kind], UNUSED]
+        with st.sidebar:
+            if state.holds_example:
+                st.caption(f"**Example.** {EXAMPLES[state.kind]}")
+            for item in sorted(state.items, key=lambda item: order.index(roles[item.part])):
+                _show_item(state, item, roles[item.part])
+            if not needed:
+                drop_zone(
+                    "Add files" if not state.holds_example else "Replace with your files",
+                    state.kind,
+                    state.add,
+                )
+            st.button(
+                "Remove all",
+                on_click=state.remove,
+                args=tuple(state.items),
+                type="tertiary",
+                icon=":material/delete:",
+            )
+            if state.holds_example:
+                _offer_templates(state)
+    if not needed:
+        return
+
+    if state.items:
+        st.info(
+            f"Now add {needed}. If a file got the wrong role, change it with Adjust beside its "
+            "name."
+        )
+    else:
+        st.markdown(PAGES[state.kind].gives)
+    drop_zone(what_to_drop, state.kind, state.add)
+    if not state.items:
+        with footer():
+            icon = ":material/play_arrow:"
+            st.button("Try an example", on_click=state.load_example, type="primary", icon=icon)
+            st.caption(EXAMPLES[state.kind])
+            _offer_templates(state)
+    for column, (caption, sample) in zip(st.columns(len(samples)), samples.items(), strict=True):
+        column.caption(caption)
+        column.code(sample, language=None)
+    st.stop()
+
+
+def _offer_templates(state: PageState) -> None:
+    name = f"rankscope-example-{state.kind}.zip"
+    download("The example's files", name, partial(example_zip, state.kind))
+
+
+def _show_item(state: PageState, item: Item, role: str) -> None:
+    key, meaning = state.key("item", item.number), ROLES[state.kind].get(role, "Not used")
+    box = st.container(gap=None)
+    with box.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
+        st.html(f'<div class="loaded">{escape(item.part.name)}</div>')
+        quiet: dict[str, Any] = {"type": "tertiary", "size": "small"}
+        menu = st.popover("Adjust", key=f"{key}.adjust", on_change="rerun", **quiet)
+        st.button(
+            "",
+            icon=":material/close:",
+            key=f"{key}.remove",
+            on_click=state.remove,
+            args=(item,),
+            **quiet,
+        )
+    box.html(f'<div class="read-as"><b>{meaning}</b> · {escape(read_as(item.part, role))}</div>')
+    if menu.open:
+        with menu:
+            adjust(state, item, role)

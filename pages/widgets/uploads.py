@@ -1,0 +1,67 @@
+"""A drop zone that hands its files over once, and a picker for the shared folder."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from metrics.io.files import File
+from metrics.io.folder import MOST_LISTED, Folder
+
+from ..state import site
+from ..state.batch import Batch
+from ..state.page_state import PageState
+from .display import controls
+
+
+def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
+    # An uploader copies its files on every rerun, so each drop gets a new, empty one.
+    round_key = f"{name}.drops"
+    upload, picked = (
+        f"{name}.{w}.{st.session_state.get(round_key, 0)}" for w in ("upload", "pick")
+    )
+
+    def hand_over(batch: Batch) -> None:
+        if batch.workspace:
+            PageState.of(batch.workspace.kind).add(batch)
+            site.send_to(batch.workspace.kind)
+        else:
+            on_drop(batch)
+        st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
+
+    # Not in a callback: a click may stop this run, and the next one must then take the files.
+    held = [one for one in st.session_state.get(upload) or [] if isinstance(one, UploadedFile)]
+    if held:
+        with st.spinner("Reading"):
+            batch = Batch.uploaded(File(one.name, one.getvalue()) for one in held)
+        hand_over(batch)
+        for one in held:
+            release(one.file_id)
+        st.rerun()
+    st.file_uploader(label, accept_multiple_files=True, key=upload)
+    if folder := Folder.shared():
+        names = folder.names()
+        with controls():
+            chosen = st.multiselect(
+                "Or pick from the shared folder",
+                names,
+                key=picked,
+                accept_new_options=len(names) == MOST_LISTED,
+                placeholder="Choose files",
+            )
+            st.button(
+                "Open files",
+                key=f"{name}.open_files",
+                on_click=lambda: hand_over(Batch.from_folder(st.session_state[picked])),
+                disabled=not chosen,
+            )
+
+
+def release(file_id: str) -> None:
+    """Drop Streamlit's hold on an upload. No public call does; if this one goes, memory lingers."""
+    with suppress(ImportError, AttributeError, TypeError):
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        if context := get_script_run_ctx():
+            context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
