@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import ragged
+from ..errors import InputError
 from ..ragged import Array
 from ..ranking.hits import TieGroups
 from .orders import NO_CUT, ratio
@@ -54,6 +55,8 @@ class Definition:
     is_rank: bool = False
     by_median: bool = False
     case: Case | None = None
+    parts: tuple[str, ...] = ()  # for a sum: the measures whose means it adds, in both directions
+    scale: float = 1  # what that sum is multiplied by
 
 
 DEFINITIONS: dict[str, Definition] = {}
@@ -65,6 +68,13 @@ def measure(name: str, description: str, **options: Any) -> Callable[[Formula], 
         return formula
 
     return register
+
+
+def sum_of_measures(name: str, description: str, parts: tuple[str, ...], scale: float) -> None:
+    def formula(view: View, k: Array) -> Array:
+        raise InputError(f"{name} is a sum over both directions, so it has no value for a query.")
+
+    measure(name, description, parts=parts, scale=scale, is_share=False)(formula)
 
 
 def _one(values: Array) -> Array:
@@ -339,3 +349,11 @@ def precision_in_ball(view: View, radius: Array) -> Array:
 )
 def recall_in_ball(view: View, radius: Array) -> Array:
     return ratio(view.relevant.count(view.ball(radius)), view.all_relevant)
+
+
+sum_of_measures(
+    "rSum",
+    "Recall@1 + Recall@5 + Recall@10 over both directions, in percent.",
+    parts=("Recall@1", "Recall@5", "Recall@10"),
+    scale=100,
+)

@@ -10,15 +10,15 @@ import numpy as np
 
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
-from ..formatting import nearest, one_of, quoted
+from ..formatting import format_value, nearest, one_of, quoted
 from ..ragged import Array
 from ..ranking.hits import Needs
 from .definitions import DEFINITIONS, Cut, Definition
 from .orders import NO_CUT
 
 RSUM = "rSum"
-RSUM_PARTS = ("Recall@1", "Recall@5", "Recall@10")
-RSUM_DESCRIPTION = "Recall@1 + Recall@5 + Recall@10 over both directions, in percent."
+RSUM_PARTS = DEFINITIONS[RSUM].parts
+RSUM_DESCRIPTION = DEFINITIONS[RSUM].description
 
 _LARGEST_K = 10**15
 _PARAMETERS = re.compile(r"\((.*)\)")
@@ -41,6 +41,49 @@ class Measure:
     @property
     def cut(self) -> Array:
         return NO_CUT if self.k is None else np.array([[self.k]])
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The measures that a sum adds over both directions. It has no value for one query."""
+        return self.definition.parts
+
+    @property
+    def scale(self) -> float:
+        """What the sum of the parts is multiplied by."""
+        return self.definition.scale
+
+    @property
+    def is_paired(self) -> bool:
+        """It is a mean of per-query values, so two systems can be tested query by query."""
+        return not (self.parts or self.definition.by_median)
+
+    @property
+    def sign(self) -> int:
+        """1 where higher is better, and -1 where lower is."""
+        return -1 if self.is_rank else 1
+
+    @property
+    def is_share(self) -> bool:
+        return self.definition.is_share
+
+    @property
+    def is_rank(self) -> bool:
+        return self.definition.is_rank
+
+    @property
+    def is_cut(self) -> bool:
+        """It looks only at the top k, and not at the whole list."""
+        if self.parts:
+            return all(parse_measure(part).is_cut for part in self.parts)
+        return self.k is not None and self.definition.cut is not Cut.RADIUS
+
+    def format(self, value: float, percent: bool = False) -> str:
+        """A value with the decimals that this measure always gets."""
+        if self.is_rank:
+            return format_value(value, 1 if self.definition.by_median else 3)
+        if percent and self.is_share:
+            return format_value(100 * value, 2)
+        return format_value(value, 2) if self.scale == 100 else format_value(value)
 
     def needs(self, conventions: Conventions) -> Needs:
         if self.definition.cut is Cut.RADIUS:
@@ -111,8 +154,6 @@ def usage(definition: Definition) -> str:
 
 def describe(label: str, conventions: Conventions) -> str:
     """What a measure means, with the conventions that shape it."""
-    if is_rsum(label):
-        return RSUM_DESCRIPTION
     definition = parse_measure(label).definition
     sentences = [definition.description]
     for key in definition.switches[:1]:
@@ -124,8 +165,7 @@ def describe(label: str, conventions: Conventions) -> str:
 def listed(measures: str | Iterable[str]) -> list[str]:
     labels = [measures] if isinstance(measures, str) else list(measures)
     for label in labels:
-        if not (isinstance(label, str) and is_rsum(label)):
-            parse_measure(label)
+        parse_measure(label)
     return list(dict.fromkeys(labels))
 
 
@@ -140,16 +180,14 @@ def _spellings() -> dict[str, Definition]:
 def _unknown(label: str, name: str, cut: str | None) -> InputError:
     spellings = _spellings()
     suggestions = [
-        f"{close}@{cut}"
-        if cut and close != RSUM and spellings[close].cut in (Cut.OPTIONAL, Cut.REQUIRED)
-        else close
-        for close in nearest(name, [*spellings, RSUM])
+        f"{close}@{cut}" if cut and spellings[close].cut in (Cut.OPTIONAL, Cut.REQUIRED) else close
+        for close in nearest(name, spellings)
     ]
     if suggestions:
         return InputError(
             f"There is no measure {quoted(label)}. Did you mean {one_of(suggestions)}?"
         )
-    known = ", ".join([*map(usage, DEFINITIONS.values()), RSUM])
+    known = ", ".join(map(usage, DEFINITIONS.values()))
     return InputError(f"There is no measure {quoted(label)}. The measures are {known}.")
 
 
