@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from .. import memory
@@ -10,6 +11,7 @@ from ..conventions import Conventions
 from ..ranking.hits import Hits, Needs
 from ..sources.base import Source
 from ..threads import THREADS, in_order
+from .cache import Cache, KeptHits
 from .cluster import on_cluster
 from .job import Job, Tally
 
@@ -28,7 +30,7 @@ def share_of(progress: Progress | None, step: int, steps: int) -> Progress | Non
 
 
 def tally_jobs(
-    source: Source, jobs: Sequence[Job], progress: Progress | None = None
+    source: Source, jobs: Sequence[Job], progress: Progress | None, cache: Cache | None
 ) -> list[Tally]:
     by_ranking: dict[Conventions, list[int]] = {}
     for index, job in enumerate(jobs):
@@ -37,7 +39,10 @@ def tally_jobs(
     tallies: dict[int, Tally] = {}
     for step, (ranking, indices) in enumerate(by_ranking.items()):
         alike = [jobs[index] for index in indices]
-        found = _one_pass(source, ranking, alike, share_of(progress, step, len(by_ranking)))
+        work = partial(_one_pass, source, ranking, alike, share_of(progress, step, len(by_ranking)))
+        found = (
+            cache.with_hits(source, ranking, partial(work, _MOST_KEPT_HITS)) if cache else work()[0]
+        )
         tallies.update(zip(indices, found, strict=True))
     return [tallies[index] for index in range(len(jobs))]
 
@@ -69,21 +74,24 @@ class _Pass:
 
 
 def _one_pass(
-    source: Source, ranking: Conventions, jobs: list[Job], progress: Progress | None
-) -> list[Tally]:
+    source: Source,
+    ranking: Conventions,
+    jobs: list[Job],
+    progress: Progress | None,
+    most_kept: int = 0,
+    earlier: KeptHits | None = None,
+) -> tuple[list[Tally], KeptHits | None]:
     needs = Needs(1)
     for job in jobs:
         needs |= job.needs(source)
-    key, tiles = (*source.facts().values(), ranking), source.tiles()
-    kept_needs, kept = source.kept_hits.get(key, (None, None))
-    if kept is not None and kept_needs | needs == kept_needs:
-        needs = kept_needs
-    else:
-        kept = [None] * len(tiles)
+    tiles = source.tiles()
+    kept: Sequence[list[Hits] | None] = [None] * len(tiles)
+    if earlier and earlier[0] | needs == earlier[0]:
+        needs, kept = earlier
     if scheduler := jobs[0].scheduler:
         outcomes = on_cluster(scheduler, _Pass(ranking, needs, jobs, 0), source, tiles)
     else:
-        work = _Pass(ranking, needs, jobs, _MOST_KEPT_HITS)
+        work = _Pass(ranking, needs, jobs, most_kept)
         outcomes = in_order(lambda at: work(source, tiles[at], kept[at]), range(len(tiles)))
 
     totals = [Tally() for _ in jobs]
@@ -94,15 +102,13 @@ def _one_pass(
             for total, tally in zip(totals, tallies, strict=True):
                 total.add(tally)
             size += sum(map(_size, blocks or []))
-            if keep is not None and blocks and size <= _MOST_KEPT_HITS:
+            if keep is not None and blocks and size <= most_kept:
                 keep.append(blocks)
             else:
                 keep = None
             if progress:
                 progress((number + 1) / len(tiles))
-    if keep:
-        source.kept_hits.keep(key, (needs, keep))
-    return totals
+    return totals, (needs, keep) if keep else None
 
 
 def over_tiles(source: Source, work: Callable[[slice], T], progress: Progress | None) -> list[T]:

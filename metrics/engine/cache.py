@@ -1,13 +1,74 @@
 """The one cache: costly findings about sources, kept for as long as those sources live."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from threading import Lock
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
+from cachetools import LRUCache
+
+from ..ranking.hits import Hits, Needs
 from ..sources.base import Source
 
 T = TypeVar("T")
 
+KeptHits = tuple[Needs, list[list[Hits]]]  # how deep they reach, and the blocks of each tile
+
+_MOST_FINDINGS = 64
+_MOST_RANKINGS = 4
+
+
+class _Kept:
+    """What is known of a source and its twins while their arrays hold certain values."""
+
+    def __init__(self, checksum: Hashable) -> None:
+        self.checksum = checksum
+        self.findings: LRUCache[Hashable, Any] = LRUCache(_MOST_FINDINGS)
+        self.hits: LRUCache[Hashable, KeptHits] = LRUCache(_MOST_RANKINGS)
+
 
 class Cache:
+    """Twins, such as the two directions of a matrix, are told apart by their facts.
+
+    All that was found about a source is dropped when one of its arrays changes. A finding that
+    refers to its own source keeps it alive for as long as the cache.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._kept: WeakKeyDictionary[object, _Kept] = WeakKeyDictionary()
+
     def cached(self, source: Source, key: Hashable, find: Callable[[], T]) -> T:
-        return source.remembered(key, find)
+        findings, key = self._about(source).findings, (*source.facts().values(), key)
+        with self._lock:
+            if key in findings:
+                known: T = findings[key]
+                return known
+        found = find()  # outside the lock, as it may be slow, and may ask for other findings
+        with self._lock:
+            findings[key] = found
+        return found
+
+    def with_hits(
+        self,
+        source: Source,
+        ranking: Hashable,
+        work: Callable[[KeptHits | None], tuple[T, KeptHits | None]],
+    ) -> T:
+        """``work`` is given the hits that were kept of a ranking, and may give some to keep."""
+        hits, key = self._about(source).hits, (*source.facts().values(), ranking)
+        with self._lock:
+            kept = hits.get(key)
+        outcome, kept = work(kept)
+        if kept is not None:
+            with self._lock:
+                hits[key] = kept
+        return outcome
+
+    def _about(self, source: Source) -> _Kept:
+        checksum = source.arguments.checksum()
+        with self._lock:
+            kept = self._kept.get(source.arguments)
+            if kept is None or kept.checksum != checksum:
+                kept = self._kept[source.arguments] = _Kept(checksum)
+            return kept

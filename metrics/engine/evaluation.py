@@ -9,13 +9,16 @@ import numpy as np
 from ..errors import InputError
 from ..measures.curves import curve_named
 from ..measures.names import RSUM_PARTS, checked_k, is_rsum, listed, parse_measure
+from ..notes import Note
 from ..sources.base import Source
 from .blocks import Progress, share_of, tally_jobs
+from .cache import Cache
 from .job import Job
 from .result import Result, TieRange
 from .summary import summarise, tie_notes
 
 DEFAULT_KS = (1, 5, 10)
+CUT = "cut"
 
 
 def evaluate(
@@ -77,13 +80,17 @@ def job_for(
 
 
 def evaluate_job(
-    source: Source, job: Job, labels: Sequence[str], progress: Progress | None
+    source: Source,
+    job: Job,
+    labels: Sequence[str],
+    progress: Progress | None,
+    cache: Cache | None = None,
 ) -> Result:
     if not any(map(is_rsum, labels)):
-        return run_jobs(source, [job], progress)[0]
+        return run_jobs(source, [job], progress, cache)[0]
     other, recalls = source.reversed(), recalls_of(job)
-    result, forwards = run_jobs(source, [job, recalls], share_of(progress, 0, 2))
-    (backwards,) = run_jobs(other, [recalls], share_of(progress, 1, 2))
+    result, forwards = run_jobs(source, [job, recalls], share_of(progress, 0, 2), cache)
+    (backwards,) = run_jobs(other, [recalls], share_of(progress, 1, 2), cache)
     return _with_rsum(result, [forwards, backwards], labels)
 
 
@@ -92,9 +99,35 @@ def recalls_of(job: Job) -> Job:
     return replace(job, measures=tuple(map(parse_measure, RSUM_PARTS)), curves=(), ranks=False)
 
 
-def run_jobs(source: Source, jobs: Sequence[Job], progress: Progress | None = None) -> list[Result]:
-    tallies = tally_jobs(source, jobs, progress)
-    return [summarise(source, job, tally) for job, tally in zip(jobs, tallies, strict=True)]
+def run_jobs(
+    source: Source,
+    jobs: Sequence[Job],
+    progress: Progress | None = None,
+    cache: Cache | None = None,
+) -> list[Result]:
+    results = []
+    for job, tally in zip(jobs, tally_jobs(source, jobs, progress, cache), strict=True):
+        result = summarise(source, job, tally)
+        notes = [*_cut_notes(source, job), *result.notes]
+        results.append(replace(result, notes=notes, digest=source.digest, cut=source.cut))
+    return results
+
+
+def beyond_cut(job: Job, cut: int | None) -> list[str]:
+    """The measures that look deeper than rankings that were cut short."""
+    if cut is None:
+        return []
+    return [m.label for m in job.measures if (m.needs(job.conventions).depth or math.inf) > cut]
+
+
+def _cut_notes(source: Source, job: Job) -> list[Note]:
+    if not (labels := beyond_cut(job, source.cut)):
+        return []
+    text = (
+        f"{source.name} lists only the top {source.cut:,} of {source.gallery_size:,} items. A "
+        f"ranking of them all could give another {', '.join(labels)}."
+    )
+    return [Note.warning(text, topic=CUT)]
 
 
 def rsum(directions: Iterable[Result]) -> float:

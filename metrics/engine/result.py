@@ -69,6 +69,10 @@ class Result:
     detail: QueryValues = field(repr=False)
     _curves: dict[str, dict[str, Array]] = field(repr=False)
     _rsum_parts: tuple[Array, ...] = field(default=(), repr=False)  # its units, by direction
+    digest: str = field(default="", repr=False, kw_only=True)
+    """Names the queries, the judgments and the side that asks. Results compare if it is equal."""
+    cut: int | None = field(default=None, repr=False, kw_only=True)
+    """The depth at which the rankings of a larger gallery were cut short, if they were."""
 
     @lazy
     def intervals(self) -> dict[str, Interval]:

@@ -11,6 +11,7 @@ from ..formatting import format_value
 from ..measures.names import RSUM_PARTS, is_rsum, parse_measure
 from ..sources.base import Source
 from .blocks import Progress, share_of
+from .cache import Cache
 from .evaluation import job_for, labels_for, recalls_of, rsum, run_jobs
 from .job import Job
 
@@ -76,7 +77,7 @@ def sorted_out(means: "pd.DataFrame") -> tuple[list[str], list[str], list[str]]:
 
 
 def means_under(
-    source: Source, trials: Sequence[Trial], progress: Progress | None
+    source: Source, trials: Sequence[Trial], progress: Progress | None, cache: Cache | None = None
 ) -> list[dict[str, float]]:
     """The means of many trials from as few rankings as possible; NaN where one has no meaning."""
     jobs = []
@@ -90,13 +91,17 @@ def means_under(
 
     both = any(is_rsum(label) for labels, _ in trials for label in labels)
     found = dict(
-        zip(distinct, run_jobs(source, distinct, share_of(progress, 0, 1 + both)), strict=True)
+        zip(
+            distinct,
+            run_jobs(source, distinct, share_of(progress, 0, 1 + both), cache),
+            strict=True,
+        )
     )
     rsums = {}
     if both:
         other = source.reversed()
         distinct = [job for job in distinct if is_allowed(other, recalls_of(job))]
-        backwards = run_jobs(other, [*map(recalls_of, distinct)], share_of(progress, 1, 2))
+        backwards = run_jobs(other, [*map(recalls_of, distinct)], share_of(progress, 1, 2), cache)
         rsums = {
             job: rsum([found[job], back]) for job, back in zip(distinct, backwards, strict=True)
         }

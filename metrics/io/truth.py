@@ -8,14 +8,14 @@ from .. import ragged
 from ..errors import InputError
 from ..formatting import counted
 from ..ragged import Array
-from .axes import OUTSIDE, Axis, Places, order_matching, places_on
+from .axes import Axis, Places, order_matching, places_on
 from .parts import Part, how_to
 from .truth_layouts import written_truth
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """The relevant (row, column) cells. An id that is not on its axis is OUTSIDE."""
+    """The relevant (row, column) cells. The ids that are not on an axis count down from −1."""
 
     row: Array
     column: Array
@@ -73,8 +73,8 @@ def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
     grade = grade[kept]
     fits_a_byte = (grade == np.minimum(np.rint(grade), 255)).all()
     return Pairs(
-        np.maximum(row.index[kept], OUTSIDE),
-        np.maximum(column.index[kept], OUTSIDE),
+        row.index[kept],
+        column.index[kept],
         grade.astype(np.uint8 if fits_a_byte else np.float64),
         tuple(dict.fromkeys(part.notes + written.notes)),
         row.outside,

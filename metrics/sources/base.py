@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from cachetools import LRUCache
 
 from ..conventions import PRESETS, SWITCHES, Conventions, preset_named
 from ..errors import InputError
@@ -17,6 +18,7 @@ from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
+from .arguments import Arguments
 from .origin import Origin
 
 T = TypeVar("T")
@@ -24,20 +26,6 @@ T = TypeVar("T")
 _MOST_LEVELS = 5
 _LARGE_CELLS = 5_000_000
 _SERIALS = count()
-
-
-class Memory(dict[Hashable, Any]):
-    """The most recently stored of a source's costly findings."""
-
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self._size = size
-
-    def keep(self, key: Hashable, value: Any) -> None:
-        self.pop(key, None)
-        self[key] = value
-        if len(self) > self._size:
-            del self[next(iter(self))]
 
 
 class Source(ABC):
@@ -62,9 +50,18 @@ class Source(ABC):
 
     def __init__(self) -> None:
         self.serial = next(_SERIALS)  # names it in a key, without keeping its data alive
-        # Shared with the source's variations, and so keyed by their facts.
-        self.kept_hits = Memory(4)
-        self.kept_findings = Memory(32)
+        self.arguments = Arguments()  # shared with its twins
+        self._remembered: LRUCache[Hashable, Any] = LRUCache(32)
+
+    @property
+    @abstractmethod
+    def digest(self) -> str:
+        """Equal for sources with the same queries and judgments, where the same side asks."""
+
+    @property
+    def cut(self) -> int | None:
+        """The depth at which the rankings of a larger gallery were cut short."""
+        return None
 
     @property
     @abstractmethod
@@ -210,8 +207,8 @@ class Source(ABC):
     def remembered(self, key: Hashable, find: Callable[[], T]) -> T:
         """A costly finding about this source, worked out once."""
         key = (*self.facts().values(), key)
-        found: T = self.kept_findings[key] if key in self.kept_findings else find()
-        self.kept_findings.keep(key, found)
+        found: T = self._remembered[key] if key in self._remembered else find()
+        self._remembered[key] = found
         return found
 
     def varied(self, **changes: Any) -> Self:

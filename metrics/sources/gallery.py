@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ import pyarrow as pa
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
 from ..formatting import quoted
-from ..io.axes import OUTSIDE
 from ..io.opening import part_of
 from ..io.table import Column
 from ..io.truth import Pairs, assumed_truth, read_truth
@@ -20,6 +20,7 @@ from ..ragged import Array
 from ..ranking.hits import Judgments
 from .base import Source
 from .diagnostics import mended_labels, mended_truths
+from .digest import digest_of, pairs_digest
 from .relevance import LabelRelevance, PairRelevance, comparable
 from .sides import Side
 
@@ -86,6 +87,31 @@ class GallerySource(Source):
         pairs = self._truth if self.direction == "rows" else self._truth.transposed()
         return PairRelevance(pairs, self.gallery.size)
 
+    @lazy
+    def digest(self) -> str:
+        digest = self._judgments_digest()
+        # A square diagonal reads the same from both sides, which still ask different questions.
+        if self.direction != "rows" and digest == self.varied(direction="rows").digest:
+            return digest_of([digest, self.direction])
+        return digest
+
+    def _judgments_digest(self) -> str:
+        sides = self.queries, self.gallery
+        if self._truth is not None:
+            pairs = self._truth if self.direction == "rows" else self._truth.transposed()
+            query, item = (
+                np.append(side.names.astype(str), outside[::-1]) if outside else side.names
+                for side, outside in zip(
+                    sides, (pairs.outside_rows, pairs.outside_columns), strict=True
+                )
+            )
+            return pairs_digest((query, pairs.row), (item, pairs.column), pairs.grade)
+        pieces = [str(side.size) for side in sides]
+        cameras = [(np.arange(len(camera)), camera) for camera in self._cameras]
+        for side, (item, label) in zip(cycle(sides), [*self.classes, *cameras]):
+            pieces.append(pairs_digest((side.names, item), np.unique(label, return_inverse=True)))
+        return digest_of(pieces)
+
     @property
     def query_ids(self) -> Array:
         return self.queries.names
@@ -150,7 +176,7 @@ class GallerySource(Source):
         if rows % folds or columns % folds:
             return f"must divide evenly, but is {rows:,} × {columns:,}"
         crossing = pairs.row * folds // rows != pairs.column * folds // columns
-        crossing &= (pairs.row != OUTSIDE) & (pairs.column != OUTSIDE)
+        crossing &= (pairs.row >= 0) & (pairs.column >= 0)
         if crossing.any():
             row, column = pairs.row[crossing][0], pairs.column[crossing][0]
             return f"must keep pairs in one part, but row {row} goes with column {column}"
@@ -221,6 +247,8 @@ class GallerySource(Source):
     @lazy
     def _cameras(self) -> list[Array]:
         sides = [side.cameras for side in (self.queries, self.gallery) if side.cameras]
+        if not sides:
+            return []
         return [
             label[np.argsort(s.item)] for s, label in zip(sides, comparable(*sides), strict=True)
         ]

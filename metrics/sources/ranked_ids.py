@@ -84,6 +84,11 @@ class RankedIds(GallerySource):
     def longest(self) -> int:
         return int(self._depth)
 
+    @property
+    def cut(self) -> int | None:
+        depth = int(np.bincount(self._row).max(initial=0))
+        return depth if depth < self.gallery.size else None
+
     def facts(self) -> dict[str, str]:
         return {"input": "ranked-ids"}
 

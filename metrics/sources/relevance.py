@@ -8,7 +8,6 @@ from .. import ragged
 from ..errors import InputError
 from ..formatting import a_few, counted, quoted
 from ..io import limits
-from ..io.axes import OUTSIDE
 from ..io.labels import Labels, lookalikes
 from ..io.truth import Pairs
 from ..lazy import lazy
@@ -30,7 +29,7 @@ class Graded:
 class PairRelevance:
     def __init__(self, pairs: Pairs, gallery_size: int) -> None:
         order = np.argsort(pairs.row, kind="stable")
-        order = order[pairs.row[order] != OUTSIDE]
+        order = order[pairs.row[order] >= 0]
         self._row, self._item, self._grade = (
             pairs.row[order],
             pairs.column[order],
@@ -39,7 +38,7 @@ class PairRelevance:
         self._size = gallery_size
         self.is_sparse = bool(np.bincount(self._row).max(initial=0) <= MOST_TO_COUNT)
         self.notes = list(pairs.notes)
-        if absent := np.count_nonzero(self._item == OUTSIDE):
+        if absent := np.count_nonzero(self._item < 0):
             self.notes.append(
                 f"Not in the gallery, yet counted as relevant: {counted(int(absent), 'item')} of "
                 f"the ground truth ({a_few(pairs.outside_columns)})."
@@ -55,7 +54,7 @@ class PairRelevance:
         own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
         owner, item, grade = self._row[own] - rows.start, self._item[own], self._grade[own]
         grades = np.zeros((rows.stop - rows.start, self._size), dtype=grade.dtype)
-        inside = item != OUTSIDE
+        inside = item >= 0
         grades[owner[inside], item[inside]] = grade[inside]
         return Graded(grades, owner, grade, np.ones(len(owner), dtype=np.int64))
 

@@ -25,6 +25,7 @@ from ..ranking.hits import Hits, Judgments, Needs, locate
 from ..ranking.lists import Lists
 from ..threads import in_order
 from .base import Source
+from .digest import qrels_digest
 from .listing import Judged, listing_of, pieces_of
 
 _TILE_ENTRIES = 1 << 19
@@ -123,6 +124,10 @@ class Run(Source):
     @lazy
     def _lists_a_query(self) -> bool:
         return any(marks.any() for marks in in_order(self._is_query, self.tiles()))
+
+    @property
+    def digest(self) -> str:
+        return qrels_digest(self.qrels)
 
     @lazy
     def query_ids(self) -> Array:

@@ -4,6 +4,8 @@ from pandas.testing import assert_frame_equal
 
 from metrics import Features, Matrix, Run, evaluate
 from metrics.engine import blocks
+from metrics.engine.cache import Cache
+from metrics.engine.evaluation import evaluate_job, job_for
 from metrics.ranking import scoring
 from metrics.sources import listing, run, scored
 
@@ -53,21 +55,26 @@ def count_rankings(monkeypatch):
     return calls
 
 
+def through(cache, source, measure, **conventions):
+    job = job_for(source, [measure], None, conventions)
+    return evaluate_job(source, job, [measure], None, cache).means[measure]
+
+
 def test_a_new_k_or_gain_needs_no_new_ranking_but_a_deeper_cut_does(monkeypatch):
-    calls, source = count_rankings(monkeypatch), Matrix(np.eye(9))
+    calls, source, cache = count_rankings(monkeypatch), Matrix(np.eye(9)), Cache()
     for measure, conventions, rankings in (
         ("P@5", {}, 1),
         ("nDCG@3", {"gain": "linear"}, 1),
         ("P@6", {}, 2),
     ):
-        evaluate(source, measure, **conventions)
+        through(cache, source, measure, **conventions)
         assert len(calls) == rankings
 
 
 def test_many_hits_are_not_kept(monkeypatch):
     monkeypatch.setattr(blocks, "_MOST_KEPT_HITS", 8)
-    calls, source = count_rankings(monkeypatch), Matrix(np.eye(9))
-    assert evaluate(source, "AP").means == evaluate(source, "AP").means == {"AP": 1.0}
+    calls, source, cache = count_rankings(monkeypatch), Matrix(np.eye(9)), Cache()
+    assert through(cache, source, "AP") == through(cache, source, "AP") == 1
     assert len(calls) == 2
 
 
