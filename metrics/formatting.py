@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 _LONGEST_QUOTE = 60
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def counted(number: int, noun: str) -> str:
@@ -24,8 +25,8 @@ def shortened(value: object, longest: int = _LONGEST_QUOTE) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters that would break a line, or command a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+    """With escapes for what would break a line, command a terminal, or corrupt XML or UTF-8."""
+    return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def quoted(value: object) -> str:

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..formatting import a_few, counted, quoted
+from ..notes import Note, Remedy
 from ..ragged import Array
-from .parts import how_to
+from .arrays import text_array
 from .table import Column, is_number, texts_of
 
 OUTSIDE = -1
@@ -31,6 +32,10 @@ class Axis:
 class Places:
     index: Array  # ids that are not on the axis get distinct numbers from OUTSIDE down
     outside: tuple[str, ...] = ()
+
+
+def ask_if_transposed(name: str) -> Note:
+    return Note(" Is it transposed? If so, ", Remedy("transpose", True, name), ".")
 
 
 def order_matching(own: Array | None, wanted: Array | None) -> Array | None:
@@ -80,14 +85,15 @@ def _by_id(name: str, texts: Column, index: Array, axis: Axis, other: Axis) -> P
             f"so {name} cannot point to one of them."
         )
     absent = np.flatnonzero(index == OUTSIDE)
-    strangers = np.array(texts.take(absent).fill_null("").to_pylist(), dtype=str)
-    outside, which = np.unique(strangers, return_inverse=True)
+    unknown = text_array(name, texts.take(absent).fill_null("").to_pylist())
+    outside, which = np.unique(unknown, return_inverse=True)
     swapped = other.ids is not None and np.isin(outside, other.ids).sum() > len(texts.unique()) / 2
     if len(absent) == len(index) or swapped:
-        hint = f" Is it transposed? If so, {how_to('transpose')}." if swapped else ""
+        hint = ask_if_transposed(name) if swapped else ""
         raise InputError(
             f"The ids in {name} ({a_few(outside, 3)}) are not those of the {axis.noun}s of "
-            f"{axis.owner} ({a_few(ids, 3)}).{hint}"
+            f"{axis.owner} ({a_few(ids, 3)}).",
+            hint,
         )
     index[absent] = OUTSIDE - which
     return Places(index, tuple(outside.tolist()))
@@ -104,14 +110,17 @@ def checked_indices(name: str, written: Array, axis: Axis, first: int) -> Array:
     if len(odd := np.flatnonzero((numbers < first) | (numbers >= axis.size + first))):
         hint = ""
         if not first and numbers.min() >= 1 and numbers.max() == axis.size:
-            hint = (
-                f" Its indices seem to count from 1, as MATLAB's do. If so, {how_to('from_one')}."
+            hint = Note(
+                " Its indices seem to count from 1, as MATLAB's do. If so, ",
+                Remedy("from_one", True, name),
+                ".",
             )
         elif axis.ids is None and len(odd) > len(numbers) / 2 and numbers.min() >= 0:
             hint = f" If these are ids, add a file that lists the ids of the {axis.noun}s."
         raise InputError(
             f"{name}, entry {odd[0] + 1:,} holds the index {numbers[odd[0]]:.0f}, which is out of "
             f"range: {axis.owner} has {counted(axis.size, axis.noun)}, {first} to "
-            f"{axis.size - 1 + first}.{hint}"
+            f"{axis.size - 1 + first}.",
+            hint,
         )
     return numbers.astype(np.int64) - first

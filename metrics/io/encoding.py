@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from .files import Bytes, File, holds
+from .files import Bytes, File, contains
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -35,9 +35,9 @@ def as_utf8(file: File) -> tuple[Bytes, tuple[str, ...]]:
         encoding = "GB18030" if _looks_chinese(data[:]) else "Windows-1252"
         data = _recoded(file.name, data, encoding)
         notes = (f"{file.name} is not UTF-8, and was read as {encoding}.",)
-    if holds(data, codecs.BOM_UTF8):
+    if contains(data, codecs.BOM_UTF8):
         data = data[:].replace(codecs.BOM_UTF8, b"")  # also in the middle, where files were joined
-    if holds(data, b"\r"):
+    if contains(data, b"\r"):
         data = data[:].replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if data[:3] == b"```" and (fenced := data[:].rstrip()).endswith(b"```"):  # from Markdown
         data = fenced[fenced.find(b"\n") : -3]

@@ -12,10 +12,15 @@ from .. import ragged
 from ..errors import InputError
 from ..formatting import counted, quoted
 from ..ragged import Array
+from . import limits
+from .arrays import check_text_column
 from .entry_columns import QRELS, RUN, UNNAMED, columns_of, rank_or_score
 from .entry_lists import flattened
+from .formulas import unescaped
 from .parts import Part, once
 from .table import Column, Table, joined, texts_of
+
+_ENTRY_BYTES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +42,12 @@ def read_run(part: Part) -> Entries:
 
 @once
 def read_qrels(part: Part) -> Entries:
-    """Judgments, each (query, document) pair once."""
-    entries, table = _read(part, QRELS)
+    return unique_judgments(part)
+
+
+def unique_judgments(part: Part, exported: bool = False) -> Entries:
+    """Each (query, document) pair once. ``exported`` says that the table began as our CSV."""
+    entries, table = _read(part, QRELS, exported)
     query, doc = entries.query, entries.doc
     grade = np.ones(len(query)) if entries.value is None else entries.value
     if len(odd := np.flatnonzero(np.isinf(grade))):
@@ -73,19 +82,22 @@ def _coded_in_runs(ids: Column) -> tuple[Column, Array]:
     return distinct, ragged.each(number.astype(np.int32), np.append(starts, len(ids)))
 
 
-def _read(part: Part, kind: str) -> tuple[Entries, Table | None]:
+def _read(part: Part, kind: str, exported: bool = False) -> tuple[Entries, Table | None]:
     if isinstance(part.content, Entries):
         return part.content, None
     if isinstance(part.content, Mapping):
         lengths, doc, value = flattened(part.name, part.content, kind)
         queries, query = coded(texts_of(list(part.content)))
+        check_text_column(part.name, queries)
         return Entries(
             part.name, queries, np.repeat(query, lengths), doc, value, notes=part.notes
         ), None
 
     name, notes = part.name, part.notes
     table, roles = columns_of(part, _as_table(name, part.content, kind), kind)
+    limits.check_items(name, len(table), _ENTRY_BYTES)
     queries, query = _coded_in_runs(table.ids(name, roles["query"]))
+    check_text_column(name, queries)
     numbers = {
         role: _numbers(name, table, role, column)
         for role, column in roles.items()
@@ -103,6 +115,9 @@ def _read(part: Part, kind: str) -> tuple[Entries, Table | None]:
     if value is None and "distance" in numbers:
         value = -numbers["distance"]
     doc, rank = table.ids(name, roles["doc"]), numbers.get("rank")
+    if exported or (part.form == "CSV" and {"query_id", "doc_id"} <= set(table.names or [])):
+        queries, number = coded(unescaped(queries))
+        query, doc = number.astype(query.dtype)[query], unescaped(doc)
     return Entries(name, queries, query, doc, value, rank, tuple(roles.items()), notes), table
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from .. import ragged
 from ..errors import InputError
 from ..formatting import a_few, counted
+from ..notes import Note, Remedy
 from ..ragged import Array
-from .headers import chosen_column, column_for
-from .parts import Part, how_to
+from .headers import choose_columns, chosen_column, column_for
+from .parts import Part
 from .table import Table, is_number
 
 RUN, QRELS = "run", "qrels"
@@ -68,7 +69,9 @@ def columns_of(part: Part, table: Table, kind: str) -> tuple[Table, dict[str, in
         if role not in roles:
             present = f"it has {a_few(names, 12)}. Name one {role}_id, or " if names else ""
             raise InputError(
-                f"{name} has no column that is known as the {noun}: {present}{how_to('columns')}."
+                f"{name} has no column that is known as the {noun}: {present}",
+                choose_columns(name, role),
+                ".",
             )
     if names and not chosen:
         _check_nothing_is_overlooked(name, table, names, roles, kind)
@@ -96,7 +99,9 @@ def _check_nothing_is_overlooked(
     if spare:
         raise InputError(
             f"{name} has numbers under {a_few(spare)}, but no column that is known as the "
-            f"{UNNAMED if kind == RUN else 'grade'}. Rename it, or {how_to('columns')}."
+            f"{UNNAMED if kind == RUN else 'grade'}. Rename it, or ",
+            Remedy("columns", {"score" if kind == RUN else "grade": spare[0]}, name),
+            ".",
         )
 
 
@@ -111,11 +116,17 @@ def _by_position(name: str, table: Table, kind: str) -> dict[str, int]:
         return {"query": 0, "doc": 2, "grade": 3}
     if kind == RUN and width > 4 and (trec or width == 6):
         return {"query": 0, "doc": 2, "rank": 3, "score": 4}
-    hint = _SWAPPED if trec else f"To say which is which, {how_to('columns')}."
+    hint = (
+        _SWAPPED
+        if trec
+        else Note("To say which is which, ", choose_columns(name, *FIELDS[kind][:2]), ".")
+    )
     usual = "a run has 6: query, Q0, document, rank, score, name"
     if kind == QRELS:
         usual = "qrels have 4: query, 0, document, grade"
-    raise InputError(f"{has}, but {usual}. {hint if width > 1 else ''}".strip())
+    if width == 1:
+        raise InputError(f"{has}, but {usual}.")
+    raise InputError(f"{has}, but {usual}. ", hint)
 
 
 def rank_or_score(name: str, query: Array, numbers: Array) -> str:
@@ -135,5 +146,9 @@ def rank_or_score(name: str, query: Array, numbers: Array) -> str:
     grades = "" if distinct else " If these are grades, the run and the qrels are swapped."
     raise InputError(
         f"The third column of {name} ({a_few(f'{n:g}' for n in numbers[:6])}) could be a rank or "
-        f"a score.{grades} To say which, add a header, or {how_to('columns')}."
+        f"a score.{grades} To say which, add a header, or ",
+        Remedy("columns", {"rank": "3"}, name),
+        " for a rank, or ",
+        Remedy("columns", {"score": "3"}, name),
+        " for a score.",
     )

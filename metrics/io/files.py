@@ -6,7 +6,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -16,26 +16,29 @@ import pyarrow as pa
 from ..errors import InputError
 from ..formatting import shortened
 from ..lazy import lazy
-from ..limit import MEGABYTE
-from . import limits
+from . import disk, limits
 
 Bytes = bytes | mmap.mmap
 
-NPY_MAGIC = b"\x93NUMPY"
+ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
 
-_INFLATE_STEP = 1 << 13  # of packed bytes, which unpack to 8 MB at most
-_MAPPED_FROM = 8 * MEGABYTE
-_RATIO_APPLIES_FROM = 128 * MEGABYTE
+_UTF8_NAME = 0x800  # a zip entry's flag
 
 
 @dataclass(frozen=True, eq=False)
 class File:
     name: str
     data: Bytes
+    depth: int = 0  # how many archives it was packed in
 
     @lazy
     def digest(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
+
+    @lazy
+    def zip_entries(self) -> list[zipfile.ZipInfo]:
+        """Empty for a file that is no zip."""
+        return zip_index(self) if self.starts_with(*ZIP_MAGICS) else []
 
     def starts_with(self, *magics: bytes) -> bool:
         return self.data[:64].startswith(magics)
@@ -46,16 +49,22 @@ class File:
         return reader
 
 
-def holds(data: Bytes, part: bytes) -> bool:
+def contains(data: Bytes, part: bytes) -> bool:
     # On a mapped file, `in` goes byte by byte; and one byte is found far faster than several.
     return data.find(part[:1], 0) >= 0 and data.find(part, 0) >= 0
 
 
-def let_go(data: Bytes, start: int, stop: int) -> None:
+def release_pages(data: Bytes, start: int, stop: int) -> None:
     """Give back the memory of a stretch of a mapped file. It can still be read again."""
     if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
         start -= start % mmap.PAGESIZE
         data.madvise(mmap.MADV_DONTNEED, start, stop - start)
+
+
+def out_of_memory(name: str) -> InputError:
+    return InputError(
+        f"There was not enough memory to read {name}. Close other files or programs, and try again."
+    )
 
 
 @contextmanager
@@ -65,6 +74,8 @@ def damaged(name: str, kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except MemoryError as error:
+        raise out_of_memory(name) from error
     except Exception as error:
         cause = shortened(" ".join(str(error).split()) or type(error).__name__)
         raise InputError(
@@ -75,21 +86,17 @@ def damaged(name: str, kind: str) -> Iterator[None]:
 
 def open_path(path: Path) -> list[File]:
     """The file at a path, or the files under a folder."""
+    path, name = disk.path_named(path), disk.name_of(path)
     try:
-        if path.is_dir():
-            found = sorted(
-                p for p in path.rglob("*") if p.is_file() and is_data(p.relative_to(path))
-            )
-            if not found:
-                raise InputError(f"{path} is a folder with no data files in it.")
-            limits.check_members(str(path), len(found))
-            return [file for inner in found for file in open_path(inner)]
-        with path.open("rb") as stream:
-            if path.is_file() and path.stat().st_size >= _MAPPED_FROM:
-                return [File(str(path), mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))]
-            return [File(str(path), stream.read())]
+        if not path.is_dir():
+            return [File(name, disk.read(path, name, in_place=disk.maps_in_place()))]
+        found = sorted(p for p in path.rglob("*") if p.is_file() and is_data(p.relative_to(path)))
     except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
+        raise disk.cannot_open(name, error) from error
+    if not found:
+        raise InputError(f"{name} is a folder with no data files in it.")
+    limits.check_members(name, len(found))
+    return [file for inner in found for file in open_path(inner)]
 
 
 def is_data(path: Path | PurePosixPath) -> bool:
@@ -98,37 +105,14 @@ def is_data(path: Path | PurePosixPath) -> bool:
     return not hidden and not path.name.upper().startswith(("README", "LICENSE", "NOTICE"))
 
 
-def gunzipped(file: File) -> File:
-    pieces: list[bytes] = []
-    size = 0
-    with damaged(file.name, "gzip"):
-        inflater = zlib.decompressobj(wbits=31)
-        for at in range(0, len(file.data), _INFLATE_STEP):
-            packed = file.data[at : at + _INFLATE_STEP]
-            while packed:
-                if inflater.eof:
-                    if not packed.strip(b"\0"):
-                        break
-                    inflater = zlib.decompressobj(wbits=31)  # files joined with cat
-                pieces.append(inflater.decompress(packed))
-                size += len(pieces[-1])
-                packed = inflater.unused_data
-            # gzip states no trustworthy size, so its rate of growth is the early warning.
-            limits.check_unpacked(file.name, size)
-            if size > _RATIO_APPLIES_FROM:
-                growth = size / (at + _INFLATE_STEP)
-                limits.GZIP_RATIO.check(
-                    growth, f"{file.name} unpacks to {growth:,.0f} times its size"
-                )
-        if not inflater.eof:
-            raise EOFError("it ends early")
-    return File(file.name, b"".join(pieces))
-
-
 def zip_index(file: File) -> list[zipfile.ZipInfo]:
     """The entries of a zip file, once their stated sizes are within the limits."""
     with damaged(file.name, "zip"), zipfile.ZipFile(file.stream()) as archive:
         entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
+    for entry in entries:
+        if not entry.flag_bits & _UTF8_NAME:  # many programs write UTF-8 and do not say so
+            with suppress(UnicodeError):
+                entry.filename = entry.filename.encode("cp437").decode()
     limits.check_unpacked(file.name, unpacked_size(file, entries))
     if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
         raise InputError(

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from ..errors import InputError
 from ..formatting import quoted
-from .files import File, is_data, open_path
+from . import disk
+from .files import File, is_data
 
 VARIABLE = "RANKSCOPE_DATA"
 MOST_LISTED = 5000
@@ -25,7 +26,7 @@ class Folder:
     def _path(self, name: str) -> Path | None:
         """None for anything but a visible file that lies inside, once links are followed."""
         try:
-            path = (self.root / name).resolve()
+            path = disk.path_named(self.root / name).resolve()
             inside = path.relative_to(self.root)
             plain = not Path(name).is_absolute() and ".." not in Path(name).parts
             visible = is_data(PurePosixPath(name)) and is_data(inside)
@@ -42,19 +43,20 @@ class Folder:
                 _, inner, files = next(os.walk(folder), ("", [], []))
                 deeper = (folder / name for name in sorted(inner) if not name.startswith("."))
                 waiting += [path for path in deeper if not path.is_symlink()]
-                yield from ((folder / n).relative_to(self.root).as_posix() for n in sorted(files))
+                for name in sorted(files):
+                    yield disk.name_of((folder / name).relative_to(self.root).as_posix())
 
         return list(islice(filter(self._path, walk()), MOST_LISTED))
 
     def stamp(self, name: str) -> tuple[int, int] | None:
         """It changes when the file does."""
-        status = path.stat() if (path := self._path(name)) else None
+        try:
+            status = path.stat() if (path := self._path(name)) else None
+        except OSError:  # it was removed just now
+            return None
         return status and (status.st_size, status.st_mtime_ns)
 
     def open(self, name: str) -> File:
         if (path := self._path(name)) is None:
             raise InputError(f"The shared folder has no file {quoted(name)}.")
-        try:
-            return replace(open_path(path)[0], name=name)
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), name)) from None
+        return File(name, disk.read(path, name))  # never in place: others write to this folder

@@ -9,10 +9,13 @@ import numpy as np
 
 from ..errors import InputError
 from ..formatting import a_few, counted, quoted, shape_of
+from ..notes import Note, Remedy
 from ..ragged import Array
 from ..threads import in_order, spans
+from . import limits
+from .arrays import as_array, text_array
 from .headers import column_for
-from .parts import Part, how_to, once
+from .parts import Part, once
 from .table import Table, id_of, is_number, key_of
 
 _SAMPLE_ROWS = 50
@@ -75,18 +78,20 @@ def unpacked(grid: Grid) -> Array:
         raise InputError(
             f"{grid.name} cannot be unpacked to bits: it holds values other than 0 to 255."
         )
+    limits.check_items(grid.name, values.size, 9)
     return np.unpackbits(values.astype(np.uint8), axis=1).view(bool)
 
 
 def numbers_in(name: str, content: Any) -> Array:
     """Any array-like as an array of real numbers in this machine's byte order."""
     try:
-        values = np.asarray(content)
+        values = as_array(content)
     except ValueError:
         raise InputError(f"{name} is ragged: {_first_uneven_row(content)}.") from None
     if values.size == 0:
         raise InputError(f"{name} is empty: its shape is {shape_of(values.shape)}.")
     if values.dtype.name.startswith(("bfloat", "float8")):
+        limits.check_items(name, values.size, 4)
         return values.astype(np.float32)
     if values.dtype.kind in "OUS":
         return _parsed(name, values)
@@ -108,6 +113,7 @@ def _first_uneven_row(rows: Any) -> str:
 
 
 def _parsed(name: str, values: Array) -> Array:
+    limits.check_items(name, values.size)
     if not np.equal(values.astype(object), None).any():  # type: ignore[call-overload]
         try:
             return values.astype(np.float64)
@@ -139,14 +145,14 @@ def _refuse(name: str, values: Array, what: str, extreme: Any, is_bad: Any) -> N
 
 
 def _from_mapping(name: str, content: Mapping[Any, Any]) -> Grid:
-    ids, rows = np.array([id_of(key) for key in content]), list(content.values())
+    ids, rows = text_array(name, [id_of(key) for key in content]), list(content.values())
     if not rows or not all(isinstance(row, Mapping) for row in rows):
         return Grid(numbers_in(name, rows), ids)
     columns = list(rows[0])
     if any(row.keys() != rows[0].keys() for row in rows):
         raise InputError(f"{name} scores other items for each query, so it is a run, not a matrix.")
     values = numbers_in(name, [[row[column] for column in columns] for row in rows])
-    return Grid(values, ids, np.array([id_of(column) for column in columns]))
+    return Grid(values, ids, text_array(name, [id_of(column) for column in columns]))
 
 
 def _from_table(part: Part, table: Table) -> Grid:
@@ -175,8 +181,8 @@ def table_grid(name: str, table: Table, has_ids: bool) -> Grid:
     if not columns:
         raise InputError(f"{name} holds a single column of text, where numbers belong.")
     values = np.ascontiguousarray(table.numbers(name, columns))
-    row_ids = None if id_column is None else np.array(table.ids(name, id_column).to_pylist())
-    return Grid(values, row_ids, np.array(names)[columns] if names else None, notes=notes)
+    row_ids = None if id_column is None else table.id_array(name, id_column)
+    return Grid(values, row_ids, text_array(name, names)[columns] if names else None, notes=notes)
 
 
 def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...]]:
@@ -190,8 +196,12 @@ def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ..
             if not header and _is_numbered_header(rows):
                 header = True
                 notes.append(
-                    f"{part.name}: the first row ({a_few(rows[0], 3)}) was taken as a header. "
-                    f"If it is data, {how_to('header')}."
+                    Note(
+                        f"{part.name}: the first row ({a_few(rows[0], 3)}) was taken as a header. "
+                        "If it is data, ",
+                        Remedy("header", False, part.name),
+                        ".",
+                    )
                 )
         if header:
             table = table.with_header(part.name)
@@ -204,8 +214,12 @@ def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ..
         if not has_ids and _is_counter(first, [cell for row in rows for cell in row[1:]], table):
             has_ids = True
             notes.append(
-                f"{part.name}: the first column ({a_few(first, 3)}) was taken as ids. "
-                f"If it is data, {how_to('id_column')}."
+                Note(
+                    f"{part.name}: the first column ({a_few(first, 3)}) was taken as ids. "
+                    "If it is data, ",
+                    Remedy("id_column", False, part.name),
+                    ".",
+                )
             )
     return table, has_ids, tuple(notes)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
 from ..formatting import a_few, quoted
+from ..notes import Remedy
 from .table import key_of
 
 # In order of preference: a table with both query_id and query is keyed by the first.
@@ -56,6 +57,10 @@ def chosen_column(file: str, names: Sequence[str] | None, width: int, choice: st
         return keys.index(key_of(choice))
     present = a_few(names, 12) if names else f"numbered 1 to {width}"
     raise InputError(f"{file} has no column {quoted(choice)}. Its columns are {present}.")
+
+
+def choose_columns(file: str, *roles: str) -> Remedy:
+    return Remedy("columns", dict.fromkeys(roles, "…"), file)
 
 
 def field_for(role: str, fields: Iterable[str]) -> str | None:

@@ -10,15 +10,13 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..formatting import counted
 from ..ragged import Array
-from .entries import Entries, coded, read_qrels
+from .entries import Entries, coded, read_qrels, unique_judgments
 from .entry_columns import QRELS, columns_of
 from .headers import column_for
 from .parts import Part, once
 from .table import Column, Table, joined
 
 MODEL_LABELLED = "model-labelled"
-
-_SHIELD = r"^'(\s*[=+\-@])"  # what a CSV export puts before an id that looks like a formula
 
 
 @once
@@ -38,21 +36,11 @@ def read_judgments(part: Part) -> Entries:
     table = table.rows(filled)
     if (source := column_for("source", table.names or [])) is not None:
         by_model = pc.sum(pc.starts_with(table.texts(source), MODEL_LABELLED)).as_py()
-        notes += (f"{part.name}: {by_model:,} of its grades are {MODEL_LABELLED}.",) * bool(
-            by_model
-        )
-    columns = [
-        pc.replace_substring_regex(table.texts(at), _SHIELD, r"\1")
-        if at in (roles["query"], roles["doc"])
-        else column
-        for at, column in enumerate(table.columns)
-    ]
+        if by_model:
+            notes += (f"{part.name}: {by_model:,} of its grades are {MODEL_LABELLED}.",)
     read_options = replace(part.read_options, header=table.names is not None)
-    return read_qrels(
-        replace(
-            part, content=replace(table, columns=columns), notes=notes, read_options=read_options
-        )
-    )
+    graded = replace(part, content=table, notes=notes, read_options=read_options)
+    return unique_judgments(graded, exported=True)
 
 
 def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:

@@ -10,13 +10,17 @@ import numpy as np
 
 from ..errors import InputError
 from ..formatting import counted, quoted, shape_of
+from ..notes import Note, Remedy
 from ..ragged import Array
-from .axes import order_matching
+from . import limits
+from .arrays import as_array, check_padded, text_array
+from .axes import ask_if_transposed, order_matching
 from .grid import Grid, names_ids, numbers_in, read_grid
 from .headers import chosen_column, column_for
-from .parts import Part, how_to, once
+from .parts import Part, once
 from .table import Table, id_of, is_number
 
+_PAIR_BYTES = 32  # an item and its label, and a copy to sort
 _SEPARATORS = re.compile(r"\s*[;|]\s*")
 _DECIMAL = re.compile(r"[+-]?\d{1,15}([.,]\d+(e[+-]\d\d)?|\.)?")
 
@@ -48,12 +52,13 @@ def read_labels(part: Part) -> Labels:
         labels = _from_grid(part, read_grid(part))
     elif isinstance(content, Mapping):
         inner = read_labels(Part(part.name, list(content.values())))
-        labels = replace(inner, ids=np.array([id_of(key) for key in content]))
+        labels = replace(inner, ids=text_array(part.name, [id_of(key) for key in content]))
     elif not hasattr(content, "__len__") or getattr(content, "ndim", 1) == 0:
         raise InputError(f"{part.name} is a single value, where a label for each item belongs.")
     elif _is_rectangular(content):
         labels = _from_grid(part, Grid(numbers_in(part.name, content)), part.read_options.transpose)
     else:
+        limits.check_items(part.name, max(len(content), getattr(content, "size", 0)))
         rows = content.squeeze().tolist() if getattr(content, "size", 0) > 1 else list(content)
         labels = _from_rows(part.name, rows)
     notes = tuple(dict.fromkeys(part.notes + labels.notes))
@@ -64,7 +69,7 @@ def _is_rectangular(content: Any) -> bool:
     if isinstance(content, np.ndarray):
         return content.dtype.kind not in "OUS"
     try:
-        values = np.asarray(content)
+        values = as_array(content)
     except ValueError:
         return False
     lists_of_classes = values.ndim == 2 and len(values) > 1 and values.dtype.kind == "i"
@@ -88,13 +93,18 @@ def _from_grid(part: Part, grid: Grid, transpose: bool = False) -> Labels:
             f"{part.name} holds {values[row, column]:g} at row {row}, column {column} (from 0). "
             "Labels are one class for each item, or rows of 0 and 1 with a column for each class."
         )
-    item, label = np.nonzero(values == 1)
+    pairs = int(np.count_nonzero(ones := values == 1))
+    limits.check_items(part.name, pairs, _PAIR_BYTES)
+    if grid.column_ids is not None:
+        check_padded(part.name, pairs, max(map(len, grid.column_ids)))
+    item, label = np.nonzero(ones)
     return Labels(
         len(values), item, label, values.shape[1], grid.column_ids, grid.row_ids, notes=grid.notes
     )
 
 
 def _class_ids(name: str, values: Array) -> Labels:
+    limits.check_items(name, len(values), _PAIR_BYTES)
     if values.dtype.kind == "f":
         odd = np.flatnonzero(~(np.abs(values) < np.float64(2**62)) | (values != np.rint(values)))
         if len(odd):
@@ -122,7 +132,7 @@ def _from_rows(name: str, rows: list[Any]) -> Labels:
             ):
                 item.append(index)
                 texts.append(unicodedata.normalize("NFC", text))
-    label = np.array(texts, dtype=str)
+    label = text_array(name, texts)
     kinds, same = np.unique(label, return_inverse=True)
     if all(map(_DECIMAL.fullmatch, kinds.tolist())):  # so that 1, 01 and 1.0 are one class
         numbers = np.array([float(kind.replace(",", ".")) for kind in kinds.tolist()])
@@ -157,10 +167,11 @@ def _from_table(part: Part, table: Table) -> Labels:
         return _from_grid(part, read_grid(part))
 
     columns = range(has_ids, table.width) if column is None else [column]
+    limits.check_items(part.name, len(table) * (len(columns) + 1))
     rows = list(zip(*(table.texts(index).to_pylist() for index in columns), strict=True))
     if len(rows) == 1 or part.read_options.transpose:  # a row vector
         return _from_rows(part.name, list(zip(*rows, strict=True)))
-    ids = np.array(table.ids(part.name, 0).to_pylist()) if has_ids else None
+    ids = table.id_array(part.name, 0) if has_ids else None
     return replace(_from_rows(part.name, rows), ids=ids)
 
 
@@ -199,12 +210,12 @@ def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
     if labels.size != size:
         hint = ""
         if labels.width == size:
-            hint = f" Is it transposed? If so, {how_to('transpose')}."
+            hint = ask_if_transposed(part.name)
         elif table and labels.size == size + 1:
-            hint = f" If its first line is a header, {how_to('header')}."
+            hint = Note(" If its first line is a header, ", Remedy("header", True, part.name), ".")
         raise InputError(
-            f"{part.name} has labels for {counted(labels.size, 'item')}, but {owner} has "
-            f"{size:,}.{hint}"
+            f"{part.name} has labels for {counted(labels.size, 'item')}, but {owner} has {size:,}.",
+            hint,
         )
     if ids is None or labels.ids is None or np.array_equal(ids, labels.ids):
         return labels
@@ -224,8 +235,10 @@ def read_ids(part: Part) -> Array:
         header = part.read_options.header
         if header or (header is None and column_for("id", top[:1]) is not None):
             content = content.with_header(part.name)
+        limits.check_items(part.name, len(content))
         values = top if len(content) == 1 else content.ids(part.name, 0).to_pylist()
     elif isinstance(content, np.ndarray) and content.size == max(content.shape, default=0):
+        limits.check_items(part.name, content.size)
         values = content.ravel().tolist()
     elif isinstance(content, Mapping | list | tuple):
         values = list(content)
@@ -233,7 +246,7 @@ def read_ids(part: Part) -> Array:
         raise InputError(f"{part.name} is not a list of ids.")
     if not values or any(isinstance(value, list | dict) for value in values):
         raise InputError(f"{part.name} is not a list of ids.")
-    return np.array([id_of(value) for value in values])
+    return text_array(part.name, [id_of(value) for value in values])
 
 
 def lookalikes(*sides: Labels) -> list[str]:

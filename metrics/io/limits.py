@@ -9,7 +9,9 @@ LINE = Limit("RANKSCOPE_MAX_LINE_MB", 16, " MB")
 COLUMNS = Limit("RANKSCOPE_MAX_COLUMNS", 250_000)
 MEMBERS = Limit("RANKSCOPE_MAX_MEMBERS", 500)
 NESTING = Limit("RANKSCOPE_MAX_NESTING", 32)
+PARSE_TIME = Limit("RANKSCOPE_MAX_PARSE_SECONDS", 20, " s")
 
+OBJECT_BYTES = 128  # a short value as a Python object, with the lists that hold it
 UNPACKING_COPIES = 3  # the pieces, the whole, and what is read from it
 
 
@@ -20,3 +22,8 @@ def check_unpacked(name: str, size: float) -> None:
 
 def check_members(name: str, number: int) -> None:
     MEMBERS.check(number, f"{name} holds {number:,} or more files or arrays")
+
+
+def check_items(name: str, number: int, each: int = OBJECT_BYTES) -> None:
+    """Before ``number`` values grow to ``each`` bytes, however few they took in the file."""
+    memory.check_room(f"Reading {name}", number * each)

@@ -8,10 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import a_few, quoted
+from ..formatting import a_few, quoted, shape_of
+from . import limits
+from .arrays import text_array
 from .grid import Grid
 from .headers import column_for, field_for, id_field
-from .table import Table, id_of
+from .table import Table, id_of, texts_of
 
 
 class Log(dict[str, Any]):
@@ -36,16 +38,17 @@ def from_records(name: str, records: Sequence[Mapping[str, Any]]) -> dict[str, A
     fields = list(dict.fromkeys(key for record in records for key in record))
     if not fields:
         raise InputError(f"{name} is empty: it holds no values.")
-    columns = {field: [record.get(field) for record in records] for field in fields}
     if all(len(record) == 1 for record in records) and len(fields) == len(records) > 1:
         return {"": {key: value for record in records for key, value in record.items()}}
-    return _from_columns(name, columns)
+    limits.check_items(name, len(fields) * len(records), 16)  # a field that one has, all get
+    return _from_columns(name, {f: [record.get(f) for record in records] for f in fields})
 
 
 def from_arrow(name: str, table: pa.Table) -> dict[str, Any]:
     if not table.num_rows or not table.num_columns:
         raise InputError(f"{name} is empty: it holds no rows.")
     names = table.column_names
+    table = pa.Table.from_arrays([_plain_column(name, c) for c in table.columns], names)
     index = [n for n in names if n.startswith("__index_level_")]  # pandas writes its index last
     if len(set(names)) == len(names):
         table = table.select(index + [n for n in names if n not in index])
@@ -62,9 +65,44 @@ def from_arrow(name: str, table: pa.Table) -> dict[str, Any]:
         ) is None:
             plain = [n for n in names if n not in nested]
             at = column_for("id", plain)
-            ids = None if at is None else np.array([id_of(v) for v in table[plain[at]].to_pylist()])
+            ids = None if at is None else _ids(name, table[plain[at]])
             return {"": Grid(values, ids)}
+    limits.check_items(
+        name, sum(_count_values(c) for column in table.columns for c in column.chunks)
+    )
     return _from_columns(name, table.to_pydict())
+
+
+def _ids(name: str, column: pa.ChunkedArray) -> Any:
+    limits.check_items(name, len(column))
+    return text_array(name, [id_of(value) for value in column.to_pylist()])
+
+
+def _plain_column(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """An extension column as what it stores: a tensor of one dimension is a list of numbers."""
+    kind = column.type
+    if not isinstance(kind, pa.BaseExtensionType):
+        return column
+    if sum(side > 1 for side in getattr(kind, "shape", ())) > 1:
+        raise InputError(
+            f"{name} holds a tensor of {shape_of(kind.shape)} values in each row, where a vector "
+            "belongs. Pool or flatten each one, and save it again."
+        )
+    stored = pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type)
+    if kind.extension_name == "arrow.uuid":
+        return pa.chunked_array([texts_of(column.to_pylist())])
+    return stored
+
+
+def _count_values(values: pa.Array) -> int:
+    """At every depth of lists and records."""
+    if pa.types.is_struct(values.type):
+        return len(values) + sum(map(_count_values, values.flatten()))
+    if pa.types.is_map(values.type):
+        return len(values) + _count_values(values.values)
+    if pa.types.is_nested(values.type) and hasattr(values, "flatten"):
+        return len(values) + _count_values(values.flatten())
+    return len(values)
 
 
 def _even_vectors(lists: pa.Array) -> Any:
@@ -135,12 +173,12 @@ def _from_columns(name: str, columns: dict[str, list[Any]]) -> dict[str, Any]:
 def _document_texts(
     columns: dict[str, list[Any]], retrieved: str, rows: list[int]
 ) -> dict[str, str]:
-    """From a list beside the ids, or from the retrieved records themselves."""
-    beside = field_for("texts", (field for field in columns if field != retrieved))
+    """From a list parallel to the ids, or from the retrieved records themselves."""
+    parallel = field_for("texts", (field for field in columns if field != retrieved))
     texts: dict[str, str] = {}
     for row in rows:
         listed = columns[retrieved][row] if isinstance(columns[retrieved][row], list) else []
-        given = columns[beside][row] if beside else None
+        given = columns[parallel][row] if parallel else None
         if isinstance(given, list) and len(given) == len(listed):
             texts.update(zip(map(id_of, listed), map(id_of, given), strict=True))
         elif listed and isinstance(listed[0], Mapping):

@@ -14,6 +14,8 @@ from ..errors import InputError
 from ..formatting import counted, quoted
 from ..ragged import Array
 from ..threads import in_order, spans
+from . import limits
+from .arrays import text_array
 
 Column = Any  # an Arrow array, chunked or not
 
@@ -35,6 +37,8 @@ def key_of(name: str) -> str:
 
 def id_of(value: object) -> str:
     """An id as text. A whole number is its digits, however it was stored."""
+    if isinstance(value, str) and not value.isascii():
+        return value.encode(errors="backslashreplace").decode()  # UTF-8 has no lone surrogates
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     if isinstance(value, bytes):
@@ -118,6 +122,8 @@ class Table:
     def texts(self, index: int, rows: int | None = None) -> Column:
         column = self.columns[index].slice(0, rows)
         if pa.types.is_floating(column.type):
+            if rows is None:
+                limits.check_items("a column of numbers as text", len(column))
             return texts_of([None if v != v else v for v in column.to_pylist()])
         if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
             column = column.cast(pa.string())
@@ -130,8 +136,13 @@ class Table:
             raise InputError(f"{name}, {self.where(row, index)} is empty where an id belongs.")
         return ids
 
+    def id_array(self, name: str, index: int) -> Array:
+        limits.check_items(name, len(self))
+        return text_array(name, self.ids(name, index).to_pylist())
+
     def numbers(self, name: str, indices: Sequence[int]) -> Array:
         """The chosen columns as rows × columns numbers. NaN is refused; infinities are not."""
+        limits.check_items(name, len(self) * len(indices), 8)
         columns = [self.columns[index] for index in indices]
         kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
         if all(not c.null_count and any(kind(c.type) for kind in kinds) for c in columns):
@@ -190,7 +201,7 @@ def texts_of(values: Sequence[object]) -> Column:
     try:
         return pa.array(values, pa.string())
     except (pa.ArrowException, UnicodeError):
-        return pa.array([id_of(value).encode(errors="replace") for value in values], pa.string())
+        return pa.array([id_of(value) for value in values], pa.string())
 
 
 def blanks_in(texts: Column) -> int:

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..formatting import a_few, quoted
-from .headers import chosen_column, column_for
-from .parts import Part, how_to, once
+from . import limits
+from .headers import choose_columns, chosen_column, column_for
+from .parts import Part, once
 from .records import Log
 from .table import Column, Table, id_of, is_number, key_of, texts_of
 
@@ -78,6 +79,7 @@ def read_texts(part: Part) -> Texts:
     ids = texts_of(list(content)) if isinstance(content, Mapping) else None
     values = list(content.values()) if isinstance(content, Mapping) else content
     if isinstance(values, np.ndarray):
+        limits.check_items(part.name, values.size)
         values = values.ravel().tolist()
     if isinstance(values, list | tuple):
         texts = [_text_of(value) for value in values]
@@ -101,7 +103,9 @@ def _from_table(part: Part, table: Table) -> Texts:
     if column is None:
         raise InputError(
             f"{part.name} has no column that is known as the text: it has "
-            f"{a_few(table.names or [], 12)}. Name one text, or {how_to('columns')}."
+            f"{a_few(table.names or [], 12)}. Name one text, or ",
+            choose_columns(part.name, "text"),
+            ".",
         )
     if not table.names and table.widths is not None and np.ptp(table.widths):
         raise InputError(
@@ -131,11 +135,13 @@ def read_fields(part: Part) -> "pd.DataFrame":
     if isinstance(content, Mapping):
         rows = [row if isinstance(row, Mapping) else {"value": row} for row in content.values()]
         names = list(dict.fromkeys(str(key) for row in rows for key in row))
+        limits.check_items(part.name, len(rows) * len(names), 16)
         columns = [list(content), *([id_of(row.get(name)) for row in rows] for name in names)]
         content = Table.of_values(columns, names=["query_id", *names])
     if not isinstance(content, Table):
         raise InputError(f"{part.name} is not a table with a row for each query.")
     table = content.with_header(part.name)
+    limits.check_items(part.name, len(table) * table.width)
     names = table.names or []
     at = 0 if not names[0] else id_column(names)
     if repeated := [name for name in names if names.count(name) > 1]:

@@ -45,7 +45,9 @@ def transaction() -> Iterator[sqlite3.Connection]:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():  # closing any handle of the file would drop other threads' locks
             path.touch(0o600)
-        with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as database:
+        with closing(
+            sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+        ) as database:
             for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL"):
                 database.execute(f"PRAGMA {pragma}")
             with database:

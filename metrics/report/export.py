@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..formatting import format_value, printable
+from ..io.formulas import NEEDS_ESCAPE
 
-_FORMULA = r"^(?![+-]?\d+\.?\d*$)(?=\s*[=+\-@]|[\t\r])"
 _LATEX = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -38,20 +38,21 @@ def to_csv(table: pd.DataFrame, signature: str) -> str:
 
 
 def to_bare_csv(table: pd.DataFrame) -> str:
-    table, inert = table.copy(), re.compile(_FORMULA)
+    table = table.copy()
     for column in table:
         if not pd.api.types.is_numeric_dtype(table[column]):
             # A spreadsheet would run text that starts like a formula.
             texts = table[column].astype("string").fillna("").astype(object)
-            table[column] = texts.str.replace(inert, "'", regex=True)
-    return table.to_csv(index=False, lineterminator="\n")
+            table[column] = texts.str.replace(NEEDS_ESCAPE, "'", regex=True)
+    header = [NEEDS_ESCAPE.sub("'", str(column)) for column in table]
+    return table.to_csv(index=False, header=header, lineterminator="\n")
 
 
 def to_trec(table: pd.DataFrame, system: str | None = None) -> str:
     """A run of ``system``, or else qrels. Ids with white space need a CSV, which they get."""
     ids = [table[column].astype(str) for column in ("query_id", "doc_id")]
     if any(column.str.contains(r"\s").any() for column in ids):
-        return table.to_csv(index=False, lineterminator="\n")
+        return to_bare_csv(table)
     numbers = ("rank", "score") if system else ("grade",)
     cells = [pa.array(table[column]).cast(pa.string()) for column in numbers]
     query, doc = (pa.array(column).cast(pa.string()) for column in ids)

@@ -1,1 +1,1 @@
-"""From the bytes of each file format to arrays, tables and JSON values."""
+"""One module for each file format. ``registry.py`` lists them."""

@@ -1,11 +1,12 @@
 """CSV, TSV and text in columns: find the separator, pass over titles and comments, and split."""
 
-import csv
+import importlib.util
 import io
 import re
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,9 +21,11 @@ from ...ragged import Array
 from ...threads import in_order
 from .. import limits
 from ..encoding import as_one_text
-from ..files import Bytes, holds, let_go
+from ..files import Bytes, File, contains, release_pages
 from ..headers import column_for
+from ..parts import Part
 from ..table import Column, Table, blanks_in, is_number
+from .base import Format, split_into_parts
 
 SPACES = " "
 
@@ -34,13 +37,31 @@ _SAMPLE_LINES = 60
 _SAMPLE_BYTES = 1 << 20
 _MOST_TITLE_LINES = 8
 _CELL_BYTES = 4
+_SPLIT_CELL_BYTES = 32
 _PIECE_BYTES = 1 << 20
 _NARROW = 64  # columns; a wider table gets larger pieces, since each column of each has a cost
+_FORMS = {",": "CSV", ";": "CSV", "\t": "TSV"}
 
-csv.field_size_limit(1 << 30)  # line length has its own limit
+
+def _private_csv() -> Any:
+    """Python's CSV parser, loaded anew: its limit on a field is otherwise the whole process's."""
+    spec: Any = importlib.util.find_spec("_csv")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(1 << 30)  # line length has its own limit
+    return module
 
 
-def read_delimited(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
+csv = _private_csv()
+
+
+def _read(file: File) -> list[Part]:
+    check_line_length(file.name, file.data)
+    table, notes = _table(file.name, file.data)
+    return split_into_parts(file.name, _FORMS.get(table.delimiter, "text"), {"": table}, notes)
+
+
+def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
     sample = _sample(data)
     if not sample:
         raise InputError(f"{name} is empty: it holds only blank lines and comments.")
@@ -54,15 +75,15 @@ def read_delimited(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
     limits.COLUMNS.check(max(map(len, rows)), f"{name} has {max(map(len, rows)):,} columns")
     titles = title_rows(rows, spaced=delimiter == SPACES)
     first_line, offset, _ = sample[titles]
-    padded = delimiter != SPACES and (holds(data, b" ") or holds(data, b"\xc2\xa0"))
-    comments = holds(data, b"#")
+    padded = delimiter != SPACES and (contains(data, b" ") or contains(data, b"\xc2\xa0"))
+    comments = contains(data, b"#")
     table = _by_arrow(data, offset, delimiter, len(rows[titles]), first_line)
     if table is None:
         table = _by_lines(name, pa.py_buffer(data).slice(offset), delimiter, first_line)
     if padded:
         table = replace(table, columns=[pc.utf8_trim_whitespace(c) for c in table.columns])
     table = replace(table, unit="line", delimiter=delimiter)
-    return tidied(name, table, comments), title_notes(name, rows[:titles])
+    return without_blanks(name, table, comments), title_notes(name, rows[:titles])
 
 
 def check_line_length(name: str, data: Bytes) -> None:
@@ -116,7 +137,7 @@ def title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
     return (f"{name}: {counted(len(titles), 'line')} above the table taken as a title ({first}).",)
 
 
-def tidied(name: str, table: Table, comments: bool = False) -> Table:
+def without_blanks(name: str, table: Table, comments: bool = False) -> Table:
     """Without comments, blank rows, and the blank columns on either side."""
     keep = np.full(len(table), not blanks_in(table.columns[0]))
     for column in table.columns:
@@ -200,7 +221,7 @@ def _by_arrow(data: Bytes, start: int, delimiter: str, width: int, line: int) ->
         if (has_tabs and has_spaces) or has_quotes:
             return None
         delimiter = "\t" if has_tabs else " "
-    elif has_quotes and holds(data, delimiter.encode() + b' "'):
+    elif has_quotes and contains(data, delimiter.encode() + b' "'):
         return None
     names, step = [str(index) for index in range(width)], max(width // _NARROW, 1) * _PIECE_BYTES
     bounds = [start]
@@ -224,27 +245,31 @@ def _by_arrow(data: Bytes, start: int, delimiter: str, width: int, line: int) ->
             raise ValueError("a quote runs over a line end")
         if spaced and len(set(map(blanks_in, columns))) > 1:
             raise ValueError("runs of spaces, not just blank lines")
-        let_go(data, piece.start, piece.stop)
+        release_pages(data, piece.start, piece.stop)
         return columns
 
     chunks: list[list[Column]] = [[] for _ in names]
     try:
         for columns in in_order(parse, [slice(*ends) for ends in pairwise(bounds)]):
             for known, column in zip(chunks, columns, strict=True):
-                known.append(_sharing(known[-1], column) if known else column)
+                known.append(_reusing(known[-1], column) if known else column)
     except (pa.ArrowInvalid, ValueError):
         return None
     return Table([pa.chunked_array(column) for column in chunks], lines=line)
 
 
-def _sharing(earlier: Column, column: Column) -> Column:
+def _reusing(earlier: Column, column: Column) -> Column:
     """A column that never changes, such as Q0, needs no memory of its own."""
     same = earlier[: len(column)]
     return same if same.equals(column) else column
 
 
 def _by_lines(name: str, body: pa.Buffer, delimiter: str, first_line: int) -> Table:
-    if delimiter != SPACES and b'"' in (text := body.to_pybytes()):
+    text = body.to_pybytes()
+    has_quotes = delimiter != SPACES and b'"' in text
+    count = text.count(b"\n") + text.count(delimiter.encode())
+    limits.check_items(name, count, limits.OBJECT_BYTES if has_quotes else _SPLIT_CELL_BYTES)
+    if has_quotes:
         cells, numbers = _by_quoting_rules(name, text.decode(), delimiter, first_line)
     else:
         lines = pc.split_pattern(as_one_text(body), "\n").flatten()
@@ -291,3 +316,6 @@ def _columns(name: str, cells: Column, widths: Array) -> list[Column]:
         cells.take(pa.array(starts + index, mask=widths <= index)).fill_null("")
         for index in range(width)
     ]
+
+
+FORMAT = Format(lambda file: True, _read, is_text=True)  # any other text

@@ -38,6 +38,11 @@ class Contents:
     def take(self, key: str, amount: int) -> None:
         self.reach(key, self.used[key] + amount)
 
+    def take_padded(self, values: Any) -> None:
+        """NumPy pads every text to the longest, at four bytes a character."""
+        longest = max((len(value) for value in values if isinstance(value, str)), default=0)
+        self.take("size", 4 * longest * len(values))
+
 
 def read_mat(data: bytes, contents: Contents) -> None:
     from scipy import io as scipy_io
@@ -83,7 +88,9 @@ def _add_mat_value(name: str, value: Any, contents: Contents, depth: int) -> Non
     elif all(
         isinstance(c, np.ndarray) and c.size == 1 and not c.dtype.hasobject for c in value.flat
     ):
-        contents.arrays[name] = np.array([cell.item() for cell in value.flat]).reshape(value.shape)
+        cells = [cell.item() for cell in value.flat]
+        contents.take_padded(cells)
+        contents.arrays[name] = np.array(cells).reshape(value.shape)
     else:
         contents.skipped.append(f"{name} is not a plain array")
 
@@ -115,7 +122,9 @@ def read_hdf5(data: bytes, contents: Contents) -> None:
         largest = max(dataset.size or 0, math.prod(dataset.chunks or ()))
         contents.take("size", largest * dataset.dtype.itemsize)
         if h5py.check_string_dtype(dataset.dtype):
-            contents.arrays[name] = np.array(dataset.asstr(errors="replace")[()], dtype=str)
+            texts = np.asarray(dataset.asstr(errors="replace")[()], dtype=object)
+            contents.take_padded(texts.ravel())
+            contents.arrays[name] = texts.astype(str)
         elif dataset.dtype.kind in "biuf" and dataset.attrs.get("MATLAB_class") != b"char":
             values = np.asarray(dataset[()])
             contents.arrays[name] = values.T if data.startswith(b"MATLAB") else values
@@ -136,7 +145,9 @@ def read_workbook(data: bytes, contents: Contents) -> None:
         sheet.reset_dimensions()  # writers often state them wrongly
         rows = []
         for row in sheet.iter_rows(values_only=True):
-            contents.take("size", 64 * (len(row) + 1))
+            # A workbook stores a repeated text once, but here each cell gets its own.
+            text = sum(len(cell) for cell in row if isinstance(cell, str))
+            contents.take("size", 64 * (len(row) + 1) + 2 * text)
             rows.append(row)
         if any(cell is not None for row in rows for cell in row):
             contents.take("members", 1)
@@ -146,17 +157,19 @@ def read_workbook(data: bytes, contents: Contents) -> None:
 def main(kind: str, *bounds: str) -> None:
     contents = Contents(*map(int, bounds))
     reader = {"MATLAB": read_mat, "HDF5": read_hdf5, "Excel": read_workbook}[kind]
-    error, blocks = "", {}
+    error, blocks, out_of_memory = "", {}, False
     try:
         reader(sys.stdin.buffer.read(), contents)
         for name in list(contents.arrays):
             blocks[name] = io.BytesIO()
             np.save(blocks[name], contents.arrays.pop(name), allow_pickle=False)
     except Exception as failure:
+        out_of_memory = isinstance(failure, MemoryError | PastLimitError)
         error, blocks, contents.sheets = str(failure) or type(failure).__name__, {}, {}
     arrays = [(name, block.tell()) for name, block in blocks.items()]
     report = {
         "error": error,
+        "out_of_memory": out_of_memory,
         "arrays": arrays,
         "sheets": contents.sheets,
         "skipped": contents.skipped,

@@ -7,24 +7,32 @@ from typing import Any
 
 from ...errors import InputError
 from ...formatting import quoted
-from .. import limits
-from ..files import Bytes
+from .. import limits, records
+from ..files import Bytes, File
+from ..parts import Part
 from ..table import key_of
+from .base import Format, split_into_parts
 from .delimited import check_line_length
 
 _OPENING = re.compile(
     rb'(?:\s*(?:#|//)[^\n]*\n)*\s*(?:\{\s*(?:["\'}]|$)|\[\s*(?:[\[\]{"\'\d-]|NaN|$))'
 )
 _COMMENT_LINE = re.compile(r"^[ \t]*(#|//).*$", re.M)
+_LONE_SURROGATE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.I)
 _NEXT_VALUE = re.compile(r"\S")
 _METADATA = {"mtebmodelmeta", "meta", "metadata", "info", "config"}
 
 
-def looks_like_json(data: Bytes) -> bool:
-    return _OPENING.match(data) is not None
+def _read(file: File) -> list[Part]:
+    contents: dict[str, Any] = {}
+    for member, value in _values(file.name, file.data).items():
+        rows = [value] if records.is_one_record(value) else value
+        inner = records.from_records(file.name, rows) if records.is_records(rows) else {"": value}
+        contents |= {":".join(filter(None, [member, key])): v for key, v in inner.items()}
+    return split_into_parts(file.name, "JSON", contents)
 
 
-def read_json(name: str, data: Bytes) -> dict[str, Any]:
+def _values(name: str, data: Bytes) -> dict[str, Any]:
     """The file's values by member name: one, or several where it bundles them."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -37,6 +45,9 @@ def read_json(name: str, data: Bytes) -> dict[str, Any]:
     text = str(data, "utf-8")
     if "#" in text or "//" in text:
         text = _COMMENT_LINE.sub("", text)
+    if "\\ud" in text or "\\uD" in text:  # half a character cannot be shown, so keep its escape
+        text = _LONE_SURROGATE.sub(lambda match: f"\\{match[1]}" if match[1] else match[0], text)
+    limits.check_items(name, text.count("[") + text.count("{"))
     decoder = json.JSONDecoder(object_pairs_hook=without_repeats)
     values: list[Any] = []
     at = 0
@@ -104,3 +115,6 @@ def _members(value: Any, path: tuple[str, ...]) -> dict[str, Any]:
         if isinstance(entry, dict | list) and entry and key_of(key) not in _METADATA:
             members |= _members(entry, (*path, key))
     return members or {"/".join(path): value}
+
+
+FORMAT = Format(lambda file: bool(_OPENING.match(file.data)), _read, is_text=True, copies=12)

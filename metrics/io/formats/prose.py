@@ -1,23 +1,21 @@
 """Text files whose lines are sentences, in which commas and quotation marks are only themselves."""
 
-import csv
-import html
 import re
 from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..files import Bytes
+from ..files import Bytes, File
+from ..parts import Part
 from ..table import Table
+from .base import Format, split_into_parts
+from .delimited import check_line_length, csv
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 1 << 18, 60
 _FEWEST_WORDS = 3
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|(?<!\S)\W*[^\W\d_]+(?:['’-]\w+)*\W*(?!\S)")
 _NUMBERED = r"^\d+[: ]"
-_TOPIC = re.compile(r"<top(?:ic)?\b(.*?)</top(?:ic)?>", re.S | re.I)
-_TOPIC_ID = re.compile(r'<num>\s*(?:Number:)?\s*([^\s<]+)|number="([^"]+)"', re.I)
-_TOPIC_TEXT = re.compile(r"<(?:title|query)>\s*(?:Topic:)?([^<]*)", re.I)
 
 
 def is_prose(texts: Sequence[str]) -> bool:
@@ -27,25 +25,33 @@ def is_prose(texts: Sequence[str]) -> bool:
     return wordy and words > 0.6 * sum(len(text.split()) for text in texts)
 
 
-def read_prose(data: Bytes) -> Table | None:
-    """TREC topics, lines of an id and a text, or a text a line. None for anything else."""
+def _first_lines(data: Bytes) -> list[str]:
     sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
-    if re.match(r"\s*<(?:top|\?xml|webtrack)", sample, re.I) and (
-        topics := _topics(data[:].decode())
-    ):
-        return Table.of_values(zip(*topics, strict=True), names=["id", "text"], unit="topic")
-    lines = [line for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+    return [line for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+
+
+def _recognises(file: File) -> bool:
+    lines = _first_lines(file.data)
     tabs = {line.count("\t") for line in lines}
     if tabs not in ({0}, {1}) or not is_prose([line.split("\t")[-1] for line in lines]):
-        return None
+        return False
     if tabs == {0} and _is_table(lines):
-        return None
-    if any(re.search(r'(^|\t)"[^"]*$', line) for line in lines):
-        return None  # a quoted value may run over a line end
+        return False
+    # A quoted value may run over a line end.
+    return not any(re.search(r'(^|\t)"[^"]*$', line) for line in lines)
 
+
+def _read(file: File) -> list[Part]:
+    check_line_length(file.name, file.data)
+    return split_into_parts(file.name, "text", {"": _table(file.data)})
+
+
+def _table(data: Bytes) -> Table:
+    """Of an id and a text on each line, or of a text alone."""
+    lines = _first_lines(data)
     cells = pc.split_pattern(pa.array([data[:].rstrip()], pa.large_string()), "\n").flatten()
     pattern = None
-    if tabs == {1}:
+    if "\t" in lines[0]:
         pattern = r"^(?P<id>[^\t]*)\t?(?P<text>.*)$"
     elif len({n[0] for line in lines if (n := re.match(_NUMBERED, line))}) == len(lines) > 2:
         pattern = r"^(?P<id>\d*)[: ]?(?P<text>.*)$"
@@ -76,10 +82,4 @@ def _unquoted(cells: pa.Array) -> pa.Array:
     return pc.if_else(wrapped, inner, cells)
 
 
-def _topics(text: str) -> list[tuple[str, str]]:
-    found = ((_TOPIC_ID.search(topic), _TOPIC_TEXT.search(topic)) for topic in _TOPIC.findall(text))
-    return [
-        (number[1] or number[2], html.unescape(" ".join(title[1].split())))
-        for number, title in found
-        if number and title
-    ]
+FORMAT = Format(_recognises, _read, is_text=True)

@@ -10,7 +10,7 @@ import scipy.sparse
 from pytest import approx
 
 from metrics import Features, Matrix, RankedIds, Run, evaluate, matrix, read
-from metrics.io import files
+from metrics.io import disk
 from metrics.io.formats import delimited
 from tests import samples
 from tests.samples import QRELS, RANKS, RR, RUN, SCORES
@@ -19,7 +19,7 @@ from tests.samples import QRELS, RANKS, RR, RUN, SCORES
 @pytest.fixture(autouse=True, params=["as it is", "as if large"])
 def mapped_and_in_pieces(request, monkeypatch):
     if request.param == "as if large":
-        monkeypatch.setattr(files, "_MAPPED_FROM", 1)
+        monkeypatch.setattr(disk, "_MAPPED_FROM", 1)
         monkeypatch.setattr(delimited, "_PIECE_BYTES", 1)
 
 
@@ -267,7 +267,7 @@ def test_a_quoted_line_end_between_two_pieces(save):
 
 @pytest.mark.parametrize("form", ["npy", "npz", "safetensors", "fvecs"])
 def test_arrays_on_disk_are_mapped_not_copied(save, monkeypatch, form):
-    monkeypatch.setattr(files, "_MAPPED_FROM", 1)
+    monkeypatch.setattr(disk, "_MAPPED_FROM", 1)
     values = SCORES.astype(np.float32)
     data = {
         "npy": samples.npy(values),
