@@ -18,13 +18,15 @@ st.markdown(
 def route(batch: Batch) -> None:
     if batch.files:
         kind = guess_kind([part for loaded in batch.files for part in loaded.parts])
-        PageState.of(kind).add(batch)
+        PageState.of(kind).add(batch, afresh=True)
         site.send_to(kind)
     else:
         st.session_state["start.refusals"] = batch.refusals
 
 
 drop_zone("Drop your files or a workspace, and they open on the page that fits", "start", route)
+if any(PageState.of(kind).items for kind in ROLES):
+    st.caption("They replace what that page holds. To add to it, drop them on the page itself.")
 for refusal in st.session_state.pop("start.refusals", []):
     show_error(refusal)
 

@@ -21,7 +21,7 @@ def show_set(judging: JudgingSet) -> None:
     except InputError:
         st.button("Leave this set", on_click=leave)
         raise
-    choose = st.session_state.setdefault("judge.choices", Choices("judge"))
+    choose = st.session_state.setdefault(f"judge.choices.{judging.id}", Choices("judge"))
     done, size = len(log.standing), len(judging.pool)
     by_model = f", {log.model_labelled:,} of them {MODEL_LABELLED}" * bool(log.model_labelled)
     st.progress(done / max(size, 1), f"{done:,} of {size:,} judged{by_model}")

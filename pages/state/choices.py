@@ -4,10 +4,12 @@ Only what the user has changed is stored, as text. A stored value that no longer
 a system that was removed, gives way to the default.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
+
+from .bindings import Bindings, sent
 
 T = TypeVar("T")
 
@@ -15,25 +17,26 @@ T = TypeVar("T")
 class Choices(dict[str, str]):
     def __init__(self, page: str) -> None:
         super().__init__()
-        self._page = page
+        self.bindings = Bindings(page)
 
-    def bound(self, name: str, value: T, spell: Callable[[T], str] = str) -> dict[str, Any]:
-        """The arguments that make a widget show ``value``, and store what the user picks."""
-        key = f"{self._page}.{name}"
-        # Setting an equal value would still overwrite what the user is typing.
-        if key not in st.session_state or st.session_state[key] != value:
-            st.session_state[key] = value
-        return {"key": key, "on_change": lambda: self.update({name: spell(st.session_state[key])})}
+    def bound(
+        self, name: str, value: T, spell: Callable[[T], str] = str, titles: Iterable[str] = ()
+    ) -> dict[str, Any]:
+        """The arguments that store what the user picks. Make ``value`` the widget's default."""
+        return self.bindings.bind(name, value, lambda new: self.update({name: spell(new)}), titles)
 
     def is_on(self, name: str, default: bool = False) -> bool:
         return self.get(name, str(int(default))) == "1"
 
     def toggle(self, name: str, label: str, default: bool = False, **options: Any) -> bool:
-        bound = self.bound(name, self.is_on(name, default), lambda on: str(int(on)))
-        return st.toggle(label, **bound, **options)
+        value = self.is_on(name, default)
+        st.toggle(label, value, **self.bound(name, value, lambda on: str(int(on))), **options)
+        return value
 
     def text(self, name: str, label: str, default: str = "", **options: Any) -> str:
-        return str(st.text_input(label, **self.bound(name, self.get(name, default)), **options))
+        value = self.get(name, default)
+        st.text_input(label, value, **self.bound(name, value), **options)
+        return value
 
     def number(
         self, name: str, label: str, default: int | None = None, most: int = 10**15, **options: Any
@@ -42,9 +45,11 @@ class Choices(dict[str, str]):
         text = self.get(name, "")
         value = min(max(int(text), 1), most) if text.isdecimal() and len(text) < 20 else default
         bound = self.bound(name, value, lambda number: str(number or ""))
-        start: Any = None if default is None else "min"
-        number: int | None = st.number_input(label, 1, most, start, **bound, **options)
-        return number
+        if default is None:  # only a field that starts empty can be emptied
+            st.number_input(label, 1, most, None, **sent(value, bound), **options)
+        else:
+            st.number_input(label, 1, most, value, **bound, **options)
+        return value
 
     def one_of(self, name: str, values: Sequence[str], default: str | None = None) -> str:
         stored = self.get(name, default)
@@ -62,8 +67,10 @@ class Choices(dict[str, str]):
         values, shown = _shown(titles)
         if options.get("accept_new_options") and self.get(name, values[0]) not in values:
             values.append(self[name])
-        bound = self.bound(name, self.one_of(name, values, default))
-        return str(st.selectbox(label, values, format_func=shown, **bound, **options))
+        value = self.one_of(name, values, default)
+        options |= self.bound(name, value, titles=map(shown, values))
+        st.selectbox(label, values, values.index(value), shown, **options)
+        return value
 
     def segments(
         self,
@@ -75,12 +82,12 @@ class Choices(dict[str, str]):
     ) -> str:
         """The titles are Markdown, so never a user's words."""
         values, shown = _shown(titles)
-        options |= self.bound(name, self.one_of(name, values, default))
-        return str(
-            st.segmented_control(
-                label, values, format_func=shown, required=True, size="large", **options
-            )
+        value = self.one_of(name, values, default)
+        options |= self.bound(name, value, titles=map(shown, values))
+        st.segmented_control(
+            label, values, default=value, format_func=shown, required=True, size="large", **options
         )
+        return value
 
     def some_of(self, name: str, values: Sequence[str], default: Sequence[str]) -> list[str]:
         stored = dict.fromkeys(self.get(name, ",".join(default)).split(","))
@@ -90,8 +97,10 @@ class Choices(dict[str, str]):
         self, name: str, label: str, titles: Mapping[str, str], default: Sequence[str]
     ) -> list[str]:
         values, shown = _shown(titles)
-        bound = self.bound(name, self.some_of(name, values, default), ",".join)
-        return st.multiselect(label, values, format_func=shown, **bound)
+        chosen = self.some_of(name, values, default)
+        bound = self.bound(name, chosen, ",".join, map(shown, values))
+        st.multiselect(label, values, chosen, shown, **bound)
+        return chosen
 
 
 def _shown(titles: Sequence[str] | Mapping[str, str]) -> tuple[list[str], Callable[[str], str]]:

@@ -1,6 +1,7 @@
 """What one page has loaded. It lives in the session, since widgets forget on a page switch."""
 
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
@@ -12,7 +13,7 @@ from metrics.errors import InputError
 from metrics.inputs.extras import Extras
 from metrics.inputs.roles import guess_roles
 from metrics.inputs.run_roles import is_pool
-from metrics.inputs.systems import Plan, plan_systems
+from metrics.inputs.systems import NAMED, Plan, plan_systems
 from metrics.inputs.workspace import Placing, Workspace
 from metrics.io.files import File
 from metrics.io.folder import Folder
@@ -22,6 +23,7 @@ from metrics.sources.base import Source
 
 from .batch import Batch, Loaded, Origin
 from .choices import Choices
+from .renaming import follow_renames
 
 _TIDY_SECONDS = 2
 
@@ -54,6 +56,7 @@ class PageState:
         self.request = Request()  # as last chosen
         self.is_new = True
         self._numbers = count()
+        self._names: dict[tuple[str, ...], str] = {}  # of the systems, by their own files
         self._sources: dict[tuple[Plan, tuple[Any, ...]], Source] = {}
         self._guess: tuple[object, dict[Part, str]] = (None, {})
 
@@ -75,15 +78,18 @@ class PageState:
             files.setdefault(item.file, []).append(item)
         return files
 
-    def add(self, batch: Batch) -> None:
-        """A workspace replaces everything, and files other than a graded pool the example."""
-        self.refusals, self.is_new = batch.refusals, False
+    def add(self, batch: Batch, afresh: bool = False) -> None:
+        """A workspace replaces everything. Other files replace the example, or with ``afresh``
+        everything, unless they are a graded pool, which is of no use alone."""
+        only_grades = all(is_pool(part) for loaded in batch.files for part in loaded.parts)
+        if batch.workspace or (afresh and not only_grades):
+            self.clear()
+        elif self.holds_example and not only_grades:
+            self._unload(*(item for item in self.items if item.origin is Origin.EXAMPLE))
+            self._forget_choices()
         if batch.workspace:
-            self.remove(*self.items)
-            self.choices.clear()
-            self.choices.update(batch.workspace.choices)
-        elif not all(is_pool(part) for loaded in batch.files for part in loaded.parts):
-            self.remove(*(item for item in self.items if item.origin is Origin.EXAMPLE))
+            self.choices.update(_without_tab(batch.workspace.choices))
+        self.refusals, self.is_new = batch.refusals, False
         for loaded in batch.files:
             self.items += self._items(loaded, batch.origin)
 
@@ -117,20 +123,50 @@ class PageState:
         self.add(Batch.example(self.kind))
 
     def refresh(self) -> None:
+        """Catch up with what has changed since the last run."""
+        self._reopen_changed()
+        self._follow_renames()
+
+    def _follow_renames(self) -> None:
+        """A system keeps its files when the user, or the arrival of a namesake, renames it."""
+        names = {
+            tuple(part.name for role, part in plan.parts if role in NAMED): name
+            for name, plan in self.plans().items()
+        }
+        if names != self._names:
+            staying = names.keys() & self._names.keys()
+            follow_renames(self.choices, {self._names[own]: names[own] for own in staying})
+            self._names = names
+
+    def _reopen_changed(self) -> None:
         """Open again what has changed in the shared folder, before a stale mapping is read."""
         folder = Folder.shared()
         for file, (first, *rest) in self.by_file().items():
             if first.origin is Origin.FOLDER and folder and folder.stamp(file.name) != first.stamp:
                 at, batch = self.items.index(first), Batch.from_folder([file.name])
                 placings = [item.placing for item in (first, *rest)]
-                self.remove(first, *rest)
+                self._unload(first, *rest)
                 self.refusals += batch.refusals
                 for loaded in batch.files:
                     self.items[at:at] = self._items(
                         replace(loaded, placings=placings), first.origin
                     )
 
+    def clear(self) -> None:
+        self.refusals = []
+        self.remove(*self.items)
+
     def remove(self, *items: Item) -> None:
+        """The choices go with the last file: an empty page shows none, so it holds none."""
+        self._unload(*items)
+        if not self.items:
+            self._forget_choices()
+
+    def _forget_choices(self) -> None:
+        self.choices.clear()
+        self.scoring, self.request, self._names = {}, Request(), {}
+
+    def _unload(self, *items: Item) -> None:
         self.items = [item for item in self.items if item not in items]
         for item in items:
             # Streamlit keeps old widgets' callbacks, and so the item; its data must not stay too.
@@ -188,4 +224,9 @@ class PageState:
             (file, [replace(item.placing, role=roles[item.part]) for item in items])
             for file, items in self.by_file().items()
         ]
-        return Workspace(self.kind, files, dict(self.choices))
+        return Workspace(self.kind, files, _without_tab(self.choices))
+
+
+def _without_tab(choices: Mapping[str, str]) -> dict[str, str]:
+    """A workspace is saved on the Export tab, which is not what its reader came to see."""
+    return {name: value for name, value in choices.items() if name != "tab"}

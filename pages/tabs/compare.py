@@ -10,6 +10,7 @@ from metrics.report.html_lists import verdict_table
 from metrics.statistics.paired import CORRECTIONS, TESTS
 
 from ..state.page_state import PageState
+from ..state.renaming import pair_title
 from ..widgets.display import (
     choose_direction,
     choose_measure,
@@ -57,7 +58,7 @@ def show_comparison(state: PageState, board: Board) -> None:
     show_list(table.attrs["notes"])
 
     pairs = {
-        f"{a} against {b}": (a, b) for a, b in pairs_of(board.results(direction), contest.baseline)
+        pair_title(a, b): (a, b) for a, b in pairs_of(board.results(direction), contest.baseline)
     }
     _show_queries(state, board, pairs, direction, label)
     for title, figure, name, rows in (
@@ -106,5 +107,5 @@ def _show_queries(
     }
     for column, (name, figure) in zip(st.columns(2, gap="large"), plots.items(), strict=True):
         with column:
-            clickable = on_point(state.key(name, pair, direction, label), open_query)
+            clickable = on_point(state.key(name), open_query)
             show_figure(state, figure, name, f"The {name} of the two, by query", 310, **clickable)

@@ -47,6 +47,8 @@ def show_queries(state: PageState, board: Board) -> None:
     def clicked() -> None:
         for at, _ in st.session_state[key].selection.cells:
             open_query(ids.iloc[at])
+            # Or a second click on the same cell would be no change.
+            st.session_state[key] = {"selection": {"cells": []}}
 
     show_table(
         table,

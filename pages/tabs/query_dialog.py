@@ -29,10 +29,15 @@ def opener(state: PageState, direction: str, left: str, right: str) -> Callable[
     return lambda query: state.choices.update(where, query=query)
 
 
-def on_point(key: str, open_query: Callable[[str], None]) -> dict[str, Any]:
+def on_point(name: str, open_query: Callable[[str], None]) -> dict[str, Any]:
     """The arguments that make a figure's points open their queries."""
+    # A figure that kept its selection would ignore a second click, and report the first again
+    # later. Its selection cannot be cleared, so each click gets a new figure.
+    clicks = f"{name}.clicks"
+    key = f"{name}.{st.session_state.setdefault(clicks, 0)}"
 
     def clicked() -> None:
+        st.session_state[clicks] += 1
         for point in st.session_state[key].selection.points[:1]:
             if ids := point.get("customdata"):
                 open_query(str(ids["0"] if isinstance(ids, dict) else ids[0]))

@@ -1,6 +1,6 @@
 """The controls that correct how one file is read."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -20,29 +20,17 @@ _MOST_COLUMN_CHOICES = 60
 
 
 def adjust(state: PageState, item: Item, role: str) -> None:
-    def control(
-        widget: Callable[..., Any],
-        name: str,
-        label: str,
-        apply: Callable[[Any], object],
-        **options: Any,
-    ) -> None:
-        # The item holds the choice; the key follows it, so that the widget never lags behind.
-        key = state.key("item", item.number, name, options.get("value", options.get("index")))
-        widget(label, key=key, on_change=lambda: apply(st.session_state[key]), **options)
+    def bound(
+        name: str, value: Any, apply: Callable[[Any], object], titles: Iterable[str] = ()
+    ) -> dict[str, Any]:
+        return state.choices.bindings.bind(f"item.{item.number}.{name}", value, apply, titles)
 
     def choice(
         name: str, label: str, names: Mapping[Any, str], value: Any, apply: Callable[[Any], object]
     ) -> None:
         meanings = {text: option for option, text in names.items()}
-        control(
-            st.selectbox,
-            name,
-            label,
-            lambda text: apply(meanings[text]),
-            options=list(meanings),
-            index=list(names).index(value),
-        )
+        binding = bound(name, names[value], lambda text: apply(meanings[text]), meanings)
+        st.selectbox(label, list(meanings), list(names).index(value), **binding)
 
     def setter(fix: str) -> Callable[[Any], None]:
         return lambda value: state.fix(item, **{fix: value})
@@ -59,14 +47,8 @@ def adjust(state: PageState, item: Item, role: str) -> None:
         )
         if role in NAMED:
             tip = "Files with the same system name go together."
-            control(
-                st.text_input,
-                "system",
-                "System name",
-                lambda v: setattr(item, "system", v.strip()),
-                value=item.system,
-                help=tip,
-            )
+            binding = bound("system", item.system, lambda v: setattr(item, "system", v.strip()))
+            st.text_input("System name", item.system, help=tip, **binding)
 
     if role == "judgments":  # their columns are those of qrels
         role = "qrels"
@@ -74,7 +56,8 @@ def adjust(state: PageState, item: Item, role: str) -> None:
     switches += ["from_one"] if role in ("truth", "ranked") else []
     switches += ["unpack_bits"] if role in ("query", "gallery") else []
     for fix in switches:
-        control(st.checkbox, fix, CONTROLS[fix][0], setter(fix), value=getattr(read_options, fix))
+        is_on = getattr(read_options, fix)
+        st.checkbox(CONTROLS[fix][0], is_on, **bound(fix, is_on, setter(fix)))
     if role == "truth":
         layouts: dict[str | None, str] = {
             None: "Automatic",

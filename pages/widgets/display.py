@@ -12,6 +12,7 @@ from metrics.report.board import Board, Row
 from metrics.report.comparisons import comparable_measures
 from metrics.report.export import to_csv
 
+from ..state.bindings import sent
 from ..state.choices import Choices
 from ..state.page_state import PageState
 from .progress import progress_bar
@@ -65,7 +66,8 @@ def show_table(
 
 def show_tabs(choose: Choices, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
     """Only the open tab's view is called, with the ``arguments``. Bad input ends in a message."""
-    bound = choose.bound("tab", choose.one_of("tab", list(views)))
+    chosen = choose.one_of("tab", list(views))
+    bound = sent(chosen, choose.bound("tab", chosen))
     for tab, show in zip(st.tabs(list(views), **bound), views.values(), strict=True):
         if tab.open:
             with tab:

@@ -48,13 +48,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
                     state.kind,
                     state.add,
                 )
-            st.button(
-                "Remove all",
-                on_click=state.remove,
-                args=tuple(state.items),
-                type="tertiary",
-                icon=":material/delete:",
-            )
+            st.button("Remove all", on_click=state.clear, type="tertiary", icon=":material/delete:")
             if state.holds_example:
                 _offer_templates(state)
     if not needed:

@@ -7,6 +7,22 @@ from playwright.sync_api import expect
 
 from tests import samples
 
+_SETTLED = """() => new Promise((resolve, reject) => {
+    const started = performance.now();
+    let changed = started;
+    const watch = new MutationObserver(() => { changed = performance.now(); });
+    watch.observe(document.body, {subtree: true, childList: true, characterData: true});
+    const timer = setInterval(() => {
+        const now = performance.now();
+        const idle = document.querySelector(".stApp[data-test-script-state=notRunning]");
+        if (!idle || document.querySelector("[data-stale=true], .stSkeleton")) changed = now;
+        if (now - changed < 200 && now - started < 60000) return;
+        clearInterval(timer);
+        watch.disconnect();
+        now - changed < 200 ? reject(new Error("The page never came to rest.")) : resolve();
+    }, 25);
+})"""
+
 
 def drop(page, files):
     payloads = [
@@ -41,6 +57,49 @@ def type_in(page, label, text):
 
 def wait_until_idle(page):
     expect(page.locator(".stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def settle(page):
+    """Wait until the page has been idle, and has not changed, for a moment."""
+    page.evaluate(_SETTLED)
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+    settle(page)
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def close_popover(page):
+    page.get_by_role("heading", level=1).click(position={"x": 5, "y": 5})
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+    settle(page)
+
+
+def close_dialog(page):
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    settle(page)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def adjust(page, file):
+    """Open the controls of a loaded file."""
+    names = page.locator(".loaded").all_text_contents()
+    page.get_by_role("button", name="Adjust").nth(names.index(file)).click()
+    expect(page.get_by_role("combobox", name="Role")).to_be_visible()
+    settle(page)
+
+
+def remove(page, file):
+    names = page.locator(".loaded").all_text_contents()
+    page.locator("[class*=-remove] button:visible").nth(names.index(file)).click()
+    expect(page.locator(".loaded")).to_have_count(len(names) - 1)
+    settle(page)
 
 
 def downloaded(page, button):

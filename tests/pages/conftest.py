@@ -37,8 +37,12 @@ class Dashboard:
         next(button for button in self.test.button if label in (button.label, button.key)).click()
         return self.run()
 
-    def set(self, key, value):
-        self.test.get_by_key(f"{self.kind}.{key}").set_value(value)
+    def control(self, name):
+        keys = ((node, getattr(node, "key", None) or "") for node in self.test._tree)
+        return next(node for node, key in keys if key.partition("#")[0] == f"{self.kind}.{name}")
+
+    def set(self, name, value):
+        self.control(name).set_value(value)
         return self.run()
 
     def choose(self, **choices):

@@ -29,7 +29,7 @@ def test_an_empty_page_says_what_to_drop_and_its_example_fills_every_tab(page, k
     assert titles == ["Precision@top-R", "Recall@K"]
     assert any(c.startswith("Rank") for c in board.choose(tab="Queries").test.dataframe[0].value)
     assert board.choose(tab="Compare").table("comparison")[1][0].count("against") == 1
-    for view in board.choose(tab="Breakdown").test.get_by_key(f"{kind}.view").options:
+    for view in board.choose(tab="Breakdown").control("view").options:
         assert board.set("view", view).plots() or board.test.dataframe
         assert not board.errors
     assert board.choose(tab="Export").test.code[1].value.startswith(f"rankscope {kind}")
@@ -160,9 +160,9 @@ def test_a_role_and_a_column_can_be_corrected(page):
         {"qrels.txt": b"q 0 a 1\n", "run.csv": b"qid,docid,bm25\nq,a,1.5\nq,b,2.5\n"}
     )
     assert "numbers under bm25" in board.errors[0]
-    board.open("item.1.adjust", True).set("item.1.score.0", "3")
+    board.open("item.1.adjust", True).set("item.1.score", "3")
     assert board.figures()["MRR"] == "0.5000"
-    board.open("item.1.adjust", True).set("item.1.role.0", "Not used")
+    board.open("item.1.adjust", True).set("item.1.role", "Not used")
     assert "Now add a run" in board.test.info[0].value
 
 
@@ -178,3 +178,26 @@ def test_an_upload_is_released_and_removing_it_frees_its_array(page, monkeypatch
     assert board.test.file_uploader[0].label.startswith("Drop")
     gc.collect()  # as the server does after each run
     assert array() is None
+
+
+def test_files_dropped_on_start_do_not_meet_those_of_before(page):
+    board = page("matrix").drop(SIM | {"truth.txt": b"3\n2\n1\n0\n"}).set("ks", "2")
+    board.go("start").drop({"other.npy": np.eye(4) / 2}).go("matrix")
+    assert [item.part.name for item in board.state.items] == ["other.npy"]
+    assert board.figures()["Recall@1"] == "1.0000"
+
+
+def test_the_examples_choices_go_with_it(page):
+    board = page("matrix").click("Try an example").set("values", "distances").drop(SIM)
+    assert board.figures()["Recall@1"] == "0.5000"
+
+
+def test_choices_follow_a_system_that_a_namesake_renames(page):
+    board = page("matrix").drop({"a.npy": np.eye(4) / 2, "b.npy": samples.SCORES})
+    board.choose(baseline="b", pair="a against b", row="b, columns → rows")
+    board.drop({"b.csv": b"1,0,0,0.5\n0,1,0,0\n0,0,1,0\n0,0,0,1\n"})
+    assert board.state.choices == {
+        "baseline": "b.npy",
+        "pair": "a.npy against b.npy",
+        "row": "b.npy, columns → rows",
+    }

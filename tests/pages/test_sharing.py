@@ -19,7 +19,7 @@ def folder(save, tmp_path, monkeypatch):
 @pytest.mark.usefixtures("folder")
 def test_the_address_holds_files_corrections_and_choices(page):
     board = page("matrix").set("pick.0", ["run/sim.npy", "truth.txt"]).click("Open files")
-    board.open("item.1.adjust", True).set("item.1.from_one.False", True).set("ks", "2")
+    board.open("item.1.adjust", True).set("item.1.from_one", True).set("ks", "2")
     assert page("matrix", **board.test.query_params).figures()["Recall@2"] == "0.7500"
     assert not board.drop({"other.npy": np.eye(4) / 2}).test.query_params
 
@@ -42,7 +42,7 @@ def test_an_examples_link_remembers_what_was_removed(page):
 def test_a_workspace_restores_the_view_from_the_start_page(page):
     files = {"sim.npy": samples.SCORES, "truth.txt": b"1\n2\n3\n4\n"}
     board = page("matrix").drop(files).drop({"sim.npy": samples.SCORES.T})
-    board.open("item.1.adjust", True).set("item.1.from_one.False", True)
+    board.open("item.1.adjust", True).set("item.1.from_one", True)
     board.set("ks", "2").set("image-text.ties", "worst")
     again = page("start").drop({"w.zip": board.state.workspace().packed()})
     assert again.table() == board.table()
