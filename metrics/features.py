@@ -1,9 +1,8 @@
 """The plain function for features and hash codes with labels."""
 
-from typing import Any
-
 from .engine.evaluation import evaluate
-from .io.opening import part_of
+from .errors import InputError
+from .io.objects import Data
 from .ragged import Array
 from .sources.features import Features
 
@@ -11,10 +10,10 @@ __all__ = ["precision_at_top_r"]
 
 
 def precision_at_top_r(
-    query: Any,
-    gallery: Any,
-    query_labels: Any,
-    gallery_labels: Any,
+    query: Data,
+    gallery: Data,
+    query_labels: Data,
+    gallery_labels: Data,
     distance: str = "cosine",
     top_k: int | None = None,
 ) -> tuple[Array, Array]:
@@ -28,8 +27,10 @@ def precision_at_top_r(
     >>> r.tolist(), precision.tolist()
     ([1, 2], [1.0, 0.5])
     """
-    labels = part_of(query_labels, "query_labels"), part_of(gallery_labels, "gallery_labels")
-    source = Features(query, gallery, *labels, distance=distance)
+    if query_labels is None or gallery_labels is None:
+        absent = "query_labels" if query_labels is None else "gallery_labels"
+        raise InputError(f"{absent} is missing: give a path or the data itself.")
+    source = Features(query, gallery, query_labels, gallery_labels, distance=distance)
     result = evaluate(source, [], curves="precision", max_rank=None if top_k == -1 else top_k)
     curve = result.curves["precision"]
     return curve["R"].to_numpy(copy=True), curve["Precision"].to_numpy(copy=True)

@@ -1,23 +1,23 @@
 """Plain functions for a similarity matrix: rows are queries, and a higher score is better."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
 from .engine.evaluation import evaluate
 from .errors import InputError
+from .io.objects import Data
 from .measures.names import checked_k
 from .sources.matrix import Matrix
 
 __all__ = ["ranks", "recall_at_k"]
 
 
-def ranks(sim_matrix: Any, ground_truth: Any) -> list[int]:
+def ranks(sim_matrix: Data, ground_truth: Data | None) -> list[int]:
     """Each query's rank, from 0, of its best-placed right item. Ties go to the lower index.
 
     ``sim_matrix`` is queries × gallery. ``ground_truth`` has one gallery index for each query, or a
-    list of them; None means the diagonal.
+    list of them, in any container; None means the diagonal.
 
     >>> ranks([[0.5, 0.5, 0.1], [0.2, 0.9, 0.9], [0.3, 0.1, 0.2]], [1, 1, 1])
     [1, 0, 2]
@@ -30,7 +30,9 @@ def ranks(sim_matrix: Any, ground_truth: Any) -> list[int]:
     return [*(positions.to_numpy(np.int64) - 1).tolist()]
 
 
-def recall_at_k(sim_matrix: Any, ground_truth: Any, ks: Iterable[int] | int) -> list[float]:
+def recall_at_k(
+    sim_matrix: Data, ground_truth: Data | None, ks: Iterable[int] | int
+) -> list[float]:
     """The share of queries with a rank below each K, to 4 decimals, in the order of ``ks``.
 
     >>> recall_at_k([[0.5, 0.5, 0.1], [0.2, 0.9, 0.9], [0.3, 0.1, 0.2]], [1, 1, 1], [2, 1, 5])

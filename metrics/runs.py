@@ -4,10 +4,9 @@ A ranking is a list of ids, the best first, or ``{id: score}``. A repeated id co
 first place. One query's qrels are ``{id: grade}``, or a collection of the relevant ids.
 """
 
-from typing import Any
-
 from .engine import evaluation
 from .io.entries import read_run
+from .io.objects import Data, by_query, plain
 from .io.opening import part_of
 from .measures.names import checked_k
 from .sources.run import NoCommonQueryError, Run
@@ -15,7 +14,7 @@ from .sources.run import NoCommonQueryError, Run
 __all__ = ["evaluate", "mrr", "ndcg_at_k", "recall_at_k"]
 
 
-def recall_at_k(ranking: Any, qrels: Any, k: int) -> float | None:
+def recall_at_k(ranking: Data, qrels: Data, k: int) -> float | None:
     """The share of the relevant documents that is in the top k; None if nothing is relevant.
 
     >>> recall_at_k(["a", "b", "c"], {"b": 1, "z": 2}, 2)
@@ -24,7 +23,7 @@ def recall_at_k(ranking: Any, qrels: Any, k: int) -> float | None:
     return _for_one_query(ranking, qrels, f"Recall@{checked_k(k)}")
 
 
-def mrr(ranking: Any, qrels: Any) -> float:
+def mrr(ranking: Data, qrels: Data) -> float:
     """1 over the position of the first relevant document in the whole list; 0.0 if there is none.
 
     >>> mrr(["x", "x", "a"], {"a": 1})
@@ -33,7 +32,7 @@ def mrr(ranking: Any, qrels: Any) -> float:
     return _for_one_query(ranking, qrels, "RR") or 0.0
 
 
-def ndcg_at_k(ranking: Any, qrels: Any, k: int) -> float | None:
+def ndcg_at_k(ranking: Data, qrels: Data, k: int) -> float | None:
     """nDCG with the gain 2^grade − 1 and the ideal from all judgments; None if nothing is relevant.
 
     >>> ndcg_at_k(["b", "a"], {"a": 1, "b": 3}, 2)
@@ -42,7 +41,7 @@ def ndcg_at_k(ranking: Any, qrels: Any, k: int) -> float | None:
     return _for_one_query(ranking, qrels, f"nDCG@{checked_k(k)}")
 
 
-def evaluate(runs: Any, qrels: Any, k: int) -> dict[str, float]:
+def evaluate(runs: Data, qrels: Data, k: int) -> dict[str, float]:
     """Mean Recall@k, MRR and nDCG@k of ``{query: ranking}`` against ``{query: qrels}``.
 
     A query of the run with no relevant document is skipped. If all are, the means are 0.0.
@@ -51,7 +50,7 @@ def evaluate(runs: Any, qrels: Any, k: int) -> dict[str, float]:
     {'recall': 1.0, 'mrr': 1.0, 'ndcg': 1.0, 'queries': 1, 'skipped': 1}
     """
     labels = {"recall": f"Recall@{checked_k(k)}", "mrr": "RR", "ndcg": f"nDCG@{checked_k(k)}"}
-    run = part_of(runs, "runs")
+    run = part_of(plain(by_query(runs), "runs"), "runs")
     try:
         result = evaluation.evaluate(Run(run, qrels), labels.values())
     except NoCommonQueryError:
@@ -60,6 +59,6 @@ def evaluate(runs: Any, qrels: Any, k: int) -> dict[str, float]:
     return means | {"queries": result.queries, "skipped": len(result.skipped)}
 
 
-def _for_one_query(ranking: Any, qrels: Any, label: str) -> float | None:
+def _for_one_query(ranking: Data, qrels: Data, label: str) -> float | None:
     result = evaluation.evaluate(Run({"": ranking}, {"": qrels}), [label])
     return result.means[label] if result.queries else None

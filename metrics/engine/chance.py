@@ -1,4 +1,4 @@
-"""Notice a result that is no better than a random order, and look for the slip behind it."""
+"""Notice a result that is no better than a random order, and look for the mistake behind it."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ..notes import Note
 from ..ragged import Array
 from ..ranking.hits import Needs
 from ..sources.base import Source
+from .diagnostics import mended
 
 _TOP_SHARE = 0.1
 _LEAST_SIGMAS = 2.5
@@ -39,21 +40,20 @@ def doubts(source: Source, conventions: Conventions, sums: Array) -> list[str]:
     if too_small_to_tell or _beats_chance(sums, _LEAST_SIGMAS):
         return []
     plain = Conventions(identical=conventions.identical)
-    advice = source.remembered("advice", lambda: _advice(source, plain))
-    return [Note.warning(f"{source.name} ranks no better than chance. {advice}")]
+    return [Note.warning(f"{source.name} ranks no better than chance. ", _advice(source, plain))]
 
 
 def _advice(source: Source, conventions: Conventions) -> str:
-    """Try each common slip on a sample of the queries, and name the one that fits best."""
+    """Try each common mistake on a sample of the queries, and name the one that fits best."""
     size = source.gallery_size or 1
     needs = Needs(max(int(size * _TOP_SHARE), 1))
     fitting = []
-    for advice, mended in source.diagnostics():
-        tiles = mended.tiles()
-        blocks = mended.hits(tiles[len(tiles) // 2], conventions, needs)
+    for advice, twin in mended(source):
+        tiles = twin.tiles()
+        blocks = twin.hits(tiles[len(tiles) // 2], conventions, needs)
         sums = np.sum([evidence(View(hits, conventions), size, None) for hits in blocks], axis=0)
         if _beats_chance(sums, _CLEAR_SIGMAS - 1):
             fitting.append(((sums[0] - sums[1]) / (sums[2] - sums[1]), advice))
     if fitting:
-        return f"{max(fitting)[1]} Nothing was changed."
+        return Note(max(fitting)[1], " Nothing was changed.")
     return "Are its rows in the same order as the labels or the ground truth?"

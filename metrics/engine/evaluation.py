@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..measures.curves import curve_named
-from ..measures.names import RSUM_PARTS, checked_k, is_rsum, listed, parse_measure
+from ..measures.names import Measure, checked_k, listed, parse_measure
 from ..notes import Note
 from ..sources.base import Source
 from .blocks import Progress, share_of, tally_jobs
@@ -69,7 +69,7 @@ def job_for(
     max_rank: int | None = None,
 ) -> Job:
     job = Job(
-        tuple(parse_measure(label) for label in labels if not is_rsum(label)),
+        tuple(measure for measure in map(parse_measure, labels) if not measure.parts),
         *source.resolve_conventions(preset, changes),
         curves=tuple(map(curve_named, [curves] if isinstance(curves, str) else curves)),
         max_rank=None if max_rank is None else checked_k(max_rank, "The largest R"),
@@ -86,17 +86,25 @@ def evaluate_job(
     progress: Progress | None,
     cache: Cache | None = None,
 ) -> Result:
-    if not any(map(is_rsum, labels)):
+    sums = sums_among(labels)
+    if not sums:
         return run_jobs(source, [job], progress, cache)[0]
-    other, recalls = source.reversed(), recalls_of(job)
-    result, forwards = run_jobs(source, [job, recalls], share_of(progress, 0, 2), cache)
-    (backwards,) = run_jobs(other, [recalls], share_of(progress, 1, 2), cache)
-    return _with_rsum(result, [forwards, backwards], labels)
+    other, parts = source.reversed(), job_of_parts(job, sums)
+    result, forwards = run_jobs(source, [job, parts], share_of(progress, 0, 2), cache)
+    (backwards,) = run_jobs(other, [parts], share_of(progress, 1, 2), cache)
+    for measure in sums:
+        result = _with_sum(result, measure, [forwards, backwards])
+    return replace(result, means={label: result.means[label] for label in labels})
 
 
-def recalls_of(job: Job) -> Job:
-    """The job that gives one direction's part of rSum."""
-    return replace(job, measures=tuple(map(parse_measure, RSUM_PARTS)), curves=(), ranks=False)
+def sums_among(labels: Iterable[str]) -> list[Measure]:
+    """The measures that add up others over both directions."""
+    return [measure for measure in map(parse_measure, labels) if measure.parts]
+
+
+def job_of_parts(job: Job, sums: Iterable[Measure]) -> Job:
+    parts = dict.fromkeys(part for measure in sums for part in measure.parts)
+    return replace(job, measures=tuple(map(parse_measure, parts)), curves=(), ranks=False)
 
 
 def run_jobs(
@@ -105,7 +113,7 @@ def run_jobs(
     progress: Progress | None = None,
     cache: Cache | None = None,
 ) -> list[Result]:
-    results = []
+    source, results = source.current(), []
     for job, tally in zip(jobs, tally_jobs(source, jobs, progress, cache), strict=True):
         result = summarise(source, job, tally)
         notes = [*_cut_notes(source, job), *result.notes]
@@ -130,19 +138,25 @@ def _cut_notes(source: Source, job: Job) -> list[Note]:
     return [Note.warning(text, topic=CUT)]
 
 
-def rsum(directions: Iterable[Result]) -> float:
-    return 100 * math.fsum(result.means[part] for result in directions for part in RSUM_PARTS)
+def total(measure: Measure, directions: Iterable[Result]) -> float:
+    means = (result.means.get(part, math.nan) for result in directions for part in measure.parts)
+    return measure.scale * math.fsum(means)
 
 
-def _with_rsum(result: Result, directions: list[Result], labels: Sequence[str]) -> Result:
-    means = {label: rsum(directions) if is_rsum(label) else result.means[label] for label in labels}
-    ranges = [extremes for one in directions for extremes in one.ties.values()]
+def _with_sum(result: Result, measure: Measure, directions: list[Result]) -> Result:
+    label, scale, parts = measure.label, measure.scale, measure.parts
+    ranges = [one.ties[part] for one in directions for part in parts if part in one.ties]
     ties = {}
-    if len(ranges) == len(directions) * len(RSUM_PARTS):
-        extremes = TieRange(*(100 * math.fsum(case) for case in zip(*ranges, strict=True)))
-        ties = dict.fromkeys(filter(is_rsum, labels), extremes)
-    parts = tuple(
-        one.detail.units(100 * np.sum([*one.detail.values.values()], axis=0)) for one in directions
+    if len(ranges) == len(directions) * len(parts):
+        ties[label] = TieRange(*(scale * math.fsum(case) for case in zip(*ranges, strict=True)))
+    units = tuple(
+        one.detail.units(scale * np.sum([one.detail.values[part] for part in parts], axis=0))
+        for one in directions
     )
-    notes = result.notes + tie_notes(ties)
-    return replace(result, means=means, ties=result.ties | ties, notes=notes, _rsum_parts=parts)
+    return replace(
+        result,
+        means=result.means | {label: total(measure, directions)},
+        ties=result.ties | ties,
+        notes=result.notes + tie_notes(ties),
+        _sums=result._sums | {label: units},
+    )

@@ -10,7 +10,7 @@ from ..conventions import Conventions, spell
 from ..errors import InputError
 from ..formatting import counted, format_value, quoted
 from ..measures.definitions import DEFINITIONS, Cut
-from ..measures.names import RSUM_PARTS, Measure, is_rsum, parse_measure
+from ..measures.names import Measure, parse_measure
 from ..sources.base import Source
 from .blocks import Progress, share_of
 from .evaluation import job_for, labels_for
@@ -96,10 +96,12 @@ def expect(
     (label,) = labels_for(source, [measure])
     job = job_for(source, [label], preset, conventions)
     job.check(source)
-    asked = parse_measure(RSUM_PARTS[0] if is_rsum(label) else label)
-    target, decimals = _target(value, asked.definition.is_share and not is_rsum(label))
-    options = _options(source, job.conventions, asked)
-    if is_rsum(label):
+    asked = parse_measure(label)
+    target, decimals = _target(value, asked.is_share)
+    options = _options(
+        source, job.conventions, parse_measure(asked.parts[0]) if asked.parts else asked
+    )
+    if asked.parts:
         options.pop("direction", None)
 
     levels: list[list[Changes]] = []

@@ -1,5 +1,6 @@
 """The result of an evaluation."""
 
+import html
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ..formatting import counted, printable
 from ..lazy import lazy
-from ..measures.names import is_rsum, parse_measure
+from ..measures.names import parse_measure
 from ..notes import Note
 from ..ragged import Array
 from ..statistics.intervals import NO_INTERVAL, Interval, mean_interval, median_interval, t_interval
@@ -40,39 +42,70 @@ class QueryValues:
         """Per-query values as the units of a mean: the queries that count, or their classes."""
         counts = ~np.isnan(values)
         if self.classes is None:
-            counted: Array = values[counts]
-            return counted
+            return np.asarray(values[counts])
         query, group = (column[counts[self.classes[0]]] for column in self.classes)
         sizes = np.bincount(group)
         means: Array = np.bincount(group, values[query])[sizes > 0] / sizes[sizes > 0]
         return means
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """What :func:`evaluate` found. A value that is not available is NaN."""
 
     means: dict[str, float]
     """Each measure over the evaluated queries, keyed as it was asked for."""
-    ties: dict[str, TieRange] = field(repr=False)
+    ties: dict[str, TieRange]
     """How far the order of tied items could move each mean."""
     queries: int
     """The number of queries evaluated."""
-    skipped: list[str] = field(repr=False)
+    skipped: list[str]
     """The queries left out for having no judgments, or nothing relevant."""
-    missing: list[str] = field(repr=False)
+    missing: list[str]
     """The judged queries that a run lacks."""
     notes: list[Note]
     """What was assumed, skipped or looks wrong."""
-    settings: dict[str, str] = field(repr=False)
+    settings: dict[str, str]
     """The preset, the conventions and the facts of the source: what the signature spells out."""
-    detail: QueryValues = field(repr=False)
-    _curves: dict[str, dict[str, Array]] = field(repr=False)
-    _rsum_parts: tuple[Array, ...] = field(default=(), repr=False)  # its units, by direction
-    digest: str = field(default="", repr=False, kw_only=True)
+    detail: QueryValues
+    _curves: dict[str, dict[str, Array]]
+    # For a sum over both directions, its units in each.
+    _sums: dict[str, tuple[Array, ...]] = field(default_factory=dict)
+    digest: str = field(default="", kw_only=True)
     """Names the queries, the judgments and the side that asks. Results compare if it is equal."""
-    cut: int | None = field(default=None, repr=False, kw_only=True)
+    cut: int | None = field(default=None, kw_only=True)
     """The depth at which the rankings of a larger gallery were cut short, if they were."""
+
+    def __repr__(self) -> str:
+        table = self._table().to_string().splitlines() if self.means else []
+        return "\n".join(map(printable, [self._title(), *table, *self._remarks()]))
+
+    def _repr_html_(self) -> str:
+        table = self._table().to_html(escape=True) if self.means else ""
+        title, *remarks = (
+            f"<p>{html.escape(line)}</p>" for line in (self._title(), *self._remarks())
+        )
+        return "".join(["<div>", title, table, *remarks, "</div>"])
+
+    def _title(self) -> str:
+        return (
+            f"Result of {counted(self.queries, 'query')}, with the preset {self.settings['preset']}"
+        )
+
+    def _remarks(self) -> list[str]:
+        curves = [f"Curves: {', '.join(self._curves)}"] if self._curves else []
+        return [*curves, *(f"{note.severity.value}: {note}" for note in self.notes)]
+
+    def _table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = []
+        for label, mean in self.means.items():
+            shown, (low, high) = parse_measure(label).format, self.intervals[label]
+            rows.append(
+                [shown(mean), "n/a" if math.isnan(low) else f"{shown(low)} to {shown(high)}"]
+            )
+        return pd.DataFrame(rows, index=list(self.means), columns=["value", "95% interval"])
 
     @lazy
     def intervals(self) -> dict[str, Interval]:
@@ -83,12 +116,14 @@ class Result:
         }
 
     def _interval(self, label: str, mean: float) -> Interval:
-        if is_rsum(label):
+        measure = parse_measure(label)
+        if measure.parts:
             # The directions share their items, so their margins add in full.
-            spans = (t_interval(part) for part in self._rsum_parts)
+            spans = (t_interval(part) for part in self._sums[label])
             margin = sum(high - low for low, high in spans) / 2
-            return Interval(*np.clip([mean - margin, mean + margin], 0, 600).tolist())
-        definition, values = parse_measure(label).definition, self.detail.values[label]
+            ceiling = 2 * measure.scale * len(measure.parts)
+            return Interval(*np.clip([mean - margin, mean + margin], 0, ceiling).tolist())
+        definition, values = measure.definition, self.detail.values[label]
         if definition.by_median:
             pooled = self.detail.classes is None and self.settings["folds"] == "1"
             return median_interval(self.detail.units(values)) if pooled else NO_INTERVAL

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from ..conventions import PRESETS, Conventions, spell
 from ..errors import InputError
 from ..formatting import format_value
-from ..measures.names import RSUM_PARTS, is_rsum, parse_measure
+from ..measures.names import parse_measure
 from ..sources.base import Source
 from .blocks import Progress, share_of
 from .cache import Cache
-from .evaluation import job_for, labels_for, recalls_of, rsum, run_jobs
+from .evaluation import job_for, job_of_parts, labels_for, run_jobs, sums_among, total
 from .job import Job
 
 if TYPE_CHECKING:
@@ -82,36 +82,26 @@ def means_under(
     """The means of many trials from as few rankings as possible; NaN where one has no meaning."""
     jobs = []
     for labels, conventions in trials:
-        parts = [part for label in labels for part in (RSUM_PARTS if is_rsum(label) else [label])]
+        parts = [part for label in labels for part in parse_measure(label).parts or [label]]
         job = Job((), source.default_preset, conventions, means_only=True)
         measures = map(parse_measure, dict.fromkeys(parts))
         usable = tuple(m for m in measures if is_allowed(source, replace(job, measures=(m,))))
         jobs.append(replace(job, measures=usable))
     distinct = [job for job in dict.fromkeys(jobs) if job.measures]
 
-    both = any(is_rsum(label) for labels, _ in trials for label in labels)
-    found = dict(
-        zip(
-            distinct,
-            run_jobs(source, distinct, share_of(progress, 0, 1 + both), cache),
-            strict=True,
-        )
-    )
-    rsums = {}
-    if both:
+    sums = sums_among(dict.fromkeys(label for labels, _ in trials for label in labels))
+    results = run_jobs(source, distinct, share_of(progress, 0, 2 if sums else 1), cache)
+    forwards = dict(zip(distinct, results, strict=True))
+    means = {job: dict(result.means) for job, result in forwards.items()}
+    if sums:
         other = source.reversed()
-        distinct = [job for job in distinct if is_allowed(other, recalls_of(job))]
-        backwards = run_jobs(other, [*map(recalls_of, distinct)], share_of(progress, 1, 2), cache)
-        rsums = {
-            job: rsum([found[job], back]) for job, back in zip(distinct, backwards, strict=True)
-        }
+        both = [job for job in distinct if is_allowed(other, job_of_parts(job, sums))]
+        parts = [job_of_parts(job, sums) for job in both]
+        backwards = run_jobs(other, parts, share_of(progress, 1, 2), cache)
+        for job, back in zip(both, backwards, strict=True):
+            means[job] |= {one.label: total(one, [forwards[job], back]) for one in sums}
     return [
-        {
-            label: rsums.get(job, math.nan)
-            if is_rsum(label)
-            else (found[job].means if job in found else {}).get(label, math.nan)
-            for label in labels
-        }
+        {label: means.get(job, {}).get(label, math.nan) for label in labels}
         for (labels, _), job in zip(trials, jobs, strict=True)
     ]
 

@@ -25,11 +25,6 @@ CONTROLS = {
 }
 
 
-def how_to(fix: str) -> str:
-    label, flag = CONTROLS[fix]
-    return f'use "{label}" under Adjust, or {flag}'
-
-
 @dataclass(frozen=True)
 class ReadOptions:
     """Corrections to how a part is read. None leaves the choice to the content."""

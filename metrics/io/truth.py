@@ -7,10 +7,14 @@ import numpy as np
 from .. import ragged
 from ..errors import InputError
 from ..formatting import counted
+from ..notes import Remedy
 from ..ragged import Array
 from .axes import Axis, Places, order_matching, places_on
-from .parts import Part, how_to
-from .truth_layouts import written_truth
+from .objects import correction, file_of
+from .parts import Part
+from .truth_layouts import matrix_width, written_truth
+
+_ENDLESS = 1 << 31
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +64,7 @@ def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
     else:
         first = int(part.read_options.from_one)
         if written.rows is None:
-            row = _one_entry_a_row(part.name, written.lengths, rows, columns)
+            row = _one_entry_a_row(part, written.lengths, rows, columns)
         else:
             row = places_on(rows, part.name, written.rows, first, columns)
         column = places_on(columns, part.name, written.columns, first, rows)
@@ -82,14 +86,24 @@ def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
     )
 
 
-def _one_entry_a_row(name: str, lengths: Array, rows: Axis, columns: Axis) -> Places:
+def items_named(part: Part, rows: Axis) -> int:
+    """The smallest gallery that some ground truth fits."""
+    if width := matrix_width(part, rows):
+        return width
+    pairs = read_truth(part, rows, Axis(_ENDLESS, None, "the gallery", "item"))
+    return int(pairs.column.max(initial=-1)) + 1
+
+
+def _one_entry_a_row(part: Part, lengths: Array, rows: Axis, columns: Axis) -> Places:
     if len(lengths) != rows.size:
-        hint = ""
+        hint: list[str | Remedy] = []
         if len(lengths) == columns.size:
-            hint = f" It has one for each item, so is it transposed? If so, {how_to('transpose')}."
+            remedy = correction(file_of(part), "transpose")
+            hint = [" It has one for each item, so is it transposed? If so, ", remedy, "."]
         raise InputError(
-            f"{name} has {counted(len(lengths), 'entry')}, but {rows.owner} has "
-            f"{counted(rows.size, rows.noun)}.{hint}"
+            f"{part.name} has {counted(len(lengths), 'entry')}, but {rows.owner} has "
+            f"{counted(rows.size, rows.noun)}.",
+            *hint,
         )
     return Places(np.repeat(np.arange(rows.size), lengths))
 

@@ -9,11 +9,15 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..formatting import counted, shape_of
+from ..notes import Note, Remedy
 from ..ragged import Array
+from . import limits
+from .arrays import as_array
 from .axes import Axis, order_matching
 from .grid import Grid, numbers_in, read_grid, table_grid
 from .headers import chosen_column, column_for
-from .parts import Part, how_to
+from .objects import correction, file_of
+from .parts import Part
 from .table import Table, id_of, is_number, joined, texts_of
 
 _PADDING = -1  # as FAISS fills a short list
@@ -45,7 +49,7 @@ def written_truth(part: Part, rows: Axis, columns: Axis) -> Written:
         raise InputError(f"{part.name} is a single value, where an entry for each query belongs.")
 
     try:
-        values = np.asarray(content)
+        values = as_array(content)
     except ValueError:  # lists of unequal lengths
         return _from_lists(part.name, list(content))
     if values.dtype.kind not in "OUS" and values.size:
@@ -54,6 +58,19 @@ def written_truth(part: Part, rows: Axis, columns: Axis) -> Written:
         table = Table.of_values(values.T.tolist())
         return _from_table(part.with_options(header=False), table, rows, columns)
     return _from_lists(part.name, values.tolist())
+
+
+def matrix_width(part: Part, rows: Axis) -> int | None:
+    """For a gallery of unknown size: the columns of ground truth that must be a matrix."""
+    try:
+        values = read_grid(part).values
+    except InputError:
+        return None
+    # A list names an item once, so a row with several zeros is no list.
+    has_zeros = values.shape[1] > 3 and (values == 0).sum(axis=1).max() > 1
+    is_matrix = len(values) == rows.size and (has_zeros or values.dtype == bool)
+    layout = part.read_options.layout
+    return values.shape[1] if layout == "matrix" or (is_matrix and not layout) else None
 
 
 def _from_lists(name: str, entries: list[Any]) -> Written:
@@ -85,7 +102,7 @@ def _from_array(part: Part, values: Array, rows: Axis, columns: Axis) -> Written
         else _layout(part, values, rows, columns)
     )
     if layout == "matrix":
-        return _from_matrix(name, values, rows, columns)
+        return _from_matrix(part, values, rows, columns)
     if layout == "lists":
         listed = np.ones(values.shape, dtype=bool)
         listed[:, 1:] = values[:, 1:].astype(np.float64) != _PADDING
@@ -111,30 +128,37 @@ def _layout(part: Part, values: Array, rows: Axis, columns: Axis) -> tuple[str, 
     # As many pairs as rows look just like a short list for each row.
     first = values[:, 0].astype(np.float64)
     names_rows = rows.ids is not None and set(map(id_of, first)) == set(rows.ids)
-    typed_lists = (
-        not part.form and isinstance(part.content, list) and isinstance(part.content[0], list)
-    )
-    if typed_lists or height == 1 or (first.max() > rows.size and not names_rows):
+    if height == 1 or (first.max() > rows.size and not names_rows):
         return "lists", ()
     counts_rows = any(np.array_equal(np.sort(first), np.arange(height) + start) for start in (0, 1))
-    layout, reading = "lists", f"{width} items for each query"
-    if names_rows or counts_rows:
-        layout, reading = "pairs", f"(query, item{', grade' if width == 3 else ''}) pairs"
-    return layout, (f"{part.name} was read as {reading}. If that is wrong, {how_to('layout')}.",)
+    lists = f"{part.name} was read as {width} items for each query"
+    pairs = f"(query, item{', grade' if width == 3 else ''}) pairs"
+    if part.form:
+        layout, other = ("pairs", "lists") if names_rows or counts_rows else ("lists", "pairs")
+        reading = f"{part.name} was read as {pairs}" if layout == "pairs" else lists
+        return layout, (
+            Note(f"{reading}. If that is wrong, ", Remedy("layout", other, part.name), "."),
+        )
+    # An object is not guessed at: it has an entry for each query, unless it cannot.
+    if not (names_rows or counts_rows):
+        return "lists", ()
+    if names_rows and not counts_rows and not columns.has_id(id_of(first[0])):
+        return "pairs", ()
+    return "lists", (f"{lists}. If it holds {pairs}, give it as {{query: [items]}}.",)
 
 
-def _from_matrix(name: str, values: Array, rows: Axis, columns: Axis) -> Written:
+def _from_matrix(part: Part, values: Array, rows: Axis, columns: Axis) -> Written:
     shape = (rows.size, columns.size)
     if values.shape != shape:
-        hint = (
-            f" Is it transposed? If so, {how_to('transpose')}."
-            if values.shape == shape[::-1]
-            else ""
-        )
+        hint: list[str | Remedy] = []
+        if values.shape == shape[::-1]:
+            hint = [" Is it transposed? If so, ", correction(file_of(part), "transpose"), "."]
         raise InputError(
-            f"{name} is {shape_of(values.shape)}, but a relevance matrix for {rows.owner} is "
-            f"{shape_of(shape)}.{hint}"
+            f"{part.name} is {shape_of(values.shape)}, but a relevance matrix for {rows.owner} is "
+            f"{shape_of(shape)}.",
+            *hint,
         )
+    limits.check_items(part.name, int(np.count_nonzero(values)), 64)
     row, column = np.nonzero(values)
     return Written(column, row, grades=values[row, column].astype(np.float64), resolved=True)
 
@@ -172,7 +196,7 @@ def _from_table(part: Part, table: Table, rows: Axis, columns: Axis) -> Written:
         for side, own, axis in ((0, grid.row_ids, rows), (1, grid.column_ids, columns)):
             if (order := order_matching(own, axis.ids)) is not None:
                 values = values.take(order, axis=side)
-        return _from_matrix(part.name, values, rows, columns)
+        return _from_matrix(part, values, rows, columns)
     return _from_cells(part, table, has_ids, rows, columns)
 
 

@@ -278,11 +278,10 @@ def bpref(view: View, k: Array) -> Array:
     if hits.whole_gallery:
         beside = groups.size - relevant
         above = groups.start - ragged.totals_before(relevant, groups.offsets)
-        irrelevant = hits.length - view.relevant.retrieved[:, 0]
     else:
         beside = groups.count - relevant
         above = ragged.totals_before(beside, groups.offsets)
-        irrelevant = hits.judgments.number(view.is_judged(hits.judgments.grade)) - wanted
+    irrelevant = hits.judgments.number(view.is_judged(hits.judgments.grade)) - wanted
 
     # In a tie, 0 to `beside` of the group's irrelevant items come first, each number as likely.
     cap = ragged.each(wanted, groups.offsets)

@@ -43,16 +43,6 @@ class Judgments:
         total = np.add.reduceat(count[order], starts).astype(np.int64)
         return cls(ragged.offsets_by(owner[starts], queries), grade[starts], total)
 
-    def filled_to(self, size: Array) -> "Judgments":
-        """With as many items of grade 0 as make up each query's ``size``."""
-        rest = np.maximum(size - self.number(self.grade > 0), 0)
-        return Judgments.tally(
-            len(size),
-            np.append(ragged.owners(self.offsets), np.arange(len(size))),
-            np.append(self.grade, np.zeros(len(size))),
-            np.append(self.count, rest),
-        )
-
     def number(self, chosen: Array) -> Array:
         """Each query's number of items, among the grades that ``chosen`` marks."""
         return ragged.row_sums(self.count * chosen, self.offsets).astype(np.int64)

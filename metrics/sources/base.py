@@ -12,14 +12,14 @@ from cachetools import LRUCache
 
 from ..conventions import PRESETS, SWITCHES, Conventions, preset_named
 from ..errors import InputError
+from ..formatting import counted, printable
 from ..io.parts import Part
 from ..io.table import Column
 from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
-from .arguments import Arguments
-from .origin import Origin
+from .arguments import Arguments, keywords
 
 T = TypeVar("T")
 
@@ -38,20 +38,33 @@ class Source(ABC):
     log: Part | None = None  # what else a RAG log says about each query
     _sides = ("queries", "gallery")
 
-    _origin: Origin
-
-    def __new__(cls, *values: Any, **named: Any) -> Self:
-        source = super().__new__(cls)
-        source._origin = Origin.of(cls, values, named)
-        return source
-
-    def origin(self) -> Origin:
-        return self._origin.of_source(self)
-
-    def __init__(self) -> None:
+    def __init__(self, arguments: Arguments) -> None:
         self.serial = next(_SERIALS)  # names it in a key, without keeping its data alive
-        self.arguments = Arguments()  # shared with its twins
+        self.arguments = arguments  # shared with its twins
         self._remembered: LRUCache[Hashable, Any] = LRUCache(32)
+
+    def __repr__(self) -> str:
+        facts = [f"{key}={value}" for key, value in self.facts().items() if key != "input"]
+        said = ", ".join([counted(len(self.query_ids), "query"), *self._summary(), *facts])
+        return printable(f"<{type(self).__name__} {self.name!r}: {said}>")
+
+    @abstractmethod
+    def _summary(self) -> list[str]:
+        """What it holds besides queries, in a few words."""
+
+    def options(self) -> dict[str, Any]:
+        """The arguments of its constructor that are not data."""
+        return {}
+
+    def current(self) -> Self:
+        """The source as its arrays are now: they are not copied, so their owner can change them."""
+        arguments = self.arguments
+        if not arguments.changeable:
+            return self
+        given = keywords((arguments.fixed | arguments.changeable).items())
+        source = type(self)(**given, **self.options())
+        source.name, source.serial, source.arguments = self.name, self.serial, arguments
+        return source
 
     @property
     @abstractmethod
@@ -164,10 +177,6 @@ class Source(ABC):
         """The same data scored another way, by the fact that differs and its value."""
         return {}
 
-    def diagnostics(self) -> Iterator[tuple[str, "Source"]]:
-        """Common slips in the input, each as advice and as the source with it mended."""
-        yield from ()
-
     def reversed(self) -> "Source":
         raise InputError(f"{self.name} has one direction only, and rSum needs both.")
 
@@ -188,7 +197,6 @@ class Source(ABC):
         for key, value, needed in (
             ("cameras", "drop", "labels and camera ids for the queries and the gallery"),
             ("average", "classes", "labels"),
-            ("ties", "id", "ids for its items. Give them, or set ties=index"),
         ):
             if getattr(conventions, key) == value and value not in self.choices().get(key, []):
                 raise InputError(f"For {key}={value}, {self.name} needs {needed}.")

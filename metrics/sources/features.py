@@ -1,6 +1,5 @@
 """Query and gallery features, or hash codes."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,17 @@ from ..errors import InputError
 from ..formatting import counted, one_of, quoted, shape_of
 from ..io.axes import Axis
 from ..io.grid import Grid, read_features, unpacked
-from ..io.labels import read_labels
-from ..io.opening import part_of
-from ..io.parts import Part, how_to
+from ..io.labels import read_ids, read_labels
+from ..io.objects import Data, as_entries, correction, file_of
+from ..io.parts import Part
 from ..lazy import lazy
-from ..notes import Note
+from ..notes import Note, Remedy
 from ..ragged import Array
 from ..ranking.scoring import DISTANCES, Hamming, Product, Scorer
+from .arguments import Parts, opened
 from .base import Source
 from .scored import ScoredSource
-from .sides import Side
+from .sides import Side, as_labels
 
 
 class Features(ScoredSource):
@@ -31,7 +31,7 @@ class Features(ScoredSource):
     same, and real values are cut at zero. Ties go to the lower index.
 
     With no ``gallery``, the queries are their own gallery and each is left out of its ranking.
-    ``direction="columns"`` swaps the two sides.
+    ``direction="columns"`` swaps the two sides. Arrays and tensors are not copied, as in a Matrix.
 
     >>> from rankscope import metrics
     >>> source = metrics.Features([[1, 0]], [[0, 1], [1, 1]], ["cat"], ["cat", "dog"])
@@ -41,59 +41,66 @@ class Features(ScoredSource):
 
     def __init__(
         self,
-        query: Any,
-        gallery: Any = None,
-        query_labels: Any = None,
-        gallery_labels: Any = None,
-        truth: Any = None,
+        query: Data,
+        gallery: Data | None = None,
+        query_labels: Data | None = None,
+        gallery_labels: Data | None = None,
+        truth: Data | None = None,
         distance: str = "cosine",
         direction: str = "rows",
         *,
-        query_ids: Any = None,
-        gallery_ids: Any = None,
-        query_cameras: Any = None,
-        gallery_cameras: Any = None,
+        query_ids: Data | None = None,
+        gallery_ids: Data | None = None,
+        query_cameras: Data | None = None,
+        gallery_cameras: Data | None = None,
     ) -> None:
         self.distance = checked_distance(distance)
-        query = part_of(query, "query")
-        if query_labels is not None:
-            query_labels = part_of(query_labels, "query_labels")
+        arguments, parts = opened(
+            {
+                "query": query,
+                "gallery": gallery,
+                "query_labels": query_labels,
+                "gallery_labels": gallery_labels,
+                "query_ids": query_ids,
+                "gallery_ids": gallery_ids,
+                "query_cameras": query_cameras,
+                "gallery_cameras": gallery_cameras,
+                "truth": as_entries(truth),
+            }
+        )
         if gallery is None:
-            if query_labels is None and truth is None:
-                raise InputError(
-                    f"{query.name} alone needs labels or ground truth; or add a gallery."
-                )
             self._leaves_self_out = True
-            gallery, gallery_labels = query, query_labels
-            gallery_ids, gallery_cameras = query_ids, query_cameras
-        grids = [read_features(query), read_features(part_of(gallery, "gallery"))]
+            _use_queries_as_gallery(parts)
+        features = [parts["query"], parts["gallery"]]
+        grids = [read_features(part) for part in features]
         notes = [note for grid in grids for note in grid.notes]
+        self._files = [file_of(part) for part in features]
 
-        if query_labels is not None and gallery_labels is not None:
-            gallery_labels = part_of(gallery_labels, "gallery_labels")
-            if _both_by_columns(grids, [query_labels, gallery_labels]):
+        if "query_labels" in parts and "gallery_labels" in parts:
+            labels = [parts["query_labels"], parts["gallery_labels"]]
+            if _both_by_columns(grids, labels):
                 grids = [grid.transposed() for grid in grids]
                 notes.append(
                     f"{grids[0].name} and {grids[1].name} were read with an item in each column, "
                     "as only that fits the labels."
                 )
-        _check_widths(*grids)
+        _check_widths(grids, self._files)
         self.name, self._grids = grids[0].name, grids
         rows, columns = (Axis(len(g.values), g.row_ids, g.name, "row") for g in grids)
-        super().__init__(
-            Side.read(rows, "query", query_ids, query_labels, query_cameras),
-            Side.read(columns, "gallery", gallery_ids, gallery_labels, gallery_cameras),
-            truth,
-            direction,
-            notes,
-        )
+        sides = Side.read(rows, "query", parts), Side.read(columns, "gallery", parts)
+        super().__init__(arguments, *sides, parts.get("truth"), direction, notes)
 
-    @lazy
+    def options(self) -> dict[str, Any]:
+        return {"direction": self.direction, "distance": self.distance}
+
+    @property
     def _same_items(self) -> bool:
         query, gallery = (grid.values for grid in self._grids)
         if not (self.has_labels or self._leaves_self_out):
             return False
-        return np.array_equal(query[:1], gallery[:1]) and np.array_equal(query, gallery)
+        return query is gallery or (
+            np.array_equal(query[:1], gallery[:1]) and np.array_equal(query, gallery)
+        )
 
     @lazy
     def _codes(self) -> tuple[list[Array], list[str]]:
@@ -107,16 +114,16 @@ class Features(ScoredSource):
             ]
             return [unpacked(grid) for grid in self._grids], notes
         codes, notes = [], []
-        for grid in self._grids:
+        for grid, file in zip(self._grids, self._files, strict=True):
             ready = is_code(grid.values)
             codes.append(grid.values > 0 if ready else grid.values >= 0)
             if not ready and codes[-1].all():
                 notes.append(
                     Note.warning(
                         f"{grid.name} has no negative value, so cut at zero all its codes are the "
-                        "same. "
-                        "Centre the values first; or, if they are packed bytes, "
-                        f"{how_to('unpack_bits')}."
+                        "same. Centre the values first; or, if they are packed bytes, ",
+                        Remedy("unpack_bits", True, file) if file else "give them as uint8",
+                        ".",
                     )
                 )
             elif not ready:
@@ -168,11 +175,6 @@ class Features(ScoredSource):
         }
         return {"distance": others} | super().variations()
 
-    def diagnostics(self) -> Iterator[tuple[str, Source]]:
-        for distance, source in self.variations()["distance"].items():
-            yield f"It would fit with the distance {distance}.", source
-        yield from super().diagnostics()
-
 
 def checked_distance(distance: str) -> str:
     if str(distance).lower() not in DISTANCES:
@@ -188,26 +190,55 @@ def is_code(values: Array) -> bool:
     return all(((part == 1) | (part == low)).all() for part in (values[:1], values))
 
 
+def _use_queries_as_gallery(parts: Parts) -> None:
+    query = parts["gallery"] = parts["query"]
+    for what in ("labels", "ids", "cameras"):
+        own, other = parts.get(f"query_{what}"), parts.get(f"gallery_{what}")
+        if other and not (own and _say_the_same(own, other, what)):
+            raise InputError(
+                f"{other.name} gives {what} for a gallery, but there is no gallery. Add its "
+                f"features; or leave these {what} out, to rank {query.name} against itself."
+            )
+        if own:
+            parts[f"gallery_{what}"] = own
+    if "query_labels" not in parts and "truth" not in parts:
+        raise InputError(f"{query.name} alone needs labels or ground truth; or add a gallery.")
+
+
+def _say_the_same(one: Part, other: Part, what: str) -> bool:
+    if what == "ids":
+        return np.array_equal(read_ids(one), read_ids(other))
+    mine, theirs = read_labels(one), read_labels(other)
+    return np.array_equal(mine.item, theirs.item) and np.array_equal(mine.label, theirs.label)
+
+
 def _both_by_columns(grids: list[Grid], labels: list[Part]) -> bool:
     """True if both sides are stored dimensions × items, as MATLAB code often has them."""
-    sizes = [read_labels(part).size for part in labels]
     heights, widths = ([grid.values.shape[axis] for grid in grids] for axis in (0, 1))
-    return heights != sizes and widths == sizes and heights[0] == heights[1]
+    if heights[0] != heights[1]:
+        return False
+    sizes = [read_labels(as_labels(part, heights[0])).size for part in labels]
+    return heights != sizes and widths == sizes
 
 
-def _check_widths(query: Grid, gallery: Grid) -> None:
+def _check_widths(grids: list[Grid], files: list[str | None]) -> None:
+    query, gallery = grids
     one, other = query.values.shape, gallery.values.shape
     if one[1] == other[1]:
         return
-    hint = ""
+    turn = [correction(file, "transpose") for file in files]
+    hint: list[str | Remedy] = []
     if one[0] == other[0] and one[0] < max(one[1], other[1]):
-        hint = f" Are both transposed? If so, {how_to('transpose')}."
+        hint = [" Are both transposed? If so, ", turn[0], ", and likewise the other."]
     elif one[1] == other[0] or one[0] == other[1]:
-        turned = gallery if one[1] == other[0] else query
-        hint = f" Is {turned.name} transposed? If so, {how_to('transpose')}."
+        side = int(one[1] == other[0])
+        hint = [f" Is {grids[side].name} transposed? If so, ", turn[side], "."]
     elif 8 * min(one[1], other[1]) == max(one[1], other[1]):
-        hint = f" If one holds packed bits, {how_to('unpack_bits')}."
+        side = int(other[1] < one[1])
+        unpack = Remedy("unpack_bits", True, files[side]) if files[side] else "unpack them"
+        hint = [f" If {grids[side].name} holds packed bits, ", unpack, "."]
     raise InputError(
         f"{query.name} is {shape_of(one)} and {gallery.name} is {shape_of(other)}, but queries and "
-        f"gallery need the same number of columns.{hint}"
+        "gallery need the same number of columns.",
+        *hint,
     )

@@ -1,6 +1,6 @@
 """What the sources with a gallery share: two sides, ground truth or labels, and a direction."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
@@ -10,16 +10,17 @@ import pyarrow as pa
 
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
-from ..formatting import quoted
-from ..io.opening import part_of
+from ..formatting import counted, quoted
+from ..io.objects import unbatched
+from ..io.parts import Part
 from ..io.table import Column
 from ..io.truth import Pairs, assumed_truth, read_truth
 from ..lazy import lazy
-from ..notes import Note
+from ..notes import Note, Remedy
 from ..ragged import Array
 from ..ranking.hits import Judgments
+from .arguments import Arguments
 from .base import Source
-from .diagnostics import mended_labels, mended_truths
 from .digest import digest_of, pairs_digest
 from .relevance import LabelRelevance, PairRelevance, comparable
 from .sides import Side
@@ -32,20 +33,24 @@ BLOCK_CELLS = 1 << 20
 
 
 class GallerySource(Source):
-    # The queries are the gallery's own items; `_leaves_self_out` if the user said so.
-    _same_items = False
-    _leaves_self_out = False
+    _leaves_self_out = False  # the user gave no gallery but the queries
 
     def __init__(
-        self, rows: Side, columns: Side, truth: Any, direction: str, notes: list[str]
+        self,
+        arguments: Arguments,
+        rows: Side,
+        columns: Side,
+        truth: Part | None,
+        direction: str,
+        notes: list[str],
     ) -> None:
-        super().__init__()
+        super().__init__(arguments)
         if direction not in DIRECTIONS:
             raise InputError(f'direction must be "rows" or "columns", not {quoted(direction)}.')
-        self.direction, self._rows, self._columns = direction, rows, columns
+        self.direction, self.rows, self.columns = direction, rows, columns
         self._notes = [*notes, *rows.notes(), *columns.notes()]
         self._truth_given = truth is not None
-        self._truth: Pairs | None = None
+        self.truth: Pairs | None = None
         for what in ("labels", "cameras"):
             if (getattr(rows, what) is None) != (getattr(columns, what) is None):
                 given = getattr(rows, what) or getattr(columns, what)
@@ -57,34 +62,44 @@ class GallerySource(Source):
                 raise InputError(
                     f"The camera ids in {rows.cameras.name} need labels to go with them."
                 )
-            given = None if truth is None else part_of(truth, "truth")
-            self._truth = (
-                read_truth(given, rows, columns) if given else assumed_truth(rows, columns)
+            self.truth = (
+                read_truth(unbatched(truth, rows.size), rows, columns)
+                if truth
+                else assumed_truth(rows, columns)
             )
         elif truth is not None:
             raise InputError(
                 "Give either ground truth or labels, not both: each says what is relevant."
             )
-        self.default_preset = "image-text" if self._truth else "reid" if rows.cameras else "hashing"
+        self.default_preset = "image-text" if self.truth else "reid" if rows.cameras else "hashing"
         self._relevance  # noqa: B018  (labels that do not fit each other fail here, at the door)
+
+    def _summary(self) -> list[str]:
+        judged = "labels" if self.truth is None else counted(len(self.truth.row), "relevant pair")
+        return [counted(self.gallery.size, "item"), judged]
+
+    @property
+    @abstractmethod
+    def _same_items(self) -> bool:
+        """True if the queries seem to be the gallery's own items."""
 
     @property
     def queries(self) -> Side:
-        return self._rows if self.direction == "rows" else self._columns
+        return self.rows if self.direction == "rows" else self.columns
 
     @property
     def gallery(self) -> Side:
-        return self._columns if self.direction == "rows" else self._rows
+        return self.columns if self.direction == "rows" else self.rows
 
     @property
     def has_labels(self) -> bool:
-        return self._truth is None
+        return self.truth is None
 
     @lazy
     def _relevance(self) -> PairRelevance | LabelRelevance:
-        if self._truth is None:
+        if self.truth is None:
             return LabelRelevance(*(s.labels for s in (self.queries, self.gallery) if s.labels))
-        pairs = self._truth if self.direction == "rows" else self._truth.transposed()
+        pairs = self.truth if self.direction == "rows" else self.truth.transposed()
         return PairRelevance(pairs, self.gallery.size)
 
     @lazy
@@ -97,8 +112,8 @@ class GallerySource(Source):
 
     def _judgments_digest(self) -> str:
         sides = self.queries, self.gallery
-        if self._truth is not None:
-            pairs = self._truth if self.direction == "rows" else self._truth.transposed()
+        if self.truth is not None:
+            pairs = self.truth if self.direction == "rows" else self.truth.transposed()
             query, item = (
                 np.append(side.names.astype(str), outside[::-1]) if outside else side.names
                 for side, outside in zip(
@@ -140,7 +155,9 @@ class GallerySource(Source):
             notes.append(
                 Note.warning(
                     "The queries seem to be the gallery itself, so each is its own nearest item. "
-                    "To leave it out, set identical=drop."
+                    "To leave it out, ",
+                    Remedy("identical", "drop"),
+                    ".",
                 )
             )
         return notes
@@ -151,7 +168,7 @@ class GallerySource(Source):
             choices["ties"].remove("id")
         if (self.has_labels or self._truth_given) and self._could_hold_queries():
             choices["identical"] = list(SWITCHES["identical"].meanings)
-        if self._rows.cameras:
+        if self.rows.cameras:
             choices["cameras"] = list(SWITCHES["cameras"].meanings)
         if self.has_labels:
             choices["average"] = list(SWITCHES["average"].meanings)
@@ -160,17 +177,17 @@ class GallerySource(Source):
         return choices
 
     def _could_hold_queries(self) -> bool:
-        if self._rows.ids is None or self._columns.ids is None:
-            return self._rows.size == self._columns.size
+        if self.rows.ids is None or self.columns.ids is None:
+            return self.rows.size == self.columns.size
         return bool((self._own_item >= 0).any())
 
     def _adapted(self, preset: str, conventions: Conventions) -> Conventions:
         if self._leaves_self_out or (self._same_items and preset == "metric-learning"):
             conventions = replace(conventions, identical="drop")
-        return conventions if self._rows.cameras else super()._adapted(preset, conventions)
+        return conventions if self.rows.cameras else super()._adapted(preset, conventions)
 
     def _fold_problem(self, folds: int) -> str | None:
-        pairs, rows, columns = self._truth, self._rows.size, self._columns.size
+        pairs, rows, columns = self.truth, self.rows.size, self.columns.size
         if pairs is None:
             return "needs pairs as ground truth, not labels"
         if rows % folds or columns % folds:
@@ -181,6 +198,15 @@ class GallerySource(Source):
             row, column = pairs.row[crossing][0], pairs.column[crossing][0]
             return f"must keep pairs in one part, but row {row} goes with column {column}"
         return None
+
+    def check(self, conventions: Conventions) -> None:
+        if conventions.ties == "id" and self.gallery.ids is None:
+            raise InputError(
+                f"For ties=id, {self.name} needs ids for its items. Give them, or ",
+                Remedy("ties", "index"),
+                ".",
+            )
+        super().check(conventions)
 
     def check_folds(self, folds: int) -> None:
         if problem := self._fold_problem(folds):
@@ -217,22 +243,6 @@ class GallerySource(Source):
         items = np.flatnonzero(grades[0] if removed is None else grades[0] * ~removed[0])
         return items, grades[0, items].astype(np.float64)
 
-    def diagnostics(self) -> Iterator[tuple[str, Source]]:
-        rows, columns = self._rows, self._columns
-        if self._truth is not None:
-            for advice, pairs in mended_truths(
-                self._truth, self._truth_given, rows.size, columns.size
-            ):
-                yield advice, self.varied(_truth=pairs)
-        elif rows.labels and columns.labels:
-            for advice, one, other in mended_labels(rows.labels, columns.labels):
-                yield (
-                    advice,
-                    self.varied(
-                        _rows=replace(rows, labels=one), _columns=replace(columns, labels=other)
-                    ),
-                )
-
     @lazy
     def _own_item(self) -> Array:
         """For each query, itself in the gallery: by id, or else by index. -1 if it is not there."""
@@ -259,7 +269,11 @@ class GallerySource(Source):
         """A block's grades, the items removed from its rankings, and its judgments."""
         graded = self._relevance.of(rows)
         grades, removed = graded.grades, None
-        tallies = [(graded.owner, graded.grade, graded.count)]
+        # The whole gallery is judged: whatever is not relevant has grade 0.
+        queries = np.arange(len(grades))
+        relevant = np.bincount(graded.owner, graded.count, len(grades)).astype(np.int64)
+        irrelevant = self.gallery.size // conventions.folds - relevant + graded.outside
+        tallies = [(graded.owner, graded.grade, graded.count), (queries, 0 * queries, irrelevant)]
         if conventions.cameras == "drop" or conventions.identical != "keep":
             removed = np.zeros(grades.shape, dtype=bool)
             if conventions.cameras == "drop":
@@ -267,7 +281,8 @@ class GallerySource(Source):
             present = np.flatnonzero(self._own_item[rows] >= 0)
             itself = present, self._own_item[rows][present]
             removed[itself] |= conventions.identical == "drop"
-            owner, item = np.divmod(np.flatnonzero(removed & (grades > 0)), grades.shape[1])
+            # What is dropped leaves the judgments too; what is hidden leaves only the ranking.
+            owner, item = np.divmod(np.flatnonzero(removed), grades.shape[1])
             tallies.append((owner, grades[owner, item], np.full(len(owner), -1)))
             removed[itself] |= conventions.identical == "hide"
         owner, grade, count = map(np.concatenate, zip(*tallies, strict=True))

@@ -1,6 +1,5 @@
 """A similarity or distance matrix."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,11 @@ from ..errors import InputError
 from ..formatting import shape_of
 from ..io.axes import Axis
 from ..io.grid import Grid, read_grid
-from ..io.opening import part_of
+from ..io.objects import Data, as_entries
 from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.scoring import PrecomputedScorer, Scorer, is_whole
+from .arguments import opened
 from .base import Source
 from .scored import ScoredSource
 from .sides import Side
@@ -33,6 +33,9 @@ class Matrix(ScoredSource):
     is a second matrix for the other direction, with its own queries in its rows. The ``query_…``
     arguments describe the rows, and the ``gallery_…`` ones the columns.
 
+    Arrays and tensors are not copied: each evaluation uses what they hold at that moment. To keep
+    the values of now, pass a copy. Files, data frames, lists and lists of batches are read once.
+
     >>> from rankscope import metrics
     >>> source = metrics.Matrix([[0.9, 0.1], [0.8, 0.2]])
     >>> metrics.evaluate(source, ["Recall@1"]).means
@@ -43,25 +46,38 @@ class Matrix(ScoredSource):
 
     def __init__(
         self,
-        scores: Any,
-        truth: Any = None,
+        scores: Data,
+        truth: Data | None = None,
         direction: str = "rows",
         distances: bool = False,
         *,
-        reverse: Any = None,
-        query_labels: Any = None,
-        gallery_labels: Any = None,
-        query_ids: Any = None,
-        gallery_ids: Any = None,
-        query_cameras: Any = None,
-        gallery_cameras: Any = None,
+        reverse: Data | None = None,
+        query_labels: Data | None = None,
+        gallery_labels: Data | None = None,
+        query_ids: Data | None = None,
+        gallery_ids: Data | None = None,
+        query_cameras: Data | None = None,
+        gallery_cameras: Data | None = None,
     ) -> None:
-        grid = read_grid(part_of(scores, "scores"))
+        arguments, parts = opened(
+            {
+                "scores": scores,
+                "reverse": reverse,
+                "query_labels": query_labels,
+                "gallery_labels": gallery_labels,
+                "query_ids": query_ids,
+                "gallery_ids": gallery_ids,
+                "query_cameras": query_cameras,
+                "gallery_cameras": gallery_cameras,
+                "truth": as_entries(truth),
+            }
+        )
+        grid = read_grid(parts["scores"])
         self.name, self._values, self.distances = grid.name, grid.values, bool(distances)
         notes = list(grid.notes)
         self._reverse = grid.values.T
         if reverse is not None:
-            other = read_grid(part_of(reverse, "reverse"))
+            other = read_grid(parts["reverse"])
             self._reverse = _reverse_of(grid, other)
             notes += [
                 *other.notes,
@@ -70,22 +86,21 @@ class Matrix(ScoredSource):
 
         height, width = grid.values.shape
         if gallery_labels is None and query_labels is not None and height == width:
-            gallery_labels = query_labels
-            gallery_cameras = query_cameras if gallery_cameras is None else gallery_cameras
+            parts["gallery_labels"] = parts["query_labels"]
+            if query_cameras is not None:
+                parts.setdefault("gallery_cameras", parts["query_cameras"])
         rows = Axis(height, grid.row_ids, grid.name, "row")
         columns = Axis(width, grid.column_ids, grid.name, "column")
-        super().__init__(
-            Side.read(rows, "query", query_ids, query_labels, query_cameras),
-            Side.read(columns, "gallery", gallery_ids, gallery_labels, gallery_cameras),
-            truth,
-            direction,
-            notes,
-        )
+        sides = Side.read(rows, "query", parts), Side.read(columns, "gallery", parts)
+        super().__init__(arguments, *sides, parts.get("truth"), direction, notes)
 
-    @lazy
+    def options(self) -> dict[str, Any]:
+        return {"direction": self.direction, "distances": self.distances}
+
+    @property
     def _same_items(self) -> bool:
         """True if both sides have the same labels, and each row scores its own column best."""
-        query, gallery = self._rows.labels, self._columns.labels
+        query, gallery = self.rows.labels, self.columns.labels
         if query is None or gallery is None or query.size != gallery.size:
             return False
         sample = self._values[:_SAMPLE_ROWS]
@@ -119,11 +134,6 @@ class Matrix(ScoredSource):
     def variations(self) -> dict[str, dict[str, Source]]:
         flipped: Source = self.varied(distances=not self.distances)
         return {"values": {flipped.facts()["values"]: flipped}} | super().variations()
-
-    def diagnostics(self) -> Iterator[tuple[str, Source]]:
-        other = "similarities (higher is better)" if self.distances else "distances (--distances)"
-        yield f"It would fit if the values were {other}.", self.varied(distances=not self.distances)
-        yield from super().diagnostics()
 
 
 def _reverse_of(scores: Grid, reverse: Grid) -> Array:

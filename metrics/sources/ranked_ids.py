@@ -1,6 +1,7 @@
 """The top gallery indices of each query, as a nearest-neighbour search returns them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,21 +10,29 @@ from .. import ragged
 from ..conventions import Conventions
 from ..errors import InputError
 from ..formatting import counted, shape_of
+from ..io import limits
 from ..io.axes import Axis, checked_indices
-from ..io.grid import read_grid
-from ..io.labels import read_labels
-from ..io.opening import part_of
+from ..io.grid import Grid, read_grid
+from ..io.labels import read_ids, read_labels
+from ..io.objects import Data, as_entries, unbatched
+from ..io.truth import items_named
+from ..lazy import lazy
+from ..ragged import Array
 from ..ranking.hits import Hits, Judgments, Needs, locate
 from ..ranking.lists import Lists
 from ..threads import spans
+from .arguments import Parts, opened
 from .gallery import BLOCK_CELLS, GallerySource
-from .sides import Side
+from .sides import Side, as_labels
 
 _PADDING = -1
 
 
 class RankedIds(GallerySource):
-    """Gallery indices, queries × k and the best first, with labels for both sides.
+    """Gallery indices, queries × k and the best first, with labels for both sides or ``truth``.
+
+    ``truth`` and the other keywords are those of :class:`Matrix`. With truth and no
+    ``gallery_ids``, the gallery is taken to end at the highest index that is named.
 
     -1 pads a short list, as in FAISS. A k × queries matrix is recognised by the number of query
     labels. For indices that count from 1, pass ``metrics.read(path, from_one=True)``.
@@ -34,31 +43,46 @@ class RankedIds(GallerySource):
     {'P@2': 0.5}
     """
 
-    def __init__(self, ids: Any, query_labels: Any, gallery_labels: Any) -> None:
-        part = part_of(ids, "ids")
-        grid = read_grid(part)
-        labels = [part_of(query_labels, "query_labels"), part_of(gallery_labels, "gallery_labels")]
-        query, gallery = map(read_labels, labels)
+    def __init__(
+        self,
+        ids: Data,
+        query_labels: Data | None = None,
+        gallery_labels: Data | None = None,
+        *,
+        truth: Data | None = None,
+        query_ids: Data | None = None,
+        gallery_ids: Data | None = None,
+        query_cameras: Data | None = None,
+        gallery_cameras: Data | None = None,
+    ) -> None:
+        arguments, parts = opened(
+            {
+                "ids": ids,
+                "query_labels": query_labels,
+                "gallery_labels": gallery_labels,
+                "query_ids": query_ids,
+                "gallery_ids": gallery_ids,
+                "query_cameras": query_cameras,
+                "gallery_cameras": gallery_cameras,
+                "truth": as_entries(truth),
+            }
+        )
+        part = parts["ids"]
+        grid = _by_rows(read_grid(part), parts)
         self.name, notes = grid.name, list(grid.notes)
-        if len(grid.values) != query.size:
-            if grid.values.shape[1] != query.size:
-                raise InputError(
-                    f"{grid.name} is {shape_of(grid.values.shape)}, but {query.name} has labels "
-                    f"for {counted(query.size, 'query')}."
-                )
-            grid = grid.transposed()
+        rows = Side.read(Axis(len(grid.values), grid.row_ids, grid.name, "row"), "query", parts)
+        items = _gallery_of(grid.values, rows, parts)
+        if gallery_labels is None and gallery_ids is None:
             notes.append(
-                f"{grid.name} was read with a query in each column, as only that fits the labels."
+                f"The gallery is taken to have {counted(items.size, 'item')}, as {grid.name} and "
+                "the ground truth name no more. If it has more, add their ids."
             )
-
-        rows = Axis(query.size, grid.row_ids, grid.name, "row")
-        items = Axis(gallery.size, None, gallery.name, "item")
         listed = grid.values.astype(np.float64) != _PADDING
         item = checked_indices(
             grid.name, grid.values[listed], items, int(part.read_options.from_one)
         )
         row = np.nonzero(listed)[0]
-        first = np.sort(np.unique(row * gallery.size + item, return_index=True)[1])
+        first = np.sort(np.unique(row * items.size + item, return_index=True)[1])
         self.repeats = len(item) - len(first)
         if self.repeats:
             notes.append(
@@ -68,23 +92,22 @@ class RankedIds(GallerySource):
             notes.append(
                 f"{grid.name} never lists item 0. It was read as counting from 0 all the same."
             )
-        self._row, self._item, self._depth = row[first], item[first], grid.values.shape[1]
-        sides = (
-            Side.read(rows, "query", None, labels[0], None),
-            Side.read(items, "gallery", None, labels[1], None),
-        )
-        super().__init__(*sides, None, "rows", notes)
+        self._row, self.item, self._depth = row[first], item[first], grid.values.shape[1]
+        columns = Side.read(items, "gallery", parts)
+        super().__init__(arguments, rows, columns, parts.get("truth"), "rows", notes)
+
+    @property
+    def _same_items(self) -> bool:
+        if not self.has_labels or self.rows.size != self.columns.size:
+            return False
         tops = ragged.run_starts(self._row)
-        self._same_items = (
-            query.size == gallery.size
-            and (self._item[tops] == self._row[tops]).sum() > 0.9 * query.size
-        )
+        return bool((self.item[tops] == self._row[tops]).sum() > 0.9 * self.rows.size)
 
     @property
     def longest(self) -> int:
         return int(self._depth)
 
-    @property
+    @lazy
     def cut(self) -> int | None:
         depth = int(np.bincount(self._row).max(initial=0))
         return depth if depth < self.gallery.size else None
@@ -93,32 +116,28 @@ class RankedIds(GallerySource):
         return {"input": "ranked-ids"}
 
     def headline(self, ks: list[int]) -> list[str]:
-        # A list that is cut short has no mAP over the whole gallery.
-        return super().headline(ks)[1:]
+        # A list that is cut short has no mAP over the whole gallery, and may lack a first hit.
+        return [label for label in super().headline(ks) if "@" in label]
 
     def choices(self) -> dict[str, list[Any]]:
         return {k: v for k, v in super().choices().items() if k not in ("ties", "precision")}
 
-    def diagnostics(self) -> Iterator[tuple[str, Any]]:
-        lower = self.varied(_item=np.maximum(self._item - 1, 0))
-        yield "It would fit if the indices counted from 1 (--from-one).", lower
-        yield from super().diagnostics()
+    def _fold_problem(self, folds: int) -> str:
+        return "needs to be a matrix or features with pairs"
 
     def tiles(self) -> list[slice]:
-        return spans(self._rows.size, 16 * BLOCK_CELLS // self._columns.size)
+        return spans(self.rows.size, 16 * BLOCK_CELLS // self.columns.size)
 
     def _listed(self, rows: slice, conventions: Conventions) -> tuple[Lists, Judgments]:
         grades, removed, judgments = self._marks(rows, conventions)
         own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
-        row, item = self._row[own] - rows.start, self._item[own]
-        size = np.full(len(grades), self._columns.size)
+        row, item = self._row[own] - rows.start, self.item[own]
         if removed is not None:
             kept = ~removed[row, item]
-            row, item, size = row[kept], item[kept], size - removed.sum(axis=1)
+            row, item = row[kept], item[kept]
         offsets, unscored = ragged.offsets_by(row, len(grades)), np.full(len(row), np.nan)
         lists = Lists(offsets, item, np.arange(len(row)), unscored, grades[row, item].astype(float))
-        # The labels judge the whole gallery: whatever is not relevant has grade 0.
-        return lists, judgments.filled_to(size)
+        return lists, judgments
 
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
         lists, judgments = self._listed(tile, conventions)
@@ -127,3 +146,37 @@ class RankedIds(GallerySource):
 
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
         yield self._listed(rows, conventions)[0].cut(depth)
+
+
+def _by_rows(grid: Grid, parts: Parts) -> Grid:
+    """With a query in each row, as the labels of the queries tell."""
+    if "query_labels" not in parts:
+        if "truth" in parts:
+            return grid
+        raise InputError(
+            f"{grid.name} needs labels for the queries and the gallery, or ground truth."
+        )
+    query = read_labels(as_labels(parts["query_labels"], len(grid.values)))
+    if len(grid.values) == query.size:
+        return grid
+    if grid.values.shape[1] != query.size:
+        raise InputError(
+            f"{grid.name} is {shape_of(grid.values.shape)}, but {query.name} has labels "
+            f"for {counted(query.size, 'query')}."
+        )
+    note = f"{grid.name} was read with a query in each column, as only that fits the labels."
+    return replace(grid.transposed(), notes=(*grid.notes, note))
+
+
+def _gallery_of(listed: Array, rows: Axis, parts: Parts) -> Axis:
+    """The lists do not say how large the gallery is, so its ids, labels or the truth must."""
+    highest = int(np.max(listed, where=np.isfinite(listed), initial=0))
+    least = highest + 1 - parts["ids"].read_options.from_one
+    if ids := parts.get("gallery_ids"):
+        return Axis(len(read_ids(unbatched(ids, least, or_more=True))), None, ids.name, "item")
+    if "gallery_labels" in parts or "truth" not in parts:
+        labels = read_labels(as_labels(parts["gallery_labels"], least, or_more=True))
+        return Axis(labels.size, None, labels.name, "item")
+    size = max(least, items_named(unbatched(parts["truth"], rows.size), rows))
+    limits.check_unpacked(rows.owner, 8 * size)
+    return Axis(size, None, f"the gallery of {rows.owner}", "item")

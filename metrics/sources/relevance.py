@@ -24,6 +24,7 @@ class Graded:
     owner: Array
     grade: Array
     count: Array
+    outside: Array | int = 0  # how many of each query's are not in the gallery
 
 
 class PairRelevance:
@@ -56,7 +57,8 @@ class PairRelevance:
         grades = np.zeros((rows.stop - rows.start, self._size), dtype=grade.dtype)
         inside = item >= 0
         grades[owner[inside], item[inside]] = grade[inside]
-        return Graded(grades, owner, grade, np.ones(len(owner), dtype=np.int64))
+        outside = np.bincount(owner[~inside], minlength=len(grades))
+        return Graded(grades, owner, grade, np.ones(len(owner), dtype=np.int64), outside)
 
 
 class LabelRelevance:

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..formatting import a_few, counted
 from ..io.entries import Entries, coded, read_qrels, read_run
 from ..io.judgments import merged, read_judgments
-from ..io.opening import part_of
+from ..io.objects import Data, by_query
 from ..io.parts import Part
 from ..io.records import Log
 from ..io.table import Column, joined
@@ -24,6 +24,7 @@ from ..ragged import Array
 from ..ranking.hits import Hits, Judgments, Needs, locate
 from ..ranking.lists import Lists
 from ..threads import in_order
+from .arguments import opened
 from .base import Source
 from .digest import qrels_digest
 from .listing import Judged, listing_of, pieces_of
@@ -54,12 +55,14 @@ class Run(Source):
 
     default_preset = "rag"
 
-    def __init__(self, run: Any, qrels: Any, *, judgments: Any = None) -> None:
-        super().__init__()
-        ranked, self.log = _read(part_of(run, "run"))
+    def __init__(self, run: Data, qrels: Data, *, judgments: Data | None = None) -> None:
         more = judgments if isinstance(judgments, list | tuple) else [judgments]
-        additions = [read_judgments(part_of(one, "judgments")) for one in more if one is not None]
-        self.qrels = judged = merged(read_qrels(part_of(qrels, "qrels")), additions)
+        given = {"run": run, "qrels": qrels} | {f"judgments:{n}": one for n, one in enumerate(more)}
+        arguments, parts = opened({key: by_query(data) for key, data in given.items()})
+        super().__init__(arguments)
+        ranked, self.log = _read(parts["run"])
+        additions = [read_judgments(parts[key]) for key in parts if key.startswith("judgments")]
+        self.qrels = judged = merged(read_qrels(parts["qrels"]), additions)
         self.name = ranked.name
         self._notes = [*ranked.notes, *judged.notes]
 
@@ -84,6 +87,10 @@ class Run(Source):
         fields = dict(ranked.roles)
         self._sign = -1 if "distance" in fields and "score" not in fields else 1
         self._notes += self._doubts(len(ranked.queries), judged.name)
+
+    def _summary(self) -> list[str]:
+        results, judgments = len(self._listing.doc), len(self._judged.doc)
+        return [counted(results, "ranked document"), counted(judgments, "judgment")]
 
     def _doubts(self, queries: int, qrels: str) -> Iterator[str]:
         listing, judged_docs = self._listing, self._judged.doc

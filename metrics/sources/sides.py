@@ -1,7 +1,7 @@
 """The queries or the gallery, with what is known of their items: ids, labels and cameras."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from ..errors import InputError
 from ..formatting import counted
 from ..io.axes import Axis
 from ..io.labels import Labels, fitted, read_ids
-from ..io.opening import part_of
+from ..io.objects import unbatched
+from ..io.parts import Part
 from ..ragged import Array
 
 
@@ -19,11 +20,11 @@ class Side(Axis):
     cameras: Labels | None = None
 
     @classmethod
-    def read(cls, axis: Axis, role: str, ids: Any, labels: Any, cameras: Any) -> "Side":
-        """``role`` is "query" or "gallery"; the rest are the user's arguments, or None."""
+    def read(cls, axis: Axis, role: str, parts: Mapping[str, Part]) -> "Side":
+        """From the arguments whose names begin with ``role``, which is "query" or "gallery"."""
         known = axis.ids
-        if ids is not None:
-            part = part_of(ids, f"{role}_ids")
+        if ids := parts.get(f"{role}_ids"):
+            part = unbatched(ids, axis.size)
             known = read_ids(part)
             if len(known) != axis.size:
                 raise InputError(
@@ -32,10 +33,8 @@ class Side(Axis):
                 )
         owner = f"{axis.owner} (in {axis.noun}s)"
         read_labels, read_cameras = (
-            None
-            if data is None
-            else fitted(part_of(data, f"{role}_{what}"), axis.size, known, owner)
-            for what, data in (("labels", labels), ("cameras", cameras))
+            None if data is None else fitted(as_labels(data, axis.size), axis.size, known, owner)
+            for data in (parts.get(f"{role}_labels"), parts.get(f"{role}_cameras"))
         )
         if read_cameras and not np.array_equal(np.sort(read_cameras.item), np.arange(axis.size)):
             raise InputError(f"{read_cameras.name} must give exactly one camera for each item.")
@@ -55,3 +54,13 @@ class Side(Axis):
         if labels and labels.label.dtype.kind == "i" and (labels.label == -1).any():
             notes.append(f"{labels.name}: the label -1 is taken as a class like any other.")
         return notes
+
+
+def as_labels(part: Part, size: int, or_more: bool = False) -> Part:
+    """Labels in memory mean the same as an array, as lists and in batches."""
+    part = unbatched(part, size, or_more)
+    values = part.content
+    if part.form or not isinstance(values, np.ndarray) or values.dtype.kind not in "iu":
+        return part
+    several_classes = values.ndim == 2 and min(values.shape) > 1 and values.max() > 1
+    return replace(part, content=values.tolist()) if several_classes else part

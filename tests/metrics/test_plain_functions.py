@@ -2,10 +2,12 @@ import copy
 from math import log2
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
 from metrics import InputError, features, matrix, runs
+from tests.metrics.sources.containers import CONTAINERS
 
 SCORES = [[0.5, 0.5, 0.1], [0.2, 0.9, 0.9], [0.3, 0.1, 0.2]]
 GRADES = {"d2": 3, "d4": 1, "d9": 2, "d5": 0}
@@ -15,6 +17,35 @@ RANKING = ["d1", "d2", "d3", "d4"]
 @pytest.mark.parametrize("form", [list, np.array, lambda rows: tuple(rows)])
 def test_ranks_count_from_zero_and_ties_go_to_the_lower_index(form):
     assert matrix.ranks(form(SCORES), form([1, 1, 1])) == [1, 0, 2]
+
+
+@pytest.mark.parametrize("form", CONTAINERS.values(), ids=CONTAINERS)
+@pytest.mark.parametrize(
+    ("truth", "ranks"),
+    [
+        ([[0, 3], [1, 4], [2, 5]], [0, 0, 0]),
+        ([[0, 3, 1], [1, 4, 2], [2, 5, 1]], [0, 0, 0]),
+        ([[1], [1], [1]], [1, 0, 2]),
+        ([3, 1, 0], [3, 0, 1]),
+        ([[0, 1], [0, 3], [1, 1], [2, 0]], [1, 0, 1]),  # pairs: there are more than queries
+        (np.eye(3, 6, 1, dtype=int).tolist(), [1, 2, 3]),
+    ],
+)
+def test_ground_truth_means_the_same_in_any_container(form, truth, ranks):
+    assert matrix.ranks(np.eye(3, 6), form(truth)) == ranks
+
+
+@pytest.mark.parametrize(
+    "form", [pd.Series, lambda rows: pd.DataFrame(map(pd.Series, rows)), CONTAINERS["tensors"]]
+)
+def test_entries_of_unequal_length(form):
+    assert matrix.ranks(np.eye(3, 6), form([[4, 3], [1], [5, 0, 4]])) == [3, 0, 1]
+
+
+@pytest.mark.parametrize("form", CONTAINERS.values(), ids=CONTAINERS)
+def test_rankings_in_any_container(form):
+    assert runs.mrr(form([7, 8, 9]), form([8, 9])) == 0.5
+    assert runs.evaluate(pd.Series({"q": [7, 8]}), {"q": form([8, 9])}, 2)["recall"] == 0.5
 
 
 def test_recall_is_rounded_and_keeps_the_order_of_ks():

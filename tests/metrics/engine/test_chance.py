@@ -26,9 +26,9 @@ QUERY, GALLERY = LABELS[::3], np.delete(LABELS, np.s_[::3])
 @pytest.mark.parametrize(
     ("source", "advice"),
     [
-        (Matrix(-SCORES), "if the values were distances"),
+        (Matrix(-SCORES), "(lower is better). If so, pass distances=True."),
         (Matrix(SCORES, distances=True), "if the values were similarities"),
-        (Matrix(SCORES[:199], np.arange(1, 200)), "does it count from 1?"),
+        (Matrix(SCORES[:199], np.arange(1, 200)), "counted from 1. If so, subtract 1."),
         (Matrix(SCORES[:, ORDER], ORDER), "ground truth transposed"),
         (Matrix(np.hstack([SCORES] * 3)), "200 places apart"),
         (Matrix(SCORES[ORDER]), "same order"),

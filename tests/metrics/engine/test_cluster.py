@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import metrics
 from metrics.cli.main import main
+from metrics.engine import cluster as on_dask
 
 MEASURES = ["AP", "nDCG@10", "MedianRank"]
 
@@ -84,6 +86,17 @@ def test_workers_read_the_files_themselves_and_notice_a_change(cluster, save):
     save("other.json", {"q": ["b"]})
     with pytest.raises(metrics.InputError, match=r"other\.json, or another one"):
         metrics.evaluate(source, "RR", scheduler=cluster.scheduler_address)
+
+
+@pytest.mark.parametrize(
+    ("module", "said"),
+    [("rankscope_is_absent", "cannot import Rankscope"), ("metrics.version", "has Rankscope")],
+)
+def test_a_cluster_without_this_rankscope_is_told_so(cluster, save, monkeypatch, module, said):
+    monkeypatch.setattr(on_dask, "version", SimpleNamespace(__name__=module, __version__="0.0"))
+    source = metrics.Matrix(save("s.npy", np.eye(2)))
+    with pytest.raises(metrics.InputError, match=f"scheduler at .* {said}.* Install Rankscope 0.0"):
+        metrics.evaluate(source, scheduler=cluster.scheduler_address)
 
 
 def test_objects_and_wrong_addresses_are_refused(save):
