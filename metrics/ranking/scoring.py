@@ -2,16 +2,16 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ..notes import Note
 from ..ragged import Array
 from ..threads import spans
-
-DISTANCES = ("cosine", "hamming", "euclidean", "dot")
 
 _TILE_CELLS = 1 << 24
 _MOST_TILE_ROWS = 256
@@ -23,12 +23,26 @@ _WORDS_AT_ONCE = 1 << 18
 _FLOAT32_EXACT = 1 << 24
 _FLOAT32_SAFE_SQUARES = (1e-30, 1e30)
 
+# A product is rounded by about 1e-7 of the squared length in single precision, and 1e-16 in double.
+# The squared distance between neighbours must be well above that for their order to hold.
+_PROBES = 32
+_LEAST_SINGLE_SPACING = 1e-2
+_LEAST_PLAIN_SPACING = 1e-8
+_LEAST_CENTRED_SPACING = 1e-11
+_LEAST_POINT_SPACING = 1e-26  # below this, the coordinates themselves differ in their last digits
+_OUT_OF_PRECISION = (
+    "Precision ran out: many gallery vectors are so close together, for their length, that "
+    "rounding may decide their order. Look for a huge offset or scale in some dimensions, or for "
+    "near copies."
+)
+
 
 class Scorer(ABC):
     lower_is_better = False
 
     def __init__(self, queries: int, gallery: int) -> None:
         self.shape = (queries, gallery)
+        self.notes: list[Note] = []
 
     @property
     def tile_rows(self) -> int:
@@ -86,74 +100,200 @@ class Hamming(Scorer):
         return distances
 
 
-class Product(Scorer):
-    """Cosine, dot product and Euclidean distance, all from one matrix product.
+class ProductScorer(Scorer):
+    """Scores from one matrix product, in the quickest arithmetic that tells the items apart.
 
     A term that is the same for a query's whole row is left out, as it cannot change the order
-    and its rounding could make ties.
+    and its rounding could make ties. Where vectors lie close together for their length, as with
+    a large common offset, the product is widened to double precision, and then centred.
     """
 
-    def __init__(self, query: Array, gallery: Array, distance: str) -> None:
+    _single_will_do = True
+    _exact_below = 2.0**51  # the squared length up to which whole numbers are never rounded
+
+    def __init__(self, query: Array, gallery: Array) -> None:
         super().__init__(len(query), len(gallery))
-        self._query, self._gallery, self._distance = query, gallery, distance
-        self.lower_is_better = distance == "euclidean"
+        self._query, self._gallery = query, gallery
         self._squares = squared_norms(gallery)
         self._zeros = np.flatnonzero(self._squares == 0)
         self._whole = is_whole(query) and is_whole(gallery)
-        self._dtype = self._working_type()
         self._copies, self._originals = _repeated_rows(gallery)
+        self._centre: Array | None = None
+        squares = np.concatenate([squared_norms(query), self._squares])
+        self._dtype = self._working_type(squares)
+        if not (self._whole and squares.max() < self._exact_below):
+            self._sharpen()
+
+    @abstractmethod
+    def _from_products(self, products: Array, query: Array) -> Array:
+        """The scores of some queries, given their products with the gallery."""
 
     @property
     def tile_rows(self) -> int:
         # A thin tile spends its time on reading the gallery, not on multiplying.
         return max(super().tile_rows, min(_MOST_PRODUCT_CELLS // self.shape[1], _FEWEST_TILE_ROWS))
 
-    def _working_type(self) -> type[np.floating]:
-        squares = np.concatenate([squared_norms(self._query), self._squares])
+    def scores(self, tile: slice) -> Array:
+        query = self._query[tile]
+        scores = self._from_products(self._products(self._query_factor(query)), query)
+        # BLAS rounds equal rows differently by position, so a copy takes its original's score.
+        scores[:, self._copies] = scores[:, self._originals]
+        return scores
+
+    def _points(self, vectors: Array) -> Array:
+        """The vectors as this distance tells them apart."""
+        return vectors.astype(np.float64)
+
+    def _factor(self, vectors: Array) -> Array:
+        """The vectors as they are multiplied."""
+        if self._centre is None:
+            return np.require(vectors, self._dtype, "A")
+        centred: Array = self._points(vectors) - self._centre
+        return centred
+
+    def _query_factor(self, query: Array) -> Array:
+        return self._factor(query)
+
+    def _products(self, factor: Array) -> Array:
+        products = np.empty((len(factor), self.shape[1]), self._dtype)
+        with _single_threaded_blas():
+            for chunk in spans(self.shape[1], _GALLERY_CHUNK):
+                np.matmul(factor, self._factor(self._gallery[chunk]).T, out=products[:, chunk])
+        return products
+
+    def _nearness(self, products: Array) -> Array:
+        """Higher for the items whose points are nearer."""
+        nearness: Array = 2 * products - self._squares
+        return nearness
+
+    def _working_type(self, squares: Array) -> type[np.floating]:
         if self._whole:
             return np.float32 if squares.max() < _FLOAT32_EXACT / 4 else np.float64
         low, high = _FLOAT32_SAFE_SQUARES
         narrow = max(self._query.itemsize, self._gallery.itemsize) <= 4
         safe = ((squares == 0) | ((low < squares) & (squares < high))).all()
-        # |g|² − 2 q·g cancels digits, which single precision cannot spare.
-        return np.float32 if narrow and safe and self._distance != "euclidean" else np.float64
+        return np.float32 if narrow and safe and self._single_will_do else np.float64
 
-    def scores(self, tile: slice) -> Array:
-        query = np.require(self._query[tile], self._dtype, "A")
-        scores: Array = np.empty((len(query), self.shape[1]), self._dtype)
-        with _single_threaded_blas():
-            for chunk in spans(self.shape[1], _GALLERY_CHUNK):
-                gallery = np.require(self._gallery[chunk], self._dtype, "A")
-                np.matmul(query, gallery.T, out=scores[:, chunk])
-        if self._distance == "euclidean":
-            scores *= -2
-            scores += self._squares
-        elif self._distance == "cosine":
-            scores = self._cosines(scores)
-        # BLAS rounds equal rows differently by position, so a copy takes its original's score.
-        scores[:, self._copies] = scores[:, self._originals]
+    def _sharpen(self) -> None:
+        distinct = np.delete(np.arange(self.shape[1]), self._copies)
+        probes = distinct[:: -(-len(distinct) // min(_PROBES, self.tile_rows))]
+        spacing = self._spacing(probes)
+        if self._dtype is np.float32 and spacing < _LEAST_SINGLE_SPACING:
+            self._dtype = np.float64
+            spacing = self._spacing(probes)
+        if spacing >= _LEAST_PLAIN_SPACING:
+            return
+        # Each coordinate of the centre is one of the data's, so nearby values subtract exactly.
+        self._centre = np.quantile(self._points(self._gallery[probes]), 0.5, 0, method="lower")
+        chunks = spans(self.shape[1], _GALLERY_CHUNK)
+        self._squares = np.concatenate(
+            [squared_norms(self._factor(self._gallery[chunk])) for chunk in chunks]
+        )
+        if spacing < _LEAST_POINT_SPACING or self._spacing(probes) < _LEAST_CENTRED_SPACING:
+            self.notes.append(Note.warning(_OUT_OF_PRECISION))
+
+    def _spacing(self, probes: Array) -> float:
+        """For the more crowded of some items: (distance to the nearest other / own length)²."""
+        nearness = self._nearness(self._products(self._factor(self._gallery[probes])))
+        nearness[:, self._copies] = nearness[np.arange(len(probes)), probes] = -np.inf
+        own, other = (self._points(self._gallery[at]) for at in (probes, nearness.argmax(axis=1)))
+        gaps = squared_norms(own - other)
+        lengths = squared_norms(own if self._centre is None else own - self._centre)
+        spacings = np.full(len(probes), np.inf)
+        np.divide(gaps, lengths, out=spacings, where=(gaps > 0) & (lengths > 0))
+        return float(np.sort(spacings)[len(probes) // 4])
+
+
+class Dot(ProductScorer):
+    def _query_factor(self, query: Array) -> Array:
+        # Moving the gallery adds one term to a query's whole row; moving the query would not.
+        return np.require(query, self._dtype, "A")
+
+    def _from_products(self, products: Array, query: Array) -> Array:
+        return products
+
+    def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
+        known = scores.astype(np.float64)
+        if self._centre is not None:
+            known += (self._query[rows] @ self._centre)[row]
+        return known
+
+
+class Euclidean(ProductScorer):
+    lower_is_better = True
+    _single_will_do = False  # |g|² − 2 q·g cancels digits, which single precision cannot spare
+
+    def _from_products(self, products: Array, query: Array) -> Array:
+        products *= -2
+        products += self._squares
+        return products
+
+    def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
+        squares = squared_norms(self._factor(self._query[rows]))[row]
+        known: Array = np.sqrt(np.maximum(scores + squares, 0))
+        return known
+
+
+class Cosine(ProductScorer):
+    """Once centred, it ranks by the distance between unit vectors, which gives the same order."""
+
+    _exact_below = 2.0**26  # as their products are squared
+
+    def _points(self, vectors: Array) -> Array:
+        units: Array = vectors / np.sqrt(_or_one(squared_norms(vectors)))[:, None]
+        return units
+
+    def _nearness(self, products: Array) -> Array:
+        if self._centre is not None:
+            products = super()._nearness(products)
+        elif self._whole:
+            # One division of exact integers and no root: equal cosines come out exactly equal.
+            products = products.astype(np.float64)
+            products *= np.abs(products)
+            products /= _or_one(self._squares)
+        else:
+            products /= np.sqrt(_or_one(self._squares)).astype(products.dtype)
+        products[:, self._zeros] = -np.inf
+        return products
+
+    def _from_products(self, products: Array, query: Array) -> Array:
+        scores = self._nearness(products)
+        if self._centre is not None:
+            blank = ~query.any(axis=1)
+            scores[blank] = np.where(np.isinf(scores[blank]), -np.inf, 0)
         return scores
 
     def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
         known, squares = scores.astype(np.float64), squared_norms(self._query[rows])[row]
-        if self._distance == "euclidean":
-            known = np.sqrt(np.maximum(known + squares, 0))
-        elif self._distance == "cosine":
-            known = np.sign(known) * np.sqrt(np.abs(known)) if self._whole else known
-            known /= np.sqrt(np.where(squares == 0, 1, squares))
+        if self._centre is not None:
+            apart = squared_norms(self._factor(self._query[rows]))[row] - known
+            return np.where(squares == 0, known, 1 - apart / 2)
+        known = np.sign(known) * np.sqrt(np.abs(known)) if self._whole else known
+        known /= np.sqrt(_or_one(squares))
         return known
 
-    def _cosines(self, products: Array) -> Array:
-        squares = np.where(self._squares == 0, 1, self._squares)
-        if self._whole:
-            # One division of exact integers and no root: equal cosines come out exactly equal.
-            products = products.astype(np.float64)
-            products *= np.abs(products)
-            products /= squares
-        else:
-            products /= np.sqrt(squares).astype(products.dtype)
-        products[:, self._zeros] = -np.inf
-        return products
+
+@dataclass(frozen=True)
+class Distance:
+    title: str
+    scorer: Callable[[Array, Array], Scorer]  # from the queries and the gallery, a vector a row
+    on_bits: bool = False  # the vectors are first turned into boolean codes
+
+
+DISTANCES = {
+    "cosine": Distance("Cosine", Cosine),
+    "hamming": Distance("Hamming", Hamming, on_bits=True),
+    "euclidean": Distance("Euclidean", Euclidean),
+    "dot": Distance("Dot product", Dot),
+}
+
+
+def Product(query: Array, gallery: Array, distance: str) -> Scorer:  # noqa: N802
+    return DISTANCES[distance].scorer(query, gallery)
+
+
+def _or_one(squares: Array) -> Array:
+    return np.where(squares == 0, 1, squares)
 
 
 def squared_norms(vectors: Array) -> Array:
