@@ -10,8 +10,9 @@ import pandas as pd
 from ..engine.evaluation import evaluate
 from ..errors import InputError
 from ..formatting import format_value
-from ..measures.definitions import Cut, log_discount
-from ..measures.names import checked_k, is_rsum, parse_measure
+from ..measures.definitions import log_discount
+from ..measures.names import checked_k, parse_measure
+from ..measures.ties import CASES
 from ..measures.view import exponential_gain
 from ..sources.base import Source
 from .comparison import TIE_DECIMALS
@@ -22,10 +23,8 @@ USUAL_DEPTH, DEPTH_FOR_A_BUDGET = 10, 100
 
 def cut_of(label: str) -> int | None:
     """The K of a measure that looks at the top K alone, and at grades."""
-    if is_rsum(label):
-        return None
     measure = parse_measure(label)
-    return None if measure.name == "Judged" or measure.definition.cut is Cut.RADIUS else measure.k
+    return measure.k if measure.is_cut and not measure.definition.of_coverage else None
 
 
 def unjudged(
@@ -52,7 +51,8 @@ def unjudged(
             f"The scenarios need a measure with a cut, such as nDCG@10, not {measure}."
         )
     settled = next(iter(runs.values())).resolve_conventions(preset, conventions)[1]
-    table = scenarios(PooledRuns.of(runs, k, settled), measure)
+    whole = parse_measure(measure).needs(settled).depth is None
+    table = scenarios(PooledRuns.of(runs, k, settled, whole), measure)
     dropped: dict[str, Any] = conventions | {"unjudged": "drop"}
     only = [evaluate(run, measure, preset, **dropped).means[measure] for run in runs.values()]
     table.insert(2, "judged_only", only)
@@ -67,11 +67,11 @@ def unjudged(
 
 def scenarios(pooled_runs: PooledRuns, measure: str) -> pd.DataFrame:
     unknown, top = pooled_runs.unjudged(), pooled_runs.top_grade
-    now = pooled_runs.means([measure, f"Judged@{pooled_runs.depth}"])
+    now = pooled_runs.own_means([measure, f"Judged@{pooled_runs.depth}"])
     best, warnings = [], []
     for system in pooled_runs.systems:
         own = unknown[unknown["system"] == system].assign(grade=top)
-        means = pooled_runs.means([measure], own)[measure] if len(own) else now[measure]
+        means = pooled_runs.own_means([measure], own)[measure] if len(own) else now[measure]
         case = f"the {len(own):,} unjudged in {system}'s top {pooled_runs.depth} had grade {top:g}"
         best.append(means[system])
         warnings += _reversals(now[measure], means, case, measure, system)
@@ -125,6 +125,8 @@ def pooled_runs_for(
     if depth is None:
         depth = USUAL_DEPTH if budget is None else DEPTH_FOR_A_BUDGET
     conventions = next(iter(runs_among(sources).values())).resolve_conventions(preset, changes)[1]
+    if conventions.ties in CASES:  # a pool takes exactly `depth` documents from each run
+        conventions = conventions.changed({"ties": "index"})
     return PooledRuns.of(sources, checked_k(depth, "The depth"), conventions)
 
 

@@ -1,5 +1,6 @@
 import json
 import math
+from random import Random
 
 import pandas as pd
 import pytest
@@ -127,3 +128,42 @@ def test_a_second_file_of_judgments_is_added_only_if_it_fits(save, name, text, r
 def test_a_title_above_a_half_graded_pool(save):
     pool = save("pool.csv", "My pool,,\n,,\nquery_id,doc_id,grade\nq1,y,1\nq1,z,\nq2,s,\nq2,t,0\n")
     assert evaluate(sources(judgments=pool)["new"], "RR").per_query["RR"]["q1"] == 0.5
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_scenarios_agree_with_evaluate_under_any_conventions(seed):
+    random = Random(seed)
+    docs = [*"abcdefg", "q1", "q2"]
+
+    def values(choices, queries):
+        return {
+            q: {d: random.choice(choices) for d in random.sample(docs, random.randint(1, 9))}
+            for q in queries
+        }
+
+    qrels = values([-1, 0, 1, 1, 2], ["q1", "q2", "q3", "lost", "none"]) | {"bare": {}}
+    fewer = {query: dict(list(grades.items())[::2]) for query, grades in qrels.items()}
+    scores, queries = [1, 1 + 1e-9, 2, 3], ["q1", "q2", "q3", "bare", "new"]
+    rankings = [values(scores, queries) | {"none": {}} for _ in range(2)]
+    runs = {"one": Run(rankings[0], qrels), "two": Run(rankings[1], random.choice([qrels, fewer]))}
+    settings = {key: random.choice(options) for key, options in runs["one"].choices().items()}
+    if settings["ties"] not in ("index", "id"):
+        settings["nohit"] = "zero"
+    label = random.choice(["nDCG@3", "AP@2", "AP@1", "AP(ap=first)@1", "RR@2", "R(rel=2)@3"])
+
+    table = analysis.unjudged(runs, label, **settings).set_index("system")
+    for name, run in runs.items():
+        kept = evaluate(run, [label, f"Judged@{label[-1]}"], **settings | {"unjudged": "keep"})
+        found = table.loc[name, ["if_irrelevant", "judged"]].tolist()
+        assert found == approx(list(kept.means.values()), nan_ok=True), settings
+
+
+def test_a_tie_across_the_cut_is_weighed_whole():
+    run = Run({"q1": {"x": 1, "b": 1, "a": 1, "y": 1, "z": 0}}, QRELS)
+    table = analysis.unjudged({"one": run}, "P@1", ties="expected")
+    assert table.iloc[0, 1:].tolist() == approx([2 / 4, 1 / 2, 1 / 4, 3 / 4])
+
+
+def test_ap_first_looks_past_the_cut():
+    table = analysis.unjudged({"one": Run({"q1": ["x", "b", "a"]}, QRELS)}, "AP@1", ap="first")
+    assert table["if_irrelevant"].tolist() == approx([1 / 3])
