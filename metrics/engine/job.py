@@ -9,11 +9,12 @@ import numpy as np
 from ..conventions import Conventions
 from ..errors import InputError
 from ..measures.curves import CURVES
-from ..measures.definitions import first_rank
+from ..measures.definitions import Formula, first_rank
 from ..measures.names import Measure
 from ..measures.orders import NO_CUT
 from ..measures.ties import BEST, CASES, WORST
 from ..measures.view import View
+from ..notes import Remedy
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..sources.base import Source
@@ -65,19 +66,33 @@ class Job:
     def check(self, source: Source) -> None:
         """Refuse what has no meaning for this source or under these conventions."""
         conventions = self.conventions
-        asked = [(m.label, m.tie_cases(conventions), m.needs(conventions)) for m in self.measures]
+        asked = [
+            (m.label, m.under(conventions), m.tie_cases(conventions), m.needs(conventions))
+            for m in self.measures
+        ]
         for curve in (CURVES[name] for name in self.curves):
-            asked.append((curve.title, curve.tie_cases(conventions), curve.needs(1, conventions)))
-        for label, cases, needs in asked:
+            asked.append(
+                (
+                    curve.title,
+                    conventions,
+                    curve.tie_cases(conventions),
+                    curve.needs(1, conventions),
+                )
+            )
+        for label, own, cases, needs in asked:
             if needs.balls and source.max_radius is None:
                 raise InputError(
                     f"{label} needs Hamming distances, which {source.name} is not ranked by."
                 )
             if conventions.ties in CASES and conventions.ties not in cases:
                 why = "has no closed form"
-                if conventions.nohit == "skip" and conventions.ap == "found":
+                if own.nohit == "skip" and own.ap == "found":
                     why = "has no meaning under nohit=skip"
-                raise InputError(f"With ties={conventions.ties}, {label} {why}. Set ties=index.")
+                raise InputError(
+                    f"With ties={conventions.ties}, {label} {why}. Instead, ",
+                    Remedy("ties", "index"),
+                    ".",
+                )
         for measure in self.measures:
             top = dict(measure.parameters).get("G")
             if top is not None and source.grades.max(initial=0) > top:
@@ -92,34 +107,22 @@ class Job:
         tied = not self.means_only and hits.any_ties
         views = {case: View(hits, conventions, case) if tied else view for case in CASES}
 
-        def counted(graded: bool) -> Array:
+        def counted(graded: bool, view: View = view) -> Array:
             relevant = view.all_graded if graded else view.all_relevant
             return eligible & ((relevant[:, 0] > 0) | (conventions.empty == "zero"))
 
         columns: dict[Hashable, Array] = {
             ("relevant",): view.all_relevant[:, 0],
-            ("counted", False): counted(False),
-            ("counted", True): counted(True),
+            ("counted",): counted(False),
         }
         if self.ranks:
             columns[("rank",)] = first_rank(view, NO_CUT)[:, 0]
         for measure in self.measures:
-            definition, label = measure.definition, measure.label
-            parameters = dict(measure.parameters)
-            if "G" in definition.parameters:
-                parameters.setdefault("G", source.grades.max(initial=0))
-            value = definition.formula(view, measure.cut, **parameters)[:, 0]
-            columns["value", label] = value
-            for case in () if self.means_only else measure.tie_cases(conventions):
-                same = views[case] is view
-                columns[case, label] = (
-                    value
-                    if same
-                    else definition.formula(views[case], measure.cut, **parameters)[:, 0]
-                )
-            if definition.case:
-                applies = definition.case.applies(view, measure.cut)
-                columns["case", label] = np.broadcast_to(applies, (len(value), 1))[:, 0]
+            own = view.changed(dict(measure.fixed))
+            tie_views = {c: v.changed(dict(measure.fixed)) for c, v in views.items() if tied}
+            kinds = self._columns(source, measure, own, tie_views)
+            kinds["counted"] = counted(measure.definition.graded, own)
+            columns |= {(kind, measure.label): values for kind, values in kinds.items()}
 
         sums: dict[Hashable, Any] = {"tied": int(tied)}
         for name in self.curves:
@@ -139,3 +142,28 @@ class Job:
             size = source.gallery_size // conventions.folds
             sums["chance"] = chance.evidence(view, size, self.needs(source).depth)
         return Tally({key: [values] for key, values in columns.items()}, sums)
+
+    def _columns(
+        self, source: Source, measure: Measure, view: View, tie_views: dict[str, View]
+    ) -> dict[str, Array]:
+        """A measure's value for each query, the same over ties, and what deserves a note."""
+        definition, parameters = measure.definition, dict(measure.parameters)
+        if "G" in definition.parameters:
+            parameters.setdefault("G", source.grades.max(initial=0))
+
+        def column(formula: Formula, view: View) -> Array:
+            return formula(view, measure.cut, **parameters)[:, 0]
+
+        value = column(definition.formula, view)
+        columns = {"value": value}
+        if definition.case:
+            applies = definition.case.applies(view, measure.cut)
+            columns["case"] = np.broadcast_to(applies, (len(value), 1))[:, 0]
+        if self.means_only:
+            return columns
+        for case in measure.tie_cases(self.conventions):
+            columns[case] = column(definition.formula, tie_views[case]) if tie_views else value
+        if caveat := measure.caveat:
+            theirs = column(caveat.theirs, view) if caveat.theirs else np.nan
+            columns["caveat"] = ~np.isclose(value, theirs)
+        return columns

@@ -28,7 +28,8 @@ TIES = "ties"
 def summarise(source: Source, job: Job, tally: Tally) -> Result:
     conventions = job.conventions
     groups = source.groups(conventions)
-    evaluated = tally.column("counted", any(m.definition.graded for m in job.measures))
+    counting = [tally.column("counted", measure.label) for measure in job.measures]
+    evaluated = np.any(counting or [tally.column("counted")], axis=0)
 
     means, ties, values = {}, {}, {}
     notes: list[str] = []
@@ -107,12 +108,15 @@ def tie_notes(ties: dict[str, TieRange]) -> list[Note]:
 
 def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str]) -> Array:
     """The queries that count in a measure's mean, with a note on any that stand out."""
-    counts, case = tally.column("counted", measure.definition.graded), measure.definition.case
+    counts, case = tally.column("counted", measure.label), measure.definition.case
     if fewer := np.count_nonzero(evaluated & ~counts):
         notes.append(
             f"{measure.label} leaves out {counted(int(fewer), 'query')} with no grade at this "
             "level."
         )
+    differs = ("caveat", measure.label) in tally.per_query
+    if measure.caveat and differs and (tally.column("caveat", measure.label) & counts).any():
+        notes.append(measure.caveat.note.about(measure.label))
     if case and (special := tally.column("case", measure.label) & counts).any():
         notes.append(
             case.note.format(measure=measure.label, queries=counted(special.sum(), "query")) + "."
@@ -137,7 +141,7 @@ def _aggregate(definition: Definition, values: Array, counts: Array, groups: Gro
 
 def _query_notes(source: Source, job: Job, tally: Tally, skipped: Array) -> list[str]:
     unjudged, missing = source.unjudged_queries, source.missing_queries
-    counts_as_zero = tally.column("counted", False) & (tally.column("relevant") == 0) & ~missing
+    counts_as_zero = tally.column("counted") & (tally.column("relevant") == 0) & ~missing
     fate = "Counted as 0" if job.conventions.missing == "zero" else "Left out"
     return [
         f"{what}: {counted(int(marks.sum()), 'query')} {why} ({a_few(source.query_ids[marks], 3)})."

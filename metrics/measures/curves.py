@@ -122,8 +122,7 @@ class ShareFoundCurve(Curve):
     """Precision against recall, where recall is the share found whatever Recall@K counts."""
 
     def sums(self, view: View, points: Array, counted: Counted) -> Sums:
-        by_share = View(view.hits, view.conventions.changed({"recall": "fraction"}), view.case)
-        return super().sums(by_share, points, counted)
+        return super().sums(view.changed({"recall": "fraction"}), points, counted)
 
 
 class RadiusCurve(Curve):

@@ -53,10 +53,17 @@ class Definition:
     tie_cases: tuple[str, ...] = CASES  # those for which its formula is exact
     is_share: bool = True  # lies between 0 and 1
     is_rank: bool = False
+    lower_is_better: bool = False
+    of_coverage: bool = False  # says how much is judged, and not how good the ranking is
     by_median: bool = False
     case: Case | None = None
     parts: tuple[str, ...] = ()  # for a sum: the measures whose means it adds, in both directions
     scale: float = 1  # what that sum is multiplied by
+
+    @property
+    def fixable(self) -> tuple[str, ...]:
+        """The conventions that a name may set for this measure alone, as in ``P(level=2)@10``."""
+        return self.switches if self.graded or self.parts else (*self.switches, "level")
 
 
 DEFINITIONS: dict[str, Definition] = {}
@@ -109,7 +116,7 @@ def recall(view: View, k: Array) -> Array:
     "Success",
     "1 if any relevant item is in the top k. Many vision papers call this Recall@k.",
     cut=Cut.REQUIRED,
-    aliases=("Hit", "Hits", "HitRate", "CMC", "Rank"),
+    aliases=("Hit", "Hits", "HitRate", "CMC", "Rank", "Accuracy"),
 )
 def success(view: View, k: Array) -> Array:
     return view.relevant.at_first(k, _one)
@@ -238,6 +245,7 @@ def inverse_negative_penalty(view: View, k: Array) -> Array:
 _RANK: dict[str, Any] = {
     "is_share": False,
     "is_rank": True,
+    "lower_is_better": True,
     "case": Case(
         lambda view, k: view.all_relevant == 0,
         "{measure} leaves out {queries} with no relevant item to rank",
@@ -320,10 +328,33 @@ def expected_reciprocal_rank(view: View, k: Array, G: float) -> Array:  # noqa: 
     return order.sum_of(reaches * stops / order.hits.position, k)
 
 
-@measure("Judged", "The share of the top k that has a judgment.", cut=Cut.REQUIRED, graded=True)
+@measure(
+    "Judged",
+    "The share of the top k that has a judgment.",
+    cut=Cut.REQUIRED,
+    graded=True,
+    of_coverage=True,
+)
 def judged(view: View, k: Array) -> Array:
     shown = np.minimum(k, view.length)
     return ratio(shown if view.hits.whole_gallery else view.judged.count(k), shown)
+
+
+@measure(
+    "Hole",
+    "The share of the top k places that hold an unjudged document. Lower is better.",
+    cut=Cut.REQUIRED,
+    graded=True,
+    of_coverage=True,
+    lower_is_better=True,
+    case=Case(
+        lambda view, k: hole(view, k) > 0,
+        "{measure} finds unjudged documents for {queries}. BEIR's figure can be lower, as it "
+        "takes a document that is judged for any query to be judged for all",
+    ),
+)
+def hole(view: View, k: Array) -> Array:
+    return ratio((1 - judged(view, k)) * np.minimum(k, view.length), k)
 
 
 @measure(

@@ -15,13 +15,14 @@ from ..ragged import Array
 from ..ranking.hits import Needs
 from .definitions import DEFINITIONS, Cut, Definition
 from .orders import NO_CUT
+from .other_tools import SPELLINGS, Caveat, translated, translated_argument
 
 RSUM = "rSum"
 RSUM_PARTS = DEFINITIONS[RSUM].parts
 RSUM_DESCRIPTION = DEFINITIONS[RSUM].description
 
 _LARGEST_K = 10**15
-_PARAMETERS = re.compile(r"\((.*)\)")
+_BRACKETS = re.compile(r"\((.*?)\)")
 _WITH_CUT = re.compile(r"(.+?)(?:@(-?[\d.]+)|[_.-]?(\d+))")
 
 
@@ -33,6 +34,8 @@ class Measure:
     name: str
     k: int | None = None
     parameters: tuple[tuple[str, float], ...] = ()
+    fixed: tuple[tuple[str, str], ...] = ()  # the conventions that it sets for itself alone
+    spelling: str | None = None  # its key in SPELLINGS, if the name is another tool's
 
     @property
     def definition(self) -> Definition:
@@ -60,7 +63,7 @@ class Measure:
     @property
     def sign(self) -> int:
         """1 where higher is better, and -1 where lower is."""
-        return -1 if self.is_rank else 1
+        return -1 if self.definition.lower_is_better else 1
 
     @property
     def is_share(self) -> bool:
@@ -85,14 +88,23 @@ class Measure:
             return format_value(100 * value, 2)
         return format_value(value, 2) if self.scale == 100 else format_value(value)
 
+    @property
+    def caveat(self) -> Caveat | None:
+        return None if self.spelling is None else SPELLINGS[self.spelling].caveat
+
+    def under(self, conventions: Conventions) -> Conventions:
+        """The conventions that it is computed with, when these are asked for."""
+        return conventions.changed(dict(self.fixed)) if self.fixed else conventions
+
     def needs(self, conventions: Conventions) -> Needs:
         if self.definition.cut is Cut.RADIUS:
             return Needs(balls=True)
-        looks_past_cut = "ap" in self.definition.switches and conventions.ap == "first"
+        looks_past_cut = "ap" in self.definition.switches and self.under(conventions).ap == "first"
         return Needs(None if looks_past_cut else self.k)
 
     def tie_cases(self, conventions: Conventions) -> tuple[str, ...]:
         """Which of worst, expected and best have a value."""
+        conventions = self.under(conventions)
         case = (conventions.ap, conventions.nohit)
         # With nohit=skip, the order of ties decides which queries count at all.
         skips = "nohit" in self.definition.switches and case == ("found", "skip")
@@ -100,7 +112,7 @@ class Measure:
 
     @property
     def uncut_label(self) -> str:
-        arguments = ",".join(f"{key}={value}" for key, value in self.parameters)
+        arguments = ",".join(f"{key}={value}" for key, value in (*self.parameters, *self.fixed))
         return f"{self.name}({arguments})" if arguments else self.name
 
 
@@ -111,8 +123,8 @@ def is_rsum(name: str) -> bool:
 def parse_measure(label: str) -> Measure:
     if not isinstance(label, str):
         raise InputError(f'A measure is a name such as "nDCG@10", not {quoted(label)}.')
-    arguments = _PARAMETERS.search(label)
-    text = _PARAMETERS.sub("", label).strip()
+    ours, spelling = translated(label)
+    text, arguments = _BRACKETS.sub("", ours).strip(), _arguments(label, ours)
     known = {_plain(name): d for name, d in _spellings().items()}
 
     name, cut = text, None
@@ -121,8 +133,13 @@ def parse_measure(label: str) -> Measure:
     definition = known.get(_plain(name))
     if definition is None:
         raise _unknown(label, name, cut)
-    k = _cut_of(label, definition, cut)
-    return Measure(label, definition.name, k, _parameters(label, definition, arguments))
+    k = _cut_of(label, definition, cut or arguments.pop("cutoff", None))
+    fixed = _fixed(
+        label, {key: arguments.pop(key) for key in definition.fixable if key in arguments}
+    )
+    return Measure(
+        label, definition.name, k, _parameters(label, definition, arguments), fixed, spelling
+    )
 
 
 def checked_k(k: object, what: str = "K") -> int:
@@ -154,11 +171,14 @@ def usage(definition: Definition) -> str:
 
 def describe(label: str, conventions: Conventions) -> str:
     """What a measure means, with the conventions that shape it."""
-    definition = parse_measure(label).definition
-    sentences = [definition.description]
-    for key in definition.switches[:1]:
-        value = getattr(conventions, key)
+    measure = parse_measure(label)
+    sentences = [measure.definition.description]
+    for key in measure.definition.switches[:1]:
+        value = getattr(measure.under(conventions), key)
         sentences.append(f"Here {key}={value}: {SWITCHES[key].meanings[value]}.")
+    if level := dict(measure.fixed).get("level"):
+        grades = "above 0" if level == "any" else f"from {level} up"
+        sentences.append(f"Grades {grades} count as relevant.")
     return " ".join(sentences)
 
 
@@ -205,16 +225,40 @@ def _cut_of(label: str, definition: Definition, cut: str | None) -> int | None:
     return checked_k(cut, f"The K of {label}")
 
 
+def _arguments(label: str, text: str) -> dict[str, str]:
+    """What stands in the brackets of a name, by key in lower case."""
+    arguments = {}
+    for argument in (one for inside in _BRACKETS.findall(text) for one in inside.split(",")):
+        key, _, value = (piece.strip(" '\"") for piece in argument.lower().partition("="))
+        key, value = translated_argument(key, value)
+        if key in arguments:
+            raise InputError(f"{label} gives {key} twice.")
+        arguments[key] = value
+    return arguments
+
+
+def _fixed(label: str, texts: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    try:
+        spelled = Conventions().changed(texts).spelled()
+    except InputError as error:
+        raise InputError(f"In {label}, ", error.note) from None
+    return tuple((key, spelled[key]) for key in texts)
+
+
 def _parameters(
-    label: str, definition: Definition, arguments: re.Match[str] | None
+    label: str, definition: Definition, texts: dict[str, str]
 ) -> tuple[tuple[str, float], ...]:
     values = {key: value for key, value in definition.parameters.items() if value is not None}
     keys = {key.lower(): key for key in definition.parameters}
-    for argument in arguments[1].split(",") if arguments else []:
-        written, _, text = argument.partition("=")
-        key = keys.get(written.strip().lower())
+    for written, text in texts.items():
+        key = keys.get(written)
         if key is None:
-            raise InputError(f"{label} does not fit the form {usage(definition)}.")
+            allowed = [*definition.parameters, *definition.fixable]
+            takes = f"only {one_of(allowed)}" if allowed else "nothing"
+            raise InputError(
+                f"{label} does not fit the form {usage(definition)}: {definition.name} takes "
+                f"{takes} in brackets."
+            )
         try:
             values[key] = float(text)
         except ValueError:

@@ -14,6 +14,7 @@ import numpy as np
 from .. import ragged
 from ..errors import InputError
 from ..lazy import lazy
+from ..notes import Remedy
 from ..ragged import Array
 from ..ranking.hits import Hits
 from .by_rank import ByRank
@@ -166,7 +167,11 @@ class Tied(Order):
 
     def definite(self) -> FixedOrder:
         if self._case == EXPECTED:
-            raise InputError("This has no closed form over all orders of ties. Set ties=index.")
+            raise InputError(
+                "This has no closed form over all orders of ties. Instead, ",
+                Remedy("ties", "index"),
+                ".",
+            )
         return self._by_grade
 
     @lazy

@@ -1,11 +1,14 @@
 """A block's hits as one set of conventions sees them: the vocabulary of the definitions."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from .. import ragged
 from ..conventions import Conventions
 from ..errors import InputError
 from ..lazy import lazy
+from ..notes import Remedy
 from ..ragged import Array
 from ..ranking.hits import Hits, TieGroups
 from .orders import FixedOrder, Order
@@ -22,6 +25,10 @@ class View:
         self.conventions = conventions
         case = case or conventions.ties
         self.case = case if case in CASES and hits.any_ties else None
+
+    def changed(self, changes: Mapping[str, object]) -> "View":
+        """The same hits under other conventions, of those that leave the ranking as it is."""
+        return View(self.hits, self.conventions.changed(changes), self.case) if changes else self
 
     def is_relevant(self, grade: Array) -> Array:
         level = self.conventions.level
@@ -93,7 +100,9 @@ def exponential_gain(grade: Array) -> Array:
     if grade.max(initial=0).item() > _LARGEST_EXPONENT:
         raise InputError(
             f"A grade of {grade.max():g} is too large for the gain 2^g − 1. "
-            "Are these scores rather than grades? If they are grades, set gain=linear."
+            "Are these scores rather than grades? If they are grades, ",
+            Remedy("gain", "linear"),
+            ".",
         )
     gain: Array = np.exp2(grade, dtype=np.float64) - 1
     return gain

@@ -45,7 +45,7 @@ def test_usual_spellings(label, name, k):
         ("P@-3", "at least 1"),
         ("P@2.5", "whole number"),
         ("RBP(p=1)", "between 0 and 1"),
-        ("AP(rel=2)", "does not fit"),
+        ("AP(p=2)", "does not fit"),
         ("P@H", "needs a radius"),
     ],
 )

@@ -80,6 +80,6 @@ def test_median_and_mean_rank_count_from_one():
 
 def test_a_grade_too_large_for_exponential_gain_is_refused():
     source = Run({"q": ["a"]}, {"q": {"a": 5000}})
-    with pytest.raises(InputError, match="gain=linear"):
+    with pytest.raises(InputError, match="gain='linear'"):
         evaluate(source, "nDCG")
     assert evaluate(source, "nDCG", gain="linear").means == {"nDCG": 1.0}
