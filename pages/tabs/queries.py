@@ -10,7 +10,7 @@ from metrics.report.curve_figures import rank_figure
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer, show_figure, show_table
-from .query_dialog import first_rank, opener
+from .query_dialog import first_rank, on_row, opener
 
 
 def show_queries(state: PageState, board: Board) -> None:
@@ -42,22 +42,12 @@ def show_queries(state: PageState, board: Board) -> None:
             help="Of the first relevant item; a dash if none was found."
         ),
     }
-    key = state.key("queries", board.label(row), search)
-
-    def clicked() -> None:
-        for at, _ in st.session_state[key].selection.cells:
-            open_query(ids.iloc[at])
-            # Or a second click on the same cell would be no change.
-            st.session_state[key] = {"selection": {"cells": []}}
-
     show_table(
         table,
         "Each query's rank and values",
         columns,
         height=315,
-        key=key,
-        on_select=clicked,
-        selection_mode="single-cell",
+        **on_row(state.key("queries", board.label(row), search), ids, open_query),
     )
     with footer():
         st.caption(

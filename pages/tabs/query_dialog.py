@@ -5,6 +5,7 @@ from functools import partial
 from html import escape
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from metrics.errors import InputError
@@ -21,6 +22,7 @@ from ..widgets.text import literal, show_error
 
 _NOBODY = ""
 _DEEPEST = 200
+_IS_OPEN = "query.is_open"
 
 
 def opener(state: PageState, direction: str, left: str, right: str) -> Callable[[str], None]:
@@ -45,11 +47,33 @@ def on_point(name: str, open_query: Callable[[str], None]) -> dict[str, Any]:
     return {"key": key, "on_select": clicked, "selection_mode": "points"}
 
 
+def on_row(
+    key: str, queries: "pd.Series[str]", open_query: Callable[[str], None]
+) -> dict[str, Any]:
+    """The arguments that make a table's rows open their queries."""
+    marked = f"{key}.marked"
+
+    def clicked() -> None:
+        # Nothing can be clicked under the dialog, so this repeats the click that opened it.
+        if st.session_state.get(_IS_OPEN):
+            return
+        selection = st.session_state[key].selection
+        ticked = [at for at in selection.rows if at != st.session_state.get(marked)]
+        for at in [at for at, _ in selection.cells] or ticked:
+            open_query(queries.iloc[at])
+            # The row is marked in place of the cell, so that a second click is a change too. With
+            # nothing marked, the table would pick its first cell when it gets the focus back.
+            st.session_state[key], st.session_state[marked] = {"selection": {"rows": [at]}}, at
+
+    return {"key": key, "on_select": clicked, "selection_mode": ["single-row", "single-cell"]}
+
+
 def first_rank(state: PageState) -> int:
     return int(state.choices.is_on("from_one", state.kind == "runs"))
 
 
 def show_open_query(state: PageState, board: Board) -> None:
+    st.session_state[_IS_OPEN] = "query" in state.choices
     if "query" in state.choices:
         close = partial(_close, state)
         st.dialog("What it returned", width="large", on_dismiss=close)(_show)(state, board)
