@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..formatting import a_few, counted, quoted
 from ..notes import Note, Remedy
 from ..ragged import Array
-from .arrays import text_array
+from .arrays import check_padded, text_array
 from .table import Column, is_number, texts_of
 
 OUTSIDE = -1
@@ -95,6 +95,8 @@ def _by_id(name: str, texts: Column, index: Array, axis: Axis, other: Axis) -> P
             f"{axis.owner} ({a_few(ids, 3)}).",
             hint,
         )
+    # They are later listed with the axis's own ids.
+    check_padded(name, axis.size + len(outside), max(map(len, outside), default=0))
     index[absent] = OUTSIDE - which
     return Places(index, tuple(outside.tolist()))
 

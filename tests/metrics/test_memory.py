@@ -128,3 +128,10 @@ def test_a_sparse_matrix_is_not_made_dense_past_the_budget(leave):
     leave(200)
     with pytest.raises(InputError, match="Making the sparse scores dense needs about 3,052 MB"):
         Matrix(sparse.eye(20_000))
+
+
+def test_a_long_unknown_id_is_counted_against_the_whole_gallery(leave):
+    ids = [f"d{n}" for n in range(10_000)]
+    leave(200)
+    with pytest.raises(InputError, match="the longest with 40,000 characters"):
+        Matrix(np.ones((1, 10_000)), [["d1", "d2", LONG]], gallery_ids=ids)
