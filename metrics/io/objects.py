@@ -1,5 +1,6 @@
 """Objects that a program passes, such as tensors and batches, as arrays, lists and dicts."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import memory
 from ..errors import InputError
 from ..formatting import shape_of
 from ..notes import Remedy
@@ -47,6 +49,9 @@ def plain(data: Any, name: str) -> Any:
     if is_tensor(data):
         return _from_tensor(data)
     if hasattr(data, "toarray"):
+        if hasattr(data, "shape") and hasattr(data, "dtype"):
+            size = math.prod(data.shape) * data.dtype.itemsize
+            memory.check_room(f"Making the sparse {name} dense", size)
         return _fixed(np.asarray(data.toarray()))
     if _is_frame(data):
         return data.copy()

@@ -1,18 +1,15 @@
 """Open what a caller names or passes: a path, a path with :NAME, or an object."""
 
-import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from .. import memory
 from ..errors import InputError
 from ..formatting import a_few, quoted
-from . import disk, files, records
+from . import disk, files, objects, records
 from .formats.base import split_into_parts
 from .formats.registry import parts_of
 from .headers import column_for
@@ -39,7 +36,7 @@ def read(
     (``query``, ``doc``, ``rank``, ``score``, ``distance``, ``grade``, ``label``, ``text``) to a
     column's name, or its number from 1.
     """
-    return part_of(path, "path").with_options(
+    return part_of(objects.plain(path, "path"), "path").with_options(
         transpose=transpose,
         from_one=from_one,
         unpack_bits=unpack_bits,
@@ -51,28 +48,17 @@ def read(
 
 
 def part_of(data: Any, argument: str) -> Part:
-    """The one part that a data argument stands for: a path, a part, or an object."""
+    """The one part that a data argument stands for: a path, a part, or a plain object."""
     if isinstance(data, Part):
         return data
     if data is None:
         raise InputError(f"{argument} is missing: give a path or the data itself.")
     if isinstance(data, str | os.PathLike):
         return only_part(parts_at(data))
-    if hasattr(data, "detach"):  # a PyTorch tensor, whose half types NumPy may lack
-        data = data.detach().cpu()
-        data = (data.float() if "bfloat" in str(data.dtype) else data).numpy()
-    elif hasattr(data, "toarray"):
-        size = math.prod(data.shape) * data.dtype.itemsize
-        memory.check_room(f"Making the sparse {argument} dense", size)
-        data = data.toarray()
-    elif isinstance(data, pa.Table) or (hasattr(data, "iloc") and hasattr(data, "columns")):
+    if isinstance(data, pa.Table) or (hasattr(data, "iloc") and hasattr(data, "columns")):
         return only_part(split_into_parts(argument, "", records.from_frame(argument, data)))
-    elif records.is_records(data) and column_for("query", list(data[0])) is not None:
+    if records.is_records(data) and column_for("query", list(data[0])) is not None:
         return only_part(split_into_parts(argument, "", records.from_records(argument, data)))
-    elif hasattr(data, "__array__"):
-        data = np.asarray(data)
-    elif hasattr(data, "__next__") or isinstance(data, range):
-        data = list(data)
     return Part(argument, data)
 
 
