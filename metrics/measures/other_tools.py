@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..errors import InputError
 from ..notes import Note, Remedy
 from ..ragged import Array
@@ -42,7 +40,7 @@ def _assumes(tool: str, name: str, key: str, value: str) -> Caveat:
 
 
 def _graded_rbp(view: View, k: Array, p: float) -> Array:
-    return (1 - p) * view.relevant.total(k, lambda position: p ** (position - 1), np.float64)
+    return (1 - p) * view.relevant.total(k, lambda position: p ** (position - 1), lambda g: g)
 
 
 _COUNTED_HITS = Caveat(

@@ -33,7 +33,7 @@ _LEAST_POINT_SPACING = 1e-26  # below this, the coordinates themselves differ in
 _OUT_OF_PRECISION = (
     "Precision ran out: many gallery vectors are so close together, for their length, that "
     "rounding may decide their order. Look for a huge offset or scale in some dimensions, or for "
-    "near copies."
+    "vectors that are nearly copies or multiples of each other."
 )
 
 
