@@ -96,8 +96,8 @@ def means_under(
     if sums:
         other = source.reversed()
         both = [job for job in distinct if is_allowed(other, job_of_parts(job, sums))]
-        parts = [job_of_parts(job, sums) for job in both]
-        backwards = run_jobs(other, parts, share_of(progress, 1, 2), cache)
+        of_parts = [job_of_parts(job, sums) for job in both]
+        backwards = run_jobs(other, of_parts, share_of(progress, 1, 2), cache)
         for job, back in zip(both, backwards, strict=True):
             means[job] |= {one.label: total(one, [forwards[job], back]) for one in sums}
     return [

@@ -168,7 +168,9 @@ def _copied(data: Any) -> Any:
         return data
     if isinstance(data, Mapping):
         return dict(zip(data, _copied(list(data.values())), strict=True))
-    if isinstance(data, list | tuple | range):
+    if isinstance(data, range):
+        return list(data)
+    if isinstance(data, list | tuple):
         if _are_scalars(data):
             return list(data)
         if set(map(type, data)) <= {list, tuple} and _are_scalars(chain.from_iterable(data)):
