@@ -15,7 +15,7 @@ from ..io.parts import Part
 from ..lazy import lazy
 from ..notes import Note, Remedy
 from ..ragged import Array
-from ..ranking.scoring import DISTANCES, Hamming, Product, Scorer
+from ..ranking.scoring import DISTANCES, Scorer
 from .arguments import Parts, opened
 from .base import Source
 from .scored import ScoredSource
@@ -133,14 +133,13 @@ class Features(ScoredSource):
     @lazy
     def scorer(self) -> Scorer:
         step = 1 if self.direction == "rows" else -1
-        if self.distance == "hamming":
-            return Hamming(*self._codes[0][::step])
-        query, gallery = self._grids[::step]
-        return Product(query.values, gallery.values, self.distance)
+        distance = DISTANCES[self.distance]
+        sides = self._codes[0] if distance.on_bits else [grid.values for grid in self._grids]
+        return distance.scorer(*sides[::step])
 
     @property
     def max_radius(self) -> int | None:
-        return self._codes[0][0].shape[1] if self.distance == "hamming" else None
+        return self._codes[0][0].shape[1] if DISTANCES[self.distance].on_bits else None
 
     def facts(self) -> dict[str, str]:
         return {"input": "features", "distance": self.distance, "direction": self.direction}
@@ -154,8 +153,8 @@ class Features(ScoredSource):
         return [int((~g.values[g.values[:, 0] == 0].any(axis=1)).sum()) for g in self._grids]
 
     def notes(self, conventions: Conventions) -> list[str]:
-        notes = super().notes(conventions)
-        if self.distance == "hamming":
+        notes = [*super().notes(conventions), *self.scorer.notes]
+        if DISTANCES[self.distance].on_bits:
             notes += self._codes[1]
         if self.distance == "cosine":
             notes += [
@@ -167,7 +166,9 @@ class Features(ScoredSource):
         return notes
 
     def no_op_switches(self) -> set[str]:
-        return super().no_op_switches() | ({"precision"} if self.distance == "hamming" else set())
+        return super().no_op_switches() | (
+            {"precision"} if DISTANCES[self.distance].on_bits else set()
+        )
 
     def variations(self) -> dict[str, dict[str, Source]]:
         others: dict[str, Source] = {
@@ -178,7 +179,7 @@ class Features(ScoredSource):
 
 def checked_distance(distance: str) -> str:
     if str(distance).lower() not in DISTANCES:
-        raise InputError(f"distance must be {one_of(DISTANCES)}, not {quoted(distance)}.")
+        raise InputError(f"distance must be {one_of(list(DISTANCES))}, not {quoted(distance)}.")
     return distance.lower()
 
 
