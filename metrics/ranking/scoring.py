@@ -288,10 +288,6 @@ DISTANCES = {
 }
 
 
-def Product(query: Array, gallery: Array, distance: str) -> Scorer:  # noqa: N802
-    return DISTANCES[distance].scorer(query, gallery)
-
-
 def _or_one(squares: Array) -> Array:
     return np.where(squares == 0, 1, squares)
 
