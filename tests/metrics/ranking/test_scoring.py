@@ -72,7 +72,7 @@ def test_each_query_finds_the_item_that_it_was_made_from(distance, offset, dtype
 def test_groups_that_no_one_centre_suits_get_a_warning(distance):
     random = np.random.default_rng(2)
     vectors = random.normal(size=(200, 8)) + 1e9 * random.normal(size=(20, 8)).repeat(10, axis=0)
-    notes = DISTANCES[distance].scorer(vectors, vectors).notes
+    notes = evaluate(Features(vectors, vectors, distance=distance), "Recall@1").notes
     assert notes[0].is_warning
     assert notes[0].startswith("Precision ran out")
 
