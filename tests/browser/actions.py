@@ -70,7 +70,10 @@ def click(page, name, role="button"):
 
 
 def pick(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    field = page.get_by_role("combobox", name=label)
+    field.scroll_into_view_if_needed()
+    settle(page)  # a late scroll would close the list
+    field.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 

@@ -1,0 +1,1 @@
+"""Each module lists the ``CONTROLS`` and ``STEPS`` of one feature. The walk finds them all."""

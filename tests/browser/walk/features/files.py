@@ -1,0 +1,130 @@
+"""Add, swap, rename and remove files; examples, the Start page and workspaces."""
+
+from copy import deepcopy
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import (
+    adjust,
+    click,
+    close_popover,
+    downloaded,
+    drop,
+    remove,
+    settle,
+    type_in,
+)
+
+from ..model import Step, always
+
+
+def _absent(held):
+    return [file for file in held.dataset.contents if file not in held.files]
+
+
+def _drop(walk, files):
+    drop(walk.page, walk.held.dataset.files(files))
+    walk.held.files += files
+
+
+def _drop_a_whole_set(walk):
+    data = walk.held.dataset
+    systems = walk.random.sample(list(data.systems), walk.any_of([1, 2, 2]))
+    _drop(walk, [*systems, *data.needed])
+
+
+def _remove(walk, file):
+    walk.go()
+    remove(walk.page, file)
+    walk.held.files.remove(file)
+    walk.held.names.pop(file, None)
+    if not walk.held.files:
+        walk.forget()
+
+
+def fill_an_empty_page(walk):
+    if walk.any_of(["at once", "after the example"]) == "after the example":
+        click(walk.page, "Try an example")
+        type_in(walk.page, "K", "4")
+        settle(walk.page)
+        if walk.any_of(["replaced", "removed"]) == "removed":
+            click(walk.page, "Remove all")
+    _drop_a_whole_set(walk)
+
+
+def add_a_file(walk):
+    walk.go()
+    _drop(walk, [walk.any_of(_absent(walk.held))])
+
+
+def remove_a_file(walk):
+    _remove(walk, walk.any_of(walk.held.files))
+
+
+def swap_a_file(walk):
+    file = walk.any_of(walk.held.files)
+    _remove(walk, file)
+    walk.check()
+    others = [other for other in _absent(walk.held) if other in walk.held.dataset.systems]
+    _drop(walk, [walk.any_of(others) if file in others else file])
+
+
+def remove_all(walk):
+    walk.go()
+    click(walk.page, "Remove all")
+    walk.forget()
+
+
+def drop_on_start(walk):
+    walk.go()
+    click(walk.page, "Rankscope", "link")
+    walk.forget()
+    _drop_a_whole_set(walk)
+
+
+def rename_a_system(walk):
+    held = walk.held
+    old, new = walk.any_of(held.systems), f"system {len(walk.trail)}"
+    file = held.systems[old]
+    walk.go()
+    adjust(walk.page, file)
+    expect(walk.page.get_by_role("textbox", name="System name")).to_have_value(
+        held.names.get(file, "")
+    )
+    type_in(walk.page, "System name", new)
+    held.names[file] = new
+    held.chosen = {key: new if value == old else value for key, value in held.chosen.items()}
+    walk.check()
+    close_popover(walk.page)
+
+
+def look_into_adjust(walk):
+    walk.go()
+    adjust(walk.page, walk.any_of(walk.held.files))
+    walk.check()
+    close_popover(walk.page)
+
+
+def save_or_open_a_workspace(walk):
+    if "workspace" not in walk.kept:
+        walk.go("Export")
+        walk.kept["workspace"] = downloaded(walk.page, "Workspace"), deepcopy(walk.held)
+        return
+    walk.go()
+    packed, held = walk.kept.pop("workspace")
+    drop(walk.page, {"workspace.zip": packed})
+    walk.kind, walk.pages[held.kind], held.tab = held.kind, held, "Summary"
+
+
+STEPS = [
+    Step(fill_an_empty_page, lambda held: not held.files, 30),
+    Step(add_a_file, lambda held: held.files and _absent(held), 2),
+    Step(add_a_file, lambda held: held.files and not held.has_results, 10),
+    Step(remove_a_file, lambda held: held.files),
+    Step(swap_a_file),
+    Step(remove_all, lambda held: held.files, 0.5),
+    Step(drop_on_start, always, 0.5),
+    Step(rename_a_system),
+    Step(look_into_adjust),
+    Step(save_or_open_a_workspace, weight=1.5),
+]

@@ -1,0 +1,51 @@
+"""The controls inside the tabs, and a query's dialog."""
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import click, close_dialog, close_popover, settle
+
+from ..model import Control, Overlay, has_rivals
+from .settings import CUTS, DIRECTION
+
+_CORRECTIONS = ["Holm's correction", "no correction"]
+
+
+def _open_a_query(page):
+    page.locator(".stDataFrame").click(position={"x": 60, "y": 50})
+    expect(page.get_by_role("dialog").locator(".query")).to_be_visible()
+    settle(page)
+
+
+def _systems(held):
+    return list(held.systems)
+
+
+def _first_system(held):
+    return _systems(held)[0]
+
+
+def _usual_top(held):
+    return str(min(int(CUTS.value(held).split(",")[-1]), 10))
+
+
+def _has_a_row_for_each_system(held):
+    return has_rivals(held) and (held.kind == "runs" or DIRECTION.value(held) != "Both")
+
+
+QUERY = Overlay(_open_a_query, close_dialog)
+TEST = Overlay(lambda page: click(page, "Test"), close_popover)
+
+CONTROLS = [
+    Control("Log axis", "toggle", [True, False], True, "Summary"),
+    Control("95% band", "toggle", [True, False], False, "Curves"),
+    Control("Count ranks from 1", "toggle", [True, False], lambda h: h.kind == "runs", "Queries"),
+    Control("Top", "number", ["4", "6"], _usual_top, "Queries", QUERY),
+    Control("Baseline", "select", _systems, _first_system, "Compare", applies=has_rivals),
+    Control(
+        "For several pairs", "select", _CORRECTIONS, _CORRECTIONS[0], "Compare", TEST, has_rivals
+    ),
+    Control(
+        "System", "select", _systems, _first_system, "Conventions", None, _has_a_row_for_each_system
+    ),
+    Control("I expected", "text", ["", "0.5"], "", "Conventions"),
+]

@@ -1,0 +1,25 @@
+"""For a long walk: ``WALK_STEPS=300 WALK_SEED=7 pytest tests/browser/walk``."""
+
+import os
+
+import pytest
+
+from .datasets import DATASETS
+from .walker import Walk
+
+pytestmark = pytest.mark.browser
+
+STEPS = int(os.environ.get("WALK_STEPS", 12))
+SEED = os.environ.get("WALK_SEED", "0")
+
+
+@pytest.mark.parametrize("kind", DATASETS)
+def test_controls_and_numbers_are_what_the_user_chose(visit, kind, tmp_path):
+    page = visit(kind)
+    page.set_default_timeout(20_000)
+    try:
+        Walk(page, kind, SEED).run(STEPS)
+    except Exception as error:
+        page.screenshot(path=tmp_path / "end.png")
+        error.add_note(f"The page at the end: {tmp_path / 'end.png'}")
+        raise
