@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .engine.result import Result
     from .engine.sensitivity import explain
     from .io.opening import read
+    from .scoreboard import Scoreboard, load
     from .sources.features import Features
     from .sources.matrix import Matrix
     from .sources.ranked_ids import RankedIds
@@ -30,6 +31,7 @@ __all__ = [
     "RankedIds",
     "Result",
     "Run",
+    "Scoreboard",
     "__version__",
     "analysis",
     "compare",
@@ -37,6 +39,7 @@ __all__ = [
     "expect",
     "explain",
     "features",
+    "load",
     "matrix",
     "read",
     "runs",
@@ -48,10 +51,12 @@ _HOMES = {
     "RankedIds": ".sources.ranked_ids",
     "Result": ".engine.result",
     "Run": ".sources.run",
+    "Scoreboard": ".scoreboard",
     "compare": ".analysis.comparison",
     "evaluate": ".engine.evaluation",
     "expect": ".engine.expectation",
     "explain": ".engine.sensitivity",
+    "load": ".scoreboard",
     "read": ".io.opening",
 }
 

@@ -1,5 +1,4 @@
-from metrics.inputs.systems import usual_distance
-from metrics.ranking.scoring import DISTANCES
+from metrics.measures import DISTANCES
 from pages.state.page_state import PageState
 from pages.tabs.results import show_results
 from pages.widgets.display import controls
@@ -21,7 +20,7 @@ require_files(
 )
 
 with (row := controls()):
-    titles = {name: "Dot product" if name == "dot" else name.title() for name in DISTANCES}
-    usual = usual_distance(state.roles())
-    distance = state.choices.select("distance", "Distance", titles, usual, width=135)
-show_results(state, row, distance=distance)
+    titles = {name: distance.title for name, distance in DISTANCES.items()}
+    usual = state.inputs.usual_distance
+    state.choices.select("distance", "Distance", titles, usual, width=135)
+show_results(state, row)

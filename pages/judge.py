@@ -1,11 +1,11 @@
 import streamlit as st
 
-from metrics.errors import InputError
+from metrics import InputError
 from pages.judging.current import current_set
 from pages.judging.pool_form import show_pool_form
 from pages.judging.set_view import show_set
 from pages.state.site import PAGES
-from pages.widgets.text import show_error
+from pages.widgets.messages import show_error
 
 st.title(PAGES["judge"].title, anchor=False)
 try:

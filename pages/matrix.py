@@ -23,5 +23,5 @@ require_files(
 with (row := controls()):
     tip = "Similarities rank the highest first, distances the lowest."
     titles = {"similarities": "Similarities", "distances": "Distances"}
-    values = state.choices.segments("values", "Values are", titles, help=tip)
-show_results(state, row, distances=values == "distances")
+    state.choices.segments("values", "Values are", titles, help=tip)
+show_results(state, row)

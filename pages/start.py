@@ -1,11 +1,11 @@
 import streamlit as st
 
 from metrics.examples import EXAMPLES
-from metrics.inputs.roles import ROLES, guess_kind
+from metrics.inputs import ROLES, guess_kind
 from pages.state import site
 from pages.state.batch import Batch
 from pages.state.page_state import PageState
-from pages.widgets.text import show_error
+from pages.widgets.messages import show_error
 from pages.widgets.uploads import drop_zone
 
 st.title("Rankscope", anchor=False)
@@ -16,8 +16,8 @@ st.markdown(
 
 
 def route(batch: Batch) -> None:
-    if batch.files:
-        kind = guess_kind([part for loaded in batch.files for part in loaded.parts])
+    if batch.inputs:
+        kind = guess_kind([one.part for one in batch.inputs])
         PageState.of(kind).add(batch, afresh=True)
         site.send_to(kind)
     else:

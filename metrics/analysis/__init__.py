@@ -3,12 +3,16 @@
 The functions that take a source also take a preset and conventions, as :func:`evaluate` does.
 """
 
-from .downstream import answers
-from .gallery import confusions, hubs, score_distribution
-from .likeness import fuse, overlap
+from .answers import answers
+from .confusions import confusions
+from .fusion import fuse
+from .hubs import hubs
+from .overlap import overlap
+from .pooling import pool
 from .query import ranking
-from .slicing import slices
-from .unknown import pool, unjudged
+from .scores import score_distribution
+from .slices import slices
+from .unjudged import unjudged
 
 __all__ = [
     "answers",

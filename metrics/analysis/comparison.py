@@ -3,23 +3,44 @@
 import math
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ..engine.result import Result
+from ..engine.rows import cut_short
 from ..errors import InputError
 from ..formatting import a_few, counted, format_value, one_of, quoted
-from ..measures.names import is_rsum, listed, parse_measure
+from ..measures.names import listed, parse_measure
 from ..ragged import Array
+from ..settings import Comparison
 from ..statistics.intervals import ALPHA, t_interval
 from ..statistics.paired import CORRECTIONS, TESTS, holm, p_value, sample_needed
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
 
 BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
 
 # Equal values that were summed in another order must count as a tie.
 TIE_DECIMALS = 12
+_NOT_FOUND = 100  # deeper than the logarithm of any rank
+
+
+class ComparisonTable(pd.DataFrame):
+    """A data frame that prints its p-values, where pandas would hide the middle columns."""
+
+    def _in_brief(self) -> pd.DataFrame:
+        first = ("system", "baseline", "direction", "measure", "difference", "low", "high")
+        last = ("wins", "ties", "losses", "p_value", "p_adjusted", "outcome")
+        return pd.DataFrame(self)[[name for name in (*first, *last) if name in self]]
+
+    def __repr__(self) -> str:
+        return self._in_brief().to_string(float_format=lambda value: f"{value:.4g}")
+
+    def _repr_html_(self) -> str:
+        return self._in_brief().join(self.filter(["verdict"])).to_html()
 
 
 def compare(
@@ -39,7 +60,8 @@ def compare(
     There is a row for each pair and measure. ``difference`` is the system less the baseline, with
     the 95% t interval ``low`` to ``high``. ``p_value`` is the test's own; ``p_adjusted`` is after
     the correction, and decides ``outcome``: better, worse or unclear. ``verdict`` says it in
-    words, and ``attrs["notes"]`` says what was left out.
+    words, and ``attrs["notes"]`` says what was left out. Only results with the same queries and
+    judgments are compared; if no two have them, that raises.
 
     >>> from rankscope import metrics
     >>> qrels = {"q1": ["a"], "q2": ["a"], "q3": ["a"]}
@@ -52,10 +74,13 @@ def compare(
     """
     test = _chosen("test", str(test).lower().replace("ization", "isation"), TESTS)
     correction = _chosen("correction", str(correction).lower(), CORRECTIONS)
-    pairs = pairs_of(results, baseline)
+    wanted = pairs_of(results, baseline)
     labels, notes = _comparable_measures(results, measures)
     rows = []
     for label in labels:
+        unlike = {(a, b): why_unlike(results[a], results[b], label) for a, b in wanted}
+        notes += [f"{a} and {b} are not compared: {why}." for (a, b), why in unlike.items() if why]
+        pairs = [pair for pair in wanted if not unlike[pair]]
         paired = [differences(results[base], results[name], label) for name, base in pairs]
         units = [_units(results[base], t) for (_, base), t in zip(pairs, paired, strict=True)]
         raw = np.array([p_value(unit[2], test, seed) for unit in units])
@@ -65,11 +90,46 @@ def compare(
             row |= _figures(label, paired[at], units[at], raw[at], adjusted[at])
             unit = "query" if results[base].detail.classes is None else "class"
             rows.append(row | {"verdict": _verdict(row, len(units[at][2]), unit)})
-    for name, base in pairs:
+    if not rows:
+        raise InputError(notes[-1])
+    for name, base in dict.fromkeys((str(r["system"]), str(r["baseline"])) for r in rows):
         notes += _pair_notes({base: results[base], name: results[name]})
-    table = pd.DataFrame(rows)
+    table = ComparisonTable(rows)
     table.attrs["notes"] = list(dict.fromkeys(notes))
     return table
+
+
+def board_comparisons(
+    board: "Scoreboard",
+    comparison: Comparison,
+    measures: str | Iterable[str] | None = None,
+    direction: str | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The table of :func:`compare` in each direction, or in one."""
+    tables, notes = [], []
+    for one in [direction] if direction else board.directions:
+        table = compare(board.results(one), measures=measures, seed=seed, **vars(comparison))
+        notes += table.attrs.pop("notes")
+        table.insert(2, "direction", one)
+        tables.append(table)
+    table = ComparisonTable(pd.concat(tables, ignore_index=True))
+    table.attrs["notes"] = list(dict.fromkeys(notes))
+    return table
+
+
+def by_gain(baseline: Result, system: Result, label: str) -> pd.DataFrame:
+    """The paired queries, from the worst regression to the greatest gain."""
+    table = differences(baseline, system, label)
+    table["gain"] = table["difference"] * parse_measure(label).sign
+    # Recall@1 changes by 1 or not at all, so how far the first relevant item moved settles ties.
+    before, after = (_depths(result).reindex(table.index) for result in (baseline, system))
+    return table.iloc[np.lexsort((before - after, table["gain"]))]
+
+
+def _depths(result: Result) -> "pd.Series[float]":
+    ranks = 1.0 if result.detail.ranks is None else result.detail.ranks
+    return pd.Series(np.log(ranks), result.detail.ids.astype(str)).fillna(_NOT_FOUND)
 
 
 def pairs_of(results: Mapping[str, Result], baseline: str | None) -> list[tuple[str, str]]:
@@ -87,13 +147,14 @@ def pairs_of(results: Mapping[str, Result], baseline: str | None) -> list[tuple[
     return [(name, baseline) for name in results if name != baseline]
 
 
-def is_paired(label: str) -> bool:
-    """True for a measure that is the mean of a value for each query."""
-    return not (is_rsum(label) or parse_measure(label).definition.by_median)
-
-
-def better_sign(label: str) -> int:
-    return -1 if parse_measure(label).definition.is_rank else 1
+def why_unlike(one: Result, other: Result, label: str) -> str | None:
+    """Why two results cannot be held against each other on a measure, if they cannot."""
+    if one.digest != other.digest:
+        return "they have different queries or judgments, or search in different directions"
+    cuts = {cut_short(result, label) for result in (one, other)}
+    if len(cuts) > 1:
+        return f"one lists only its top {min(filter(None, cuts)):,}, and {label} looks deeper"
+    return None
 
 
 def values_by_id(result: Result, label: str) -> "pd.Series[float]":
@@ -129,7 +190,7 @@ def _comparable_measures(
     if absent := [label for label in labels if label not in shared]:
         raise InputError(f"Not every system has {a_few(absent)}. All have {a_few(shared, 12)}.")
     undefined = [m for m in labels if any(math.isnan(r.means[m]) for r in results.values())]
-    unpaired = [label for label in labels if not is_paired(label)]
+    unpaired = [label for label in labels if not parse_measure(label).is_paired]
     notes = [
         f"Not compared, {why}: {', '.join(which)}."
         for which, why in (
@@ -155,10 +216,10 @@ def _figures(
     before, after, change = units
     means = [float(part.mean()) if len(part) else math.nan for part in (before, after)]
     difference = round(means[1] - means[0], TIE_DECIMALS + 3) if change.any() else means[0] * 0
-    gains = better_sign(label) * paired["difference"].to_numpy()
+    gains = parse_measure(label).sign * paired["difference"].to_numpy()
     outcome = UNCLEAR
     if adjusted < ALPHA and difference:
-        outcome = BETTER if better_sign(label) * difference > 0 else WORSE
+        outcome = BETTER if parse_measure(label).sign * difference > 0 else WORSE
     return {
         "baseline_mean": means[0],
         "system_mean": means[1],
@@ -199,7 +260,7 @@ def _verdict(row: Mapping[str, Any], units: int, unit: str) -> str:
         return f"{verdict}, once corrected for the other pairs."
     if row["needed"] > units:
         rough = float(f"{row['needed']:.2g}")
-        return f"{verdict}; about {max(rough, units + 1):,.0f} would."
+        return f"{verdict}; that would take about {counted(int(max(rough, units + 1)), unit)}."
     return f"{verdict}."
 
 

@@ -28,6 +28,7 @@ def ranking(
     >>> metrics.analysis.ranking(source, "q")[["item", "rank", "status"]].values.tolist()
     [['a', 1, 'unjudged'], ['b', 2, 'relevant'], ['c', <NA>, 'relevant']]
     """
+    source = source.current()
     settled, number = (
         source.resolve_conventions(preset, conventions)[1],
         query_number(source, query),

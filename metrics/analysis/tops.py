@@ -1,5 +1,6 @@
 """The top of every ranking, as one table."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,9 @@ import pyarrow as pa
 
 from .. import memory, ragged
 from ..conventions import Conventions
-from ..engine.blocks import Progress, over_tiles
+from ..engine.blocks import Progress, over_tiles, share_of
+from ..io.entries import coded
+from ..io.table import Column, joined
 from ..ragged import Array
 from ..sources.base import Source
 
@@ -31,6 +34,8 @@ class Tops(NamedTuple):
 def tops_of(
     source: Source, conventions: Conventions, depth: int | None, progress: Progress | None = None
 ) -> Tops:
+    source = source.current()
+
     def work(tile: slice) -> list[Tops]:
         found, start = [], tile.start
         for lists in source.lists(tile, conventions, depth):
@@ -43,3 +48,30 @@ def tops_of(
     with memory.reserved(f"Listing the results of {source.name}", entries * _ENTRY_BYTES):
         blocks = (block for tile in over_tiles(source, work, progress) for block in tile)
         return Tops(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def named_tops(
+    sources: Sequence[Source],
+    depth: int | None,
+    preset: str | None,
+    changes: Mapping[str, object],
+    progress: Progress | None,
+) -> list[pa.Table]:
+    return [
+        tops_of(
+            source,
+            source.resolve_conventions(preset, changes)[1],
+            depth,
+            share_of(progress, at, len(sources)),
+        ).named(source)
+        for at, source in enumerate(sources)
+    ]
+
+
+def numbered_pairs(tables: Sequence[pa.Table]) -> tuple[Column, Column, list[Array]]:
+    """The query and document ids of all tables, and each table's rows as one number a pair."""
+    (queries, query), (docs, doc) = (
+        coded(joined([table[column] for table in tables])) for column in ("query", "doc")
+    )
+    ends = np.cumsum([len(table) for table in tables])
+    return queries, docs, np.split(query * len(docs) + doc, ends[:-1])

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ..io import folder
+from ..inputs import FOLDER_VARIABLE
 
 _APP = Path(__file__).resolve().parents[2] / "app.py"
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
@@ -31,7 +31,7 @@ def command(host: str | None, port: int | None, no_browser: bool) -> list[str]:
 
 def serve(host: str | None, port: int | None, data: str | None, no_browser: bool) -> int:
     if data:
-        os.environ[folder.VARIABLE] = data
+        os.environ[FOLDER_VARIABLE] = data
     words = command(host, port, no_browser)
     if os.name == "posix":
         os.execv(words[0], words)  # so that signals reach the server itself

@@ -1,86 +1,92 @@
 """Carry out an evaluating command."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from ..analysis.comparison import WORSE
-from ..engine.blocks import Progress
-from ..engine.expectation import expect
-from ..engine.sensitivity import explain
-from ..errors import InputError
-from ..inputs.recipes import Recipe
-from ..measures.names import checked_k, listed, parse_ks
-from ..report.board import Board, Request
-from ..report.comparisons import Contest, comparable_measures
-from ..report.export import to_trec
-from ..report.findings import Findings
-from ..report.likeness import FUSED, with_fusion
-from ..report.workbook import to_excel
-from .analyses import more_tables
-from .inputs import Inputs, split
-from .output import save, write
+from .. import InputError, expect, explain, report
+from ..analysis import registry
+from ..inputs import Inputs, settings_of
+from ..measures import checked_k, listed, parse_ks
+from ..notes import Note, Remedy
+from ..scoreboard import Progress, Scoreboard, scoreboard_of
+from ..settings import Comparison, Settings
+from .inputs import inputs_of, split
+from .output import wording, write, write_notes
 from .progress import progress_bar
 
-_SIGNIFICANT_LOSS = 1
+_GATE_FAILED = 1
+_OUTPUTS = ("report", "excel", "fused")
+# Options that act only along with one of some others.
+_COMPANIONS = {
+    "max_rank": ("curve", "report"),
+    "bands": ("curve", "report"),
+    "attributes": ("slice", "report", "excel"),
+    "query_texts": ("show", "slice", "report"),
+    "gallery_texts": ("show", "report"),
+    "test": ("baseline", "all_pairs", "report"),
+    "correction": ("baseline", "all_pairs", "report"),
+}
 
 
-def run(kind: str, options: Mapping[str, Any]) -> int:
-    """Returns the exit status."""
+def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) -> int:
+    """With no ``kind``, what is not said is as in the dashboard. Returns the exit status.
+
+    ``typed`` has the flag of each option that the user gave.
+    """
     expected = [split(text, "expect", "MEASURE=VALUE") for text in options["expect"]]
-    request = _request(options, [measure for measure, _ in expected])
-    scoring = {key: options[key] for key in ("distance", "distances") if key in options}
+    settings = _settings(options, [measure for measure, _ in expected])
     with progress_bar("Reading"):
-        inputs = Inputs(kind, options)
-        systems = {name: plan.build(**scoring) for name, plan in inputs.plans.items()}
+        inputs, choices = inputs_of(kind, options)
+        report.check_outputs(filter(None, map(options.get, _OUTPUTS)), inputs)
+        sources = inputs.sources()
+    if kind is None:
+        settings = settings.over(settings_of(choices, next(iter(sources.values()))))
     with progress_bar("Evaluating") as progress:
-        board = Board(systems, request, progress)
-        contest = _contest(board, options)
-        findings = Findings(board, int(kind == "runs"), contest, options["percent"], inputs.notes)
-        if gap := board.trec_eval_gap():
-            findings.more_notes.append(f"{gap} For its conventions, add --preset trec_eval.")
-        _explain(findings, options["explain"], expected, progress)
-        baseline = contest.baseline if contest else None
-        findings.more_tables |= more_tables(
-            board, inputs.extras, baseline, options, progress, findings.more_notes
-        )
-
-    if path := options["report"]:
-        from ..report.html_report import html_report
-
-        command = Recipe(kind, inputs.plans, scoring, board, contest).command()
-        save(path, html_report(findings, inputs.files(), command))
-    if path := options["excel"]:
-        save(path, to_excel(findings.tables(), board.signature, findings.notes))
-    if path := options.get("fused"):
-        save(path, to_trec(with_fusion(board)[1], FUSED))
-    write(findings, options["format"])
-    table = findings.comparisons
-    lost = options["fail_if_worse"] and table is not None and (table["outcome"] == WORSE).any()
-    return _SIGNIFICANT_LOSS if lost else 0
+        board = scoreboard_of(sources, settings, inputs, progress=progress)
+        notes = [*_idle_options(options, typed), *_other_defaults(inputs, typed)]
+        found = _report(board, options, expected, notes, progress)
+        if path := options["report"]:
+            report.save(path, found.as_html(), inputs)
+        if path := options["excel"]:
+            report.save(path, found.as_excel(), inputs)
+        if path := options.get("fused"):
+            ((name, fused),) = registry.find(board, "fusion", registry.Focus()).runs.items()
+            report.save(path, report.export.to_trec(fused, name), inputs)
+        found.tables()  # while there is a bar to show how far it is
+    write(found, options["format"])
+    if not (options["fail_if_worse"] and found.comparison and found.comparisons is not None):
+        return 0
+    losses = report.losses(board, str(found.comparison.baseline), found.comparisons)
+    write_notes(losses, "Failed")
+    return _GATE_FAILED if losses else 0
 
 
-def _request(options: Mapping[str, Any], more_measures: list[str]) -> Request:
+def _analyses(options: Mapping[str, Any]) -> tuple[str, ...]:
+    implied = {"answers": options["answers"], "slices": options["slice"]}
+    return tuple(dict.fromkeys([*options["analyse"], *(name for name in implied if implied[name])]))
+
+
+def _settings(options: Mapping[str, Any], more_measures: list[str]) -> Settings:
     if options["fail_if_worse"] and options["baseline"] is None:
         raise InputError("--fail-if-worse needs a --baseline to be worse than.")
     if options["all_pairs"] and options["baseline"] is not None:
         raise InputError("Choose either --baseline or --all-pairs.")
-    single = ("per_query", "explain", "slice", "show")
-    asked = sum(bool(options[name]) for name in single) + len(options["curve"] + options["analyse"])
-    if options["format"] == "csv" and (options["answers"] or "answers" in options["analyse"]):
+    if options["format"] == "csv" and "answers" in _analyses(options):
         raise InputError("CSV holds one table, and the answers make four. Use JSON, or --excel.")
-    if options["format"] == "csv" and asked > 1:
+    if options["format"] == "csv" and _tables_asked(options) > 1:
         raise InputError(
             "CSV holds one table: choose one of --per-query, --explain, --slice, --show, a --curve "
             "and an --analyse."
         )
-    return Request(
-        ks=tuple(parse_ks(options["ks"])),
+    return Settings(
+        ks=() if options["ks"] is None else tuple(parse_ks(options["ks"])),
         measures=tuple(listed(options["measure"])),
         more_measures=tuple(listed(more_measures)),
         preset=options["preset"],
         changes=tuple(split(text, "set", "KEY=VALUE") for text in options["set"]),
-        direction=options.get("direction", "rows"),
+        direction=options.get("direction"),
         beside=tuple(split(text, "beside", "KEY=VALUE") for text in options["beside"]),
         curves=options["curve"],
         max_rank=options["max_rank"] and checked_k(options["max_rank"], "--max-rank"),
@@ -90,14 +96,80 @@ def _request(options: Mapping[str, Any], more_measures: list[str]) -> Request:
     )
 
 
-def _contest(board: Board, options: Mapping[str, Any]) -> Contest | None:
+def _tables_asked(options: Mapping[str, Any]) -> int:
+    single = sum(bool(options[name]) for name in ("per_query", "explain", "show"))
+    return single + len(options["curve"]) + len(_analyses(options))
+
+
+def _idle_options(options: Mapping[str, Any], typed: Mapping[str, str]) -> Iterator[Note]:
+    for name, companions in _COMPANIONS.items():
+        if name in typed and not any(other in typed for other in companions):
+            needed = f"--{companions[0].replace('_', '-')}"
+            yield Note(f"Not used: {typed[name]}, which acts along with {needed}.")
+    if "ks" in typed and "measure" in typed and not {"analyse", "show", "answers"} & set(typed):
+        yield Note("Not used: -k, since -m names each measure with its own cut.")
+    if options["format"] == "csv" and _tables_asked(options):
+        for name in ("baseline", "all_pairs"):
+            if name in typed and not options["slice"]:
+                yield Note.warning(
+                    f"Not shown: the comparisons of {typed[name]}, as CSV holds one table. JSON "
+                    "and --excel hold them all."
+                )
+
+
+def _other_defaults(inputs: Inputs, typed: Mapping[str, str]) -> Iterator[Note]:
+    """Where an older command's default is not what ``evaluate`` would choose."""
+    ranked_by = {dict(system.scoring).get("distance") for system in inputs.systems.values()}
+    if "distance" not in typed and "cosine" in ranked_by and inputs.usual_distance == "hamming":
+        yield Note(
+            "These look like hash codes, and were ranked by cosine. To rank them by Hamming "
+            "distance, as the dashboard and rankscope evaluate do, ",
+            Remedy("distance", "hamming"),
+            ".",
+        )
+    if "distance" in typed and ranked_by == {None}:
+        yield Note("Not used: --distance, as these are ranked already.")
+
+
+def _report(
+    board: Scoreboard,
+    options: Mapping[str, Any],
+    expected: list[tuple[str, str]],
+    notes: list[Note],
+    progress: Progress | None,
+) -> report.Report:
+    keywords: dict[str, Any] = {"preset": board.settings.preset, **dict(board.settings.changes)}
+    keywords["progress"] = progress
+    shown = options["show"]
+    return report.Report(
+        board,
+        _comparison(board, options),
+        options["percent"],
+        analyses=_analyses(options),
+        slice_by=options["slice"] or "",
+        more_notes=notes,
+        more_tables={} if shown is None else {"ranking": report.ranking_table(board, shown)},
+        explanations=[
+            (row, explain(row.source, board.measures, **keywords))
+            for row in board.main_rows
+            if options["explain"]
+        ],
+        expectations=[
+            (row, expect(row.source, measure, value, **keywords))
+            for row in board.main_rows
+            for measure, value in expected
+        ],
+        wording=wording,
+        progress=progress,
+    )
+
+
+def _comparison(board: Scoreboard, options: Mapping[str, Any]) -> Comparison | None:
     """A baseline goes by its system's name, or by its file's."""
-    baseline = options["baseline"]
+    baseline, method = options["baseline"], {key: options[key] for key in ("test", "correction")}
     if baseline is None and not options["all_pairs"]:
-        by_default = options["report"] and len(board.systems) > 1 and comparable_measures(board)
-        if not by_default:
-            return None
-        baseline = board.systems[0]
+        usual = report.usual_comparison(board) if options["report"] else None
+        return usual and replace(usual, **method)
     if baseline not in (None, *board.systems):
         by_file = [
             name
@@ -105,19 +177,4 @@ def _contest(board: Board, options: Mapping[str, Any]) -> Contest | None:
             if os.path.normpath(baseline) in (source.name, os.path.basename(source.name))
         ]
         baseline = by_file[0] if len(by_file) == 1 else baseline
-    return Contest(baseline, options["test"], options["correction"])
-
-
-def _explain(
-    findings: Findings, wanted: bool, expected: list[tuple[str, str]], progress: Progress | None
-) -> None:
-    board, preset = findings.board, findings.board.request.preset
-    settings: dict[str, Any] = {"progress": progress, **dict(board.request.changes)}
-    for row in board.main_rows:
-        if wanted:
-            table = explain(row.source, board.measures, preset, **settings)
-            findings.explanations.append((row, table))
-        for measure, value in expected:
-            findings.expectations.append(
-                (row, expect(row.source, measure, value, preset, **settings))
-            )
+    return Comparison(baseline, **method)

@@ -1,18 +1,16 @@
 """The ``rankscope`` command and its options."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from .. import InputError, __version__
 from ..conventions import PRESETS, SWITCHES
-from ..errors import InputError
-from ..formatting import printable
-from ..measures.definitions import DEFINITIONS
-from ..measures.names import RSUM, RSUM_DESCRIPTION, usage
-from ..ranking.scoring import DISTANCES
-from ..version import __version__
+from ..measures import DEFINITIONS, usage
 from . import options
 
 _BAD_INPUT = 2
@@ -25,7 +23,9 @@ class Guarded(click.Command):
         try:
             ctx.exit(super().invoke(ctx))
         except InputError as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            from .output import write_notes
+
+            write_notes([error.note], "Error")
             ctx.exit(_BAD_INPUT)
 
 
@@ -38,13 +38,17 @@ class Evaluation(Guarded):
     """Its help lists what can be asked."""
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from ..analysis.registry import ANALYSES
+
+        analyses = [(name, f"Needs {one.needs}.") for name, one in ANALYSES.items()]
         measures = [(usage(d), d.description) for d in DEFINITIONS.values()]
         switches = [
             (f"{key}={'|'.join(s.meanings) or 'NUMBER'}", f"{s.question}.")
             for key, s in SWITCHES.items()
         ]
         for title, rows in (
-            ("Measures (-m)", [*measures, (RSUM, RSUM_DESCRIPTION)]),
+            ("Measures (-m)", measures),
+            ("Analyses (--analyse)", analyses),
             ("Presets (--preset)", [(name, preset.purpose) for name, preset in PRESETS.items()]),
             ("Conventions (--set, --beside)", switches),
         ):
@@ -52,7 +56,31 @@ class Evaluation(Guarded):
                 formatter.write_dl(rows)
 
 
+class Program(click.Group):
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        """Pipes and files get UTF-8, which holds every id; a terminal gets what it can show."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                encoding = stream.encoding if stream.isatty() else "utf-8"
+                stream.reconfigure(encoding=encoding, errors="backslashreplace")
+        return super().main(*arguments, **keywords)
+
+
+def _typed(ctx: click.Context) -> dict[str, str]:
+    """The flag of each option that the user gave."""
+    return {
+        str(one.name): one.opts[0]
+        for one in ctx.command.params
+        if ctx.get_parameter_source(str(one.name)) is ParameterSource.COMMANDLINE
+    }
+
+
+def _evaluate(kind: str | None, given: dict[str, Any]) -> Any:
+    return _run("evaluation", kind, given, _typed(click.get_current_context()))
+
+
 @click.group(
+    cls=Program,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -82,49 +110,68 @@ def main(
 
         sys.exit(serve(host, port, data, no_browser))
 
+    if ctx.invoked_subcommand != "open":
+        for flag in _typed(ctx).values():
+            click.echo(f"Note: Not used: {flag}, which is for the dashboard.", err=True)
+
+
+@main.command(cls=Evaluation)
+@click.argument("files", nargs=-1, metavar="PATH...")
+@options.cuts("10,100 with labels, else 1,5,10")
+@options.direction("both with pairs, else rows")
+@options.evaluating
+@options.matrices
+@options.vectors("hamming for codes, else cosine")
+@options.gallery
+@options.runs
+def evaluate(**given: Any) -> Any:
+    """Evaluate any files, folder, zip or workspace, as the dashboard would.
+
+    Each file gets its role from its name and content, and a note says which. An option such as
+    --truth or --query gives a role outright.
+    """
+    return _evaluate(None, given)
+
 
 @main.command(cls=Evaluation)
 @click.argument("files", nargs=-1, required=True, metavar="SCORES...")
-@click.option("--distances", is_flag=True, help="Lower values are better.")
-@options.many("--reverse", "FILE", "The matrix for the other direction; one for each of SCORES.")
+@options.matrices
 @options.gallery
+@options.direction()
+@options.cuts()
 @options.evaluating
 def matrix(**given: Any) -> Any:
     """Evaluate similarity matrices: a row for each query."""
-    return _run("evaluation", "matrix", given)
+    return _evaluate("matrix", given)
 
 
 @main.command(cls=Evaluation)
 @click.argument("qrels")
 @click.argument("files", nargs=-1, metavar="RUN...")
-@options.run_texts
-@options.analyses("fusion", "unjudged")
-@options.one("--fused", "FILE", "Write the runs' reciprocal-rank fusion.")
+@options.runs
+@options.cuts()
 @options.evaluating
 def runs(**given: Any) -> Any:
     """Evaluate runs against qrels.
 
     A log, folder or zip that holds both can stand alone.
     """
-    return _run("evaluation", "runs", given)
+    return _evaluate("runs", given)
 
 
 @main.command(cls=Evaluation)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@options.many("--query", "FILE", "Query features or codes. Repeat it for several systems.")
-@options.many(
-    "--gallery", "FILE", "Gallery features or codes. Without it, each query searches the others."
-)
-@options.many("--ranked", "FILE", "Top gallery indices for each query, in place of features.")
-@options.choice("--distance", list(DISTANCES), "How to rank the gallery.")
+@options.vectors()
 @options.gallery
+@options.direction()
+@options.cuts()
 @options.evaluating
 def features(**given: Any) -> Any:
     """Evaluate features or hash codes, with labels or pairs.
 
     Each FILE, bundle, folder or zip given without an option gets its roles from names and shapes.
     """
-    return _run("evaluation", "features", given)
+    return _evaluate("features", given)
 
 
 @main.command(cls=Guarded)

@@ -5,13 +5,10 @@ from typing import Any
 
 import click
 
-from ..errors import InputError
-from ..judging.endpoint import Endpoint
-from ..judging.log import JudgmentLog
-from ..judging.model_judge import JudgeJob
-from ..judging.sets import JudgingSet
+from .. import InputError
+from ..judging import Endpoint, JudgeJob, JudgingSet, JudgmentLog
 from ..notes import Note
-from ..report.export import to_bare_csv
+from ..report import export
 from .output import write_notes
 from .pooling import gathered
 from .progress import progress_bar
@@ -33,7 +30,7 @@ def run(options: Mapping[str, Any]) -> int:
         click.confirm("Send them?", abort=True, err=True)
     with progress_bar("Judging") as progress:
         outcome = job.run(progress) if job.pairs else []
-    click.echo(to_bare_csv(JudgmentLog(judging).judgments()), nl=False)
+    click.echo(export.to_bare_csv(JudgmentLog(judging).judgments()), nl=False)
     write_notes(
         [*outcome, f"To audit or delete these, open /judge?set={judging.id} in the dashboard."]
     )

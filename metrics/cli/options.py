@@ -1,12 +1,12 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
-from ..measures.curves import CURVES
-from ..statistics.paired import CORRECTIONS, TESTS
+from ..measures import CURVES, DISTANCES
+from ..settings import CORRECTIONS, DIRECTIONS, TESTS
 
 Decorator = Callable[[Any], Any]
 
@@ -32,42 +32,70 @@ def switch(flag: str, text: str) -> Decorator:
     return click.option(flag, is_flag=True, help=text)
 
 
-def choice(flag: str, values: list[str], text: str) -> Decorator:
-    """The first value is the default."""
-    kind = click.Choice(values, case_sensitive=False)
-    return click.option(flag, type=kind, default=values[0], show_default=True, help=text)
+def choice(flag: str, values: Iterable[str], text: str, usual: str | None = None) -> Decorator:
+    """The first value is the default, unless ``usual`` says how the default is chosen."""
+    kind = click.Choice(list(values), case_sensitive=False)
+    if usual:
+        return click.option(flag, type=kind, help=f"{text}  [default: {usual}]")
+    return click.option(flag, type=kind, default=kind.choices[0], show_default=True, help=text)
 
 
-def analyses(*names: str) -> Decorator:
-    kind = click.Choice(["intervals", "overlap", "answers", *names])
-    text = "Add a table, at the largest K. Repeatable."
-    return click.option("--analyse", "--analyze", "analyse", multiple=True, type=kind, help=text)
+def cuts(usual: str | None = None) -> Decorator:
+    default = None if usual else "1,5,10"
+    text = f"The cuts of the usual measures.  [default: {usual or default}]"
+    return click.option("-k", "ks", default=default, metavar="K,K,…", help=text)
+
+
+def direction(usual: str | None = None) -> Decorator:
+    return choice("--direction", DIRECTIONS, "Which side asks. With pairs, both adds rSum.", usual)
+
+
+matrices = _stacked(
+    switch("--distances", "Lower values are better."),
+    many("--reverse", "FILE", "The matrix for the other direction; one for each matrix."),
+)
+
+
+def vectors(usual: str | None = None) -> Decorator:
+    return _stacked(
+        many("--query", "FILE", "Query features or codes. Repeat it for several systems."),
+        many(
+            "--gallery",
+            "FILE",
+            "Gallery features or codes. Without it, each query searches the others.",
+        ),
+        many("--ranked", "FILE", "Top gallery indices for each query, in place of features."),
+        choice("--distance", DISTANCES, "How to rank the gallery.", usual),
+    )
 
 
 gallery = _stacked(
     many("--truth", "FILE", "Which columns (gallery items) belong to each row (query)."),
     *(
         many(f"--{side}-{what}", "FILE", f"The {noun} of the {axis}.")
-        for what, noun in (
-            ("labels", "labels"),
-            ("ids", "ids"),
-            ("cameras", "camera ids"),
-            ("texts", "texts"),
-        )
+        for what, noun in (("labels", "labels"), ("ids", "ids"), ("cameras", "camera ids"))
         for side, axis in (("query", "queries (rows)"), ("gallery", "gallery (columns)"))
     ),
-    choice(
-        "--direction", ["rows", "columns", "both"], "Which side asks. With pairs, both adds rSum."
-    ),
-    analyses("scores", "hubs", "confusions"),
 )
 
-run_texts = _stacked(
+texts = _stacked(
     many("--query-texts", "FILE", "The texts of the queries."),
     click.option(
-        "--doc-texts", "gallery_texts", multiple=True, metavar="FILE", help="The documents' texts."
+        "--gallery-texts",
+        "--doc-texts",
+        "gallery_texts",
+        multiple=True,
+        metavar="FILE",
+        help="The texts of the gallery, or of the documents.",
     ),
-    many("--judgments", "FILE", "Judgments to add to the qrels, such as a graded pool."),
+)
+
+judgments = many("--judgments", "FILE", "Judgments to add to the qrels, such as a graded pool.")
+
+runs = _stacked(
+    judgments,
+    switch("--merge-judgments", "Hold every log against the judgments of all."),
+    one("--fused", "FILE", "Write the runs' reciprocal-rank fusion."),
 )
 
 conventions = _stacked(
@@ -97,20 +125,13 @@ pooling = _stacked(
     one("--depth", "N", "How far down each run to look.  [default: 10, or 100 with a budget]"),
     one("--budget", "N", "The most pairs to take."),
     switch("--all-queries", "Also take the queries that have no judgment at all."),
-    run_texts,
+    texts,
+    judgments,
     conventions,
     reading,
 )
 
 evaluating = _stacked(
-    click.option(
-        "-k",
-        "ks",
-        default="1,5,10",
-        show_default=True,
-        metavar="K,K,…",
-        help="The cuts of the usual measures.",
-    ),
     click.option(
         "-m",
         "--measure",
@@ -126,8 +147,19 @@ evaluating = _stacked(
     switch("--all-pairs", "Compare every system with every other."),
     choice("--test", list(TESTS), "The paired test."),
     choice("--correction", list(CORRECTIONS), "For testing several pairs."),
-    switch("--fail-if-worse", "Exit with 1 on a significant loss to the baseline, in any measure."),
+    switch(
+        "--fail-if-worse",
+        "Exit with 1 on a significant loss to the baseline in any measure, or on a missing query.",
+    ),
     switch("--per-query", "Show each query's rank and values."),
+    click.option(
+        "--analyse",
+        "--analyze",
+        "analyse",
+        multiple=True,
+        metavar="NAME",
+        help="Add an analysis, at the largest K. Repeatable.",
+    ),
     one("--show", "QUERY", "Show what one query returned."),
     one("--slice", "BY", "Break the means down by class, relevant, or a column of --attributes."),
     many("--attributes", "FILE", "A table with a row for each query."),
@@ -142,5 +174,6 @@ evaluating = _stacked(
     one("--report", "FILE", "Also write one HTML file that opens offline."),
     one("--excel", "FILE", "Also write the tables as a workbook."),
     one("--scheduler", "ADDRESS", "Evaluate on a Dask cluster whose workers see the same files."),
+    texts,
     reading,
 )

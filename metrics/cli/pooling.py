@@ -6,13 +6,11 @@ from typing import Any
 import click
 import pandas as pd
 
-from ..analysis.captions import Captions
-from ..analysis.pooled_runs import PooledRuns
-from ..analysis.unknown import pooled, pooled_runs_for
 from ..formatting import counted
-from ..judging.sets import with_texts
-from ..report.export import to_bare_csv
-from .inputs import Inputs, split
+from ..inputs import Captions
+from ..judging import PooledRuns, pooled, pooled_runs_for, with_texts
+from ..report import export
+from .inputs import inputs_of, split
 from .output import write_notes
 from .progress import progress_bar
 
@@ -20,8 +18,8 @@ from .progress import progress_bar
 def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Captions]:
     changes = dict(split(text, "set", "KEY=VALUE") for text in options["set"])
     with progress_bar("Reading"):
-        inputs = Inputs("runs", options)
-        runs = {name: plan.build() for name, plan in inputs.plans.items()}
+        inputs = inputs_of("runs", options)[0]
+        runs = inputs.sources()
         depth, budget = options["depth"], options["budget"]
         pooled_runs = pooled_runs_for(runs, depth, budget, options["preset"], changes)
         pool = pooled(pooled_runs, budget, options["all_queries"])
@@ -40,5 +38,5 @@ def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Capt
 def run(options: Mapping[str, Any]) -> int:
     pool, _, captions = gathered(options)
     has_texts = options["query_texts"] or options["gallery_texts"]
-    click.echo(to_bare_csv(with_texts(pool, captions) if has_texts else pool), nl=False)
+    click.echo(export.to_bare_csv(with_texts(pool, captions) if has_texts else pool), nl=False)
     return 0

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..engine.blocks import Progress
+from ..scoreboard import Progress
 
 _QUIET_SECONDS = 1
 

@@ -1,99 +1,185 @@
-"""What a part was read as, in a line and in a few rows."""
+"""The inputs of an evaluation: what each file holds, and what was said or guessed about it."""
 
-import json
-from collections.abc import Mapping
-from itertools import islice
-
-import numpy as np
-import pandas as pd
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..errors import InputError
-from ..formatting import counted, shape_of, shortened
-from ..io.entries import read_qrels, read_run
-from ..io.formats.pictures import Pictures
-from ..io.grid import Grid, read_grid
-from ..io.judgments import read_judgments
-from ..io.labels import read_labels
-from ..io.parts import Part
-from ..io.table import Table
-from ..io.texts import read_texts
+from ..formatting import a_few
+from ..io.disk import path_named
+from ..io.files import File, open_path
+from ..io.opening import parts_of
+from ..io.parts import Part, ReadOptions
+from ..lazy import lazy
+from ..notes import Note
+from ..sources.base import Source
+from .extras import Extras
+from .roles import EXTRAS, ROLES, UNUSED, guess_roles
+from .systems import System, lacking, matched_systems, systems_in_order, usual_distance
 
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 8
-
-
-def read_as(part: Part, role: str) -> str:
-    try:
-        return f"{part.form}, {_in_role(part, role) or _raw(part)}"
-    except InputError:
-        return f"{part.form}, {_raw(part)}"
+GUESSES = "guesses"  # the topic of notes that a list of the files makes needless
 
 
-def _in_role(part: Part, role: str) -> str | None:
-    if role in ("run", "qrels"):
-        entries = read_run(part) if role == "run" else read_qrels(part)
-        noun = "result" if role == "run" else "judgment"
-        return f"{counted(len(entries.queries), 'query')}, {counted(len(entries.query), noun)}"
-    if role == "judgments":
-        return counted(len(read_judgments(part).query), "judgment")
-    if role in ("scores", "reverse", "query", "gallery", "ranked"):
-        values = read_grid(part).values
-        return f"{shape_of(values.shape)} {values.dtype}"
-    if role.endswith("texts") and not isinstance(part.content, Pictures):
-        return counted(read_texts(part).size, "text")
-    if role.endswith(("labels", "cameras")):
-        labels = read_labels(part)
-        kinds = labels.width or len(np.unique(labels.label))
-        noun = "class" if role.endswith("labels") else "camera"
-        return f"{counted(labels.size, 'item')}, {counted(kinds, noun)}"
-    return None
+@dataclass(frozen=True)
+class Input:
+    """One array, table or log of a file, with what the user has said about it."""
+
+    part: Part
+    role: str | None = None  # None leaves it to be guessed
+    system: str = ""  # inputs with the same name go together
+    file: File | None = field(default=None, repr=False)  # unless it can be opened again by name
+    siblings: int = 0  # how many inputs its file holds in all, if that is known
+
+    @property
+    def corrections(self) -> dict[str, Any]:
+        return corrections_of(self.part)
+
+    @property
+    def is_described(self) -> bool:
+        return bool(self.role or self.system or self.corrections)
+
+    def as_plain(self) -> dict[str, Any]:
+        """As a link and a workspace hold it."""
+        named = {"member": self.part.member, "role": self.role, "system": self.system}
+        return {key: value for key, value in named.items() if value} | self.corrections
+
+    def as_described(self, kind: str, plain: Mapping[str, Any]) -> "Input":
+        """The reverse of :meth:`as_plain`. A wrong form raises whatever it leads to."""
+        options = dict(plain)
+        _, role, system = (str(options.pop(key, "")) for key in ("member", "role", "system"))
+        if role not in ("", UNUSED, *ROLES[kind]):
+            raise ValueError(f"no role {role}")
+        columns = tuple((key, str(value)) for key, value in options.pop("columns", {}).items())
+        switches: Any = {k: v if k == "layout" else bool(v) for k, v in options.items()}
+        part = replace(self.part, read_options=ReadOptions(**switches, columns=columns))
+        return replace(self, part=part, role=role or None, system=system)
 
 
-def _raw(part: Part) -> str:
-    content = part.content.values if isinstance(part.content, Grid) else part.content
-    if isinstance(content, np.ndarray):
-        kind = "text" if content.dtype.kind in "US" else content.dtype
-        return f"{shape_of(content.shape) or 1} {kind}"
-    if isinstance(content, Table):
-        return f"{counted(len(content), 'row')} × {counted(content.width, 'column')}"
-    if isinstance(content, Pictures):
-        return counted(content.size, "picture")
-    return counted(len(content), "entry")
+def corrections_of(part: Part) -> dict[str, Any]:
+    """Its read options that are set, as :func:`read` takes them."""
+    usual = vars(ReadOptions())
+    changed = {key: value for key, value in vars(part.read_options).items() if value != usual[key]}
+    return {key: dict(v) if isinstance(v, tuple) else v for key, v in changed.items()}
 
 
-def column_roles(part: Part, role: str) -> dict[str, int]:
-    """The column, from 0, that each field of a run or qrels table was taken from."""
-    try:
-        return dict((read_run(part) if role == "run" else read_qrels(part)).roles)
-    except InputError:
-        return {}
+def inputs_of_parts(parts: list[Part], whole: bool, file: File | None = None) -> list[Input]:
+    """``whole`` says that these are all the parts of their files."""
+    sizes = Counter(part.file for part in parts if whole)
+    return [Input(part, file=file, siblings=sizes[part.file]) for part in parts]
 
 
-def preview(part: Part) -> pd.DataFrame:
-    """The first rows and columns as they stand in the file."""
-    content = part.content.values if isinstance(part.content, Grid) else part.content
-    if isinstance(content, Table):
-        columns = [
-            content.texts(n, _PREVIEW_ROWS).to_pylist()
-            for n in range(min(content.width, _PREVIEW_COLUMNS))
+def inputs_in(
+    file: File, kind: str = "", described: Iterable[Mapping[str, Any]] | None = None
+) -> list[Input]:
+    """All that a file holds; or only what is ``described``, as :meth:`Input.as_plain` does it."""
+    found = inputs_of_parts(parts_of(file), True, file)
+    if described is None:
+        return found
+    said = {str(plain.get("member", "")): plain for plain in described}
+    return [one.as_described(kind, said[m]) for one in found if (m := one.part.member) in said]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The library, the command line and the pages all describe their files with this."""
+
+    kind: str  # matrix, runs or features
+    given: tuple[Input, ...]
+    distance: str | None = None  # of features; None is the one that suits them
+    distances: bool = False  # a matrix's lower values are better
+    merge_judgments: bool = False  # hold every log against the judgments of all
+    names: tuple[str, ...] = ()  # of the systems, in order
+    in_order: bool = False  # inputs pair up by their order, as flags do, and not by their names
+    paths: tuple[str, ...] = ()  # the files, folders and workspace that were named
+
+    @lazy
+    def roles(self) -> dict[Part, str]:
+        chosen = {one.part: one.role for one in self.given if one.role}
+        return guess_roles(self.kind, [one.part for one in self.given], chosen)
+
+    @property
+    def lacking(self) -> str | None:
+        """What must still be added before anything can be evaluated."""
+        return lacking(self.kind, self.roles)
+
+    @property
+    def usual_distance(self) -> str:
+        return usual_distance(self.roles)
+
+    @lazy
+    def systems(self) -> dict[str, System]:
+        if self.in_order:
+            systems = systems_in_order(self.kind, self.roles)
+        else:
+            systems = matched_systems(
+                self.roles, {i.part: i.system for i in self.given if i.system}
+            )
+        if self.names and (len(self.names) != len(systems) or len(set(self.names)) < len(systems)):
+            raise InputError(f"Give a different name for each system: {a_few(systems, 12)}.")
+        scoring: dict[str, Any] = {"distances": self.distances} if self.kind == "matrix" else {}
+        if self.kind == "features":
+            scoring = {"distance": self.distance or self.usual_distance}
+        qrels = [part for part, role in self.roles.items() if role == "qrels"]
+        return {
+            name: (system.judged_by(qrels) if self.merge_judgments else system).scored(scoring)
+            for name, system in zip(self.names or systems, systems.values(), strict=True)
+        }
+
+    def sources(self) -> dict[str, Source]:
+        """Every system, built. Whatever is wrong with an input raises."""
+        if not self.in_order and (needed := self.lacking):
+            raise InputError(f"Add {needed}. So far there is {self._in_words(self.given)}.")
+        sources = {name: system.build() for name, system in self.systems.items()}
+        if self.extras.errors:
+            raise self.extras.errors[0]
+        return sources
+
+    @lazy
+    def extras(self) -> Extras:
+        return Extras.of(self.roles, self.systems)
+
+    @lazy
+    def sides(self) -> dict[str, tuple[str, str]]:
+        """What the rows and the columns of each system are, where its files say."""
+        return {name: sides for name, system in self.systems.items() if (sides := system.sides)}
+
+    @property
+    def has_several_qrels(self) -> bool:
+        return len({system.by_role.get("qrels") for system in self.systems.values()}) > 1
+
+    @lazy
+    def unused(self) -> list[Part]:
+        """What no system takes, whether or not it has a role."""
+        taken = {part for system in self.systems.values() for part in system.all_parts}
+        return [p for p, role in self.roles.items() if p not in taken and role not in EXTRAS]
+
+    @lazy
+    def notes(self) -> list[Note]:
+        notes = []
+        guessed = [one for one in self.given if one.role is None and one.part not in self.unused]
+        if guessed:
+            words = f"Roles taken from names and shapes: {self._in_words(guessed)}."
+            notes.append(Note(words, topic=GUESSES))
+        if idle := [part.name for part in self.unused if self.roles[part] == UNUSED]:
+            notes.append(Note(f"Not used: {a_few(idle, 12)}.", topic=GUESSES))
+        for part in self.unused:
+            if (role := self.roles[part]) != UNUSED:
+                meaning = ROLES[self.kind][role].lower()
+                notes.append(
+                    Note.warning(f"Not used: {part.name}. No system takes it as {meaning}.")
+                )
+        return notes
+
+    def _in_words(self, some: Iterable[Input]) -> str:
+        meanings = ROLES[self.kind] | {UNUSED: "unused"}
+        return "; ".join(f"{i.part.name} as {meanings[self.roles[i.part]].lower()}" for i in some)
+
+    def files(self) -> list[File]:
+        """Those that are in use."""
+        used = {i.part.file: i.file for i in self.given if i.part not in self.unused}
+        return [
+            f
+            for name, file in used.items()
+            for f in ([file] if file else open_path(path_named(name)))
         ]
-        rows = [
-            *([content.names[:_PREVIEW_COLUMNS]] if content.names else []),
-            *zip(*columns, strict=True),
-        ]
-    elif isinstance(content, np.ndarray):
-        grid = (
-            content.reshape(len(content), -1)
-            if content.ndim and content.size
-            else content.reshape(-1, 1)
-        )
-        rows = [[str(cell) for cell in row] for row in grid[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]]
-    elif isinstance(content, Pictures):
-        rows = [[name] for name in content.names[:_PREVIEW_ROWS]]
-    else:
-        entries = content.items() if isinstance(content, Mapping) else enumerate(content)
-        rows = [
-            [str(key), json.dumps(value, ensure_ascii=False, default=str)]
-            for key, value in islice(entries, _PREVIEW_ROWS)
-        ]
-    table = pd.DataFrame([[shortened(cell) for cell in row] for row in rows])
-    return table.rename(columns=lambda index: str(int(index) + 1))

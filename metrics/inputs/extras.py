@@ -1,13 +1,11 @@
 """What was loaded besides the systems: texts, pictures, and facts about the queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from ..analysis.captions import Captions, Corpus
-from ..analysis.slicing import CLASS, RELEVANT
 from ..errors import InputError
 from ..formatting import a_few
 from ..io.formats.pictures import Pictures
@@ -17,7 +15,10 @@ from ..io.records import Log
 from ..io.table import Table, texts_of
 from ..io.texts import Texts, headed, read_fields, read_texts
 from ..sources.base import Source
-from .systems import Plan
+from .captions import Captions, Corpus
+from .systems import System
+
+CLASS, RELEVANT = "class", "relevant items"  # what any queries may be sliced by
 
 
 @dataclass
@@ -25,24 +26,24 @@ class Extras:
     captions: Captions = field(default_factory=Captions)
     tables: list[Part] = field(default_factory=list)  # each with a row for each query
     answers: list[Part] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)
 
     @classmethod
-    def of(cls, roles: Sequence[tuple[Part, str]], plans: Mapping[str, Plan]) -> "Extras":
+    def of(cls, roles: Mapping[Part, str], systems: Mapping[str, System]) -> "Extras":
         rows: list[Corpus] = []
         columns: list[Corpus] = []
         extras = cls(Captions(rows, columns))
-        one_set = all(
-            {"query"} == {"query", "gallery"} & set(dict(p.parts)) for p in plans.values()
-        )
-        for part, role in roles:
+        one_set = all({"query"} == {"query", "gallery"} & set(p.by_role) for p in systems.values())
+        for part, role in roles.items():
             try:
                 if role.endswith("texts"):
                     corpus = (
                         part.content if isinstance(part.content, Pictures) else read_texts(part)
                     )
-                    rows += [corpus] * (role != "gallery_texts")
-                    columns += [corpus] * (role != "query_texts" or one_set)
+                    if role != "gallery_texts":
+                        rows.append(corpus)
+                    if role != "query_texts" or one_set:
+                        columns.append(corpus)
                 if isinstance(part.content, Log) and role == "run":
                     queries, documents = _texts_of_log(part)
                     rows.append(queries)
@@ -50,9 +51,10 @@ class Extras:
                 if role == "attributes" or _has_fields(part, role):
                     read_fields(part)
                     extras.tables.append(part)
-                extras.answers += [part] * (role == "answers")
+                if role == "answers":
+                    extras.answers.append(part)
             except InputError as error:
-                extras.errors.append(str(error))
+                extras.errors.append(error)
         return extras
 
     def slicers(self, source: Source) -> dict[str, Any]:

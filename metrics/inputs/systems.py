@@ -1,11 +1,12 @@
 """Put together the parts that make each system, and name it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
 
+from ..errors import InputError
 from ..io.parts import Part
 from ..sources.base import Source
 from ..sources.features import Features, is_code
@@ -23,24 +24,59 @@ NAMED = (*_PARTNERS, "reverse", "gallery")
 ONE_FOR_EACH = {role for roles in ROLES.values() for role in roles} - {*NAMED, *EXTRAS, "judgments"}
 
 
+_SOURCES: dict[str, Callable[..., Source]] = {
+    "scores": Matrix,
+    "run": Run,
+    "query": Features,
+    "ranked": RankedIds,
+}
+
+
 @dataclass(frozen=True)
-class Plan:
-    """One system's parts by role. Equal plans build equal sources."""
+class System:
+    """One system's inputs by role, its own first. Equal systems build equal sources."""
 
     parts: tuple[tuple[str, Part], ...]
     judgments: tuple[Part, ...] = ()
+    scoring: tuple[tuple[str, Any], ...] = ()  # the distance, or whether values are distances
 
-    def build(self, **options: Any) -> Source:
-        parts: dict[str, Any] = dict(self.parts)
-        if "run" in parts:
-            return Run(**parts, judgments=self.judgments)
-        if "scores" in parts:
-            return Matrix(**parts, **options)
-        if "ranked" in parts:
-            return RankedIds(
-                parts["ranked"], parts.get("query_labels"), parts.get("gallery_labels")
-            )
-        return Features(**parts, **options)
+    @property
+    def by_role(self) -> dict[str, Part]:
+        return dict(self.parts)
+
+    @property
+    def all_parts(self) -> list[Part]:
+        return [*self.by_role.values(), *self.judgments]
+
+    @property
+    def source_class(self) -> Callable[..., Source]:
+        return _SOURCES[self.parts[0][0]]
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """The arguments of its source, after the first."""
+        more = {"judgments": list(self.judgments)} if self.judgments else {}
+        return dict(self.parts[1:]) | more | dict(self.scoring)
+
+    @property
+    def sides(self) -> tuple[str, str] | None:
+        """What its queries and its gallery are, such as image and text, if the names say."""
+        parts = self.by_role
+        one, other = (clues_of(parts[side]).modality if side in parts else None for side in SIDES)
+        return (one, other) if one and other else None
+
+    def scored(self, scoring: Mapping[str, Any]) -> "System":
+        return self if "ranked" in self.by_role else replace(self, scoring=tuple(scoring.items()))
+
+    def judged_by(self, qrels: Sequence[Part]) -> "System":
+        """Held against all these judgments together."""
+        if not qrels:
+            return self
+        parts = tuple((self.by_role | {"qrels": qrels[0]}).items())
+        return replace(self, parts=parts, judgments=(*qrels[1:], *self.judgments))
+
+    def build(self) -> Source:
+        return self.source_class(self.parts[0][1], **self.keywords)
 
 
 def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:
@@ -53,7 +89,8 @@ def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:
     if not present & {"query", "ranked"}:
         return "the query features"
     if "gallery" in present or "ranked" in present:
-        wanted = "ranked" in present or present & {"query_labels", "gallery_labels"}
+        unjudged = "ranked" in present and "truth" not in present
+        wanted = unjudged or present & {"query_labels", "gallery_labels"}
         absent = [role for role in ("query_labels", "gallery_labels") if role not in present]
         if wanted and absent and not _one_set_of_labels(roles):
             return "the " + " and the ".join(ROLES[kind][role].lower() for role in absent)
@@ -89,12 +126,9 @@ def _one_set_of_labels(roles: Mapping[Part, str]) -> bool:
     )
 
 
-def plan_systems(roles: Mapping[Part, str], names: Mapping[Part, str]) -> dict[str, Plan]:
+def matched_systems(roles: Mapping[Part, str], names: Mapping[Part, str]) -> dict[str, System]:
     """The systems by name. Parts that the user gave the same name go together."""
-    by_role: dict[str, list[Part]] = {}
-    for part, role in roles.items():
-        if role != UNUSED:
-            by_role.setdefault(role, []).append(part)
+    by_role = _by_role(roles)
     if _one_set_of_labels(roles) and "gallery" in by_role:
         by_role["gallery_labels"] = by_role["query_labels"]
 
@@ -104,22 +138,62 @@ def plan_systems(roles: Mapping[Part, str], names: Mapping[Part, str]) -> dict[s
             by_role.get(lead, []), by_role.get(partner, []), names, partner == "gallery"
         )
         cores += [{lead: one, partner: other} if other else {lead: one} for one, other in pairs]
-    return plans_of(cores, by_role, names)
+    return _completed(cores, by_role, names)
 
 
-def plans_of(
+def systems_in_order(kind: str, roles: Mapping[Part, str]) -> dict[str, System]:
+    """Inputs pair up in their order, and a single one serves every system."""
+    by_role = _by_role(roles)
+    cores = [{"ranked": part} for part in by_role.get("ranked", [])]
+    paired: dict[str, list[Part]] = {
+        role: by_role[role]
+        for role in ("scores", "run", "query", "gallery", "reverse")
+        if role in by_role
+    }
+    if kind == "features" and "query" not in paired and (paired or not cores):
+        raise InputError("Give the query features, or files to take them from.")
+    number = max(map(len, paired.values()), default=0)
+    for role, parts in paired.items():
+        if len(parts) != number and (len(parts) > 1 or kind == "matrix"):
+            raise InputError(f"There are {number} systems, but {len(parts)} given as {role}.")
+    cores += [
+        {role: parts[at % len(parts)] for role, parts in paired.items()} for at in range(number)
+    ]
+    systems = _completed(cores, by_role, {})
+    for role, parts in by_role.items():
+        if len(parts) > 1 and role in ONE_FOR_EACH:
+            if len(parts) != len(systems):
+                raise InputError(
+                    f"There are {len(systems)} systems, but {len(parts)} given as {role}."
+                )
+            for (name, system), part in zip(list(systems.items()), parts, strict=True):
+                systems[name] = replace(
+                    system, parts=tuple((system.by_role | {role: part}).items())
+                )
+    return systems
+
+
+def _by_role(roles: Mapping[Part, str]) -> dict[str, list[Part]]:
+    by_role: dict[str, list[Part]] = {}
+    for part, role in roles.items():
+        if role != UNUSED:
+            by_role.setdefault(role, []).append(part)
+    return by_role
+
+
+def _completed(
     cores: Sequence[Core], by_role: Mapping[str, Sequence[Part]], names: Mapping[Part, str]
-) -> dict[str, Plan]:
+) -> dict[str, System]:
     """Give each system, of the shared parts in each role, the one that is closest to it."""
-    plans = {}
+    systems = {}
     for name, core in zip(system_names(cores, names), cores, strict=True):
         parts = dict(core)
         for role, candidates in by_role.items():
             owner = core.get(role.partition("_")[0]) or next(iter(core.values()))
             if candidates and role in ONE_FOR_EACH:
                 parts[role] = max(candidates, key=partial(_closeness, owner))
-        plans[name] = Plan(tuple(parts.items()), tuple(by_role.get("judgments", ())))
-    return plans
+        systems[name] = System(tuple(parts.items()), tuple(by_role.get("judgments", ())))
+    return systems
 
 
 def _paired(

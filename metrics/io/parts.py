@@ -13,17 +13,6 @@ T = TypeVar("T")
 LAYOUTS = ("pairs", "lists", "matrix")
 COLUMN_ROLES = ("query", "doc", "rank", "score", "distance", "grade", "label", "text")
 
-# What each correction is called on the page and on the command line.
-CONTROLS = {
-    "transpose": ("Transpose", "--transpose FILE"),
-    "from_one": ("Indices count from 1", "--from-one FILE"),
-    "unpack_bits": ("Unpack bits", "--unpack-bits FILE"),
-    "header": ("Header row", "--header FILE=yes|no"),
-    "id_column": ("Id column", "--id-column FILE=yes|no"),
-    "layout": ("Layout", "--layout FILE=pairs|lists|matrix"),
-    "columns": ("Columns", "--column FILE:ROLE=COLUMN"),
-}
-
 
 @dataclass(frozen=True)
 class ReadOptions:

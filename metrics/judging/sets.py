@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.captions import Caption, Captions, find
 from ..analysis.pooled_runs import PAIR, PooledRuns
 from ..conventions import Conventions
 from ..errors import InputError
+from ..inputs.captions import Caption, Captions, find
 from ..io.texts import Texts
 from ..lazy import lazy
 from .database import location, transaction

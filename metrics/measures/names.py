@@ -17,10 +17,6 @@ from .definitions import DEFINITIONS, Cut, Definition
 from .orders import NO_CUT
 from .other_tools import SPELLINGS, Caveat, translated, translated_argument
 
-RSUM = "rSum"
-RSUM_PARTS = DEFINITIONS[RSUM].parts
-RSUM_DESCRIPTION = DEFINITIONS[RSUM].description
-
 _LARGEST_K = 10**15
 _BRACKETS = re.compile(r"\((.*?)\)")
 _WITH_CUT = re.compile(r"(.+?)(?:@(-?[\d.]+)|[_.-]?(\d+))")
@@ -114,10 +110,6 @@ class Measure:
     def uncut_label(self) -> str:
         arguments = ",".join(f"{key}={value}" for key, value in (*self.parameters, *self.fixed))
         return f"{self.name}({arguments})" if arguments else self.name
-
-
-def is_rsum(name: str) -> bool:
-    return _plain(name) == "rsum"
 
 
 def parse_measure(label: str) -> Measure:

@@ -1,1 +1,46 @@
-"""From results to what people read: the scoreboard, its tables and figures, and explanations."""
+"""From a scoreboard to what people read: tables, figures, exports and the report.
+
+The command line and the pages take the names below from here.
+"""
+
+from ..analysis.comparison import board_comparisons, by_gain
+from ..analysis.gate import losses
+from ..analysis.summary import summary
+from ..analysis.unjudged import reversals
+from ..engine.sensitivity import sorted_out
+from . import comparison_figures, export, html, tables
+from .curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves, rank_figure
+from .html import notebook_html
+from .query_view import query_view, ranking_table
+from .recipe import command_for, flags_for, python_for
+from .report import Report, trec_eval_gap, usual_comparison
+from .saving import check_outputs, save
+
+__all__ = [
+    "USUAL_CURVES",
+    "Report",
+    "board_comparisons",
+    "by_gain",
+    "check_outputs",
+    "command_for",
+    "comparison_figures",
+    "curve_figure",
+    "export",
+    "flags_for",
+    "has_tie_band",
+    "html",
+    "losses",
+    "notebook_html",
+    "possible_curves",
+    "python_for",
+    "query_view",
+    "rank_figure",
+    "ranking_table",
+    "reversals",
+    "save",
+    "sorted_out",
+    "summary",
+    "tables",
+    "trec_eval_gap",
+    "usual_comparison",
+]

@@ -1,14 +1,17 @@
 """Figures of two or more systems, query by query. A point's ``customdata`` is its query's id."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis.comparison import BETTER, UNCLEAR, WORSE, better_sign, values_by_id
+from ..analysis.comparison import BETTER, UNCLEAR, WORSE, values_by_id
+from ..charts.theme import GAIN, LOSS, NEUTRAL, SCALE, literal, named_ticks, new_figure, whiskers
+from ..engine.result import Result
 from ..formatting import shortened
+from ..measures.names import parse_measure
 from ..ragged import Array
-from .board import Board
-from .theme import GAIN, LOSS, NEUTRAL, SCALE, literal, named_ticks, new_figure, whiskers
 
 MOST_BARS = 600
 MOST_POINTS = 2000
@@ -68,7 +71,7 @@ def difference_figure(gains: pd.DataFrame, label: str) -> go.Figure:
             hovertemplate="%{hovertext}: <b>%{y:+.4f}</b><extra></extra>",
             **_queries(gains.index[at]),
         )
-    figure.update_yaxes(autorange=True if better_sign(label) > 0 else "reversed", **_ZERO)
+    figure.update_yaxes(autorange=True if parse_measure(label).sign > 0 else "reversed", **_ZERO)
     return figure
 
 
@@ -97,7 +100,7 @@ def scatter_figure(gains: pd.DataFrame, baseline: str, system: str, label: str) 
     ends = [float(values.min()), float(values.max())]
     line = {"color": NEUTRAL, "width": 1, "dash": "dot"}
     figure.add_scatter(x=ends, y=ends, mode="lines", line=line, hoverinfo="skip")
-    if better_sign(label) < 0:
+    if parse_measure(label).sign < 0:
         figure.update_xaxes(type="log").update_yaxes(type="log")
     return figure
 
@@ -107,9 +110,9 @@ def _queries(ids: "pd.Index[str]") -> dict[str, object]:
     return {"customdata": [[one] for one in ids], "hovertext": hover, "unselected": _STAYS_BRIGHT}
 
 
-def heat_figure(board: Board, direction: str, label: str) -> go.Figure:
+def heat_figure(results: Mapping[str, Result], label: str) -> go.Figure:
     """Systems × queries, the hardest first. Of many queries, a column is the mean of neighbours."""
-    results, sign = board.results(direction), better_sign(label)
+    sign = parse_measure(label).sign
     table = pd.DataFrame({name: values_by_id(result, label) for name, result in results.items()})
     keys = [*table.to_numpy().T[::-1], table.mean(axis=1).to_numpy()]
     table = table.iloc[np.lexsort([sign * key for key in keys])]

@@ -1,25 +1,51 @@
 """A scoreboard's curves and ranks as Plotly figures."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ..charts.theme import literal, new_figure
+from ..engine.job import Job
+from ..engine.rows import Row
+from ..engine.sensitivity import is_allowed
 from ..measures.curves import CURVES
 from ..ragged import Array
-from .board import Board, Row
 from .tables import BAND_COLUMNS, rank_column, rank_histogram
-from .theme import PALETTE, colour_of, literal, new_figure
 
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+# Worked out along with the means, so that they are there at once.
+USUAL_CURVES = ("precision", "recall")
 _EXACT_POINTS = 1000
 _SPACED_POINTS = 500
 _MOST_MARKERS = 25
 _AXIS_TITLES = {"R": "R (results retrieved)", "K": "K (results retrieved)"}
 
 
+def possible_curves(board: "Scoreboard") -> dict[str, str]:
+    """The titles of the curves that have a meaning for every system, under its conventions."""
+    return {
+        name: curve.title
+        for name, curve in CURVES.items()
+        if all(
+            is_allowed(row.source, Job((), "", row.conventions, (name,))) for row in board.main_rows
+        )
+    }
+
+
+def has_tie_band(board: "Scoreboard") -> bool:
+    curves = (
+        row.result.curves["precision"] for row in board.rows if "precision" in row.result.curves
+    )
+    return any((curve["Best"] > curve["Worst"] + 5e-5).any() for curve in curves)
+
+
 def curve_figure(
-    board: Board, name: str, log_axis: bool = False, tie_band: bool = False
+    board: "Scoreboard", name: str, log_axis: bool = False, tie_band: bool = False
 ) -> go.Figure:
     figure = new_figure("", "")
     for row in board.main_rows:
@@ -27,7 +53,7 @@ def curve_figure(
         table = whole.iloc[_drawn(len(whole))]
         along, *columns = (str(column) for column in table if column not in BAND_COLUMNS)
         x, y = columns if len(columns) == 2 else (along, columns[0])
-        colour, label = colour_of(board, row.system), literal(board.label(row))
+        colour, label = board.styles[row.system].colour, literal(board.label(row))
         if tie_band and "Worst" in table:
             _shade(figure, table[[x, "Worst", "Best"]], colour, label)
         if "Low" in table:
@@ -41,6 +67,7 @@ def curve_figure(
             meta=[label],
             legendgroup=label,
             mode="lines+markers" if len(table) <= _MOST_MARKERS else "lines",
+            marker={"symbol": board.styles[row.system].marker},
             line={"color": colour, "width": 2.2, "dash": _dash(board, row)},
             hovertemplate=f"%{{meta[0]}}: <b>%{{y:.4f}}</b>{point}<extra></extra>",
         )
@@ -70,7 +97,7 @@ def _shade(figure: go.Figure, table: pd.DataFrame, colour: str, label: str) -> N
     )
 
 
-def rank_figure(board: Board, rows: Sequence[Row], first_rank: int) -> go.Figure:
+def rank_figure(board: "Scoreboard", rows: Sequence[Row], first_rank: int) -> go.Figure:
     counts = rank_histogram(rows, first_rank)
     title = f"{rank_column(first_rank)} of the first relevant item"
     figure = new_figure(title, "Queries", hovermode="x unified", barmode="group")
@@ -81,15 +108,15 @@ def rank_figure(board: Board, rows: Sequence[Row], first_rank: int) -> go.Figure
             y=counts[index].tolist(),
             name=label,
             meta=[label],
-            marker_color=colour_of(board, row.system),
+            marker_color=board.styles[row.system].colour,
             hovertemplate="%{meta[0]}: <b>%{y:,}</b><extra></extra>",
         )
     return figure.update_xaxes(type="category")
 
 
-def _dash(board: Board, row: Row) -> str:
+def _dash(board: "Scoreboard", row: Row) -> str:
     """Dashes tell the directions apart, and the systems once the colours run out."""
-    round_of_colours = board.systems.index(row.system) // len(PALETTE)
+    round_of_colours = board.styles[row.system].round
     second_direction = row.direction != board.rows[0].direction
     return ("solid", "dot", "dash", "dashdot")[(2 * round_of_colours + second_direction) % 4]
 

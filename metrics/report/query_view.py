@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from ..analysis.captions import Caption, Captions
 from ..analysis.query import excerpt, ranking
+from ..engine.rows import Row
 from ..errors import InputError
 from ..formatting import quoted
+from ..inputs.captions import Caption, Captions
 from ..threads import in_order
-from .board import Row
+from .tables import stacked
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
 
 _MOST_MISSED = 10
 
@@ -34,7 +39,7 @@ def query_view(
         raise InputError(f"There is no query {quoted(query)}.")
 
     def whole(row: Row) -> pd.DataFrame:
-        return ranking(row.source, query, **row.settings)
+        return ranking(row.source, query, **row.keywords)
 
     rankings = list(in_order(whole, [row for row, _ in having]))
     panels = []
@@ -48,3 +53,13 @@ def query_view(
             Panel(row, table, captions.of_items(row.source, table.index.to_numpy()), values)
         )
     return captions.of_queries(having[0][0].source, having[0][1])[0], panels
+
+
+def ranking_table(board: "Scoreboard", query: str) -> pd.DataFrame:
+    """What each system returned for a query, in one table."""
+    rows, found = list(board.rows_in(board.directions[0]).values()), []
+    for panel in query_view(rows, query, max(board.settings.ks), board.extras.captions)[1]:
+        table, texts = panel.table.drop(columns="top"), [text or "" for text, _ in panel.captions]
+        table = table.assign(text=texts) if any(texts) else table
+        found.append((panel.row, table.reset_index(drop=True)))
+    return stacked(board, found)

@@ -2,13 +2,12 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
-from cachetools import LRUCache
 
 from ..conventions import PRESETS, SWITCHES, Conventions, preset_named
 from ..errors import InputError
@@ -20,8 +19,6 @@ from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
 from .arguments import Arguments, keywords
-
-T = TypeVar("T")
 
 _MOST_LEVELS = 5
 _LARGE_CELLS = 5_000_000
@@ -41,7 +38,6 @@ class Source(ABC):
     def __init__(self, arguments: Arguments) -> None:
         self.serial = next(_SERIALS)  # names it in a key, without keeping its data alive
         self.arguments = arguments  # shared with its twins
-        self._remembered: LRUCache[Hashable, Any] = LRUCache(32)
 
     def __repr__(self) -> str:
         facts = [f"{key}={value}" for key, value in self.facts().items() if key != "input"]
@@ -211,13 +207,6 @@ class Source(ABC):
     def groups(self, conventions: Conventions) -> tuple[Array, Array] | None:
         """(query, group) pairs, where the mean is over folds or classes and not over queries."""
         return None
-
-    def remembered(self, key: Hashable, find: Callable[[], T]) -> T:
-        """A costly finding about this source, worked out once."""
-        key = (*self.facts().values(), key)
-        found: T = self._remembered[key] if key in self._remembered else find()
-        self._remembered[key] = found
-        return found
 
     def varied(self, **changes: Any) -> Self:
         """A twin with some attributes changed. It shares the data, and derives the rest anew."""

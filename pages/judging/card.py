@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.errors import InputError
-from metrics.judging.log import JudgmentLog
-from metrics.report.html_lists import captioned
+from metrics import InputError
+from metrics.judging import JudgmentLog
+from metrics.report import html
 
-from ..widgets.text import show_error
+from ..widgets.messages import show_error
 
 _LONGEST_TEXT = 20_000
 
@@ -28,9 +28,9 @@ def show_card(log: JudgmentLog, waiting: list[int], source: str) -> None:
     # In every key, so that a second, hasty press cannot grade a pair that was not yet shown.
     turn = f"judge.{source}.{waiting[:1]}.{last}"
     if waiting:
-        query, document = (captioned(*one, _LONGEST_TEXT) for one in judging.pair(waiting[0]))
-        st.html(f'<div class="query">{query}</div>')
-        st.container(height=260).html(f'<div class="document">{document}</div>')
+        query, document = judging.pair(waiting[0])
+        st.html(html.captioned("query", *query, _LONGEST_TEXT))
+        st.container(height=260).html(html.captioned("document", *document, _LONGEST_TEXT))
     with st.container(horizontal=True):
         for step in judging.scale if waiting else []:
             action = partial(_guarded, record, waiting[0], step.grade)

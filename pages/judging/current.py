@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from metrics.errors import InputError
-from metrics.judging.sets import JudgingSet
+from metrics import InputError
+from metrics.judging import JudgingSet
 
-from ..widgets.text import show_error
+from ..widgets.messages import show_error
 
 PARAMETER = "set"
 

@@ -2,12 +2,9 @@
 
 import streamlit as st
 
-from metrics.errors import InputError
+from metrics import InputError
 from metrics.formatting import counted, format_value
-from metrics.judging.endpoint import Endpoint
-from metrics.judging.log import Agreement, JudgmentLog
-from metrics.judging.model_judge import JudgeJob
-from metrics.judging.sets import AUDIT
+from metrics.judging import AUDIT, Agreement, Endpoint, JudgeJob, JudgmentLog
 from metrics.notes import Note
 
 from ..state.choices import Choices

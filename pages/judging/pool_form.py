@@ -2,12 +2,17 @@
 
 import streamlit as st
 
-from metrics.analysis.unknown import DEPTH_FOR_A_BUDGET, USUAL_DEPTH, pooled, pooled_runs_for
-from metrics.errors import InputError
+from metrics import InputError
 from metrics.formatting import a_few, counted
-from metrics.inputs.systems import lacking
-from metrics.judging.sets import JudgingSet, with_texts
-from metrics.report.export import to_bare_csv
+from metrics.judging import (
+    DEPTH_FOR_A_BUDGET,
+    USUAL_DEPTH,
+    JudgingSet,
+    pooled,
+    pooled_runs_for,
+    with_texts,
+)
+from metrics.report import export
 
 from ..state import site
 from ..state.batch import Batch
@@ -30,7 +35,7 @@ def show_pool_form() -> None:
         state.add(batch)
         site.send_to("runs")
 
-    if lacking("runs", state.roles()):
+    if state.inputs.lacking:
         drop_zone("Drop the qrels, the runs and their texts", "judge", add)
         if not state.items:
             icon = ":material/play_arrow:"
@@ -41,10 +46,10 @@ def show_pool_form() -> None:
 
 
 def _show_pool(state: PageState) -> None:
-    systems, errors = state.systems()
+    systems, errors = state.sources()
     if errors:
         raise InputError(errors[0])
-    choose, request, captions = state.choices, state.request, state.extras().captions
+    choose, settings, captions = state.choices, state.settings, state.inputs.extras.captions
     with controls():
         usual = DEPTH_FOR_A_BUDGET if choose.get("pool.budget") else USUAL_DEPTH
         depth = choose.number(
@@ -53,7 +58,9 @@ def _show_pool(state: PageState) -> None:
         budget = choose.number("pool.budget", "Most pairs", placeholder="all", width=130)
         everything = choose.toggle("pool.all", "Also queries with no judgments")
     with st.spinner("Pooling"):
-        pooled_runs = pooled_runs_for(systems, depth, budget, request.preset, dict(request.changes))
+        pooled_runs = pooled_runs_for(
+            systems, depth, budget, settings.preset, dict(settings.changes)
+        )
         pool = pooled(pooled_runs, budget, everything)
     where = literal(f"the top {pooled_runs.depth} of {a_few(systems)}")
     if pool.empty:
@@ -73,7 +80,7 @@ def _show_pool(state: PageState) -> None:
         download(
             "Download the pool",
             "rankscope-pool.csv",
-            lambda: to_bare_csv(with_texts(pool, captions)),
+            lambda: export.to_bare_csv(with_texts(pool, captions)),
         )
         st.caption(
             "Starting stores the pool, its texts, the qrels and the runs' tops on this server."

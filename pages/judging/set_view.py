@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from metrics.errors import InputError
-from metrics.io.judgments import MODEL_LABELLED
-from metrics.judging.log import JudgmentLog
-from metrics.judging.sets import USER, JudgingSet
-from metrics.report.export import to_bare_csv, to_trec
+from metrics import InputError
+from metrics.judging import MODEL_LABELLED, USER, JudgingSet, JudgmentLog
+from metrics.report import export
 
 from ..state.choices import Choices
 from ..widgets.display import download, footer, show_table, show_tabs
@@ -51,7 +49,7 @@ def _show_actions(log: JudgmentLog) -> None:
     judging = log.set
 
     def merged() -> str:
-        return to_trec(judging.pooled_runs.qrels_with(JudgmentLog(judging).judgments()))
+        return export.to_trec(judging.pooled_runs.qrels_with(JudgmentLog(judging).judgments()))
 
     with footer():
         mark = f"-{MODEL_LABELLED}" * bool(log.model_labelled)
@@ -59,7 +57,7 @@ def _show_actions(log: JudgmentLog) -> None:
         download(
             "New judgments, with their sources",
             "rankscope-judged.csv",
-            lambda: to_bare_csv(JudgmentLog(judging).judgments()),
+            lambda: export.to_bare_csv(JudgmentLog(judging).judgments()),
         )
         st.space("stretch")
         st.button("Start another", on_click=leave, type="tertiary", icon=":material/add:")

@@ -1,18 +1,19 @@
 """Files as they were read, on their way to a page."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Any
 
-from metrics.errors import InputError
+from metrics import InputError
 from metrics.examples import example_files
-from metrics.inputs.workspace import Placing, Workspace
-from metrics.io.files import File
-from metrics.io.folder import Folder
-from metrics.io.opening import parts_of
-from metrics.io.parts import Part
+from metrics.inputs import File, Folder, Input, Workspace, inputs_in
+from metrics.notes import Note
 
 from .upload_guard import check_accepted
+
+# By file name, its inputs as a link describes them. A file that is not named is taken whole.
+Described = Mapping[str, Iterable[Mapping[str, Any]]]
 
 
 class Origin(Enum):
@@ -22,18 +23,11 @@ class Origin(Enum):
 
 
 @dataclass
-class Loaded:
-    file: File
-    parts: list[Part]
-    stamp: object = None  # of a file in the shared folder
-    placings: list[Placing] | None = None  # None takes every part as it comes
-
-
-@dataclass
 class Batch:
     origin: Origin
-    files: list[Loaded] = field(default_factory=list)
-    refusals: list[str] = field(default_factory=list)
+    inputs: list[Input] = field(default_factory=list)
+    stamps: dict[str, object] = field(default_factory=dict)  # of the files of the shared folder
+    refusals: list[Note] = field(default_factory=list)
     workspace: Workspace | None = None
 
     @classmethod
@@ -44,18 +38,23 @@ class Batch:
         return batch
 
     @classmethod
-    def example(cls, kind: str) -> "Batch":
-        return cls(Origin.EXAMPLE, [Loaded(file, parts_of(file)) for file in example_files(kind)])
+    def example(cls, kind: str, described: Described | None = None) -> "Batch":
+        batch = cls(Origin.EXAMPLE)
+        for file in example_files(kind):
+            batch._read(file, kind, described)
+        return batch
 
     @classmethod
-    def from_folder(cls, names: Iterable[str]) -> "Batch":
+    def from_folder(
+        cls, names: Iterable[str], kind: str = "", described: Described | None = None
+    ) -> "Batch":
         batch, folder = cls(Origin.FOLDER), Folder.shared()
 
         def read(name: str) -> None:
             if folder is None:
                 raise InputError("This server shares no folder. Start it with --data DIR.")
-            stamp = folder.stamp(name)
-            batch._read(folder.open(name), stamp)
+            batch.stamps[name] = folder.stamp(name)
+            batch._read(folder.open(name), kind, described)
 
         for name in names:
             batch._try(read, name)
@@ -65,14 +64,15 @@ class Batch:
         try:
             read(*arguments)
         except InputError as error:
-            self.refusals += [str(error)] * (str(error) not in self.refusals)
+            if error.note not in self.refusals:
+                self.refusals.append(error.note)
 
-    def _read(self, file: File, stamp: object = None) -> None:
+    def _read(self, file: File, kind: str = "", described: Described | None = None) -> None:
         check_accepted(file)
         if (workspace := Workspace.opened(file)) is None:
-            self.files.append(Loaded(file, parts_of(file), stamp))
+            self.inputs += inputs_in(file, kind, (described or {}).get(file.name))
             return
         if self.workspace:
             raise InputError(f"{file.name} is a second workspace. Open one at a time.")
-        self.files += [Loaded(one, parts_of(one), None, said) for one, said in workspace.files]
+        self.inputs += workspace.inputs
         self.origin, self.workspace = Origin.UPLOAD, workspace

@@ -5,7 +5,7 @@ import json
 import streamlit as st
 
 from metrics.examples import example_names
-from metrics.inputs.workspace import Placing
+from metrics.notes import Note
 
 from .batch import Batch, Origin
 from .page_state import PageState
@@ -19,36 +19,32 @@ def follow_link(state: PageState) -> None:
     if not state.is_new or not (_EXAMPLE in params or _FILE in params):
         state.is_new = False
         return
-    batch = (
-        Batch.example(state.kind)
-        if _EXAMPLE in params
-        else Batch.from_folder(params.get_all(_FILE))
-    )
     try:
-        adjusted = json.loads(params.get(_ADJUST, "{}"))
-        for loaded in batch.files:
-            if (parts := adjusted.get(loaded.file.name)) is not None:
-                loaded.placings = [Placing.from_plain(state.kind, plain) for plain in parts]
+        described = json.loads(params.get(_ADJUST, "{}"))
+        if _EXAMPLE in params:
+            batch = Batch.example(state.kind, described)
+        else:
+            batch = Batch.from_folder(params.get_all(_FILE), state.kind, described)
     except (ValueError, TypeError, AttributeError, RecursionError):
-        batch = Batch(batch.origin, refusals=["This link is damaged or cut short. Copy it again."])
+        damaged = Note("This link is damaged or cut short. Copy it again.")
+        batch = Batch(Origin.FOLDER, refusals=[damaged])
     state.add(batch)
     state.choices.update({k: v for k, v in params.items() if k not in (_EXAMPLE, _FILE, _ADJUST)})
 
 
 def has_link(state: PageState) -> bool:
-    return {item.origin for item in state.items} in ({Origin.EXAMPLE}, {Origin.FOLDER})
+    return state.origins in ({Origin.EXAMPLE}, {Origin.FOLDER})
 
 
 def update_link(state: PageState) -> None:
     params: dict[str, list[str]] = {}
     if has_link(state):
-        files = {file.name: items for file, items in state.by_file().items()}
+        files = {name: list(held.values()) for name, held in state.by_file().items()}
         params = {_EXAMPLE: ["1"]} if state.holds_example else {_FILE: list(files)}
         adjusted = {
-            name: [item.placing.as_plain() for item in items]
-            for name, items in files.items()
-            if len(items) < items[0].siblings
-            or any(item.placing != Placing(item.part.member) for item in items)
+            name: [one.as_plain() for one in held]
+            for name, held in files.items()
+            if len(held) < held[0].siblings or any(one.is_described for one in held)
         }
         if state.holds_example:
             adjusted |= {name: [] for name in example_names(state.kind) if name not in files}

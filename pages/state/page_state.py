@@ -8,57 +8,49 @@ from typing import Any
 
 import streamlit as st
 
-from metrics import memory
-from metrics.errors import InputError
-from metrics.inputs.extras import Extras
-from metrics.inputs.roles import guess_roles
-from metrics.inputs.run_roles import is_pool
-from metrics.inputs.systems import NAMED, Plan, plan_systems
-from metrics.inputs.workspace import Placing, Workspace
-from metrics.io.files import File
-from metrics.io.folder import Folder
-from metrics.io.parts import Part
-from metrics.report.board import Request
-from metrics.sources.base import Source
+from metrics import InputError, memory
+from metrics.inputs import (
+    NAMED,
+    File,
+    Folder,
+    Input,
+    Inputs,
+    System,
+    Workspace,
+    is_pool,
+    reading_of,
+)
+from metrics.notes import Note
+from metrics.scoreboard import Cache, Source
+from metrics.settings import Settings
 
-from .batch import Batch, Loaded, Origin
+from .batch import Batch, Origin
 from .choices import Choices
 from .renaming import follow_renames
 
 _TIDY_SECONDS = 2
 
 
-@dataclass(eq=False)
-class Item:
-    """A loaded part, with what the user has said about it."""
-
-    number: int
-    part: Part
-    file: File
-    siblings: int  # the parts that its file holds
+@dataclass(frozen=True)
+class _Provenance:
     origin: Origin
-    stamp: object
-    role: str | None
-    system: str
-
-    @property
-    def placing(self) -> Placing:
-        return Placing(self.part.member, self.role, self.system, self.part.read_options)
+    stamp: object  # of a file in the shared folder, when it was read
 
 
 class PageState:
     def __init__(self, kind: str) -> None:
         self.kind = kind
-        self.items: list[Item] = []
-        self.refusals: list[str] = []
+        self.items: dict[int, Input] = {}  # widgets know an input by its number, and not its data
+        self.refusals: list[Note] = []
         self.choices = Choices(kind)
-        self.scoring: dict[str, Any] = {}
-        self.request = Request()  # as last chosen
+        self.settings = Settings()  # as last chosen
+        self.cache = Cache()
         self.is_new = True
         self._numbers = count()
+        self._provenance: dict[str, _Provenance] = {}  # by the file's name
         self._names: dict[tuple[str, ...], str] = {}  # of the systems, by their own files
-        self._sources: dict[tuple[Plan, tuple[Any, ...]], Source] = {}
-        self._guess: tuple[object, dict[Part, str]] = (None, {})
+        self._sources: dict[System, Source] = {}
+        self._inputs = Inputs(kind, ())
 
     @staticmethod
     def of(kind: str) -> "PageState":
@@ -69,49 +61,58 @@ class PageState:
         return ".".join(map(str, (self.kind, *words)))
 
     @property
-    def holds_example(self) -> bool:
-        return any(item.origin is Origin.EXAMPLE for item in self.items)
+    def inputs(self) -> Inputs:
+        """The same object while nothing changes, since it keeps its guesses."""
+        now = Inputs(self.kind, tuple(self.items.values()), **reading_of(self.choices, self.kind))
+        if now != self._inputs:
+            self._inputs = now
+        return self._inputs
 
-    def by_file(self) -> dict[File, list[Item]]:
-        files: dict[File, list[Item]] = {}
-        for item in self.items:
-            files.setdefault(item.file, []).append(item)
+    @property
+    def origins(self) -> set[Origin]:
+        return {self._provenance[name].origin for name in self.by_file()}
+
+    @property
+    def holds_example(self) -> bool:
+        return Origin.EXAMPLE in self.origins
+
+    def by_file(self) -> dict[str, dict[int, Input]]:
+        files: dict[str, dict[int, Input]] = {}
+        for number, one in self.items.items():
+            files.setdefault(one.part.file, {})[number] = one
         return files
 
     def add(self, batch: Batch, afresh: bool = False) -> None:
         """A workspace replaces everything. Other files replace the example, or with ``afresh``
         everything, unless they are a graded pool, which is of no use alone."""
-        only_grades = all(is_pool(part) for loaded in batch.files for part in loaded.parts)
+        only_grades = all(is_pool(one.part) for one in batch.inputs)
         if batch.workspace or (afresh and not only_grades):
             self.clear()
         elif self.holds_example and not only_grades:
-            self._unload(*(item for item in self.items if item.origin is Origin.EXAMPLE))
+            for name, held in self.by_file().items():
+                if self._provenance[name].origin is Origin.EXAMPLE:
+                    self._unload(*held)
             self._forget_choices()
         if batch.workspace:
             self.choices.update(_without_tab(batch.workspace.choices))
         self.refusals, self.is_new = batch.refusals, False
-        for loaded in batch.files:
-            self.items += self._items(loaded, batch.origin)
+        self._take(batch)
 
-    def _items(self, loaded: Loaded, origin: Origin) -> list[Item]:
-        file = self._named(loaded.file)
-        present = {item.part.member for item in self.items if item.file is file}
-        placings = {part.member: Placing() for part in loaded.parts}
-        if loaded.placings is not None:
-            placings = {placing.member: placing for placing in loaded.placings}
-        return [
-            Item(
-                next(self._numbers),
-                replace(part, file=file.name, read_options=said.read_options),
-                *(file, len(loaded.parts), origin, loaded.stamp, said.role, said.system),
-            )
-            for part in loaded.parts
-            if part.member not in present and (said := placings.get(part.member))
-        ]
+    def _take(self, batch: Batch) -> None:
+        renamed: dict[File | None, File] = {}
+        present = {one.part.name for one in self.items.values()}
+        for one in batch.inputs:
+            assert one.file, "a page holds its files"
+            file = renamed.get(one.file) or renamed.setdefault(one.file, self._named(one.file))
+            one = replace(one, part=replace(one.part, file=file.name), file=file)
+            if one.part.name not in present:
+                present.add(one.part.name)
+                self.items[next(self._numbers)] = one
+                self._provenance[file.name] = _Provenance(batch.origin, batch.stamps.get(file.name))
 
     def _named(self, file: File) -> File:
         """Two checkpoints often save under one name, and both must stay."""
-        taken = {other.name: other for other in self.by_file()}
+        taken = {one.part.file: one.file for one in self.items.values()}
         name, numbers = file.name, count(2)
         while other := taken.get(name):
             if len(other.data) == len(file.data) and other.digest == file.digest:
@@ -130,8 +131,8 @@ class PageState:
     def _follow_renames(self) -> None:
         """A system keeps its files when the user, or the arrival of a namesake, renames it."""
         names = {
-            tuple(part.name for role, part in plan.parts if role in NAMED): name
-            for name, plan in self.plans().items()
+            tuple(part.name for role, part in system.parts if role in NAMED): name
+            for name, system in self.inputs.systems.items()
         }
         if names != self._names:
             staying = names.keys() & self._names.keys()
@@ -139,92 +140,75 @@ class PageState:
             self._names = names
 
     def _reopen_changed(self) -> None:
-        """Open again what has changed in the shared folder, before a stale mapping is read."""
+        """Open again what has changed in the shared folder. Each input keeps its place."""
         folder = Folder.shared()
-        for file, (first, *rest) in self.by_file().items():
-            if first.origin is Origin.FOLDER and folder and folder.stamp(file.name) != first.stamp:
-                at, batch = self.items.index(first), Batch.from_folder([file.name])
-                placings = [item.placing for item in (first, *rest)]
-                self._unload(first, *rest)
+        for name, held in self.by_file().items():
+            known = self._provenance[name]
+            if known.origin is Origin.FOLDER and folder and folder.stamp(name) != known.stamp:
+                described = {name: [one.as_plain() for one in held.values()]}
+                batch = Batch.from_folder([name], self.kind, described)
+                fresh = {one.part.member: one for one in batch.inputs}
+                self.items |= {n: fresh.get(one.part.member, one) for n, one in held.items()}
+                self._unload(*(n for n, one in held.items() if one.part.member not in fresh))
+                self._provenance[name] = replace(known, stamp=batch.stamps.get(name))
                 self.refusals += batch.refusals
-                for loaded in batch.files:
-                    self.items[at:at] = self._items(
-                        replace(loaded, placings=placings), first.origin
-                    )
 
     def clear(self) -> None:
         self.refusals = []
         self.remove(*self.items)
 
-    def remove(self, *items: Item) -> None:
+    def remove(self, *numbers: int) -> None:
         """The choices go with the last file: an empty page shows none, so it holds none."""
-        self._unload(*items)
+        self._unload(*numbers)
         if not self.items:
             self._forget_choices()
 
     def _forget_choices(self) -> None:
         self.choices.clear()
-        self.scoring, self.request, self._names = {}, Request(), {}
+        self.settings, self._names = Settings(), {}
 
-    def _unload(self, *items: Item) -> None:
-        self.items = [item for item in self.items if item not in items]
-        for item in items:
-            # Streamlit keeps old widgets' callbacks, and so the item; its data must not stay too.
-            item.part, item.file = Part(item.part.file, None), File(item.part.file, b"")
+    def _unload(self, *numbers: int) -> None:
+        self.items = {number: one for number, one in self.items.items() if number not in numbers}
         self._forget_unused()
-        if items:
+        if numbers:
             # Later, since the last run's widgets hold on to its results until this one ends.
             tidying = threading.Timer(_TIDY_SECONDS, memory.give_back)
             tidying.daemon = True
             tidying.start()
 
-    def fix(self, item: Item, **changes: Any) -> None:
-        item.part = item.part.with_options(**changes)
-        self._forget_unused()
+    def describe(self, number: int, **said: Any) -> None:
+        """Give an input its role, or its system's name."""
+        if number in self.items:
+            self.items[number] = replace(self.items[number], **said)
+
+    def correct(self, number: int, **read_options: Any) -> None:
+        if number in self.items:
+            self.describe(number, part=self.items[number].part.with_options(**read_options))
+            self._forget_unused()
 
     def _forget_unused(self) -> None:
-        loaded, self._guess = {item.part for item in self.items}, (None, {})
+        loaded, self._inputs = {one.part for one in self.items.values()}, Inputs(self.kind, ())
         self._sources = {
-            key: source
-            for key, source in self._sources.items()
-            if loaded >= {*dict(key[0].parts).values(), *key[0].judgments}
+            system: source
+            for system, source in self._sources.items()
+            if loaded.issuperset(system.all_parts)
         }
 
-    def roles(self) -> dict[Part, str]:
-        said = {item.part: item.role for item in self.items}
-        if self._guess[0] != said:
-            chosen = {part: role for part, role in said.items() if role}
-            self._guess = said, guess_roles(self.kind, list(said), chosen)
-        return self._guess[1]
-
-    def plans(self) -> dict[str, Plan]:
-        return plan_systems(
-            self.roles(), {item.part: item.system for item in self.items if item.system}
-        )
-
-    def extras(self) -> Extras:
-        return Extras.of(list(self.roles().items()), self.plans())
-
-    def systems(self) -> tuple[dict[str, Source], list[str]]:
-        """The systems that can be built, and why the others cannot. Sources keep their results."""
-        systems, errors = {}, []
-        for name, plan in self.plans().items():
-            key = (plan, tuple(self.scoring.items()))
+    def sources(self) -> tuple[dict[str, Source], list[Note]]:
+        """The systems that can be built, and why the others cannot."""
+        sources, errors = {}, []
+        for name, system in self.inputs.systems.items():
             try:
-                source = self._sources.get(key) or plan.build(**self.scoring)
-                systems[name] = self._sources[key] = source
+                sources[name] = self._sources[system] = self._sources.get(system) or system.build()
             except InputError as error:
-                errors.append(str(error))
-        return systems, list(dict.fromkeys(errors))
+                errors.append(error.note)
+        return sources, list(dict.fromkeys(errors))
 
     def workspace(self) -> Workspace:
         """With every role spelled out, so that it opens alike if the guessing changes."""
-        roles = self.roles()
-        files = [
-            (file, [replace(item.placing, role=roles[item.part]) for item in items])
-            for file, items in self.by_file().items()
-        ]
-        return Workspace(self.kind, files, _without_tab(self.choices))
+        roles = self.inputs.roles
+        spelled = [replace(one, role=roles[one.part]) for one in self.items.values()]
+        return Workspace(self.kind, spelled, _without_tab(self.choices))
 
 
 def _without_tab(choices: Mapping[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from metrics import memory
-from metrics.report.html_tables import table_style
+from metrics.report import html
 
 _HERE = Path(__file__).resolve().parent
 
@@ -73,4 +73,4 @@ def set_up() -> None:
     logo = str(_HERE / "logo.svg")
     st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=300)
     st.logo(logo)
-    st.html(f"<style>{table_style()}{(_HERE / 'style.css').read_text('utf-8')}</style>")
+    st.html(f"<style>{html.table_style()}{(_HERE / 'style.css').read_text('utf-8')}</style>")

@@ -5,9 +5,8 @@ from contextlib import ExitStack
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from metrics import memory
-from metrics.errors import InputError
-from metrics.io.files import File
+from metrics import InputError, memory
+from metrics.inputs import File
 
 _MARK = secrets.token_bytes(16)
 _MOST_HEADER_BYTES = 1 << 16

@@ -2,12 +2,9 @@
 
 import streamlit as st
 
-from metrics.analysis.comparison import pairs_of
-from metrics.report import comparison_figures as figures
-from metrics.report.board import Board
-from metrics.report.comparisons import Contest, by_gain, comparable_measures, comparisons
-from metrics.report.html_lists import verdict_table
-from metrics.statistics.paired import CORRECTIONS, TESTS
+from metrics.report import board_comparisons, by_gain, comparison_figures, html
+from metrics.scoreboard import Scoreboard
+from metrics.settings import CORRECTIONS, TESTS, Comparison
 
 from ..state.page_state import PageState
 from ..state.renaming import pair_title
@@ -19,27 +16,37 @@ from ..widgets.display import (
     footer,
     show_figure,
 )
-from ..widgets.text import literal, show_list
+from ..widgets.messages import show_list
+from ..widgets.text import literal
 from .query_dialog import on_point, opener
 
 _ALL_PAIRS = ""
 
 
-def contest_of(state: PageState, board: Board) -> Contest:
+def comparison_of(state: PageState, board: Scoreboard) -> Comparison:
     choose = state.choices
-    return Contest(
+    return Comparison(
         choose.one_of("baseline", [*board.systems, _ALL_PAIRS]) or None,
         choose.one_of("test", list(TESTS)),
         choose.one_of("correction", list(CORRECTIONS)),
     )
 
 
-def show_comparison(state: PageState, board: Board) -> None:
+def why_no_comparison(state: PageState, board: Scoreboard) -> str | None:
     if len(board.systems) < 2:
-        st.info("Add a second system to see which is better, and on which queries.")
-        return
-    if not comparable_measures(board):
-        st.info("No measure has a value for every system.")
+        return "Add a second system to see which is better, and on which queries."
+    if not board.paired_measures:
+        return "No measure has a value for every system."
+    baseline = comparison_of(state, board).baseline
+    if not board.has_rivals(baseline):
+        others = f"No other system has those of {baseline}" if baseline else "No two have the same"
+        return f"Systems are compared only on the same queries and judgments. {others}."
+    return None
+
+
+def show_comparison(state: PageState, board: Scoreboard) -> None:
+    if len(board.systems) < 2 or not board.paired_measures:
+        st.info(why_no_comparison(state, board))
         return
     choose = state.choices
     with controls():
@@ -49,23 +56,26 @@ def show_comparison(state: PageState, board: Board) -> None:
         with st.popover("Test", icon=":material/science:"):
             choose.select("test", "Test", {name: title for name, (title, _) in TESTS.items()})
             choose.select("correction", "For several pairs", CORRECTIONS)
-    contest = contest_of(state, board)
-    table = comparisons(board, contest, label, direction)
-    st.html(verdict_table(table))
+    comparison = comparison_of(state, board)
+    if reason := why_no_comparison(state, board):
+        st.info(literal(reason))
+        return
+    table = board_comparisons(board, comparison, label, direction)
+    st.html(html.verdict_table(table))
     with footer():
-        st.caption(literal(f"A {contest.method}. The queries needed are for 80% power."))
-        csv_button(board, "comparisons", lambda: comparisons(board, contest))
+        st.caption(literal(f"A {comparison.method}. The queries needed are for 80% power."))
+        csv_button(board, "comparisons", lambda: board_comparisons(board, comparison))
     show_list(table.attrs["notes"])
 
-    pairs = {
-        pair_title(a, b): (a, b) for a, b in pairs_of(board.results(direction), contest.baseline)
-    }
+    pairs = {pair_title(a, b): (a, b) for a, b in table[["system", "baseline"]].to_numpy()}
     _show_queries(state, board, pairs, direction, label)
     for title, figure, name, rows in (
-        ("Differences", figures.interval_figure(table), "intervals", len(table)),
+        ("Differences", comparison_figures.interval_figure(table), "intervals", len(table)),
         (
             "Every query",
-            figures.heat_figure(board, direction, label),
+            comparison_figures.heat_figure(
+                board.like(table["baseline"][0]).results(direction), label
+            ),
             "heat-map",
             len(board.systems),
         ),
@@ -75,7 +85,11 @@ def show_comparison(state: PageState, board: Board) -> None:
 
 
 def _show_queries(
-    state: PageState, board: Board, pairs: dict[str, tuple[str, str]], direction: str, label: str
+    state: PageState,
+    board: Scoreboard,
+    pairs: dict[str, tuple[str, str]],
+    direction: str,
+    label: str,
 ) -> None:
     with controls():
         pair = next(iter(pairs))
@@ -83,7 +97,8 @@ def _show_queries(
             options = {"width": 380, "label_visibility": "collapsed"}
             pair = state.choices.select("pair", "Pair", list(pairs), None, **options)
         system, baseline = pairs[pair]
-        gains = by_gain(board, direction, baseline, system, label)
+        results = board.results(direction)
+        gains = by_gain(results[baseline], results[system], label)
         if gains.empty:
             return
         open_query = opener(state, direction, baseline, system)
@@ -99,11 +114,15 @@ def _show_queries(
                 icon=f":material/{icon}:",
                 disabled=not exists,
             )
-        drawn = " A sample is drawn, with the extremes." * (len(gains) > figures.MOST_BARS)
+        drawn = (
+            " A sample is drawn, with the extremes."
+            if len(gains) > comparison_figures.MOST_BARS
+            else ""
+        )
         st.caption(f"Or click a bar or a point.{drawn}")
     plots = {
-        "differences": figures.difference_figure(gains, label),
-        "scatter": figures.scatter_figure(gains, baseline, system, label),
+        "differences": comparison_figures.difference_figure(gains, label),
+        "scatter": comparison_figures.scatter_figure(gains, baseline, system, label),
     }
     for column, (name, figure) in zip(st.columns(2, gap="large"), plots.items(), strict=True):
         with column:

@@ -2,18 +2,19 @@
 
 import streamlit as st
 
-from metrics.engine.expectation import expect
-from metrics.engine.sensitivity import explain, sorted_out
-from metrics.errors import InputError
-from metrics.report.board import Board, Row
-from metrics.report.html_tables import settings_table
+from metrics import InputError, expect, explain
+from metrics.analysis import registry
+from metrics.report import html, sorted_out
+from metrics.scoreboard import Row, Scoreboard
 
 from ..state.page_state import PageState
-from ..widgets.display import choose_row, controls, csv_button, footer, worked_out
-from ..widgets.text import literal, show_error
+from ..widgets.display import choose_row, controls, csv_button, footer
+from ..widgets.messages import show_error
+from ..widgets.progress import progress_bar
+from ..widgets.text import literal
 
 
-def show_conventions(state: PageState, board: Board) -> None:
+def show_conventions(state: PageState, board: Scoreboard) -> None:
     choose = state.choices
     with controls():
         row = choose_row(state, board)
@@ -32,19 +33,22 @@ def show_conventions(state: PageState, board: Board) -> None:
         )
     with st.container():
         if expected.strip():
-            _show_answer(row, measure, expected)
+            _show_answer(board, row, measure, expected)
 
     if row.source.is_large and not choose.is_on("explain"):
         with footer():
             st.button("Try each convention", on_click=choose.update, args=({"explain": "1"},))
             st.caption("It ranks the data again several times, which takes a while at this size.")
         return
-    means = worked_out(row, "Trying each convention", explain, tuple(board.measures))
+    with progress_bar("Trying each convention") as progress:
+        means = registry.for_row(board, row, explain, tuple(board.measures), progress=progress)
     presets, moving, idle = sorted_out(means)
     for title, settings in (("preset", presets), ("one switch changed", moving)):
         if settings:
             st.html(
-                settings_table(title, means, settings, row.conventions, choose.is_on("percent"))
+                html.settings_table(
+                    title, means, settings, row.conventions, choose.is_on("percent")
+                )
             )
     with footer():
         unmoved = f" No figure changes with {', '.join(idle)}." if idle else ""
@@ -54,9 +58,10 @@ def show_conventions(state: PageState, board: Board) -> None:
         csv_button(board, "conventions", means.reset_index)
 
 
-def _show_answer(row: Row, measure: str, expected: str) -> None:
+def _show_answer(board: Scoreboard, row: Row, measure: str, expected: str) -> None:
     try:
-        answer = worked_out(row, "Looking for that number", expect, measure, expected)
+        with progress_bar("Looking for that number") as progress:
+            answer = registry.for_row(board, row, expect, measure, expected, progress=progress)
     except InputError as error:
         show_error(error)
     else:

@@ -1,55 +1,47 @@
 """Curves, with all systems overlaid."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from metrics.measures.curves import CURVES
-from metrics.report import tables
-from metrics.report.board import Board, possible_curves
-from metrics.report.curve_figures import curve_figure
+from metrics.report import USUAL_CURVES, curve_figure, has_tie_band, possible_curves, tables
+from metrics.scoreboard import Scoreboard
 
 from ..state.page_state import PageState
 from ..widgets.display import controls, csv_button, show_figure, show_table
 from ..widgets.progress import progress_bar
 
-# Worked out along with the means, so that they are there at once.
-USUAL_CURVES = ("precision", "recall")
 
-
-def curve_options(state: PageState, board: Board) -> None:
+def curve_options(state: PageState, board: Scoreboard) -> None:
     choose = state.choices
     choose.toggle("log_axis", "Log axis", True)
     choose.toggle("bands", "95% band", help="Shade the interval of the mean at each point.")
-    if board.has_tie_band:
+    if has_tie_band(board):
         tip = "Shade the precision between the worst and the best order of tied items."
         choose.toggle("tie_band", "Tie band", help=tip)
 
 
-def holding(state: PageState, board: Board, curve: str) -> Board:
+def holding(state: PageState, board: Scoreboard, curve: str) -> Scoreboard:
     """A board that has the curve, with a band if one is wanted."""
-    bands = state.choices.is_on("bands")
-    if curve in USUAL_CURVES and not bands:
-        return board
-    request = replace(board.request, curves=(curve,), beside=(), bands=bands, ranks=False)
     with progress_bar("Working out the curves") as progress:
-        return Board(board.sources, replace(request, measures=("P@1",), more_measures=()), progress)
+        return board.with_curves([curve], state.choices.is_on("bands"), progress)
 
 
-def show_curve(state: PageState, board: Board, name: str) -> None:
+def show_curve(state: PageState, board: Scoreboard, name: str) -> None:
     on = state.choices.is_on
     figure = curve_figure(board, name, on("log_axis", True), on("tie_band"))
-    show_figure(state, figure, name, f"{CURVES[name].title}, with a line for each system", 330)
+    show_figure(
+        state, figure, name, f"{possible_curves(board)[name]}, with a line for each system", 330
+    )
 
 
-def chosen_curves(state: PageState, board: Board) -> list[str]:
-    return state.choices.some_of("curves", possible_curves(board), USUAL_CURVES)
+def chosen_curves(state: PageState, board: Scoreboard) -> list[str]:
+    return state.choices.some_of("curves", list(possible_curves(board)), USUAL_CURVES)
 
 
-def show_curves(state: PageState, board: Board) -> None:
+def show_curves(state: PageState, board: Scoreboard) -> None:
     with controls():
-        titles = {name: CURVES[name].title for name in possible_curves(board)}
+        titles = possible_curves(board)
         names = state.choices.several("curves", "Curves", titles, USUAL_CURVES)
         curve_options(state, board)
 

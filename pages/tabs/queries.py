@@ -3,24 +3,23 @@
 import streamlit as st
 
 from metrics.formatting import counted
-from metrics.measures.names import describe
-from metrics.report import tables
-from metrics.report.board import Board
-from metrics.report.curve_figures import rank_figure
+from metrics.measures import describe
+from metrics.report import rank_figure, tables
+from metrics.scoreboard import Scoreboard
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer, show_figure, show_table
 from .query_dialog import first_rank, on_row, opener
 
 
-def show_queries(state: PageState, board: Board) -> None:
+def show_queries(state: PageState, board: Scoreboard) -> None:
     choose, first = state.choices, first_rank(state)
     with controls():
         row = choose_row(state, board)
         search = choose.text(
             "search", "Find a query", icon=":material/search:", live=True, width=200
         )
-        table = tables.with_texts(tables.per_query(row.result, first), row, state.extras().captions)
+        table = tables.with_texts(tables.per_query(row.result, first), row, board.extras.captions)
         table = tables.matching(table, search)
         ids = table["query"].astype(str)
         beside = next((name for name in board.systems if name != row.system), "")

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
-from html import escape
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from metrics.errors import InputError
-from metrics.report.board import Board
-from metrics.report.html_lists import captioned, ranked_list
-from metrics.report.query_view import Panel, query_view
-from metrics.report.tables import shown
-from metrics.report.theme import colour_of
+from metrics import InputError
+from metrics.report import html, query_view
+from metrics.scoreboard import Scoreboard
 
 from ..state.link import update_link
 from ..state.page_state import PageState
 from ..widgets.display import controls
-from ..widgets.text import literal, show_error
+from ..widgets.messages import show_error
+from ..widgets.text import literal
 
 _NOBODY = ""
 _DEEPEST = 200
@@ -72,7 +69,7 @@ def first_rank(state: PageState) -> int:
     return int(state.choices.is_on("from_one", state.kind == "runs"))
 
 
-def show_open_query(state: PageState, board: Board) -> None:
+def show_open_query(state: PageState, board: Scoreboard) -> None:
     st.session_state[_IS_OPEN] = "query" in state.choices
     if "query" in state.choices:
         close = partial(_close, state)
@@ -84,7 +81,7 @@ def _close(state: PageState) -> None:
         del state.choices[name]
 
 
-def _show(state: PageState, board: Board) -> None:
+def _show(state: PageState, board: Scoreboard) -> None:
     choose, query = state.choices, state.choices.get("query", "")
     rows = board.rows_in(choose.one_of("query.toward", board.directions))
     update_link(state)
@@ -95,19 +92,17 @@ def _show(state: PageState, board: Board) -> None:
             left = choose.select("query.left", "System", names)
             others = {name: name for name in names if name != left} | {_NOBODY: "nothing"}
             names = [left, choose.select("query.right", "Beside", others)]
-        k = choose.number("top", "Top", min(max(board.request.ks), 10), _DEEPEST, width=120) or 10
-    captions = state.extras().captions
+        k = choose.number("top", "Top", min(max(board.settings.ks), 10), _DEEPEST, width=120) or 10
+    captions = board.extras.captions
     try:
         caption, panels = query_view([rows[name] for name in names if name], query, k, captions)
     except InputError as error:
         show_error(error)
         return
-    heading.html(f'<div class="query">{captioned(query, caption, 2000)}</div>')
+    heading.html(html.captioned("query", query, caption, 2000))
+    label = choose.one_of("measure", board.measures, board.leading_measure)
     for column, panel in zip(st.columns(len(panels), gap="large"), panels, strict=True):
-        column.html(
-            _title(state, board, panel)
-            + ranked_list(panel.row.system, panel.table, panel.captions, first_rank(state))
-        )
+        column.html(html.ranked_list(board, panel, label, first_rank(state)))
     notes = [f"Ranks count from {first_rank(state)}."]
     if len(panels) == 2:
         notes.append(
@@ -116,12 +111,3 @@ def _show(state: PageState, board: Board) -> None:
     if panels[0].row.conventions.ties == "expected":
         notes.append("Tied items are listed by index; the values average over all their orders.")
     st.caption(literal(" ".join(notes + captions.notes(panels[0].row.source))))
-
-
-def _title(state: PageState, board: Board, panel: Panel) -> str:
-    label = state.choices.one_of("measure", board.measures, board.leading_measure)
-    value = "not evaluated"
-    if label in panel.values:
-        value = f"{escape(label)} {shown(label, panel.values[label])}"
-    dot = f'<span class="dot" style="background:{colour_of(board, panel.row.system)}"></span>'
-    return f'<div class="scores panel">{dot}<b>{escape(panel.row.system)}</b> · {value}</div>'

@@ -1,24 +1,23 @@
 """The results area that all three input pages share."""
 
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from metrics.errors import InputError
-from metrics.notes import Note
-from metrics.report.board import Board
+from metrics import InputError
+from metrics.report import USUAL_CURVES
+from metrics.scoreboard import Scoreboard, scoreboard_of
 
 from ..state.page_state import PageState
 from ..widgets.display import show_tabs
+from ..widgets.messages import show_error, show_warning
 from ..widgets.progress import progress_bar
-from ..widgets.settings import choose_request
-from ..widgets.text import literal, show_error
+from ..widgets.settings import choose_settings
 from .breakdown import show_breakdown
 from .compare import show_comparison
 from .conventions import show_conventions
-from .curves import USUAL_CURVES, show_curves
+from .curves import show_curves
 from .export import show_export
 from .queries import show_queries
 from .query_dialog import show_open_query
@@ -35,32 +34,32 @@ _TABS = {
 }
 
 
-def show_results(state: PageState, row: DeltaGenerator, **scoring: Any) -> None:
+def show_results(state: PageState, row: DeltaGenerator) -> None:
     """Finish the page's settings ``row``, evaluate its systems, and show the tabs."""
-    state.scoring = scoring
     with st.spinner("Reading"):
-        systems, errors = state.systems()
+        sources, errors = state.sources()
     # One container however many messages there are, so that the tabs below keep their place.
     messages = st.container()
     try:
         with messages:
-            for error in (*errors, *state.extras().errors):
-                show_error(error)
-            if not systems:
+            for note in (*errors, *(error.note for error in state.inputs.extras.errors)):
+                show_error(note, state)
+            if not sources:
                 return
             with row:
-                request = state.request = choose_request(state, next(iter(systems.values())))
+                state.settings = choose_settings(state, next(iter(sources.values())))
+            settings = replace(state.settings, curves=USUAL_CURVES, ranks=True)
             with progress_bar("Evaluating") as progress:
-                board = Board(systems, replace(request, curves=USUAL_CURVES), progress)
+                board = scoreboard_of(sources, settings, state.inputs, state.cache, progress)
             for note in board.notes:
-                if Note.of(note).is_warning:
-                    st.warning(literal(note), icon=":material/warning:")
+                if note.is_warning:
+                    show_warning(note, state)
         _show_board(state, board)
     except InputError as error:
-        show_error(error)
+        show_error(error, state)
 
 
-def _show_board(state: PageState, board: Board) -> None:
+def _show_board(state: PageState, board: Scoreboard) -> None:
     show_open_query(state, board)  # first, as it is what the user is waiting for
     show_tabs(state.choices, _TABS, state, board)
     st.caption(f"`{board.signature}`", help="The signature: every convention behind these numbers.")

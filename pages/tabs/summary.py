@@ -2,38 +2,39 @@
 
 import streamlit as st
 
-from metrics.report import tables
-from metrics.report.board import Board
-from metrics.report.html_tables import legend, summary_table
+from metrics.inputs import GUESSES
+from metrics.report import html, reversals, summary, tables, trec_eval_gap
+from metrics.scoreboard import Scoreboard
 
 from ..state.page_state import PageState
 from ..widgets.display import csv_button, footer, show_table
-from ..widgets.text import literal, show_list
+from ..widgets.messages import offer_cures, show_list, worded
+from ..widgets.text import literal
 from .curves import curve_options, holding, show_curve
-from .unjudged import show_reversal
 
 
-def show_summary(state: PageState, board: Board) -> None:
+def show_summary(state: PageState, board: Scoreboard) -> None:
     choose = state.choices
     intervals = choose.is_on("intervals", True)
-    st.html(summary_table(board, choose.is_on("percent"), intervals))
+    st.html(html.summary_table(board, choose.is_on("percent"), intervals))
     with footer():
-        st.caption(literal(legend(board, intervals)))
-        csv_button(board, "summary", lambda: tables.summary(board))
+        st.caption(literal(html.legend(board, intervals)))
+        csv_button(board, "summary", lambda: summary(board))
 
-    show_reversal(state, board)
-    if gap := board.trec_eval_gap():
+    _show_reversal(state, board)
+    if gap := trec_eval_gap(board):
         with footer():
-            st.markdown(f":material/info: {literal(gap)}", width="content")
-            switch = {"preset": "trec_eval"}
-            st.button("Switch to trec_eval", on_click=choose.update, args=(switch,), size="small")
+            st.markdown(f":material/info: {literal(worded(gap))}", width="content")
+            offer_cures(gap, state)
 
     curve = "precision" if state.kind == "features" else "recall"
     show_curve(state, holding(state, board, curve), curve)
     with footer():
         curve_options(state, board)
 
-    if notes := [note for note in board.notes if not note.is_warning and note.topic != "ties"]:
+    if notes := [
+        note for note in board.notes if not note.is_warning and note.topic not in ("ties", GUESSES)
+    ]:
         st.subheader("Notes", anchor=False)
         show_list(notes)
     left_out = tables.left_out(board)
@@ -41,3 +42,12 @@ def show_summary(state: PageState, board: Board) -> None:
         with st.expander("Which queries were skipped or missing"):
             show_table(left_out, "The queries that were skipped or missing")
             csv_button(board, "skipped-and-missing", lambda: left_out)
+
+
+def _show_reversal(state: PageState, board: Scoreboard) -> None:
+    if warnings := reversals(board):
+        with footer():
+            line = f"Unjudged documents could change the order. {literal(warnings[0])}"
+            st.markdown(f":orange[:material/warning:] {line}", wrap=True)
+            view = {"tab": "Breakdown", "view": "Unjudged"}
+            st.button("See more", on_click=state.choices.update, args=(view,), size="small")

@@ -5,25 +5,33 @@ from typing import Any
 
 import streamlit as st
 
-from metrics.inputs.description import column_roles, preview
-from metrics.inputs.roles import EXTRAS, ROLES, UNUSED
-from metrics.inputs.systems import NAMED
-from metrics.io.entry_columns import FIELDS
-from metrics.io.parts import CONTROLS, LAYOUTS
-from metrics.io.table import Table
+from metrics.inputs import (
+    EXTRAS,
+    FIELDS,
+    LAYOUTS,
+    NAMED,
+    ROLES,
+    UNUSED,
+    Table,
+    column_roles,
+    preview,
+)
 
-from ..state.page_state import Item, PageState
+from ..state.page_state import PageState
+from .remedies import READ_OPTIONS
 
 _YES_OR_NO = {None: "Automatic", True: "Yes", False: "No"}
 _FIELDS = {"labels": ("label",), "cameras": ("label",), "texts": ("text",)}
 _MOST_COLUMN_CHOICES = 60
 
 
-def adjust(state: PageState, item: Item, role: str) -> None:
+def adjust(state: PageState, number: int, role: str) -> None:
+    item = state.items[number]
+
     def bound(
         name: str, value: Any, apply: Callable[[Any], object], titles: Iterable[str] = ()
     ) -> dict[str, Any]:
-        return state.choices.bindings.bind(f"item.{item.number}.{name}", value, apply, titles)
+        return state.choices.bindings.bind(f"item.{number}.{name}", value, apply, titles)
 
     def choice(
         name: str, label: str, names: Mapping[Any, str], value: Any, apply: Callable[[Any], object]
@@ -32,8 +40,8 @@ def adjust(state: PageState, item: Item, role: str) -> None:
         binding = bound(name, names[value], lambda text: apply(meanings[text]), meanings)
         st.selectbox(label, list(meanings), list(names).index(value), **binding)
 
-    def setter(fix: str) -> Callable[[Any], None]:
-        return lambda value: state.fix(item, **{fix: value})
+    def setter(option: str) -> Callable[[Any], None]:
+        return lambda value: state.correct(number, **{option: value})
 
     read_options, content = item.part.read_options, item.part.content
     st.dataframe(preview(item.part), hide_index=True, width=440, alt="The first rows of the file")
@@ -43,11 +51,13 @@ def adjust(state: PageState, item: Item, role: str) -> None:
             "Role",
             ROLES[state.kind] | {UNUSED: "Not used"},
             role,
-            lambda v: setattr(item, "role", v),
+            lambda v: state.describe(number, role=v),
         )
         if role in NAMED:
             tip = "Files with the same system name go together."
-            binding = bound("system", item.system, lambda v: setattr(item, "system", v.strip()))
+            binding = bound(
+                "system", item.system, lambda v: state.describe(number, system=v.strip())
+            )
             st.text_input("System name", item.system, help=tip, **binding)
 
     if role == "judgments":  # their columns are those of qrels
@@ -55,21 +65,27 @@ def adjust(state: PageState, item: Item, role: str) -> None:
     switches = [] if role in (*FIELDS, *EXTRAS) else ["transpose"]
     switches += ["from_one"] if role in ("truth", "ranked") else []
     switches += ["unpack_bits"] if role in ("query", "gallery") else []
-    for fix in switches:
-        is_on = getattr(read_options, fix)
-        st.checkbox(CONTROLS[fix][0], is_on, **bound(fix, is_on, setter(fix)))
+    for option in switches:
+        is_on = getattr(read_options, option)
+        st.checkbox(READ_OPTIONS[option], is_on, **bound(option, is_on, setter(option)))
     if role == "truth":
         layouts: dict[str | None, str] = {
             None: "Automatic",
             **{layout: layout.title() for layout in LAYOUTS},
         }
-        choice("layout", CONTROLS["layout"][0], layouts, read_options.layout, setter("layout"))
+        choice("layout", READ_OPTIONS["layout"], layouts, read_options.layout, setter("layout"))
     if not isinstance(content, Table):
         return
 
     with st.container(horizontal=True, width=440):
-        for fix in ("header",) if role in FIELDS else ("header", "id_column"):
-            choice(fix, CONTROLS[fix][0], _YES_OR_NO, getattr(read_options, fix), setter(fix))
+        for option in ("header",) if role in FIELDS else ("header", "id_column"):
+            choice(
+                option,
+                READ_OPTIONS[option],
+                _YES_OR_NO,
+                getattr(read_options, option),
+                setter(option),
+            )
     fields = FIELDS.get(role) or _FIELDS.get(role.rpartition("_")[2], ())
     found, chosen = (
         column_roles(item.part, role) if role in FIELDS else {},
@@ -78,12 +94,12 @@ def adjust(state: PageState, item: Item, role: str) -> None:
 
     def column_setter(field: str) -> Callable[[str | None], None]:
         others = [pair for pair in read_options.columns if pair[0] != field]
-        return lambda column: state.fix(
-            item, columns=(*others, *([(field, column)] if column else []))
+        return lambda column: state.correct(
+            number, columns=(*others, *([(field, column)] if column else []))
         )
 
     if fields:
-        st.caption(CONTROLS["columns"][0])
+        st.caption(READ_OPTIONS["columns"])
     with st.container(horizontal=True, width=440):
         for field in fields:
             automatic = f"Auto: {found[field] + 1}" if field in found else "Auto"

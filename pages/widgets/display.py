@@ -1,24 +1,20 @@
 """Small pieces that several tabs use."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from metrics.errors import InputError
-from metrics.report.board import Board, Row
-from metrics.report.comparisons import comparable_measures
-from metrics.report.export import to_csv
+from metrics import InputError
+from metrics.report import export, html
+from metrics.scoreboard import Row, Scoreboard
 
 from ..state.bindings import sent
 from ..state.choices import Choices
 from ..state.page_state import PageState
-from .progress import progress_bar
-from .text import show_error
-
-T = TypeVar("T")
+from .messages import show_error
 
 
 def download(label: str, name: str, content: Callable[[], str | bytes], **options: Any) -> None:
@@ -30,9 +26,9 @@ def download(label: str, name: str, content: Callable[[], str | bytes], **option
 
 
 def csv_button(
-    board: Board, name: str, table: Callable[[], pd.DataFrame], label: str = "Download CSV"
+    board: Scoreboard, name: str, table: Callable[[], pd.DataFrame], label: str = "Download CSV"
 ) -> None:
-    download(label, f"rankscope-{name}.csv", lambda: to_csv(table(), board.signature))
+    download(label, f"rankscope-{name}.csv", lambda: export.to_csv(table(), board.signature))
 
 
 def show_figure(
@@ -49,17 +45,22 @@ def show_figure(
 
 
 def show_table(
-    table: pd.DataFrame, alt: str, columns: Mapping[str, Any] | None = None, **options: Any
+    table: pd.DataFrame,
+    alt: str,
+    columns: Mapping[str, Any] | None = None,
+    headings: Mapping[str, str] | None = None,
+    **options: Any,
 ) -> None:
     """With plain headings and four decimals, unless ``columns`` says otherwise."""
     config = {}
     for name, kind in table.dtypes.items():
-        heading = str(name)
-        heading = heading.replace("_", " ").capitalize() if heading.islower() else heading
+        heading = (headings or {}).get(str(name), html.heading_of(name))
         config[str(name)] = st.column_config.Column(heading)
         if kind.kind in "iuf":
             digits = "%.4f" if kind.kind == "f" else "localized"
             config[str(name)] = st.column_config.NumberColumn(heading, format=digits)
+    if "picture" in table:
+        config["picture"], options["row_height"] = st.column_config.ImageColumn("", width=60), 44
     config |= columns or {}
     st.dataframe(table, hide_index=True, column_config=config, placeholder="–", alt=alt, **options)
 
@@ -85,31 +86,20 @@ def footer() -> Any:
     return st.container(horizontal=True, vertical_alignment="center", wrap=False)
 
 
-def choose_row(state: PageState, board: Board) -> Row:
+def choose_row(state: PageState, board: Scoreboard) -> Row:
     rows = {board.label(row): row for row in board.main_rows}
     if len(rows) == 1:
         return board.rows[0]
     return rows[state.choices.select("row", "System", list(rows), width=300)]
 
 
-def choose_direction(state: PageState, board: Board) -> str:
-    arrows = {row.direction: row.source.arrow for row in board.rows}
+def choose_direction(state: PageState, board: Scoreboard) -> str:
+    arrows = {row.direction: row.arrow for row in board.rows}
     if len(arrows) == 1:
         return board.directions[0]
     return state.choices.select("toward", "Direction", arrows, width=190)
 
 
-def choose_measure(state: PageState, board: Board, among: Sequence[str] | None = None) -> str:
-    measures = comparable_measures(board) if among is None else among
+def choose_measure(state: PageState, board: Scoreboard, among: Sequence[str] | None = None) -> str:
+    measures = board.paired_measures if among is None else among
     return state.choices.select("measure", "Measure", measures, board.leading_measure, width=160)
-
-
-def worked_out(row: Row, text: str, find: Callable[..., T], *arguments: Hashable) -> T:
-    """``find`` for the row's source, under its conventions. It is worked out once."""
-
-    def find_now() -> T:
-        with progress_bar(text) as progress:
-            preset = row.result.settings["preset"]
-            return find(row.source, *arguments, preset, progress=progress, **row.settings)
-
-    return row.source.remembered((find, row.conventions, *arguments), find_now)

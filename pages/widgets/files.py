@@ -1,22 +1,20 @@
 """The top of an input page: the drop zone until the files are in, then their list."""
 
 from functools import partial
-from html import escape
 from typing import Any
 
 import streamlit as st
 
 from metrics.examples import EXAMPLES, example_zip
-from metrics.inputs.description import read_as
-from metrics.inputs.roles import ROLES, UNUSED
-from metrics.inputs.systems import lacking
+from metrics.inputs import ROLES, UNUSED, read_as
+from metrics.report import html
 
 from ..state.link import follow_link, update_link
-from ..state.page_state import Item, PageState
+from ..state.page_state import PageState
 from ..state.site import PAGES
 from .adjust import adjust
 from .display import download, footer
-from .text import show_error
+from .messages import show_error
 from .uploads import drop_zone
 
 
@@ -26,8 +24,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
     follow_link(state)
     state.refresh()
     update_link(state)
-    roles = state.roles()
-    needed = lacking(state.kind, roles)
+    roles, needed = state.inputs.roles, state.inputs.lacking
     for refusal in state.refusals:
         show_error(refusal)
     if state.refusals:
@@ -40,8 +37,10 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
         with st.sidebar:
             if state.holds_example:
                 st.caption(f"**Example.** {EXAMPLES[state.kind]}")
-            for item in sorted(state.items, key=lambda item: order.index(roles[item.part])):
-                _show_item(state, item, roles[item.part])
+            for number in sorted(
+                state.items, key=lambda n: order.index(roles[state.items[n].part])
+            ):
+                _show_input(state, number)
             if not needed:
                 drop_zone(
                     "Add files" if not state.holds_example else "Replace with your files",
@@ -79,11 +78,14 @@ def _offer_templates(state: PageState) -> None:
     download("The example's files", name, partial(example_zip, state.kind))
 
 
-def _show_item(state: PageState, item: Item, role: str) -> None:
-    key, meaning = state.key("item", item.number), ROLES[state.kind].get(role, "Not used")
+def _show_input(state: PageState, number: int) -> None:
+    part, inputs, key = state.items[number].part, state.inputs, state.key("item", number)
+    role = inputs.roles[part]
+    idle = role == UNUSED or (part in inputs.unused and not inputs.lacking)
+    meaning = "Not used" if idle else ROLES[state.kind][role]
     box = st.container(gap=None)
     with box.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
-        st.html(f'<div class="loaded">{escape(item.part.name)}</div>')
+        st.html(html.macros("lists").file_name(part.name))
         quiet: dict[str, Any] = {"type": "tertiary", "size": "small"}
         menu = st.popover("Adjust", key=f"{key}.adjust", on_change="rerun", **quiet)
         st.button(
@@ -91,10 +93,10 @@ def _show_item(state: PageState, item: Item, role: str) -> None:
             icon=":material/close:",
             key=f"{key}.remove",
             on_click=state.remove,
-            args=(item,),
+            args=(number,),
             **quiet,
         )
-    box.html(f'<div class="read-as"><b>{meaning}</b> · {escape(read_as(item.part, role))}</div>')
+    box.html(html.macros("lists").read_as(meaning, read_as(part, role)))
     if menu.open:
         with menu:
-            adjust(state, item, role)
+            adjust(state, number, role)

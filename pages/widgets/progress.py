@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from metrics.engine.blocks import Progress
+from metrics.scoreboard import Progress
 
 _QUIET_SECONDS = 0.5
 

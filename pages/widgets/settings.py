@@ -1,88 +1,62 @@
-"""The one row in which K, the preset and the rarer options are chosen."""
+"""The one row in which K, the preset and the rarer options are chosen.
 
-import re
+The controls only store choices, and show what the library makes of them.
+"""
 
 import streamlit as st
 
 from metrics.conventions import PRESETS, SWITCHES, spell
-from metrics.engine.sensitivity import applicable
-from metrics.measures.definitions import DEFINITIONS
-from metrics.measures.names import RSUM, parse_ks, usage
-from metrics.report.board import Request, Settings
-from metrics.sources.base import Source
+from metrics.inputs import BESIDE, presets_for, settings_of, usual_ks
+from metrics.measures import DEFINITIONS, usage
+from metrics.scoreboard import Source
+from metrics.settings import Settings
 
 from ..state.choices import Choices
 from ..state.page_state import PageState
+from .remedies import MERGE
 
 _DIRECTIONS = {"rows": "Rows", "columns": "Columns", "both": "Both"}
-_BESIDE = {
-    ("folds", "5"): "Add the five-fold mean (COCO 1K)",
-    ("average", "classes"): "Add the mean over classes",
-}
-_MEASURE = re.compile(r"(?:[^,;\s(]|\([^)]*\)|\()+")
+_BESIDE = {"folds": "Add the five-fold mean (COCO 1K)", "average": "Add the mean over classes"}
 
 
-def choose_request(state: PageState, source: Source) -> Request:
+def choose_settings(state: PageState, source: Source) -> Settings:
     """Draw the controls, then read them. Bad input raises only once all of them are on the page."""
     choose = state.choices
-    usual = "10, 100" if source.default_preset == "hashing" else "1, 5, 10"
-    ks = choose.text("ks", "K", usual, width=110, help="One or more cuts.")
-    direction = _choose_direction(state, source)
-    presets = list(applicable(source))
+    shown = settings_of({name: text for name, text in choose.items() if name != "ks"}, source)
+    choose.text(
+        "ks", "K", ", ".join(map(str, usual_ks(source))), width=110, help="One or more cuts."
+    )
+    if shown.direction:
+        sides = {"rows": "Queries", "columns": "Gallery"} if state.kind == "features" else {}
+        tip = "Which side asks, and so which is searched."
+        choose.segments("direction", "Search from", _DIRECTIONS | sides, shown.direction, help=tip)
+    presets = presets_for(source)
     purposes = "\n".join(f"- `{name}`: {PRESETS[name].purpose}" for name in presets)
     tip = f"Whose conventions to follow.\n\n{purposes}"
-    preset = choose.select("preset", "Preset", presets, source.default_preset, width=140, help=tip)
-    max_rank = choose.number(
+    choose.select("preset", "Preset", presets, shown.preset, width=140, help=tip)
+    choose.number(
         "max_rank", "Largest R", width=100, placeholder="all", help="Where the curves end."
     )
     with st.popover("More", icon=":material/tune:"), st.container(width=560):
-        names = ", ".join([*(usage(definition) for definition in DEFINITIONS.values()), RSUM])
-        more = choose.text(
-            "measures",
-            "More measures",
-            placeholder="mAP@100, Bpref, RBP(p=0.95)",
-            help=f"`{names}`",
-        )
+        names = ", ".join(map(usage, DEFINITIONS.values()))
+        example = "mAP@100, Bpref, RBP(p=0.95)"
+        choose.text("measures", "More measures", placeholder=example, help=f"`{names}`")
         with st.container(horizontal=True):
             choose.toggle("percent", "Show percentages")
             choose.toggle("intervals", "Show intervals", True)
-        beside = tuple(
-            (key, value)
-            for (key, value), label in _BESIDE.items()
-            if value in map(spell, source.choices().get(key, []))
-            and choose.toggle(f"beside.{key}", label)
-        )
-        changes = _choose_conventions(choose, source, preset)
-    return Request(
-        ks=tuple(parse_ks(ks)),
-        more_measures=tuple(_MEASURE.findall(more)),
-        preset=preset,
-        changes=changes,
-        direction=direction,
-        beside=beside,
-        max_rank=max_rank,
-        ranks=True,
-    )
+        for key, value in BESIDE.items():
+            if value in map(spell, source.choices().get(key, [])):
+                choose.toggle(f"beside.{key}", _BESIDE[key])
+        if state.inputs.merge_judgments or state.inputs.has_several_qrels:
+            choose.toggle("merge_judgments", MERGE)
+        _choose_conventions(choose, source, str(shown.preset))
+    return settings_of(choose, source)
 
 
-def _choose_direction(state: PageState, source: Source) -> str:
-    if "direction" not in source.variations():
-        return "rows"
-    default = "both" if source.default_preset == "image-text" else "rows"
-    names = _DIRECTIONS
-    if state.kind == "features":
-        names = names | {"rows": "Queries", "columns": "Gallery"}
-    tip = "Which side asks, and so which is searched."
-    return state.choices.segments("direction", "Search from", names, default, help=tip)
-
-
-def _choose_conventions(choose: Choices, source: Source, preset: str) -> Settings:
-    """The switches that the user has moved away from the preset."""
+def _choose_conventions(choose: Choices, source: Source, preset: str) -> None:
     base = source.resolve_conventions(preset, {})[1].spelled()
-    choices = {
-        key: values for key, values in source.choices().items() if key not in dict(_BESIDE.keys())
-    }
-    columns, changes = st.columns(3), []
+    choices = {key: values for key, values in source.choices().items() if key not in BESIDE}
+    columns = st.columns(3)
     for index, (key, values) in enumerate(choices.items()):
         switch, options = SWITCHES[key], list(dict.fromkeys([*map(spell, values), base[key]]))
         meanings = "".join(
@@ -90,7 +64,4 @@ def _choose_conventions(choose: Choices, source: Source, preset: str) -> Setting
         )
         with columns[index % 3]:
             tip = f"{switch.question}.\n{meanings}"
-            value = choose.select(f"{preset}.{key}", key, options, base[key], help=tip)
-        if value != base[key]:
-            changes.append((key, value))
-    return tuple(changes)
+            choose.select(f"{preset}.{key}", key, options, base[key], help=tip)

@@ -1,12 +1,8 @@
 """Show text that may hold a user's words, with none of it taken for markup."""
 
 import re
-from collections.abc import Sequence
-
-import streamlit as st
 
 from metrics.formatting import printable
-from metrics.report.html_lists import note_list
 
 # A word that Markdown leaves alone: no emphasis, link, tag, emoji code or formula can start in it.
 _PLAIN = re.compile(r'[("“]*(?:[^\W_]+(?:[-\'@=/][^\W_]+|[.,]\d+)*|[×…≥→+])?%?[)"”]*[.,;:?]?')
@@ -27,12 +23,3 @@ def _code(word: str) -> str:
     body = word.rstrip(".,;:") or word
     fence = "`" * (1 + max(map(len, re.findall("`+", body)), default=0))
     return f"{fence} {body} {fence}{word[len(body) :]}"
-
-
-def show_error(error: object) -> None:
-    st.error(literal(str(error)), icon=":material/error:")
-
-
-def show_list(lines: Sequence[str]) -> None:
-    if lines:
-        st.html(note_list(lines))

@@ -6,8 +6,7 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from metrics.io.files import File
-from metrics.io.folder import MOST_LISTED, Folder
+from metrics.inputs import MOST_LISTED, File, Folder
 
 from ..state import site
 from ..state.batch import Batch

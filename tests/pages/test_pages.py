@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
+from metrics import scoreboard
 from metrics.measures.curves import CURVES
-from metrics.report import board
 from tests import samples
 
 KINDS = ["matrix", "runs", "features"]
@@ -21,7 +21,7 @@ def test_an_empty_page_says_what_to_drop_and_its_example_fills_every_tab(page, k
     assert [len(sample.value.splitlines()) for sample in board.test.code] == [3, 3]
     board.click("Try an example")
     assert board.table()[1][0] == FIRST_SYSTEMS[kind]
-    assert "unused" not in board.state.roles().values()
+    assert "unused" not in board.state.inputs.roles.values()
     assert any(name.startswith("Recall@") for name in board.table()[0])
     titles = [
         plot["layout"]["yaxis"]["title"]["text"] for plot in board.choose(tab="Curves").plots()
@@ -32,7 +32,7 @@ def test_an_empty_page_says_what_to_drop_and_its_example_fills_every_tab(page, k
     for view in board.choose(tab="Breakdown").control("view").options:
         assert board.set("view", view).plots() or board.test.dataframe
         assert not board.errors
-    assert board.choose(tab="Export").test.code[1].value.startswith(f"rankscope {kind}")
+    assert board.choose(tab="Export").test.code[1].value.startswith("rankscope evaluate")
     assert board.choose(tab="Conventions").table("preset")[1][0] == "as set"
     assert not board.errors
 
@@ -133,9 +133,9 @@ def test_a_bad_choice_gets_a_message_and_can_be_undone(page, key, text, message)
 
 
 def test_two_files_of_one_name_both_stay_and_only_the_new_one_is_evaluated(page, monkeypatch):
-    evaluated, evaluate = [], board.evaluate_job
+    evaluated, evaluate = [], scoreboard.evaluate_job
     monkeypatch.setattr(
-        board,
+        scoreboard,
         "evaluate_job",
         lambda source, *rest: evaluated.append(source.name) or evaluate(source, *rest),
     )
@@ -183,7 +183,7 @@ def test_an_upload_is_released_and_removing_it_frees_its_array(page, monkeypatch
 def test_files_dropped_on_start_do_not_meet_those_of_before(page):
     board = page("matrix").drop(SIM | {"truth.txt": b"3\n2\n1\n0\n"}).set("ks", "2")
     board.go("start").drop({"other.npy": np.eye(4) / 2}).go("matrix")
-    assert [item.part.name for item in board.state.items] == ["other.npy"]
+    assert [item.part.name for item in board.state.items.values()] == ["other.npy"]
     assert board.figures()["Recall@1"] == "1.0000"
 
 

@@ -128,8 +128,11 @@ def test_a_released_call_still_fits(name):
     assert short in (getattr(metrics, home) if home else metrics).__all__
     old, new = SIGNATURES[name], parameters(name)
     for at, parameter in enumerate(old):
-        assert parameter in (new[at : at + 1] if "POSITIONAL" in parameter[1] else new)
-    added = [one for one in new if one not in old and not one[1].startswith("VAR_")]
+        size = 2 if parameter[2] is None else 3  # one that was required may gain a default
+        fitting = new[at : at + 1] if "POSITIONAL" in parameter[1] else new
+        assert parameter[:size] in [one[:size] for one in fitting]
+    known = {one[0] for one in old}
+    added = [one for one in new if one[0] not in known and not one[1].startswith("VAR_")]
     assert [word for word, _, default in added if default is None] == []
 
 

@@ -105,7 +105,7 @@ def test_score_distribution(monkeypatch):
         for name, mask in {"relevant": same, "other": ~same}.items()
     }
     for sample, tolerance in ((1600, 1e-12), (1000, 0.04)):
-        monkeypatch.setattr(analysis.gallery, "_SAMPLE", sample)
+        monkeypatch.setattr("metrics.analysis.scores._SAMPLE", sample)
         table = analysis.score_distribution(source)
         assert table.attrs["sampled"] == (sample < 1600)
         for name, shares in expected.items():

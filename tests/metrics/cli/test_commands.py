@@ -1,17 +1,15 @@
 import csv
 import io
-import json
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from pytest import approx
 
 from metrics import InputError, Matrix
 from metrics.cli import dashboard
-from metrics.cli.main import main
+from tests.metrics.cli.running import document, run
 
 SCORES = np.array([[0.5, 0.5, 0.1], [0.2, 0.9, 0.9], [0.3, 0.1, 0.2]])
 
@@ -30,16 +28,6 @@ def files(save):
 
 
 LABELLED = "features --query q.csv --gallery g.csv --query-labels ql.txt --gallery-labels gl.txt"
-
-
-def run(line):
-    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
-
-
-def document(line):
-    outcome = run(f"{line} --format json")
-    assert outcome.exit_code == 0, outcome.stderr
-    return json.loads(outcome.stdout)
 
 
 def test_json_has_unrounded_means_for_each_system_in_order():
@@ -184,7 +172,7 @@ def test_corrections(save):
         ("runs bm25.run qrels.txt", "swapped"),
         ("runs qrels.txt", "Add a run"),
         ("runs qrels.txt bm25.run -m rSum", "one direction only"),
-        ("features --gallery g.csv", "--query"),
+        ("features --gallery g.csv", "Give the query features"),
         ("features --query q.csv --gallery scores.npy", "q.csv is 1 × 2 and scores.npy is 3 × 3"),
         ("features --query q.csv --gallery g.csv --query-labels ql.txt", "both need them"),
     ],

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from click.testing import CliRunner
 from pytest import approx
 
-from metrics.cli.main import main
+from tests.metrics.cli.running import run
 
 QUERIES = [f"q{n}" for n in range(8)]
 BOTH = "runs qrels.json good.json =bad.json -m RR"
@@ -19,10 +18,6 @@ def files(save):
     save("qrels.json", {query: ["a"] for query in QUERIES})
     save("good.json", {query: ["a", "x"] for query in QUERIES})
     save("=bad.json", {q: [*"xyz"[: n % 3 + 1], "a"] for n, q in enumerate(QUERIES)})
-
-
-def run(line):
-    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
 
 
 def test_a_baseline_adds_comparisons():

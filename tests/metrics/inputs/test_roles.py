@@ -3,7 +3,7 @@ import pytest
 
 from metrics import evaluate
 from metrics.inputs.roles import guess_kind, guess_roles
-from metrics.inputs.systems import lacking, plan_systems
+from metrics.inputs.systems import lacking, matched_systems
 from metrics.io.files import File
 from metrics.io.opening import parts_of
 from tests import samples
@@ -31,7 +31,7 @@ def systems(kind, files, names=None):
     parts = load(files)
     roles = guess_roles(kind, parts, {})
     assert lacking(kind, roles) is None
-    plans = plan_systems(
+    plans = matched_systems(
         roles, {part: (names or {})[part.name] for part in parts if part.name in (names or {})}
     )
     return {
@@ -137,7 +137,7 @@ def test_a_name_given_by_the_user_pairs_files():
 
 def test_one_set_with_labels_searches_itself():
     parts = load({"embeddings.npy": GALLERY, "labels.npy": np.arange(30) % 4})
-    (plan,) = plan_systems(guess_roles("features", parts, {}), {}).values()
+    (plan,) = matched_systems(guess_roles("features", parts, {}), {}).values()
     assert "identical=drop" in evaluate(plan.build(), "AP").signature
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from metrics import InputError
-from metrics.inputs.workspace import Placing, Workspace
+from metrics.inputs.workspace import Workspace
 from metrics.io.files import File
 from metrics.io.folder import Folder
 from metrics.io.parts import ReadOptions
@@ -37,11 +37,10 @@ def packed(**changes):
 def test_format_1_opens_and_saves_whole():
     first = Workspace.opened(packed())
     for workspace in (first, Workspace.opened(File("again", first.packed()))):
-        ((file, placings),) = workspace.files
-        assert (workspace.kind, file.name, file.data) == ("runs", "a/run.csv", b"q,d,1")
-        assert placings == [
-            Placing("", "run", "mine", ReadOptions(header=False, columns=(("score", "3"),)))
-        ]
+        (one,) = workspace.inputs
+        assert (workspace.kind, one.file.name, one.file.data) == ("runs", "a/run.csv", b"q,d,1")
+        assert (one.role, one.system) == ("run", "mine")
+        assert one.part.read_options == ReadOptions(header=False, columns=(("score", "3"),))
         assert workspace.choices == {"ks": "3", "rag.level": "2"}
 
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from metrics import Matrix, read
-from metrics.analysis.captions import Captions, find
+from metrics.inputs.captions import Captions, find
 from metrics.inputs.extras import Extras
 from metrics.inputs.roles import guess_kind, guess_roles
 from metrics.inputs.systems import plan_systems

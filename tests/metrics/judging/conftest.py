@@ -1,10 +1,10 @@
 import pytest
 
 from metrics import Run
-from metrics.analysis.captions import Captions
-from metrics.analysis.unknown import pooled, pooled_runs_for
+from metrics.inputs.captions import Captions
 from metrics.io.parts import Part
 from metrics.io.texts import read_texts
+from metrics.judging import pooled, pooled_runs_for
 from metrics.judging.sets import JudgingSet
 from tests.model_server import model_server
 

@@ -6,9 +6,11 @@ import pandas as pd
 import pytest
 
 from metrics import Matrix, Run
+from metrics.engine.rows import is_best
 from metrics.report import curve_figures, export, tables
-from metrics.report.board import Board, Request
-from metrics.report.html_tables import summary_table
+from metrics.report.html import summary_table
+from metrics.scoreboard import scoreboard_of
+from metrics.settings import Settings
 
 AWKWARD = ["<b>x</b>", "![a](b)", "=1+1", "50%_a&b", "%{x}"]
 
@@ -16,8 +18,8 @@ AWKWARD = ["<b>x</b>", "![a](b)", "=1+1", "50%_a&b", "%{x}"]
 @pytest.fixture
 def board():
     source = Run({name: [name] for name in AWKWARD}, {name: [name] for name in AWKWARD})
-    return Board(
-        dict.fromkeys(AWKWARD, source), Request(ks=(1,), curves=("precision",), ranks=True)
+    return scoreboard_of(
+        dict.fromkeys(AWKWARD, source), Settings(ks=(1,), curves=("precision",), ranks=True)
     )
 
 
@@ -62,7 +64,7 @@ def test_html_and_plots_escape_names(board):
 def test_a_long_curve_is_drawn_with_few_points_but_exactly():
     source = Matrix([-np.arange(50_000)], [0])
     (trace,) = curve_figures.curve_figure(
-        Board({"s": source}, Request(curves=("precision",))), "precision"
+        scoreboard_of({"s": source}, Settings(curves=("precision",))), "precision"
     ).data
     assert len(trace.x) < 2100
     assert trace.x[:1000].tolist() == list(range(1, 1001))
@@ -82,20 +84,26 @@ def test_the_histogram_counts_every_query_once(first_rank, bands):
     source = Run(
         {q: list(range(1, 21)) for q in range(7)}, {q: [p] for q, p in enumerate(positions)}
     )
-    counts = tables.rank_histogram(Board({"s": source}, Request(ranks=True)).rows, first_rank)[0]
+    counts = tables.rank_histogram(
+        scoreboard_of({"s": source}, Settings(ranks=True)).rows, first_rank
+    )[0]
     assert counts.to_dict() == dict(
         zip([*bands, "not found"], [2, 0, 0, 0, 1, 2, 1, 1], strict=True)
     )
 
 
 def test_the_best_rank_is_the_lowest():
-    board = Board({"good": Matrix(np.eye(2)), "bad": Matrix(-np.eye(2))}, Request(ks=(1, 2)))
-    best = [[m for m in board.measures if tables.is_best(board, row, m)] for row in board.rows]
+    board = scoreboard_of(
+        {"good": Matrix(np.eye(2)), "bad": Matrix(-np.eye(2))}, Settings(ks=(1, 2))
+    )
+    best = [[m for m in board.measures if is_best(board.rows, row, m)] for row in board.rows]
     assert best == [["Recall@1", "MedianRank", "MeanRank"], []]
 
 
 def test_systems_on_different_queries_get_a_warning():
     qrels = {"q1": ["a"], "q2": ["a"]}
-    board = Board({"one": Run({"q1": ["a"]}, qrels), "two": Run({"q2": ["a"]}, qrels)}, Request())
+    board = scoreboard_of(
+        {"one": Run({"q1": ["a"]}, qrels), "two": Run({"q2": ["a"]}, qrels)}, Settings()
+    )
     assert "different queries" in board.notes[0]
     assert board.notes[1].startswith("one: Left out: 1 query")

@@ -1,12 +1,12 @@
 """What all figures share: colours, layout, and a way to show users' text as it is."""
 
 import html
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
 from ..formatting import shortened
-from .board import Board
 
 # Okabe and Ito's colours, less the black and yellow that vanish on a dark or a light page.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#8C8C8C")
@@ -14,8 +14,21 @@ GAIN, LOSS, NEUTRAL = "#009E73", "#D55E00", "#8C8C8C"
 SCALE = ((0, "rgba(0,114,178,0.06)"), (1, "rgba(0,114,178,1)"))
 
 
-def colour_of(board: Board, system: str) -> str:
-    return PALETTE[board.systems.index(system) % len(PALETTE)]
+_MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "star")
+
+
+class Style(NamedTuple):
+    colour: str
+    marker: str
+    round: int  # how often the colours had run out before it
+
+
+def styles_of(systems: Sequence[str]) -> dict[str, Style]:
+    """Each system keeps one colour and marker in every table and figure."""
+    return {
+        name: Style(PALETTE[at % len(PALETTE)], _MARKERS[at % len(_MARKERS)], at // len(PALETTE))
+        for at, name in enumerate(systems)
+    }
 
 
 def new_figure(x_title: str, y_title: str, **layout: Any) -> go.Figure:

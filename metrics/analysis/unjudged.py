@@ -1,24 +1,28 @@
-"""How much of a score rests on documents that nobody judged, and which to judge first."""
+"""How much of each run's score rests on documents that nobody judged."""
 
 from collections.abc import Mapping
 from itertools import permutations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
+from ..charts.plots import means_figure
+from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate
 from ..errors import InputError
 from ..formatting import format_value
-from ..measures.definitions import log_discount
-from ..measures.names import checked_k, parse_measure
-from ..measures.ties import CASES
-from ..measures.view import exponential_gain
+from ..measures.names import parse_measure
+from ..notes import Note
 from ..sources.base import Source
 from .comparison import TIE_DECIMALS
-from .pooled_runs import PAIR, PooledRuns, runs_among
+from .definition import Analysis, Finding, Focus, Table
+from .pooled_runs import PooledRuns, runs_among
 
-USUAL_DEPTH, DEPTH_FOR_A_BUDGET = 10, 100
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+
+_MOST_UNASKED = 1_000_000  # results in a run's tops, for a warning that nobody waits for
 
 
 def cut_of(label: str) -> int | None:
@@ -93,55 +97,70 @@ def _reversals(
     ]
 
 
-def pool(
-    sources: Mapping[str, Source],
-    depth: int | None = None,
-    preset: str | None = None,
-    *,
-    budget: int | None = None,
-    all_queries: bool = False,
-    **conventions: Any,
-) -> pd.DataFrame:
-    """The unjudged pairs in the runs' tops, those that could move the comparison most first.
-
-    ``depth`` is 10, or 100 with a ``budget`` of pairs. Queries with no judgment at all are left
-    out, unless ``all_queries``.
-
-    >>> from rankscope import metrics
-    >>> one, two = (metrics.Run({"q": docs}, {"q": ["a"]}) for docs in (["b", "c"], ["b", "a"]))
-    >>> metrics.analysis.pool({"one": one, "two": two}).values.tolist()
-    [['q', 'c'], ['q', 'b']]
-    """
-    return pooled(pooled_runs_for(sources, depth, budget, preset, conventions), budget, all_queries)
+def _cut_measures(board: "Scoreboard") -> list[str]:
+    """Those that the scenarios apply to, the leading one first."""
+    labels = dict.fromkeys([board.leading_measure, *board.measures])
+    return [label for label in labels if cut_of(label)]
 
 
-def pooled_runs_for(
-    sources: Mapping[str, Source],
-    depth: int | None,
-    budget: int | None,
-    preset: str | None,
-    changes: Mapping[str, object],
-) -> PooledRuns:
-    if depth is None:
-        depth = USUAL_DEPTH if budget is None else DEPTH_FOR_A_BUDGET
-    conventions = next(iter(runs_among(sources).values())).resolve_conventions(preset, changes)[1]
-    if conventions.ties in CASES:  # a pool takes exactly `depth` documents from each run
-        conventions = conventions.changed({"ties": "index"})
-    return PooledRuns.of(sources, checked_k(depth, "The depth"), conventions)
+def _table(board: "Scoreboard", label: str) -> pd.DataFrame:
+    keywords = board.rows[0].keywords
+    return board.cached((unjudged, label), lambda: unjudged(board.sources, label, **keywords))
 
 
-def pooled(pooled_runs: PooledRuns, budget: int | None, all_queries: bool = False) -> pd.DataFrame:
-    """By how much a top grade would add to one system's nDCG and not to another's; then to any."""
-    unknown, gain = pooled_runs.unjudged(all_queries), np.array([pooled_runs.top_grade])
-    gain = gain if pooled_runs.conventions.gain == "linear" else exponential_gain(gain)
-    ideal = np.fmax(pooled_runs.ideal_dcg().reindex(unknown["query_id"]).to_numpy(), gain)
-    unknown["stake"] = log_discount(unknown["rank"].to_numpy()) * gain / ideal
-    stakes = unknown.groupby(PAIR, sort=False)["stake"].agg(["max", "min", "size"])
-    lowest = stakes["min"].where(stakes["size"] == len(pooled_runs.systems), 0)
-    stakes["spread"] = (stakes["max"] - lowest).round(TIE_DECIMALS)
-    # Equal stakes go by id, as the order of the runs would tell a judge which found what.
-    order = stakes.reset_index().sort_values(
-        ["spread", "max", *PAIR], ascending=[False] * 2 + [True] * 2
+def reversals(board: "Scoreboard") -> list[Note]:
+    """Warnings, on the leading measure, that the unjudged could change the order of systems."""
+    board = board.like()
+    first = board.rows[0]
+    cuts = {label: min(cut_of(label) or 0, first.source.longest) for label in _cut_measures(board)}
+    labels = [m for m, k in cuts.items() if k * len(first.source.query_ids) <= _MOST_UNASKED]
+    if len(board.systems) < 2 or not (labels and board.of_runs):
+        return []
+
+    def find() -> pd.DataFrame:
+        if first.conventions.unjudged == "drop":
+            return _table(board, labels[0])
+        pooled_runs = PooledRuns.of(board.sources, cut_of(labels[0]) or 1, first.conventions)
+        return scenarios(pooled_runs, labels[0])
+
+    try:
+        return [*map(Note.warning, board.cached((scenarios, labels[0]), find).attrs["warnings"])]
+    except InputError as error:
+        return [Note.warning("The unjudged documents could not be weighed. ", error.note)]
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    table, k = _table(board, focus.measure), cut_of(focus.measure)
+    least = table.sort_values("judged").iloc[0]
+    headings = {
+        "judged": f"Judged@{k}",
+        "judged_only": "On judged documents only",
+        "if_irrelevant": "If the unjudged are irrelevant",
+        "if_top_grade": "If they have the top grade",
+    }
+    caption = (
+        "A scenario grades that run's own unjudged top K. The two are not bounds, since new "
+        "judgments also change the ideal."
     )
-    most = None if budget is None else checked_k(budget, "The budget")
-    return order[PAIR].iloc[:most].reset_index(drop=True)
+    points = table.drop(columns="judged").rename(columns=headings)
+    points = points.melt("system", var_name="group", value_name="mean")
+    points["queries"] = points["system"].map({r.system: r.result.queries for r in board.main_rows})
+    return Finding(
+        f"{1 - least['judged']:.0%} of {least['system']}'s top {k} is unjudged"
+        f"{', the most of any run' if len(table) > 1 else ''}.",
+        [Table("unjudged", table, caption, headings=headings)],
+        {"unjudged": lambda: means_figure(points, board.styles, "", focus.measure)},
+        [*map(Note.warning, table.attrs["warnings"])],
+    )
+
+
+UNJUDGED = Analysis(
+    "unjudged",
+    "Unjudged",
+    "runs",
+    lambda board: board.of_runs,
+    _find,
+    per=("measure",),
+    measures=lambda board: _cut_measures(board) or [f"nDCG@{max(board.settings.ks)}"],
+    in_report=True,
+)

@@ -1,11 +1,13 @@
 """A measure on parts of the queries."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from ..charts.plots import MOST_GROUPS, means_figure
+from ..engine.blocks import Progress
 from ..engine.result import Result
 from ..errors import InputError
 from ..formatting import a_few
@@ -13,10 +15,13 @@ from ..measures.names import parse_measure
 from ..ragged import Array
 from ..sources.base import Source
 from ..statistics.intervals import bounds_from_sums, t_margin
-from .comparison import differences, is_paired, pairs_of, values_by_id
+from .comparison import differences, pairs_of, values_by_id, why_unlike
+from .definition import Analysis, Finding, Focus, Table
 
-RELEVANT = "relevant items"
-CLASS = "class"
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+
 NO_VALUE = "(no value)"
 
 _MOST_EXACT_NUMBERS = 12
@@ -41,7 +46,10 @@ def slices(
     0    en   1.0
     1    fr   0.5
     """
-    if not all(measure in result.means for result in results.values()) or not is_paired(measure):
+    if (
+        not all(measure in result.means for result in results.values())
+        or not parse_measure(measure).is_paired
+    ):
         raise InputError(f"Slices need a mean over queries that every system has, not {measure}.")
     if baseline is not None:
         pairs_of(results, baseline)
@@ -58,7 +66,9 @@ def slices(
         sums = (part.to_numpy() for part in (groups.sum(), groups.count(), squares))
         low, high = bounds_from_sums(next(sums), next(sums), next(sums), definition.is_share)
         table["low"], table["high"] = np.maximum(low, definition.is_rank), high
-        if baseline not in (None, system):
+        if baseline not in (None, system) and not why_unlike(
+            results[str(baseline)], result, measure
+        ):
             paired = differences(results[str(baseline)], result, measure)["difference"]
             changes = _grouped(paired, names)
             margin = t_margin(changes.var().to_numpy(), changes.count().to_numpy())
@@ -119,3 +129,41 @@ def _bands(numbers: Array) -> tuple[Array, list[str]]:
         for low, high in zip(bottoms, tops, strict=True)
     ]
     return np.searchsorted(tops, numbers), titles
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    label, by = focus.measure, board.extras.slicers(focus.row_of(board).source)[focus.by]
+    table = slices(board.results(focus.direction), label, by, focus.baseline or None)
+    caption = "Low and high bound a 95% interval."
+    if "difference" in table:
+        caption += f" Differences are paired, from {focus.baseline}."
+    if table["slice"].nunique() > MOST_GROUPS:
+        caption += f" The plot shows the {MOST_GROUPS} largest slices."
+    points = table.rename(columns={"slice": "group"})
+    return Finding(
+        _weakest(table, label, focus.by),
+        [Table("slices", table, caption)],
+        {"slices": lambda: means_figure(points, board.styles, focus.by, label)},
+    )
+
+
+def _weakest(table: pd.DataFrame, label: str, by: str) -> str:
+    measure = parse_measure(label)
+    means = table.groupby("slice", sort=False)["mean"].mean().dropna()
+    if len(means) < 2:
+        return f"By {by}, all the queries with a value are in one slice."
+    order = (means * measure.sign).sort_values(kind="stable").index
+    hardest, easiest = (f"{order[at]} ({measure.format(means[order[at]])})" for at in (0, -1))
+    return f"By {by}, {label} is worst for {hardest} and best for {easiest}, over all systems."
+
+
+SLICES = Analysis(
+    "slices",
+    "Slices",
+    "a measure that is a mean over queries",
+    lambda board: board.paired_measures,
+    _find,
+    per=("direction", "measure"),
+    picks=("by",),
+    in_report=True,
+)

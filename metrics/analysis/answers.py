@@ -1,20 +1,30 @@
 """Does better retrieval go with better answers? It is an association, never a cause."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
+from ..charts.plots import means_figure
+from ..charts.theme import Style, literal, new_figure, whiskers
+from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate, labels_for
 from ..errors import InputError
-from ..formatting import counted, quoted
-from ..io.answers import read_answers
+from ..formatting import counted, format_value, quoted
+from ..io.answers import has_answers, read_answers
 from ..io.opening import part_of
-from ..measures.names import checked_k, listed
+from ..measures.names import checked_k, listed, parse_measure
 from ..sources.base import Source
 from ..statistics.intervals import correlation, mean_interval, t_interval
-from .comparison import TIE_DECIMALS, better_sign, is_paired, values_by_id
+from .comparison import TIE_DECIMALS, values_by_id
+from .definition import Analysis, Finding, Focus, Table
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
 
 CAVEAT = (
     "What ties retrieval to the answers is an association, not a cause: easy queries tend to be "
@@ -62,7 +72,9 @@ def answers(
     tables = [part_of(one, "table") for one in given if one is not None]
     scores, notes = read_answers(tables, logs, list(sources))
     found = f"Success@{checked_k(k)}"
-    labels = [m for m in labels_for(next(iter(sources.values())), measures) if is_paired(m)]
+    labels = [
+        m for m in labels_for(next(iter(sources.values())), measures) if parse_measure(m).is_paired
+    ]
     joined = {}
     for name, own in scores.items():
         result = evaluate(sources[name], listed([*labels, found]), preset, **conventions)
@@ -121,7 +133,7 @@ def _correlation(one: "pd.Series[float]", other: "pd.Series[float]") -> dict[str
 
 def _gains(changes: pd.DataFrame, label: str) -> Iterable[dict[str, Any]]:
     changes = changes.dropna(subset=[label, "answer"])
-    direction = np.sign(changes[label] * better_sign(label))
+    direction = np.sign(changes[label] * parse_measure(label).sign)
     for word, sign in (("better", 1), ("the same", 0), ("worse", -1)):
         change = changes["answer"][direction == sign]
         yield {
@@ -132,3 +144,77 @@ def _gains(changes: pd.DataFrame, label: str) -> Iterable[dict[str, Any]]:
             "answer_change": change.mean(),
             **t_interval(change.to_numpy())._asdict(),
         }
+
+
+def _any_answers(board: "Scoreboard") -> bool:
+    logs = (source.log for source in board.sources.values())
+    return bool(board.extras.answers) or any(log and has_answers(log) for log in logs)
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    k, tables, baseline = max(board.settings.ks), board.extras.answers, focus.baseline or None
+    keywords = board.rows[0].keywords | {"baseline": baseline}
+    found = board.cached(
+        (answers, *tables, k, *board.measures, baseline),
+        lambda: answers(board.sources, tables, k, board.measures, **keywords),
+    )
+    points = found.evidence.rename(columns={"evidence": "group", "answer": "mean"})
+    figures = {
+        "evidence": partial(
+            means_figure, points, board.styles, "A relevant item is", "Answer score"
+        )
+    }
+    if found.quality["median_latency"].notna().any():
+        figures["latency"] = partial(_latency_figure, found.quality, board.styles)
+    mean = "The mean answer score. Low and high bound a 95% interval."
+    shown = [
+        Table("answer_quality", found.quality, mean, "Quality and latency"),
+        Table("answer_evidence", found.evidence, mean, "With and without the evidence"),
+        Table(
+            "answer_correlations",
+            found.correlations,
+            "Pearson's r over the queries, with its 95% interval.",
+            "Which measure goes with the answers?",
+        ),
+        Table(
+            "answer_gains",
+            found.gains,
+            "Against the baseline. Low and high bound a 95% interval.",
+            "Did the answers improve where retrieval did?",
+            excerpt=lambda: found.gains[found.gains["measure"] == focus.measure],
+        ),
+    ]
+    best = found.quality.sort_values("answer", ascending=False).iloc[0]
+    return Finding(
+        f"{best['system']} has the highest mean answer score: {format_value(best['answer'])}.",
+        [table for table in shown if len(table.data)],
+        figures,
+        found.notes,
+    )
+
+
+def _latency_figure(quality: pd.DataFrame, styles: Mapping[str, Style]) -> go.Figure:
+    figure = new_figure("Latency: the median ●, and the 95th percentile ▶", "Mean answer score")
+    for _, row in quality.iterrows():
+        mean = pd.Series([row["answer"], np.nan])
+        figure.add_scatter(
+            x=[row["median_latency"], row["p95_latency"]],
+            y=[row["answer"]] * 2,
+            error_y=whiskers(mean, row["low"], row["high"]),
+            name=literal(row["system"]),
+            marker={"symbol": ["circle", "triangle-right"], "size": 11},
+            line={"color": styles[row["system"]].colour, "width": 1},
+            hovertemplate="<b>%{y:.4f}</b> at %{x:.4g}",
+        )
+    return figure.update_xaxes(rangemode="tozero")
+
+
+ANSWERS = Analysis(
+    "answers",
+    "Answers",
+    "answer scores: a table of them, or a log that has them",
+    _any_answers,
+    _find,
+    picks=("measure",),
+    in_report=True,
+)

@@ -1,0 +1,101 @@
+"""Which classes are returned in error for which."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..charts.plots import MOST_GROUPS, shares_figure
+from ..engine.blocks import Progress
+from ..errors import InputError
+from ..measures.names import checked_k
+from ..sources.base import Source
+from ..sources.gallery import GallerySource
+from .definition import Analysis, Finding, Focus, Table, for_row
+from .tops import tops_of
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+
+def confusions(
+    source: Source,
+    k: int = 10,
+    preset: str | None = None,
+    *,
+    progress: Progress | None = None,
+    **conventions: Any,
+) -> pd.DataFrame:
+    """Which classes are returned in error for which, the largest share first.
+
+    ``share`` is the part of all the top-``k`` results of a class's queries that shares no label
+    with its query and has the ``returned`` class.
+
+    >>> from rankscope import metrics
+    >>> source = metrics.RankedIds([[2, 0]], ["cat"], ["cat", "cat", "dog"])
+    >>> metrics.analysis.confusions(source, 2).values.tolist()
+    [['cat', 'dog', 1, 0.5]]
+    """
+    from scipy.sparse import csr_array
+
+    if not (isinstance(source, GallerySource) and source.classes):
+        raise InputError(f"{source.name} has no labels, so no classes to confuse.")
+    tops = tops_of(
+        source, source.resolve_conventions(preset, conventions)[1], checked_k(k), progress
+    )
+    sizes = source.queries.size, source.gallery.size
+    names, members = [], []
+    for (item, name), size in zip(source.classes, sizes, strict=True):
+        distinct, number = np.unique(name, return_inverse=True)
+        names.append(distinct.astype(str))
+        members.append(csr_array((np.ones(len(item)), (item, number)), (size, len(distinct))))
+    wrong = tops.grade == 0
+    errors = csr_array((np.ones(wrong.sum()), (tops.query[wrong], tops.item[wrong])), sizes)
+    counts = (members[0].T @ errors @ members[1]).tocoo()
+    results = members[0].T @ np.bincount(tops.query, minlength=sizes[0])
+    columns = {
+        "class": names[0][counts.row],
+        "returned": names[1][counts.col],
+        "results": counts.data.astype(np.int64),
+        "share": counts.data / results[counts.row],
+    }
+    order = ["share", "class", "returned"]
+    return pd.DataFrame(columns).sort_values(
+        order, ascending=[False, True, True], ignore_index=True
+    )
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    k = max(board.settings.ks)
+    table = for_row(board, focus.row_of(board), confusions, k, progress=progress)
+    caption = f"The share of a class's top-{k} results that is wrong, and of the other class."
+    tables = [Table("confusions", table, caption)]
+    if table.empty:
+        return Finding(f"No top {k} holds an item of a wrong class.", tables)
+    worst = table.iloc[0]
+    return Finding(
+        f"The largest confusion: {worst['share']:.0%} of the top {k} for the class "
+        f"{worst['class']} are of the class {worst['returned']}.",
+        tables,
+        {"confusions": lambda: _figure(table)},
+    )
+
+
+def _figure(table: pd.DataFrame) -> go.Figure:
+    """Of many classes, those in the largest confusions."""
+    involved = pd.unique(table[["class", "returned"]].to_numpy().ravel())[:MOST_GROUPS]
+    names = sorted(involved.tolist(), key=lambda name: (name.isdecimal() and len(name), name))
+    shares = table.set_index(["class", "returned"])["share"].unstack()
+    square = shares.reindex(index=names, columns=names).fillna(0)
+    return shares_figure(square, "Class returned in error", "Class of the query", "for")
+
+
+CONFUSIONS = Analysis(
+    "confusions",
+    "Confusions",
+    "labels",
+    lambda board: all(source.query_classes() for source in board.sources.values()),
+    _find,
+    per=("system", "direction"),
+)

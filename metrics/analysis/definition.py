@@ -1,0 +1,88 @@
+"""What an analysis is: when it applies to a scoreboard, and what it finds there."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, TypeVar
+
+import pandas as pd
+
+from ..engine.blocks import Progress
+from ..engine.rows import Row
+from ..errors import InputError
+from ..formatting import one_of, quoted
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from ..scoreboard import Scoreboard
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What a reader has chosen to look at. An analysis gets those that it asks for filled in."""
+
+    system: str = ""
+    direction: str = ""
+    measure: str = ""
+    by: str = ""  # what the queries are sliced by
+    baseline: str = ""
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, str]) -> "Focus":
+        known = [one.name for one in fields(cls)]
+        if unknown := [key for key in keywords if key not in known]:
+            raise InputError(f"There is no choice {quoted(unknown[0])}. Give {one_of(known)}.")
+        return cls(**keywords)
+
+    def row_of(self, board: "Scoreboard") -> Row:
+        return board.rows_in(self.direction or board.directions[0])[self.system or board.systems[0]]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # its key in JSON, and its sheet in a workbook
+    data: pd.DataFrame
+    caption: str = ""
+    title: str = ""
+    headings: Mapping[str, str] = field(default_factory=dict)  # where a column's name is too bare
+    excerpt: Callable[[], pd.DataFrame] | None = None  # what to show in place of all the data
+
+
+@dataclass(frozen=True)
+class Finding:
+    sentence: str  # the answer in words; it may hold users' text
+    tables: Sequence[Table]
+    figures: Mapping[str, Callable[[], "go.Figure"]] = field(default_factory=dict)  # by file name
+    notes: Sequence[str] = ()
+    runs: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # to download, by name
+
+
+@dataclass(frozen=True)
+class Analysis:
+    name: str
+    title: str
+    needs: str  # what the systems must be or have, for a refusal
+    applies: Callable[["Scoreboard"], object]
+    find: Callable[["Scoreboard", Focus, Progress | None], Finding]
+    per: tuple[str, ...] = ()  # the choices of a Focus, for each value of which it finds anew
+    picks: tuple[str, ...] = ()  # those that it reads besides
+    measures: Callable[["Scoreboard"], Sequence[str]] = lambda board: board.paired_measures
+    apart: bool = False  # it holds no system against another
+    in_report: bool = False  # without being asked for
+
+
+def for_row(
+    board: "Scoreboard",
+    row: Row,
+    find: Callable[..., T],
+    *arguments: Hashable,
+    progress: Progress | None = None,
+) -> T:
+    """``find`` for a row's source under its conventions, worked out once."""
+    return board.cache.cached(
+        row.source,
+        (find, row.conventions, *arguments),
+        lambda: find(row.source, *arguments, progress=progress, **row.keywords),
+    )

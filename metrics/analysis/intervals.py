@@ -1,0 +1,38 @@
+"""How far each mean could be from the mean over all the queries that could be asked."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ..charts.plots import means_figure
+from ..engine.blocks import Progress
+from ..measures.names import parse_measure
+from .definition import Analysis, Finding, Focus, Table
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    table = pd.DataFrame(
+        board.factors(row)
+        | {"measure": label, "mean": mean}
+        | row.result.intervals[label]._asdict()
+        for row in board.rows
+        for label, mean in row.result.means.items()
+    )
+    first, label = board.rows[0], board.leading_measure
+    low, high = map(parse_measure(label).format, first.result.intervals[label])
+    points = pd.DataFrame(
+        {"system": row.system, "group": row.arrow, "queries": row.result.queries}
+        | {"mean": row.result.means[label], **row.result.intervals[label]._asdict()}
+        for row in board.main_rows
+    )
+    return Finding(
+        f"On other queries like these, {first.system}'s {label} is likely from {low} to {high}.",
+        [Table("intervals", table, "Low and high bound a 95% interval.")],
+        {"intervals": lambda: means_figure(points, board.styles, "", label)},
+    )
+
+
+INTERVALS = Analysis("intervals", "Intervals", "a mean", lambda board: True, _find, apart=True)

@@ -1,0 +1,91 @@
+"""How much of their top results two systems have in common."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..charts.plots import shares_figure
+from ..engine.blocks import Progress, share_of
+from ..measures.names import checked_k
+from ..sources.base import Source
+from .definition import Analysis, Finding, Focus, Table
+from .tops import named_tops, numbered_pairs
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+
+def overlap(
+    sources: Mapping[str, Source],
+    k: int = 10,
+    preset: str | None = None,
+    *,
+    progress: Progress | None = None,
+    **conventions: Any,
+) -> pd.DataFrame:
+    """For each pair of systems, the share of their top ``k`` that they have in common.
+
+    It is the mean over the queries that both rank. Where both lists are shorter than ``k``, the
+    longer counts as the whole.
+
+    >>> from rankscope import metrics
+    >>> one, two = (metrics.Run({"q": docs}, {"q": ["a"]}) for docs in (["a", "b"], ["c", "a"]))
+    >>> metrics.analysis.overlap({"one": one, "two": two}, 2)["overlap"].tolist()
+    [0.5]
+    """
+    tables = named_tops(list(sources.values()), checked_k(k), preset, conventions, progress)
+    queries, docs, pairs = numbered_pairs(tables)
+    pair_of = dict(zip(sources, pairs, strict=True))
+    rows = []
+    for one, other in combinations(sources, 2):
+        shared = np.intersect1d(pair_of[one], pair_of[other])
+        common, *lengths = (
+            np.bincount(part // max(len(docs), 1), minlength=len(queries))
+            for part in (shared, pair_of[one], pair_of[other])
+        )
+        both = np.minimum(*lengths) > 0
+        mean = (common[both] / np.maximum(*lengths)[both]).mean() if both.any() else np.nan
+        rows.append((one, other, int(both.sum()), float(mean)))
+    return pd.DataFrame(rows, columns=["system", "other", "queries", "overlap"])
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    rows, ks = board.rows_in(focus.direction), board.settings.ks
+    sources, keywords = {name: row.source for name, row in rows.items()}, board.rows[0].keywords
+
+    def at_each_k() -> pd.DataFrame:
+        tables = [
+            overlap(sources, k, progress=share_of(progress, at, len(ks)), **keywords)
+            for at, k in enumerate(ks)
+        ]
+        shares = {f"Overlap@{k}": table["overlap"] for k, table in zip(ks, tables, strict=True)}
+        return tables[0].drop(columns="overlap").assign(**shares)
+
+    table, column = board.cached((overlap, focus.direction, ks), at_each_k), f"Overlap@{max(ks)}"
+    closest = table.sort_values(column, ascending=False).iloc[0]
+    caption = "The share of their top K that two systems have in common, on average."
+    return Finding(
+        f"{closest['system']} and {closest['other']} share {closest[column]:.0%} of their top "
+        f"{max(ks)}{', the most of any pair' if len(table) > 1 else ''}.",
+        [Table("overlap", table, caption, headings={"other": "Other system"})],
+        {"overlap": lambda: _figure(table, column, board.systems)},
+    )
+
+
+def _figure(table: pd.DataFrame, column: str, systems: list[str]) -> go.Figure:
+    half = table.set_index(["system", "other"])[column].unstack().reindex(systems, columns=systems)
+    return shares_figure(half.fillna(half.T), "", "", "and")
+
+
+OVERLAP = Analysis(
+    "overlap",
+    "Overlap",
+    "two or more systems with the same queries and judgments",
+    lambda board: len(board.systems) > 1,
+    _find,
+    per=("direction",),
+)

@@ -1,0 +1,114 @@
+"""How the scores of relevant items differ from the others."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..charts.theme import GAIN, NEUTRAL, new_figure
+from ..engine.blocks import Progress, over_tiles
+from ..errors import InputError
+from ..ragged import Array
+from ..sources.base import Source
+from ..sources.scored import ScoredSource
+from .definition import Analysis, Finding, Focus, Table, for_row
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+
+_BINS = 60
+_MOST_WHOLE_BINS = 257
+_SAMPLE = 1_000_000
+
+
+def score_distribution(
+    source: Source,
+    preset: str | None = None,
+    *,
+    progress: Progress | None = None,
+    **conventions: Any,
+) -> pd.DataFrame:
+    """The shares of the ``relevant`` and of the ``other`` pairs, in bins from ``low`` to ``high``.
+
+    Of more than a million pairs of a kind, a seeded sample stands for the rest;
+    ``attrs["sampled"]`` says if so. Infinite scores are left out.
+    """
+    if not isinstance(source, ScoredSource):
+        raise InputError(f"{source.name} has no score for every item, so no distribution.")
+    source = source.current()
+    settled, scorer = source.resolve_conventions(preset, conventions)[1], source.scorer
+
+    def work(tile: slice) -> list[tuple[Array, Array, Array]]:
+        found, random = [], np.random.default_rng(tile.start)
+        for rows, _, block in source.blocks(tile, settled):
+            allowed = -(-_SAMPLE * len(block.scores) // scorer.shape[0])
+            relevant = np.flatnonzero(block.grades != 0)
+            for is_relevant, number in ((True, len(relevant)), (False, block.scores.size)):
+                whole = number <= allowed
+                drawn = np.arange(number) if whole else random.integers(number, size=allowed)
+                cells = relevant[drawn] if is_relevant else drawn[block.grades.take(drawn) == 0]
+                if block.removed is not None:
+                    cells = cells[~block.removed.take(cells)]
+                row = cells // block.scores.shape[1]
+                score = scorer.as_known(block.scores_at(cells), rows, row)
+                score = score[np.isfinite(score)]
+                weight = np.full(len(score), 1 if whole else number / allowed)
+                found.append((score, weight, np.full(len(score), is_relevant)))
+        return found
+
+    pieces = (piece for tile in over_tiles(source, work, progress) for piece in tile)
+    score, weight, relevant = map(np.concatenate, zip(*pieces, strict=True))
+    edges = np.histogram_bin_edges(score, _BINS)
+    if len(score) and (score == np.rint(score)).all() and np.ptp(score) < _MOST_WHOLE_BINS:
+        edges = np.arange(score.min() - 0.5, score.max() + 1)
+    table = pd.DataFrame({"low": edges[:-1], "high": edges[1:]})
+    for name, chosen in (("relevant", relevant), ("other", ~relevant)):
+        counts = np.histogram(score[chosen], edges, weights=weight[chosen])[0]
+        table[name] = counts / (counts.sum() or 1)
+    table.attrs["sampled"] = bool((weight > 1).any())
+    return table
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    row = focus.row_of(board)
+    table = for_row(board, row, score_distribution, progress=progress)
+    shared = np.minimum(table["relevant"], table["other"]).sum()
+    name = row.source.facts().get("distance", "score").capitalize()
+    headings = {
+        "low": "From",
+        "high": "To",
+        "relevant": "Of the relevant",
+        "other": "Of the others",
+    }
+    return Finding(
+        f"The scores of relevant and of other items overlap by {shared:.0%}. The less they do, the "
+        "better one threshold serves all queries.",
+        [Table("scores", table, "The share of the pairs in each range.", headings=headings)],
+        {"scores": lambda: _figure(table, name)},
+        ["The scores are those of a random sample of the pairs."] if table.attrs["sampled"] else [],
+    )
+
+
+def _figure(table: pd.DataFrame, score_name: str) -> go.Figure:
+    figure = new_figure(score_name, "Share of the pairs", barmode="overlay", bargap=0)
+    for column, colour, pattern in (("other", NEUTRAL, ""), ("relevant", GAIN, "/")):
+        figure.add_bar(
+            x=((table["low"] + table["high"]) / 2).to_numpy(),
+            y=table[column].to_numpy(),
+            name=f"{column} items",
+            marker={"color": colour, "opacity": 0.6, "pattern": {"shape": pattern}},
+            hovertemplate="%{x:.4g}: <b>%{y:.2%}</b>",
+        )
+    return figure.update_yaxes(tickformat=".0%")
+
+
+SCORES = Analysis(
+    "scores",
+    "Scores",
+    "a score for every item: a matrix, or features",
+    lambda board: all(isinstance(source, ScoredSource) for source in board.sources.values()),
+    _find,
+    per=("system", "direction"),
+)

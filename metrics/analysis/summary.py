@@ -1,0 +1,35 @@
+"""A scoreboard's means as one table, with the counts that they rest on."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+
+COUNTS = ("queries", "skipped", "missing", "repeats")
+
+
+def counts(board: "Scoreboard", always: Sequence[str] = ()) -> pd.DataFrame:
+    """Each row's queries, skipped and missing queries, and removed repeats: those that any has."""
+    table = pd.DataFrame(
+        [
+            (
+                row.result.queries,
+                len(row.result.skipped),
+                len(row.result.missing),
+                row.source.repeats,
+            )
+            for row in board.rows
+        ],
+        columns=list(COUNTS),
+    )
+    return table[[name for name in COUNTS if name in always or table[name].any()]]
+
+
+def summary(board: "Scoreboard") -> pd.DataFrame:
+    factors = pd.DataFrame([board.factors(row) for row in board.rows])
+    means = pd.DataFrame([row.result.means for row in board.rows])
+    return factors.join(counts(board, ("queries", "skipped"))).join(means)

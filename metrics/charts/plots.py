@@ -1,0 +1,58 @@
+"""Plots of a table: means with their intervals, and a heat map."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from .theme import SCALE, Style, literal, named_ticks, new_figure, whiskers
+
+MOST_GROUPS = 40
+
+
+def means_figure(
+    table: pd.DataFrame, styles: Mapping[str, Style], x_title: str, y_title: str
+) -> go.Figure:
+    """A point for each ``system`` and ``group``: its ``mean``, from ``low`` to ``high`` if given.
+
+    Of many groups, those with the most ``queries`` are drawn.
+    """
+    sizes = table.groupby("group", sort=False)["queries"].max()
+    names = sizes.index[sizes.index.isin(sizes.nlargest(MOST_GROUPS).index)]
+    bounded, systems = "low" in table, list(table["system"].unique())
+    title = f"{y_title}, with its 95% interval" if bounded else y_title
+    figure = new_figure(literal(x_title), literal(title))
+    for number, system in enumerate(systems):
+        rows = table[table["system"] == system].set_index("group").reindex(names)
+        figure.add_scatter(
+            x=np.arange(len(names)) + 0.6 * ((number + 0.5) / len(systems) - 0.5),
+            y=rows["mean"].tolist(),
+            error_y=whiskers(rows["mean"], rows["low"], rows["high"]) if bounded else None,
+            customdata=rows["queries"].tolist(),
+            hovertext=[literal(name) for name in names],
+            name=literal(system),
+            mode="markers",
+            marker={"color": styles[system].colour, "symbol": styles[system].marker, "size": 9},
+            hovertemplate="%{hovertext}: <b>%{y:.4f}</b> on %{customdata:,} queries",
+        )
+    return figure.update_xaxes(range=[-0.5, len(names) - 0.5], **named_ticks(names.tolist()))
+
+
+def shares_figure(shares: pd.DataFrame, x_title: str, y_title: str, joint: str) -> go.Figure:
+    """A table of shares as a heat map. Hover names a cell by its column, ``joint`` and its row."""
+    rows, columns = [*map(str, shares.index)], [*map(str, shares.columns)]
+    figure = new_figure(x_title, y_title, margin={"t": 10})
+    figure.add_heatmap(
+        z=shares.to_numpy(),
+        zmin=0,
+        colorscale=SCALE,
+        colorbar={"title": {"text": "Share"}, "thickness": 12, "tickformat": ".0%"},
+        hovertext=[[literal(f"{column} {joint} {row}") for column in columns] for row in rows],
+        hovertemplate="%{hovertext}: <b>%{z:.1%}</b><extra></extra>",
+        hoverongaps=False,
+        xgap=1,
+        ygap=1,
+    )
+    figure.update_xaxes(**named_ticks(columns))
+    return figure.update_yaxes(autorange="reversed", showgrid=False, **named_ticks(rows))

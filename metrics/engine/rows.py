@@ -1,0 +1,113 @@
+"""The rows of a scoreboard: which of them compare, and what is said about them together."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..conventions import Conventions
+from ..formatting import a_few
+from ..lazy import lazy
+from ..measures.names import parse_measure
+from ..notes import Note, Remedy
+from ..sources.base import Source
+from .result import Result
+
+UNLIKE = "unlike"  # the topic of notes on systems that do not compare
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One system in one direction."""
+
+    system: str
+    beside: str  # the convention that sets this row apart, such as "folds=5"
+    arrow: str  # the direction in words
+    source: Source
+    conventions: Conventions
+    result: Result
+
+    @property
+    def direction(self) -> str:
+        return self.source.direction
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """Its preset and conventions, as :func:`evaluate` takes them."""
+        return {"preset": self.result.settings["preset"], **self.conventions.spelled()}
+
+    @lazy
+    def evaluated(self) -> Hashable:
+        """Equal for rows whose means are over the same queries, under the same judgments."""
+        return self.result.digest, self.beside, frozenset(self.result.detail.ids.tolist())
+
+
+def cut_short(result: Result, label: str) -> int | None:
+    """The depth of a result's lists, if the measure would look past their end."""
+    measure = parse_measure(label)
+    within = result.cut is None or (measure.is_cut and (measure.k or 0) <= result.cut)
+    return None if within else result.cut
+
+
+def rivals(rows: Sequence[Row], row: Row, label: str) -> list[Row]:
+    """The rows whose means of a measure compare with this row's, itself among them."""
+    own = row.evaluated, cut_short(row.result, label)
+    return [other for other in rows if (other.evaluated, cut_short(other.result, label)) == own]
+
+
+def is_best(rows: Sequence[Row], row: Row, label: str) -> bool:
+    """True if some rival is worse on the measure, and none is better."""
+    sign = parse_measure(label).sign
+    own, *others = (
+        sign * round(r.result.means[label], 10) for r in (row, *rivals(rows, row, label))
+    )
+    return any(own > value for value in others) and not any(own < value for value in others)
+
+
+def gathered_notes(rows: Sequence[Row], label: Callable[[Row], str]) -> list[Note]:
+    """Each note once; with its row's name, unless it holds for all or names its own file."""
+    holders: dict[Note, list[Row]] = {}
+    for row in rows:
+        for note in row.result.notes:
+            holders.setdefault(note, []).append(row)
+    notes = []
+    for note, having in holders.items():
+        if len(having) < len(rows) and not note.startswith(having[0].source.name):
+            names = list(dict.fromkeys(row.system for row in having))
+            if len(having) < sum(row.system in names for row in rows):
+                names = [label(row) for row in having]
+            note = note.about("; ".join(names))
+        notes.append(note)
+    return notes
+
+
+def unlike_notes(rows: Sequence[Row], could_merge: bool) -> list[Note]:
+    """Why some rows of one direction are not held against each other."""
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row.result.digest, []).append(row)
+    notes = []
+    if len(groups) > 1:
+        names = " | ".join(a_few((row.system for row in group), 3) for group in groups.values())
+        differ = "search in different directions"
+        if len({row.arrow for row in rows}) == 1:
+            differ = "have different queries or judgments"
+        cure = [" To hold all against one set, ", Remedy("merge_judgments", True), "."]
+        notes.append(
+            Note.warning(
+                f"These systems {differ}, so they are not ranked or tested against each other: "
+                f"{names}.",
+                *(cure if could_merge else ()),
+                topic=UNLIKE,
+            )
+        )
+    if any(len({row.evaluated for row in group}) > 1 for group in groups.values()):
+        lacking = any(row.result.missing for row in rows)
+        cure = [" To count a missing query as 0, ", Remedy("missing", "zero"), "."]
+        notes.append(
+            Note.warning(
+                "The systems were evaluated on different queries, so their means do not compare.",
+                *(cure if lacking else ()),
+                topic=UNLIKE,
+            )
+        )
+    return notes

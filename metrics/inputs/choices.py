@@ -1,0 +1,70 @@
+"""What the choices of a page, a link or a workspace ask for, and the usual ones where none is made.
+
+Choices are text by name. One that does not apply, such as another page's preset, gives way.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ..conventions import spell
+from ..engine.evaluation import DEFAULT_KS
+from ..engine.sensitivity import applicable
+from ..measures.names import parse_ks
+from ..ranking.scoring import DISTANCES
+from ..settings import DIRECTIONS, Settings
+from ..sources.base import Source
+
+# The conventions that are offered as one more row, and not in place of the usual one.
+BESIDE = {"folds": "5", "average": "classes"}
+_MEASURE = re.compile(r"(?:[^,;\s(]|\([^)]*\)|\()+")
+_LARGEST_R = 10**15
+
+
+def usual_ks(source: Source) -> tuple[int, ...]:
+    return (10, 100) if source.default_preset == "hashing" else DEFAULT_KS
+
+
+def presets_for(source: Source) -> list[str]:
+    return list(applicable(source))
+
+
+def reading_of(choices: Mapping[str, str], kind: str) -> dict[str, Any]:
+    """Those that are fields of :class:`Inputs`."""
+    distance = choices.get("distance")
+    by_kind: dict[str, dict[str, Any]] = {
+        "features": {"distance": distance if distance in DISTANCES else None},
+        "matrix": {"distances": choices.get("values") == "distances"},
+        "runs": {"merge_judgments": choices.get("merge_judgments") == "1"},
+    }
+    return by_kind[kind]
+
+
+def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
+    """A bad K raises, since it is typed. ``source`` stands for all the systems."""
+    preset = choices.get("preset")
+    if preset not in applicable(source):
+        preset = source.default_preset
+    direction = None
+    if "direction" in source.variations():
+        usual = "both" if source.default_preset == "image-text" else "rows"
+        direction = choices["direction"] if choices.get("direction") in DIRECTIONS else usual
+    offered = {key: [*map(spell, values)] for key, values in source.choices().items()}
+    base = source.resolve_conventions(preset, {})[1].spelled()
+    chosen = {key: choices.get(f"{preset}.{key}", "") for key in offered if key not in BESIDE}
+    largest = choices.get("max_rank", "")
+    return Settings(
+        ks=tuple(parse_ks(choices["ks"])) if "ks" in choices else usual_ks(source),
+        more_measures=tuple(_MEASURE.findall(choices.get("measures", ""))),
+        preset=preset,
+        changes=tuple((k, v) for k, v in chosen.items() if v in offered[k] and v != base[k]),
+        direction=direction,
+        beside=tuple(
+            (key, value)
+            for key, value in BESIDE.items()
+            if value in offered.get(key, []) and choices.get(f"beside.{key}") == "1"
+        ),
+        max_rank=min(max(int(largest), 1), _LARGEST_R)
+        if largest.isdecimal() and len(largest) < 20
+        else None,
+    )

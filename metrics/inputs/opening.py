@@ -1,0 +1,92 @@
+"""From paths to a description of the inputs, with the kind that they seem to be."""
+
+import os
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..formatting import one_of
+from ..io.files import open_path
+from ..io.opening import parts_at
+from ..io.parts import Part
+from .choices import reading_of
+from .description import Input, Inputs, inputs_of_parts
+from .roles import ROLES, UNUSED, guess_kind
+from .workspace import MANIFEST, Workspace
+
+Location = str | os.PathLike[str] | Part
+# The kind of input that each option applies to.
+_KINDS = {"distance": "features", "distances": "matrix", "merge_judgments": "runs"}
+
+
+def open_inputs(
+    paths: Iterable[Location | Iterable[Location]],
+    given: Sequence[Input] = (),
+    correct: Callable[[Part], Part] = lambda part: part,
+    **options: Any,
+) -> tuple[Inputs, dict[str, str]]:
+    """What the paths hold, after the inputs ``given`` a role; and the choices of any workspace.
+
+    ``options`` are fields of :class:`Inputs`. Those that are set win over a workspace's.
+    """
+    locations = [
+        one
+        for path in paths
+        for one in ([path] if isinstance(path, str | os.PathLike | Part) else path)
+    ]
+    found, workspace = list(given), None
+    for location in dict.fromkeys(map(_checked, locations)):
+        if isinstance(location, Part):
+            held = inputs_of_parts([location], whole=not location.member)
+        elif stored := _workspace_at(location):
+            if workspace:
+                raise InputError(f"{location} is a second workspace. Open one at a time.")
+            workspace, held = stored, list(stored.inputs)
+        else:
+            held = inputs_of_parts(parts_at(location), whole=os.path.exists(location))
+        found += [replace(one, part=correct(one.part)) for one in held]
+    if not found:
+        raise InputError("Give at least one file, folder, zip or workspace.")
+    options = {key: value for key, value in options.items() if value}
+    kind = workspace.kind if workspace else kind_of(found, options)
+    for key in options:
+        if _KINDS.get(key, kind) != kind:
+            raise InputError(f"{key} applies to {_KINDS[key]}, but these files are {kind}.")
+    choices = workspace.choices if workspace else {}
+    in_order = all(one.role for one in found) and not workspace
+    opened = tuple(os.fspath(one) for one in locations if not isinstance(one, Part))
+    options = reading_of(choices, kind) | options
+    return Inputs(kind, tuple(found), in_order=in_order, paths=opened, **options), choices
+
+
+def _checked(location: object) -> Location:
+    if not isinstance(location, str | os.PathLike | Part):
+        raise InputError(
+            f"load takes paths, not a {type(location).__name__}. For data in memory, give "
+            "Scoreboard a Matrix, Run or Features."
+        )
+    return location
+
+
+def _workspace_at(path: str | os.PathLike[str]) -> Workspace | None:
+    names = []
+    if os.path.isfile(path):  # a pipe could be read only once
+        no_zip = suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile)
+        with no_zip, zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+    return Workspace.opened(open_path(Path(path))[0]) if MANIFEST in names else None
+
+
+def kind_of(inputs: Sequence[Input], options: Iterable[str]) -> str:
+    """The guess from the files, unless the roles that were given or the options rule it out."""
+    said = {one.role for one in inputs if one.role not in (None, UNUSED)}
+    possible = [kind for kind, roles in ROLES.items() if said <= set(roles)]
+    if not possible:
+        raise InputError(f"No kind of input has all these roles: {one_of(sorted(map(str, said)))}.")
+    guess = guess_kind([one.part for one in inputs if one.role is None])
+    meant = [_KINDS[key] for key in options if key in _KINDS and guess != "runs"]
+    return next(kind for kind in (*meant, guess, *possible) if kind in possible)

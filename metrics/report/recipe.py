@@ -1,0 +1,192 @@
+"""The command line and the Python that give the same numbers as a scoreboard of files."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..inputs.description import Input, Inputs, corrections_of
+from ..inputs.opening import kind_of
+from ..inputs.systems import System
+from ..io.parts import Part
+from ..notes import Remedy
+from ..settings import Comparison
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+_FLAGS = {"preset", "distance", "distances", "direction", "merge_judgments"}  # the rest is --set
+
+
+def flags_for(remedy: Remedy) -> list[str]:
+    """A setting as the command line takes it."""
+    option, value, file = remedy.option, "…" if remedy.value is None else remedy.value, remedy.file
+    flag = f"--{option.replace('_', '-')}"
+    if file is None:
+        if option not in _FLAGS:
+            return [f"--set={option}={value}"]
+        return [flag] if value is True else [] if value is False else [f"{flag}={value}"]
+    where = _location(file)
+    if option == "columns":
+        pairs = value.items() if isinstance(value, Mapping) else [("ROLE", "…")]
+        return [f"--column={where}:{role}={column}" for role, column in pairs]
+    if option in ("header", "id_column"):
+        value = ("no", "yes")[value] if isinstance(value, bool) else "yes|no"
+    return [f"{flag}={where}" if value is True else f"{flag}={where}={value}"]
+
+
+def _location(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
+
+
+def _whole_files(inputs: Inputs) -> list[str] | None:
+    """The files' names, if reading them whole and guessing their roles gives these systems."""
+    given = tuple(Input(one.part) for one in inputs.given)
+    held = Counter(one.part.file for one in given)
+    if any(one.siblings != held[one.part.file] for one in inputs.given):
+        return None
+    try:
+        guessed = replace(inputs, given=given, names=(), in_order=False)
+        same = kind_of(given, _scoring(inputs)) == inputs.kind and not guessed.lacking
+        same = same and list(guessed.systems.values()) == list(inputs.systems.values())
+    except InputError:
+        return None
+    return list(held) if same else None
+
+
+def _is_renamed(inputs: Inputs) -> bool:
+    return bool(inputs.names) or any(one.system for one in inputs.given)
+
+
+def _scoring(inputs: Inputs) -> dict[str, Any]:
+    said = {key: v for system in inputs.systems.values() for key, v in system.scoring if v}
+    return said | ({"merge_judgments": True} if inputs.merge_judgments else {})
+
+
+def command_for(board: "Scoreboard", comparison: Comparison | None) -> str:
+    """One command; or one a system, where they are too unlike to share it."""
+    inputs = board.inputs
+    assert inputs, "only files can be named in a command"
+    systems = {name: inputs.systems[name] for name in board.systems}
+    if systems == inputs.systems and (files := _whole_files(inputs)):
+        lines = [["rankscope", "evaluate", *map(_location, files)]]
+        lines.append(_corrections(one.part for one in inputs.given))
+        lines.append([f"--name={name}" for name in systems if _is_renamed(inputs)])
+        return _joined([*lines, *_settings(board, _scoring(inputs), comparison)])
+    first, *rest = (system.by_role for system in systems.values())
+    if all(set(parts) == set(first) and _same_qrels(first, parts) for parts in rest):
+        return _by_role(board, inputs.kind, systems, comparison)
+    return "\n".join(_by_role(board, inputs.kind, {n: one}, None) for n, one in systems.items())
+
+
+def _by_role(
+    board: "Scoreboard", kind: str, systems: dict[str, System], comparison: Comparison | None
+) -> str:
+    """With the command for one kind of input, which is told every role."""
+    first = next(iter(systems.values()))
+    by_role: dict[str, list[Part]] = {}
+    for system in systems.values():
+        for role, part in system.parts:
+            by_role.setdefault(role, []).append(part)
+    by_role["qrels"] = by_role.get("qrels", [])[:1]
+    parts = [*(part for held in by_role.values() for part in held), *first.judgments]
+    bare = [part for role in ("qrels", "run", "scores") for part in by_role.pop(role, [])]
+    lines = [["rankscope", kind, *(_location(part.name) for part in bare)]]
+    for role, held in (*by_role.items(), ("judgments", list(first.judgments))):
+        shared = len(set(held)) == 1 and role not in ("query", "ranked", "reverse")
+        flag = f"--{role.replace('_', '-')}"
+        lines.append([f"{flag}={_location(part.name)}" for part in held[: 1 if shared else None]])
+    lines += [_corrections(parts), [f"--name={name}" for name in systems]]
+    return _joined([*lines, *_settings(board, dict(first.scoring), comparison)])
+
+
+def _same_qrels(one: Mapping[str, Part], other: Mapping[str, Part]) -> bool:
+    """Logs each bring their own, which are mostly equal."""
+    mine, theirs = (parts["qrels"].content if "qrels" in parts else None for parts in (one, other))
+    return mine is theirs or (isinstance(mine, dict) and mine == theirs)
+
+
+def _corrections(parts: Iterable[Part]) -> list[str]:
+    remedies = (Remedy(k, v, part.name) for part in parts for k, v in corrections_of(part).items())
+    return list(dict.fromkeys(word for remedy in remedies for word in flags_for(remedy)))
+
+
+def _asked(board: "Scoreboard") -> dict[str, Any]:
+    """What decides the numbers, apart from the files and the measures."""
+    direction = board.settings.direction
+    preset = board.rows[0].result.settings["preset"]
+    return (
+        ({"direction": direction} if direction else {})
+        | {"preset": preset}
+        | dict(board.settings.changes)
+    )
+
+
+def _settings(
+    board: "Scoreboard", scoring: dict[str, Any], comparison: Comparison | None
+) -> list[list[str]]:
+    asked = scoring | _asked(board)
+    if board.of_runs:
+        asked.pop("direction", None)
+    words = [word for key, value in asked.items() for word in flags_for(Remedy(key, value))]
+    words += [f"--beside={key}={value}" for key, value in board.settings.beside]
+    lines = [words, [word for label in board.measures for word in ("-m", label)]]
+    if comparison:
+        against = f"--baseline={comparison.baseline}" if comparison.baseline else "--all-pairs"
+        lines.append(
+            [against, f"--test={comparison.test}", f"--correction={comparison.correction}"]
+        )
+    return lines
+
+
+def _joined(lines: list[list[str]]) -> str:
+    return " \\\n  ".join(shlex.join(line) for line in lines if line)
+
+
+def python_for(board: "Scoreboard", comparison: Comparison | None) -> str:
+    inputs = board.inputs
+    assert inputs, "only files can be named in a program"
+    lines, asked = (
+        ["from rankscope import metrics", "", f"measures = {board.measures!r}"],
+        _asked(board),
+    )
+    plain = board.systems == list(inputs.systems) and not _is_renamed(inputs)
+    if (
+        plain
+        and not any(one.corrections for one in inputs.given)
+        and (files := _whole_files(inputs))
+    ):
+        lines.append(f"files = {files!r}")
+        call, asked = "metrics.load(files, measures=measures", _scoring(inputs) | asked
+    else:
+        lines += [
+            "systems = {",
+            *(f"    {n!r}: {_source(inputs.systems[n])}," for n in board.systems),
+            "}",
+        ]
+        call = "metrics.Scoreboard(systems, measures"
+    for name, more in (("board", {}), *((f"with_{k}", {k: v}) for k, v in board.settings.beside)):
+        lines += [f"{name} = {call}, {_keywords(asked | more)})", f"print({name}.table())"]
+    if comparison:
+        lines.append(f"print(board.compare({_keywords(vars(comparison))}))")
+    return "\n".join(lines) + "\n"
+
+
+def _source(system: System) -> str:
+    arguments = filter(None, [_spelled(system.parts[0][1]), _keywords(system.keywords)])
+    return f"metrics.{system.source_class.__name__}({', '.join(arguments)})"
+
+
+def _keywords(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={_spelled(value)}" for key, value in values.items())
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_spelled, value))}]"
+    if not isinstance(value, Part):
+        return repr(value)
+    corrections = _keywords(corrections_of(value))
+    return f"metrics.read({value.name!r}, {corrections})" if corrections else repr(value.name)

@@ -1,0 +1,248 @@
+"""All that was found about a scoreboard, in each form that it can be handed over in."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..analysis import registry
+from ..analysis.comparison import BETTER, WORSE, board_comparisons, signed
+from ..analysis.definition import Focus
+from ..analysis.summary import COUNTS, summary
+from ..analysis.unjudged import reversals
+from ..engine.blocks import Progress
+from ..engine.expectation import Expectation
+from ..engine.rows import Row, is_best
+from ..engine.sensitivity import means_under
+from ..errors import InputError
+from ..formatting import format_value, printable
+from ..lazy import lazy
+from ..measures.names import parse_measure
+from ..notes import Note, Remedy
+from ..settings import Comparison
+from . import export, tables
+from .document import html_document
+from .html import MARKS
+from .text import text_table
+from .workbook import to_excel
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+_LATEX_MARKS = {BETTER: r"\rlap{$^\uparrow$}", WORSE: r"\rlap{$^\downarrow$}"}
+_COMPARED = ("system", "baseline", "direction", "measure", "interval", "wins", "ties", "losses")
+
+
+def usual_comparison(board: "Scoreboard", baseline: str | None = None) -> Comparison | None:
+    """Against a baseline, by default the first system, if any other compares with it."""
+    if baseline is None and not (board.paired_measures and board.has_rivals(board.systems[0])):
+        return None
+    return Comparison(baseline or board.systems[0])
+
+
+def trec_eval_gap(board: "Scoreboard") -> Note | None:
+    """A note on the nDCG that trec_eval would give, where the default gives another."""
+    labels = tuple(label for label in board.measures if parse_measure(label).name == "nDCG")
+    for row in board.main_rows if labels and board.of_runs else []:
+        if row.conventions != row.source.resolve_conventions(None, {})[1]:
+            continue
+        trial = labels, row.source.resolve_conventions("trec_eval", {})[1]
+        find = partial(means_under, row.source, [trial], None, board.cache)
+        (means,) = board.cache.cached(row.source, trial, find)
+        for label in reversed(labels):
+            theirs, ours = format_value(means[label]), format_value(row.result.means[label])
+            if theirs != ours:
+                return Note(
+                    f"trec_eval would give {row.system} an {label} of {theirs}, not {ours}. For "
+                    "its conventions, ",
+                    Remedy("preset", "trec_eval"),
+                    ".",
+                )
+    return None
+
+
+@dataclass(frozen=True)
+class Report:
+    board: "Scoreboard"
+    comparison: Comparison | None = None
+    percent: bool = False
+    ranks_from: int | None = None  # by default, as its users count
+    analyses: tuple[str, ...] = ()
+    slice_by: str = ""
+    more_notes: list[Note] = field(default_factory=list)
+    more_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    explanations: list[tuple[Row, pd.DataFrame]] = field(default_factory=list)
+    expectations: list[tuple[Row, Expectation]] = field(default_factory=list)
+    wording: Callable[[Remedy], str] = str
+    progress: Progress | None = None
+
+    @property
+    def first_rank(self) -> int:
+        return int(self.board.of_runs) if self.ranks_from is None else self.ranks_from
+
+    @lazy
+    def comparisons(self) -> pd.DataFrame | None:
+        return board_comparisons(self.board, self.comparison) if self.comparison else None
+
+    def focus_of(self, name: str) -> Focus:
+        by = self.slice_by if "by" in registry.ANALYSES[name].picks else ""
+        return Focus(by=by, baseline=(self.comparison and self.comparison.baseline) or "")
+
+    @lazy
+    def analysed(self) -> dict[str, tuple[dict[str, pd.DataFrame], list[str]]]:
+        """The tables and the notes of each analysis."""
+        return {
+            name: registry.all_tables(self.board, name, self.focus_of(name), self.progress)
+            for name in self.analyses
+        }
+
+    def in_full(self) -> "Report":
+        """With the analyses that every report has. One that fails leaves a note."""
+        names, notes = list(self.analyses), list(self.more_notes)
+        for name in (one.name for one in registry.applicable(self.board) if one.in_report):
+            try:
+                registry.find(self.board, name, self.focus_of(name))
+                names.append(name)
+            except InputError as error:
+                notes.append(error.note)
+        return replace(self, analyses=tuple(dict.fromkeys(names)), more_notes=notes)
+
+    @lazy
+    def notes(self) -> list[Note]:
+        board = self.board
+        compared = [] if self.comparisons is None else self.comparisons.attrs["notes"]
+        analysed = [note for _, notes in self.analysed.values() for note in notes]
+        notes = [*board.notes, *reversals(board), *compared, *analysed, *self.more_notes]
+        return [*map(Note.of, dict.fromkeys(filter(None, [*notes, trec_eval_gap(board)])))]
+
+    @property
+    def worded_notes(self) -> list[str]:
+        return [note.worded(self.wording) for note in self.notes]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        board = self.board
+        found = {"summary": summary(board)}
+        if self.comparisons is not None:
+            found["comparisons"] = self.comparisons
+        if board.settings.ranks:
+            found["per query"] = tables.all_per_query(board, self.first_rank)
+        found |= {f"{name} curve": tables.curve(board, name) for name in board.settings.curves}
+        if self.explanations:
+            explained = [(r, t.rename_axis("under").reset_index()) for r, t in self.explanations]
+            found["conventions"] = tables.stacked(board, explained)
+        return found | self._added_tables()
+
+    def _added_tables(self) -> dict[str, pd.DataFrame]:
+        analysed = {key: t for found, _ in self.analysed.values() for key, t in found.items()}
+        return analysed | self.more_tables
+
+    def cells(self, table: pd.DataFrame) -> export.Cells:
+        shown = {
+            m: partial(parse_measure(m).format, percent=self.percent) for m in self.board.measures
+        }
+        return export.cells_of(table, shown | {"needed": lambda n: format_value(n, 0)})
+
+    def as_text(self, width: int | None = None) -> str:
+        found, lines = self.tables(), self.answers()
+        if self.comparison:
+            compared = found["comparisons"]
+            spans = [f"{signed(a)} to {signed(b)}" for a, b in compared[["low", "high"]].to_numpy()]
+            shown = [name for name in _COMPARED if name != "direction" or self.board.has_directions]
+            found["comparisons"] = compared.assign(interval=spans)[[*shown, "verdict"]]
+            lines.append(f"Compared by a {self.comparison.method}.")
+        blocks = [text_table(table, self.cells(table), width) for table in found.values()]
+        return "\n\n".join([*blocks, *lines, self.board.signature])
+
+    def answers(self) -> list[str]:
+        """To each number that was expected."""
+        board = self.board
+        return [
+            printable(f"{board.label(row)}: {answer}" if len(board.rows) > 1 else str(answer))
+            for row, answer in self.expectations
+        ]
+
+    def as_json(self) -> str:
+        document: dict[str, Any] = {
+            "results": [self._entry(row) for row in self.board.rows],
+            **self._added_tables(),
+        }
+        if self.comparison:
+            document |= {"comparisons": self.comparisons, "test": self.comparison.method}
+        document |= {"signature": self.board.signature, "notes": self.worded_notes}
+        if self.expectations:
+            document["expectations"] = [
+                {"system": row.system, "direction": row.direction, "answer": str(answer)}
+                | {key: value for key, value in asdict(answer).items() if not key.startswith("_")}
+                for row, answer in self.expectations
+            ]
+        return json.dumps(export.to_plain(document), indent=2, allow_nan=False)
+
+    def _entry(self, row: Row) -> dict[str, Any]:
+        result = row.result
+        entry = {
+            "system": row.system,
+            "direction": row.direction,
+            **({"setting": row.beside} if row.beside else {}),
+            "queries": result.queries,
+            "skipped": len(result.skipped),
+            "missing": len(result.missing),
+            "means": result.means,
+            "intervals": result.intervals,
+            "ties": {label: extremes._asdict() for label, extremes in result.ties.items()},
+        }
+        if self.board.settings.ranks:
+            entry["per_query"] = tables.per_query(result, self.first_rank)
+            entry |= {"skipped_ids": result.skipped, "missing_ids": result.missing}
+        if result.curves:
+            entry["curves"] = {name: curve.to_dict("list") for name, curve in result.curves.items()}
+        for other, means in self.explanations:
+            if other is row:
+                entry["explained"] = means.to_dict("index")
+        return entry
+
+    def as_html(self) -> str:
+        return html_document(self.in_full())
+
+    def as_excel(self) -> bytes:
+        whole = replace(self, analyses=(*self.analyses, "intervals")).in_full()
+        return to_excel(whole.tables(), self.board.signature, whole.worded_notes)
+
+    def as_markup(self, form: str) -> str:
+        """Every table in Markdown or LaTeX."""
+        markup = export.to_markdown if form == "markdown" else export.to_latex
+        _, *others = self.tables().values()
+        return "\n\n".join(
+            [self.summary_markup(form), *(markup(t, self.cells(t), {}) for t in others)]
+        )
+
+    def summary_markup(self, form: str, counts: bool = True) -> str:
+        """The summary in Markdown or LaTeX: the best in bold, and real differences marked."""
+        board, table = self.board, summary(self.board)
+        if not counts:
+            table = table.drop(columns=list(COUNTS), errors="ignore")
+        if board.has_directions:
+            table["direction"] = [row.arrow for row in board.rows]
+        styles = {
+            (number, label): export.BOLD[form]
+            for number, row in enumerate(board.rows)
+            for label in board.measures
+            if is_best(board.rows, row, label)
+        }
+        signs, legend = _LATEX_MARKS if form == "latex" else MARKS, []
+        if self.comparison and self.comparison.baseline and self.comparisons is not None:
+            numbers = {(r.system, r.direction): n for n, r in enumerate(board.rows) if not r.beside}
+            for row in self.comparisons.to_dict("records"):
+                if row["outcome"] in (BETTER, WORSE):
+                    place = numbers[row["system"], row["direction"]], row["measure"]
+                    styles[place] = styles.get(place, "%s") + signs[row["outcome"]]
+            words = "Up and down arrows" if form == "latex" else "▲ and ▼"
+            baseline = printable(self.comparison.baseline)
+            legend = [f"{words}: better and worse than {baseline} ({self.comparison.method})."]
+        if form == "latex":
+            comments = (f"% {line}" for line in (*legend, board.signature))
+            return "\n".join([export.to_latex(table, self.cells(table), styles), *comments])
+        body = export.to_markdown(table, self.cells(table), styles)
+        return "\n\n".join([body, *map(export.markdown_text, legend), f"`{board.signature}`"])

@@ -1,0 +1,355 @@
+"""Several systems evaluated alike. A notebook, a command, a page and a report all show this."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pandas as pd
+
+from . import report
+from .analysis import registry
+from .analysis.comparison import board_comparisons
+from .analysis.definition import Focus
+from .charts.theme import styles_of
+from .engine.blocks import Progress, share_of
+from .engine.cache import Cache
+from .engine.evaluation import evaluate_job, job_for, labels_for
+from .engine.result import Result, signature_of
+from .engine.rows import Row, gathered_notes, unlike_notes
+from .errors import InputError
+from .formatting import one_of, quoted
+from .inputs import Extras, Inputs, Location, open_inputs, settings_of, usual_ks
+from .lazy import lazy
+from .measures.curves import CURVES
+from .measures.names import listed, parse_measure
+from .notes import Note
+from .settings import Comparison, Settings
+from .sources.base import Source
+from .sources.run import Run
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+__all__ = ["Cache", "Progress", "Row", "Scoreboard", "Source", "load", "scoreboard_of"]
+
+T = TypeVar("T")
+Ks = int | str | Iterable[int] | None
+
+
+class Scoreboard:
+    """Several systems, evaluated under the same measures and conventions.
+
+    ``systems`` maps each name to a :class:`Matrix`, :class:`Run`, :class:`Features` or
+    :class:`RankedIds`. Without ``measures``, the usual ones are cut at each of ``ks``.
+    ``direction`` is ``"rows"``, ``"columns"`` or ``"both"``; by default, each system's own. The
+    ``preset`` and single conventions such as ``gain="linear"`` are those of :func:`evaluate`.
+
+    Its public part is :meth:`table`, :meth:`compare`, :meth:`plot`, :meth:`flat`, :meth:`report`,
+    :meth:`show`, ``systems``, ``measures``, ``notes`` and ``signature``.
+
+    >>> from rankscope import metrics
+    >>> qrels = {"q1": ["a"], "q2": ["b"]}
+    >>> old, new = {"q1": ["x", "a"], "q2": ["b"]}, {"q1": ["a"], "q2": ["b"]}
+    >>> runs = {"old": metrics.Run(old, qrels), "new": metrics.Run(new, qrels)}
+    >>> metrics.Scoreboard(runs, ["MRR"]).flat()
+    {'old/MRR': 0.75, 'new/MRR': 1.0}
+    """
+
+    sources: Mapping[str, Source]
+    systems: list[str]
+    measures: list[str]
+    settings: Settings
+
+    def __init__(
+        self,
+        systems: Mapping[str, Source],
+        measures: str | Iterable[str] | None = None,
+        *,
+        ks: Ks = None,
+        direction: str | None = None,
+        preset: str | None = None,
+        progress: Progress | None = None,
+        **conventions: object,
+    ) -> None:
+        if not (isinstance(systems, Mapping) and systems):
+            raise InputError('Give the systems by name, as in {"bm25": metrics.Run(run, qrels)}.')
+        settings = Settings.from_arguments(measures, ks, direction, preset, conventions)
+        sources = {str(name): source for name, source in systems.items()}
+        self._evaluate(sources, settings, None, Cache(), progress)
+
+    def _evaluate(
+        self,
+        sources: Mapping[str, Source],
+        settings: Settings,
+        inputs: Inputs | None,
+        cache: Cache,
+        progress: Progress | None,
+    ) -> None:
+        for source in sources.values():
+            labels_for(source, ())
+        first = next(iter(sources.values()))
+        self.sources, self.systems, self.inputs = sources, list(sources), inputs
+        self.settings = settings = replace(settings, ks=settings.ks or usual_ks(first))
+        self.styles, self.cache = styles_of(self.systems), cache
+        usual = first.headline(list(settings.ks))
+        if settings.direction == "both" and first.default_preset == "image-text":
+            usual.append("rSum")
+        self.measures = listed([*(settings.measures or usual), *settings.more_measures])
+        wanted = [
+            (name, directed, beside)
+            for name, source in sources.items()
+            for beside in (None, *settings.beside)
+            for directed in _directed(source, settings.direction)
+        ]
+        self.rows = [
+            self._row(name, source, beside, share_of(progress, step, len(wanted)))
+            for step, (name, source, beside) in enumerate(wanted)
+        ]
+
+    def _row(
+        self, name: str, source: Source, beside: tuple[str, str] | None, progress: Progress | None
+    ) -> Row:
+        settings = self.settings
+        changes = dict([*settings.changes, *([beside] if beside else [])])
+        curves = () if beside else settings.curves
+        job = job_for(source, self.measures, settings.preset, changes, curves, settings.max_rank)
+        job = replace(job, ranks=settings.ranks, bands=settings.bands, scheduler=settings.scheduler)
+        result = self.cache.cached(
+            source,
+            (job, *self.measures),
+            lambda: evaluate_job(source, job, self.measures, progress, self.cache),
+        )
+        sides, arrow = self.inputs.sides if self.inputs else {}, source.arrow
+        if name in sides:
+            arrow = " → ".join(sides[name][:: 1 if source.direction == "rows" else -1])
+            # Image → text and text → image can share their labels, yet they are two tasks.
+            if len(set(sides.values())) > 1:
+                result = replace(result, digest=f"{result.digest} {arrow}")
+        return Row(name, "=".join(beside or ()), arrow, source, job.conventions, result)
+
+    def table(self, analysis: str | None = None, **focus: str) -> pd.DataFrame:
+        """A row for each system and direction, and a column for each measure.
+
+        With the name of an ``analysis``, such as ``"intervals"``, ``"slices"`` or ``"hubs"``, its
+        table. ``system``, ``direction``, ``measure``, ``baseline`` and ``by`` narrow that down.
+        """
+        if analysis is not None:
+            return next(iter(registry.all_tables(self, analysis, Focus.of(focus))[0].values()))
+        if focus:
+            raise InputError(f"{next(iter(focus))} applies to an analysis, so name one.")
+        table = pd.DataFrame([self.factors(row, True) | row.result.means for row in self.rows])
+        table.attrs["signature"] = self.signature
+        return table
+
+    def compare(
+        self,
+        baseline: str | None = None,
+        measures: str | Iterable[str] | None = None,
+        *,
+        test: str = "t",
+        correction: str = "holm",
+        seed: int = 0,
+    ) -> pd.DataFrame:
+        """The table of :func:`compare`, for each direction."""
+        return board_comparisons(self, Comparison(baseline, test, correction), measures, seed=seed)
+
+    def plot(self, name: str = "precision", **focus: str) -> "go.Figure":
+        """A curve, such as ``"precision"`` or ``"recall"``, or an analysis, as a Plotly figure.
+
+        An analysis takes what :meth:`table` takes.
+        """
+        if name in registry.ANALYSES:
+            return registry.first_figure(self, name, Focus.of(focus))
+        if name not in CURVES:
+            known = one_of([*CURVES, *registry.ANALYSES])
+            raise InputError(f"There is no plot {quoted(name)}. Choose {known}.")
+        if focus:
+            raise InputError(f"A curve shows every system, so it takes no {next(iter(focus))}.")
+        return report.curve_figure(self.with_curves([name]), name, log_axis=True)
+
+    def flat(self) -> dict[str, float]:
+        """Each mean under a name such as ``"bm25/nDCG@10"``, for a training loop's logger.
+
+        With both directions, the names are like ``"clip/rows/Recall@1"``.
+        """
+        return {
+            "/".join([*filter(None, self.factors(row).values()), label]): mean
+            for row in self.rows
+            for label, mean in row.result.means.items()
+        }
+
+    def report(self, path: str | os.PathLike[str], baseline: str | None = None) -> Path:
+        """Write one HTML file that opens offline. ``baseline`` is by default the first system."""
+        whole = report.Report(self, report.usual_comparison(self, baseline))
+        return report.save(path, whole.as_html(), self.inputs)
+
+    def __repr__(self) -> str:
+        return report.Report(self).as_text()
+
+    def _repr_html_(self) -> str:
+        return report.notebook_html(self)
+
+    @property
+    def signature(self) -> str:
+        """One line that names the version and every convention."""
+        return signature_of([row.result.settings for row in self.rows])
+
+    @lazy
+    def notes(self) -> list[Note]:
+        """What was assumed, skipped or looks wrong, the warnings first."""
+        could_merge = bool(self.inputs and self.inputs.has_several_qrels)
+        notes = [
+            *unlike_notes(list(self.rows_in(self.directions[0]).values()), could_merge),
+            *gathered_notes(self.rows, self.label),
+            *(self.inputs.notes if self.inputs else ()),
+        ]
+        return sorted(notes, key=lambda note: not note.is_warning)
+
+    # The rest serves the package's own analyses, reports and pages.
+
+    def changed(
+        self,
+        sources: Mapping[str, Source] | None = None,
+        progress: Progress | None = None,
+        **changes: Any,
+    ) -> "Scoreboard":
+        """With other systems or settings. It shares the cache, and each system keeps its colour."""
+        settings = replace(self.settings, **changes)
+        board = scoreboard_of(sources or self.sources, settings, self.inputs, self.cache, progress)
+        board.styles = styles_of([*dict.fromkeys([*self.styles, *board.systems])])
+        return board
+
+    def with_curves(
+        self, names: Iterable[str], bands: bool = False, progress: Progress | None = None
+    ) -> "Scoreboard":
+        curves = tuple(names)
+        if set(curves) <= set(self.settings.curves) and bands == self.settings.bands:
+            return self
+        least = {"measures": ("P@1",), "more_measures": (), "beside": (), "ranks": False}
+        return self.changed(None, progress, curves=curves, bands=bands, **least)
+
+    def cached(self, key: Hashable, find: Callable[[], T]) -> T:
+        """A costly finding about all the systems together, worked out once."""
+        first = self.rows[0]
+        together = tuple((n, s.serial, *s.facts().values()) for n, s in self.sources.items())
+        return self.cache.cached(first.source, (key, together, first.conventions), find)
+
+    @property
+    def extras(self) -> Extras:
+        return self.inputs.extras if self.inputs else Extras()
+
+    @property
+    def of_runs(self) -> bool:
+        return all(isinstance(source, Run) for source in self.sources.values())
+
+    @property
+    def main_rows(self) -> list[Row]:
+        return [row for row in self.rows if not row.beside]
+
+    @property
+    def leading_measure(self) -> str:
+        """The one that its users would name first."""
+        usual = f"nDCG@{max(self.settings.ks)}" if self.of_runs else None
+        return usual if usual in self.measures else self.measures[0]
+
+    @property
+    def paired_measures(self) -> list[str]:
+        """Those that are a mean over queries, and that every system has a value for."""
+        return [
+            label
+            for label in self.measures
+            if parse_measure(label).is_paired
+            and not any(pd.isna(row.result.means[label]) for row in self.main_rows)
+        ]
+
+    @property
+    def directions(self) -> list[str]:
+        return list(dict.fromkeys(row.direction for row in self.rows))
+
+    @property
+    def has_directions(self) -> bool:
+        return self.directions != ["rows"]
+
+    def rows_in(self, direction: str) -> dict[str, Row]:
+        return {row.system: row for row in self.main_rows if row.direction == direction}
+
+    def results(self, direction: str) -> dict[str, Result]:
+        return {name: row.result for name, row in self.rows_in(direction).items()}
+
+    def like(self, system: str | None = None) -> "Scoreboard":
+        """Only the systems that share their queries and judgments with one, or with the first."""
+        digests = {row.system: row.result.digest for row in self.main_rows}
+        own = digests[system or self.systems[0]]
+        alike = {name: self.sources[name] for name in digests if digests[name] == own}
+        return self if len(alike) == len(digests) else self.changed(alike)
+
+    def has_rivals(self, baseline: str | None) -> bool:
+        """True if some system compares with the baseline; or, with none, with any other."""
+        digests = {row.system: row.result.digest for row in self.main_rows}
+        sizes = Counter(digests.values())
+        return sizes[digests[baseline]] > 1 if baseline else max(sizes.values()) > 1
+
+    def factors(self, row: Row, always_directed: bool = False) -> dict[str, str]:
+        """What tells a row from the others."""
+        factors = {"system": row.system}
+        if self.has_directions or (always_directed and not self.of_runs):
+            factors["direction"] = row.direction
+        if self.settings.beside:
+            factors["setting"] = row.beside
+        return factors
+
+    def label(self, row: Row) -> str:
+        arrow = row.arrow if self.settings.direction == "both" else ""
+        return ", ".join(filter(None, [row.system, arrow, row.beside]))
+
+
+def scoreboard_of(
+    sources: Mapping[str, Source],
+    settings: Settings,
+    inputs: Inputs | None = None,
+    cache: Cache | None = None,
+    progress: Progress | None = None,
+) -> Scoreboard:
+    """The way in for the command line and the pages, which know more than a program need say."""
+    board = Scoreboard.__new__(Scoreboard)
+    board._evaluate(sources, settings, inputs, cache or Cache(), progress)
+    return board
+
+
+def _directed(source: Source, direction: str | None) -> list[Source]:
+    if direction in (None, source.direction):
+        return [source]
+    if direction != "both":
+        return [source.reversed()]
+    return sorted([source, source.reversed()], key=lambda one: one.direction != "rows")
+
+
+def load(
+    *paths: Location | Iterable[Location],
+    measures: str | Iterable[str] | None = None,
+    ks: Ks = None,
+    direction: str | None = None,
+    preset: str | None = None,
+    distance: str | None = None,
+    distances: bool = False,
+    merge_judgments: bool = False,
+    progress: Progress | None = None,
+    **conventions: object,
+) -> Scoreboard:
+    """Evaluate files, folders, zips or a workspace, as the dashboard would if they were dropped.
+
+    Each file gets its role from its name and content, and the board's ``notes`` say which. A path
+    may be the result of :func:`read`, to correct how it is read. ``distance`` ranks features, and
+    ``distances`` says that a matrix's lower values are better. ``merge_judgments`` holds several
+    logs against all their judgments together. The rest is as for :class:`Scoreboard`.
+    """
+    asked = Settings.from_arguments(measures, ks, direction, preset, conventions)
+    inputs, choices = open_inputs(
+        paths, distance=distance, distances=distances, merge_judgments=merge_judgments
+    )
+    sources = inputs.sources()
+    usual = settings_of(choices, next(iter(sources.values())))
+    return scoreboard_of(sources, asked.over(usual), inputs, progress=progress)

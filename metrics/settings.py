@@ -1,0 +1,84 @@
+"""What is asked of a scoreboard, and how its systems are compared."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .conventions import spell
+from .errors import InputError
+from .formatting import one_of, quoted
+from .measures.names import checked_k, listed, parse_ks
+from .statistics.paired import CORRECTIONS, TESTS
+
+Changes = tuple[tuple[str, str], ...]  # conventions, as (key, value)
+__all__ = ["CORRECTIONS", "DIRECTIONS", "TESTS", "Comparison", "Settings"]
+
+DIRECTIONS = ("rows", "columns", "both")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is left empty is chosen to suit the systems."""
+
+    ks: tuple[int, ...] = ()
+    measures: tuple[str, ...] = ()  # in place of the usual ones
+    more_measures: tuple[str, ...] = ()  # after them
+    preset: str | None = None
+    changes: Changes = ()
+    direction: str | None = None
+    beside: Changes = ()  # for each, one more row with that convention changed
+    curves: tuple[str, ...] = ()
+    max_rank: int | None = None
+    bands: bool = False
+    ranks: bool = False
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.direction not in (None, *DIRECTIONS):
+            raise InputError(
+                f"direction must be {one_of(DIRECTIONS)}, not {quoted(self.direction)}."
+            )
+
+    @classmethod
+    def from_arguments(
+        cls,
+        measures: str | Iterable[str] | None,
+        ks: int | str | Iterable[int] | None,
+        direction: str | None,
+        preset: str | None,
+        conventions: dict[str, object],
+    ) -> "Settings":
+        if isinstance(ks, str):
+            ks = parse_ks(ks)
+        cuts = [] if ks is None else ks if isinstance(ks, Iterable) else [ks]
+        return cls(
+            ks=tuple(dict.fromkeys(map(checked_k, cuts))),
+            measures=tuple(listed(measures or ())),
+            preset=preset,
+            changes=tuple((key, spell(value)) for key, value in conventions.items()),
+            direction=direction,
+        )
+
+    def over(self, stored: "Settings") -> "Settings":
+        """These settings, with a workspace's wherever they say nothing."""
+        said: dict[str, Any] = {key: value for key, value in vars(self).items() if value}
+        if self.measures:
+            said["more_measures"] = self.more_measures
+        if self.preset in (None, stored.preset):
+            said["changes"] = tuple(dict([*stored.changes, *self.changes]).items())
+        else:
+            said["changes"] = self.changes
+        return replace(stored, **said)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How to compare. With no baseline, all pairs are."""
+
+    baseline: str | None = None
+    test: str = "t"
+    correction: str = "holm"
+
+    @property
+    def method(self) -> str:
+        return f"two-sided {TESTS[self.test][0]}, {CORRECTIONS[self.correction]}, at 5%"

@@ -1,0 +1,40 @@
+"""Errors and notes, in the page's own words."""
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from metrics import InputError
+from metrics.notes import Note
+from metrics.report import html
+
+from ..state.page_state import PageState
+from .remedies import cure, wording
+from .text import literal
+
+
+def worded(message: InputError | str) -> str:
+    return (message.note if isinstance(message, InputError) else Note.of(message)).worded(wording)
+
+
+def show_error(error: InputError | str, state: PageState | None = None) -> None:
+    st.error(literal(worded(error)), icon=":material/error:")
+    offer_cures(error, state)
+
+
+def show_warning(note: str, state: PageState | None = None) -> None:
+    st.warning(literal(worded(note)), icon=":material/warning:")
+    offer_cures(note, state)
+
+
+def offer_cures(message: InputError | str, state: PageState | None) -> None:
+    note = message.note if isinstance(message, InputError) else Note.of(message)
+    for remedy in note.remedies:
+        if state and (button := cure(state, remedy)):
+            label, apply = button
+            st.button(label, state.key("cure", note, remedy), on_click=apply, size="small")
+
+
+def show_list(notes: Iterable[str]) -> None:
+    if lines := [*map(worded, notes)]:
+        st.html(html.note_list(lines))

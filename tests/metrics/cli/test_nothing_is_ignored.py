@@ -1,0 +1,100 @@
+"""What is given acts, is refused, or is shown as not used. No file is harmed."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.metrics.cli.running import document, run
+
+RUNS = "runs qrels.json old.json new.json"
+CODES = "query.csv gallery.csv query_labels.txt gallery_labels.txt"
+
+
+@pytest.fixture(autouse=True)
+def files(save):
+    save("qrels.json", {"q1": ["a"], "q2": ["a"]})
+    save("old.json", {"q1": ["文", "a"], "q2": ["a"]})
+    save("new.json", {"q1": ["a"], "q2": ["a"]})
+    save("query.csv", "1,1\n1,-1\n")
+    save("gallery.csv", "1,-1\n1,1\n-1,-1\n")
+    save("query_labels.txt", "cat\ndog\n")
+    save("gallery_labels.txt", "dog\ncat\ncat\n")
+    save("gallery_labels_old.txt", "cat\ncat\ndog\n")
+    save("ids.npy", np.array([[1, 0], [2, 1]]))
+    save("truth.json", [[0], [2]])
+
+
+@pytest.mark.parametrize(
+    ("line", "note"),
+    [
+        (
+            f"{RUNS} --baseline old --per-query --format csv",
+            "Not shown: the comparisons of --baseline",
+        ),
+        (f"{RUNS} --test wilcoxon", "Not used: --test"),
+        (f"{RUNS} --bands", "Not used: --bands"),
+        (f"{RUNS} -k 3 -m RR", "Not used: -k"),
+        (f"--port 9 {RUNS}", "Not used: --port"),
+        ("features --ranked ids.npy --truth truth.json --distance dot", "Not used: --distance"),
+        (
+            f"evaluate {CODES} gallery_labels_old.txt",
+            "Not used: gallery_labels_old.txt",
+        ),
+    ],
+)
+def test_what_does_not_act_is_named(line, note):
+    outcome = run(line)
+    assert outcome.exit_code == 0
+    assert note in outcome.stderr
+
+
+def test_an_ordinary_command_has_no_such_note():
+    assert "Not " not in run(f"{RUNS} --baseline old --test wilcoxon -k 3").stderr
+
+
+def test_ground_truth_acts_on_ranked_ids():
+    (result,) = document("features --ranked ids.npy --truth truth.json -m RR")["results"]
+    assert result["means"] == {"RR": 0.75}
+
+
+def test_gallery_labels_need_a_gallery():
+    line = "features --query query.csv --query-labels query_labels.txt"
+    assert run(f"{line} --gallery-labels gallery_labels.txt").exit_code == 2
+
+
+def test_the_older_command_says_where_evaluate_differs():
+    assert "add --distance=hamming" in run(f"features {CODES}").stderr
+    assert "distance=cosine" in document(f"features {CODES}")["signature"]
+    assert "distance=hamming" in document(f"evaluate {CODES}")["signature"]
+
+
+@pytest.mark.parametrize("flag", ["--report", "--excel", "--fused"])
+@pytest.mark.parametrize("name", ["old.json", "./link.json"])
+def test_no_output_overwrites_an_input(flag, name):
+    Path("link.json").symlink_to("old.json")
+    before, outcome = Path("old.json").read_bytes(), run(f"{RUNS} {flag} {name}")
+    assert (outcome.exit_code, Path("old.json").read_bytes()) == (2, before)
+    assert "one of the inputs" in outcome.stderr
+
+
+def test_two_outputs_do_not_share_a_file():
+    assert "Two outputs" in run(f"{RUNS} --report out --excel out").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "text"), [("runs --help", "…"), ("pool qrels.json old.json", "q1,文")]
+)
+def test_a_windows_pipe_gets_utf8(pytestconfig, line, text):
+    environment = os.environ | {
+        "PYTHONIOENCODING": "cp1252",
+        "PYTHONPATH": str(pytestconfig.rootpath),
+    }
+    command = [sys.executable, "-c", "from metrics.cli.main import main; main()", *line.split()]
+    assert (
+        text
+        in subprocess.run(command, env=environment, capture_output=True, check=True).stdout.decode()
+    )
