@@ -334,7 +334,7 @@ def load(
     direction: str | None = None,
     preset: str | None = None,
     distance: str | None = None,
-    distances: bool = False,
+    distances: bool | None = None,
     merge_judgments: bool = False,
     progress: Progress | None = None,
     **conventions: object,

@@ -1,7 +1,5 @@
-from metrics.measures import DISTANCES
 from pages.state.page_state import PageState
 from pages.tabs.results import show_results
-from pages.widgets.display import controls
 from pages.widgets.files import require_files
 
 state = PageState.of("features")
@@ -19,8 +17,4 @@ require_files(
     },
 )
 
-with (row := controls()):
-    titles = {name: distance.title for name, distance in DISTANCES.items()}
-    usual = state.inputs.usual_distance
-    state.choices.select("distance", "Distance", titles, usual, width=135)
-show_results(state, row)
+show_results(state)

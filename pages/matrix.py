@@ -1,6 +1,5 @@
 from pages.state.page_state import PageState
 from pages.tabs.results import show_results
-from pages.widgets.display import controls
 from pages.widgets.files import require_files
 
 state = PageState.of("matrix")
@@ -20,8 +19,4 @@ require_files(
     },
 )
 
-with (row := controls()):
-    tip = "Similarities rank the highest first, distances the lowest."
-    titles = {"similarities": "Similarities", "distances": "Distances"}
-    state.choices.segments("values", "Values are", titles, help=tip)
-show_results(state, row)
+show_results(state)

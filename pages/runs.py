@@ -1,6 +1,5 @@
 from pages.state.page_state import PageState
 from pages.tabs.results import show_results
-from pages.widgets.display import controls
 from pages.widgets.files import require_files
 
 state = PageState.of("runs")
@@ -16,4 +15,4 @@ require_files(
         ),
     },
 )
-show_results(state, controls())
+show_results(state)

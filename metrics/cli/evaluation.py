@@ -119,8 +119,12 @@ def _idle_options(options: Mapping[str, Any], typed: Mapping[str, str]) -> Itera
 
 def _other_defaults(inputs: Inputs, typed: Mapping[str, str]) -> Iterator[Note]:
     """Where an older command's default is not what ``evaluate`` would choose."""
-    ranked_by = {dict(system.scoring).get("distance") for system in inputs.systems.values()}
-    if "distance" not in typed and "cosine" in ranked_by and inputs.usual_distance == "hamming":
+    ranked_by = {system.ranked_by for system in inputs.systems.values()}
+    if (
+        "distance" not in typed
+        and ranked_by == {"cosine"}
+        and inputs.usual_distances == {"hamming"}
+    ):
         yield Note(
             "These look like hash codes, and were ranked by cosine. To rank them by Hamming "
             "distance, as the dashboard and rankscope evaluate do, ",

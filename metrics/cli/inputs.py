@@ -36,9 +36,9 @@ class Corrections:
                     flag = f"--{option.replace('_', '-')}"
                     raise InputError(f"{flag} takes yes or no, not {quoted(answer)}.")
                 self._given.append((file, option, _ANSWERS[answer]))
-        for text in options["layout"]:
-            file, layout = split(text, "layout", "FILE=pairs|lists|matrix")
-            self._given.append((file, "layout", layout))
+        for option, form in (("layout", "FILE=pairs|lists|matrix"), ("ranked_by", "FILE=NAME")):
+            for file, value in (split(text, option, form) for text in options.get(option, ())):
+                self._given.append((file, option, value))
         for text in options["column"]:
             target, column = split(text, "column", "FILE:ROLE=COLUMN")
             file, _, role = target.rpartition(":")
@@ -87,6 +87,7 @@ def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dic
     said["names"] = options["name"]
     choices: dict[str, str] = {}
     if kind is None:
+        said["distances"] = said["distances"] or None
         inputs, choices = open_inputs(files, flagged, correct, **said)
     else:
         if kind == "runs" and files:

@@ -70,6 +70,11 @@ def vectors(usual: str | None = None) -> Decorator:
 
 
 gallery = _stacked(
+    many(
+        "--ranked-by",
+        "FILE=NAME",
+        "One system's own distance; for a matrix, distances or similarities.",
+    ),
     many("--truth", "FILE", "Which columns (gallery items) belong to each row (query)."),
     *(
         many(f"--{side}-{what}", "FILE", f"The {noun} of the {axis}.")
@@ -111,11 +116,15 @@ reading = _stacked(
     many("--header", "FILE=yes|no", "Whether the first row of FILE is a header."),
     many("--id-column", "FILE=yes|no", "Whether the first column of FILE holds ids."),
     many("--layout", "FILE=pairs|lists|matrix", "How the ground truth in FILE is laid out."),
+    many("--grades", "FILE:WORD=N,…", "What each grade that FILE gives in words is worth."),
+    one(
+        "--chunk-separator", "TEXT", "Cut each result's id here, to hold chunks against documents."
+    ),
     many(
         "--column",
-        "FILE:ROLE=COLUMN",
-        "The column, by name or from 1, of the query, doc, rank, score, distance, grade, label or "
-        "text.",
+        "FILE:ROLE=PATH",
+        "The field, by name, dotted path or number from 1, of the query, doc, rank, score, "
+        "distance, grade, label, text, system, results or relevant.",
     ),
 )
 

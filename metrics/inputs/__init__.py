@@ -14,6 +14,7 @@ from ..io.table import Table
 from .captions import Captions
 from .choices import BESIDE, presets_for, reading_of, settings_of, usual_ks
 from .description import GUESSES, Input, Inputs, inputs_in
+from .distances import RANKED_BY
 from .extras import Extras
 from .opening import Location, open_inputs
 from .previews import column_roles, preview, read_as
@@ -31,6 +32,7 @@ __all__ = [
     "LAYOUTS",
     "MOST_LISTED",
     "NAMED",
+    "RANKED_BY",
     "ROLES",
     "UNUSED",
     "Captions",

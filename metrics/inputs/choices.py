@@ -34,7 +34,9 @@ def reading_of(choices: Mapping[str, str], kind: str) -> dict[str, Any]:
     distance = choices.get("distance")
     by_kind: dict[str, dict[str, Any]] = {
         "features": {"distance": distance if distance in DISTANCES else None},
-        "matrix": {"distances": choices.get("values") == "distances"},
+        "matrix": {
+            "distances": {"distances": True, "similarities": False}.get(choices.get("values", ""))
+        },
         "runs": {"merge_judgments": choices.get("merge_judgments") == "1"},
     }
     return by_kind[kind]

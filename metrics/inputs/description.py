@@ -14,9 +14,10 @@ from ..io.parts import Part, ReadOptions
 from ..lazy import lazy
 from ..notes import Note
 from ..sources.base import Source
+from .distances import ranked_by, usual_distance
 from .extras import Extras
 from .roles import EXTRAS, ROLES, UNUSED, guess_roles
-from .systems import System, lacking, matched_systems, systems_in_order, usual_distance
+from .systems import System, lacking, matched_systems, systems_in_order
 
 GUESSES = "guesses"  # the topic of notes that a list of the files makes needless
 
@@ -51,7 +52,9 @@ class Input:
         if role not in ("", UNUSED, *ROLES[kind]):
             raise ValueError(f"no role {role}")
         columns = tuple((key, str(value)) for key, value in options.pop("columns", {}).items())
-        switches: Any = {k: v if k == "layout" else bool(v) for k, v in options.items()}
+        switches: Any = {
+            k: v if k in ("layout", "ranked_by") else bool(v) for k, v in options.items()
+        }
         part = replace(self.part, read_options=ReadOptions(**switches, columns=columns))
         return replace(self, part=part, role=role or None, system=system)
 
@@ -87,7 +90,7 @@ class Inputs:
     kind: str  # matrix, runs or features
     given: tuple[Input, ...]
     distance: str | None = None  # of features; None is the one that suits them
-    distances: bool = False  # a matrix's lower values are better
+    distances: bool | None = None  # a matrix's lower values are better
     merge_judgments: bool = False  # hold every log against the judgments of all
     names: tuple[str, ...] = ()  # of the systems, in order
     in_order: bool = False  # inputs pair up by their order, as flags do, and not by their names
@@ -104,8 +107,9 @@ class Inputs:
         return lacking(self.kind, self.roles)
 
     @property
-    def usual_distance(self) -> str:
-        return usual_distance(self.roles)
+    def usual_distances(self) -> set[str]:
+        """What the systems would be ranked by if nothing were said."""
+        return {usual_distance(one.by_role) for one in self.systems.values() if one.ranked_by}
 
     @lazy
     def systems(self) -> dict[str, System]:
@@ -117,13 +121,14 @@ class Inputs:
             )
         if self.names and (len(self.names) != len(systems) or len(set(self.names)) < len(systems)):
             raise InputError(f"Give a different name for each system: {a_few(systems, 12)}.")
-        scoring: dict[str, Any] = {"distances": self.distances} if self.kind == "matrix" else {}
-        if self.kind == "features":
-            scoring = {"distance": self.distance or self.usual_distance}
+        chosen = self.distance
+        if self.distances is not None:
+            chosen = "distances" if self.distances else "similarities"
+        each = ranked_by(self.kind, [system.by_role for system in systems.values()], chosen)
         qrels = [part for part, role in self.roles.items() if role == "qrels"]
         return {
-            name: (system.judged_by(qrels) if self.merge_judgments else system).scored(scoring)
-            for name, system in zip(self.names or systems, systems.values(), strict=True)
+            name: (system.judged_by(qrels) if self.merge_judgments else system).ranked(by)
+            for name, system, by in zip(self.names or systems, systems.values(), each, strict=True)
         }
 
     def sources(self) -> dict[str, Source]:
@@ -169,6 +174,21 @@ class Inputs:
                 notes.append(
                     Note.warning(f"Not used: {part.name}. No system takes it as {meaning}.")
                 )
+        return notes + self._ranking_notes()
+
+    def _ranking_notes(self) -> list[Note]:
+        names: dict[str, list[str]] = {}
+        for name, system in self.systems.items():
+            if system.ranked_by:
+                names.setdefault(system.ranked_by, []).append(name)
+        notes = [
+            Note(f"Not used: ranking {part.name} by {by}, as it holds no features or scores.")
+            for part in self.roles
+            if (by := part.read_options.ranked_by) and by not in names
+        ]
+        if len(names) > 1 or ("distances" in names and self.distances is None):
+            each = "; ".join(f"{by} for {a_few(some)}" for by, some in names.items())
+            notes.append(Note(f"Each system is ranked by what suits it: {each}."))
         return notes
 
     def _in_words(self, some: Iterable[Input]) -> str:

@@ -51,7 +51,9 @@ def open_inputs(
         found += [replace(one, part=correct(one.part)) for one in held]
     if not found:
         raise InputError("Give at least one file, folder, zip or workspace.")
-    options = {key: value for key, value in options.items() if value}
+    options = {key: value for key, value in options.items() if value not in (None, ())}
+    if not options.get("merge_judgments"):
+        options.pop("merge_judgments", None)
     kind = workspace.kind if workspace else kind_of(found, options)
     for key in options:
         if _KINDS.get(key, kind) != kind:

@@ -9,11 +9,11 @@ from typing import Any
 from ..errors import InputError
 from ..io.parts import Part
 from ..sources.base import Source
-from ..sources.features import Features, is_code
+from ..sources.features import Features
 from ..sources.matrix import Matrix
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
-from .clues import SIDES, clues_of, grid_of, length_of, words_of
+from .clues import SIDES, clues_of, grid_of, length_of
 from .naming import Core, system_names
 from .roles import EXTRAS, ROLES, UNUSED
 
@@ -65,8 +65,17 @@ class System:
         one, other = (clues_of(parts[side]).modality if side in parts else None for side in SIDES)
         return (one, other) if one and other else None
 
-    def scored(self, scoring: Mapping[str, Any]) -> "System":
-        return self if "ranked" in self.by_role else replace(self, scoring=tuple(scoring.items()))
+    @property
+    def ranked_by(self) -> str | None:
+        said = dict(self.scoring)
+        if "distances" in said:
+            return "distances" if said["distances"] else "similarities"
+        return said.get("distance")
+
+    def ranked(self, by: str | None) -> "System":
+        """By a distance; or, for a matrix, by its "similarities" or "distances"."""
+        scoring = ("distances", by == "distances") if "scores" in self.by_role else ("distance", by)
+        return replace(self, scoring=(scoring,)) if by else self
 
     def judged_by(self, qrels: Sequence[Part]) -> "System":
         """Held against all these judgments together."""
@@ -101,17 +110,6 @@ def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:
         if alone
         else "the gallery features" + ("" if "gallery_labels" in present else ", or labels")
     )
-
-
-def usual_distance(roles: Mapping[Part, str]) -> str:
-    """Hamming for codes, and for files that are named as such; otherwise cosine."""
-
-    def is_hash(part: Part) -> bool:
-        numbers = grid_of(part)
-        named = {"hash", "binary"} & set(words_of(part.name))
-        return bool(named) or (numbers is not None and is_code(numbers[:200]))
-
-    return "hamming" if all(is_hash(p) for p, role in roles.items() if role in SIDES) else "cosine"
 
 
 def _one_set_of_labels(roles: Mapping[Part, str]) -> bool:

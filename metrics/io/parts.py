@@ -25,6 +25,7 @@ class ReadOptions:
     id_column: bool | None = None
     layout: str | None = None
     columns: tuple[tuple[str, str], ...] = ()  # (role, the column's name or number from 1)
+    ranked_by: str | None = None  # its system's own distance; read when files are put together
 
     def __post_init__(self) -> None:
         if self.layout not in (None, *LAYOUTS):

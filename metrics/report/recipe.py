@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..inputs.description import Input, Inputs, corrections_of
+from ..inputs.distances import usual_distance
 from ..inputs.opening import kind_of
 from ..inputs.systems import System
 from ..io.parts import Part
@@ -17,14 +18,21 @@ from ..settings import Comparison
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
-_FLAGS = {"preset", "distance", "distances", "direction", "merge_judgments"}  # the rest is --set
+_FLAGS = {
+    "preset",
+    "distance",
+    "distances",
+    "direction",
+    "merge_judgments",
+    "chunk_separator",
+}  # the rest is --set
 
 
 def flags_for(remedy: Remedy) -> list[str]:
     """A setting as the command line takes it."""
     option, value, file = remedy.option, "…" if remedy.value is None else remedy.value, remedy.file
     flag = f"--{option.replace('_', '-')}"
-    if file is None:
+    if file is None or option == "chunk_separator":
         if option not in _FLAGS:
             return [f"--set={option}={value}"]
         return [flag] if value is True else [] if value is False else [f"{flag}={value}"]
@@ -32,6 +40,8 @@ def flags_for(remedy: Remedy) -> list[str]:
     if option == "columns":
         pairs = value.items() if isinstance(value, Mapping) else [("ROLE", "…")]
         return [f"--column={where}:{role}={column}" for role, column in pairs]
+    if isinstance(value, Mapping):
+        return [f"{flag}={where}:{','.join(f'{key}={one}' for key, one in value.items())}"]
     if option in ("header", "id_column"):
         value = ("no", "yes")[value] if isinstance(value, bool) else "yes|no"
     return [f"{flag}={where}" if value is True else f"{flag}={where}={value}"]
@@ -61,8 +71,23 @@ def _is_renamed(inputs: Inputs) -> bool:
 
 
 def _scoring(inputs: Inputs) -> dict[str, Any]:
-    said = {key: v for system in inputs.systems.values() for key, v in system.scoring if v}
-    return said | ({"merge_judgments": True} if inputs.merge_judgments else {})
+    """What was chosen for all systems; or what they are all ranked by, so that it is on record."""
+    said = {key: getattr(inputs, key) for key in ("distance", "distances", "merge_judgments")}
+    if len(each := {system.scoring for system in inputs.systems.values()}) == 1:
+        said |= dict(each.pop())
+    return {key: value for key, value in said.items() if value}
+
+
+def _own_rankings(systems: Iterable[System]) -> list[str]:
+    """For each system, what it is ranked by, unless one flag says it for all."""
+    scored = [system for system in systems if system.ranked_by]
+    usual = all(
+        s.ranked_by != "similarities" or usual_distance(s.by_role) == "similarities" for s in scored
+    )
+    if usual and len({system.ranked_by for system in scored}) == 1:
+        return []
+    remedies = (Remedy("ranked_by", one.ranked_by, one.parts[0][1].name) for one in scored)
+    return [word for remedy in remedies for word in flags_for(remedy)]
 
 
 def command_for(board: "Scoreboard", comparison: Comparison | None) -> str:
@@ -73,6 +98,7 @@ def command_for(board: "Scoreboard", comparison: Comparison | None) -> str:
     if systems == inputs.systems and (files := _whole_files(inputs)):
         lines = [["rankscope", "evaluate", *map(_location, files)]]
         lines.append(_corrections(one.part for one in inputs.given))
+        lines.append(_own_rankings(systems.values()))
         lines.append([f"--name={name}" for name in systems if _is_renamed(inputs)])
         return _joined([*lines, *_settings(board, _scoring(inputs), comparison)])
     first, *rest = (system.by_role for system in systems.values())
@@ -98,7 +124,11 @@ def _by_role(
         shared = len(set(held)) == 1 and role not in ("query", "ranked", "reverse")
         flag = f"--{role.replace('_', '-')}"
         lines.append([f"{flag}={_location(part.name)}" for part in held[: 1 if shared else None]])
-    lines += [_corrections(parts), [f"--name={name}" for name in systems]]
+    lines += [
+        _corrections(parts),
+        _own_rankings(systems.values()),
+        [f"--name={name}" for name in systems],
+    ]
     return _joined([*lines, *_settings(board, dict(first.scoring), comparison)])
 
 
@@ -108,8 +138,12 @@ def _same_qrels(one: Mapping[str, Part], other: Mapping[str, Part]) -> bool:
     return mine is theirs or (isinstance(mine, dict) and mine == theirs)
 
 
+def _read_options(part: Part) -> dict[str, Any]:
+    return {key: value for key, value in corrections_of(part).items() if key != "ranked_by"}
+
+
 def _corrections(parts: Iterable[Part]) -> list[str]:
-    remedies = (Remedy(k, v, part.name) for part in parts for k, v in corrections_of(part).items())
+    remedies = (Remedy(k, v, part.name) for part in parts for k, v in _read_options(part).items())
     return list(dict.fromkeys(word for remedy in remedies for word in flags_for(remedy)))
 
 
@@ -153,6 +187,7 @@ def python_for(board: "Scoreboard", comparison: Comparison | None) -> str:
         _asked(board),
     )
     plain = board.systems == list(inputs.systems) and not _is_renamed(inputs)
+    plain = plain and not _own_rankings(inputs.systems.values())
     if (
         plain
         and not any(one.corrections for one in inputs.given)
@@ -188,5 +223,5 @@ def _spelled(value: object) -> str:
         return f"[{', '.join(map(_spelled, value))}]"
     if not isinstance(value, Part):
         return repr(value)
-    corrections = _keywords(corrections_of(value))
+    corrections = _keywords(_read_options(value))
     return f"metrics.read({value.name!r}, {corrections})" if corrections else repr(value.name)

@@ -120,6 +120,18 @@ class PageState:
             name = f"{file.name} ({next(numbers)})"
         return replace(file, name=name)
 
+    def move_to(self, other: "PageState") -> None:
+        """Hand every file to another page, which guesses their roles anew."""
+        other.clear()
+        other.items = {
+            next(other._numbers): replace(
+                one, role=None, part=one.part.with_options(ranked_by=None)
+            )
+            for one in self.items.values()
+        }
+        other._provenance, other.is_new = dict(self._provenance), False
+        self.clear()
+
     def load_example(self) -> None:
         self.add(Batch.example(self.kind))
 

@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
+from metrics.inputs import RANKED_BY
 from metrics.report import USUAL_CURVES
 from metrics.scoreboard import Scoreboard, scoreboard_of
 
 from ..state.page_state import PageState
-from ..widgets.display import show_tabs
+from ..widgets.display import controls, show_tabs
 from ..widgets.messages import show_error, show_warning
 from ..widgets.progress import progress_bar
-from ..widgets.settings import choose_settings
+from ..widgets.settings import choose_ranking, choose_settings
 from .breakdown import show_breakdown
 from .compare import show_comparison
 from .conventions import show_conventions
@@ -34,8 +34,11 @@ _TABS = {
 }
 
 
-def show_results(state: PageState, row: DeltaGenerator) -> None:
-    """Finish the page's settings ``row``, evaluate its systems, and show the tabs."""
+def show_results(state: PageState) -> None:
+    """Draw the settings, evaluate the page's systems, and show the tabs."""
+    with (row := controls()):
+        if state.kind in RANKED_BY:
+            choose_ranking(state)
     with st.spinner("Reading"):
         sources, errors = state.sources()
     # One container however many messages there are, so that the tabs below keep their place.

@@ -10,6 +10,7 @@ from metrics.inputs import (
     FIELDS,
     LAYOUTS,
     NAMED,
+    RANKED_BY,
     ROLES,
     UNUSED,
     Table,
@@ -68,6 +69,15 @@ def adjust(state: PageState, number: int, role: str) -> None:
     for option in switches:
         is_on = getattr(read_options, option)
         st.checkbox(READ_OPTIONS[option], is_on, **bound(option, is_on, setter(option)))
+    if role in ("query", "scores"):
+        ways: dict[str | None, str] = {None: "As set for all", **RANKED_BY[state.kind]}
+        choice(
+            "ranked_by",
+            READ_OPTIONS["ranked_by"],
+            ways,
+            read_options.ranked_by,
+            setter("ranked_by"),
+        )
     if role == "truth":
         layouts: dict[str | None, str] = {
             None: "Automatic",

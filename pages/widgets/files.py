@@ -11,7 +11,7 @@ from metrics.report import html
 
 from ..state.link import follow_link, update_link
 from ..state.page_state import PageState
-from ..state.site import PAGES
+from ..state.site import PAGES, send_to
 from .adjust import adjust
 from .display import download, footer
 from .messages import show_error
@@ -50,6 +50,8 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
             st.button("Remove all", on_click=state.clear, type="tertiary", icon=":material/delete:")
             if state.holds_example:
                 _offer_templates(state)
+            else:
+                _offer_other_pages(state)
     if not needed:
         return
 
@@ -71,6 +73,27 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
         column.caption(caption)
         column.code(sample, language=None)
     st.stop()
+
+
+def _offer_other_pages(state: PageState) -> None:
+    def move(kind: str) -> None:
+        state.move_to(PageState.of(kind))
+        send_to(kind)
+
+    with st.container(gap=None):
+        st.caption("On the wrong page? Move the files to")
+        with st.container(horizontal=True):
+            for kind in (kind for kind in ROLES if kind != state.kind):
+                tip = "They replace what that page holds." if PageState.of(kind).items else None
+                st.button(
+                    PAGES[kind].title,
+                    state.key("move", kind),
+                    tip,
+                    move,
+                    (kind,),
+                    type="tertiary",
+                    icon=PAGES[kind].icon,
+                )
 
 
 def _offer_templates(state: PageState) -> None:

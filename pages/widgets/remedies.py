@@ -16,6 +16,7 @@ READ_OPTIONS = {
     "id_column": "Id column",
     "layout": "Layout",
     "columns": "Columns",
+    "ranked_by": "This system is ranked by",
 }
 MERGE = "Merge the logs' judgments"
 # The controls that are no convention, each with its label and the name of its choice.

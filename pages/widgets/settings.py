@@ -6,7 +6,7 @@ The controls only store choices, and show what the library makes of them.
 import streamlit as st
 
 from metrics.conventions import PRESETS, SWITCHES, spell
-from metrics.inputs import BESIDE, presets_for, settings_of, usual_ks
+from metrics.inputs import BESIDE, RANKED_BY, presets_for, settings_of, usual_ks
 from metrics.measures import DEFINITIONS, usage
 from metrics.scoreboard import Source
 from metrics.settings import Settings
@@ -17,6 +17,19 @@ from .remedies import MERGE
 
 _DIRECTIONS = {"rows": "Rows", "columns": "Columns", "both": "Both"}
 _BESIDE = {"folds": "Add the five-fold mean (COCO 1K)", "average": "Add the mean over classes"}
+
+
+def choose_ranking(state: PageState) -> None:
+    """For all the systems that it suits. Adjust sets one system's own."""
+    titles, usual = RANKED_BY[state.kind], state.inputs.usual_distances
+    if len(usual) > 1:
+        titles = {"": "Each its own"} | titles
+    default = usual.pop() if len(usual) == 1 else None
+    if state.kind == "matrix":
+        tip = "Similarities rank the highest first, distances the lowest."
+        state.choices.segments("values", "Values are", titles, default, help=tip)
+    elif default or usual:
+        state.choices.select("distance", "Distance", titles, default, width=135)
 
 
 def choose_settings(state: PageState, source: Source) -> Settings:
