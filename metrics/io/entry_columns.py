@@ -1,6 +1,7 @@
 """Which column of a run or qrels table holds what."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..formatting import a_few, counted
 from ..notes import Note, Remedy
 from ..ragged import Array
 from .headers import choose_columns, chosen_column, column_for
+from .headers import has_header as has_header
 from .parts import Part
 from .table import Table, is_number
 
@@ -22,18 +24,13 @@ _SWAPPED = "Are the run and the qrels swapped?"
 _HIGHEST_USUAL_GRADE = 5
 
 
-def has_header(part: Part, table: Table) -> bool:
-    if table.names is not None or part.read_options.header is not None:
-        return table.names is not None or bool(part.read_options.header)
-    top, *rest = table.head(3)
-    if any(map(is_number, top[2:])):
-        return top == [str(n) for n in range(table.width)] and table.width > 3  # by pandas
-    known = column_for("query", top) is not None and any(
-        column_for(role, top) is not None for role in ("doc", "rank", "score", "grade")
-    )
-    chosen = any(choice in top for _, choice in part.read_options.columns if not choice.isdecimal())
-    above_numbers = rest and all(top[1:]) and all(any(map(is_number, row[2:])) for row in rest)
-    return known or chosen or bool(above_numbers)
+def is_ranking(table: Table) -> bool:
+    """True for ColBERT's four columns: query, document, a rank that counts up, and score."""
+    rows = table.head(50) if table.width == 4 else []
+    if len(rows) < 2 or not all(row[2].isdecimal() and is_number(row[3]) for row in rows):
+        return False
+    steps = [int(b[2]) - int(a[2]) for a, b in pairwise(rows) if a[0] == b[0]]
+    return rows[0][2] in ("0", "1") and set(steps) == {1} and not is_trec(table)
 
 
 def is_trec(table: Table) -> bool:

@@ -1,11 +1,14 @@
-"""The names that people give to columns and fields, by the role that they play."""
+"""Whether a table has a header, and the names that people give to fields in each role."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ..errors import InputError
 from ..formatting import a_few, quoted
 from ..notes import Remedy
-from .table import key_of
+from .parts import Part
+from .table import Table, is_number, key_of
+
+_SAMPLE_ROWS = 50
 
 # In order of preference: a table with both query_id and query is keyed by the first.
 NAMES = {
@@ -23,7 +26,7 @@ NAMES = {
         "personid tags cam camera camid cameraid",
         "id": "id ids index idx unnamed0 key name file filename path image imageid img imgid "
         "captionid textid itemid queryid qid query docid row indexlevel0",
-        "retrieved": "retrievedids retrieveddocids retrievedcontextids retrieved retrieveddocs "
+        "results": "retrievedids retrieveddocids retrievedcontextids retrieved retrieveddocs "
         "retrieveddocuments results hits ranking docids contexts ctxs docs documents predictions",
         "relevant": "relevantids relevantdocids referencecontextids relevant relevantdocs "
         "relevantdocuments goldids gold groundtruthids groundtruth expectedids positives qrels",
@@ -44,6 +47,38 @@ NAMES = {
 def column_for(role: str, names: Sequence[str]) -> int | None:
     keys = [key_of(str(name)) for name in names]
     return next((keys.index(word) for word in NAMES[role] if word in keys), None)
+
+
+def has_header(
+    part: Part,
+    table: Table,
+    roles: Sequence[str] = ("query", "doc", "rank", "score", "grade", "results", "relevant"),
+    is_data: Callable[[str], bool] = is_number,
+    ids: int = 2,
+) -> bool:
+    """The one rule for every table: what the file or the user says, else what its first row shows.
+
+    A reader gives the ``roles`` whose names it knows, the cells that can only be data, and the
+    number of leading columns that may hold ``ids``, which can look like anything.
+    """
+    if table.names is not None or part.read_options.header is not None:
+        return table.names is not None or bool(part.read_options.header)
+    top, *rest = table.head(_SAMPLE_ROWS)
+    if any(choice in top for _, choice in part.read_options.columns if not choice.isdecimal()):
+        return True
+    if any(map(is_data, top[ids:])):
+        return len(top) > 3 and top == [str(n) for n in range(len(top))]  # as pandas numbers them
+    below = [[row[at] for row in rest] for at in range(len(top))]
+    found = {column_for(role, top) for role in roles}
+    known = [top[at] for at in found if at is not None and top[at] not in below[at]]
+    if len(known) > 1 or (rest and any(len(name) > 1 for name in known)):  # "q" may be an id
+        return True
+    blank_corner = len(top) > 1 and not top[0] and all(top[1:])
+    above_numbers = any(
+        name and all(map(is_number, cells))
+        for name, cells in zip(top[ids:], below[ids:], strict=True)
+    )
+    return bool(rest) and (blank_corner or above_numbers)
 
 
 def chosen_column(file: str, names: Sequence[str] | None, width: int, choice: str) -> int:

@@ -58,7 +58,7 @@ def from_arrow(name: str, table: pa.Table) -> dict[str, Any]:
     ]
     if not nested:
         return {"": Table(table.columns, names)}
-    if len(nested) == 1 and column_for("retrieved", nested) is None:
+    if len(nested) == 1 and column_for("results", nested) is None:
         vectors = table[nested[0]].combine_chunks()
         if (values := _even_vectors(vectors)) is not None and column_for(
             "relevant", nested
@@ -119,9 +119,7 @@ def _from_columns(name: str, columns: dict[str, list[Any]]) -> dict[str, Any]:
     nested = [f for f, values in columns.items() if any(isinstance(v, list | dict) for v in values)]
     plain = [field for field in columns if field not in nested]
 
-    lists = {
-        role: field for role in ("retrieved", "relevant") if (field := field_for(role, nested))
-    }
+    lists = {role: field for role in ("results", "relevant") if (field := field_for(role, nested))}
     of_documents = field_for("doc", plain) and field_for("query", plain)
     of_texts = field_for("text", plain) and not any(
         field_for(r, nested) for r in ("vector", "label")
@@ -145,8 +143,8 @@ def _from_columns(name: str, columns: dict[str, list[Any]]) -> dict[str, Any]:
         raise InputError(f'{name} has no "query_id" field. Its fields are {a_few(columns, 12)}.')
 
     members: dict[str, Any] = {}
-    if "retrieved" in lists:
-        rankings = columns[lists["retrieved"]]
+    if "results" in lists:
+        rankings = columns[lists["results"]]
         if scores := field_for("scores", nested):
             rankings = [
                 _scored(name, *row) for row in zip(ids, rankings, columns[scores], strict=True)
@@ -164,7 +162,7 @@ def _from_columns(name: str, columns: dict[str, list[Any]]) -> dict[str, Any]:
             )
             asked = facts.get(field_for("text", facts) or "", [])
             log.query_texts = {ids[r]: id_of(text) for r, text in zip(rows, asked, strict=False)}
-            log.doc_texts = _document_texts(columns, lists["retrieved"], rows)
+            log.doc_texts = _document_texts(columns, lists["results"], rows)
     if "relevant" in lists:
         members["qrels"] = _keyed(name, ids, columns[lists["relevant"]])
     return members if len(members) > 1 else {"": next(iter(members.values()))}

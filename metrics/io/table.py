@@ -54,6 +54,7 @@ class Table:
     unit: str = "row"
     widths: Array | None = None  # each row's cells, where rows differ
     delimiter: str = ""
+    index_columns: int = 0  # the leading columns that the file itself calls its index
 
     @classmethod
     def of_values(cls, columns: Iterable[Sequence[object]], **details: Any) -> "Table":

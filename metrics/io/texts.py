@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..formatting import a_few, quoted
 from . import limits
-from .headers import choose_columns, chosen_column, column_for
+from .headers import choose_columns, chosen_column, column_for, has_header
 from .parts import Part, once
 from .records import Log
 from .table import Column, Table, id_of, is_number, key_of, texts_of
@@ -49,12 +49,13 @@ class Texts:
 
 def headed(part: Part, table: Table) -> Table:
     """The table under its header, if its first row names a column of ids or texts."""
-    header, top = part.read_options.header, table.head(1)[0] if table.width < _WIDEST else []
-    if header is None:
-        named = column_for("text", top) is not None or id_column(top) is not None
-        values = any(is_number(cell) or cell.count(" ") > 2 for cell in top)
-        header = len(table) > 1 and not values and (named or (len(top) > 1 and not top[0]))
+    header = table.width < _WIDEST or part.read_options.header
+    header = header and has_header(part, table, ("text", "id", "query", "doc"), _is_value, ids=0)
     return table.with_header(part.name) if header and len(table) > 1 else table
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or cell.count(" ") > 2
 
 
 def id_column(names: Sequence[str]) -> int | None:
