@@ -19,6 +19,7 @@ from .base import split_into_parts
 from .pickle_values import SCALARS, VALUE_BYTES, Allowance, Unordered, Unread, cells_in
 
 _MOST_NAMES = 16  # a dict of more vectors than this is keyed by ids
+_SETTINGS = {"args", "cfg", "config", "hparams", "hyper_parameters", "info", "meta", "metadata"}
 
 
 def parts_in(value: Any, form: str, allowance: Allowance) -> list[Part]:
@@ -53,6 +54,8 @@ class _Contents:
             self._pass_over(path, "empty")
         elif isinstance(value, np.ndarray):
             self._keep(path, value)
+        elif _are_settings(path, value):
+            self._pass_over(path, "settings")
         elif _batch_lengths(value) or _lengths(value) in batches:
             self._join(path, value)
         elif (rows := self._stacked(value)) is not None:
@@ -178,6 +181,11 @@ def _holds(value: Any, dimensions: int) -> bool:
     if type(value) is list and all(isinstance(entry, dict) for entry in value):
         return False
     return any(_holds(entry, dimensions) for entry in entries)
+
+
+def _are_settings(path: str, value: Any) -> bool:
+    is_named_so = path.rpartition("/")[2].lower() in _SETTINGS
+    return is_named_so and isinstance(value, dict) and not _holds(value, 1)
 
 
 def _is_nested(value: Any) -> bool:

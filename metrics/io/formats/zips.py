@@ -1,5 +1,6 @@
 """Zip files, .npz among them: each file inside is read by its own format."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -13,6 +14,7 @@ from . import gzip, npy, pictures
 from .base import Format
 
 _DEPTH = 2  # a zip counts double, so that one inside another is not unpacked any further
+_ARRAYS_A_FILE = 10  # room for a study of many files that each bundle a few arrays
 
 
 def _read(file: File) -> list[Part]:
@@ -56,10 +58,12 @@ def _read(file: File) -> list[Part]:
             replace(part, file=file.name, member=":".join(filter(None, [member, part.member])))
             for part in found
         ]
-        limits.check_members(file.name, len(parts))
+        counts_as = math.ceil(len(parts) / _ARRAYS_A_FILE)
+        held = f"{file.name} holds {len(parts):,} or more arrays, as many as {counts_as:,} files"
+        limits.MEMBERS.check(counts_as, held)
     if not parts:
         raise refused[0]
-    notes = tuple(Note("Passed over: ", error.note) for error in refused)
+    notes = tuple(Note.warning("Passed over: ", error.note, topic="left out") for error in refused)
     return [replace(part, notes=part.notes + notes) for part in parts]
 
 

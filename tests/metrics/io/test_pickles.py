@@ -160,3 +160,17 @@ def test_inside_archives():
 def test_nothing_is_lost_in_silence(data, message):
     with pytest.raises(InputError, match=message):
         parts(data)
+
+
+def test_settings_are_passed_over():
+    found = parts(pickle.dumps({"x": BASE, "config": {"lr": 0.1, "sizes": [1, 2]}}))
+    assert list(found) == ["x"]
+    assert "config (settings)" in found["x"].notes[0]
+
+
+def test_a_zip_may_hold_many_bundles(monkeypatch):
+    monkeypatch.setenv("RANKSCOPE_MAX_MEMBERS", "12")
+    bundle = pickle.dumps({f"x{n}": BASE for n in range(12)})
+    assert len(parts(samples.zipped({f"{n}.pkl": bundle for n in range(10)}))) == 120
+    with pytest.raises(InputError, match=r"132 or more arrays.*RANKSCOPE_MAX_MEMBERS"):
+        parts(samples.zipped({f"{n}.pkl": bundle for n in range(11)}))
