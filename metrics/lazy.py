@@ -6,6 +6,13 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 
 
+def forget(instance: object) -> None:
+    """Drop what its lazy attributes have computed."""
+    for name in list(vars(instance)):
+        if isinstance(getattr(type(instance), name, None), lazy):
+            del vars(instance)[name]
+
+
 class lazy(Generic[T]):  # noqa: N801
     """``functools.cached_property`` less its lock, which on Python 3.11 all instances share."""
 

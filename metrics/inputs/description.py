@@ -11,15 +11,19 @@ from ..io.disk import path_named
 from ..io.files import File, open_path
 from ..io.opening import parts_of
 from ..io.parts import Part, ReadOptions
+from ..io.spill import MANY_FILES
 from ..lazy import lazy
 from ..notes import Note
 from ..sources.base import Source
 from .distances import ranked_by, usual_distance
 from .extras import Extras
-from .roles import EXTRAS, ROLES, UNUSED, guess_roles
+from .groups import Grouping, grouped
+from .roles import EXTRAS, ROLES, UNUSED
 from .systems import System, lacking, matched_systems, systems_in_order
 
 GUESSES = "guesses"  # the topic of notes that a list of the files makes needless
+LEFT_OUT = "left out"
+_MOST_IN_WORDS = 12
 
 
 @dataclass(frozen=True)
@@ -95,11 +99,17 @@ class Inputs:
     names: tuple[str, ...] = ()  # of the systems, in order
     in_order: bool = False  # inputs pair up by their order, as flags do, and not by their names
     paths: tuple[str, ...] = ()  # the files, folders and workspace that were named
+    passed_over: tuple[Note, ...] = ()  # on the files of a folder that could not be read
+    _left_out: dict[str, Note] = field(default_factory=dict, init=False, compare=False)
 
     @lazy
-    def roles(self) -> dict[Part, str]:
+    def _grouping(self) -> Grouping:
         chosen = {one.part: one.role for one in self.given if one.role}
-        return guess_roles(self.kind, [one.part for one in self.given], chosen)
+        return grouped(self.kind, [one.part for one in self.given], chosen)
+
+    @property
+    def roles(self) -> dict[Part, str]:
+        return self._grouping.roles
 
     @property
     def lacking(self) -> str | None:
@@ -116,9 +126,8 @@ class Inputs:
         if self.in_order:
             systems = systems_in_order(self.kind, self.roles)
         else:
-            systems = matched_systems(
-                self.roles, {i.part: i.system for i in self.given if i.system}
-            )
+            names = {one.part: one.system for one in self.given if one.system}
+            systems = matched_systems(self.roles, names, self._grouping.groups)
         if self.names and (len(self.names) != len(systems) or len(set(self.names)) < len(systems)):
             raise InputError(f"Give a different name for each system: {a_few(systems, 12)}.")
         chosen = self.distance
@@ -132,13 +141,46 @@ class Inputs:
         }
 
     def sources(self) -> dict[str, Source]:
-        """Every system, built. Whatever is wrong with an input raises."""
+        """Every system, built. What is wrong raises, but for a few of a folder's or zip's many."""
         if not self.in_order and (needed := self.lacking):
-            raise InputError(f"Add {needed}. So far there is {self._in_words(self.given)}.")
-        sources = {name: system.build() for name, system in self.systems.items()}
-        if self.extras.errors:
-            raise self.extras.errors[0]
+            raise InputError(
+                f"Add {needed}. So far there is {self._in_words(self.given)}.",
+                *(f" {note}" for note in self.passed_over),
+            )
+        sources, errors = {}, []
+        for name, system in self.systems.items():
+            try:
+                sources[name] = system.build()
+                self.let_go(name, sources[name])
+            except InputError as error:
+                if not self.paths or set(self.paths) & set(system.paths):
+                    raise
+                errors.append(error)
+                self._left_out[name] = error.note
+        if not sources or self.extras.errors:
+            raise (self.extras.errors or errors)[0]
         return sources
+
+    @property
+    def are_many(self) -> bool:
+        return len(self.systems) >= MANY_FILES
+
+    def let_go(self, name: str, source: Source) -> None:
+        """Of many systems, only the one at hand stays in memory."""
+        if self.are_many and name in self.systems:
+            self.systems[name].let_go(source)
+
+    def extras_for(self, names: Iterable[str]) -> Extras:
+        """Without those of other datasets."""
+        own = {
+            part for name in names if name in self.systems for part in self.systems[name].all_parts
+        }
+        others = {
+            part for group in self._grouping.groups if own.isdisjoint(group) for part in group
+        }
+        if not others:
+            return self.extras
+        return Extras.of({p: r for p, r in self.roles.items() if p not in others}, self.systems)
 
     @lazy
     def extras(self) -> Extras:
@@ -161,7 +203,11 @@ class Inputs:
 
     @lazy
     def notes(self) -> list[Note]:
-        notes = []
+        notes = [
+            Note.warning(f"Left out: {name}. ", why, topic=LEFT_OUT)
+            for name, why in self._left_out.items()
+        ]
+        notes += self.passed_over
         guessed = [one for one in self.given if one.role is None and one.part not in self.unused]
         if guessed:
             words = f"Roles taken from names and shapes: {self._in_words(guessed)}."
@@ -193,7 +239,16 @@ class Inputs:
 
     def _in_words(self, some: Iterable[Input]) -> str:
         meanings = ROLES[self.kind] | {UNUSED: "unused"}
-        return "; ".join(f"{i.part.name} as {meanings[self.roles[i.part]].lower()}" for i in some)
+        said = [(one.part.name, meanings[self.roles[one.part]].lower()) for one in some]
+        if len(said) <= _MOST_IN_WORDS:
+            return "; ".join(f"{name} as {role}" for name, role in said)
+        firsts, sizes = (
+            {role: name for name, role in reversed(said)},
+            Counter(role for _, role in said),
+        )
+        return "; ".join(
+            f"{size} as {role}, such as {firsts[role]}" for role, size in sizes.items()
+        )
 
     def files(self) -> list[File]:
         """Those that are in use."""

@@ -10,11 +10,14 @@ from typing import Any
 
 from ..errors import InputError
 from ..formatting import one_of
-from ..io.files import open_path
+from ..io.files import open_path, paths_under
 from ..io.opening import parts_at
 from ..io.parts import Part
+from ..io.spill import MANY_FILES, spilled
+from ..notes import Note
 from .choices import reading_of
-from .description import Input, Inputs, inputs_of_parts
+from .description import LEFT_OUT, Input, Inputs, inputs_of_parts
+from .paths import natural_order
 from .roles import ROLES, UNUSED, guess_kind
 from .workspace import MANIFEST, Workspace
 
@@ -39,9 +42,13 @@ def open_inputs(
         for one in ([path] if isinstance(path, str | os.PathLike | Part) else path)
     ]
     found, workspace = list(given), None
+    passed_over: list[Note] = []
     for location in dict.fromkeys(map(_checked, locations)):
         if isinstance(location, Part):
             held = inputs_of_parts([location], whole=not location.member)
+        elif os.path.isdir(location):
+            held, refused = _in_folder(Path(location))
+            passed_over += refused
         elif stored := _workspace_at(location):
             if workspace:
                 raise InputError(f"{location} is a second workspace. Open one at a time.")
@@ -60,9 +67,18 @@ def open_inputs(
             raise InputError(f"{key} applies to {_KINDS[key]}, but these files are {kind}.")
     choices = workspace.choices if workspace else {}
     in_order = all(one.role for one in found) and not workspace
-    opened = tuple(os.fspath(one) for one in locations if not isinstance(one, Part))
+    opened = tuple(
+        one.file if isinstance(one, Part) else os.path.normpath(one) for one in locations
+    )
     options = reading_of(choices, kind) | options
-    return Inputs(kind, tuple(found), in_order=in_order, paths=opened, **options), choices
+    return Inputs(
+        kind,
+        tuple(found),
+        in_order=in_order,
+        paths=opened,
+        passed_over=tuple(passed_over),
+        **options,
+    ), choices
 
 
 def _checked(location: object) -> Location:
@@ -72,6 +88,20 @@ def _checked(location: object) -> Location:
             "Scoreboard a Matrix, Run or Features."
         )
     return location
+
+
+def _in_folder(folder: Path) -> tuple[list[Input], list[Note]]:
+    """One file that cannot be read does not stop the rest."""
+    paths, inputs, errors = paths_under(folder), [], []
+    for path in sorted(paths, key=natural_order):
+        try:
+            parts = parts_at(path)
+            inputs += inputs_of_parts(spilled(parts) if len(paths) >= MANY_FILES else parts, True)
+        except InputError as error:
+            errors.append(error)
+    if not inputs:
+        raise errors[0]
+    return inputs, [Note.warning("Left out: ", error.note, topic=LEFT_OUT) for error in errors]
 
 
 def _workspace_at(path: str | os.PathLike[str]) -> Workspace | None:

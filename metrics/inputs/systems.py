@@ -8,6 +8,8 @@ from typing import Any
 
 from ..errors import InputError
 from ..io.parts import Part
+from ..io.spill import let_go
+from ..lazy import forget
 from ..sources.base import Source
 from ..sources.features import Features
 from ..sources.matrix import Matrix
@@ -15,6 +17,7 @@ from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
 from .clues import SIDES, clues_of, grid_of, length_of
 from .naming import Core, system_names
+from .paths import located, relative
 from .roles import EXTRAS, ROLES, UNUSED
 
 # Each part in one of these roles is a system, perhaps with a partner. Other parts are shared.
@@ -77,6 +80,17 @@ class System:
         scoring = ("distances", by == "distances") if "scores" in self.by_role else ("distance", by)
         return replace(self, scoring=(scoring,)) if by else self
 
+    @property
+    def paths(self) -> list[str]:
+        """Of its own files."""
+        return [located(part)[0] for role, part in self.parts if role in NAMED]
+
+    def let_go(self, source: Source) -> None:
+        """Free what evaluating it took. It can still be evaluated again."""
+        forget(source)
+        for part in self.all_parts:
+            let_go(part)
+
     def judged_by(self, qrels: Sequence[Part]) -> "System":
         """Held against all these judgments together."""
         if not qrels:
@@ -124,19 +138,49 @@ def _one_set_of_labels(roles: Mapping[Part, str]) -> bool:
     )
 
 
-def matched_systems(roles: Mapping[Part, str], names: Mapping[Part, str]) -> dict[str, System]:
-    """The systems by name. Parts that the user gave the same name go together."""
-    by_role = _by_role(roles)
-    if _one_set_of_labels(roles) and "gallery" in by_role:
-        by_role["gallery_labels"] = by_role["query_labels"]
+def matched_systems(
+    roles: Mapping[Part, str], names: Mapping[Part, str], groups: Sequence[Sequence[Part]] = ()
+) -> dict[str, System]:
+    """The systems by name. Parts that the user gave the same name go together.
 
-    cores: list[Core] = []
-    for lead, partner in _PARTNERS.items():
-        pairs = _paired(
-            by_role.get(lead, []), by_role.get(partner, []), names, partner == "gallery"
-        )
-        cores += [{lead: one, partner: other} if other else {lead: one} for one, other in pairs]
-    return _completed(cores, by_role, names)
+    A system of one of the ``groups`` takes what it needs from there, or else from what is in none.
+    """
+    apart = {part for group in groups for part in group}
+    shared = {part: role for part, role in roles.items() if part not in apart}
+    found: list[tuple[Core, System]] = []
+    for own, fallback in (*(({p: roles[p] for p in g}, shared) for g in groups), (shared, roles)):
+        by_role = _by_role(own)
+        if _one_set_of_labels(own) and "gallery" in by_role:
+            by_role["gallery_labels"] = by_role["query_labels"]
+        offered = _by_role(fallback) | by_role
+        for lead, partner in _PARTNERS.items():
+            leads, partners = by_role.get(lead, []), by_role.get(partner, [])
+            for one, other in _paired(leads, partners, names, partner == "gallery"):
+                core = {lead: one, partner: other} if other else {lead: one}
+                found.append((core, _completed(core, offered)))
+    cores = [core for core, _ in found]
+    titles = _names_by_folder(cores, names) if groups else system_names(cores, names)
+    return {title: system for title, (_, system) in zip(titles, found, strict=True)}
+
+
+def _names_by_folder(cores: Sequence[Core], chosen: Mapping[Part, str]) -> list[str]:
+    """Each as within its own folder; with that folder in front, if two would be the same."""
+    folders = [
+        p.rpartition("/")[0] for p in relative([located(next(iter(c.values())))[0] for c in cores])
+    ]
+    unzipped = {
+        p: Part(located(p)[0], None, located(p)[1]) for core in cores for p in core.values()
+    }
+    said = {unzipped[part]: name for part, name in chosen.items() if part in unzipped}
+    names = [""] * len(cores)
+    for folder in dict.fromkeys(folders):
+        places = [at for at, other in enumerate(folders) if other == folder]
+        own = [{role: unzipped[part] for role, part in cores[at].items()} for at in places]
+        for at, name in zip(places, system_names(own, said), strict=True):
+            names[at] = name
+    if len(set(names)) == len(names):
+        return names
+    return [f"{folder}/{name}".lstrip("/") for folder, name in zip(folders, names, strict=True)]
 
 
 def systems_in_order(kind: str, roles: Mapping[Part, str]) -> dict[str, System]:
@@ -157,7 +201,10 @@ def systems_in_order(kind: str, roles: Mapping[Part, str]) -> dict[str, System]:
     cores += [
         {role: parts[at % len(parts)] for role, parts in paired.items()} for at in range(number)
     ]
-    systems = _completed(cores, by_role, {})
+    systems = {
+        name: _completed(core, by_role)
+        for name, core in zip(system_names(cores, {}), cores, strict=True)
+    }
     for role, parts in by_role.items():
         if len(parts) > 1 and role in ONE_FOR_EACH:
             if len(parts) != len(systems):
@@ -179,19 +226,14 @@ def _by_role(roles: Mapping[Part, str]) -> dict[str, list[Part]]:
     return by_role
 
 
-def _completed(
-    cores: Sequence[Core], by_role: Mapping[str, Sequence[Part]], names: Mapping[Part, str]
-) -> dict[str, System]:
-    """Give each system, of the shared parts in each role, the one that is closest to it."""
-    systems = {}
-    for name, core in zip(system_names(cores, names), cores, strict=True):
-        parts = dict(core)
-        for role, candidates in by_role.items():
-            owner = core.get(role.partition("_")[0]) or next(iter(core.values()))
-            if candidates and role in ONE_FOR_EACH:
-                parts[role] = max(candidates, key=partial(_closeness, owner))
-        systems[name] = System(tuple(parts.items()), tuple(by_role.get("judgments", ())))
-    return systems
+def _completed(core: Core, by_role: Mapping[str, Sequence[Part]]) -> System:
+    """Of the shared parts in each role, it takes the one that is closest to it."""
+    parts = dict(core)
+    for role, candidates in by_role.items():
+        owner = core.get(role.partition("_")[0]) or next(iter(core.values()))
+        if candidates and role in ONE_FOR_EACH:
+            parts[role] = max(candidates, key=partial(_closeness, owner))
+    return System(tuple(parts.items()), tuple(by_role.get("judgments", ())))
 
 
 def _paired(
@@ -220,4 +262,6 @@ def _fit(one: Part, other: Part, names: Mapping[Part, str]) -> tuple[float, ...]
 
 def _closeness(one: Part, other: Part) -> tuple[float, ...]:
     mine, theirs = set(clues_of(one).rest), set(clues_of(other).rest)
-    return one.file == other.file, len(mine & theirs) / len(mine | theirs) if mine | theirs else 1
+    return located(one)[0] == located(other)[0], len(mine & theirs) / len(
+        mine | theirs
+    ) if mine | theirs else 1

@@ -73,10 +73,14 @@ def _mapped(stream: BinaryIO) -> bytes | mmap.mmap:
     return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
 
 
+def scratch_folder() -> str:
+    on_disk = "TMPDIR" not in os.environ and os.access(_DISK_FOLDER, os.W_OK)
+    return _DISK_FOLDER if on_disk else tempfile.gettempdir()
+
+
 def _private_copy(stream: BinaryIO, name: str, size: int) -> bytes | mmap.mmap:
     """The copy has no name, so it is gone with its last use, or with the process."""
-    on_disk = "TMPDIR" not in os.environ and os.access(_DISK_FOLDER, os.W_OK)
-    folder = _DISK_FOLDER if on_disk else tempfile.gettempdir()
+    folder = scratch_folder()
     try:
         with tempfile.TemporaryFile(dir=folder) as copy:
             _copy(stream, copy, size)

@@ -2,6 +2,7 @@
 
 import hashlib
 import mmap
+import os
 import struct
 import zipfile
 import zlib
@@ -87,16 +88,21 @@ def damaged(name: str, kind: str) -> Iterator[None]:
 def open_path(path: Path) -> list[File]:
     """The file at a path, or the files under a folder."""
     path, name = disk.path_named(path), disk.name_of(path)
+    if os.path.isdir(path):
+        return [file for inner in paths_under(path) for file in open_path(inner)]
+    return [File(name, disk.read(path, name, in_place=disk.maps_in_place()))]
+
+
+def paths_under(folder: Path) -> list[Path]:
+    name = disk.name_of(folder)
     try:
-        if not path.is_dir():
-            return [File(name, disk.read(path, name, in_place=disk.maps_in_place()))]
-        found = sorted(p for p in path.rglob("*") if p.is_file() and is_data(p.relative_to(path)))
+        found = [p for p in folder.rglob("*") if p.is_file() and is_data(p.relative_to(folder))]
     except OSError as error:
         raise disk.cannot_open(name, error) from error
     if not found:
         raise InputError(f"{name} is a folder with no data files in it.")
     limits.check_members(name, len(found))
-    return [file for inner in found for file in open_path(inner)]
+    return sorted(found)
 
 
 def is_data(path: Path | PurePosixPath) -> bool:

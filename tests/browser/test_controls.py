@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from metrics.inputs.workspace import Placing, Workspace
+from metrics.inputs import Workspace, inputs_in
 from metrics.io.files import File
 from tests import samples
 from tests.browser.actions import (
@@ -76,7 +76,7 @@ def test_a_closed_popover_does_not_undo_a_workspace(visit):
     page.get_by_text("Show percentages").click()
     close_popover(page)
     expect_figures(page, {"Recall@1": "50.00"})
-    files = [(File("saved.npy", samples.npy(samples.SCORES)), [Placing()])]
+    files = inputs_in(File("saved.npy", samples.npy(samples.SCORES)))
     drop(page, {"w.zip": Workspace("matrix", files, {"ks": "2", "tab": "Export"}).packed()})
     expect_figures(page, {"Recall@2": "0.7500"})
     click(page, "Curves", "tab")

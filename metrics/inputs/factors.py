@@ -1,0 +1,170 @@
+"""The factors of a study, such as dataset, method, bits and seed, from the paths of its files."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..formatting import a_few, quoted
+from .clues import stem
+
+Value = str | int | float
+SYSTEM, DIRECTION, DATASET, SEED, MEASURE = "system", "direction", "dataset", "seed", "measure"
+
+_NUMBER = r"\d+(?:\.\d+)?(?:e-?\d+)?"
+_AFTER = "seed|epoch|step|iter|checkpoint|ckpt|fold|trial|dims?|lr|ep"
+_NUMBERED = re.compile(
+    rf"(?<![a-z])({_AFTER})([-_= ]?)({_NUMBER})|(?<![\d.])(\d+)([-_ ]?)(bits?|dims?)(?![a-z])", re.I
+)
+_SYNONYMS = {"bit": "bits", "dim": "dims", "ep": "epoch", "ckpt": "checkpoint"}
+_PLACE = re.compile(r"\{([^{}]*)\}|(\*)")
+_MOST_PLACES = 12
+
+
+@dataclass(frozen=True)
+class Factors:
+    pattern: str  # as given, or as proposed; empty if the paths suggest none
+    values: dict[str, dict[str, Value]]  # by system; one that does not fit the pattern has none
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for own in self.values.values() for name in own))
+
+
+def factors_of(
+    paths: Mapping[str, Sequence[str]], tasks: Mapping[str, object], pattern: str = ""
+) -> Factors:
+    """``paths`` has each system's, the most telling first. Equal ``tasks`` share a dataset."""
+    given = pattern.strip()
+    pattern = given or proposed([own[0] for own in paths.values()], list(map(tasks.get, paths)))
+    if not pattern:
+        return Factors("", {})
+    names, expression = _compiled(pattern)
+    found = {}
+    for system, own in paths.items():
+        forms = (form for path in own for form in (stem(path), path, path.rpartition("/")[0]))
+        if match := next(filter(None, map(expression.search, forms)), None):
+            found[system] = dict(zip(names, match.groups(), strict=True))
+    if not found and given:
+        examples = a_few((own[0] for own in paths.values()), 3)
+        raise InputError(f"The pattern {quoted(pattern)} fits none of the paths: {examples}.")
+    numeric = {n for n in names if all(re.fullmatch(_NUMBER, own[n]) for own in found.values())}
+    numeric -= {SYSTEM, DATASET}
+    values = {
+        system: {name: _number(text) if name in numeric else text for name, text in own.items()}
+        for system, own in found.items()
+    }
+    return Factors(pattern, values)
+
+
+def _number(text: str) -> int | float:
+    return int(text) if text.isdecimal() else float(text)
+
+
+def _compiled(pattern: str) -> tuple[list[str], re.Pattern[str]]:
+    """It matches the end of a path. A factor, like ``*``, stands for some text within one name."""
+    *pieces, last = _PLACE.split(pattern.replace("\\", "/"))
+    literals, places = pieces[::3], pieces[1::3]
+    names = [name for name in places if name is not None]
+    problems = {
+        "has a brace that is not closed": any(set("{}") & set(text) for text in (*literals, last)),
+        "names no factor. Write each in braces, as in {method}/{bits}bit": not names,
+        "has a factor with no name": any(not name.strip() for name in names),
+        "names a factor twice": len(set(names)) < len(names),
+        f"uses the name {MEASURE} or {DIRECTION}, which are taken": {MEASURE, DIRECTION}
+        & set(names),
+        f"has more than {_MOST_PLACES} factors": len(places) > _MOST_PLACES,
+    }
+    for problem, found in problems.items():
+        if found:
+            raise InputError(f"The pattern {quoted(pattern)} {problem}.")
+    body = "".join(
+        re.escape(text) + ("[^/]*?" if name is None else "([^/]+?)")
+        for text, name in zip(literals, places, strict=True)
+    )
+    return names, re.compile(f"(?:^|/){body}{re.escape(last)}$")
+
+
+def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:
+    """A pattern that fits most of the paths."""
+    cut = [_pieces(stem(path)) for path in paths]
+    shapes = [tuple(piece if fixed else None for piece, fixed in own) for own in cut]
+    shape, fitting = Counter(shapes).most_common(1)[0]
+    if fitting < 2 or 2 * fitting <= len(paths):
+        # The names have no common form, but their folders may.
+        plain = [f"{path.rpartition('/')[0]}/{n}" for n, path in enumerate(paths)]
+        if plain == list(paths) or not all("/" in path for path in paths):
+            return ""
+        return re.sub(r"[^/]*$", f"{{{SYSTEM}}}", proposed(plain, tasks), count=1)
+    rows = [
+        ([p for p, _ in own], task)
+        for own, task, s in zip(cut, tasks, shapes, strict=True)
+        if s == shape
+    ]
+    pieces = [fixed or "" for fixed in shape]
+    varying = []
+    for at in (at for at, fixed in enumerate(shape) if fixed is None):
+        if len(texts := {own[at] for own, _ in rows}) == 1:
+            pieces[at] = texts.pop()
+        else:
+            varying.append(at)
+    unnamed = list(varying)
+    for at in varying:
+        if form := _dataset_in([own[at] for own, _ in rows], [task for _, task in rows]):
+            pieces[at] = form
+            if form == f"{{{DATASET}}}":
+                unnamed.remove(at)
+            break
+    numbered = any(fixed and "{" in fixed for fixed in shape)
+    names = [SYSTEM] if len(unnamed) == 1 and not numbered else ["method", "variant"]
+    names += [f"part{number}" for number in range(3, len(unnamed) + 1)]
+    for at, name in zip(unnamed, names, strict=False):
+        pieces[at] = (pieces[at] or "{}").replace("{}", f"{{{name}}}")
+    pattern = "".join(pieces)
+    try:
+        return pattern if _compiled(pattern)[0] != [SYSTEM] else ""
+    except InputError:  # nothing varies, or a name has braces of its own
+        return ""
+
+
+def _pieces(path: str) -> list[tuple[str, bool]]:
+    """The path as free texts, and what is fixed between them: slashes and named numbers."""
+    pieces: list[tuple[str, bool]] = []
+    named: set[str] = set()
+
+    def add_text(text: str) -> None:
+        before, core, after = re.fullmatch(r"([-_. ]*)(.*?)([-_. ]*)", text, re.S).groups()  # type: ignore[union-attr]
+        pieces.extend((piece, piece != core) for piece in (before, core, after) if piece)
+
+    for step in path.split("/"):
+        start = 0
+        for match in _NUMBERED.finditer(step):
+            word = (match[1] or match[6]).lower()
+            name = _SYNONYMS.get(word, word)
+            place = "*" if name in named else f"{{{name}}}"
+            named.add(name)
+            add_text(step[start : match.start()])
+            form = f"{match[1]}{match[2]}{place}" if match[1] else f"{place}{match[5]}{match[6]}"
+            pieces.append((form, True))
+            start = match.end()
+        add_text(step[start:])
+        pieces.append(("/", True))
+    return pieces[:-1]
+
+
+def _dataset_in(texts: Sequence[str], tasks: Sequence[object]) -> str | None:
+    """Where in these texts the dataset is named: what never varies within one task."""
+
+    def tells_tasks(values: Sequence[str]) -> bool:
+        return 1 < len(set(values)) <= len(set(tasks)) == len(set(zip(values, tasks, strict=True)))
+
+    if tells_tasks(texts):
+        return f"{{{DATASET}}}"
+    for joint in ("_", "-", "."):
+        if all(joint in text for text in texts):
+            if tells_tasks([text.partition(joint)[0] for text in texts]):
+                return f"{{{DATASET}}}{joint}{{}}"
+            if tells_tasks([text.partition(joint)[2] for text in texts]):
+                return f"{{}}{joint}{{{DATASET}}}"
+    return None
