@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +14,8 @@ from . import report
 from .analysis import registry
 from .analysis.comparison import board_comparisons
 from .analysis.definition import Focus
+from .analysis.pivot import Layout, pivot_of
+from .analysis.summary import with_factors
 from .charts.theme import styles_of
 from .engine.blocks import Progress, share_of
 from .engine.cache import Cache
@@ -22,6 +25,8 @@ from .engine.rows import Row, gathered_notes, unlike_notes
 from .errors import InputError
 from .formatting import one_of, quoted
 from .inputs import Extras, Inputs, Location, open_inputs, settings_of, usual_ks
+from .inputs.factors import Factors
+from .inputs.labelling import found_factors, labelled
 from .lazy import lazy
 from .measures.curves import CURVES
 from .measures.names import listed, parse_measure
@@ -36,6 +41,8 @@ if TYPE_CHECKING:
 __all__ = ["Cache", "Progress", "Row", "Scoreboard", "Source", "load", "scoreboard_of"]
 
 T = TypeVar("T")
+_MOST_PLAIN = 3  # systems, whose factors need no leaderboard
+_AT_ONCE_ON_A_CLUSTER = 8
 Ks = int | str | Iterable[int] | None
 
 
@@ -47,8 +54,8 @@ class Scoreboard:
     ``direction`` is ``"rows"``, ``"columns"`` or ``"both"``; by default, each system's own. The
     ``preset`` and single conventions such as ``gain="linear"`` are those of :func:`evaluate`.
 
-    Its public part is :meth:`table`, :meth:`compare`, :meth:`plot`, :meth:`flat`, :meth:`report`,
-    :meth:`show`, ``systems``, ``measures``, ``notes`` and ``signature``.
+    Its public part is :meth:`table`, :meth:`compare`, :meth:`pivot`, :meth:`plot`, :meth:`flat`,
+    :meth:`report`, :meth:`show`, ``systems``, ``measures``, ``notes`` and ``signature``.
 
     >>> from rankscope import metrics
     >>> qrels = {"q1": ["a"], "q2": ["b"]}
@@ -87,6 +94,7 @@ class Scoreboard:
         inputs: Inputs | None,
         cache: Cache,
         progress: Progress | None,
+        factors: Factors | None = None,
     ) -> None:
         for source in sources.values():
             labels_for(source, ())
@@ -104,10 +112,24 @@ class Scoreboard:
             for beside in (None, *settings.beside)
             for directed in _directed(source, settings.direction)
         ]
-        self.rows = [
-            self._row(name, source, beside, share_of(progress, step, len(wanted)))
-            for step, (name, source, beside) in enumerate(wanted)
-        ]
+        rows = []
+        # A cluster has room for several systems at once; this machine takes one after another.
+        with ThreadPoolExecutor(_AT_ONCE_ON_A_CLUSTER) as pool:
+            started = [pool.submit(self._row, *one, None) for one in wanted if settings.scheduler]
+            for step, one in enumerate(wanted):
+                share = share_of(progress, step, len(wanted))
+                rows.append(started[step].result() if started else self._row(*one, share))
+                if share:
+                    share(1)
+        self._factors = factors or found_factors(rows, inputs, settings.pattern)
+        sides = (
+            dict.fromkeys(sources, settings.sides)
+            if settings.sides
+            else inputs.sides
+            if inputs
+            else {}
+        )
+        self.rows = labelled(rows, self._factors, sides, not self.of_runs)
 
     def _row(
         self, name: str, source: Source, beside: tuple[str, str] | None, progress: Progress | None
@@ -117,21 +139,20 @@ class Scoreboard:
         curves = () if beside else settings.curves
         job = job_for(source, self.measures, settings.preset, changes, curves, settings.max_rank)
         job = replace(job, ranks=settings.ranks, bands=settings.bands, scheduler=settings.scheduler)
+        many = self.inputs is not None and self.inputs.are_many
         result = self.cache.cached(
             source,
             (job, *self.measures),
-            lambda: evaluate_job(source, job, self.measures, progress, self.cache),
+            lambda: evaluate_job(
+                source, job, self.measures, progress, None if many else self.cache
+            ),
         )
-        sides, arrow = self.inputs.sides if self.inputs else {}, source.arrow
-        if name in sides:
-            arrow = " → ".join(sides[name][:: 1 if source.direction == "rows" else -1])
-            # Image → text and text → image can share their labels, yet they are two tasks.
-            if len(set(sides.values())) > 1:
-                result = replace(result, digest=f"{result.digest} {arrow}")
-        return Row(name, "=".join(beside or ()), arrow, source, job.conventions, result)
+        if self.inputs:
+            self.inputs.let_go(name, source)
+        return Row(name, "=".join(beside or ()), source.arrow, source, job.conventions, result)
 
     def table(self, analysis: str | None = None, **focus: str) -> pd.DataFrame:
-        """A row for each system and direction, and a column for each measure.
+        """A row for each system and direction, and a column for each factor and measure.
 
         With the name of an ``analysis``, such as ``"intervals"``, ``"slices"`` or ``"hubs"``, its
         table. ``system``, ``direction``, ``measure``, ``baseline`` and ``by`` narrow that down.
@@ -140,7 +161,9 @@ class Scoreboard:
             return next(iter(registry.all_tables(self, analysis, Focus.of(focus))[0].values()))
         if focus:
             raise InputError(f"{next(iter(focus))} applies to an analysis, so name one.")
-        table = pd.DataFrame([self.factors(row, True) | row.result.means for row in self.rows])
+        table = with_factors(
+            self, pd.DataFrame([self.key_of(row) | row.result.means for row in self.rows])
+        )
         table.attrs["signature"] = self.signature
         return table
 
@@ -155,6 +178,29 @@ class Scoreboard:
     ) -> pd.DataFrame:
         """The table of :func:`compare`, for each direction."""
         return board_comparisons(self, Comparison(baseline, test, correction), measures, seed=seed)
+
+    def pivot(
+        self,
+        measure: str | None = None,
+        rows: str | Iterable[str] = (),
+        columns: str | Iterable[str] | None = None,
+        value: str = "mean",
+        **only: object,
+    ) -> pd.DataFrame:
+        """A measure by some factors down and others across, as numbers.
+
+        A cell is the ``"mean"`` over the factors that are not shown, with equal weight for each
+        dataset, or their sample deviation, ``"std"``. It is NaN if a dataset is lacking. A keyword
+        such as ``bits=64`` or ``bits=[16, 32]`` keeps only those values. Two directions stay
+        apart, unless ``direction="mean"``.
+        """
+        if value not in ("mean", "std"):
+            raise InputError(f'value must be "mean" or "std", not {quoted(value)}.')
+        averaged = only.get("direction") == "mean" and bool(only.pop("direction"))
+        down, kept = _several(rows), tuple((name, _several(v)) for name, v in only.items())
+        across = _several(columns) if columns is not None else () if down else None
+        layout = Layout(down, across, _several(measure or ()), kept, None, averaged, False)
+        return pivot_of(self, layout).frame(value)
 
     def plot(self, name: str = "precision", **focus: str) -> "go.Figure":
         """A curve, such as ``"precision"`` or ``"recall"``, or an analysis, as a Plotly figure.
@@ -176,18 +222,20 @@ class Scoreboard:
         With both directions, the names are like ``"clip/rows/Recall@1"``.
         """
         return {
-            "/".join([*filter(None, self.factors(row).values()), label]): mean
+            "/".join([*filter(None, self.key_of(row).values()), label]): mean
             for row in self.rows
             for label, mean in row.result.means.items()
         }
 
     def report(self, path: str | os.PathLike[str], baseline: str | None = None) -> Path:
         """Write one HTML file that opens offline. ``baseline`` is by default the first system."""
-        whole = report.Report(self, report.usual_comparison(self, baseline))
+        whole = report.Report(
+            self, report.usual_comparison(self, baseline), layout=self.usual_layout
+        )
         return report.save(path, whole.as_html(), self.inputs)
 
     def __repr__(self) -> str:
-        return report.Report(self).as_text()
+        return report.Report(self, layout=self.usual_layout).as_text()
 
     def _repr_html_(self) -> str:
         return report.notebook_html(self)
@@ -201,8 +249,13 @@ class Scoreboard:
     def notes(self) -> list[Note]:
         """What was assumed, skipped or looks wrong, the warnings first."""
         could_merge = bool(self.inputs and self.inputs.has_several_qrels)
+        tasks: dict[object, list[Row]] = {}
+        for row in self.rows_in(self.directions[0]).values():
+            # In a grid, datasets and directions stand apart anyway.
+            shown = ("dataset", "direction") if self.is_grid else ()
+            tasks.setdefault(tuple(map(row.factors.get, shown)), []).append(row)
         notes = [
-            *unlike_notes(list(self.rows_in(self.directions[0]).values()), could_merge),
+            *(note for rows in tasks.values() for note in unlike_notes(rows, could_merge)),
             *gathered_notes(self.rows, self.label),
             *(self.inputs.notes if self.inputs else ()),
         ]
@@ -218,7 +271,11 @@ class Scoreboard:
     ) -> "Scoreboard":
         """With other systems or settings. It shares the cache, and each system keeps its colour."""
         settings = replace(self.settings, **changes)
-        board = scoreboard_of(sources or self.sources, settings, self.inputs, self.cache, progress)
+        board, same = Scoreboard.__new__(Scoreboard), settings.pattern == self.settings.pattern
+        factors = self._factors if same else None
+        board._evaluate(
+            sources or self.sources, settings, self.inputs, self.cache, progress, factors
+        )
         board.styles = styles_of([*dict.fromkeys([*self.styles, *board.systems])])
         return board
 
@@ -237,9 +294,29 @@ class Scoreboard:
         together = tuple((n, s.serial, *s.facts().values()) for n, s in self.sources.items())
         return self.cache.cached(first.source, (key, together, first.conventions), find)
 
-    @property
+    @lazy
     def extras(self) -> Extras:
-        return self.inputs.extras if self.inputs else Extras()
+        return self.inputs.extras_for(self.systems) if self.inputs else Extras()
+
+    @property
+    def pattern(self) -> str:
+        """That names the factors: the one that was given, or else the one that was proposed."""
+        return self._factors.pattern
+
+    @lazy
+    def factor_names(self) -> list[str]:
+        return list(dict.fromkeys(name for row in self.rows for name in row.factors))
+
+    @property
+    def is_grid(self) -> bool:
+        """True where a leaderboard tells more than a row for each system would."""
+        datasets = {row.factors.get("dataset") for row in self.rows} - {None}
+        factored = bool(self._factors.values) and len(self.systems) > _MOST_PLAIN
+        return len(datasets) > 1 or factored or bool(self.settings.pattern)
+
+    @property
+    def usual_layout(self) -> Layout | None:
+        return Layout(measures=self.settings.measures) if self.is_grid else None
 
     @property
     def of_runs(self) -> bool:
@@ -292,10 +369,10 @@ class Scoreboard:
         sizes = Counter(digests.values())
         return sizes[digests[baseline]] > 1 if baseline else max(sizes.values()) > 1
 
-    def factors(self, row: Row, always_directed: bool = False) -> dict[str, str]:
+    def key_of(self, row: Row) -> dict[str, str]:
         """What tells a row from the others."""
         factors = {"system": row.system}
-        if self.has_directions or (always_directed and not self.of_runs):
+        if self.has_directions:
             factors["direction"] = row.direction
         if self.settings.beside:
             factors["setting"] = row.beside
@@ -319,6 +396,12 @@ def scoreboard_of(
     return board
 
 
+def _several(names: object) -> tuple[str, ...]:
+    return tuple(
+        map(str, names if isinstance(names, Iterable) and not isinstance(names, str) else [names])
+    )
+
+
 def _directed(source: Source, direction: str | None) -> list[Source]:
     if direction in (None, source.direction):
         return [source]
@@ -336,6 +419,7 @@ def load(
     distance: str | None = None,
     distances: bool | None = None,
     merge_judgments: bool = False,
+    pattern: str | None = None,
     progress: Progress | None = None,
     **conventions: object,
 ) -> Scoreboard:
@@ -344,9 +428,12 @@ def load(
     Each file gets its role from its name and content, and the board's ``notes`` say which. A path
     may be the result of :func:`read`, to correct how it is read. ``distance`` ranks features, and
     ``distances`` says that a matrix's lower values are better. ``merge_judgments`` holds several
-    logs against all their judgments together. The rest is as for :class:`Scoreboard`.
+    logs against all their judgments together. ``pattern`` names the factors in the paths, as in
+    ``"{dataset}/{method}/{bits}bit_seed{seed}.mat"``; without it, they are proposed. The rest is
+    as for :class:`Scoreboard`.
     """
     asked = Settings.from_arguments(measures, ks, direction, preset, conventions)
+    asked = replace(asked, pattern=pattern or "")
     inputs, choices = open_inputs(
         paths, distance=distance, distances=distances, merge_judgments=merge_judgments
     )

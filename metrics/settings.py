@@ -27,6 +27,8 @@ class Settings:
     changes: Changes = ()
     direction: str | None = None
     beside: Changes = ()  # for each, one more row with that convention changed
+    pattern: str = ""  # that names the factors in the files' paths
+    sides: tuple[str, ...] = ()  # what the rows and the columns are, such as image and text
     curves: tuple[str, ...] = ()
     max_rank: int | None = None
     bands: bool = False
@@ -34,6 +36,8 @@ class Settings:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
+        if self.sides and (len(self.sides) != 2 or not all(self.sides)):
+            raise InputError("Name the two sides with a comma between them, as in image,text.")
         if self.direction not in (None, *DIRECTIONS):
             raise InputError(
                 f"direction must be {one_of(DIRECTIONS)}, not {quoted(self.direction)}."

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from itertools import combinations
+from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -99,6 +99,12 @@ def compare(
     return table
 
 
+def baselines(board: "Scoreboard", name: str | None) -> list[str | None]:
+    """The system of that name; or else the one that it is in each dataset."""
+    found = [row.system for row in board.rows if row.factors["system"] == name]
+    return [name] if name in board.systems or not found else list(dict.fromkeys(found))
+
+
 def board_comparisons(
     board: "Scoreboard",
     comparison: Comparison,
@@ -107,9 +113,11 @@ def board_comparisons(
     seed: int = 0,
 ) -> pd.DataFrame:
     """The table of :func:`compare` in each direction, or in one."""
-    tables, notes = [], []
-    for one in [direction] if direction else board.directions:
-        table = compare(board.results(one), measures=measures, seed=seed, **vars(comparison))
+    tables, notes, named = [], [], baselines(board, comparison.baseline)
+    for one, baseline in product([direction] if direction else board.directions, named):
+        results = (board.like(baseline) if len(named) > 1 else board).results(one)
+        method = vars(comparison) | {"baseline": baseline}
+        table = compare(results, measures=measures, seed=seed, **method)
         notes += table.attrs.pop("notes")
         table.insert(2, "direction", one)
         tables.append(table)

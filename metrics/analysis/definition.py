@@ -26,7 +26,7 @@ class Focus:
     system: str = ""
     direction: str = ""
     measure: str = ""
-    by: str = ""  # what the queries are sliced by
+    by: str = ""  # what the queries are sliced by, or the factor that is swept
     baseline: str = ""
 
     @classmethod
@@ -69,6 +69,7 @@ class Analysis:
     per: tuple[str, ...] = ()  # the choices of a Focus, for each value of which it finds anew
     picks: tuple[str, ...] = ()  # those that it reads besides
     measures: Callable[["Scoreboard"], Sequence[str]] = lambda board: board.paired_measures
+    bys: Callable[["Scoreboard", Focus], Sequence[str]] = lambda board, focus: ()
     apart: bool = False  # it holds no system against another
     in_report: bool = False  # without being asked for
 

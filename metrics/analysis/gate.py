@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..formatting import a_few, counted
+from ..inputs.description import LEFT_OUT
 from .comparison import WORSE
 
 if TYPE_CHECKING:
@@ -14,14 +15,13 @@ if TYPE_CHECKING:
 def losses(board: "Scoreboard", baseline: str, comparisons: pd.DataFrame) -> list[str]:
     """Each way in which a system is worse than the baseline, or cannot be shown not to be."""
     worse = comparisons[comparisons["outcome"] == WORSE]
-    broken = [f"{row.system} is worse than {baseline}: {row.verdict}" for row in worse.itertuples()]
-    results, compared = board.results(board.directions[0]), set(comparisons["system"])
-    answered = set(results[baseline].detail.ids.astype(str)) - set(results[baseline].missing)
-    for name, result in results.items():
-        if lost := [query for query in result.missing if query in answered]:
-            broken.append(
-                f"{name} lacks {counted(len(lost), 'query')} of {baseline}: {a_few(lost)}."
-            )
-        if name not in (baseline, *compared):
-            broken.append(f"{name} cannot be compared with {baseline}.")
-    return broken
+    broken = [f"{r.system} is worse than {r.baseline}: {r.verdict}" for r in worse.itertuples()]
+    results = board.results(board.directions[0])
+    pairs = dict(zip(comparisons["system"], comparisons["baseline"], strict=True))
+    for name, base in pairs.items():
+        answered = set(results[base].detail.ids.astype(str)) - set(results[base].missing)
+        if lost := [query for query in results[name].missing if query in answered]:
+            broken.append(f"{name} lacks {counted(len(lost), 'query')} of {base}: {a_few(lost)}.")
+    apart = [name for name in results if name not in (*pairs, *pairs.values())]
+    broken += [f"{name} cannot be compared with {baseline}." for name in apart]
+    return broken + [note for note in board.notes if note.topic == LEFT_OUT]

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     table = pd.DataFrame(
-        board.factors(row)
-        | {"measure": label, "mean": mean}
-        | row.result.intervals[label]._asdict()
+        board.key_of(row) | {"measure": label, "mean": mean} | row.result.intervals[label]._asdict()
         for row in board.rows
         for label, mean in row.result.means.items()
     )

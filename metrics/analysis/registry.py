@@ -18,6 +18,7 @@ from .intervals import INTERVALS
 from .overlap import OVERLAP
 from .scores import SCORES
 from .slices import SLICES
+from .sweep import SWEEP
 from .unjudged import UNJUDGED
 
 if TYPE_CHECKING:
@@ -41,7 +42,18 @@ __all__ = [
 
 ANALYSES = {
     one.name: one
-    for one in (SLICES, OVERLAP, FUSION, UNJUDGED, ANSWERS, SCORES, HUBS, CONFUSIONS, INTERVALS)
+    for one in (
+        SLICES,
+        SWEEP,
+        OVERLAP,
+        FUSION,
+        UNJUDGED,
+        ANSWERS,
+        SCORES,
+        HUBS,
+        CONFUSIONS,
+        INTERVALS,
+    )
 }
 _CHOICES = ("system", "direction", "measure", "by")
 
@@ -55,7 +67,7 @@ def offered(board: "Scoreboard", analysis: Analysis, choice: str, focus: Focus) 
     if choice == "measure":
         return list(analysis.measures(board))
     if choice == "by":
-        return list(board.extras.slicers(focus.row_of(board).source))
+        return list(analysis.bys(board, focus))
     return board.systems if choice == "system" else board.directions
 
 
@@ -67,7 +79,7 @@ def find(board: "Scoreboard", name: str, focus: Focus, progress: Progress | None
         # "relevant" will do for "relevant items".
         fitting = [value for value in values if chosen in (value, value.removesuffix(" items"))]
         if chosen and not fitting:
-            what = "to slice by" if choice == "by" else f"as a {choice}"
+            what = f"to {name.removesuffix('s')} by" if choice == "by" else f"as a {choice}"
             raise InputError(f"There is no {quoted(chosen)} {what}. Choose {one_of(values)}.")
         usual = [
             value for value in values if choice == "measure" and value == scope.leading_measure

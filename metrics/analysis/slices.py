@@ -165,5 +165,6 @@ SLICES = Analysis(
     _find,
     per=("direction", "measure"),
     picks=("by",),
+    bys=lambda board, focus: list(board.extras.slicers(focus.row_of(board).source)),
     in_report=True,
 )

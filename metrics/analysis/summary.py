@@ -30,6 +30,15 @@ def counts(board: "Scoreboard", always: Sequence[str] = ()) -> pd.DataFrame:
 
 
 def summary(board: "Scoreboard") -> pd.DataFrame:
-    factors = pd.DataFrame([board.factors(row) for row in board.rows])
+    factors = pd.DataFrame([board.key_of(row) for row in board.rows])
     means = pd.DataFrame([row.result.means for row in board.rows])
     return factors.join(counts(board, ("queries", "skipped"))).join(means)
+
+
+def with_factors(board: "Scoreboard", table: pd.DataFrame) -> pd.DataFrame:
+    """A table with a row for each of the board's, with a column for each factor in front."""
+    factors = pd.DataFrame([row.factors for row in board.rows]).convert_dtypes(
+        convert_string=False, convert_floating=False
+    )
+    factors = factors.drop(columns=[name for name in board.measures if name in factors])
+    return factors.join(table.drop(columns=[name for name in factors if name in table]))

@@ -1,7 +1,7 @@
 """Carry out an evaluating command."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -88,6 +88,8 @@ def _settings(options: Mapping[str, Any], more_measures: list[str]) -> Settings:
         changes=tuple(split(text, "set", "KEY=VALUE") for text in options["set"]),
         direction=options.get("direction"),
         beside=tuple(split(text, "beside", "KEY=VALUE") for text in options["beside"]),
+        pattern=options.get("pattern") or "",
+        sides=_words([options.get("sides") or ""]),
         curves=options["curve"],
         max_rank=options["max_rank"] and checked_k(options["max_rank"], "--max-rank"),
         bands=options["bands"],
@@ -144,13 +146,14 @@ def _report(
 ) -> report.Report:
     keywords: dict[str, Any] = {"preset": board.settings.preset, **dict(board.settings.changes)}
     keywords["progress"] = progress
-    shown = options["show"]
+    shown, layout = options["show"], _layout(board, options)
     return report.Report(
         board,
-        _comparison(board, options),
+        _comparison(board, options, layout),
         options["percent"],
         analyses=_analyses(options),
         slice_by=options["slice"] or "",
+        layout=layout,
         more_notes=notes,
         more_tables={} if shown is None else {"ranking": report.ranking_table(board, shown)},
         explanations=[
@@ -168,17 +171,52 @@ def _report(
     )
 
 
-def _comparison(board: Scoreboard, options: Mapping[str, Any]) -> Comparison | None:
-    """A baseline goes by its system's name, or by its file's."""
+def _words(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(word.strip() for text in texts if text for word in text.split(","))
+
+
+def _layout(board: Scoreboard, options: Mapping[str, Any]) -> report.Layout | None:
+    """Only ``evaluate`` has a leaderboard."""
+    if "rows" not in options or not (
+        board.is_grid or any(options[o] for o in ("rows", "columns", "only"))
+    ):
+        return None
+    pairs = (split(text, "only", "FACTOR=VALUE,…") for text in options["only"])
+    only = [(name, _words([values])) for name, values in pairs]
+    rows, columns, averaged = (
+        _words(options["rows"]),
+        _words(options["columns"]),
+        ("direction", ("mean",)),
+    )
+    return report.Layout(
+        rows,
+        columns or None,
+        board.settings.measures,
+        tuple(pair for pair in only if pair != averaged),
+        options["baseline"] and _system_named(board, options["baseline"]),
+        averaged in only,
+    )
+
+
+def _system_named(board: Scoreboard, name: str) -> str:
+    """A system goes by its own name, or by its file's."""
+    by_file = [
+        system
+        for system, source in board.sources.items()
+        if os.path.normpath(name) in (source.name, os.path.basename(source.name))
+    ]
+    return by_file[0] if name not in board.systems and len(by_file) == 1 else name
+
+
+def _comparison(
+    board: Scoreboard, options: Mapping[str, Any], layout: report.Layout | None
+) -> Comparison | None:
     baseline, method = options["baseline"], {key: options[key] for key in ("test", "correction")}
     if baseline is None and not options["all_pairs"]:
         usual = report.usual_comparison(board) if options["report"] else None
         return usual and replace(usual, **method)
-    if baseline not in (None, *board.systems):
-        by_file = [
-            name
-            for name, source in board.sources.items()
-            if os.path.normpath(baseline) in (source.name, os.path.basename(source.name))
-        ]
-        baseline = by_file[0] if len(by_file) == 1 else baseline
+    baseline = baseline and _system_named(board, baseline)
+    names = {name for row in board.rows for name in (row.system, row.factors["system"])}
+    if layout and baseline and baseline not in names and not options["fail_if_worse"]:
+        return None  # a whole row of the leaderboard, which marks the differences itself
     return Comparison(baseline, **method)

@@ -124,6 +124,7 @@ def main(
 @options.vectors("hamming for codes, else cosine")
 @options.gallery
 @options.runs
+@options.grids
 def evaluate(**given: Any) -> Any:
     """Evaluate any files, folder, zip or workspace, as the dashboard would.
 

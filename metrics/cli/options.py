@@ -95,6 +95,18 @@ texts = _stacked(
     ),
 )
 
+grids = _stacked(
+    one("--pattern", "TEXT", "Name the factors in the paths, as in {dataset}/{method}/{bits}bit."),
+    many("--rows", "FACTOR", "A factor to show down the leaderboard. Repeatable."),
+    many("--columns", "FACTOR", "A factor to show across it. Those not shown are averaged."),
+    many(
+        "--only",
+        "FACTOR=VALUE,…",
+        "Keep only these values of a factor. direction=mean averages the two.",
+    ),
+    one("--sides", "A,B", "What the rows and the columns are, such as image,text."),
+)
+
 judgments = many("--judgments", "FILE", "Judgments to add to the qrels, such as a graded pool.")
 
 runs = _stacked(

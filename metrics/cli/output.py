@@ -22,7 +22,10 @@ def write(report: Report, form: str) -> None:
     if form == "json":
         click.echo(report.as_json())
     elif form == "csv":
-        *_, table = report.tables().values()
+        tables = report.tables()
+        if not (report.layout and (report.layout.rows or report.layout.columns)):
+            tables.pop("leaderboard", None)
+        *_, table = tables.values()
         click.echo(export.to_csv(table, report.board.signature), nl=False)
     elif form == "table":
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None

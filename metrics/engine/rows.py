@@ -1,7 +1,7 @@
 """The rows of a scoreboard: which of them compare, and what is said about them together."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..conventions import Conventions
@@ -13,6 +13,7 @@ from ..sources.base import Source
 from .result import Result
 
 UNLIKE = "unlike"  # the topic of notes on systems that do not compare
+_MOST_NAMED = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Row:
     source: Source
     conventions: Conventions
     result: Result
+    factors: Mapping[str, str | int | float] = field(default_factory=dict)
 
     @property
     def direction(self) -> str:
@@ -75,7 +77,8 @@ def gathered_notes(rows: Sequence[Row], label: Callable[[Row], str]) -> list[Not
             names = list(dict.fromkeys(row.system for row in having))
             if len(having) < sum(row.system in names for row in rows):
                 names = [label(row) for row in having]
-            note = note.about("; ".join(names))
+            more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+            note = note.about("; ".join(names[:_MOST_NAMED]) + more)
         notes.append(note)
     return notes
 

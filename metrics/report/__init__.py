@@ -5,12 +5,15 @@ The command line and the pages take the names below from here.
 
 from ..analysis.comparison import board_comparisons, by_gain
 from ..analysis.gate import losses
+from ..analysis.pivot import Layout, Pivot, filtered, numeric, pivot_of, values_of, varying
 from ..analysis.summary import summary
+from ..analysis.sweep import best_point, sweep_figure, sweep_of
 from ..analysis.unjudged import reversals
 from ..engine.sensitivity import sorted_out
 from . import comparison_figures, export, html, tables
 from .curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves, rank_figure
 from .html import notebook_html
+from .leaderboard import cell_text
 from .query_view import query_view, ranking_table
 from .recipe import command_for, flags_for, python_for
 from .report import Report, trec_eval_gap, usual_comparison
@@ -18,19 +21,26 @@ from .saving import check_outputs, save
 
 __all__ = [
     "USUAL_CURVES",
+    "Layout",
+    "Pivot",
     "Report",
+    "best_point",
     "board_comparisons",
     "by_gain",
+    "cell_text",
     "check_outputs",
     "command_for",
     "comparison_figures",
     "curve_figure",
     "export",
+    "filtered",
     "flags_for",
     "has_tie_band",
     "html",
     "losses",
     "notebook_html",
+    "numeric",
+    "pivot_of",
     "possible_curves",
     "python_for",
     "query_view",
@@ -40,7 +50,11 @@ __all__ = [
     "save",
     "sorted_out",
     "summary",
+    "sweep_figure",
+    "sweep_of",
     "tables",
     "trec_eval_gap",
     "usual_comparison",
+    "values_of",
+    "varying",
 ]

@@ -1,5 +1,6 @@
 """The command line and the Python that give the same numbers as a scoreboard of files."""
 
+import os
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -24,6 +25,8 @@ _FLAGS = {
     "distances",
     "direction",
     "merge_judgments",
+    "pattern",
+    "sides",
     "chunk_separator",
 }  # the rest is --set
 
@@ -63,7 +66,8 @@ def _whole_files(inputs: Inputs) -> list[str] | None:
         same = same and list(guessed.systems.values()) == list(inputs.systems.values())
     except InputError:
         return None
-    return list(held) if same else None
+    folders = all(map(os.path.isdir, inputs.paths)) and not inputs.passed_over
+    return None if not same else list(inputs.paths) if inputs.paths and folders else list(held)
 
 
 def _is_renamed(inputs: Inputs) -> bool:
@@ -76,6 +80,11 @@ def _scoring(inputs: Inputs) -> dict[str, Any]:
     if len(each := {system.scoring for system in inputs.systems.values()}) == 1:
         said |= dict(each.pop())
     return {key: value for key, value in said.items() if value}
+
+
+def _naming(board: "Scoreboard") -> dict[str, str]:
+    named = {"pattern": board.settings.pattern, "sides": ",".join(board.settings.sides)}
+    return {key: text for key, text in named.items() if text}
 
 
 def _own_rankings(systems: Iterable[System]) -> list[str]:
@@ -100,7 +109,7 @@ def command_for(board: "Scoreboard", comparison: Comparison | None) -> str:
         lines.append(_corrections(one.part for one in inputs.given))
         lines.append(_own_rankings(systems.values()))
         lines.append([f"--name={name}" for name in systems if _is_renamed(inputs)])
-        return _joined([*lines, *_settings(board, _scoring(inputs), comparison)])
+        return _joined([*lines, *_settings(board, _scoring(inputs) | _naming(board), comparison)])
     first, *rest = (system.by_role for system in systems.values())
     if all(set(parts) == set(first) and _same_qrels(first, parts) for parts in rest):
         return _by_role(board, inputs.kind, systems, comparison)
@@ -195,6 +204,7 @@ def python_for(board: "Scoreboard", comparison: Comparison | None) -> str:
     ):
         lines.append(f"files = {files!r}")
         call, asked = "metrics.load(files, measures=measures", _scoring(inputs) | asked
+        asked |= {"pattern": board.settings.pattern} if board.settings.pattern else {}
     else:
         lines += [
             "systems = {",

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..analysis import registry
-from ..analysis.comparison import BETTER, WORSE, board_comparisons, signed
+from ..analysis.comparison import BETTER, WORSE, baselines, board_comparisons, signed
 from ..analysis.definition import Focus
-from ..analysis.summary import COUNTS, summary
+from ..analysis.pivot import Layout, Pivot, pivot_of
+from ..analysis.summary import COUNTS, summary, with_factors
 from ..analysis.unjudged import reversals
 from ..engine.blocks import Progress
 from ..engine.expectation import Expectation
@@ -26,6 +27,7 @@ from ..settings import Comparison
 from . import export, tables
 from .document import html_document
 from .html import MARKS
+from .leaderboard import leaderboard_text
 from .text import text_table
 from .workbook import to_excel
 
@@ -72,6 +74,7 @@ class Report:
     ranks_from: int | None = None  # by default, as its users count
     analyses: tuple[str, ...] = ()
     slice_by: str = ""
+    layout: Layout | None = None  # of the leaderboard, which then stands for the summary
     more_notes: list[Note] = field(default_factory=list)
     more_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     explanations: list[tuple[Row, pd.DataFrame]] = field(default_factory=list)
@@ -87,9 +90,14 @@ class Report:
     def comparisons(self) -> pd.DataFrame | None:
         return board_comparisons(self.board, self.comparison) if self.comparison else None
 
+    @lazy
+    def pivot(self) -> Pivot | None:
+        return self.layout and pivot_of(self.board, self.layout)
+
     def focus_of(self, name: str) -> Focus:
-        by = self.slice_by if "by" in registry.ANALYSES[name].picks else ""
-        return Focus(by=by, baseline=(self.comparison and self.comparison.baseline) or "")
+        by = self.slice_by if name == "slices" else ""
+        named = baselines(self.board, self.comparison.baseline) if self.comparison else []
+        return Focus(by=by, baseline=(named and named[0]) or "")
 
     @lazy
     def analysed(self) -> dict[str, tuple[dict[str, pd.DataFrame], list[str]]]:
@@ -115,7 +123,14 @@ class Report:
         board = self.board
         compared = [] if self.comparisons is None else self.comparisons.attrs["notes"]
         analysed = [note for _, notes in self.analysed.values() for note in notes]
-        notes = [*board.notes, *reversals(board), *compared, *analysed, *self.more_notes]
+        notes = [
+            *board.notes,
+            *(self.pivot.notes if self.pivot else ()),
+            *reversals(board),
+            *compared,
+            *analysed,
+            *self.more_notes,
+        ]
         return [*map(Note.of, dict.fromkeys(filter(None, [*notes, trec_eval_gap(board)])))]
 
     @property
@@ -125,6 +140,9 @@ class Report:
     def tables(self) -> dict[str, pd.DataFrame]:
         board = self.board
         found = {"summary": summary(board)}
+        if self.pivot:
+            found["summary"] = with_factors(board, found["summary"])
+            found["leaderboard"] = self.pivot.records()
         if self.comparisons is not None:
             found["comparisons"] = self.comparisons
         if board.settings.ranks:
@@ -153,7 +171,11 @@ class Report:
             shown = [name for name in _COMPARED if name != "direction" or self.board.has_directions]
             found["comparisons"] = compared.assign(interval=spans)[[*shown, "verdict"]]
             lines.append(f"Compared by a {self.comparison.method}.")
-        blocks = [text_table(table, self.cells(table), width) for table in found.values()]
+        first = []
+        if self.pivot:
+            del found["summary"], found["leaderboard"]
+            first = [leaderboard_text(self.pivot, self.percent)]
+        blocks = first + [text_table(table, self.cells(table), width) for table in found.values()]
         return "\n\n".join([*blocks, *lines, self.board.signature])
 
     def answers(self) -> list[str]:
@@ -171,6 +193,8 @@ class Report:
         }
         if self.comparison:
             document |= {"comparisons": self.comparisons, "test": self.comparison.method}
+        if self.pivot:
+            document |= {"leaderboard": self.pivot.records(), "pattern": self.board.pattern}
         document |= {"signature": self.board.signature, "notes": self.worded_notes}
         if self.expectations:
             document["expectations"] = [
@@ -182,10 +206,12 @@ class Report:
 
     def _entry(self, row: Row) -> dict[str, Any]:
         result = row.result
+        told = {name: row.factors[name] for name in ("system", "dataset") if name in row.factors}
         entry = {
             "system": row.system,
             "direction": row.direction,
             **({"setting": row.beside} if row.beside else {}),
+            **({"name": row.system, **told, "factors": row.factors} if self.pivot else {}),
             "queries": result.queries,
             "skipped": len(result.skipped),
             "missing": len(result.missing),

@@ -61,7 +61,7 @@ def with_texts(table: pd.DataFrame, row: Row, captions: Captions) -> pd.DataFram
 
 def stacked(board: "Scoreboard", tables: Sequence[tuple[Row, pd.DataFrame]]) -> pd.DataFrame:
     named = [
-        pd.DataFrame(board.factors(row), index=table.index).join(table) for row, table in tables
+        pd.DataFrame(board.key_of(row), index=table.index).join(table) for row, table in tables
     ]
     return pd.concat(named, ignore_index=True)
 

@@ -1,7 +1,7 @@
 """Two-sided tests of whether paired differences centre on zero."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -67,6 +67,20 @@ def p_value(differences: Array, test: str, seed: int) -> float:
         return math.nan
     # Sorted, so that the order of the queries cannot change a draw.
     return TESTS[test][1](np.sort(differences), seed) if differences.any() else 1.0
+
+
+def sum_of_means_test(samples: Sequence[Array]) -> float:
+    """Whether the means of independent samples add up to zero: Welch's t-test, for any number."""
+    from scipy.special import stdtr
+
+    if min(map(len, samples)) < 2:
+        return math.nan
+    total = round(sum(float(sample.mean()) for sample in samples), 12)
+    variances = np.array([sample.var(ddof=1) / len(sample) for sample in samples])
+    if variances.sum() < 1e-24:  # nothing varies, so chance cannot be told
+        return math.nan if total else 1.0
+    freedom = variances.sum() ** 2 / (variances**2 / [len(s) - 1 for s in samples]).sum()
+    return float(2 * stdtr(freedom, -abs(total) / math.sqrt(variances.sum())))
 
 
 def holm(p_values: Array) -> Array:

@@ -1,0 +1,312 @@
+"""The leaderboard: a measure by some factors down and others across, as a mean over the rest."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ..engine.rows import Row, cut_short
+from ..errors import InputError
+from ..formatting import a_few, one_of, quoted
+from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, Value
+from ..inputs.paths import natural_order
+from ..measures.names import parse_measure
+from ..statistics.intervals import ALPHA
+from ..statistics.paired import holm
+from .cell_tests import cell_test, dataset_mean, seed_means
+from .comparison import BETTER, WORSE
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+Key = tuple[Value, ...]
+MEAN = "Mean"  # in place of a dataset, for the mean over them
+_MOST_ACROSS = 6  # values of a number that still fit as columns
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What is left empty is chosen to suit the factors."""
+
+    rows: tuple[str, ...] = ()
+    columns: tuple[str, ...] | None = None
+    measures: tuple[str, ...] = ()
+    only: tuple[tuple[str, tuple[str, ...]], ...] = ()  # for some factors, the values to keep
+    baseline: str | None = None  # a row's title, or one of its systems
+    average_directions: bool = False
+    mean_over_datasets: bool = True
+
+
+@dataclass(frozen=True)
+class Cell:
+    measure: str
+    rows: tuple[Row, ...]
+    mean: float  # NaN where a dataset is lacking
+    std: float  # NaN for a single value
+    task: Hashable  # equal for cells that compare
+    best: bool = False
+    outcome: str = ""  # better or worse than the baseline, by more than chance
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(row.system for row in self.rows))
+
+    def figures(self, percent: bool = False, digits: int | None = None) -> tuple[str, str]:
+        """The mean and the deviation as text; each empty where there is none."""
+        measure = parse_measure(self.measure)
+
+        def text(value: float) -> str:
+            if math.isnan(value) or digits is None:
+                return "" if math.isnan(value) else measure.format(value, percent)
+            return f"{value * (100 if percent and measure.is_share else 1):.{digits}f}"
+
+        return text(self.mean), text(self.std)
+
+
+@dataclass(frozen=True)
+class Pivot:
+    layout: Layout  # with nothing left empty
+    row_keys: list[Key]
+    column_keys: list[Key]
+    cells: dict[tuple[Key, Key], Cell]  # a gap has none
+    averaged: list[str]  # the factors that vary within a cell
+    titles: dict[Value, str] = field(default_factory=dict)  # of the directions
+    test: str = ""  # how the cells were held against the baseline
+    notes: list[str] = field(default_factory=list)
+
+    def title(self, factor: str, value: Value) -> str:
+        """A factor's value as a heading."""
+        if factor == DIRECTION:
+            return self.titles.get(value, str(value))
+        if isinstance(value, str):
+            return value
+        return f"{value} {factor}" if factor in ("bits", "dims") else f"{factor} {value}"
+
+    def headings(self, across: bool) -> list[list[str]]:
+        """For each row, or each column, its title under each factor."""
+        factors, keys = (
+            (self.layout.columns, self.column_keys) if across else (self.layout.rows, self.row_keys)
+        )
+        return [[*map(self.title, factors or (), key)] or [self.layout.measures[0]] for key in keys]
+
+    @property
+    def row_titles(self) -> list[str]:
+        return [" / ".join(titles) for titles in self.headings(False)]
+
+    def frame(self, value: str = "mean") -> pd.DataFrame:
+        numbers = [
+            [getattr(self.cells.get((row, column)), value, math.nan) for column in self.column_keys]
+            for row in self.row_keys
+        ]
+        across = self.layout.columns
+        columns = _index(self.column_keys, across) if across else pd.Index(self.layout.measures)
+        return pd.DataFrame(numbers, _index(self.row_keys, self.layout.rows), columns)
+
+    def records(self) -> pd.DataFrame:
+        """A row for each cell."""
+        names = [*self.layout.rows, *(self.layout.columns or ())]
+        return pd.DataFrame(
+            dict(zip(names, (*row, *column), strict=True))
+            | {
+                MEASURE: cell.measure,
+                "mean": cell.mean,
+                "std": cell.std,
+                "systems": len(cell.systems),
+            }
+            | {"best": cell.best, "outcome": cell.outcome}
+            for (row, column), cell in self.cells.items()
+        )
+
+    def legend(self, marks: str = "▲ and ▼") -> list[str]:
+        """How to read it, as sentences."""
+        over = " and ".join(self.averaged)
+        sentences = {
+            f"{', '.join(self.layout.measures)}.": MEASURE
+            not in (*self.layout.rows, *(self.layout.columns or ())),
+            f"Each cell is the mean over {over}, ± the sample deviation.": over,
+            "Each dataset counts equally.": DATASET in self.averaged
+            or any(MEAN in (*r, *c) for r, c in self.cells),
+            f"{marks}: better and worse than {self.layout.baseline} ({self.test}).": self.test,
+        }
+        return [sentence for sentence, applies in sentences.items() if applies]
+
+
+def _index(keys: Sequence[Key], names: Sequence[str]) -> "pd.Index[str]":
+    if len(names) == 1:
+        return pd.Index([value for (value,) in keys], name=names[0])
+    return pd.MultiIndex.from_tuples(keys, names=list(names))
+
+
+def values_of(rows: Sequence[Row], factor: str) -> list[Value]:
+    """Numbers in their order, and names with the numbers in them; directions as they come."""
+    values = list(dict.fromkeys(row.factors[factor] for row in rows if factor in row.factors))
+    if factor == DIRECTION:
+        return values
+    return sorted(values, key=lambda v: natural_order(v) if isinstance(v, str) else v)
+
+
+def varying(rows: Sequence[Row]) -> list[str]:
+    """The factors with several values. The system is one only if the others do not tell it."""
+    names = dict.fromkeys(name for row in rows for name in row.factors)
+    found = [name for name in names if name != SYSTEM and len(values_of(rows, name)) > 1]
+    distinct = {tuple(row.factors.get(name) for name in found) for row in rows}
+    return found if len(distinct) == len(rows) else [SYSTEM, *found]
+
+
+def numeric(rows: Sequence[Row]) -> list[str]:
+    """The factors that can be swept."""
+    return [n for n in varying(rows) if n != SEED and not isinstance(values_of(rows, n)[0], str)]
+
+
+def filtered(board: "Scoreboard", layout: Layout) -> list[Row]:
+    """The rows that fit the pattern, and that the layout keeps."""
+    names = board.factor_names
+    for name in (*layout.rows, *(layout.columns or ()), *dict(layout.only)):
+        if name not in (*names, MEASURE):
+            raise InputError(f"There is no factor {quoted(name)}. Choose {one_of(names)}.")
+    rows = [row for row in board.main_rows if len(row.factors) == len(names)]
+    for name, wanted in layout.only:
+        known = [str(value) for value in values_of(rows, name)]
+        if absent := [value for value in wanted if value not in known]:
+            raise InputError(f"No {name} is {quoted(absent[0])}. There is {a_few(known, 12)}.")
+        rows = [row for row in rows if str(row.factors[name]) in wanted]
+    return rows
+
+
+def _completed(board: "Scoreboard", rows: Sequence[Row], layout: Layout) -> Layout:
+    free = [n for n in varying(rows) if n not in (SEED, *layout.rows, *(layout.columns or ()))]
+    across = [name for name in (DATASET, DIRECTION) if name in free]
+    across += [n for n in numeric(rows) if n in free and len(values_of(rows, n)) <= _MOST_ACROSS]
+    down = layout.rows or [name for name in free if name not in across]
+    if not down:
+        down = [across.pop()] if set(across) - {DATASET, DIRECTION} else [SYSTEM]
+    columns = list(across if layout.columns is None else layout.columns)
+    if layout.average_directions:
+        columns = [name for name in columns if name != DIRECTION]
+    elif DIRECTION in free and DIRECTION not in columns:
+        columns.insert(DATASET in columns[:1], DIRECTION)
+    measures = layout.measures or (board.leading_measure,)
+    if len(measures) > 1 and MEASURE not in (*down, *columns):
+        columns.append(MEASURE)
+    if twice := [name for name in (*down, *columns) if (*down, *columns).count(name) > 1]:
+        raise InputError(f"The factor {twice[0]} can be shown only once.")
+    return replace(layout, rows=tuple(down), columns=tuple(columns), measures=measures)
+
+
+def pivot_of(board: "Scoreboard", layout: Layout) -> Pivot:
+    """It evaluates nothing, unless a measure is not on the board."""
+    if absent := [label for label in layout.measures if label not in board.measures]:
+        board = board.changed(more_measures=(*board.settings.more_measures, *absent))
+    rows = filtered(board, layout)
+    layout = _completed(board, rows, layout)
+    shown, datasets = (*layout.rows, *(layout.columns or ())), values_of(rows, DATASET)
+    members: dict[tuple[Key, str], list[Row]] = {}
+    for row in rows:
+        margins = (
+            [{}, {DATASET: MEAN}]
+            if layout.mean_over_datasets and DATASET in shown and len(datasets) > 1
+            else [{}]
+        )
+        for label, margin in ((label, margin) for label in layout.measures for margin in margins):
+            values = {**row.factors, MEASURE: label, **margin}
+            members.setdefault((tuple(values[name] for name in shown), label), []).append(row)
+
+    orders = {name: [*values_of(rows, name), *layout.measures, MEAN] for name in shown}
+    ordered = sorted(
+        members, key=lambda k: [orders[n].index(v) for n, v in zip(shown, k[0], strict=True)]
+    )
+    cells, down = {}, len(layout.rows)
+    for key, label in ordered:
+        is_margin = dict(zip(shown, key, strict=True)).get(DATASET) == MEAN
+        needed = len(datasets) if is_margin or DATASET not in shown else 1
+        cells[key[:down], key[down:]] = _cell(members[key, label], label, needed, is_margin)
+    across = sorted(
+        {c for _, c in cells},
+        key=lambda k: [orders[n].index(v) for n, v in zip(shown[down:], k, strict=True)],
+    )
+    inner = dict.fromkeys(
+        n for (k, _), own in members.items() if MEAN not in k for n in varying(own)
+    )
+    odd = [row.system for row in board.main_rows if len(row.factors) < len(board.factor_names)]
+    pivot = Pivot(
+        layout,
+        list(dict.fromkeys(row for row, _ in cells)),
+        across,
+        _with_best(cells),
+        list(inner),
+        {row.factors[DIRECTION]: row.arrow for row in rows if DIRECTION in row.factors},
+        notes=[f"Not in the leaderboard, as the pattern does not fit: {a_few(dict.fromkeys(odd))}."]
+        if odd
+        else [],
+    )
+    return _against_baseline(pivot) if layout.baseline else pivot
+
+
+def _cell(rows: Sequence[Row], label: str, datasets: int, is_margin: bool) -> Cell:
+    whole = len({row.factors.get(DATASET) for row in rows}) >= datasets
+    mean = dataset_mean(rows, label) if whole else math.nan
+    values = seed_means(rows, label) if is_margin else [row.result.means[label] for row in rows]
+    std = float(np.std(values, ddof=1)) if whole and len(values) > 1 else math.nan
+    # A mean over 16 and 32 bits does not compare with one over 16, 32 and 64.
+    hidden = [name for name in varying(rows) if name not in (SEED, SYSTEM)]
+    task = frozenset(
+        (row.evaluated, cut_short(row.result, label), *map(row.factors.get, hidden)) for row in rows
+    )
+    return Cell(label, tuple(rows), mean, std, (label, task))
+
+
+def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell]:
+    """Down each column; or along each row, where that is how the cells that compare lie."""
+    for axis in (1, 0):
+        contests: dict[Hashable, dict[tuple[Key, Key], float]] = {}
+        for place, cell in cells.items():
+            if not math.isnan(cell.mean):
+                score = parse_measure(cell.measure).sign * round(cell.mean, 10)
+                contests.setdefault((place[axis], cell.task), {})[place] = score
+        if any(len(scores) > 1 for scores in contests.values()):
+            break
+    best = {
+        place
+        for scores in contests.values()
+        for place, score in scores.items()
+        if score == max(scores.values()) > min(scores.values())
+    }
+    return {place: replace(cell, best=place in best) for place, cell in cells.items()}
+
+
+def _against_baseline(pivot: Pivot) -> Pivot:
+    wanted, titles = pivot.layout.baseline, dict(zip(pivot.row_keys, pivot.row_titles, strict=True))
+    named = [key for key in titles if wanted in (titles[key], " / ".join(map(str, key)))]
+    named += [
+        key
+        for (key, _), cell in pivot.cells.items()
+        if any(wanted in (row.system, row.factors[SYSTEM]) for row in cell.rows)
+    ]
+    if not named:
+        raise InputError(
+            f"The baseline {quoted(wanted)} is none of the rows: {a_few(titles.values(), 12)}."
+        )
+    cells, samples = dict(pivot.cells), {}
+    for column in pivot.column_keys:
+        base = cells.get((named[0], column))
+        tests = {
+            (row, column): cell_test(base.rows, cell.rows, cell.measure)
+            for row in pivot.row_keys
+            if base and (cell := cells.get((row, column))) and cell is not base
+            if cell.task == base.task and not math.isnan(cell.mean)
+        }
+        adjusted = holm(np.array([test.p_value for test in tests.values()]))
+        for (place, test), p in zip(tests.items(), adjusted, strict=True):
+            samples |= {} if math.isnan(p) else {test.sample: None}
+            if p < ALPHA:
+                gain = parse_measure(cells[place].measure).sign * test.difference
+                cells[place] = replace(cells[place], outcome=BETTER if gain > 0 else WORSE)
+    method = f"two-sided {' or '.join(samples)}, Holm's correction in each column, at 5%"
+    notes = [] if samples else [f"Nothing could be tested against {titles[named[0]]}."]
+    layout = replace(pivot.layout, baseline=titles[named[0]])
+    return replace(
+        pivot, layout=layout, cells=cells, test=method if samples else "", notes=pivot.notes + notes
+    )

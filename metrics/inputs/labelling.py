@@ -1,0 +1,73 @@
+"""What each row of a scoreboard stands for: its direction in words, and its factors."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ..engine.rows import Row
+from .description import Inputs
+from .factors import DATASET, DIRECTION, SYSTEM, Factors, Value, factors_of
+from .paths import located, relative
+
+_RELEVANCE = ("qrels", "truth", "query_labels")
+
+
+def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> Factors:
+    """From the paths of the systems' files; or else from their names."""
+    tasks: dict[str, object] = {row.system: row.result.digest for row in reversed(rows)}
+    paths = {row.system: [row.system] for row in rows}
+    systems = {name: inputs.systems[name] for name in paths if inputs and name in inputs.systems}
+    leads = relative([system.paths[0] for system in systems.values()])
+    for (name, system), lead in zip(systems.items(), leads, strict=True):
+        paths[name] = [lead if len(set(leads)) > 1 else name, *system.paths, name]
+        # A folder that holds its own file of judgments is a dataset, even if another's is equal.
+        files = {located(part)[0] for role, part in system.parts if role in _RELEVANCE}
+        tasks[name] = tasks[name], frozenset(files - set(system.paths))
+    proposal = factors_of(paths, tasks)
+    if not pattern.strip():
+        return proposal
+    given = factors_of(paths, tasks, pattern)
+
+    def tells_datasets(factor: str) -> bool:
+        pairs = {
+            (own[factor], proposal.values.get(n, {}).get(DATASET))
+            for n, own in given.values.items()
+        }
+        return len(pairs) == len(dict(pairs))
+
+    if DATASET in proposal.names and not any(map(tells_datasets, given.names)):
+        for name in given.values.keys() & proposal.values.keys():
+            given.values[name].setdefault(DATASET, proposal.values[name][DATASET])
+    return given
+
+
+def labelled(
+    rows: Sequence[Row], factors: Factors, sides: Mapping[str, Sequence[str]], directed: bool
+) -> list[Row]:
+    """Rows of two datasets, or of opposite sides, may share their labels, yet not compare."""
+    opposite = len({tuple(pair) for pair in sides.values()}) > 1
+    found = []
+    for row in rows:
+        own, arrow, name = factors.values.get(row.system, {}), row.arrow, row.system
+        if name in sides:
+            arrow = " → ".join(sides[name][:: 1 if row.direction == "rows" else -1])
+        task = [arrow] if opposite and name in sides else []
+        if task:
+            name = name.removesuffix("→".join(sides[name])).strip() or "codes"
+        if DATASET in own:
+            name = _without(name, str(own[DATASET]))
+        values: dict[str, Value] = {SYSTEM: name}
+        if directed:
+            values[DIRECTION] = arrow if task else row.direction
+        task += [str(own[DATASET])] if DATASET in own else []
+        result = (
+            replace(row.result, digest=" ".join([row.result.digest, *task])) if task else row.result
+        )
+        found.append(replace(row, arrow=arrow, result=result, factors=values | own))
+    return found
+
+
+def _without(name: str, dataset: str) -> str:
+    for joint in "/_-.":
+        if (rest := name.removeprefix(dataset + joint).removesuffix(joint + dataset)) != name:
+            return rest
+    return name
