@@ -1,19 +1,34 @@
 """The dashboard's entry: ``streamlit run app.py``."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.state import site
+from metrics.serving import tied_to_its_starter
+from pages.state import handover, site
 from pages.state.upload_guard import UploadGuard
 
 
 def main() -> None:
     site.set_up()
     page = st.navigation([site.page(name) for name in site.PAGES], position="top")
+    holder = handover.receive()
+    at_root = not page.url_path
+    if holder and at_root != (holder == "start"):
+        site.send_to(holder)
     if target := site.sent_to():
         st.switch_page(target)
     page.run()
 
 
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    with tied_to_its_starter():
+        async with site.lifespan(app):
+            yield
+
+
 # As an App, so that a link to a page also works on a server that has only just started.
-app = st.App(main, middleware=[Middleware(UploadGuard)], lifespan=site.lifespan)
+app = st.App(main, middleware=[Middleware(UploadGuard)], lifespan=lifespan)

@@ -10,13 +10,19 @@ from metrics.notes import Note
 from .batch import Batch, Origin
 from .page_state import PageState
 
+BOARD = "board"  # which of the scoreboards that a program has shown
+
 _EXAMPLE, _FILE, _ADJUST = "example", "file", "adjust"
+
+
+def names_files() -> bool:
+    return _EXAMPLE in st.query_params or _FILE in st.query_params
 
 
 def follow_link(state: PageState) -> None:
     """Load what the address names, on the session's first visit to the page."""
     params = st.query_params
-    if not state.is_new or not (_EXAMPLE in params or _FILE in params):
+    if not state.is_new or not names_files():
         state.is_new = False
         return
     try:
@@ -51,5 +57,7 @@ def update_link(state: PageState) -> None:
         if adjusted:
             params[_ADJUST] = [json.dumps(adjusted, separators=(",", ":"))]
         params |= {name: [value] for name, value in state.choices.items() if name not in params}
+    elif state.items and (board := st.session_state.get(state.key(BOARD))):
+        params = {BOARD: [board]}  # so that reloading the page brings back the same one
     if params != {name: st.query_params.get_all(name) for name in st.query_params}:
         st.query_params.from_dict(params)

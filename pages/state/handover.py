@@ -1,0 +1,33 @@
+"""Begin a session with what ``rankscope open`` or ``Scoreboard.show`` gave this server."""
+
+import streamlit as st
+
+from metrics import InputError
+from metrics.serving import Handover
+
+from .batch import Batch, Origin
+from .link import BOARD, names_files
+from .page_state import PageState
+
+_DONE = "handover.done"
+
+
+def receive() -> str | None:
+    """On a session's first run, load it, and name the page that holds it."""
+    if _DONE in st.session_state or names_files():
+        st.session_state[_DONE] = True
+        return None
+    key = st.query_params.get(BOARD)
+    try:
+        handover = Handover.received(key)
+    except InputError as error:
+        handover, st.session_state["start.refusals"] = None, [error.note]
+    if handover:
+        workspace = handover.workspace
+        batch = Batch(Origin.UPLOAD, list(workspace.inputs), refusals=handover.problems)
+        batch.workspace = workspace
+        PageState.of(workspace.kind).add(batch)
+        if key:
+            st.session_state[f"{workspace.kind}.{BOARD}"] = key
+    st.session_state[_DONE] = True
+    return handover.workspace.kind if handover else "start" if key else None
