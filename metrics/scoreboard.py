@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from . import report
+from . import report, serving
 from .analysis import registry
 from .analysis.comparison import board_comparisons
 from .analysis.definition import Focus
@@ -233,6 +233,13 @@ class Scoreboard:
             self, report.usual_comparison(self, baseline), layout=self.usual_layout
         )
         return report.save(path, whole.as_html(), self.inputs)
+
+    def show(self, *, browser: bool = True) -> str:
+        """Open this board in the dashboard, and return its address. The program goes on.
+
+        The server listens on 127.0.0.1 only, serves later calls too, and ends when Python does.
+        """
+        return serving.show(self, browser)
 
     def __repr__(self) -> str:
         return report.Report(self, layout=self.usual_layout).as_text()

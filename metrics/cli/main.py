@@ -84,18 +84,7 @@ def _evaluate(kind: str | None, given: dict[str, Any]) -> Any:
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.option(
-    "--host",
-    metavar="ADDRESS",
-    help="Listen here, to share the dashboard.  [default: this machine only]",
-)
-@click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free one]")
-@click.option(
-    "--data",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True),
-    help="Let users open the files under this folder, without uploading them.",
-)
-@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@options.dashboard
 @click.version_option(__version__, prog_name="rankscope")
 @click.pass_context
 def main(
@@ -132,6 +121,20 @@ def evaluate(**given: Any) -> Any:
     --truth or --query gives a role outright.
     """
     return _evaluate(None, given)
+
+
+@main.command("open", cls=Guarded)
+@click.argument("files", nargs=-1, metavar="PATH...")
+@options.dashboard
+@options.cuts("10,100 with labels, else 1,5,10")
+@options.direction("both with pairs, else rows")
+@options.opening
+@options.matrices
+@options.vectors("hamming for codes, else cosine")
+@options.gallery
+def open_files(**given: Any) -> Any:
+    """Open the dashboard with any files, folder, zip or workspace loaded."""
+    return _run("opening", given, click.get_current_context().find_root().params)
 
 
 @main.command(cls=Evaluation)

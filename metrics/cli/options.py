@@ -50,6 +50,40 @@ def direction(usual: str | None = None) -> Decorator:
     return choice("--direction", DIRECTIONS, "Which side asks. With pairs, both adds rSum.", usual)
 
 
+_merging = switch("--merge-judgments", "Hold every log against the judgments of all.")
+_measures = click.option(
+    "-m",
+    "--measure",
+    multiple=True,
+    metavar="MEASURE",
+    help="A measure, in place of the usual ones. Repeatable.",
+)
+_beside = many("--beside", "KEY=VALUE", "Add rows with one convention changed, such as folds=5.")
+_baseline = one("--baseline", "NAME", "Compare the other systems with this one.")
+_attributes = many("--attributes", "FILE", "A table with a row for each query.")
+_answers = many(
+    "--answers", "FILE", "Answer scores and latencies by query_id and system, to analyse."
+)
+_max_rank = one("--max-rank", "R", "Where curves end.  [default: the whole ranking]")
+_percent = switch("--percent", "Show shares as percentages, except in JSON and CSV.")
+
+dashboard = _stacked(
+    click.option(
+        "--host",
+        metavar="ADDRESS",
+        help="Listen here, to share the dashboard.  [default: this machine only]",
+    ),
+    click.option(
+        "--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free one]"
+    ),
+    click.option(
+        "--data",
+        type=click.Path(exists=True, file_okay=False, resolve_path=True),
+        help="Let users open the files under this folder, without uploading them.",
+    ),
+    click.option("--no-browser", is_flag=True, help="Do not open a browser."),
+)
+
 matrices = _stacked(
     switch("--distances", "Lower values are better."),
     many("--reverse", "FILE", "The matrix for the other direction; one for each matrix."),
@@ -111,7 +145,7 @@ judgments = many("--judgments", "FILE", "Judgments to add to the qrels, such as 
 
 runs = _stacked(
     judgments,
-    switch("--merge-judgments", "Hold every log against the judgments of all."),
+    _merging,
     one("--fused", "FILE", "Write the runs' reciprocal-rank fusion."),
 )
 
@@ -153,18 +187,12 @@ pooling = _stacked(
 )
 
 evaluating = _stacked(
-    click.option(
-        "-m",
-        "--measure",
-        multiple=True,
-        metavar="MEASURE",
-        help="A measure, in place of the usual ones. Repeatable.",
-    ),
+    _measures,
     conventions,
-    many("--beside", "KEY=VALUE", "Add rows with one convention changed, such as folds=5."),
+    _beside,
     many("--expect", "MEASURE=VALUE", "Find the fewest changes that give a number from elsewhere."),
     switch("--explain", "Show the result under each preset and each single switch."),
-    one("--baseline", "NAME", "Compare the other systems with this one."),
+    _baseline,
     switch("--all-pairs", "Compare every system with every other."),
     choice("--test", list(TESTS), "The paired test."),
     choice("--correction", list(CORRECTIONS), "For testing several pairs."),
@@ -183,18 +211,34 @@ evaluating = _stacked(
     ),
     one("--show", "QUERY", "Show what one query returned."),
     one("--slice", "BY", "Break the means down by class, relevant, or a column of --attributes."),
-    many("--attributes", "FILE", "A table with a row for each query."),
-    many("--answers", "FILE", "Answer scores and latencies by query_id and system, to analyse."),
+    _attributes,
+    _answers,
     click.option(
         "--curve", multiple=True, type=click.Choice(list(CURVES)), help="Show a curve. Repeatable."
     ),
-    one("--max-rank", "R", "Where curves end.  [default: the whole ranking]"),
+    _max_rank,
     switch("--bands", "Give curves 95% intervals."),
     choice("--format", ["table", "json", "csv", "markdown", "latex"], "Of the standard output."),
-    switch("--percent", "Show shares as percentages, except in JSON and CSV."),
+    _percent,
     one("--report", "FILE", "Also write one HTML file that opens offline."),
     one("--excel", "FILE", "Also write the tables as a workbook."),
     one("--scheduler", "ADDRESS", "Evaluate on a Dask cluster whose workers see the same files."),
+    texts,
+    reading,
+)
+
+# Those of `evaluate` that a page can hold.
+opening = _stacked(
+    _measures,
+    conventions,
+    _beside,
+    _baseline,
+    _percent,
+    _max_rank,
+    judgments,
+    _merging,
+    _attributes,
+    _answers,
     texts,
     reading,
 )

@@ -12,7 +12,7 @@ from ..io.opening import only_part, parts_at
 from ..io.parts import LAYOUTS, Part
 from ..io.table import Table
 from .captions import Captions
-from .choices import BESIDE, presets_for, reading_of, settings_of, usual_ks
+from .choices import BESIDE, conventions_for, presets_for, reading_of, settings_of, usual_ks
 from .description import GUESSES, Input, Inputs, inputs_in
 from .distances import RANKED_BY
 from .extras import Extras
@@ -47,6 +47,7 @@ __all__ = [
     "Table",
     "Workspace",
     "column_roles",
+    "conventions_for",
     "guess_kind",
     "inputs_in",
     "is_pool",

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..conventions import spell
+from ..conventions import PRESETS, SWITCHES, spell
 from ..engine.evaluation import DEFAULT_KS
 from ..engine.sensitivity import applicable
 from ..measures.names import parse_ks
@@ -25,8 +25,25 @@ def usual_ks(source: Source) -> tuple[int, ...]:
     return (10, 100) if source.default_preset == "hashing" else DEFAULT_KS
 
 
-def presets_for(source: Source) -> list[str]:
-    return list(applicable(source))
+def _also_offered(choices: Mapping[str, str]) -> dict[str, str]:
+    """What a command or a program asked for, even if a page would not suggest it."""
+    return dict(one.partition("=")[::2] for one in choices.get("offered", "").split(","))
+
+
+def presets_for(source: Source, choices: Mapping[str, str]) -> list[str]:
+    asked = _also_offered(choices).get("preset")
+    return [name for name in PRESETS if name == asked or name in applicable(source)]
+
+
+def conventions_for(source: Source, choices: Mapping[str, str]) -> dict[str, list[str]]:
+    """The values to choose from, for each convention that has a control."""
+    offered = {
+        k: [*map(spell, values)] for k, values in source.choices().items() if k not in BESIDE
+    }
+    for key, value in _also_offered(choices).items():
+        if key in SWITCHES:
+            offered[key] = list(dict.fromkeys([*offered.get(key, []), value]))
+    return offered
 
 
 def reading_of(choices: Mapping[str, str], kind: str) -> dict[str, Any]:
@@ -45,26 +62,30 @@ def reading_of(choices: Mapping[str, str], kind: str) -> dict[str, Any]:
 def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
     """A bad K raises, since it is typed. ``source`` stands for all the systems."""
     preset = choices.get("preset")
-    if preset not in applicable(source):
+    if preset not in presets_for(source, choices):
         preset = source.default_preset
     direction = None
     if "direction" in source.variations():
         usual = "both" if source.default_preset == "image-text" else "rows"
         direction = choices["direction"] if choices.get("direction") in DIRECTIONS else usual
-    offered = {key: [*map(spell, values)] for key, values in source.choices().items()}
+    offered = conventions_for(source, choices)
     base = source.resolve_conventions(preset, {})[1].spelled()
-    chosen = {key: choices.get(f"{preset}.{key}", "") for key in offered if key not in BESIDE}
+    chosen = {key: choices.get(f"{preset}.{key}", "") for key in offered}
     largest = choices.get("max_rank", "")
+    measures = tuple(_MEASURE.findall(choices.get("measures", "")))
+    only = choices.get("only_measures") == "1"
     return Settings(
         ks=tuple(parse_ks(choices["ks"])) if "ks" in choices else usual_ks(source),
-        more_measures=tuple(_MEASURE.findall(choices.get("measures", ""))),
+        measures=measures if only else (),
+        more_measures=() if only else measures,
         preset=preset,
         changes=tuple((k, v) for k, v in chosen.items() if v in offered[k] and v != base[k]),
         direction=direction,
         beside=tuple(
             (key, value)
             for key, value in BESIDE.items()
-            if value in offered.get(key, []) and choices.get(f"beside.{key}") == "1"
+            if value in map(spell, source.choices().get(key, []))
+            and choices.get(f"beside.{key}") == "1"
         ),
         max_rank=min(max(int(largest), 1), _LARGEST_R)
         if largest.isdecimal() and len(largest) < 20

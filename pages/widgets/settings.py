@@ -6,7 +6,7 @@ The controls only store choices, and show what the library makes of them.
 import streamlit as st
 
 from metrics.conventions import PRESETS, SWITCHES, spell
-from metrics.inputs import BESIDE, RANKED_BY, presets_for, settings_of, usual_ks
+from metrics.inputs import BESIDE, RANKED_BY, conventions_for, presets_for, settings_of, usual_ks
 from metrics.measures import DEFINITIONS, usage
 from metrics.scoreboard import Source
 from metrics.settings import Settings
@@ -43,7 +43,7 @@ def choose_settings(state: PageState, source: Source) -> Settings:
         sides = {"rows": "Queries", "columns": "Gallery"} if state.kind == "features" else {}
         tip = "Which side asks, and so which is searched."
         choose.segments("direction", "Search from", _DIRECTIONS | sides, shown.direction, help=tip)
-    presets = presets_for(source)
+    presets = presets_for(source, choose)
     purposes = "\n".join(f"- `{name}`: {PRESETS[name].purpose}" for name in presets)
     tip = f"Whose conventions to follow.\n\n{purposes}"
     choose.select("preset", "Preset", presets, shown.preset, width=140, help=tip)
@@ -55,6 +55,8 @@ def choose_settings(state: PageState, source: Source) -> Settings:
         example = "mAP@100, Bpref, RBP(p=0.95)"
         choose.text("measures", "More measures", placeholder=example, help=f"`{names}`")
         with st.container(horizontal=True):
+            if shown.measures or shown.more_measures:
+                choose.toggle("only_measures", "Only these measures")
             choose.toggle("percent", "Show percentages")
             choose.toggle("intervals", "Show intervals", True)
         for key, value in BESIDE.items():
@@ -68,10 +70,9 @@ def choose_settings(state: PageState, source: Source) -> Settings:
 
 def _choose_conventions(choose: Choices, source: Source, preset: str) -> None:
     base = source.resolve_conventions(preset, {})[1].spelled()
-    choices = {key: values for key, values in source.choices().items() if key not in BESIDE}
     columns = st.columns(3)
-    for index, (key, values) in enumerate(choices.items()):
-        switch, options = SWITCHES[key], list(dict.fromkeys([*map(spell, values), base[key]]))
+    for index, (key, values) in enumerate(conventions_for(source, choose).items()):
+        switch, options = SWITCHES[key], list(dict.fromkeys([*values, base[key]]))
         meanings = "".join(
             f"\n- `{value}`: {text}" for value, text in switch.meanings.items() if value in options
         )
