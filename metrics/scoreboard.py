@@ -23,7 +23,7 @@ from .engine.evaluation import evaluate_job, job_for, labels_for
 from .engine.result import Result, signature_of
 from .engine.rows import Row, gathered_notes, unlike_notes
 from .errors import InputError
-from .formatting import one_of, quoted
+from .formatting import a_few, one_of, quoted
 from .inputs import Extras, Inputs, Location, open_inputs, settings_of, usual_ks
 from .inputs.factors import Factors
 from .inputs.labelling import found_factors, labelled
@@ -43,6 +43,20 @@ __all__ = ["Cache", "Progress", "Row", "Scoreboard", "Source", "load", "scoreboa
 T = TypeVar("T")
 _MOST_PLAIN = 3  # systems, whose factors need no leaderboard
 _AT_ONCE_ON_A_CLUSTER = 8
+_PUBLIC = (
+    "table",
+    "compare",
+    "pivot",
+    "plot",
+    "flat",
+    "report",
+    "show",
+    "systems",
+    "measures",
+    "notes",
+    "pattern",
+    "signature",
+)
 Ks = int | str | Iterable[int] | None
 
 
@@ -55,7 +69,8 @@ class Scoreboard:
     ``preset`` and single conventions such as ``gain="linear"`` are those of :func:`evaluate`.
 
     Its public part is :meth:`table`, :meth:`compare`, :meth:`pivot`, :meth:`plot`, :meth:`flat`,
-    :meth:`report`, :meth:`show`, ``systems``, ``measures``, ``notes`` and ``signature``.
+    :meth:`report`, :meth:`show`, ``systems``, ``measures``, ``notes``, ``pattern`` and
+    ``signature``. ``board["bm25"]`` is one system's :class:`Result`.
 
     >>> from rankscope import metrics
     >>> qrels = {"q1": ["a"], "q2": ["b"]}
@@ -240,6 +255,18 @@ class Scoreboard:
         The server listens on 127.0.0.1 only, serves later calls too, and ends when Python does.
         """
         return serving.show(self, browser)
+
+    def __getitem__(self, system: str | tuple[str, str]) -> Result:
+        """One system's :class:`Result`; with two directions, as ``board["clip", "columns"]``."""
+        name, direction = (system, self.directions[0]) if isinstance(system, str) else system
+        if name not in (results := self.results(direction)):
+            raise InputError(
+                f"There is no {quoted(system)}. The systems are {a_few(self.systems, 12)}."
+            )
+        return results[name]
+
+    def __dir__(self) -> list[str]:
+        return [*_PUBLIC]
 
     def __repr__(self) -> str:
         return report.Report(self, layout=self.usual_layout).as_text()

@@ -52,6 +52,11 @@ class Settings:
         preset: str | None,
         conventions: dict[str, object],
     ) -> "Settings":
+        for wrong, right in (("measure", "measures"), ("k", "ks"), ("variant", "variants")):
+            if wrong in conventions:
+                raise InputError(f"There is no argument {wrong}. Did you mean {right}?")
+        if measures is not None and not (measures := listed(measures)):
+            raise InputError("Ask for at least one measure, such as Recall@10.")
         if isinstance(ks, str):
             ks = parse_ks(ks)
         cuts = [] if ks is None else ks if isinstance(ks, Iterable) else [ks]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def losses(board: "Scoreboard", baseline: str, comparisons: pd.DataFrame) -> list[str]:
     """Each way in which a system is worse than the baseline, or cannot be shown not to be."""
     worse = comparisons[comparisons["outcome"] == WORSE]
-    broken = [f"{r.system} is worse than {r.baseline}: {r.verdict}" for r in worse.itertuples()]
+    broken = [f"{r.system} against {r.baseline}: {r.verdict}" for r in worse.itertuples()]
     results = board.results(board.directions[0])
     pairs = dict(zip(comparisons["system"], comparisons["baseline"], strict=True))
     for name, base in pairs.items():

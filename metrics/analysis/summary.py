@@ -37,8 +37,6 @@ def summary(board: "Scoreboard") -> pd.DataFrame:
 
 def with_factors(board: "Scoreboard", table: pd.DataFrame) -> pd.DataFrame:
     """A table with a row for each of the board's, with a column for each factor in front."""
-    factors = pd.DataFrame([row.factors for row in board.rows]).convert_dtypes(
-        convert_string=False, convert_floating=False
-    )
+    factors = pd.DataFrame([row.factors for row in board.rows], dtype=object).infer_objects()
     factors = factors.drop(columns=[name for name in board.measures if name in factors])
     return factors.join(table.drop(columns=[name for name in factors if name in table]))

@@ -74,7 +74,12 @@ def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
     largest = choices.get("max_rank", "")
     measures = tuple(_MEASURE.findall(choices.get("measures", "")))
     only = choices.get("only_measures") == "1"
+    sides = tuple(
+        filter(None, (choices.get(f"side.{side}", "").strip() for side in DIRECTIONS[:2]))
+    )
     return Settings(
+        pattern=choices.get("pattern", ""),
+        sides=sides if len(sides) == 2 else (),
         ks=tuple(parse_ks(choices["ks"])) if "ks" in choices else usual_ks(source),
         measures=measures if only else (),
         more_measures=() if only else measures,

@@ -111,7 +111,8 @@ def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:
             varying.append(at)
     unnamed = list(varying)
     for at in varying:
-        if form := _dataset_in([own[at] for own, _ in rows], [task for _, task in rows]):
+        texts_at, is_folder = [own[at] for own, _ in rows], "/" in shape[at:]
+        if form := _dataset_in(texts_at, [task for _, task in rows], is_folder):
             pieces[at] = form
             if form == f"{{{DATASET}}}":
                 unnamed.remove(at)
@@ -153,10 +154,12 @@ def _pieces(path: str) -> list[tuple[str, bool]]:
     return pieces[:-1]
 
 
-def _dataset_in(texts: Sequence[str], tasks: Sequence[object]) -> str | None:
+def _dataset_in(texts: Sequence[str], tasks: Sequence[object], is_folder: bool) -> str | None:
     """Where in these texts the dataset is named: what never varies within one task."""
 
     def tells_tasks(values: Sequence[str]) -> bool:
+        if not is_folder and len(set(values)) == len(values):
+            return False  # these are the systems themselves, which merely do not compare
         return 1 < len(set(values)) <= len(set(tasks)) == len(set(zip(values, tasks, strict=True)))
 
     if tells_tasks(texts):

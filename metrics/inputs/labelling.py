@@ -17,11 +17,12 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
     paths = {row.system: [row.system] for row in rows}
     systems = {name: inputs.systems[name] for name in paths if inputs and name in inputs.systems}
     leads = relative([system.paths[0] for system in systems.values()])
+    bundles = {path for system in systems.values() for path in system.paths}
     for (name, system), lead in zip(systems.items(), leads, strict=True):
         paths[name] = [lead if len(set(leads)) > 1 else name, *system.paths, name]
         # A folder that holds its own file of judgments is a dataset, even if another's is equal.
         files = {located(part)[0] for role, part in system.parts if role in _RELEVANCE}
-        tasks[name] = tasks[name], frozenset(files - set(system.paths))
+        tasks[name] = tasks[name], frozenset(files - bundles)
     proposal = factors_of(paths, tasks)
     if not pattern.strip():
         return proposal
