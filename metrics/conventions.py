@@ -28,6 +28,7 @@ class Conventions:
     cameras: str = "keep"
     folds: int = 1
     average: str = "queries"
+    neighbours: str = "all"
 
     def changed(self, changes: Mapping[str, object]) -> "Conventions":
         """These conventions with some switches set, each given as a value or as its text."""
@@ -41,11 +42,12 @@ class Conventions:
         return Conventions(
             ties="id" if self.ties == "id" else "index",
             unjudged=self.unjudged,
-            negative=self.negative if self.unjudged == "drop" else "judged",
+            negative=self.negative,
             precision=self.precision,
             identical=self.identical,
             cameras=self.cameras,
             folds=self.folds,
+            neighbours=self.neighbours,
         )
 
 
@@ -104,7 +106,7 @@ SWITCHES = {
         {"keep": "stay, as not relevant", "drop": "are removed before the cut"},
     ),
     "negative": Switch(
-        "A negative grade, for Bpref, Judged and unjudged=drop",
+        "A negative grade, or the gallery label -1, for Bpref, Judged and unjudged=drop",
         {"judged": "is judged not relevant", "unjudged": "is no judgment"},
     ),
     "precision": Switch(
@@ -124,6 +126,10 @@ SWITCHES = {
     "folds": Switch("Consecutive equal parts to evaluate apart and average (COCO 1K is 5)", {}),
     "average": Switch(
         "What counts equally in a mean", {"queries": "each query", "classes": "each class"}
+    ),
+    "neighbours": Switch(
+        "Which of the items that the ground truth lists are relevant",
+        {"all": "all of them", "first": "at a cut K, the first K, and any as near as the K-th"},
     ),
 }
 
@@ -154,7 +160,16 @@ PRESETS = {
         "re-identification; the default with camera ids",
         Conventions(recall="any", cameras="drop"),
     ),
+    "ann": Preset(
+        "nearest-neighbour search: the top K against the K exact neighbours",
+        Conventions(neighbours="first"),
+    ),
 }
+
+
+def is_for_neighbours(preset: str | None) -> bool:
+    """Such a preset has one direction, and Recall as its one usual measure."""
+    return preset is not None and PRESETS[preset_named(preset)].conventions.neighbours == "first"
 
 
 def spell(value: object) -> str:

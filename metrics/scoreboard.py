@@ -117,7 +117,7 @@ class Scoreboard:
         self.sources, self.systems, self.inputs = sources, list(sources), inputs
         self.settings = settings = replace(settings, ks=settings.ks or usual_ks(first))
         self.styles, self.cache = styles_of(self.systems), cache
-        usual = first.headline(list(settings.ks))
+        usual = first.usual_measures(list(settings.ks), settings.preset)
         if settings.direction == "both" and first.default_preset == "image-text":
             usual.append("rSum")
         self.measures = listed([*(settings.measures or usual), *settings.more_measures])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .conventions import spell
+from .conventions import is_for_neighbours, spell
 from .errors import InputError
 from .formatting import one_of, quoted
 from .measures.names import checked_k, listed, parse_ks
@@ -77,6 +77,8 @@ class Settings:
             said["changes"] = tuple(dict([*stored.changes, *self.changes]).items())
         else:
             said["changes"] = self.changes
+        if is_for_neighbours(self.preset):
+            said["direction"] = self.direction
         return replace(stored, **said)
 
 

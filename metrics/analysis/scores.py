@@ -44,11 +44,11 @@ def score_distribution(
         found, random = [], np.random.default_rng(tile.start)
         for rows, _, block in source.blocks(tile, settled):
             allowed = -(-_SAMPLE * len(block.scores) // scorer.shape[0])
-            relevant = np.flatnonzero(block.grades != 0)
+            relevant = np.flatnonzero(block.grades > 0)
             for is_relevant, number in ((True, len(relevant)), (False, block.scores.size)):
                 whole = number <= allowed
                 drawn = np.arange(number) if whole else random.integers(number, size=allowed)
-                cells = relevant[drawn] if is_relevant else drawn[block.grades.take(drawn) == 0]
+                cells = relevant[drawn] if is_relevant else drawn[block.grades.take(drawn) <= 0]
                 if block.removed is not None:
                     cells = cells[~block.removed.take(cells)]
                 row = cells // block.scores.shape[1]

@@ -28,7 +28,7 @@ def mended(source: Source) -> Iterator[tuple[Note, Source]]:
             yield _fits(f"with the distance {distance}", Remedy("distance", distance)), other
     if isinstance(source, RankedIds):
         advice = _fits("if the indices counted from 1", correction(files["ids"], "from_one"))
-        yield advice, source.varied(item=np.maximum(source.item - 1, 0))
+        yield advice, source.varied(item=(source.item - 1) % source.columns.size)
     if not isinstance(source, GallerySource):
         return
     rows, columns = source.rows, source.columns

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
+from ..formatting import counted
 from ..measures.curves import curve_named
 from ..measures.names import Measure, checked_k, listed, parse_measure
 from ..notes import Note
@@ -47,17 +48,19 @@ def evaluate(
     >>> round(metrics.evaluate(source, ["nDCG"], gain="linear").means["nDCG"], 4)
     0.7967
     """
-    labels = labels_for(source, measures)
+    labels = labels_for(source, measures, preset)
     job = job_for(source, labels, preset, conventions, curves, max_rank)
     return evaluate_job(source, replace(job, bands=bands, scheduler=scheduler), labels, progress)
 
 
-def labels_for(source: Source, measures: str | Iterable[str] | None) -> list[str]:
+def labels_for(
+    source: Source, measures: str | Iterable[str] | None, preset: str | None = None
+) -> list[str]:
     if not isinstance(source, Source):
         raise InputError(
             f"Give a Matrix, Run, Features or RankedIds to evaluate, not a {type(source).__name__}."
         )
-    return listed(source.headline(list(DEFAULT_KS)) if measures is None else measures)
+    return listed(source.usual_measures(list(DEFAULT_KS), preset) if measures is None else measures)
 
 
 def job_for(
@@ -116,7 +119,7 @@ def run_jobs(
     source, results = source.current(), []
     for job, tally in zip(jobs, tally_jobs(source, jobs, progress, cache), strict=True):
         result = summarise(source, job, tally)
-        notes = [*_cut_notes(source, job), *result.notes]
+        notes = [*_cut_notes(source, job), *_neighbour_notes(source, job), *result.notes]
         results.append(replace(result, notes=notes, digest=source.digest, cut=source.cut))
     return results
 
@@ -136,6 +139,18 @@ def _cut_notes(source: Source, job: Job) -> list[Note]:
         f"ranking of them all could give another {', '.join(labels)}."
     )
     return [Note.warning(text, topic=CUT)]
+
+
+def _neighbour_notes(source: Source, job: Job) -> list[Note]:
+    known = source.listed_neighbours
+    labels = [m.label for m in job.measures if m.is_cut and (m.k or 0) > known]
+    if job.conventions.neighbours != "first" or not labels:
+        return []
+    text = (
+        f"The ground truth lists only {counted(known, 'neighbour')} for a query, so that is all "
+        f"that is looked for in {', '.join(labels)}."
+    )
+    return [Note.warning(text)]
 
 
 def total(measure: Measure, directions: Iterable[Result]) -> float:

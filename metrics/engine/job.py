@@ -118,8 +118,9 @@ class Job:
         if self.ranks:
             columns[("rank",)] = first_rank(view, NO_CUT)[:, 0]
         for measure in self.measures:
-            own = view.changed(dict(measure.fixed))
-            tie_views = {c: v.changed(dict(measure.fixed)) for c, v in views.items() if tied}
+            fixed, cut = dict(measure.fixed), measure.k if measure.is_cut else None
+            own = view.changed(fixed).at_cut(cut)
+            tie_views = {c: v.changed(fixed).at_cut(cut) for c, v in views.items() if tied}
             kinds = self._columns(source, measure, own, tie_views)
             kinds["counted"] = counted(measure.definition.graded, own)
             columns |= {(kind, measure.label): values for kind, values in kinds.items()}

@@ -44,7 +44,7 @@ def explain(
     """
     import pandas as pd
 
-    labels = labels_for(source, measures)
+    labels = labels_for(source, measures, preset)
     job = job_for(source, labels, preset, conventions)
     job.check(source)
     rows = {CURRENT: job.conventions} | {f"preset={n}": c for n, c in applicable(source).items()}

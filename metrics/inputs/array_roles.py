@@ -3,9 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from ..io.neighbours import Neighbours, are_indices
 from ..io.parts import Part
 from ..io.table import Table, is_number
-from .clues import SIDES, Roles, clues_of, grid_of, is_sparse_bits, is_whole_numbers, length_of
+from .clues import (
+    SIDES,
+    Roles,
+    clues_of,
+    grid_of,
+    is_sparse_bits,
+    is_whole_numbers,
+    length_of,
+    own_name,
+    own_words,
+)
+from .paths import located
 
 Sizes = dict[str, set[int]]  # the numbers of items that each side is known to have
 
@@ -44,7 +56,15 @@ def matrix_roles(parts: Sequence[Part], roles: Roles) -> Roles:
 
 def is_backwards(part: Part) -> bool:
     """True for a matrix that is named as text to image."""
-    return _BACKWARDS.search(part.name.rsplit("/", 1)[-1]) is not None
+    return _BACKWARDS.search(own_name(part)) is not None
+
+
+def lists_indices(part: Part, beyond: int = _LARGEST_BYTE) -> bool:
+    """True for rows of distinct whole numbers, too large to be features or distances."""
+    grid = grid_of(part)
+    if grid is None or grid.shape[1] <= 3 or not is_whole_numbers(grid):
+        return False
+    return bool(grid[:200].max() > beyond) and are_indices(grid)
 
 
 def feature_roles(parts: Sequence[Part], roles: Roles) -> Roles:
@@ -89,6 +109,12 @@ def _side_of(part: Part, unplaced: list[Part], sizes: Sizes, taken: list[str]) -
 
 def _feature_kind(part: Part, everything: Sequence[Part]) -> str:
     clues, grid = clues_of(part), grid_of(part)
+    if isinstance(part.content, Neighbours) and part.content.are_results:
+        return "ranked"
+    if clues.kind in (None, "scores", "ids") and (role := _role_of_indices(part, everything)):
+        return role
+    if "learn" in own_words(part) and any("base" in own_words(other) for other in everything):
+        return "training"  # a benchmark's third set, which is not searched
     if (
         grid is not None
         and clues.kind in (None, "ids")
@@ -114,6 +140,18 @@ def _feature_kind(part: Part, everything: Sequence[Part]) -> str:
     )
 
 
+def _role_of_indices(part: Part, everything: Sequence[Part]) -> str | None:
+    """Lists of indices are what a search returned if there is ground truth as well."""
+    is_listed = isinstance(part.content, Neighbours)
+    others = [other for other in everything if other is not part]
+    if any(clues_of(other).kind == "truth" for other in others):
+        return "ranked" if is_listed or lists_indices(part, beyond=1) else None
+    if any(clues_of(other).kind == "labels" for other in others):
+        return "ranked" if is_listed else None
+    has_features = any(map(_has_decimals, others))
+    return "truth" if is_listed or (has_features and lists_indices(part)) else None
+
+
 def _has_decimals(part: Part) -> bool:
     """True for scores and features, even those with a fault that their message will explain."""
     if (grid := grid_of(part)) is not None:
@@ -135,7 +173,7 @@ def _with_companions(roles: Roles, kinds: dict[Part, str], sizes: Sizes) -> Role
     """Add the roles of labels, ids, cameras and ground truth."""
     lists = [part for part, kind in kinds.items() if kind == _LIST]
     lengths = sizes["query"] | sizes["gallery"]
-    fitting = [p for p in lists if not isinstance(p.content, Mapping) and length_of(p) in lengths]
+    fitting = [p for p in lists if _has_an_entry_each(p, lengths)]
     labelled = "labels" in kinds.values() or any(role.endswith("labels") for role in roles.values())
     one_set = bool(sizes["query"]) and not sizes["gallery"]
     for part in lists:
@@ -156,14 +194,26 @@ def _with_companions(roles: Roles, kinds: dict[Part, str], sizes: Sizes) -> Role
         elif kind == "truth":
             # One ground truth serves all systems, unless each bundle brings its own.
             others = [other for other, role in roles.items() if role == "truth"]
-            if all(other.member and part.member and other.file != part.file for other in others):
+            (path, member), places = located(part), map(located, others)
+            if all(member and inner and other != path for other, inner in places):
                 roles[part] = kind
     return roles
+
+
+def _has_an_entry_each(part: Part, lengths: set[int]) -> bool:
+    content = part.content
+    if isinstance(content, Table) and length_of(part) - 1 in lengths:
+        # Its header is in words of its own, above classes that repeat.
+        classes = content.texts(content.width - 1).to_pylist()[1:]
+        if len(set(classes)) < len(classes) and not any(map(is_number, classes[:50])):
+            return True
+    return not isinstance(content, Mapping) and length_of(part) in lengths
 
 
 def _companion_side(part: Part, alike: list[Part], sizes: Sizes, taken: list[str]) -> str:
     clues = clues_of(part)
     fitting = [side for side in SIDES if length_of(part) in sizes[side]]
+    fitting = fitting or [side for side in SIDES if _has_an_entry_each(part, sizes[side])]
     if len(fitting) == 1 and (clues.side is None or all(sizes.values())):
         return fitting[0]
     if clues.side or clues.modality:

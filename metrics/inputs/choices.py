@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..conventions import PRESETS, SWITCHES, spell
+from ..conventions import PRESETS, SWITCHES, is_for_neighbours, spell
 from ..engine.evaluation import DEFAULT_KS
 from ..engine.sensitivity import applicable
 from ..measures.names import parse_ks
@@ -22,6 +22,9 @@ _LARGEST_R = 10**15
 
 
 def usual_ks(source: Source) -> tuple[int, ...]:
+    if source.default_preset == "ann":
+        known = min(source.listed_neighbours, source.longest)
+        return tuple(dict.fromkeys(min(k, known) for k in (1, 10, 100)))
     return (10, 100) if source.default_preset == "hashing" else DEFAULT_KS
 
 
@@ -65,7 +68,7 @@ def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
     if preset not in presets_for(source, choices):
         preset = source.default_preset
     direction = None
-    if "direction" in source.variations():
+    if "direction" in source.variations() and not is_for_neighbours(preset):
         usual = "both" if source.default_preset == "image-text" else "rows"
         direction = choices["direction"] if choices.get("direction") in DIRECTIONS else usual
     offered = conventions_for(source, choices)

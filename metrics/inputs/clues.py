@@ -10,6 +10,7 @@ from ..io.grid import read_grid
 from ..io.labels import read_labels
 from ..io.parts import Part, once
 from ..ragged import Array
+from .paths import located
 
 Roles = dict[Part, str]
 
@@ -26,7 +27,7 @@ _WORDS = {
     "kind": {
         "cameras": "cam cams camid camids camera cameras",
         "labels": "l y label labels lab class classes pid pids target targets",
-        "truth": "truth gt groundtruth pairs qrel qrels neighbors neighbours positives gold "
+        "truth": "truth gt groundtruth pairs qrel qrels neighbors neighbours gnd positives gold "
         "relevant relevance judgments judgements",
         "ids": "id ids names filenames",
         "scores": "sim sims similarity similarities score scores dist distmat distances logits "
@@ -35,7 +36,8 @@ _WORDS = {
         "embeddings vectors bit bits",
     },
     "modality": {
-        "image": "i img imgs image images video videos",
+        "image": "i img imgs image images",
+        "video": "vid video videos",
         "text": "t txt text texts caption captions cap caps",
     },
 }
@@ -44,8 +46,8 @@ _MEANINGS = {
     for aspect, by_meaning in _WORDS.items()
 }
 _EXTENSIONS = re.compile(
-    r"(\.(np[yz]|mat|h5|hdf5|safetensors|[fi]vecs|parquet|[ct]sv|txt|xlsx|jsonl?|run|trec|res|gz|zip"
-    r"))+(?=$|[: ])",
+    r"(\.(np[yz]|mat|h5|hdf5|safetensors|[fib]vecs|parquet|[ct]sv|txt|xlsx|jsonl?|run|trec|res|gz|zip"
+    r"|(f|i|u8|i8)bin|pth?|pkl|pickle))+(?=$|[: ])",
     re.I,
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
@@ -74,10 +76,11 @@ def words_of(name: str) -> list[str]:
 
 @once
 def clues_of(part: Part) -> Clues:
-    *folders, file = map(words_of, re.split(r"[/\\]", stem(part.file)))
-    *groups, member = map(words_of, re.split(r"[/\\]", stem(part.member)))
+    path, inner = located(part)
+    *folders, file = map(words_of, stem(path).split("/"))
+    *groups, member = map(words_of, re.split(r"[/\\]", stem(inner)))
     # An array in a bundle goes by its own name; a slice of a stack goes by its file's.
-    telling = _telling(member if part.member and not part.member.isdecimal() else file)
+    telling = _telling(member if inner and not inner.isdecimal() else file)
     sides, kinds, modalities = (
         [meanings[word] for word in telling if word in meanings] for meanings in _MEANINGS.values()
     )
@@ -140,5 +143,9 @@ def is_sparse_bits(grid: Array) -> bool:
 
 
 def own_words(part: Part) -> set[str]:
-    """Those of its name, without its folders'."""
-    return set(words_of(part.name.rsplit("/", 1)[-1]))
+    return set(words_of(own_name(part)))
+
+
+def own_name(part: Part) -> str:
+    """Without its folders, or the zip that it came in."""
+    return ":".join(filter(None, located(part))).rsplit("/", 1)[-1]

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..errors import InputError
 from ..formatting import one_of, quoted
+from ..io.neighbours import Neighbours, are_indices
 from ..io.parts import Part
 from ..ranking.scoring import DISTANCES
 from ..sources.features import is_code
-from .clues import SIDES, grid_of, own_words, words_of
+from .clues import SIDES, grid_of, is_whole_numbers, own_words, words_of
 
 Parts = Mapping[str, Part]  # of one system, by role
 # For each kind of input that has a choice, what a system can be ranked by, with its title.
@@ -18,12 +19,16 @@ RANKED_BY = {
     "matrix": {"similarities": "Similarities", "distances": "Distances"},
 }
 _SAMPLE_ROWS = 200
+_SAMPLE_QUERIES = 20
+_FEWEST_STEPS = 12  # from one neighbour to the next; fewer could be in order by chance
 
 
 def usual_distance(parts: Parts) -> str:
-    """Hamming for codes, and for files that are named as such; otherwise cosine."""
+    """That of the exact neighbours; else Hamming for codes, by name or content; else cosine."""
     if "scores" in parts:
         return _only_distance(parts) or "similarities"
+    if of_truth := _distance_of_neighbours(parts):
+        return of_truth
 
     def is_hash(part: Part) -> bool:
         numbers = grid_of(part)
@@ -39,7 +44,36 @@ def _only_distance(parts: Parts) -> str | None:
     if "scores" in parts:
         named = {"dist", "dists", "distmat", "distance", "distances"} & own_words(parts["scores"])
         return "distances" if named else None
-    return "hamming" if all(_is_packed(parts[side]) for side in SIDES if side in parts) else None
+    packed = all(_is_packed(parts[side]) for side in SIDES if side in parts)
+    return "hamming" if packed and not _distance_of_neighbours(parts) else None
+
+
+def _distance_of_neighbours(parts: Parts) -> str | None:
+    """The one that their file names; or else the first by which its lists are in order."""
+    if not {"truth", *SIDES} <= parts.keys():
+        return None
+    truth = parts["truth"].content
+    if isinstance(truth, Neighbours) and truth.distance in DISTANCES:
+        return truth.distance
+    query, gallery, listed = (grid_of(parts[role]) for role in (*SIDES, "truth"))
+    if query is None or gallery is None or listed is None or not is_whole_numbers(listed):
+        return None
+    fits = len(listed) == len(query) and query.shape[1] == gallery.shape[1]
+    listed = listed[:_SAMPLE_QUERIES, :_SAMPLE_ROWS].astype(np.int64)
+    if not (fits and listed.min() >= 0 and listed.max() < len(gallery) and are_indices(listed)):
+        return None
+    if listed.size - len(listed) < _FEWEST_STEPS or is_code(gallery[:_SAMPLE_ROWS]):
+        return None
+    own, near = query[: len(listed), None].astype(np.float64), gallery[listed].astype(np.float64)
+    with np.errstate(all="ignore"):
+        products = (own * near).sum(axis=2)
+        farness = {
+            "euclidean": np.square(own - near).sum(axis=2),
+            "cosine": -products / np.linalg.norm(near, axis=2),
+            "dot": -products,
+        }
+        in_order = (name for name, far in farness.items() if (np.diff(far) >= 0).mean() > 0.99)
+        return next(in_order, None)
 
 
 def _is_packed(part: Part) -> bool:

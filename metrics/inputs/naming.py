@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from ..io.parts import Part
 from .clues import clues_of, stem
+from .paths import located
 
 Core = dict[str, Part]  # the parts that are a system's own, by role; the leading one first
 
@@ -44,10 +45,11 @@ def _base(path: str) -> str:
 
 def _pair_name(query: Part, gallery: Part, one_bundle: bool) -> str:
     """What the names of a query and a gallery part say beyond their sides, such as "64 bits"."""
+    places = located(query), located(gallery)
     if query.file == gallery.file and not one_bundle:
-        name = _base(query.file)
+        name = _base(places[0][0] if places[0][0] == places[1][0] else query.file)
     else:
-        mine, theirs = (re.split(r"[\s_]+", _base(p.member or p.file)) for p in (query, gallery))
+        mine, theirs = (re.split(r"[\s_]+", _base(inner or path)) for path, inner in places)
         name = " ".join(word for word in mine if word in theirs)
     one, other = clues_of(query), clues_of(gallery)
     if one.side and other.side and one.modality and other.modality:

@@ -3,21 +3,19 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
-import numpy as np
-
-from ..io.entry_columns import has_header, is_trec
 from ..io.files import is_data
 from ..io.parts import Part
-from ..io.table import Table
-from .array_roles import feature_roles, is_backwards, matrix_roles
-from .clues import SIDES, Roles, clues_of, grid_of, is_sparse_bits
+from .array_roles import feature_roles, matrix_roles
+from .clues import SIDES, Roles
 from .extra_roles import is_texts, table_role, texts_role
+from .kinds import guess_kind
 from .run_roles import run_roles
+
+__all__ = ["EXTRAS", "ROLES", "UNUSED", "guess_kind", "guess_roles"]
 
 UNUSED = "unused"
 
 _NOUNS = {"labels": "labels", "ids": "ids", "cameras": "camera ids"}
-_WIDEST_RUN = 12
 
 
 def _extras(*names: str) -> dict[str, str]:
@@ -79,38 +77,3 @@ def guess_roles(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) ->
     texts = [part for part in texts if is_data(PurePosixPath(PurePosixPath(part.file).name))]
     roles |= {part: texts_role(kind, part, roles) for part in texts} | tables | dict(chosen)
     return {part: roles.get(part, UNUSED) for part in parts}
-
-
-def guess_kind(parts: Sequence[Part]) -> str:
-    """The page that some files belong on."""
-    parts = [part for part in parts if not (is_texts(part) or table_role("", part))]
-    arrays = {p: grid for p in parts if not _could_be_run(p) and (grid := grid_of(p)) is not None}
-    if not arrays:
-        return "runs"
-    kinds = {clues_of(part).kind for part in arrays}
-    if any(map(is_backwards, arrays)):
-        return "matrix"
-    if kinds & {"scores", "vectors"}:
-        return "matrix" if "scores" in kinds else "features"
-    main = [
-        p for p, grid in arrays.items() if clues_of(p).kind is None and not is_sparse_bits(grid)
-    ]
-    sided = any(clues_of(p).side or clues_of(p).modality or p.member.isdecimal() for p in main)
-    labelled = any(clues_of(part).kind == "labels" for part in parts)
-    return "features" if sided or labelled or len({len(arrays[p]) for p in main}) > 1 else "matrix"
-
-
-def _could_be_run(part: Part) -> bool:
-    content = part.content
-    if not isinstance(content, Table):
-        return isinstance(content, Mapping) and clues_of(part).kind != "vectors"
-    if not 2 <= content.width <= _WIDEST_RUN:
-        return False
-    # Its first column holds query ids, where an array's holds decimals.
-    grid = grid_of(part)
-    has_ids = (
-        grid is None
-        or grid.shape[1] < content.width
-        or bool(np.all(grid[:, 0] == np.rint(grid[:, 0])))
-    )
-    return has_ids and (content.width == 3 or is_trec(content) or has_header(part, content))

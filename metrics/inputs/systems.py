@@ -15,10 +15,11 @@ from ..sources.features import Features
 from ..sources.matrix import Matrix
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
-from .clues import SIDES, clues_of, grid_of, length_of
+from .clues import clues_of, grid_of, length_of
 from .naming import Core, system_names
 from .paths import located, relative
 from .roles import EXTRAS, ROLES, UNUSED
+from .sides import sides_of
 
 # Each part in one of these roles is a system, perhaps with a partner. Other parts are shared.
 _PARTNERS = {"scores": "reverse", "run": "", "query": "gallery", "ranked": ""}
@@ -64,9 +65,7 @@ class System:
     @property
     def sides(self) -> tuple[str, str] | None:
         """What its queries and its gallery are, such as image and text, if the names say."""
-        parts = self.by_role
-        one, other = (clues_of(parts[side]).modality if side in parts else None for side in SIDES)
-        return (one, other) if one and other else None
+        return sides_of(self.by_role)
 
     @property
     def ranked_by(self) -> str | None:

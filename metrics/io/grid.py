@@ -37,9 +37,13 @@ class Grid:
 @once
 def read_grid(part: Part) -> Grid:
     """Two-dimensional numbers with no NaN, after the part's corrections."""
+    return _read(part, of_features=False)
+
+
+def _read(part: Part, of_features: bool) -> Grid:
     content = part.content
     if isinstance(content, Table):
-        grid = _from_table(part, content)
+        grid = _from_table(part, content, of_features)
     elif isinstance(content, Mapping):
         grid = _from_mapping(part.name, content)
     else:
@@ -62,6 +66,8 @@ def read_grid(part: Part) -> Grid:
 @once
 def read_features(part: Part) -> Grid:
     grid = read_grid(part)
+    if isinstance(part.content, Table) and _label_columns(_top_row(part.content)):
+        grid = _read(part, of_features=True)
     for extreme in (np.min, np.max):
         _refuse(part.name, grid.values, "infinite, or too large to square", extreme, _is_huge)
     return grid
@@ -155,13 +161,23 @@ def _from_mapping(name: str, content: Mapping[Any, Any]) -> Grid:
     return Grid(values, ids, text_array(name, [id_of(column) for column in columns]))
 
 
-def _from_table(part: Part, table: Table) -> Grid:
+def _top_row(table: Table) -> list[str]:
+    return table.names or table.head(1)[0]
+
+
+def _label_columns(names: list[str]) -> list[int]:
+    return [
+        at for at, name in enumerate(names) if len(name) > 1 and column_for("label", [name]) == 0
+    ]
+
+
+def _from_table(part: Part, table: Table, of_features: bool) -> Grid:
     table, has_ids, notes = _split_margins(part, table)
-    grid = table_grid(part.name, table, has_ids)
+    grid = table_grid(part.name, table, has_ids, of_features)
     return replace(grid, notes=notes + grid.notes)
 
 
-def table_grid(name: str, table: Table, has_ids: bool) -> Grid:
+def table_grid(name: str, table: Table, has_ids: bool, of_features: bool = False) -> Grid:
     """The numbers of a table whose header, if it has one, is already taken off."""
     table.require_even(name)
     notes: tuple[str, ...] = ()
@@ -172,8 +188,11 @@ def table_grid(name: str, table: Table, has_ids: bool) -> Grid:
         if id_column is None:
             id_column = next((i for i in texts if names[i] and names_ids(names[i])), None)
         # A label among the features would be scored as one of them.
-        labels = [i for i in columns if len(names[i]) > 1 and column_for("label", [names[i]]) == 0]
-        aside = {*texts, *labels}
+        labels = {*_label_columns(names)} & {*columns}
+        if labels and not of_features:  # in a matrix, "camera" may be an item like any other
+            usual = max((_sort_of(head, i) for i in {*columns} - {*labels, *texts}), default=0)
+            labels = {i for i in labels if usual != _sort_of(head, i) < 2 and usual != 1}
+        aside = {*texts, *labels, *range(has_ids, table.index_columns * has_ids)}
         if len(aside) < len(columns):
             columns = [i for i in columns if i not in aside]
             if left_out := [quoted(names[i]) for i in sorted(aside) if i != id_column]:
@@ -183,6 +202,14 @@ def table_grid(name: str, table: Table, has_ids: bool) -> Grid:
     values = np.ascontiguousarray(table.numbers(name, columns))
     row_ids = None if id_column is None else table.id_array(name, id_column)
     return Grid(values, row_ids, text_array(name, names)[columns] if names else None, notes=notes)
+
+
+def _sort_of(rows: list[list[str]], column: int) -> int:
+    """0 for bits, 1 for other whole numbers and 2 for the rest."""
+    cells = [row[column].lower() for row in rows]
+    if set(cells) <= {"0", "1", "-1", "true", "false"}:
+        return 0
+    return 1 if all(cell.removeprefix("-").isdecimal() for cell in cells) else 2
 
 
 def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...]]:
@@ -210,7 +237,8 @@ def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ..
     has_ids = part.read_options.id_column
     if has_ids is None:
         first = [row[0] for row in rows]
-        has_ids = _mostly_text(first) or (table.names is not None and names_ids(table.names[0]))
+        named = table.index_columns > 0 or (table.names is not None and names_ids(table.names[0]))
+        has_ids = named or _mostly_text(first)
         if not has_ids and _is_counter(first, [cell for row in rows for cell in row[1:]], table):
             has_ids = True
             notes.append(

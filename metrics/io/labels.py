@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..formatting import counted, quoted, shape_of
+from ..formatting import a_few, counted, quoted, shape_of
 from ..notes import Note, Remedy
 from ..ragged import Array
 from . import limits
 from .arrays import as_array, check_padded, text_array
 from .axes import ask_if_transposed, order_matching
 from .grid import Grid, names_ids, numbers_in, read_grid
-from .headers import chosen_column, column_for
+from .headers import chosen_column, column_for, has_header
 from .parts import Part, once
 from .table import Table, id_of, is_number
 
@@ -143,7 +143,7 @@ def _from_rows(name: str, rows: list[Any]) -> Labels:
 def _from_table(part: Part, table: Table) -> Labels:
     chosen = dict(part.read_options.columns).get("label")
     head = table.head(50)
-    if table.names is None and _has_header(part, head, chosen):
+    if table.names is None and _has_header(part, table, head):
         table, head = table.with_header(part.name), head[1:]
 
     if chosen is not None:
@@ -179,29 +179,38 @@ def _bit(cell: str) -> str:
     return {"true": "1", "false": "0"}.get(cell.lower(), cell.replace(",", ".").replace("−", "-"))
 
 
-def _has_header(part: Part, head: list[list[str]], chosen: str | None) -> bool:
-    if part.read_options.header is not None:
-        return part.read_options.header
-    top = head[0]
-    if len(head) == 1:
-        return False
-    if chosen in top or (len(top) > 1 and not top[0]):
+def _has_header(part: Part, table: Table, head: list[list[str]]) -> bool:
+    top, *rest = head
+    if part.read_options.header is None and (not rest or (len(top) > 1 and not top[0])):
+        return bool(rest)  # pandas leaves the corner blank, even above columns named 0 and 1
+
+    def is_data(cell: str) -> bool:
+        return is_number(cell) or any(cell == row[-1] for row in rest)
+
+    return has_header(part, table, ("label", "id"), is_data, ids=table.width - 1)
+
+
+def _starts_with_header(table: Table, labels: Labels, ids: Array | None) -> bool:
+    """For labels that are one too many, under a header whose words say nothing."""
+    top = table.head(1)[0]
+    if top == ["0"]:  # as pandas heads a bare column
         return True
-    named = any(column_for(role, top) is not None for role in ("label", "id"))
-    repeated = any(row[-1] == top[-1] for row in head[1:])
-    above_numbers = not is_number(top[-1]) and all(is_number(row[-1]) for row in head[1:])
-    return bool(top[-1]) and (above_numbers or (named and not repeated))
+    if ids is not None and labels.ids is not None:
+        return set(labels.ids[1:]) == set(ids)
+    _, kind, times = np.unique(labels.label, return_inverse=True, return_counts=True)
+    alone = labels.item[times[kind] == 1]
+    return not is_number(top[-1]) and alone.tolist() == [0]
 
 
 def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
     """The labels of the ``size`` items of ``owner``, in the order of its ids if both have ids."""
     labels = read_labels(part)
     table = part.content if isinstance(part.content, Table) else None
-    # pandas heads a bare column with 0, which only the count can tell from a class.
-    bare = table is not None and part.read_options.header is None and table.head(1) == [["0"]]
-    if bare and labels.size == size + 1:
+    one_more = labels.size == size + 1 and part.read_options.header is None
+    if one_more and table and table.names is None and _starts_with_header(table, labels, ids):
         labels = read_labels(part.with_options(header=True))
-        note = f"{part.name}: the first line (0) was taken as a header, as only that fits."
+        top = a_few(table.head(1)[0], 3)
+        note = f"{part.name}: the first line ({top}) was taken as a header, as only that fits."
         labels = replace(labels, notes=(*labels.notes, note))
     if labels.size == 1 and labels.width == size:  # a row vector of the classes 0 and 1
         labels = replace(
@@ -232,8 +241,7 @@ def read_ids(part: Part) -> Array:
     content = part.content
     if isinstance(content, Table):
         top = content.head(1)[0]
-        header = part.read_options.header
-        if header or (header is None and column_for("id", top[:1]) is not None):
+        if has_header(part, content, ("id",), ids=content.width):
             content = content.with_header(part.name)
         limits.check_items(part.name, len(content))
         values = top if len(content) == 1 else content.ids(part.name, 0).to_pylist()

@@ -1,6 +1,6 @@
 """Ground truth: which columns belong to each row, as checked pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,10 +27,16 @@ class Pairs:
     notes: tuple[str, ...] = ()
     outside_rows: tuple[str, ...] = ()
     outside_columns: tuple[str, ...] = ()
+    rank: Array | None = None  # of each among its row's, where the file lists them in order
+    junk: "Pairs | None" = None  # the cells with a negative grade
+    names_junk: bool = False  # the file itself calls them junk
 
     def transposed(self) -> "Pairs":
         outside = self.outside_columns, self.outside_rows
-        return Pairs(self.column, self.row, self.grade, self.notes, *outside)
+        turned = Pairs(self.column, self.row, self.grade, self.notes, *outside)
+        return replace(
+            turned, junk=self.junk and self.junk.transposed(), names_junk=self.names_junk
+        )
 
 
 def assumed_truth(rows: Axis, columns: Axis) -> Pairs:
@@ -73,6 +79,7 @@ def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
     if not np.isfinite(grade).all():
         raise InputError(f"{part.name} holds a grade that is NaN or infinite.")
     kept = _without_repeats(part.name, row.index, column.index, grade)
+    junk = kept[(grade[kept] < 0) & (row.index[kept] >= 0) & (column.index[kept] >= 0)]
     kept = kept[grade[kept] > 0]
     grade = grade[kept]
     fits_a_byte = (grade == np.minimum(np.rint(grade), 255)).all()
@@ -83,6 +90,9 @@ def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
         tuple(dict.fromkeys(part.notes + written.notes)),
         row.outside,
         column.outside,
+        None if written.ranks is None else written.ranks[kept],
+        Pairs(row.index[junk], column.index[junk], np.ones(len(junk), bool)) if len(junk) else None,
+        written.names_junk,
     )
 
 
@@ -91,7 +101,7 @@ def items_named(part: Part, rows: Axis) -> int:
     if width := matrix_width(part, rows):
         return width
     pairs = read_truth(part, rows, Axis(_ENDLESS, None, "the gallery", "item"))
-    return int(pairs.column.max(initial=-1)) + 1
+    return max(int(some.column.max(initial=-1)) for some in (pairs, pairs.junk) if some) + 1
 
 
 def _one_entry_a_row(part: Part, lengths: Array, rows: Axis, columns: Axis) -> Places:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from .. import ragged
 from ..errors import InputError
-from ..formatting import counted, shape_of
+from ..formatting import a_few, counted, quoted, shape_of
 from ..notes import Note, Remedy
 from ..ragged import Array
 from . import limits
@@ -16,11 +17,15 @@ from .arrays import as_array
 from .axes import Axis, order_matching
 from .grid import Grid, numbers_in, read_grid, table_grid
 from .headers import chosen_column, column_for
+from .neighbours import Neighbours, are_indices, neighbours_in, ranks_of
 from .objects import correction, file_of
 from .parts import Part
 from .table import Table, id_of, is_number, joined, texts_of
 
 _PADDING = -1  # as FAISS fills a short list
+_HIGHEST_USUAL_GRADE = 5
+# The lists of a query in the Oxford and Paris benchmarks and their revisited form. bbx is a crop.
+_LIST_GRADES = {"good": 1, "ok": 1, "easy": 1, "hard": 1, "junk": -1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +38,21 @@ class Written:
     grades: Array | None = None
     notes: tuple[str, ...] = ()
     resolved: bool = False  # they are places on the axes already
+    ranks: Array | None = None  # from 1, where each row's items are listed in an order
+    names_junk: bool = False
 
 
 def written_truth(part: Part, rows: Axis, columns: Axis) -> Written:
     content = part.content
     if isinstance(content, Table):
         return _from_table(part, content, rows, columns)
+    if isinstance(content, Neighbours) and part.read_options.layout in (None, "lists"):
+        return _from_neighbours(part.name, content.values, content.distances)
     if isinstance(content, Grid):
         return _from_array(part, read_grid(part).values, rows, columns)
     if isinstance(content, Mapping):
+        if found := neighbours_in(content):
+            return _from_neighbours(part.name, *(numbers_in(part.name, one) for one in found))
         written = _from_lists(part.name, list(content.values()))
         owner = np.repeat(np.arange(len(content)), written.lengths)
         return replace(written, rows=texts_of(list(content)).take(owner))
@@ -62,6 +73,8 @@ def written_truth(part: Part, rows: Axis, columns: Axis) -> Written:
 
 def matrix_width(part: Part, rows: Axis) -> int | None:
     """For a gallery of unknown size: the columns of ground truth that must be a matrix."""
+    if isinstance(part.content, Neighbours):
+        return None
     try:
         values = read_grid(part).values
     except InputError:
@@ -77,7 +90,8 @@ def _from_lists(name: str, entries: list[Any]) -> Written:
     items: list[Any] = []
     grades: list[Any] = []
     lengths = []
-    for entry in entries:
+    names_junk = any(map(_has_named_lists, entries))
+    for entry in (_graded(name, one) if _has_named_lists(one) else one for one in entries):
         several = isinstance(entry, list | tuple | Set | Mapping | np.ndarray | range)
         found = list(entry) if several else [] if entry is None else [entry]
         items += found
@@ -86,7 +100,36 @@ def _from_lists(name: str, entries: list[Any]) -> Written:
     graded = numbers_in(name, grades).astype(np.float64) if grades else np.zeros(0)
     if graded.ndim > 1:
         raise InputError(f"{name} holds lists where grades belong.")
-    return Written(texts_of(items), lengths=np.array(lengths, dtype=np.int64), grades=graded)
+    sizes = np.array(lengths, dtype=np.int64)
+    ranks = None if any(isinstance(entry, Set | Mapping) for entry in entries) else _ranks(sizes)
+    return Written(texts_of(items), None, sizes, graded, ranks=ranks, names_junk=names_junk)
+
+
+def _ranks(lengths: Array) -> Array:
+    return ragged.places(ragged.offsets_of(lengths)) + 1
+
+
+def _has_named_lists(entry: Any) -> bool:
+    return isinstance(entry, Mapping) and isinstance(entry.get("junk"), list | tuple | np.ndarray)
+
+
+def _graded(name: str, lists: Mapping[str, Any]) -> dict[Any, int]:
+    if unknown := [key for key in lists if key not in (*_LIST_GRADES, "bbx")]:
+        raise InputError(
+            f"{name} has a list named {quoted(unknown[0])} as well as junk. Name the lists of "
+            "relevant items good, ok, easy or hard."
+        )
+    return {item: grade for key, grade in _LIST_GRADES.items() for item in lists.get(key, ())}
+
+
+def _from_neighbours(name: str, values: Array, distances: Array | None = None) -> Written:
+    """A row of items for each query, as long as the longest."""
+    if values.ndim != 2 or (distances is not None and distances.shape != values.shape):
+        raise InputError(f"{name} needs a row of neighbours for each query, and as many distances.")
+    listed = np.ones(values.shape, dtype=bool)
+    listed[:, 1:] = values[:, 1:].astype(np.float64) != _PADDING
+    ranks = ranks_of(values.shape, distances)[listed]
+    return Written(values[listed], lengths=listed.sum(axis=1), ranks=ranks)
 
 
 def _from_array(part: Part, values: Array, rows: Axis, columns: Axis) -> Written:
@@ -94,7 +137,7 @@ def _from_array(part: Part, values: Array, rows: Axis, columns: Axis) -> Written
     if values.ndim > 2:
         raise InputError(f"{name} is {shape_of(values.shape)}, which no ground truth is.")
     if values.ndim == 1 or values.shape == (1, rows.size) != (rows.size, columns.size):
-        return Written(values.ravel(), lengths=np.ones(values.size, dtype=np.int64))
+        return _from_neighbours(name, values.reshape(-1, 1))
 
     layout, notes = (
         (part.read_options.layout, ())
@@ -104,9 +147,7 @@ def _from_array(part: Part, values: Array, rows: Axis, columns: Axis) -> Written
     if layout == "matrix":
         return _from_matrix(part, values, rows, columns)
     if layout == "lists":
-        listed = np.ones(values.shape, dtype=bool)
-        listed[:, 1:] = values[:, 1:].astype(np.float64) != _PADDING
-        return Written(values[listed], lengths=listed.sum(axis=1), notes=notes)
+        return replace(_from_neighbours(name, values), notes=notes)
     if values.shape[1] not in (2, 3):
         raise InputError(f"{name} has {counted(values.shape[1], 'column')}; pairs have 2 or 3.")
     grades = values[:, 2].astype(np.float64) if values.shape[1] == 3 else None
@@ -134,7 +175,10 @@ def _layout(part: Part, values: Array, rows: Axis, columns: Axis) -> tuple[str, 
     lists = f"{part.name} was read as {width} items for each query"
     pairs = f"(query, item{', grade' if width == 3 else ''}) pairs"
     if part.form:
-        layout, other = ("pairs", "lists") if names_rows or counts_rows else ("lists", "pairs")
+        # JSON's lists mean what the same lists mean in a program.
+        are_ids = names_rows and not counts_rows and not columns.has_id(id_of(first[0]))
+        paired = are_ids if isinstance(part.content, list) else names_rows or counts_rows
+        layout, other = ("pairs", "lists") if paired else ("lists", "pairs")
         reading = f"{part.name} was read as {pairs}" if layout == "pairs" else lists
         return layout, (
             Note(f"{reading}. If that is wrong, ", Remedy("layout", other, part.name), "."),
@@ -158,9 +202,28 @@ def _from_matrix(part: Part, values: Array, rows: Axis, columns: Axis) -> Writte
             f"{shape_of(shape)}.",
             *hint,
         )
+    if part.form and not part.read_options.layout:
+        _refuse_indices(part.name, values, columns)
     limits.check_items(part.name, int(np.count_nonzero(values)), 64)
     row, column = np.nonzero(values)
     return Written(column, row, grades=values[row, column].astype(np.float64), resolved=True)
+
+
+def _refuse_indices(name: str, values: Array, columns: Axis) -> None:
+    """Lists of neighbours have the shape of a matrix of grades if the gallery is as long."""
+    if values.shape[1] <= 3 or values.max() <= _HIGHEST_USUAL_GRADE or not are_indices(values):
+        return
+    cure: list[str | Remedy] = ["If they are, ", Remedy("layout", "lists", name), "."]
+    if values.max() > columns.size:
+        cure = [f"But {columns.owner} has only {columns.size:,} items. Is the gallery missing?"]
+    raise InputError(
+        f"{name} seems to hold indices ({a_few((f'{n:.0f}' for n in values[0, :4]), 3)}), as no "
+        "row repeats a number. ",
+        *cure,
+        " If they are grades, ",
+        Remedy("layout", "matrix", name),
+        ".",
+    )
 
 
 def _from_table(part: Part, table: Table, rows: Axis, columns: Axis) -> Written:
@@ -227,8 +290,9 @@ def _from_cells(part: Part, table: Table, has_ids: bool, rows: Axis, columns: Ax
     row, column = np.nonzero(filled)
     items = joined(cells).take(column * len(table) + row)
     if keyed and (rows.has_id(head[0][0]) or is_number(head[0][0])):
-        return Written(items, table.texts(0).take(row))
-    return Written(items, lengths=filled.sum(axis=1))
+        ranks = column + 1 if len(cells) > 1 else None  # one item a line is a list of pairs
+        return Written(items, table.texts(0).take(row), ranks=ranks)
+    return Written(items, lengths=filled.sum(axis=1), ranks=column + 1)
 
 
 def _has_header(part: Part, table: Table, rows: Axis, columns: Axis) -> bool:

@@ -14,7 +14,7 @@ from ..formatting import one_of, quoted
 from ..ragged import Array
 from ..ranking.hits import Needs
 from .by_rank import ByRank
-from .definitions import DEFINITIONS
+from .definitions import DEFINITIONS, Cut
 from .names import Measure
 from .orders import ratio
 from .ties import BEST, WORST
@@ -78,7 +78,10 @@ class Curve:
 
 def _summed(name: str, view: View, cuts: Array, counted: Counted) -> Array:
     definition = DEFINITIONS[name]
-    values = definition.formula(view, cuts)
+    if view.depends_on_cut and definition.cut is not Cut.RADIUS:
+        values = np.hstack([definition.formula(view.at_cut(k), np.array([[k]])) for k in cuts[0]])
+    else:
+        values = definition.formula(view, cuts)
     keep = np.broadcast_to(counted(definition.graded)[:, None], values.shape)
     if definition.case and definition.case.left_out:
         keep = keep & ~definition.case.applies(view, cuts)
@@ -101,8 +104,13 @@ class PrecisionCurve(Curve):
     def points(self, depth: int, max_radius: int | None) -> Array:
         return _ranks_to(depth)
 
+    def tie_cases(self, conventions: Conventions) -> tuple[str, ...]:
+        return (
+            (WORST, BEST) if conventions.neighbours == "first" else super().tie_cases(conventions)
+        )
+
     def sums(self, view: View, points: Array, counted: Counted) -> Sums:
-        keep, order = counted(False), view.relevant
+        keep, order = counted(False), view.counting_from()
         ranks = ByRank(len(points), int(keep.sum()))
         order.add_to(ranks, keep)
         if view.hits.whole_gallery and (short := keep & (view.hits.length < len(points))).any():

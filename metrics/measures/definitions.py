@@ -274,7 +274,8 @@ def first_rank(view: View, k: Array) -> Array:
 @measure("Bpref", "How seldom judged irrelevant items rank above the relevant ones.")
 def bpref(view: View, k: Array) -> Array:
     averaged = view.case == EXPECTED
-    hits = (view.judged if averaged else view.judged.definite()).hits
+    order = view.every_hit if view.hits.whole_gallery else view.judged
+    hits = (order if averaged else order.definite()).hits
     groups = hits.ties
     if not averaged:
         ones = np.ones_like(hits.position)
@@ -284,8 +285,9 @@ def bpref(view: View, k: Array) -> Array:
     relevant = np.diff(ragged.offsets_of(view.is_relevant(hits.grade))[first_hit])
     wanted = view.all_relevant[:, 0]
     if hits.whole_gallery:
-        beside = groups.size - relevant
-        above = groups.start - ragged.totals_before(relevant, groups.offsets)
+        others = relevant + np.diff(ragged.offsets_of(~view.is_judged(hits.grade))[first_hit])
+        beside = groups.size - others
+        above = groups.start - ragged.totals_before(others, groups.offsets)
     else:
         beside = groups.count - relevant
         above = ragged.totals_before(beside, groups.offsets)
@@ -337,7 +339,9 @@ def expected_reciprocal_rank(view: View, k: Array, G: float) -> Array:  # noqa: 
 )
 def judged(view: View, k: Array) -> Array:
     shown = np.minimum(k, view.length)
-    return ratio(shown if view.hits.whole_gallery else view.judged.count(k), shown)
+    if not view.hits.whole_gallery:
+        return ratio(view.judged.count(k), shown)
+    return ratio(shown - view.unjudged.count(k), shown)
 
 
 @measure(

@@ -1,6 +1,7 @@
 """A block's hits as one set of conventions sees them: the vocabulary of the definitions."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..errors import InputError
 from ..lazy import lazy
 from ..notes import Remedy
 from ..ragged import Array
-from ..ranking.hits import Hits, TieGroups
+from ..ranking.hits import Hits, Judgments, TieGroups
 from .orders import FixedOrder, Order
 from .ties import CASES, Tied
 
@@ -20,15 +21,35 @@ _LARGEST_EXPONENT = 1000
 class View:
     """Per-query quantities are columns, so that they broadcast against queries × cuts."""
 
-    def __init__(self, hits: Hits, conventions: Conventions, case: str | None = None) -> None:
-        self.hits = hits
+    def __init__(
+        self, hits: Hits, conventions: Conventions, case: str | None = None, k: int | None = None
+    ) -> None:
+        self._given, self._k = hits, k
+        self.depends_on_cut = conventions.neighbours == "first"
+        self.hits = _of_first_neighbours(hits, k) if self.depends_on_cut else hits
         self.conventions = conventions
         case = case or conventions.ties
         self.case = case if case in CASES and hits.any_ties else None
 
     def changed(self, changes: Mapping[str, object]) -> "View":
         """The same hits under other conventions, of those that leave the ranking as it is."""
-        return View(self.hits, self.conventions.changed(changes), self.case) if changes else self
+        if not changes:
+            return self
+        return View(self._given, self.conventions.changed(changes), self.case, self._k)
+
+    def at_cut(self, k: int | None) -> "View":
+        """As a measure with this cut sees the hits."""
+        return View(self._given, self.conventions, self.case, k) if self.depends_on_cut else self
+
+    def counting_from(self) -> Order:
+        """The relevant hits, each at the first cut at which it counts."""
+        if not self.depends_on_cut:
+            return self.relevant
+        hits = self._given.where(self._given.grade > 0)
+        hits = replace(hits, grade=-hits.grade.astype(np.int64))  # nearer is better
+        if self.case is not None:
+            hits = Tied(hits, self.case).definite().hits
+        return FixedOrder(replace(hits, position=np.maximum(hits.position, -hits.grade)))
 
     def is_relevant(self, grade: Array) -> Array:
         level = self.conventions.level
@@ -54,6 +75,18 @@ class View:
     @lazy
     def judged(self) -> Order:
         return self._order(self.is_judged(self.hits.grade))
+
+    @lazy
+    def unjudged(self) -> Order:
+        """The hits whose negative grade is taken as no judgment."""
+        hits = self.hits.where(~self.is_judged(self.hits.grade))
+        if self.case is None:
+            return FixedOrder(hits)
+        return Tied(hits, CASES[::-1][CASES.index(self.case)])  # at best, they come last
+
+    @lazy
+    def every_hit(self) -> Order:
+        return self._order(np.ones(len(self.hits.grade), dtype=bool))
 
     @lazy
     def all_relevant(self) -> Array:
@@ -94,6 +127,21 @@ class View:
         ties = TieGroups(offsets, above, ones, ones)
         grade = np.repeat(judgments.grade, count)
         return FixedOrder(Hits(offsets, above + 1, grade, ties, np.diff(offsets), judgments, False))
+
+
+def _of_first_neighbours(hits: Hits, k: int | None) -> Hits:
+    """From hits whose grades are their ranks among the exact neighbours, those of the first k."""
+    listed = hits.judgments.number(hits.judgments.grade > 0)
+    # Neighbours that tie with the k-th can stand in for it, but no more than k are wanted.
+    wanted = listed if k is None else np.minimum(listed, k)
+    others = hits.judgments.number(hits.judgments.grade >= 0) - wanted
+    judgments = Judgments(
+        2 * np.arange(len(wanted) + 1),
+        np.tile([1.0, 0.0], len(wanted)),
+        np.column_stack([wanted, others]).ravel(),
+    )
+    near = hits if k is None else hits.where(hits.grade <= np.int64(k))
+    return replace(near, grade=np.minimum(near.grade, 1), judgments=judgments)
 
 
 def exponential_gain(grade: Array) -> Array:

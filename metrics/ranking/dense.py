@@ -42,7 +42,7 @@ def hits_of(block: Block, needs: Needs, max_radius: int | None) -> Hits:
     if block.removed is not None:
         length -= _count_true(block.removed)
 
-    most_relevant = block.judgments.number(block.judgments.grade > 0).max()
+    most_relevant = block.judgments.number(block.judgments.grade != 0).max()
     slight = (needs.depth or size) <= size * _SLIGHT_SHARE
     if most_relevant <= (2 if slight else MOST_TO_COUNT):
         offsets, position, ties, grade = _by_counting(block)

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..conventions import PRESETS, SWITCHES, Conventions, preset_named
+from ..conventions import PRESETS, SWITCHES, Conventions, is_for_neighbours, preset_named
 from ..errors import InputError
 from ..formatting import counted, printable
 from ..io.parts import Part
@@ -126,6 +126,11 @@ class Source(ABC):
     def headline(self, ks: list[int]) -> list[str]:
         """The measures that its users look at first."""
 
+    def usual_measures(self, ks: list[int], preset: str | None) -> list[str]:
+        if is_for_neighbours(preset or self.default_preset):
+            return [f"Recall@{k}" for k in ks]
+        return self.headline(ks)
+
     @abstractmethod
     def tiles(self) -> list[slice]:
         """Consecutive ranges of queries that can be ranked apart, in any thread."""
@@ -193,11 +198,17 @@ class Source(ABC):
         for key, value, needed in (
             ("cameras", "drop", "labels and camera ids for the queries and the gallery"),
             ("average", "classes", "labels"),
+            ("neighbours", "first", "ground truth that lists each row's neighbours in order"),
         ):
             if getattr(conventions, key) == value and value not in self.choices().get(key, []):
                 raise InputError(f"For {key}={value}, {self.name} needs {needed}.")
         if conventions.folds > 1:
             self.check_folds(conventions.folds)
+
+    @property
+    def listed_neighbours(self) -> int:
+        """The most neighbours that the ground truth lists in order for one query."""
+        return 0
 
     def check_folds(self, folds: int) -> None:
         raise InputError(

@@ -10,6 +10,7 @@ from ..formatting import counted, one_of, quoted, shape_of
 from ..io.axes import Axis
 from ..io.grid import Grid, read_features, unpacked
 from ..io.labels import read_ids, read_labels
+from ..io.neighbours import Neighbours
 from ..io.objects import Data, as_entries, correction, file_of
 from ..io.parts import Part
 from ..lazy import lazy
@@ -86,6 +87,8 @@ class Features(ScoredSource):
                 )
         _check_widths(grids, self._files)
         self.name, self._grids = grids[0].name, grids
+        listed = parts["truth"].content if "truth" in parts else None
+        self._distance_of_truth = listed.distance if isinstance(listed, Neighbours) else None
         rows, columns = (Axis(len(g.values), g.row_ids, g.name, "row") for g in grids)
         sides = Side.read(rows, "query", parts), Side.read(columns, "gallery", parts)
         super().__init__(arguments, *sides, parts.get("truth"), direction, notes)
@@ -156,6 +159,13 @@ class Features(ScoredSource):
         notes = [*super().notes(conventions), *self.scorer.notes]
         if DISTANCES[self.distance].on_bits:
             notes += self._codes[1]
+        if self._distance_of_truth not in (None, self.distance):
+            notes.append(
+                Note.warning(
+                    f"The exact neighbours were found by {self._distance_of_truth} distance, as "
+                    f"their file says, but the features are ranked by {self.distance}."
+                )
+            )
         if self.distance == "cosine":
             notes += [
                 f"{grid.name} has {counted(zeros, 'zero vector')}, for which cosine is undefined: "

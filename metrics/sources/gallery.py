@@ -1,6 +1,7 @@
 """What the sources with a gallery share: two sides, ground truth or labels, and a direction."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
@@ -11,6 +12,7 @@ import pyarrow as pa
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
 from ..formatting import counted, quoted
+from ..io.neighbours import Neighbours, neighbours_in
 from ..io.objects import unbatched
 from ..io.parts import Part
 from ..io.table import Column
@@ -22,11 +24,13 @@ from ..ranking.hits import Judgments
 from .arguments import Arguments
 from .base import Source
 from .digest import digest_of, pairs_digest
-from .relevance import LabelRelevance, PairRelevance, comparable
+from .junk import Junk
+from .relevance import Graded, LabelRelevance, PairRelevance, comparable
 from .sides import Side
 
 DIRECTIONS = ("rows", "columns")
 USUAL_FOLDS = 5
+_LONG_LIST = 10  # ground truth with this many items for every query may well be neighbours
 
 # Small enough for a block's working arrays to stay in the processor's cache.
 BLOCK_CELLS = 1 << 20
@@ -72,6 +76,8 @@ class GallerySource(Source):
                 "Give either ground truth or labels, not both: each says what is relevant."
             )
         self.default_preset = "image-text" if self.truth else "reid" if rows.cameras else "hashing"
+        if truth and _holds_neighbours(truth) and self.listed_neighbours:
+            self.default_preset = "ann"
         self._relevance  # noqa: B018  (labels that do not fit each other fail here, at the door)
 
     def _summary(self) -> list[str]:
@@ -99,8 +105,33 @@ class GallerySource(Source):
     def _relevance(self) -> PairRelevance | LabelRelevance:
         if self.truth is None:
             return LabelRelevance(*(s.labels for s in (self.queries, self.gallery) if s.labels))
-        pairs = self.truth if self.direction == "rows" else self.truth.transposed()
-        return PairRelevance(pairs, self.gallery.size)
+        return PairRelevance(self._directed(self.truth), self.gallery.size)
+
+    def _directed(self, pairs: Pairs) -> Pairs:
+        return pairs if self.direction == "rows" else pairs.transposed()
+
+    @lazy
+    def listed_neighbours(self) -> int:
+        pairs = self.truth
+        if pairs is None or pairs.rank is None or self.direction != "rows":
+            return 0
+        return int(np.bincount(pairs.row[pairs.row >= 0]).max(initial=0))
+
+    @lazy
+    def _neighbour_ranks(self) -> PairRelevance:
+        assert self.truth is not None
+        assert self.truth.rank is not None
+        rank = self.truth.rank.astype(np.min_scalar_type(self.truth.rank.max()))
+        return PairRelevance(replace(self.truth, grade=rank), self.gallery.size)
+
+    def _relevance_under(self, conventions: Conventions) -> PairRelevance | LabelRelevance:
+        """Under neighbours=first, each item's rank takes the place of its grade."""
+        return self._neighbour_ranks if conventions.neighbours == "first" else self._relevance
+
+    @lazy
+    def _junk(self) -> Junk | None:
+        pairs = self.truth and self.truth.junk
+        return Junk.of(pairs and self._directed(pairs), self.queries, self.gallery)
 
     @lazy
     def digest(self) -> str:
@@ -113,7 +144,7 @@ class GallerySource(Source):
     def _judgments_digest(self) -> str:
         sides = self.queries, self.gallery
         if self.truth is not None:
-            pairs = self.truth if self.direction == "rows" else self.truth.transposed()
+            pairs = self._directed(self.truth)
             query, item = (
                 np.append(side.names.astype(str), outside[::-1]) if outside else side.names
                 for side, outside in zip(
@@ -151,6 +182,13 @@ class GallerySource(Source):
 
     def notes(self, conventions: Conventions) -> list[str]:
         notes = [*self._notes, *self._relevance.notes]
+        if self._junk:
+            notes.append(self._junk.note(conventions))
+        if conventions.neighbours == "all" and self._seems_to_list_neighbours():
+            notes.append(
+                f"All {self.listed_neighbours:,} items that the ground truth lists for a query "
+                "count as relevant. If they are its exact neighbours, choose the preset ann."
+            )
         if self._same_items and conventions.identical == "keep":
             notes.append(
                 Note.warning(
@@ -162,14 +200,22 @@ class GallerySource(Source):
             )
         return notes
 
+    def _seems_to_list_neighbours(self) -> bool:
+        pairs = 0 if self.truth is None else len(self.truth.row)
+        return (
+            self.listed_neighbours >= _LONG_LIST
+            and pairs == self.listed_neighbours * self.rows.size
+        )
+
     def choices(self) -> dict[str, list[Any]]:
         choices = super().choices()
         if self.gallery.ids is None:
             choices["ties"].remove("id")
         if (self.has_labels or self._truth_given) and self._could_hold_queries():
             choices["identical"] = list(SWITCHES["identical"].meanings)
-        if self.rows.cameras:
-            choices["cameras"] = list(SWITCHES["cameras"].meanings)
+        offered = {"cameras": self.rows.cameras, "neighbours": self.listed_neighbours}
+        offered |= dict.fromkeys(("unjudged", "negative"), self._junk is not None)
+        choices |= {key: list(SWITCHES[key].meanings) for key in offered if offered[key]}
         if self.has_labels:
             choices["average"] = list(SWITCHES["average"].meanings)
         elif self._fold_problem(USUAL_FOLDS) is None:
@@ -184,6 +230,8 @@ class GallerySource(Source):
     def _adapted(self, preset: str, conventions: Conventions) -> Conventions:
         if self._leaves_self_out or (self._same_items and preset == "metric-learning"):
             conventions = replace(conventions, identical="drop")
+        if self._junk and (preset == "reid" or (self.truth and self.truth.names_junk)):
+            conventions = replace(conventions, negative="unjudged", unjudged="drop")
         return conventions if self.rows.cameras else super()._adapted(preset, conventions)
 
     def _fold_problem(self, folds: int) -> str | None:
@@ -205,6 +253,11 @@ class GallerySource(Source):
                 f"For ties=id, {self.name} needs ids for its items. Give them, or ",
                 Remedy("ties", "index"),
                 ".",
+            )
+        if conventions.neighbours == "first" and self.direction != "rows":
+            raise InputError(
+                "Nearest neighbours have one direction: the ground truth lists those of the "
+                "queries, and not those of the gallery."
             )
         super().check(conventions)
 
@@ -238,9 +291,10 @@ class GallerySource(Source):
     def judged_items(self, query: int, conventions: Conventions) -> tuple[Array, Array]:
         # A hidden item still counts among the relevant ones.
         hidden = conventions.identical == "hide"
-        counting = replace(conventions, identical="keep") if hidden else conventions
+        identical = "keep" if hidden else conventions.identical
+        counting = replace(conventions, identical=identical, neighbours="all")
         grades, removed, _ = self._marks(slice(query, query + 1), counting)
-        items = np.flatnonzero(grades[0] if removed is None else grades[0] * ~removed[0])
+        items = np.flatnonzero((grades[0] > 0) & (True if removed is None else ~removed[0]))
         return items, grades[0, items].astype(np.float64)
 
     @lazy
@@ -263,27 +317,57 @@ class GallerySource(Source):
             label[np.argsort(s.item)] for s, label in zip(sides, comparable(*sides), strict=True)
         ]
 
+    def _changes_marks(self, conventions: Conventions) -> bool:
+        """True if some items leave the rankings, or lose their judgment."""
+        has_junk = self._junk is not None and conventions.negative == "unjudged"
+        return has_junk or conventions.cameras == "drop" or conventions.identical != "keep"
+
     def _marks(
         self, rows: slice, conventions: Conventions
     ) -> tuple[Array, Array | None, Judgments]:
         """A block's grades, the items removed from its rankings, and its judgments."""
-        graded = self._relevance.of(rows)
-        grades, removed = graded.grades, None
-        # The whole gallery is judged: whatever is not relevant has grade 0.
-        queries = np.arange(len(grades))
-        relevant = np.bincount(graded.owner, graded.count, len(grades)).astype(np.int64)
-        irrelevant = self.gallery.size // conventions.folds - relevant + graded.outside
-        tallies = [(graded.owner, graded.grade, graded.count), (queries, 0 * queries, irrelevant)]
-        if conventions.cameras == "drop" or conventions.identical != "keep":
-            removed = np.zeros(grades.shape, dtype=bool)
-            if conventions.cameras == "drop":
-                removed = (self._cameras[0][rows, None] == self._cameras[1]) & (grades > 0)
-            present = np.flatnonzero(self._own_item[rows] >= 0)
-            itself = present, self._own_item[rows][present]
-            removed[itself] |= conventions.identical == "drop"
-            # What is dropped leaves the judgments too; what is hidden leaves only the ranking.
-            owner, item = np.divmod(np.flatnonzero(removed), grades.shape[1])
-            tallies.append((owner, grades[owner, item], np.full(len(owner), -1)))
-            removed[itself] |= conventions.identical == "hide"
+        graded = self._relevance_under(conventions).of(rows)
+        grades = graded.grades
+        if not self._changes_marks(conventions):
+            return grades, None, self._judgments(rows, graded, conventions)
+        removed = np.zeros(grades.shape, dtype=bool)
+        if conventions.cameras == "drop":
+            removed = (self._cameras[0][rows, None] == self._cameras[1]) & (grades > 0)
+        present = np.flatnonzero(self._own_item[rows] >= 0)
+        itself = present, self._own_item[rows][present]
+        removed[itself] |= conventions.identical == "drop"
+        # What is dropped leaves the judgments too; what is hidden leaves only the ranking.
+        unjudged = removed
+        if self._junk and conventions.negative == "unjudged":
+            unjudged = removed | self._junk.cells(rows, conventions.folds)
+        judgments = self._judgments(rows, graded, conventions, unjudged)
+        if conventions.unjudged == "drop":
+            removed = unjudged
+        elif unjudged is not removed:
+            grades = np.where(unjudged, np.int8(-1), grades)
+        removed[itself] |= conventions.identical == "hide"
+        return grades, removed, judgments
+
+    def _judgments(
+        self, rows: slice, graded: Graded, conventions: Conventions, without: Array | None = None
+    ) -> Judgments:
+        """All but the cells ``without`` are judged: whatever is not relevant has grade 0."""
+        queries = np.arange(rows.stop - rows.start)
+        tallies = [(graded.owner, graded.grade, graded.count)]
+        size = self.gallery.size // conventions.folds + graded.outside
+        if without is not None:
+            cells = np.flatnonzero(without & (graded.grades > 0))
+            owner = cells // without.shape[1]
+            tallies.append((owner, graded.grades.take(cells), np.full(len(cells), -1)))
+            size = size - np.count_nonzero(without, axis=1)
+        relevant = sum(np.bincount(owner, count, len(queries)) for owner, _, count in tallies)
+        tallies.append((queries, 0 * queries, np.asarray(size - relevant).astype(np.int64)))
         owner, grade, count = map(np.concatenate, zip(*tallies, strict=True))
-        return grades, removed, Judgments.tally(len(grades), owner, grade, count)
+        return Judgments.tally(len(queries), owner, grade, count)
+
+
+def _holds_neighbours(truth: Part) -> bool:
+    content = truth.content
+    return isinstance(content, Neighbours) or (
+        isinstance(content, Mapping) and neighbours_in(content) is not None
+    )

@@ -23,6 +23,7 @@ from ..ranking.lists import Lists
 from ..threads import spans
 from .arguments import Parts, opened
 from .gallery import BLOCK_CELLS, GallerySource
+from .relevance import PairRelevance
 from .sides import Side, as_labels
 
 _PADDING = -1
@@ -126,26 +127,50 @@ class RankedIds(GallerySource):
         return "needs to be a matrix or features with pairs"
 
     def tiles(self) -> list[slice]:
-        return spans(self.rows.size, 16 * BLOCK_CELLS // self.columns.size)
+        of_lists = 0 if self.has_labels else BLOCK_CELLS // 4 // self._depth
+        return spans(self.rows.size, max(self._dense_rows, of_lists))
 
-    def _listed(self, rows: slice, conventions: Conventions) -> tuple[Lists, Judgments]:
-        grades, removed, judgments = self._marks(rows, conventions)
+    @property
+    def _dense_rows(self) -> int:
+        """For how many queries the grades of the whole gallery are held at once."""
+        return max(16 * BLOCK_CELLS // self.columns.size, 1)
+
+    def _listed(self, rows: slice, conventions: Conventions) -> Iterator[tuple[Lists, Judgments]]:
+        relevance = self._relevance_under(conventions)
+        if isinstance(relevance, PairRelevance) and not self._changes_marks(conventions):
+            row, item = self._entries(rows)
+            graded = relevance.of(rows, (row, item))
+            yield _lists(rows, row, item, graded.grades), self._judgments(rows, graded, conventions)
+            return
+        for start in range(rows.start, rows.stop, self._dense_rows):
+            block = slice(start, min(start + self._dense_rows, rows.stop))
+            grades, removed, judgments = self._marks(block, conventions)
+            row, item = self._entries(block)
+            if removed is not None:
+                kept = ~removed[row, item]
+                row, item = row[kept], item[kept]
+            yield _lists(block, row, item, grades[row, item]), judgments
+
+    def _entries(self, rows: slice) -> tuple[Array, Array]:
         own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
-        row, item = self._row[own] - rows.start, self.item[own]
-        if removed is not None:
-            kept = ~removed[row, item]
-            row, item = row[kept], item[kept]
-        offsets, unscored = ragged.offsets_by(row, len(grades)), np.full(len(row), np.nan)
-        lists = Lists(offsets, item, np.arange(len(row)), unscored, grades[row, item].astype(float))
-        return lists, judgments
+        return self._row[own] - rows.start, self.item[own]
 
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        lists, judgments = self._listed(tile, conventions)
-        offsets, position, ties = locate(lists.offsets, lists.key.__getitem__, lists.key)
-        yield Hits(offsets, position, lists.grade, ties, np.diff(lists.offsets), judgments, False)
+        for lists, judgments in self._listed(tile, conventions):
+            at = np.flatnonzero(~np.isnan(lists.grade))
+            offsets, position, ties = locate(lists.offsets, lists.key.__getitem__, at)
+            length = np.diff(lists.offsets)
+            yield Hits(offsets, position, lists.grade[at], ties, length, judgments, False)
 
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
-        yield self._listed(rows, conventions)[0].cut(depth)
+        for lists, _ in self._listed(rows, replace(conventions, neighbours="all")):
+            yield lists.cut(depth)
+
+
+def _lists(rows: slice, row: Array, item: Array, grade: Array) -> Lists:
+    offsets, unscored = ragged.offsets_by(row, rows.stop - rows.start), np.full(len(row), np.nan)
+    grade = np.where(grade < 0, np.nan, grade.astype(np.float64))
+    return Lists(offsets, item, np.arange(len(row)), unscored, grade)
 
 
 def _by_rows(grid: Grid, parts: Parts) -> Grid:

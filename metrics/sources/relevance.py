@@ -19,7 +19,7 @@ from ..ranking.scoring import distinct_rows
 
 @dataclass(frozen=True)
 class Graded:
-    grades: Array  # queries × gallery
+    grades: Array  # queries × gallery, or one for each of the cells that were asked for
     # Each query's relevant items by grade, those outside the gallery included.
     owner: Array
     grade: Array
@@ -51,13 +51,20 @@ class PairRelevance:
             )
         self.grades = np.unique(self._grade).astype(np.float64)
 
-    def of(self, rows: slice) -> Graded:
+    def of(self, rows: slice, cells: tuple[Array, Array] | None = None) -> Graded:
+        """``cells`` are (query, item) pairs, to spare a huge gallery its array of grades."""
         own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
         owner, item, grade = self._row[own] - rows.start, self._item[own], self._grade[own]
-        grades = np.zeros((rows.stop - rows.start, self._size), dtype=grade.dtype)
-        inside = item >= 0
-        grades[owner[inside], item[inside]] = grade[inside]
-        outside = np.bincount(owner[~inside], minlength=len(grades))
+        inside, queries = item >= 0, rows.stop - rows.start
+        if cells is None:
+            grades = np.zeros((queries, self._size), dtype=grade.dtype)
+            grades[owner[inside], item[inside]] = grade[inside]
+        else:
+            keys = cells[0] * self._size + cells[1], (owner * self._size + item)[inside]
+            _, asked, known = np.intersect1d(*keys, assume_unique=True, return_indices=True)
+            grades = np.zeros(len(cells[0]), dtype=grade.dtype)
+            grades[asked] = grade[inside][known]
+        outside = np.bincount(owner[~inside], minlength=queries)
         return Graded(grades, owner, grade, np.ones(len(owner), dtype=np.int64), outside)
 
 

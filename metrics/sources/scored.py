@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -78,10 +79,11 @@ class ScoredSource(GallerySource):
 
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
         numbers = np.arange(self.gallery.size)
-        for queries, items, block in self.blocks(rows, conventions):
+        for queries, items, block in self.blocks(rows, replace(conventions, neighbours="all")):
             offsets, cells = ranked_cells(block, depth)
             row, column = np.divmod(cells, block.scores.shape[1])
             key, grade = block.scores_at(cells), block.grades.take(cells).astype(np.float64)
+            grade[grade < 0] = np.nan  # junk that is kept has no judgment
             score = self.scorer.as_known(key, queries, row)
             yield Lists(offsets, numbers[items][column], key, score, grade).cut(depth)
 

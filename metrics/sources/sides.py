@@ -49,11 +49,16 @@ class Side(Axis):
         return np.arange(self.size)
 
     def notes(self) -> list[str]:
-        notes = [note for read in (self.labels, self.cameras) if read for note in read.notes]
-        labels = self.labels
-        if labels and labels.label.dtype.kind == "i" and (labels.label == -1).any():
-            notes.append(f"{labels.name}: the label -1 is taken as a class like any other.")
-        return notes
+        return [note for read in (self.labels, self.cameras) if read for note in read.notes]
+
+    @property
+    def junk(self) -> Array:
+        """The items with the label -1, which is how Market-1501 marks a bad detection."""
+        if self.labels is None:
+            return np.zeros(0, dtype=np.int64)
+        label = self.labels.label
+        items: Array = self.labels.item[label == ("-1" if label.dtype.kind == "U" else -1)]
+        return items
 
 
 def as_labels(part: Part, size: int, or_more: bool = False) -> Part:

@@ -29,6 +29,7 @@ class Contents:
         self.arrays: dict[str, Any] = {}
         self.sheets: dict[str, Any] = {}
         self.skipped: list[str] = []
+        self.distance: str | None = None  # as an ann-benchmarks file names it
 
     def reach(self, key: str, amount: int) -> None:
         self.used[key] = max(self.used[key], amount)
@@ -85,12 +86,16 @@ def _add_mat_value(name: str, value: Any, contents: Contents, depth: int) -> Non
         contents.arrays[name] = np.char.rstrip(value)
     elif not value.dtype.hasobject:
         contents.arrays[name] = value
-    elif all(
-        isinstance(c, np.ndarray) and c.size == 1 and not c.dtype.hasobject for c in value.flat
-    ):
-        cells = [cell.item() for cell in value.flat]
-        contents.take_padded(cells)
-        contents.arrays[name] = np.array(cells).reshape(value.shape)
+    else:
+        _add_cells(name, list(value.flat), value.shape, contents)
+
+
+def _add_cells(name: str, cells: list[Any], shape: tuple[int, ...], contents: Contents) -> None:
+    """A MATLAB cell array, if each cell holds one number or one text."""
+    if all(isinstance(c, np.ndarray) and c.size == 1 and not c.dtype.hasobject for c in cells):
+        values = [cell.item() for cell in cells]
+        contents.take_padded(values)
+        contents.arrays[name] = np.array(values).reshape(shape)
     else:
         contents.skipped.append(f"{name} is not a plain array")
 
@@ -98,41 +103,99 @@ def _add_mat_value(name: str, value: Any, contents: Contents, depth: int) -> Non
 def read_hdf5(data: bytes, contents: Contents) -> None:
     import h5py
 
-    def visit(group: Any, prefix: str, depth: int) -> None:
-        contents.reach("depth", depth)
+    with h5py.File(io.BytesIO(data), "r") as file:
+        _Hdf5(file, data.startswith(b"MATLAB"), contents).visit(file, "", 1)
+        distance = file.attrs.get("distance")
+        if isinstance(distance, bytes):
+            distance = distance.decode(errors="replace")
+        contents.distance = distance[:50] if isinstance(distance, str) else None
+
+
+class UnreadError(Exception):
+    """Why one array is passed over, to follow its name."""
+
+
+class _Hdf5:
+    def __init__(self, file: Any, is_matlab: bool, contents: Contents) -> None:
+        self.file, self.is_matlab, self.contents = file, is_matlab, contents
+
+    def visit(self, group: Any, prefix: str, depth: int) -> None:
+        import h5py
+
+        self.contents.reach("depth", depth)
         for key in group:
             if key.startswith("#"):  # MATLAB's own bookkeeping
                 continue
-            contents.take("members", 1)
-            # Links and outside storage could name any file on the server.
-            if not isinstance(group.get(key, getlink=True), h5py.HardLink):
-                contents.skipped.append(f"{prefix}{key} is a link, which is never followed")
-            elif isinstance(item := group[key], h5py.Group):
+            self.contents.take("members", 1)
+            name = prefix + key
+            try:
+                item = self._member(group, key)
                 if "MATLAB_sparse" in item.attrs:
-                    contents.skipped.append(f"{prefix}{key} is sparse; save full({key})")
+                    self.contents.arrays[name] = self._sparse(item)
+                elif isinstance(item, h5py.Group):
+                    self.visit(item, f"{name}/", depth + 1)
+                elif item.attrs.get("MATLAB_class") == b"cell" and h5py.check_ref_dtype(item.dtype):
+                    references = self._stored(item).T
+                    cells = [self._array(self.file[one]) for one in references.flat]
+                    _add_cells(name, cells, references.shape, self.contents)
                 else:
-                    visit(item, f"{prefix}{key}/", depth + 1)
-            elif isinstance(item, h5py.Dataset):
-                add(prefix + key, item)
+                    self.contents.arrays[name] = self._array(item)
+            except UnreadError as reason:
+                self.contents.skipped.append(f"{name} {reason}")
 
-    def add(name: str, dataset: Any) -> None:
+    def _member(self, group: Any, key: str) -> Any:
+        import h5py
+
+        # Links and outside storage could name any file on the server.
+        if not isinstance(group.get(key, getlink=True), h5py.HardLink):
+            raise UnreadError("is a link, which is never followed")
+        return group[key]
+
+    def _stored(self, dataset: Any) -> Any:
+        import h5py
+
+        if not isinstance(dataset, h5py.Dataset):
+            raise UnreadError("is not a plain array")
         if dataset.external or dataset.is_virtual:
-            contents.skipped.append(f"{name} is stored in another file, which is never read")
-            return
+            raise UnreadError("is stored in another file, which is never read")
         largest = max(dataset.size or 0, math.prod(dataset.chunks or ()))
-        contents.take("size", largest * dataset.dtype.itemsize)
+        self.contents.take("size", largest * dataset.dtype.itemsize)
         if h5py.check_string_dtype(dataset.dtype):
             texts = np.asarray(dataset.asstr(errors="replace")[()], dtype=object)
-            contents.take_padded(texts.ravel())
-            contents.arrays[name] = texts.astype(str)
-        elif dataset.dtype.kind in "biuf" and dataset.attrs.get("MATLAB_class") != b"char":
-            values = np.asarray(dataset[()])
-            contents.arrays[name] = values.T if data.startswith(b"MATLAB") else values
-        else:
-            contents.skipped.append(f"{name} is not a plain array")
+            self.contents.take_padded(texts.ravel())
+            return texts.astype(str)
+        if dataset.dtype.kind not in "biuf" and not h5py.check_ref_dtype(dataset.dtype):
+            raise UnreadError("is not a plain array")
+        return np.asarray(dataset[()])
 
-    with h5py.File(io.BytesIO(data), "r") as file:
-        visit(file, "", 1)
+    def _array(self, dataset: Any) -> Any:
+        values = self._stored(dataset)
+        if values.dtype.hasobject or "MATLAB_object_decode" in dataset.attrs:
+            raise UnreadError("is not a plain array")
+        is_text = dataset.attrs.get("MATLAB_class") == b"char"
+        if dataset.attrs.get("MATLAB_empty"):  # what it stores is its shape
+            if is_text:
+                return np.array([""])
+            raise UnreadError("is empty")
+        if is_text:  # a column of UTF-16 units for each text
+            self.contents.take("size", 4 * values.size)
+            rows = np.atleast_2d(values.T).astype("<u2")
+            return np.array([row.tobytes().decode("utf-16-le", "replace").rstrip() for row in rows])
+        return values.T if self.is_matlab else values
+
+    def _sparse(self, group: Any) -> Any:
+        """Compressed columns. A matrix of zeros has neither rows nor values."""
+        from scipy import sparse
+
+        starts, rows, values = (
+            self._array(self._member(group, key)).ravel() if key in group else np.zeros(0)
+            for key in ("jc", "ir", "data")
+        )
+        shape = int(group.attrs["MATLAB_sparse"]), len(starts) - 1
+        self.contents.take("size", math.prod(shape) * values.dtype.itemsize)
+        matrix = sparse.csc_array((values, rows.astype(np.int64), starts.astype(np.int64)), shape)
+        matrix.check_format()
+        return matrix.toarray()
 
 
 def read_workbook(data: bytes, contents: Contents) -> None:
@@ -173,6 +236,7 @@ def main(kind: str, *bounds: str) -> None:
         "arrays": arrays,
         "sheets": contents.sheets,
         "skipped": contents.skipped,
+        "distance": contents.distance,
     }
     sys.stdout.buffer.write(json.dumps(report | contents.used, default=str).encode() + b"\n")
     for block in blocks.values():

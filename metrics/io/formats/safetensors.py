@@ -4,8 +4,11 @@ import json
 
 import numpy as np
 
+from ...errors import InputError
+from ...formatting import quoted
 from .. import limits
 from ..files import File, damaged
+from ..neighbours import with_neighbours
 from ..parts import Part
 from .base import Format, split_into_parts
 
@@ -34,18 +37,25 @@ def _read(file: File) -> list[Part]:
         index = json.loads(file.data[8 : min(start, _MOST_INDEX_BYTES)])
         index.pop("__metadata__", None)
         limits.check_members(file.name, len(index))
-        arrays, taken = {}, 0
+        arrays, taken, unread = {}, 0, []
         for key, tensor in sorted(index.items(), key=lambda item: item[1]["data_offsets"]):
             (first, last), kind = tensor["data_offsets"], tensor["dtype"]
             if first != taken or not first <= last <= len(file.data) - start:
                 raise ValueError(f"{key} is not where the index says")
             stored, taken = memoryview(file.data)[start + first : start + last], last
+            if kind not in _SAFETENSORS_TYPES:
+                unread.append(f"{key} has the type {quoted(kind)}, which is not read")
+                continue
             values = np.frombuffer(stored, _SAFETENSORS_TYPES[kind]).reshape(tensor["shape"])
             if kind.startswith(("BF", "F8")):
                 limits.check_items(file.name, values.size, 4)
                 values = values.astype(np.float32)
             arrays[key] = values
-        return split_into_parts(file.name, "safetensors", dict(sorted(arrays.items())))
+    if unread and not arrays:
+        raise InputError(f"{file.name} holds nothing that can be read: {unread[0]}.")
+    notes = tuple(f"{file.name}: passed over, since {why}." for why in unread)
+    contents = with_neighbours(dict(sorted(arrays.items())))
+    return split_into_parts(file.name, "safetensors", contents, notes)
 
 
 FORMAT = Format(_recognises, _read)

@@ -32,7 +32,7 @@ CHANGES = [{"level": 2}, {"ap": "found", "nohit": "skip"}] + [
     {key: value}
     for key, switch in SWITCHES.items()
     for value in switch.meanings
-    if key not in ("cameras", "average")  # a run has no labels
+    if key not in ("cameras", "average", "neighbours")  # a run has no labels or neighbours
 ]
 
 
