@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import numpy as np
 import pytest
@@ -45,3 +46,10 @@ def own_environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("RANKSCOPE_HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture
+def tutorial_folder(tmp_path, monkeypatch, pytestconfig):
+    """Work where the tutorial's first step leaves its reader."""
+    shutil.copytree(pytestconfig.rootpath / "metrics/examples/runs", tmp_path / "emoji")
+    monkeypatch.chdir(tmp_path)

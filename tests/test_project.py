@@ -36,7 +36,7 @@ def as_installed(monkeypatch):
     monkeypatch.setitem(sys.modules, "rankscope", package)
 
 
-@pytest.mark.usefixtures("as_installed")
+@pytest.mark.usefixtures("as_installed", "tutorial_folder")
 @pytest.mark.parametrize(
     "path", [p for p in [*LIBRARY, *DOCS] if ">>> " in text(p)], ids=lambda p: p.name
 )
