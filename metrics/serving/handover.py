@@ -186,16 +186,17 @@ def _entries_of_sources(
     sources: Mapping[str, Source], folder: Path, kind: str
 ) -> tuple[list[Entry], Inputs]:
     """The files are read back as the page will read them, so that it never shows other systems."""
-    files, entries = saved(sources, folder), {}
+    (files, paths), entries = saved(sources, folder), {}
     facts = {name: source.facts() for name, source in sources.items()}
     ranked_by = {name: said.get("distance") or said.get("values") for name, said in facts.items()}
     ways = set(filter(None, ranked_by.values()))
     for name, by_role in files.items():
         for role, file in by_role.items():
             said = {"role": role, "system": name if role in NAMED else ""}
-            if len(ways) > 1 and role in ("query", "scores"):
+            # A page would take a matrix for distances by its name alone.
+            if role in ("query", "scores") and (len(ways) > 1 or "dist" in name.lower()):
                 said["ranked_by"] = str(ranked_by[name])
-            entries[file] = _entry(file, folder / file, [said])
+            entries[file] = _entry(file, paths[file], [said])
     given = tuple(one for entry in entries.values() for one in _read(entry, kind))
     way = ways.pop() if len(ways) == 1 else ""
     inputs = Inputs(kind, given, **reading_of({"distance": way, "values": way}, kind))

@@ -1,7 +1,6 @@
 """Sources as ordinary files, which a page reads like any others and can put in a workspace."""
 
 import json
-import re
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -38,25 +37,31 @@ def kind_of(sources: Mapping[str, Source]) -> str:
     return kinds.pop()
 
 
-def saved(sources: Mapping[str, Source], folder: Path) -> dict[str, dict[str, str]]:
-    """Write the files, and give each system's by role. What all have in common is written once."""
+def saved(
+    sources: Mapping[str, Source], folder: Path
+) -> tuple[dict[str, dict[str, str]], dict[str, Path]]:
+    """Write the files. Gives the names of each system's by role, and where each name lies.
+
+    What all have in common is written once. A system's first file bears its name, so that a page
+    finds the same factors in the paths as the scoreboard did in the names.
+    """
     tell_truth = any("truth" in source.arguments.files for source in sources.values())
     contents = {name: _contents(source, tell_truth) for name, source in sources.items()}
     files: dict[str, dict[str, str]] = {name: {} for name in sources}
-    for number, (name, by_role) in enumerate(contents.items(), 1):
-        own = f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', name)[:40].strip('-')}/"
+    paths: dict[str, Path] = {}
+    for name, by_role in contents.items():
         for role, content in by_role.items():
-            shared = role not in _OWN and all(
-                _same(content, c.get(role)) for c in contents.values()
-            )
+            stem = f"{name}/{role}" if files[name] else name
+            if role not in _OWN and all(_same(content, c.get(role)) for c in contents.values()):
+                stem = role
             suffix = ".json" if isinstance(content, str) else ".npy"
-            files[name][role] = file = f"{'' if shared else own}{role}{suffix}"
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            files[name][role] = file = stem + suffix
+            path = paths.setdefault(file, folder / f"{len(paths)}{suffix}")
             if isinstance(content, str):
-                (folder / file).write_text(content, "utf-8")
+                path.write_text(content, "utf-8")
             else:
-                np.save(folder / file, content, allow_pickle=False)
-    return files
+                np.save(path, content, allow_pickle=False)
+    return files, paths
 
 
 def _same(one: Array | str, other: Array | str | None) -> bool:

@@ -43,6 +43,10 @@ BOARDS = {
         ["nDCG", "AP"],
         preset="trec_eval",
     ),
+    "telling names": lambda: Scoreboard({"dist": Matrix(SCORES), "t2i text": Matrix(OTHER)}),
+    "factors": lambda: Scoreboard(
+        {f"itq_{n}bit": Features(QUERY[:, :n], GALLERY[:, :n]) for n in (4, 8)}
+    ),
     "frame": lambda: Scoreboard({"m": Matrix(pd.DataFrame(SCORES[:2, :2], [*"ab"], [*"ba"]))}),
     "two truths": lambda: Scoreboard({"x": Matrix(SCORES), "y": Matrix(SCORES, [3] * 10)}),
     "classes": lambda: Scoreboard(
@@ -132,6 +136,12 @@ def test_loaded_files_are_named_and_not_copied(folder, examples, kind):
     key = hand_over(folder, board)
     assert [path.name for path in (folder / key).iterdir()] == ["handover.json"]
     assert len(assert_shown(board).items) == len(board.inputs.given)
+
+
+def test_a_pattern_names_the_same_factors(folder, examples):
+    board = metrics.load(examples / "features", pattern="query_{length}-bit")
+    hand_over(folder, board)
+    assert assert_shown(board).settings.pattern == "query_{length}-bit"
 
 
 def test_a_file_that_was_rewritten_is_shown_as_it_was_loaded(folder, tmp_path):
