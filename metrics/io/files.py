@@ -3,6 +3,7 @@
 import hashlib
 import mmap
 import os
+import re
 import struct
 import zipfile
 import zlib
@@ -24,6 +25,7 @@ Bytes = bytes | mmap.mmap
 ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
 
 _UTF8_NAME = 0x800  # a zip entry's flag
+_READ_IN_PLACE = re.compile(r"\.npy$|^[^/]+/data/\d+$")  # arrays, and PyTorch's storages
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +132,7 @@ def zip_index(file: File) -> list[zipfile.ZipInfo]:
 def unpacked_size(file: File, entries: list[zipfile.ZipInfo]) -> int:
     """Arrays that are stored as they are take no memory, unless they claim more than is there."""
     plain = (e for e in entries if e.compress_type == zipfile.ZIP_STORED)
-    in_place = sum(entry.file_size for entry in plain if entry.filename.endswith(".npy"))
+    in_place = sum(entry.file_size for entry in plain if _READ_IN_PLACE.search(entry.filename))
     return sum(entry.file_size for entry in entries) - in_place * (in_place <= len(file.data))
 
 

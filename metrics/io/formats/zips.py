@@ -10,6 +10,7 @@ from ...notes import Note
 from .. import files, limits
 from ..files import File
 from ..parts import Part
+from ..spill import MANY_FILES, spilled
 from . import gzip, npy, pictures
 from .base import Format
 
@@ -54,6 +55,8 @@ def _read(file: File) -> list[Part]:
         except InputError as error:
             refused.append(error)
             continue
+        if len(wanted) >= MANY_FILES and not is_npz:
+            found = spilled(found)
         parts += [
             replace(part, file=file.name, member=":".join(filter(None, [member, part.member])))
             for part in found

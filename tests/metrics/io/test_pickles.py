@@ -1,8 +1,9 @@
 """Pickles and PyTorch files give the data that was saved."""
 
 import gzip
-import json
+import io
 import pickle
+import zipfile
 from collections import OrderedDict, defaultdict
 from pathlib import Path
 
@@ -103,11 +104,10 @@ def test_a_run_and_its_judgments(save, protocol):
     assert evaluate(Run(*files), ["MRR"]).means["MRR"] == (1 + 1 / 2) / 2
 
 
-def test_a_log_reads_as_its_json_does():
-    log = [{"query_id": q, "retrieved": [3, 1, 2], "relevant": [1]} for q in ("q1", "q2")]
-    from_json = {k: part.content for k, part in parts(json.dumps(log).encode(), "a").items()}
-    assert len(from_json) == 2
-    assert contents([{**row, "retrieved": np.array([3, 1, 2])} for row in log]) == from_json
+def test_a_log_of_records(save):
+    log = [{"query_id": q, "retrieved": np.array([3, 1, 2]), "relevant": [1]} for q in ("a", "b")]
+    save("log.pkl", pickle.dumps(log))
+    assert evaluate(Run("log.pkl:run", "log.pkl:qrels"), ["MRR"]).means["MRR"] == 1 / 2
 
 
 def test_lists_and_dicts_of_vectors():
@@ -174,3 +174,11 @@ def test_a_zip_may_hold_many_bundles(monkeypatch):
     assert len(parts(samples.zipped({f"{n}.pkl": bundle for n in range(10)}))) == 120
     with pytest.raises(InputError, match=r"132 or more arrays.*RANKSCOPE_MAX_MEMBERS"):
         parts(samples.zipped({f"{n}.pkl": bundle for n in range(11)}))
+
+
+def test_storages_do_not_count_as_unpacked(monkeypatch):
+    monkeypatch.setenv("RANKSCOPE_MAX_UNPACKED_MB", "1")
+    stream = io.BytesIO((WRITTEN / "batches.pt").read_bytes())
+    with zipfile.ZipFile(stream, "a") as archive:
+        archive.writestr("b/data/99", bytes(2 << 20))
+    assert "f" in parts(stream.getvalue())
