@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...notes import Note
 from .. import files, limits
 from ..files import File
+from ..neighbours import with_neighbours
 from ..parts import Part
 from ..spill import MANY_FILES, spilled
 from . import gzip, npy, pictures
@@ -66,6 +67,9 @@ def _read(file: File) -> list[Part]:
         limits.MEMBERS.check(counts_as, held)
     if not parts:
         raise refused[0]
+    if is_npz:
+        joined = with_neighbours({part.member: part.content for part in parts})
+        parts = [replace(p, content=joined[p.member]) for p in parts if p.member in joined]
     notes = tuple(Note.warning("Passed over: ", error.note, topic="left out") for error in refused)
     return [replace(part, notes=part.notes + notes) for part in parts]
 

@@ -182,3 +182,10 @@ def test_storages_do_not_count_as_unpacked(monkeypatch):
     with zipfile.ZipFile(stream, "a") as archive:
         archive.writestr("b/data/99", bytes(2 << 20))
     assert "f" in parts(stream.getvalue())
+
+
+def test_neighbours_keep_their_distances():
+    arrays = {"neighbors": np.arange(24).reshape(4, 6), "distances": BASE}
+    for data in (pickle.dumps(arrays), samples.written(lambda stream: np.savez(stream, **arrays))):
+        (part,) = parts(data).values()
+        assert part.content.distances.tolist() == BASE.tolist()
