@@ -1,27 +1,182 @@
 """Whether a change may go ahead: the rules that a check in CI applies."""
 
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from ..engine.result import Result
+from ..engine.rows import Row
+from ..engine.saved import Saved
+from ..errors import InputError
 from ..formatting import a_few, counted
 from ..inputs.description import LEFT_OUT
-from .comparison import WORSE
+from ..measures.names import parse_measure
+from ..settings import Comparison
+from .comparison import (
+    TIE_DECIMALS,
+    WORSE,
+    ComparisonTable,
+    baselines,
+    compare,
+    values_by_id,
+    why_unlike,
+)
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
+_MOST_LISTED = 5
 
-def losses(board: "Scoreboard", baseline: str, comparisons: pd.DataFrame) -> list[str]:
-    """Each way in which a system is worse than the baseline, or cannot be shown not to be."""
-    worse = comparisons[comparisons["outcome"] == WORSE]
-    broken = [f"{r.system} against {r.baseline}: {r.verdict}" for r in worse.itertuples()]
-    results = board.results(board.directions[0])
-    pairs = dict(zip(comparisons["system"], comparisons["baseline"], strict=True))
-    for name, base in pairs.items():
-        answered = set(results[base].detail.ids.astype(str)) - set(results[base].missing)
-        if lost := [query for query in results[name].missing if query in answered]:
-            broken.append(f"{name} lacks {counted(len(lost), 'query')} of {base}: {a_few(lost)}.")
-    apart = [name for name in results if name not in (*pairs, *pairs.values())]
-    broken += [f"{name} cannot be compared with {baseline}." for name in apart]
-    return broken + [note for note in board.notes if note.topic == LEFT_OUT]
+
+class Change(NamedTuple):
+    """A row of the scoreboard, and what it is held against."""
+
+    row: Row
+    baseline: str
+    before: Result
+
+    def fallen(self, label: str) -> pd.DataFrame:
+        """The queries that got worse, the worst first. One that is gone counts as 0."""
+        measure = parse_measure(label)
+        if not measure.is_paired:
+            return pd.DataFrame(columns=["query", "before", "after"])
+        before = values_by_id(self.before, label)
+        after = values_by_id(self.row.result, label).reindex(before.index)
+        if measure.sign > 0:
+            after[after.index.isin(self.row.result.missing)] = 0
+        loss = ((before - after) * measure.sign).round(TIE_DECIMALS)
+        order = loss[loss > 0].sort_values(ascending=False, kind="stable").index
+        return pd.DataFrame({"before": before, "after": after}).loc[order].reset_index()
+
+    @property
+    def lost(self) -> list[str]:
+        """The queries that the baseline has, and the system lacks."""
+        had = set(self.before.detail.ids.astype(str)) - set(self.before.missing)
+        return [query for query in self.row.result.missing if query in had]
+
+    def drop(self, label: str) -> float:
+        """By how much the mean got worse. A lost query counts as 0, and so cannot lift it."""
+        result, sign = self.row.result, parse_measure(label).sign
+        if label not in self.before.means:
+            raise InputError(
+                f"{self.baseline} has no {label}, only {a_few(self.before.means, 12)}."
+            )
+        if why := why_unlike(self.before, result, label):
+            raise InputError(f"{self.row.system} and {self.baseline} are not compared: {why}.")
+        mean = result.means[label]
+        if sign > 0 and result.settings["missing"] == "skip":
+            mean *= result.queries / max(result.queries + len(self.lost), 1)
+        return round(sign * (self.before.means[label] - mean), TIE_DECIMALS)
+
+
+def changes_since(board: "Scoreboard", saved: Saved, system: str | None = None) -> list[Change]:
+    found = ((row, saved.baseline_for(row, system)) for row in board.main_rows)
+    return [Change(row, before.title, before.result) for row, before in found]
+
+
+def changes_from(board: "Scoreboard", baseline: str) -> list[Change]:
+    """Of each row that compares with the baseline."""
+    named = baselines(board, baseline)
+    bases = {row.result.digest: row for row in board.main_rows if row.system in named}
+    return [
+        Change(row, base.system, base.result)
+        for row in board.main_rows
+        if (base := bases.get(row.result.digest)) and base is not row
+    ]
+
+
+def compared(changes: list[Change], comparison: Comparison) -> pd.DataFrame:
+    """The table of :func:`compare`. The systems of one baseline are corrected for together."""
+    groups: dict[tuple[str, str], dict[str, Result]] = {}
+    for row, baseline, before in changes:
+        groups.setdefault((baseline, row.direction), {baseline: before})[row.system] = row.result
+    tables = []
+    for (baseline, direction), results in groups.items():
+        tables.append(compare(results, **vars(comparison) | {"baseline": baseline}))
+        tables[-1].insert(2, "direction", direction)
+    notes = [note for table in tables for note in table.attrs.pop("notes")]
+    table = ComparisonTable(pd.concat(tables, ignore_index=True))
+    table.attrs["notes"] = list(dict.fromkeys(notes))
+    return table
+
+
+class Failure(NamedTuple):
+    rule: str
+    system: str
+    message: str
+    queries: list[dict[Any, Any]]  # those that fell most: query, before and after
+
+
+@dataclass(frozen=True)
+class Gate:
+    """With any rule, a missing query or a system that was left out fails too."""
+
+    if_worse: bool = False  # on a significant loss in any measure
+    max_drops: Mapping[str, float] = field(default_factory=dict)
+    floors: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for label, value in (*self.max_drops.items(), *self.floors.items()):
+            is_share = parse_measure(label).is_share
+            if not 0 <= value <= (1 if is_share else math.inf):
+                scale = "from 0 to 1, not a percentage" if is_share else "of 0 or more"
+                raise InputError(f"A rule on {label} takes a number {scale}, but got {value:g}.")
+
+    def __bool__(self) -> bool:
+        return bool(self.if_worse or self.max_drops or self.floors)
+
+    def failures(
+        self, board: "Scoreboard", changes: list[Change], comparisons: pd.DataFrame | None
+    ) -> list[Failure]:
+        found = [Failure("left-out", "", n, []) for n in board.notes if n.topic == LEFT_OUT]
+        held, bases = {c.row: c for c in changes}, {c.baseline for c in changes}
+        for row in board.main_rows:
+            if row.system in bases:
+                continue
+            name, change = board.label(row), held.get(row)
+            if lacking := (change.lost if change else row.result.missing):
+                whose = change.baseline if change else "the qrels"
+                text = (
+                    f"{name} lacks {counted(len(lacking), 'query')} of {whose}: {a_few(lacking)}."
+                )
+                found.append(Failure("missing", row.system, text, []))
+            found += self._under_floors(name, row)
+            if change:
+                found += self._drops(name, change, comparisons)
+            elif self.if_worse or self.max_drops:
+                found.append(
+                    Failure("unlike", row.system, f"{name} does not compare with the baseline.", [])
+                )
+        return found
+
+    def _under_floors(self, name: str, row: Row) -> Iterator[Failure]:
+        for label, floor in self.floors.items():
+            measure, mean = parse_measure(label), row.result.means[label]
+            if not round(measure.sign * (mean - floor), TIE_DECIMALS) >= 0:
+                text = f"{name} has {label} {measure.format(mean)}, which is worse than {floor:g}."
+                yield Failure("fail-under", row.system, text, [])
+
+    def _drops(self, name: str, change: Change, table: pd.DataFrame | None) -> Iterator[Failure]:
+        def failure(rule: str, label: str, text: str) -> Failure:
+            fallen = change.fallen(label).head(_MOST_LISTED).to_dict("records")
+            return Failure(rule, change.row.system, text, fallen)
+
+        for label, most in self.max_drops.items():
+            if not (drop := change.drop(label)) <= most:
+                fell = f"fell by {parse_measure(label).format(drop)} from {change.baseline}"
+                yield failure(
+                    "max-drop", label, f"{label} of {name} {fell}, and {most:g} is allowed."
+                )
+        if self.if_worse and table is not None:
+            own = (table["system"] == change.row.system) & (
+                table["direction"] == change.row.direction
+            )
+            for label, verdict in table[own & (table["outcome"] == WORSE)][
+                ["measure", "verdict"]
+            ].to_numpy():
+                yield failure(
+                    "fail-if-worse", label, f"{name} against {change.baseline}: {verdict}"
+                )

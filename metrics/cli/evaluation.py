@@ -12,12 +12,13 @@ from ..measures import checked_k, listed, parse_ks
 from ..notes import Note, Remedy
 from ..scoreboard import Progress, Scoreboard, scoreboard_of
 from ..settings import Comparison, Settings
+from .gate import checked, gate_of, saved_at
 from .inputs import inputs_of, split
-from .output import wording, write, write_notes
+from .output import wording, write
 from .progress import progress_bar
 
 _GATE_FAILED = 1
-_OUTPUTS = ("report", "excel", "fused")
+_OUTPUTS = ("report", "excel", "fused", "save")
 # Options that act only along with one of some others.
 _COMPANIONS = {
     "max_rank": ("curve", "report"),
@@ -25,8 +26,8 @@ _COMPANIONS = {
     "attributes": ("slice", "report", "excel"),
     "query_texts": ("show", "slice", "report"),
     "gallery_texts": ("show", "report"),
-    "test": ("baseline", "all_pairs", "report"),
-    "correction": ("baseline", "all_pairs", "report"),
+    "test": ("baseline", "all_pairs", "against", "report"),
+    "correction": ("baseline", "all_pairs", "against", "report"),
 }
 
 
@@ -36,10 +37,16 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
     ``typed`` has the flag of each option that the user gave.
     """
     expected = [split(text, "expect", "MEASURE=VALUE") for text in options["expect"]]
-    settings = _settings(options, [measure for measure, _ in expected])
+    gate, saved = gate_of(options), saved_at(options["against"])
+    settings = _settings(options, [*dict(expected), *gate.max_drops, *gate.floors])
+    if saved and not {"measure", "ks"} & set(typed):
+        settings = replace(settings, measures=tuple(saved.rows[0].result.means))
     with progress_bar("Reading"):
         inputs, choices = inputs_of(kind, options)
         report.check_outputs(filter(None, map(options.get, _OUTPUTS)), inputs)
+        if saved:  # which only --save may replace
+            others = filter(None, (options.get(name) for name in _OUTPUTS if name != "save"))
+            report.check_outputs(others, Inputs(inputs.kind, (), paths=(options["against"],)))
         sources = inputs.sources()
     if kind is None:
         settings = settings.over(settings_of(choices, next(iter(sources.values()))))
@@ -47,6 +54,13 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
         board = scoreboard_of(sources, settings, inputs, progress=progress)
         notes = [*_idle_options(options, typed), *_other_defaults(inputs, typed)]
         found = _report(board, options, expected, notes, progress)
+        if outcome := checked(board, gate, saved, found, options):
+            found = outcome.added_to(found, options["format"])
+        failed = bool(outcome and outcome.failures)
+        if (path := options["save"]) and failed:
+            found.more_notes.append(Note.warning(f"{path} was not written, as the gate failed."))
+        elif path:
+            report.save(path, report.as_saved(board.main_rows), inputs)
         if path := options["report"]:
             report.save(path, found.as_html(), inputs)
         if path := options["excel"]:
@@ -55,12 +69,8 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
             ((name, fused),) = registry.find(board, "fusion", registry.Focus()).runs.items()
             report.save(path, report.export.to_trec(fused, name), inputs)
         found.tables()  # while there is a bar to show how far it is
-    write(found, options["format"])
-    if not (options["fail_if_worse"] and found.comparison and found.comparisons is not None):
-        return 0
-    losses = report.losses(board, str(found.comparison.baseline), found.comparisons)
-    write_notes(losses, "Failed")
-    return _GATE_FAILED if losses else 0
+    write(found, options["format"], outcome)
+    return _GATE_FAILED if failed else 0
 
 
 def _analyses(options: Mapping[str, Any]) -> tuple[str, ...]:
@@ -69,8 +79,6 @@ def _analyses(options: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _settings(options: Mapping[str, Any], more_measures: list[str]) -> Settings:
-    if options["fail_if_worse"] and options["baseline"] is None:
-        raise InputError("--fail-if-worse needs a --baseline to be worse than.")
     if options["all_pairs"] and options["baseline"] is not None:
         raise InputError("Choose either --baseline or --all-pairs.")
     if options["format"] == "csv" and "answers" in _analyses(options):
@@ -193,7 +201,9 @@ def _layout(board: Scoreboard, options: Mapping[str, Any]) -> report.Layout | No
         columns or None,
         board.settings.measures,
         tuple(pair for pair in only if pair != averaged),
-        options["baseline"] and _system_named(board, options["baseline"]),
+        None
+        if options["against"] or not options["baseline"]
+        else _system_named(board, options["baseline"]),
         averaged in only,
     )
 
@@ -212,11 +222,18 @@ def _comparison(
     board: Scoreboard, options: Mapping[str, Any], layout: report.Layout | None
 ) -> Comparison | None:
     baseline, method = options["baseline"], {key: options[key] for key in ("test", "correction")}
+    if options["against"]:
+        return None
     if baseline is None and not options["all_pairs"]:
         usual = report.usual_comparison(board) if options["report"] else None
         return usual and replace(usual, **method)
     baseline = baseline and _system_named(board, baseline)
     names = {name for row in board.rows for name in (row.system, row.factors["system"])}
-    if layout and baseline and baseline not in names and not options["fail_if_worse"]:
+    if (
+        layout
+        and baseline
+        and baseline not in names
+        and not (options["fail_if_worse"] or options["max_drop"])
+    ):
         return None  # a whole row of the leaderboard, which marks the differences itself
     return Comparison(baseline, **method)

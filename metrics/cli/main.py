@@ -179,6 +179,9 @@ def features(**given: Any) -> Any:
 
 
 @main.command(cls=Guarded)
+@options.one(
+    "--output", "FILE", "Write a form for a spreadsheet: .xlsx, or .csv that Excel reads as UTF-8."
+)
 @options.pooling
 def pool(**given: Any) -> Any:
     """List the unjudged pairs as CSV, those that could move the comparison most first.
@@ -190,7 +193,7 @@ def pool(**given: Any) -> Any:
 
 @main.command(cls=Guarded)
 @options.switch("--yes", "Send the pairs without asking first.")
-@options.switch("--again", "Also send the pairs whose reply could not be read.")
+@options.switch("--again", "Also send the pairs that the model refused, or left without a grade.")
 @options.pooling
 def judge(**given: Any) -> Any:
     """Have a model grade the unjudged pairs, and print its grades as CSV.

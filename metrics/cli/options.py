@@ -200,6 +200,10 @@ evaluating = _stacked(
         "--fail-if-worse",
         "Exit with 1 on a significant loss to the baseline in any measure, or on a missing query.",
     ),
+    many("--max-drop", "MEASURE=VALUE", "Exit with 1 if a mean fell by more from the baseline's."),
+    many("--fail-under", "MEASURE=VALUE", "Exit with 1 if a mean is worse than this."),
+    one("--save", "FILE", "Write each query's values to a small file, as a later baseline."),
+    one("--against", "FILE", "Take such a file as the baseline."),
     switch("--per-query", "Show each query's rank and values."),
     click.option(
         "--analyse",

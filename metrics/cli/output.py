@@ -4,12 +4,14 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 
 import click
 
 from ..formatting import printable
 from ..notes import Note, Remedy
-from ..report import Report, export, flags_for
+from ..report import Report, changes_text, export, failure_text, flags_for, gate_markdown
+from .gate import Outcome
 
 
 def wording(remedy: Remedy) -> str:
@@ -18,7 +20,7 @@ def wording(remedy: Remedy) -> str:
     return f"leave out --{remedy.option.replace('_', '-')}"
 
 
-def write(report: Report, form: str) -> None:
+def write(report: Report, form: str, gate: Outcome | None) -> None:
     if form == "json":
         click.echo(report.as_json())
     elif form == "csv":
@@ -30,11 +32,17 @@ def write(report: Report, form: str) -> None:
     elif form == "table":
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
         click.echo(report.as_text(width))
+        if gate and gate.is_against_saved and gate.comparisons is not None:
+            click.echo(f"\n{changes_text(report.board, gate.comparisons)}")
+    elif gate and form == "markdown":
+        comment = gate_markdown(report.board, gate.failures, gate.comparisons)
+        click.echo(f"{comment}\n\n{replace(report, comparison=None).as_markup(form)}")
     else:
         click.echo(report.as_markup(form))
     for line in report.answers() if form != "table" else []:
         click.echo(line, err=True)
     write_notes(report.notes)
+    write_notes(map(failure_text, (gate and gate.failures) or []), "Failed")
 
 
 def write_notes(notes: Iterable[str], kind: str | None = None) -> None:

@@ -5,7 +5,7 @@ The command line and the pages take the names below from here, and nothing from 
 
 from ..io.disk import name_of
 from ..io.entry_columns import FIELDS
-from ..io.files import File
+from ..io.files import File, open_path
 from ..io.folder import MOST_LISTED, Folder
 from ..io.folder import VARIABLE as FOLDER_VARIABLE
 from ..io.opening import only_part, parts_at
@@ -54,6 +54,7 @@ __all__ = [
     "name_of",
     "only_part",
     "open_inputs",
+    "open_path",
     "parts_at",
     "presets_for",
     "preview",

@@ -4,14 +4,16 @@ The command line and the pages take the names below from here.
 """
 
 from ..analysis.comparison import board_comparisons, by_gain
-from ..analysis.gate import losses
+from ..analysis.gate import Failure, Gate, changes_from, changes_since, compared
 from ..analysis.pivot import Layout, Pivot, filtered, numeric, pivot_of, values_of, varying
 from ..analysis.summary import summary
 from ..analysis.sweep import best_point, sweep_figure, sweep_of
 from ..analysis.unjudged import reversals
+from ..engine.saved import Saved, as_saved
 from ..engine.sensitivity import sorted_out
 from . import comparison_figures, export, html, tables
 from .curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves, rank_figure
+from .gate_text import changes_table, changes_text, failure_text, gate_markdown
 from .html import notebook_html
 from .leaderboard import cell_text
 from .query_view import query_view, ranking_table
@@ -21,23 +23,33 @@ from .saving import check_outputs, save
 
 __all__ = [
     "USUAL_CURVES",
+    "Failure",
+    "Gate",
     "Layout",
     "Pivot",
     "Report",
+    "Saved",
+    "as_saved",
     "best_point",
     "board_comparisons",
     "by_gain",
     "cell_text",
+    "changes_from",
+    "changes_since",
+    "changes_table",
+    "changes_text",
     "check_outputs",
     "command_for",
+    "compared",
     "comparison_figures",
     "curve_figure",
     "export",
+    "failure_text",
     "filtered",
     "flags_for",
+    "gate_markdown",
     "has_tie_band",
     "html",
-    "losses",
     "notebook_html",
     "numeric",
     "pivot_of",

@@ -25,6 +25,7 @@ _FLAGS = {
     "distances",
     "direction",
     "merge_judgments",
+    "baseline",
     "pattern",
     "sides",
     "chunk_separator",

@@ -113,5 +113,5 @@ def test_a_gate_fails_on_missing_queries(save, missing):
     line = f"runs qrels.json old.json new.json --fail-if-worse --set missing={missing}"
     outcome = run(f"{line} --baseline old")
     assert outcome.exit_code == 1
-    assert "Failed: new lacks 1 query of old: q11." in outcome.stderr
+    assert "Failed: new lacks 1 query of old: q11. [missing]" in outcome.stderr
     assert run(f"{line} --baseline new").exit_code == 0

@@ -1,0 +1,81 @@
+"""The options that save a result, hold a later one against it, and fail a check."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .. import InputError, report
+from ..formatting import quoted
+from ..inputs import open_path
+from ..scoreboard import Scoreboard
+from ..settings import Comparison
+from .inputs import split
+
+
+def gate_of(options: Mapping[str, Any]) -> report.Gate:
+    def rules(option: str) -> dict[str, float]:
+        pairs = dict(split(text, option, "MEASURE=VALUE") for text in options[option])
+        try:
+            return {label: float(value) for label, value in pairs.items()}
+        except ValueError:
+            flag = f"--{option.replace('_', '-')}"
+            raise InputError(
+                f"{flag} takes MEASURE=NUMBER, not {quoted(' '.join(options[option]))}."
+            ) from None
+
+    for flag, given in (
+        ("--fail-if-worse", options["fail_if_worse"]),
+        ("--max-drop", options["max_drop"]),
+    ):
+        if given and not (options["baseline"] or options["against"]):
+            raise InputError(f"{flag} needs a --baseline, or a saved result to hold it --against.")
+    if options["against"] and options["all_pairs"]:
+        raise InputError("Choose either --against or --all-pairs.")
+    return report.Gate(options["fail_if_worse"], rules("max_drop"), rules("fail_under"))
+
+
+def saved_at(path: str | None) -> report.Saved | None:
+    if path is None:
+        return None
+    if saved := report.Saved.opened(open_path(Path(path))[0]):
+        return saved
+    raise InputError(f"{path} holds no saved results. Write such a file with --save.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    failures: list[report.Failure] | None  # None where there is no rule
+    comparisons: pd.DataFrame | None
+    is_against_saved: bool
+
+    def added_to(self, found: report.Report, form: str) -> report.Report:
+        """For the forms that a program reads, which hold it as tables."""
+        tables, notes = dict(found.more_tables), list(found.more_notes)
+        if self.is_against_saved and self.comparisons is not None:
+            notes += self.comparisons.attrs["notes"]
+            if form in ("json", "csv", "latex"):
+                tables["comparisons"] = self.comparisons
+        if self.failures is not None and form == "json":
+            tables["failures"] = pd.DataFrame(self.failures, columns=list(report.Failure._fields))
+        return replace(found, more_tables=tables, more_notes=notes)
+
+
+def checked(
+    board: Scoreboard,
+    gate: report.Gate,
+    saved: report.Saved | None,
+    found: report.Report,
+    options: Mapping[str, Any],
+) -> Outcome | None:
+    if not (gate or saved):
+        return None
+    changes, table = [], found.comparisons
+    if saved:
+        changes = report.changes_since(board, saved, options["baseline"])
+        table = report.compared(changes, Comparison(None, options["test"], options["correction"]))
+    elif found.comparison and found.comparison.baseline and options["baseline"]:
+        changes = report.changes_from(board, found.comparison.baseline)
+    return Outcome(gate.failures(board, changes, table) if gate else None, table, bool(saved))

@@ -1,0 +1,148 @@
+"""Results as a small file, to hold later ones against. docs/gates.md gives the format."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..conventions import SWITCHES
+from ..errors import InputError
+from ..formatting import a_few
+from ..io.files import File, damaged
+from ..measures.names import parse_measure
+from ..notes import Remedy
+from ..ragged import Array
+from ..version import __version__
+from .result import QueryValues, Result
+from .rows import Row
+
+FORMAT = 1
+_MARK = "rankscope_results"
+
+
+@dataclass(frozen=True, eq=False)
+class SavedRow:
+    system: str
+    direction: str
+    result: Result
+
+    @property
+    def title(self) -> str:
+        return f"{self.system} (saved)"
+
+
+@dataclass(frozen=True, eq=False)
+class Saved:
+    name: str
+    rows: list[SavedRow]
+
+    @classmethod
+    def opened(cls, file: File) -> "Saved | None":
+        """None if the file holds no saved results."""
+        if f'"{_MARK}"'.encode() not in file.data[:64]:
+            return None
+        with damaged(file.name, "saved results"):
+            document = json.loads(bytes(file.data))
+            if document[_MARK] > FORMAT:
+                raise InputError(
+                    f"{file.name} has results format {document[_MARK]}, and this Rankscope reads "
+                    f"up to {FORMAT}. Open it with a newer one."
+                )
+            if not (rows := [*map(_row_of, document["results"])]):
+                raise ValueError("no results")
+            return cls(file.name, rows)
+
+    def baseline_for(self, row: Row, system: str | None = None) -> SavedRow:
+        """That ``system``; or else the one of the same name, or the only one that compares."""
+        alike = [one for one in self.rows if one.result.digest == row.result.digest]
+        if not alike:
+            raise InputError(
+                f"{self.name} was made with other queries or judgments than {row.system}, or in "
+                "another direction, so the two do not compare. Save it again with these."
+            )
+        named = [one for one in alike if one.system == (system or row.system)]
+        if not named and (system or len(alike) > 1):
+            known = a_few((one.system for one in alike), 12)
+            cure = Remedy("baseline")
+            raise InputError(f"{self.name} holds {known}. To say which is meant, ", cure, ".")
+        (saved, *_), now = named or alike, row.result.settings
+        then = saved.result.settings
+        if other := [key for key in SWITCHES if then.get(key, now[key]) != now[key]]:
+            raise InputError(
+                f"{self.name} was made under other conventions: the preset {then['preset']}, with "
+                f"{', '.join(f'{key}={then[key]}' for key in other)}. Use those, or save it again."
+            )
+        return replace(saved, result=_respelled(saved.result, list(row.result.means)))
+
+
+def as_saved(rows: Sequence[Row]) -> str:
+    document = {_MARK: FORMAT, "written_by": __version__, "results": [*map(_entry, rows)]}
+    return json.dumps(document, separators=(",", ":"), allow_nan=False) + "\n"
+
+
+def _listed(values: Array) -> list[Any]:
+    return list(np.where(np.isnan(values), np.array(None), values).tolist())
+
+
+def _entry(row: Row) -> dict[str, Any]:
+    result, detail = row.result, row.result.detail
+    return {
+        "system": row.system,
+        "direction": row.direction,
+        "signature": result.signature,
+        "settings": result.settings,
+        "digest": result.digest,
+        "cut": result.cut,
+        "means": {m: None if math.isnan(mean) else mean for m, mean in result.means.items()},
+        "queries": detail.ids.astype(str).tolist(),
+        "relevant": detail.relevant.tolist(),
+        "values": {label: _listed(values) for label, values in detail.values.items()},
+        "classes": detail.classes and [column.tolist() for column in detail.classes],
+        "skipped": result.skipped,
+        "missing": result.missing,
+    }
+
+
+def _row_of(entry: Mapping[str, Any]) -> SavedRow:
+    ids = np.array([*map(str, entry["queries"])], dtype=object)
+
+    def column(values: Any) -> Array:
+        return np.array(values, dtype=np.float64).reshape(len(ids))
+
+    classes = None
+    if entry["classes"]:
+        query, group = np.array(entry["classes"], dtype=np.int64)
+        classes = np.arange(len(ids))[query], np.unique(group, return_inverse=True)[1]
+    means = {m: math.nan if mean is None else float(mean) for m, mean in entry["means"].items()}
+    values = {m: column(entry["values"][m]) for m in means if not parse_measure(m).parts}
+    settings = {str(key): str(value) for key, value in entry["settings"].items()}
+    result = Result(
+        means=means,
+        ties={},
+        queries=len(ids),
+        skipped=[*map(str, entry["skipped"])],
+        missing=[*map(str, entry["missing"])],
+        notes=[],
+        settings={"preset": settings["preset"]} | settings,
+        detail=QueryValues(ids, column(entry["relevant"]).astype(np.int64), None, values, classes),
+        _curves={},
+        digest=str(entry["digest"]),
+        cut=entry["cut"] and int(entry["cut"]),
+    )
+    return SavedRow(str(entry["system"]), str(entry["direction"]), result)
+
+
+def _respelled(result: Result, labels: Sequence[str]) -> Result:
+    """With its measures also under these names, where they are the same measures."""
+    own = {replace(parse_measure(label), label=""): label for label in result.means}
+    names = {label: own.get(replace(parse_measure(label), label=""), "") for label in labels}
+    values = {
+        new: result.detail.values[old] for new, old in names.items() if old in result.detail.values
+    }
+    means = result.means | {new: result.means[old] for new, old in names.items() if old}
+    return replace(
+        result, means=means, detail=replace(result.detail, values=result.detail.values | values)
+    )
