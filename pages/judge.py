@@ -2,16 +2,22 @@ import streamlit as st
 
 from metrics import InputError
 from pages.judging.current import current_set
+from pages.judging.feedback import show_feedback
+from pages.judging.named import show_named_sets
 from pages.judging.pool_form import show_pool_form
 from pages.judging.set_view import show_set
 from pages.state.site import PAGES
 from pages.widgets.messages import show_error
 
 st.title(PAGES["judge"].title, anchor=False)
+show_feedback()
+judging = current_set()
 try:
-    if judging := current_set():
+    if judging:
         show_set(judging)
     else:
         show_pool_form()
 except InputError as error:
     show_error(error)
+if not judging:
+    show_named_sets()

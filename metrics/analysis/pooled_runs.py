@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from .. import ragged
 from ..conventions import Conventions
 from ..engine.evaluation import run_jobs
 from ..engine.job import Job
+from ..engine.result import Result
 from ..errors import InputError
 from ..formatting import quoted
 from ..io.entries import Entries, coded
@@ -25,6 +27,13 @@ from ..sources.run import Run
 from .tops import tops_of
 
 PAIR = ["query_id", "doc_id"]
+
+
+class Change(NamedTuple):
+    """What some judgments do to a measure."""
+
+    table: pd.DataFrame  # system, before, after, judged; and after_all if any query joined
+    joined: int  # the queries that count only now, and so are in neither before nor after
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +73,7 @@ class PooledRuns:
             bare = pa.table({"query_id": pa.array(run.query_ids[empty], pa.string())})
             table = pa.concat_tables([table, bare], promote_options="default")
             tops.append(table.to_pandas().assign(system=name))
-        tables = {
-            qrels: _table_of(qrels) for qrels in dict.fromkeys(r.qrels for r in runs.values())
-        }
+        tables = {qrels: table_of(qrels) for qrels in dict.fromkeys(r.qrels for r in runs.values())}
         own = {name: tables[run.qrels] for name, run in runs.items()}
         merged = _merged(list(tables.values()))
         return cls(pd.concat(tops, ignore_index=True), merged, depth, conventions, own)
@@ -102,28 +109,52 @@ class PooledRuns:
     def _runs(self) -> dict[str, Part]:
         return {str(n): _part(str(n), top) for n, top in self.tops.groupby("system", sort=False)}
 
-    def means(self, labels: Sequence[str], judgments: pd.DataFrame | None = None) -> pd.DataFrame:
-        """Systems × measures, with these judgments added. No cut may be deeper than the lists."""
-        return self._means(labels, judgments, {})
+    @property
+    def measures(self) -> list[str]:
+        """Some that the lists are deep enough for."""
+        cuts = dict.fromkeys([min(self.depth, 10), self.depth, min(self.depth, 5), 1])
+        return [f"{name}@{k}" for k in cuts for name in ("nDCG", "Recall", "P", "RR", "AP")]
+
+    def change(self, label: str, judgments: pd.DataFrame) -> Change:
+        """Before and after are means over the same queries, so that a new one is no gain."""
+        judged = f"Judged@{self.depth}"
+        then, now = self._results([label], None), self._results([label, judged], judgments)
+        rows, joined = [], set[str]()
+        for system, old, new in zip(self.systems, then, now, strict=True):
+            before, after = (result.per_query[label].dropna() for result in (old, new))
+            both = before.index.intersection(after.index)
+            joined.update(after.index.difference(both))
+            means = before[both].mean(), after[both].mean(), new.means[label], new.means[judged]
+            rows.append((system, *means))
+        table = pd.DataFrame(rows, columns=["system", "before", "after", "after_all", "judged"])
+        return Change(table if joined else table.drop(columns="after_all"), len(joined))
+
+    @lazy
+    def rankings(self) -> set[int]:
+        """A digest of each run's top, whatever the run is called."""
+        rows = pd.util.hash_pandas_object(self.tops[PAIR].fillna(""), index=False)
+        rows *= 2 * self.tops["rank"].fillna(0).astype(np.uint64) + 1
+        return set(rows.groupby(self.tops["system"]).sum())
 
     def own_means(
         self, labels: Sequence[str], judgments: pd.DataFrame | None = None
     ) -> pd.DataFrame:
-        """The same with each run held to the qrels that it came with, as ``evaluate`` holds it."""
-        return self._means(labels, judgments, self.own_qrels)
+        """Systems × measures, with these judgments added. No cut may be deeper than the lists."""
+        means = [result.means for result in self._results(labels, judgments, means_only=True)]
+        return pd.DataFrame(means, pd.Index(self.systems, name="system"))
 
-    def _means(
-        self, labels: Sequence[str], judgments: pd.DataFrame | None, own: Mapping[str, pd.DataFrame]
-    ) -> pd.DataFrame:
-        tables = [own.get(system, self.qrels) for system in self._runs]
+    def _results(
+        self, labels: Sequence[str], judgments: pd.DataFrame | None, means_only: bool = False
+    ) -> list[Result]:
+        """Each run is held to the qrels that it came with, if they are known."""
+        tables = [self.own_qrels.get(system, self.qrels) for system in self._runs]
         distinct = {id(table): table for table in tables}
         qrels = {key: _part("the qrels", _added(one, judgments)) for key, one in distinct.items()}
-        job = Job(tuple(map(parse_measure, labels)), "rag", self.conventions, means_only=True)
-        means = [
-            run_jobs(Run(run, qrels[id(table)]), [job])[0].means
+        job = Job(tuple(map(parse_measure, labels)), "rag", self.conventions, means_only=means_only)
+        return [
+            run_jobs(Run(run, qrels[id(table)]), [job])[0]
             for run, table in zip(self._runs.values(), tables, strict=True)
         ]
-        return pd.DataFrame(means, pd.Index(self.systems, name="system"))
 
     def ideal_dcg(self) -> "pd.Series[float]":
         """For each query with a relevant document."""
@@ -156,7 +187,7 @@ def _ties_of(
     return reach, tie[rank <= reach]
 
 
-def _table_of(qrels: Entries) -> pd.DataFrame:
+def table_of(qrels: Entries) -> pd.DataFrame:
     """With no doc_id for a query that is listed without any judgment."""
     judged = pa.table([qrels.queries.take(qrels.query), qrels.doc, qrels.value], [*PAIR, "grade"])
     bare = qrels.queries.filter(np.bincount(qrels.query, minlength=len(qrels.queries)) == 0)

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from .. import InputError
-from ..judging import Endpoint, JudgeJob, JudgingSet, JudgmentLog
-from ..notes import Note
+from ..judging import Endpoint, JudgeJob, JudgingSet, JudgmentLog, ModelRun, unfinished
 from ..report import export
 from .output import write_notes
 from .pooling import gathered
@@ -18,7 +17,8 @@ _UNFINISHED = 1
 
 def run(options: Mapping[str, Any]) -> int:
     endpoint = Endpoint.from_environment()
-    judging = JudgingSet.create(*gathered(options), resume=True)
+    pool, pooled_runs, inputs = gathered(options)
+    judging = JudgingSet.create(pool, pooled_runs, inputs.extras.captions, resume=True)
     job = JudgeJob(JudgmentLog(judging), endpoint, options["again"])
     if job.textless == len(judging.pool) > 0:
         judging.delete()
@@ -29,9 +29,9 @@ def run(options: Mapping[str, Any]) -> int:
     if job.to_send and not options["yes"]:
         click.confirm("Send them?", abort=True, err=True)
     with progress_bar("Judging") as progress:
-        outcome = job.run(progress) if job.pairs else []
+        outcome = ModelRun(job).wait(progress) if job.pairs else []
     click.echo(export.to_bare_csv(JudgmentLog(judging).judgments()), nl=False)
     write_notes(
         [*outcome, f"To audit or delete these, open /judge?set={judging.id} in the dashboard."]
     )
-    return _UNFINISHED * any(Note.of(line).is_warning for line in outcome)
+    return _UNFINISHED if unfinished(outcome) else 0

@@ -7,15 +7,24 @@ import click
 import pandas as pd
 
 from ..formatting import counted
-from ..inputs import Captions
-from ..judging import PooledRuns, pooled, pooled_runs_for, with_texts
-from ..report import export
+from ..inputs import Inputs
+from ..judging import (
+    PooledRuns,
+    as_csv,
+    as_workbook,
+    form_of,
+    pooled,
+    pooled_runs_for,
+    scale_to,
+    texts_of,
+)
+from ..report import export, save
 from .inputs import inputs_of, split
 from .output import write_notes
 from .progress import progress_bar
 
 
-def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Captions]:
+def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Inputs]:
     changes = dict(split(text, "set", "KEY=VALUE") for text in options["set"])
     with progress_bar("Reading"):
         inputs = inputs_of("runs", options)[0]
@@ -31,12 +40,21 @@ def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Capt
         notes.append(
             f"Left out: {counted(left, 'query')} with no judgments. --all-queries adds them."
         )
+    if budget is not None and depth is None:
+        notes.append(f"With a budget, the pairs come from each run's top {pooled_runs.depth}.")
     write_notes(list(dict.fromkeys(notes)))
-    return pool, pooled_runs, inputs.extras.captions
+    return pool, pooled_runs, inputs
 
 
 def run(options: Mapping[str, Any]) -> int:
-    pool, _, captions = gathered(options)
-    has_texts = options["query_texts"] or options["gallery_texts"]
-    click.echo(export.to_bare_csv(with_texts(pool, captions) if has_texts else pool), nl=False)
+    pool, pooled_runs, inputs = gathered(options)
+    scale, path = scale_to(pooled_runs.top_grade), options.get("output")
+    if path or options["query_texts"] or options["gallery_texts"]:
+        pool = form_of(pool, texts_of(pool, inputs.extras.captions), scale)
+    if not path:
+        click.echo(export.to_bare_csv(pool), nl=False)
+    elif path.lower().endswith(".xlsx"):
+        save(path, as_workbook(pool, scale), inputs)
+    else:
+        save(path, as_csv(pool), inputs)
     return 0

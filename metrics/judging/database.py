@@ -1,35 +1,18 @@
-"""The one file that a server writes. docs/judging.md says where it is, and what it holds."""
+"""The file of judging sets. docs/judging.md says where it is, and what it holds."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ..errors import InputError
-
-FORMAT = 1
+from .schema import bring_up_to_date
 
 _BUSY_SECONDS = 30
-_OF_A_SET = "set_id TEXT NOT NULL REFERENCES sets ON DELETE CASCADE"
-_SCHEMA = (
-    "CREATE TABLE sets (id TEXT PRIMARY KEY, depth INTEGER NOT NULL, conventions TEXT NOT NULL,"
-    " fingerprint TEXT UNIQUE, created TEXT DEFAULT CURRENT_TIMESTAMP)",
-    f"CREATE TABLE pool ({_OF_A_SET}, query_id TEXT, doc_id TEXT)",
-    f"CREATE TABLE qrels ({_OF_A_SET}, query_id TEXT, doc_id TEXT, grade REAL)",
-    f"CREATE TABLE tops ({_OF_A_SET}, system TEXT, query_id TEXT, doc_id TEXT, rank INTEGER)",
-    f"CREATE TABLE captions ({_OF_A_SET}, side TEXT, id TEXT, text TEXT, picture TEXT)",
-    f"CREATE TABLE judgments (number INTEGER PRIMARY KEY, {_OF_A_SET}, place INTEGER NOT NULL,"
-    " grade REAL, source TEXT NOT NULL, model TEXT, prompt TEXT, reply TEXT,"
-    " undone INTEGER NOT NULL DEFAULT 0, created TEXT DEFAULT CURRENT_TIMESTAMP)",
-    *(
-        f"CREATE INDEX {table}_by_set ON {table} (set_id)"
-        for table in ("pool", "qrels", "tops", "captions", "judgments")
-    ),
-    f"PRAGMA user_version = {FORMAT}",
-)
 
 
 def location() -> Path:
@@ -52,7 +35,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
                 database.execute(f"PRAGMA {pragma}")
             with database:
                 database.execute("BEGIN IMMEDIATE")
-                _prepare(database)
+                bring_up_to_date(database)
                 yield database
     except (OSError, sqlite3.DatabaseError) as error:
         raise InputError(
@@ -61,12 +44,14 @@ def transaction() -> Iterator[sqlite3.Connection]:
         ) from error
 
 
-def _prepare(database: sqlite3.Connection) -> None:
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT:
-        raise InputError(
-            f"The judgments database has format {version}, and this Rankscope reads up to "
-            f"{FORMAT}. Open it with a newer one."
-        )
-    for statement in () if version else _SCHEMA:
-        database.execute(statement)
+def insert(
+    database: sqlite3.Connection, table: str, columns: list[str], rows: list[tuple[Any, ...]]
+) -> None:
+    marks = ", ".join("?" * len(columns))
+    database.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows)
+
+
+def select(database: sqlite3.Connection, table: str, columns: list[str], key: str) -> list[Any]:
+    """The rows of one set, the oldest first."""
+    query = f"SELECT {', '.join(columns)} FROM {table} WHERE set_id = ? ORDER BY rowid"
+    return database.execute(query, [key]).fetchall()

@@ -1,28 +1,22 @@
 """A model behind an OpenAI-style API. Only the environment says which, and where."""
 
+import json
 import os
+import time
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from ..errors import InputError
 from ..lazy import lazy
-from ..limit import Limit
+from . import failures
+from .dialect import Dialect
+from .environment import ADDRESS, KEY, MODEL, SECONDS, TOKENS
+from .failures import Kind
+from .replies import CUT, REFUSED, Reply
 
-ADDRESS, KEY, MODEL = "OPENAI_BASE_URL", "OPENAI_API_KEY", "RANKSCOPE_JUDGE_MODEL"
-AT_ONCE = Limit("RANKSCOPE_JUDGE_CONCURRENCY", 4)
-SECONDS = Limit("RANKSCOPE_JUDGE_TIMEOUT", 60)
-TRIES = Limit("RANKSCOPE_JUDGE_TRIES", 4)
-TOKENS = Limit("RANKSCOPE_JUDGE_TOKENS", 1024)
-
-_LONGEST_ERROR = 200
-
-
-class RequestError(Exception):
-    def __init__(self, cause: str, lasting: bool = False) -> None:
-        super().__init__(cause)
-        self.lasting = lasting  # every other request would fail alike
+_FAULTS = {"length": CUT, "model_length": CUT, "max_tokens": CUT, "content_filter": REFUSED}
 
 
 @dataclass
@@ -30,7 +24,7 @@ class Endpoint:
     address: str = field(repr=False)
     model: str
     key: str = field(repr=False)
-    _options: dict[str, Any] = field(default_factory=lambda: {"temperature": 0})
+    _dialect: Dialect = field(default_factory=Dialect)
 
     @classmethod
     def from_environment(cls) -> "Endpoint":
@@ -55,36 +49,70 @@ class Endpoint:
     def client(self) -> Any:
         import openai
 
+        parts = urlsplit(self.address)
+        path = parts.path.rstrip("/").removesuffix("/chat/completions")
+        query = dict(parse_qsl(parts.query))
         return openai.OpenAI(
-            base_url=self.address,
+            base_url=f"{parts.scheme}://{parts.netloc}{path}",
             api_key=self.key or "none",
+            default_query=query,
+            default_headers={"api-key": self.key} if "api-version" in query else {},  # Azure's
             timeout=SECONDS.value,
-            max_retries=TRIES.value - 1,
+            max_retries=0,  # the run tries again, as only it knows whether it was stopped
             # A redirect would take the texts to a place that the user was not shown.
             http_client=openai.DefaultHttpxClient(follow_redirects=False),
         )
 
-    def ask(self, prompt: str) -> str:
+    def ask(self, prompt: str, answer_format: dict[str, Any]) -> Reply | None:
+        """Send one request. None says that an option was refused, and is now left out."""
         import openai
 
-        options = self._options
+        sent = self._dialect.options
+        values = {"temperature": 0, "response_format": answer_format}
+        options = {name: values.get(name, TOKENS.value) for name in sent}
+        deadline = time.monotonic() + SECONDS.value
         try:
-            completion = self.client.chat.completions.create(
-                model=self.model,
-                messages=[{"role": "user", "content": prompt}],
-                max_completion_tokens=TOKENS.value,
-                **options,
-            )
-            return str(completion.choices[0].message.content or "")
+            body = self._post(prompt, options, deadline)
         except openai.APIStatusError as error:
-            cause = f"{error.status_code}: {' '.join(error.response.text.split())}"
-            if options and error.status_code == 400 and "temperature" in cause:
-                self._options = {}  # some hosted models take none
-                return self.ask(prompt)
-            cause = cause.replace(self.key, "…") if self.key else cause
-            lasting = error.status_code < 400 or error.status_code in (401, 402, 403, 404)
-            raise RequestError(cause[:_LONGEST_ERROR], lasting) from None
-        except openai.APIError as error:
-            raise RequestError(error.message.rstrip(".")) from None
+            status, body = error.status_code, self._hidden(error.response.text)
+            failure = failures.of_status(status, body, error.response.headers)
+            about_options = status in (400, 422, 500, 501) and failure.kind is not Kind.TEXTS
+            if about_options and self._dialect.learn(sent, body):
+                return None
+            raise failure from None
+        except Exception:  # in mid-reply, the errors are those of whichever client openai uses
+            late = time.monotonic() >= deadline
+            raise failures.timed_out() if late else failures.unreachable() from None
+        try:
+            return _reply_in(json.loads(body))
         except (AttributeError, LookupError, TypeError, ValueError):
-            raise RequestError("The reply is no chat completion") from None
+            raise failures.no_completion(self._hidden(body)) from None
+
+    def _post(self, prompt: str, options: dict[str, Any], deadline: float) -> str:
+        create = self.client.chat.completions.with_streaming_response.create
+        messages, chunks = [{"role": "user", "content": prompt}], []
+        with create(model=self.model, messages=messages, **options) as response:
+            # Some servers keep the line open with blank lines, which never let a read time out.
+            for chunk in response.iter_bytes():
+                if time.monotonic() > deadline and chunk.isspace():
+                    raise TimeoutError
+                chunks.append(chunk)
+        return b"".join(chunks).decode(errors="replace")
+
+    def _hidden(self, text: str) -> str:
+        return text.replace(self.key, "…") if self.key else text
+
+
+def _reply_in(completion: dict[str, Any]) -> Reply:
+    choice = completion["choices"][0]
+    message, reason = choice["message"], choice.get("finish_reason")
+    if reason in ("error", "abort"):
+        raise failures.broken_off()
+    content = message.get("content") or ""
+    if isinstance(content, list):
+        content = "".join(part["text"] for part in content if part.get("type") == "text")
+    used = (completion.get("usage") or {}).get("completion_tokens") or 0
+    if not reason and used >= TOKENS.value:
+        reason = "length"
+    fault = REFUSED if message.get("refusal") else _FAULTS.get(reason)
+    return Reply(str(message.get("refusal") or content).encode(errors="replace").decode(), fault)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..analysis.pooled_runs import Change
 from ..io.judgments import MODEL_LABELLED
 from ..lazy import lazy
 from ..statistics.intervals import Interval, mean_interval
-from .sets import AUDIT, MODEL, JudgingSet
+from .sets import AUDIT, MODEL, REVIEW, JudgingSet
 
 
 class Agreement(NamedTuple):
@@ -33,6 +34,11 @@ class JudgmentLog:
         return _latest(pd.concat([self.by_model, self.by_people]))
 
     @property
+    def newest(self) -> int:
+        """The number of the last judgment. Whatever has a higher one came after this log."""
+        return int(self.history["number"].to_numpy().max(initial=0))
+
+    @property
     def model_labelled(self) -> int:
         return int((self.standing["source"] == MODEL).sum())
 
@@ -41,6 +47,31 @@ class JudgmentLog:
         model = f"{MODEL_LABELLED}: " + standing["model"].fillna("").astype(str)
         source = model.where(standing["source"] == MODEL, "user")
         return self.set.pool.loc[standing.index].assign(grade=standing["grade"], source=source)
+
+    def signed_judgments(self) -> pd.DataFrame:
+        return self.judgments().assign(graded_by=self.standing["graded_by"])
+
+    def remaining(self) -> pd.DataFrame:
+        return self.set.pool.drop(self.standing.index)
+
+    @lazy
+    def _disputed(self) -> pd.DataFrame:
+        """Each person's last grade of the pairs on which people differ."""
+        graded = self.by_people.dropna(subset="grade")
+        revised = graded.duplicated(["place", "judge", "source"], keep="last")
+        graded = graded[~revised | graded["judge"].isna()]  # format 1 did not say who graded
+        return graded[graded.groupby("place")["grade"].transform("nunique") > 1]
+
+    def disagreements(self) -> pd.DataFrame:
+        """A row for each grade of such a pair, which says whether it is the one that counts."""
+        grades = self._disputed.sort_values(["place", "number"]).set_index("place")
+        counts = grades["number"].isin(self.standing["number"])
+        shown = grades[["graded_by", "grade"]].assign(counts=counts)
+        return self.set.pool.join(shown, how="inner").reset_index(drop=True)
+
+    def to_settle(self) -> list[int]:
+        last = _latest(self._disputed)
+        return self._skipped_last(last.index[last["source"] != REVIEW])
 
     def waiting(self) -> list[int]:
         """The pairs with no grade. A skipped one goes to the end."""
@@ -72,18 +103,8 @@ class JudgmentLog:
         kappa = (same.mean() - by_chance) / (1 - by_chance) if by_chance < 1 else math.nan
         return Agreement(len(both), same.mean(), mean_interval(same, True), kappa, table)
 
-    def scores(self, label: str) -> pd.DataFrame:
-        """Each system before and after, and the share of its list that is judged now."""
-        pooled_runs = self.set.pooled_runs
-        after = pooled_runs.means([label, f"Judged@{pooled_runs.depth}"], self.judgments())
-        columns = {"before": pooled_runs.means([label])[label], "after": after[label]}
-        return pd.DataFrame(columns | {"judged": after.iloc[:, 1]}).reset_index()
-
-    def measures(self) -> list[str]:
-        """Some that the stored lists are deep enough for."""
-        depth = self.set.pooled_runs.depth
-        cuts = dict.fromkeys([min(depth, 10), depth, min(depth, 5), 1])
-        return [f"{name}@{k}" for k in cuts for name in ("nDCG", "Recall", "P", "RR", "AP")]
+    def scores(self, label: str) -> Change:
+        return self.set.pooled_runs.change(label, self.judgments())
 
 
 def _latest(history: pd.DataFrame) -> pd.DataFrame:

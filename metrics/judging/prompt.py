@@ -1,17 +1,11 @@
-"""What a model is asked, and how its reply is read."""
+"""What a model is asked."""
 
-import re
 from collections.abc import Sequence
+from typing import Any
 
 from .scale import Step
 
 LONGEST_TEXT = 8000
-
-_THOUGHTS = re.compile(r"^.*</think>", re.S)
-_MARKUP = re.compile(r"""[*`"'#{}\[\]]""")
-_NUMBER = r"(\d)(?![\d%]|[.,]\d|\s*(?:[-–/]|or|to|and|out of)\s*\d)"
-_NAMED = re.compile(rf"\b(?:grade|score|rating)\s*(?::|=|is)\s*{_NUMBER}", re.I)
-_LEADING = re.compile(rf"{_NUMBER}(?:\.?|\s*[-–:=(\n]\D*)")
 
 
 def prompt_for(query: str, document: str, scale: Sequence[Step]) -> str:
@@ -25,12 +19,13 @@ def prompt_for(query: str, document: str, scale: Sequence[Step]) -> str:
     )
 
 
-def grade_in(reply: str, scale: Sequence[Step]) -> float | None:
-    """None unless the reply clearly gives one grade of the scale."""
-    text = _MARKUP.sub("", _THOUGHTS.sub("", reply)).strip()
-    if "<think>" in text:
-        return None
-    leading = _LEADING.fullmatch(text)
-    keys = {leading[1]} if leading else set(_NAMED.findall(text))
-    grades = {str(step.key): step.grade for step in scale}
-    return grades.get(keys.pop()) if len(keys) == 1 else None
+def format_for(scale: Sequence[Step]) -> dict[str, Any]:
+    """The structured output to ask for: an object that holds one of the grades."""
+    schema = {
+        "type": "object",
+        "properties": {"grade": {"type": "integer", "enum": [step.key for step in scale]}},
+        "required": ["grade"],
+        "additionalProperties": False,
+    }
+    named = {"name": "judgment", "strict": True, "schema": schema}
+    return {"type": "json_schema", "json_schema": named}

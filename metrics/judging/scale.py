@@ -1,5 +1,6 @@
 """The grades that a judge can give. They follow the qrels'."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _NAMES = {
@@ -22,3 +23,8 @@ def scale_to(top: float) -> list[Step]:
     between = (f"Grade {key}" for key in range(1, number - 1))
     names = _NAMES.get(number, ("Not relevant", *between, "Perfect"))
     return [Step(key, top * key / (number - 1), name) for key, name in enumerate(names)]
+
+
+def spelled(scale: Sequence[Step]) -> str:
+    """Without a comma or a semicolon, at which a spreadsheet might split it."""
+    return " | ".join(f"{step.grade:g} = {step.name}" for step in scale)

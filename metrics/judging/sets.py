@@ -4,6 +4,8 @@ import hashlib
 import json
 import secrets
 import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,12 +15,12 @@ from ..analysis.pooled_runs import PAIR, PooledRuns
 from ..conventions import Conventions
 from ..errors import InputError
 from ..inputs.captions import Caption, Captions, find
-from ..io.texts import Texts
 from ..lazy import lazy
-from .database import location, transaction
+from .database import insert, location, select, transaction
 from .scale import Step, scale_to
 
-USER, AUDIT, MODEL = "user", "audit", "model"
+# Where a judgment comes from. A review settles a pair that people graded differently.
+USER, AUDIT, REVIEW, MODEL = "user", "audit", "review", "model"
 
 _COLUMNS = {
     "pool": PAIR,
@@ -26,16 +28,8 @@ _COLUMNS = {
     "tops": ["system", *PAIR, "rank"],
     "captions": ["side", "id", "text", "picture"],
 }
+_HISTORY = ["number", "place", "grade", "source", "judge", "model", "fault", "tokens", "undone"]
 _GONE = "This server has no judging set with that id. It was deleted, or the link is cut short."
-
-
-def with_texts(pool: pd.DataFrame, captions: Captions) -> pd.DataFrame:
-    """The pool as a form to fill in elsewhere: an empty grade, and each text on one line."""
-    form = pool.assign(grade="")
-    for side, corpora in zip(PAIR, (captions.rows, captions.columns), strict=True):
-        found = find([s for s in corpora if isinstance(s, Texts)], pool[side].tolist())
-        form[side.replace("_id", "_text")] = [" ".join((text or "").split()) for text, _ in found]
-    return form
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +64,9 @@ class JudgingSet:
             if key is None:
                 key = secrets.token_urlsafe(18)
                 columns = ["id", "depth", "conventions", "fingerprint"]
-                _insert(database, "sets", columns, [(key, *settings, fingerprint)])
+                insert(database, "sets", columns, [(key, *settings, fingerprint)])
                 for name, columns in _COLUMNS.items():
-                    _insert(database, name, ["set_id", *columns], [(key, *r) for r in rows[name]])
+                    insert(database, name, ["set_id", *columns], [(key, *r) for r in rows[name]])
         return cls.open(key)
 
     @classmethod
@@ -81,7 +75,7 @@ class JudgingSet:
             raise InputError(_GONE)
         with transaction() as database:
             depth, spelled = _settings(database, key)
-            tables = {name: _select(database, name, cols, key) for name, cols in _COLUMNS.items()}
+            tables = {name: select(database, name, cols, key) for name, cols in _COLUMNS.items()}
         frames = {name: pd.DataFrame(tables[name], columns=_COLUMNS[name]) for name in tables}
         conventions = Conventions().changed(json.loads(spelled))
         pooled_runs = PooledRuns(frames["tops"], frames["qrels"], depth, conventions)
@@ -89,8 +83,7 @@ class JudgingSet:
         return cls(key, frames["pool"], pooled_runs, captions)
 
     def delete(self) -> None:
-        with transaction() as database:
-            database.execute("DELETE FROM sets WHERE id = ?", [self.id])
+        delete_set(self.id)
 
     @lazy
     def scale(self) -> list[Step]:
@@ -103,27 +96,44 @@ class JudgingSet:
             (str(name), self.captions.get((side, str(name)), Caption())) for side, name in names
         ]
 
-    def record(self, place: int, grade: float | None, source: str, **details: str) -> int:
-        """Returns the judgment's number. No grade is a skip, or a reply that could not be read."""
-        values = {"set_id": self.id, "place": place, "grade": grade, "source": source, **details}
+    @contextmanager
+    def stored(self) -> Iterator[sqlite3.Connection]:
+        """A transaction in which the set is known to exist."""
         with transaction() as database:
             _settings(database, self.id)
-            _insert(database, "judgments", list(values), [tuple(values.values())])
-            return int(database.execute("SELECT last_insert_rowid()").fetchone()[0])
+            yield database
 
-    def undo(self, number: int) -> None:
-        with transaction() as database:
-            query = "UPDATE judgments SET undone = 1 WHERE set_id = ? AND number = ?"
-            database.execute(query, [self.id, number])
+    def record(self, place: int, grade: float | None, source: str, **details: object) -> None:
+        """No grade is a skip, or a reply that gave none."""
+        with self.stored() as database:
+            self.append(database, [(place, grade)], source=source, **details)
+
+    def append(
+        self,
+        database: sqlite3.Connection,
+        grades: Iterable[tuple[int, float | None]],
+        **details: object,
+    ) -> None:
+        """Add grades, by place, that share their other columns."""
+        rows = [(self.id, *one, *details.values()) for one in grades]
+        insert(database, "judgments", ["set_id", "place", "grade", *details], rows)
 
     def history(self) -> pd.DataFrame:
-        """The judgments that were not undone, the oldest first."""
-        columns = ["number", "place", "grade", "source", "model", "undone"]
-        with transaction() as database:
-            _settings(database, self.id)
-            rows = _select(database, "judgments", columns, self.id)
-        table = pd.DataFrame(rows, columns=columns).astype({"place": int, "grade": float})
+        """The judgments that were not undone, the oldest first, with the name of each judge."""
+        with self.stored() as database:
+            rows = select(database, "judgments", _HISTORY, self.id)
+            judges = select(database, "judges", ["judge", "name"], self.id)
+        table = pd.DataFrame(rows, columns=_HISTORY)
+        table = table.astype({"number": int, "place": int, "grade": float, "tokens": float})
+        table["grade"] = table["grade"].where(table["fault"].isna())
+        names = {judge: name or f"Judge {n}" for n, (judge, name) in enumerate(judges, 1)}
+        table["graded_by"] = table["judge"].map(names).astype("string").fillna("")
         return table[table["undone"] == 0]
+
+
+def delete_set(key: str) -> None:
+    with transaction() as database:
+        database.execute("DELETE FROM sets WHERE id = ?", [key])
 
 
 def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
@@ -135,15 +145,3 @@ def _settings(database: sqlite3.Connection, key: str) -> tuple[int, str]:
     if found is None:
         raise InputError(_GONE)
     return found[0], found[1]
-
-
-def _insert(
-    database: sqlite3.Connection, table: str, columns: list[str], rows: list[tuple[Any, ...]]
-) -> None:
-    marks = ", ".join("?" * len(columns))
-    database.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows)
-
-
-def _select(database: sqlite3.Connection, table: str, columns: list[str], key: str) -> list[Any]:
-    query = f"SELECT {', '.join(columns)} FROM {table} WHERE set_id = ? ORDER BY rowid"
-    return database.execute(query, [key]).fetchall()

@@ -1,59 +1,55 @@
 """One query and one document, and the keys that grade them."""
 
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 
-from metrics import InputError
-from metrics.judging import JudgmentLog
+from metrics.formatting import counted, shortened
+from metrics.judging import HOLD_MINUTES, Judge
 from metrics.report import html
 
-from ..widgets.messages import show_error
+from ..widgets.text import literal
+from .feedback import attempt
 
 _LONGEST_TEXT = 20_000
 
 
-def show_card(log: JudgmentLog, waiting: list[int], source: str) -> None:
-    """The first of the waiting pairs. Nothing here tells which system found it."""
-    judging, state = log.set, st.session_state
-    mine: list[int] = state.setdefault(f"judge.mine.{judging.id}", [])
-
-    def record(place: int, grade: float | None) -> None:
-        mine.append(judging.record(place, grade, source))
-
-    # A colleague may be judging too, so this session's own come first.
-    made = log.by_people["number"][log.by_people["source"] == source]
-    last = (made[made.isin(mine)] if mine else made).tolist()[-1:]
+def show_card(judge: Judge, waiting: list[int], source: str) -> None:
+    """One of the waiting pairs that nobody else has. Nothing tells which system found it."""
+    judging, last = judge.log.set, judge.last(source)
+    place = judge.deal(waiting) if waiting else None
     # In every key, so that a second, hasty press cannot grade a pair that was not yet shown.
-    turn = f"judge.{source}.{waiting[:1]}.{last}"
-    if waiting:
-        query, document = judging.pair(waiting[0])
-        st.html(html.captioned("query", *query, _LONGEST_TEXT))
-        st.container(height=260).html(html.captioned("document", *document, _LONGEST_TEXT))
+    turn = f"judge.{source}.{place}.{last and last.number}"
+
+    def key(label: str, shortcut: str, *action: object, **options: object) -> None:
+        options |= {"on_click": attempt, "args": action, "shortcut": shortcut}
+        st.button(label, f"{turn}.{shortcut}", **options)  # type: ignore[arg-type]
+
+    with st.container():
+        if place is not None:
+            _show_pair(judge, place)
+        elif waiting:
+            st.info(
+                f"Others are grading the last {counted(len(waiting), 'pair')}. One that is left "
+                f"for {HOLD_MINUTES} minutes is handed out again."
+            )
+            st.button("Take one anyway", on_click=attempt, args=(judge.deal, waiting, True))
     with st.container(horizontal=True):
-        for step in judging.scale if waiting else []:
-            action = partial(_guarded, record, waiting[0], step.grade)
-            st.button(step.name, f"{turn}.{step.key}", on_click=action, shortcut=str(step.key))
-    with st.container(horizontal=True):
-        if waiting:
-            action = partial(_guarded, record, waiting[0], None)
-            st.button("Skip", f"{turn}.skip", on_click=action, shortcut="S", type="tertiary")
-        action = partial(_guarded, judging.undo, *last)
-        st.button(
-            "Undo",
-            f"{turn}.undo",
-            on_click=action,
-            shortcut="U",
-            type="tertiary",
-            disabled=not last,
-        )
-    if failure := state.pop("judge.failure", None):
-        show_error(f"That was not saved. {failure}")
+        for step in judging.scale if place is not None else []:
+            key(step.name, str(step.key), judge.grade, place, step.grade, source)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if place is not None:
+            key("Skip", "S", judge.grade, place, None, source, type="tertiary")
+        key("Undo", "U", judge.undo, last, type="tertiary", disabled=not last)
+        if last:
+            _, (name, document) = judging.pair(last.place)
+            about = shortened(" ".join((document.text or name).split()), 40)
+            st.caption(f"Your last: **{last.name or 'Skipped'}**, for {literal(about)}")
 
 
-def _guarded(action: Callable[..., None], *arguments: object) -> None:
-    try:
-        action(*arguments)
-    except InputError as error:
-        st.session_state["judge.failure"] = str(error)
+def _show_pair(judge: Judge, place: int) -> None:
+    query, document = judge.log.set.pair(place)
+    # Our own box, since Streamlit's keeps its scroll position from one document to the next.
+    st.html(
+        f'<div class="pair"><small>Query</small>{html.captioned("query", *query, _LONGEST_TEXT)}'
+        '<small>Document</small><div class="reading" tabindex="0">'
+        f"{html.captioned('document', *document, _LONGEST_TEXT)}</div></div>"
+    )

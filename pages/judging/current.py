@@ -3,8 +3,9 @@
 import streamlit as st
 
 from metrics import InputError
-from metrics.judging import JudgingSet
+from metrics.judging import JudgingSet, delete_set
 
+from ..state import site
 from ..widgets.messages import show_error
 
 PARAMETER = "set"
@@ -27,10 +28,15 @@ def current_set() -> JudgingSet | None:
 
 
 def enter(judging: JudgingSet) -> None:
-    st.session_state[_OPEN] = judging
-    earlier_sets()[judging.id] = len(judging.pool)
+    st.session_state[_OPEN] = earlier_sets()[judging.id] = judging
     if st.query_params.get(PARAMETER) != judging.id:
         st.query_params[PARAMETER] = judging.id
+
+
+def go_to(judging: JudgingSet | None) -> None:
+    """From a callback on any page: to this set, or else to the form for a new one."""
+    st.session_state[_OPEN] = judging
+    site.send_to("judge")
 
 
 def leave() -> None:
@@ -38,7 +44,14 @@ def leave() -> None:
     st.query_params.clear()
 
 
-def earlier_sets() -> dict[str, int]:
-    """The size of each set that this session has had open, by id."""
-    seen: dict[str, int] = st.session_state.setdefault(_SEEN, {})
+def discard(key: str) -> None:
+    delete_set(key)
+    if earlier_sets().pop(key, None) is st.session_state.get(_OPEN):
+        st.session_state.pop(_OPEN, None)
+    st.query_params.pop(PARAMETER, None)
+
+
+def earlier_sets() -> dict[str, JudgingSet]:
+    """Those that this session has had open, by id, the newest last."""
+    seen: dict[str, JudgingSet] = st.session_state.setdefault(_SEEN, {})
     return seen

@@ -4,45 +4,50 @@ import streamlit as st
 
 from metrics import InputError
 from metrics.formatting import counted, format_value
-from metrics.judging import AUDIT, Agreement, Endpoint, JudgeJob, JudgmentLog
-from metrics.notes import Note
+from metrics.judging import AUDIT, Agreement, Endpoint, Judge, JudgeJob, ModelRun, run_status
 
 from ..state.choices import Choices
-from ..widgets.display import footer, show_table
-from ..widgets.progress import progress_bar
+from ..widgets.display import show_table
+from ..widgets.messages import show_warning
 from ..widgets.text import literal
 from .card import show_card
+from .feedback import attempt
 
 _USUAL_SAMPLE = 30
 
 
-def show_model(log: JudgmentLog, choose: Choices) -> None:
+def show_model(judge: Judge, choose: Choices) -> None:
+    status = run_status(judge.log.set)
+    if status.running:
+        st.markdown("Meanwhile you can grade, or audit what the model has done.")
+        return
+    if status.notes:
+        st.markdown(
+            f"**The last run:** {literal(' '.join(n for n in status.notes if not n.is_warning))}"
+        )
+    for note in status.notes:
+        if note.is_warning:
+            show_warning(note)
     try:
         endpoint = Endpoint.from_environment()
     except InputError as error:
         st.info(literal(str(error)))
         return
-    for line in st.session_state.pop("judge.outcome", []):
-        (st.warning if Note.of(line).is_warning else st.success)(literal(line))
-    job = JudgeJob(log, endpoint, choose.is_on("again"))
+    job = JudgeJob(judge.log, endpoint, choose.is_on("again"))
     st.markdown(literal(" ".join(job.plan())))
-    if job.unreadable:
-        choose.toggle("again", f"Also send the {job.unreadable:,} whose reply could not be read")
-    # A press must never send more than was on the page when it was made.
-    shown, st.session_state["judge.shown"] = st.session_state.get("judge.shown", 0), job.to_send
-    with footer():
-        start = st.button("Start", type="primary", disabled=not job.pairs)
-        start &= job.to_send <= shown
-        if start:
-            st.button("Stop")  # any press ends this run of the page
-    if start:
-        with progress_bar("Judging") as progress:
-            st.session_state["judge.outcome"] = job.run(progress)
-        st.rerun()
+    if job.passed_over:
+        choose.toggle("again", f"Also send the {job.passed_over:,} that got no grade before")
+    # The callback holds the job as it was shown, so a press never sends more than that.
+    st.button("Start", on_click=attempt, args=(_start, job), type="primary", disabled=not job.pairs)
 
 
-def show_audit(log: JudgmentLog, choose: Choices) -> None:
-    waiting, agreement = log.to_audit(), log.agreement()
+def _start(job: JudgeJob) -> None:
+    if not run_status(job.set).running:  # a second press asks for nothing new
+        ModelRun(job)
+
+
+def show_audit(judge: Judge, choose: Choices) -> None:
+    waiting, agreement = judge.log.to_audit(), judge.log.agreement()
     if not (waiting or agreement):
         st.info("Once a model has judged, grade a random sample here to see how far you agree.")
         return
@@ -55,13 +60,13 @@ def show_audit(log: JudgmentLog, choose: Choices) -> None:
         st.caption("The pairs are drawn at random, with the model's grade hidden. Yours wins.")
     with card:
         if done >= size or not waiting:
-            st.success(f"You have audited {counted(done, 'pair')}.")
-        show_card(log, waiting[: max(size - done, 0)], AUDIT)
+            st.success(f"The audit has {counted(done, 'pair')}.")
+        show_card(judge, waiting if done < size else [], AUDIT)
 
 
 def _show_agreement(agreement: Agreement) -> None:
     low, high = agreement.interval
-    spread = f" (95% interval {low:.0%} to {high:.0%})" * (agreement.pairs > 1)
+    spread = f" (95% interval {low:.0%} to {high:.0%})" if agreement.pairs > 1 else ""
     st.markdown(
         f"**Agreement {agreement.share:.0%}** on {counted(agreement.pairs, 'pair')}{spread}. "
         f"**Cohen's kappa {format_value(agreement.kappa, 2)}**."

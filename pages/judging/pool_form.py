@@ -5,30 +5,35 @@ import streamlit as st
 from metrics import InputError
 from metrics.formatting import a_few, counted
 from metrics.judging import (
-    DEPTH_FOR_A_BUDGET,
     USUAL_DEPTH,
     JudgingSet,
+    PooledRuns,
+    checked_grades,
+    form_of,
     pooled,
     pooled_runs_for,
-    with_texts,
+    scale_to,
+    texts_of,
 )
-from metrics.report import export
 
 from ..state import site
 from ..state.batch import Batch
 from ..state.page_state import PageState
-from ..widgets.display import controls, download, footer
+from ..widgets.display import controls, footer
 from ..widgets.text import literal
 from ..widgets.uploads import drop_zone
-from .current import PARAMETER, earlier_sets, enter
+from .current import earlier_sets, enter
+from .offers import add_as_grades
+from .pool_files import ask_for_grades, offer_form
 
 
 def show_pool_form() -> None:
     state = PageState.of("runs")
     st.markdown(site.PAGES["judge"].gives)
-    for key, size in earlier_sets().items():
-        label, address = f"Back to the set of {counted(size, 'pair')}", {PARAMETER: key}
-        st.button(label, key, on_click=st.query_params.update, args=(address,), type="tertiary")
+    for key, judging in earlier_sets().items():
+        size, systems = counted(len(judging.pool), "pair"), a_few(judging.pooled_runs.systems)
+        label = f"Back to the set of {size} from {literal(systems)}"
+        st.button(label, key, on_click=enter, args=(judging,), type="tertiary")
     state.refresh()
 
     def add(batch: Batch) -> None:
@@ -41,21 +46,29 @@ def show_pool_form() -> None:
             icon = ":material/play_arrow:"
             st.button("Try an example", on_click=state.load_example, type="primary", icon=icon)
         return
-    _show_pool(state)
-    drop_zone("Graded elsewhere? Drop the file here, and it adds to the qrels", "judge", add)
+    pooled_runs = _show_pool(state)
+    if not state.inputs.extras.captions.columns:
+        drop_zone("No texts are loaded, so you would see only ids. Drop them here", "judge", add)
+
+    def take(batch: Batch) -> None:
+        for one in batch.inputs:
+            checked_grades(one.part, pooled_runs)
+        add_as_grades(state, batch)
+        site.send_to("runs")
+
+    ask_for_grades("Graded elsewhere? Drop the file here, and it adds to the qrels", take)
 
 
-def _show_pool(state: PageState) -> None:
+def _show_pool(state: PageState) -> PooledRuns:
     systems, errors = state.sources()
     if errors:
         raise InputError(errors[0])
     choose, settings, captions = state.choices, state.settings, state.inputs.extras.captions
     with controls():
-        usual = DEPTH_FOR_A_BUDGET if choose.get("pool.budget") else USUAL_DEPTH
-        depth = choose.number(
-            "pool.depth", "Depth", usual, width=130, help="How far down each run."
-        )
-        budget = choose.number("pool.budget", "Most pairs", placeholder="all", width=130)
+        tip = "How far down each run."
+        depth = choose.number("pool.depth", "Depth", USUAL_DEPTH, width=130, help=tip)
+        tip = "Keeps those that matter most. Raise Depth to pick them from more."
+        budget = choose.number("pool.budget", "Most pairs", placeholder="all", width=130, help=tip)
         everything = choose.toggle("pool.all", "Also queries with no judgments")
     with st.spinner("Pooling"):
         pooled_runs = pooled_runs_for(
@@ -65,23 +78,21 @@ def _show_pool(state: PageState) -> None:
     where = literal(f"the top {pooled_runs.depth} of {a_few(systems)}")
     if pool.empty:
         st.success(f"Everything in {where} is judged.")
-        return
+        return pooled_runs
     st.markdown(
         f"**{counted(len(pool), 'unjudged pair')}** from {where}. Those that could move the "
         "comparison most come first."
     )
-    if not captions.columns:
-        st.info("No texts are loaded, so you would see only ids. Add them below.")
     with footer():
         if st.button("Start judging", type="primary", icon=site.PAGES["judge"].icon):
             with st.spinner("Storing the set"):
                 enter(JudgingSet.create(pool, pooled_runs, captions))
             st.rerun()
-        download(
-            "Download the pool",
-            "rankscope-pool.csv",
-            lambda: export.to_bare_csv(with_texts(pool, captions)),
+        scale = scale_to(pooled_runs.top_grade)
+        offer_form(
+            "Download the pool", lambda: form_of(pool, texts_of(pool, captions), scale), scale
         )
         st.caption(
             "Starting stores the pool, its texts, the qrels and the runs' tops on this server."
         )
+    return pooled_runs

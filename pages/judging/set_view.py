@@ -1,74 +1,112 @@
 """An open judging set."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from metrics import InputError
-from metrics.judging import MODEL_LABELLED, USER, JudgingSet, JudgmentLog
-from metrics.report import export
+from metrics.formatting import a_few, counted
+from metrics.judging import (
+    LONGEST_NAME,
+    MODEL_LABELLED,
+    REVIEW,
+    USER,
+    Judge,
+    JudgingSet,
+    JudgmentLog,
+    name_and_notes,
+    run_status,
+)
 
 from ..state.choices import Choices
-from ..widgets.display import download, footer, show_table, show_tabs
+from ..widgets.display import controls, show_table, show_tabs
+from ..widgets.text import literal
 from .card import show_card
 from .current import earlier_sets, leave
+from .feedback import attempt
+from .identity import remember_browser, this_judge
 from .model_tabs import show_audit, show_model
+from .named import offer_deleting, offer_naming
+from .progress import show_progress
+from .scores import show_change
+from .set_files import show_downloads, show_elsewhere
 
 
 def show_set(judging: JudgingSet) -> None:
     try:
-        log = JudgmentLog(judging)
+        # In this order, the log of a run that has ended is complete.
+        status, log = run_status(judging), JudgmentLog(judging)
     except InputError:
+        earlier_sets().pop(judging.id, None)
         st.button("Leave this set", on_click=leave)
         raise
+    judge = this_judge(log)
     choose = st.session_state.setdefault(f"judge.choices.{judging.id}", Choices("judge"))
-    done, size = len(log.standing), len(judging.pool)
-    by_model = f", {log.model_labelled:,} of them {MODEL_LABELLED}" * bool(log.model_labelled)
-    st.progress(done / max(size, 1), f"{done:,} of {size:,} judged{by_model}")
-
-    views = {"Grade": _show_grading, "Ask a model": show_model, "Audit": show_audit}
-    show_tabs(choose, views, log, choose)
+    _show_heading(judging)
+    show_progress(log, status)
+    views: dict[str, Callable[..., None]] = {
+        "Grade": _show_grading,
+        "Grade elsewhere": show_elsewhere,
+        "Disagreements": _show_disagreements,
+        "Ask a model": show_model,
+        "Audit": show_audit,
+    }
+    show_tabs(choose, views, judge, choose)
     st.divider()
-    _show_actions(log)
+    show_downloads(log)
+    remember_browser()
 
 
-def _show_grading(log: JudgmentLog, choose: Choices) -> None:
+def _show_heading(judging: JudgingSet) -> None:
+    name, notes = name_and_notes(judging)
+    runs = judging.pooled_runs
+    about = f"From the top {runs.depth} of {a_few(runs.systems)}."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            st.text(" · ".join(filter(None, [name, notes, about])))
+            way_back = "is the way back" if name else "is the only way back"
+            st.caption(
+                f"Each grade is saved at once. **This page's address {way_back}**, and whoever "
+                "has it can judge too."
+            )
+        offer_naming(judging.id, name, notes)
+        st.button("Start another", on_click=leave, type="tertiary", icon=":material/add:")
+        offer_deleting(judging.id)
+
+
+def _show_grading(judge: Judge, choose: Choices) -> None:
+    log, runs = judge.log, judge.log.set.pooled_runs
     card, scores = st.columns([3, 2], gap="large")
     with card:
         if not (waiting := log.waiting()):
             st.success("Every pair has a grade.")
-        show_card(log, waiting, USER)
+        show_card(judge, waiting, USER)
     with scores:
-        label = choose.select("measure", "Measure", log.measures(), width=160)
-        title = f"Judged@{log.set.pooled_runs.depth}"
-        columns = {"judged": st.column_config.NumberColumn(title, format="%.4f")}
-        show_table(log.scores(label), "The scores before and after", columns)
+        with controls():
+            label = choose.select("measure", "Measure", runs.measures, width=160)
+            name = judge.name
+            bound = choose.bindings.bind("name", name, partial(attempt, judge.rename))
+            st.text_input("Your name", name, LONGEST_NAME, placeholder="optional", **bound)
+        show_change(log.scores(label), runs.depth)
         if log.model_labelled:
             st.caption(f"After includes the {MODEL_LABELLED} grades.")
+        if disputed := len(log.to_settle()):
+            words = f"People gave {counted(disputed, 'pair')} different grades: see Disagreements."
+            st.warning(literal(words))
 
 
-def _show_actions(log: JudgmentLog) -> None:
-    judging = log.set
-
-    def merged() -> str:
-        return export.to_trec(judging.pooled_runs.qrels_with(JudgmentLog(judging).judgments()))
-
-    with footer():
-        mark = f"-{MODEL_LABELLED}" * bool(log.model_labelled)
-        download("Merged qrels", f"qrels-merged{mark}.txt", merged, type="secondary")
-        download(
-            "New judgments, with their sources",
-            "rankscope-judged.csv",
-            lambda: export.to_bare_csv(JudgmentLog(judging).judgments()),
-        )
-        st.space("stretch")
-        st.button("Start another", on_click=leave, type="tertiary", icon=":material/add:")
-        with st.popover("Delete", type="tertiary", icon=":material/delete:"):
-            st.markdown("This deletes the set and its judgments, for everyone.")
-            if st.button("Delete this set", type="primary"):
-                judging.delete()
-                earlier_sets().pop(judging.id, None)
-                leave()
-                st.rerun()
-    st.caption(
-        "Each grade is saved at once. Keep this page's address: it is the only way back to the "
-        "set, and whoever has it can judge too."
-    )
+def _show_disagreements(judge: Judge, choose: Choices) -> None:
+    table = judge.log.disagreements()
+    if table.empty:
+        st.info("Where two people give one pair different grades, both are kept and shown here.")
+        return
+    card, grades = st.columns([3, 2], gap="large")
+    with card:
+        if not (waiting := judge.log.to_settle()):
+            st.success("Every disagreement is settled.")
+        show_card(judge, waiting, REVIEW)
+    with grades:
+        columns = {"grade": st.column_config.NumberColumn("Grade", format="%g")}
+        show_table(table, "The pairs with different grades", columns)
+        st.caption("The later grade counts. Grade a pair here to settle it.")

@@ -4,9 +4,21 @@ from metrics import Run
 from metrics.inputs.captions import Captions
 from metrics.io.parts import Part
 from metrics.io.texts import read_texts
-from metrics.judging import pooled, pooled_runs_for
+from metrics.judging import Endpoint, JudgeJob, JudgmentLog, ModelRun, pooled, pooled_runs_for
 from metrics.judging.sets import JudgingSet
 from tests.model_server import model_server
+
+
+def job(judging, **options):
+    return JudgeJob(JudgmentLog(judging), Endpoint.from_environment(), **options)
+
+
+def run(judging, **options):
+    return ModelRun(job(judging, **options)).wait()
+
+
+def grades(judging):
+    return JudgmentLog(judging).judgments().set_index("doc_id")["grade"].to_dict()
 
 
 @pytest.fixture(autouse=True)

@@ -1,106 +1,102 @@
+"""A model's run: it goes on by itself, stops when told, and pays for nothing twice."""
+
+import subprocess
+import sys
+import time
+
 import pytest
 from click.testing import CliRunner
 
 from metrics import InputError
 from metrics.cli.main import main
-from metrics.judging.endpoint import Endpoint
-from metrics.judging.log import JudgmentLog
-from metrics.judging.model_judge import JudgeJob
-from metrics.judging.prompt import grade_in
-from metrics.judging.scale import scale_to
+from metrics.judging import Endpoint, JudgingSet, ModelRun, lease, run_status, stop_run
 
-READABLE = [
-    "2",
-    " 2.\n",
-    "**2**",
-    '{"grade": 2}',
-    "2 = Highly relevant",
-    "Grade: 2, since it has 3 facts",
-    "<think>0 or 1?</think>2",
-    "The grade is 2.",
-]
-UNREADABLE = [
-    "",
-    "Relevant",
-    "7",
-    "-1",
-    "2.5",
-    "12",
-    "1 or 2",
-    "1-2",
-    "2/10",
-    "Grade: 1 or 2",
-    "Grade: 1. No, grade: 3",
-    "3 things are missing",
-    "0 = Not relevant\n1 = Related",
-    "<think>grade: 2",
-]
+from .conftest import grades, job, run
 
 
-@pytest.mark.parametrize("reply", READABLE + UNREADABLE)
-def test_a_reply_is_read_only_if_it_is_clear(reply):
-    assert grade_in(reply, scale_to(3.0)) == (2 if reply in READABLE else None)
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
-def job(judging, **options):
-    return JudgeJob(JudgmentLog(judging), Endpoint.from_environment(), **options)
-
-
-def grades(judging):
-    return JudgmentLog(judging).judgments().set_index("doc_id")["grade"].to_dict()
-
-
-def test_faults_leave_their_pairs_unjudged(server, new_set, monkeypatch):
-    monkeypatch.setenv("RANKSCOPE_JUDGE_TIMEOUT", "1")
-    monkeypatch.setenv("RANKSCOPE_JUDGE_TRIES", "3")
-    faults = ["say maybe", "status 500", "hang", "raw <html>", 'raw {"choices": []}', ""]
-    judging = new_set("say 0", "busy 2", "picky 3", *faults)
-    first = job(judging)
-    assert first.plan() == [
-        f"The texts of 8 pairs go to tiny at {server.address}.",
-        "Left out for lack of a text: 1 pair.",
-    ]
-    assert not server.seen
-    lines = first.run()
-    assert grades(judging) == {"d0": 0, "d1": 2, "d2": 3}
-    assert lines[0] == "3 pairs model-labelled."
-    assert lines[2].startswith("4 pairs got no reply")
-    assert [server.seen[text] for text in ("say 0", "busy 2", "status 500", "hang")] == [1, 3, 3, 3]
-    assert (job(judging).to_send, job(judging, again=True).to_send) == (4, 5)
-
-
-@pytest.mark.parametrize("status", [401, 404, 307])
-def test_a_refusal_or_a_redirect_ends_the_run_and_shows_no_key(
-    server, new_set, monkeypatch, status
+def test_concurrency_is_bounded_and_an_interrupted_run_pays_nothing_twice(
+    server, new_set, monkeypatch
 ):
-    monkeypatch.setenv("RANKSCOPE_JUDGE_CONCURRENCY", "1")
-    lines = job(new_set(*(f"status {status} {n}" for n in range(9)))).run()
-    assert [request[:2] for request in server.requests] == [
-        ("/v1/chat/completions", "Bearer sesame")
-    ]
-    assert "9 pairs got no reply" in lines[-1]
-    assert "no, Bearer …" in lines[-1]
-
-
-def test_concurrency_is_bounded_and_a_stopped_run_pays_nothing_twice(server, new_set, monkeypatch):
     monkeypatch.setenv("RANKSCOPE_JUDGE_CONCURRENCY", "3")
-    server.delay = 0.1
-    texts = [f"say{n} 1" for n in range(30)]
-    judging = new_set(*texts[:24])
+    server.delay = 0.2
+    texts = [f"say{n} 1" for n in range(24)]
+    judging = new_set(*texts[:18])
 
-    def stop(done):
+    def interrupt(done):
         with pytest.raises(InputError, match="already judging"):
-            job(judging).run()
+            run(judging)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        job(judging).run(stop)
-    assert len(grades(judging)) == len(server.seen) < 24
-    job(judging).run()
+        ModelRun(job(judging)).wait(interrupt)
+    assert len(grades(judging)) == len(server.seen) < 18
+    run(judging)
     deeper = new_set(*texts)
     assert job(deeper).to_send == 6
-    job(deeper).run()
-    assert (len(grades(deeper)), server.seen, server.most) == (30, dict.fromkeys(texts, 1), 3)
+    run(deeper)
+    assert (len(grades(deeper)), server.seen, server.most) == (24, dict.fromkeys(texts, 1), 3)
+
+
+def test_a_run_goes_on_with_nobody_waiting(server, new_set):
+    judging = new_set("say 1", "say 2")
+    ModelRun(job(judging))
+    until(lambda: not run_status(JudgingSet.open(judging.id)).running)
+    assert run_status(judging) == (False, False, 2, 2, ["2 pairs model-labelled."])
+
+
+def test_stop_sends_nothing_more_not_even_another_try(server, new_set):
+    server.retry_after_ms = 50_000
+    judging = new_set(*(f"status 503 {n}" for n in range(20)))
+    started = ModelRun(job(judging))
+    until(lambda: len(server.requests) == 4)
+    stop_run(judging)
+    assert started.wait()[-1] == "Stopped, with 20 pairs to go."
+    assert len(server.requests) == 4
+
+
+def test_a_job_that_was_planned_before_another_ran_sends_nothing(server, new_set):
+    judging = new_set("say 1", "say what", "status 400")
+    late = job(judging)
+    run(judging)
+    ModelRun(late).wait()
+    assert len(server.requests) == 3
+
+
+def test_another_process_is_kept_out_until_it_dies(server, new_set, monkeypatch, pytestconfig):
+    judging = new_set("say 1", "hang")
+    program = (
+        "import sys; from metrics.judging import *; log = JudgmentLog(JudgingSet.open(sys.argv[1]))"
+        "; ModelRun(JudgeJob(log, Endpoint.from_environment())).wait()"
+    )
+    command = [sys.executable, "-c", program, judging.id]
+    with subprocess.Popen(command, cwd=pytestconfig.rootpath) as other:
+        try:
+            until(lambda: grades(judging) and server.seen["hang"])
+            with pytest.raises(InputError, match="already judging"):
+                run(judging)
+        finally:
+            other.kill()
+    monkeypatch.setattr(lease, "SILENT_SECONDS", 0)
+    assert "its process ended" in run_status(judging).notes[-1]
+    monkeypatch.setenv("RANKSCOPE_JUDGE_TIMEOUT", "1")
+    run(judging)
+    assert server.seen == {"say 1": 1, "hang": 2}
+
+
+def test_deleting_the_set_ends_its_run(server, new_set):
+    server.delay = 0.3
+    judging = new_set(*(f"say{n} 1" for n in range(40)))
+    started = ModelRun(job(judging))
+    judging.delete()
+    assert "no judging set" in started.wait()[-1]
+    assert len(server.requests) < 40
 
 
 def test_nothing_is_set_up_by_default_and_no_password_is_shown(monkeypatch):

@@ -2,11 +2,14 @@ import math
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import date
 
+import pandas as pd
 import pytest
 from pytest import approx
 
-from metrics import InputError
+from metrics import InputError, Run
+from metrics.judging import name_set, named_sets, pooled_runs_for
 from metrics.judging.database import location
 from metrics.judging.log import JudgmentLog
 from metrics.judging.scale import scale_to
@@ -18,20 +21,48 @@ def test_a_set_opens_from_its_id_alone(new_set):
     made.record(1, 3, USER)
     opened = JudgingSet.open(made.id)
     assert [caption.text for _, caption in opened.pair(1)] == ["why", "second"]
-    (row,) = JudgmentLog(opened).scores("nDCG@2").to_dict("records")
+    (row,) = JudgmentLog(opened).scores("nDCG@2").table.to_dict("records")
     after = approx((1 / math.log2(3)) / (1 + 1 / math.log2(3)))
     assert row == {"system": "mine", "before": 0, "after": after, "judged": 0.5}
     assert len(made.id) >= 22
     assert new_set("first", "second").id != made.id
 
 
-def test_a_skip_goes_last_and_undo_brings_a_pair_back(new_set):
-    judging = new_set("a", "b", "c")
-    judging.record(0, None, USER)
-    number = judging.record(1, 0, USER)
-    assert JudgmentLog(judging).waiting() == [2, 0]
-    judging.undo(number)
-    assert JudgmentLog(judging).waiting() == [1, 2, 0]
+def test_before_and_after_average_the_same_queries():
+    """The judged query stays at RR 1/2. The new one has RR 1, which is no gain of the system's."""
+    runs = {"mine": Run({"old": ["x", "a"], "new": ["b"]}, {"old": ["a"]})}
+    pooled_runs = pooled_runs_for(runs, 2, None, None, {})
+    grades = pd.DataFrame({"query_id": ["new"], "doc_id": ["b"], "grade": [1.0]})
+    table, joined = pooled_runs.change("RR@2", grades)
+    assert (table.loc[0, ["before", "after", "after_all"]].tolist(), joined) == (
+        [0.5, 0.5, 0.75],
+        1,
+    )
+
+
+def test_a_stored_set_knows_its_runs_under_any_name(new_set):
+    def rankings(*docs):
+        runs = {"renamed": Run({"q": list(docs)}, {"q": {"known": 3}})}
+        return pooled_runs_for(runs, 2, None, None, {}).rankings
+
+    stored = new_set("a", "b").pooled_runs.rankings
+    assert stored == rankings("d0", "d1") != rankings("d1", "d0")
+
+
+def test_only_named_sets_are_listed(new_set):
+    assert named_sets() == []
+    assert not location().exists()
+    named, _ = new_set("a", "b", "c"), new_set("secret")
+    for grade in (1, 2):
+        named.record(0, grade, USER)
+    named.record(1, None, USER)
+    name_set(named.id, " May\n pool ", "for the paper")
+    assert named_sets() == [(named.id, "May pool", "for the paper", str(date.today()), 1, 3)]
+    name_set(named.id, " ")
+    assert named_sets() == []
+    named.delete()
+    with pytest.raises(InputError, match="deleted"):
+        name_set(named.id, "late")
 
 
 def test_a_persons_grade_wins_whenever_it_was_given(new_set):
@@ -82,9 +113,9 @@ def test_deleting_leaves_no_trace_and_spares_the_others(new_set):
 def test_a_newer_format_and_a_damaged_file_are_refused(new_set):
     key = new_set("a").id
     with closing(sqlite3.connect(location())) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="format 2"):
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(InputError, match="format 3"):
         JudgingSet.open(key)
     location().write_bytes(b"not a database" * 100)
     with pytest.raises(InputError, match="RANKSCOPE_HOME"):

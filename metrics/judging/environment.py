@@ -1,0 +1,9 @@
+"""The environment variables that set up a model as judge."""
+
+from ..limit import Limit
+
+ADDRESS, KEY, MODEL = "OPENAI_BASE_URL", "OPENAI_API_KEY", "RANKSCOPE_JUDGE_MODEL"
+AT_ONCE = Limit("RANKSCOPE_JUDGE_CONCURRENCY", 4)
+SECONDS = Limit("RANKSCOPE_JUDGE_TIMEOUT", 60)
+TRIES = Limit("RANKSCOPE_JUDGE_TRIES", 4)
+TOKENS = Limit("RANKSCOPE_JUDGE_TOKENS", 1024)

@@ -1,0 +1,92 @@
+"""A pool that comes back graded: what is checked, and how a set takes it in."""
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.pooled_runs import PAIR, PooledRuns, table_of
+from ..errors import InputError
+from ..formatting import counted, quoted
+from ..io.judgments import MODEL_LABELLED, read_judgments
+from ..io.parts import Part
+from .log import JudgmentLog
+from .people import enrol
+from .scale import scale_to, spelled
+from .sets import USER
+
+
+def checked_grades(part: Part, pooled_runs: PooledRuns) -> pd.DataFrame:
+    """The graded pairs of a file, if its grades are on the scale and its ids are unharmed."""
+    graded = table_of(read_judgments(part)).dropna(subset="doc_id")
+    scale = scale_to(pooled_runs.top_grade)
+    allowed = np.union1d([step.grade for step in scale], pooled_runs.qrels["grade"])
+    matches = np.isclose(graded["grade"].to_numpy()[:, None], allowed)  # the form rounds them
+    if len(odd := graded[~matches.any(axis=1)]):
+        raise InputError(
+            f"{part.name} gives {_first_pair(odd)} a grade of {odd['grade'].iloc[0]:g}. The grades "
+            f"are {spelled(scale)}. Correct {counted(len(odd), 'grade')}, and add the file again."
+        )
+    for side in PAIR:
+        known = pd.concat([pooled_runs.tops[side], pooled_runs.qrels[side]]).dropna()
+        _check_ids(part.name, graded[side], known.drop_duplicates(ignore_index=True))
+    return graded.assign(grade=allowed[matches.argmax(axis=1)])
+
+
+def take_grades(log: JudgmentLog, part: Part) -> str:
+    """Add all of a file's new grades to the set, or none. Returns what was done."""
+    judging = log.set
+    graded = checked_grades(part, judging.pooled_runs)
+    held = judging.pooled_runs.qrels_with(log.judgments())
+    new = not_among(graded, held).merge(judging.pool.reset_index(names="place"), "left", PAIR)
+    if len(foreign := new[new["place"].isna()]):
+        raise InputError(
+            f"{part.name} grades {counted(len(foreign), 'pair')} that this set does not hold, such "
+            f"as {_first_pair(foreign)}. Is it another set's, or did a spreadsheet change its ids?"
+        )
+    if len(new) and any(MODEL_LABELLED in note for note in read_judgments(part).notes):
+        raise InputError(
+            f"{part.name} has {MODEL_LABELLED} grades, which this set would take for a person's. "
+            "Remove those rows, or add the file to the runs."
+        )
+    judge = f"file:{part.name}"
+    with judging.stored() as database:
+        enrol(database, judging, judge, part.name)
+        grades = zip(new["place"].tolist(), new["grade"].tolist(), strict=True)
+        judging.append(database, grades, source=USER, judge=judge)
+    said = f"{part.name} adds {counted(len(new), 'grade')}"
+    if changed := int(new["place"].isin(log.standing.index).sum()):
+        said += f", {changed:,} of them in place of another"
+    if same := len(graded) - len(new):
+        said += f". The set had {same:,} of its grades already"
+    return f"{said}."
+
+
+def not_among(judgments: pd.DataFrame, qrels: pd.DataFrame) -> pd.DataFrame:
+    """The judgments of pairs that the qrels lack, or grade differently."""
+    known = judgments[PAIR].merge(qrels, "left", PAIR)["grade"].to_numpy(float)
+    return judgments[~np.isclose(judgments["grade"].to_numpy(float), known)]
+
+
+def _check_ids(name: str, ids: "pd.Series[str]", known: "pd.Series[str]") -> None:
+    """A spreadsheet reads an id such as 007 or 1e5 as a number, and keeps 15 digits of it."""
+    strange = _as_numbers(ids[~ids.isin(known)].drop_duplicates())
+    if strange.empty:
+        return
+    both = strange.merge(_as_numbers(known), on="number")
+    changed = both[both["id_x"].str.len() != both["id_y"].str.len()]
+    if len(changed):
+        now, before = map(quoted, changed.iloc[0][["id_x", "id_y"]])
+        raise InputError(
+            f"{name} has the id {now} where the runs have {before}: a spreadsheet took it for a "
+            "number. Grade the pool as an Excel file, which keeps ids as they are."
+        )
+
+
+def _as_numbers(ids: "pd.Series[str]") -> pd.DataFrame:
+    numbers = pd.to_numeric(ids, errors="coerce").dropna()
+    digits = numbers.astype(float).map("{:.15g}".format).astype(str)
+    return pd.DataFrame({"id": ids[numbers.index].astype(str), "number": digits})
+
+
+def _first_pair(table: pd.DataFrame) -> str:
+    query, doc = map(quoted, table.iloc[0][PAIR])
+    return f"the query {query} and the document {doc}"

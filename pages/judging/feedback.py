@@ -1,0 +1,34 @@
+"""What came of an action, kept until the page is next drawn."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from metrics import InputError
+from metrics.notes import Note
+
+from ..widgets.messages import show_error
+from ..widgets.text import literal
+
+_KEY = "judge.feedback"
+
+
+def tell(note: str) -> None:
+    st.session_state.setdefault(_KEY, []).append(Note.of(note))
+
+
+def attempt(action: Callable[..., object], *arguments: object) -> None:
+    """For a callback, in which an error would be a traceback."""
+    try:
+        action(*arguments)
+    except InputError as error:
+        tell(Note.warning("That was not saved. ", error.note))
+
+
+def show_feedback() -> None:
+    with st.container():  # always there, so that what follows keeps its place
+        for note in st.session_state.pop(_KEY, []):
+            if note.is_warning:
+                show_error(note)
+            else:
+                st.success(literal(note))

@@ -1,0 +1,65 @@
+"""Name a set, delete it, and list the sets that have names."""
+
+import streamlit as st
+
+from metrics import InputError
+from metrics.judging import JudgingSet, NamedSet, name_set, named_sets
+
+from ..widgets.messages import show_error
+from ..widgets.text import literal
+from .current import discard, go_to
+from .feedback import attempt
+
+_LONGEST_NAME, _LONGEST_NOTES = 80, 200
+
+
+def show_named_sets() -> None:
+    """On any page. It shows nothing while no set has a name."""
+    try:
+        if sets := named_sets():
+            st.subheader("Judging sets", anchor=False)
+        for one in sets:
+            _show_listed(one)
+    except InputError as error:
+        show_error(error)
+
+
+def _show_listed(one: NamedSet) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            st.text(one.name)
+            about = [one.date, f"{one.judged:,} of {one.pairs:,} judged", one.notes]
+            st.caption(" · ".join(literal(words) for words in about if words))
+        arguments = (lambda: go_to(JudgingSet.open(one.id)),)
+        st.button("Open the set", f"judge.open.{one.id}", on_click=attempt, args=arguments)
+        offer_naming(one.id, one.name, one.notes)
+        offer_deleting(one.id)
+
+
+def offer_naming(key: str, name: str, notes: str) -> None:
+    # A new name gives new widgets, which closes the popover and shows a colleague's change.
+    form = f"judge.naming.{key}.{hash((name, notes))}"
+    fields = f"{form}.name", f"{form}.notes"
+
+    def save() -> None:
+        name_set(key, *(st.session_state[field] for field in fields))
+
+    label = "Rename" if name else "Name this set"
+    with (
+        st.popover(label, type="tertiary", icon=":material/edit:", key=f"{form}.popover"),
+        st.form(form, border=False, width=340),
+    ):
+        st.text_input("Name of the set", name, _LONGEST_NAME, fields[0])
+        st.text_input("Notes", notes, _LONGEST_NOTES, fields[1])
+        st.caption(
+            "Everyone on this server will see a set that has a name, and can open, grade or "
+            "delete it. An empty name takes it off the list."
+        )
+        st.form_submit_button("Save the name", on_click=attempt, args=(save,), type="primary")
+
+
+def offer_deleting(key: str) -> None:
+    with st.popover("Delete", type="tertiary", icon=":material/delete:", key=f"judge.bin.{key}"):
+        st.markdown("This deletes the set and its judgments, for everyone.")
+        options = {"on_click": attempt, "args": (discard, key), "type": "primary"}
+        st.button("Delete this set", f"judge.delete.{key}", **options)  # type: ignore[arg-type]

@@ -1,0 +1,54 @@
+"""What an open set gives as files, and takes."""
+
+import streamlit as st
+
+from metrics import InputError
+from metrics.formatting import counted
+from metrics.judging import MODEL_LABELLED, Judge, JudgmentLog, form_of, take_grades
+from metrics.report import export
+
+from ..state.batch import Batch
+from ..state.choices import Choices
+from ..widgets.display import download, footer
+from .feedback import tell
+from .pool_files import ask_for_grades, offer_form
+
+
+def show_downloads(log: JudgmentLog) -> None:
+    def merged() -> str:
+        return export.to_trec(log.set.pooled_runs.qrels_with(_latest(log).judgments()))
+
+    with footer():
+        name = f"qrels-merged-{MODEL_LABELLED}.txt" if log.model_labelled else "qrels-merged.txt"
+        download("Merged qrels", name, merged, type="secondary")
+        download(
+            "New judgments, with their sources",
+            "rankscope-judged.csv",
+            lambda: export.to_bare_csv(_latest(log).signed_judgments()),
+        )
+
+
+def show_elsewhere(judge: Judge, choose: Choices) -> None:
+    log, judging = judge.log, judge.log.set
+
+    def take(batch: Batch) -> None:
+        for one in batch.inputs:
+            tell(take_grades(JudgmentLog(judging), one.part))
+
+    if left := len(log.remaining()):
+        st.markdown(f"Fill in the grade column for any of the {counted(left, 'pair')} left.")
+        with footer():
+            offer_form(
+                "Download the remaining pool",
+                lambda: form_of(_latest(log).remaining(), judging.captions, judging.scale),
+                judging.scale,
+            )
+    ask_for_grades("Drop the graded file here, and it adds to this set", take)
+
+
+def _latest(log: JudgmentLog) -> JudgmentLog:
+    """A download cannot show an error, so a set that was deleted gives what the page last saw."""
+    try:
+        return JudgmentLog(log.set)
+    except InputError:
+        return log
