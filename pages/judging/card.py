@@ -1,5 +1,7 @@
 """One query and one document, and the keys that grade them."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from metrics.formatting import counted, shortened
@@ -10,6 +12,7 @@ from ..widgets.text import literal
 from .feedback import attempt
 
 _LONGEST_TEXT = 20_000
+_STYLE = Path(__file__).with_suffix(".css")
 
 
 def show_card(judge: Judge, waiting: list[int], source: str) -> None:
@@ -47,6 +50,7 @@ def show_card(judge: Judge, waiting: list[int], source: str) -> None:
 
 def _show_pair(judge: Judge, place: int) -> None:
     query, document = judge.log.set.pair(place)
+    st.html(_STYLE)
     # Our own box, since Streamlit's keeps its scroll position from one document to the next.
     st.html(
         f'<div class="pair"><small>Query</small>{html.captioned("query", *query, _LONGEST_TEXT)}'
