@@ -156,7 +156,8 @@ def _from_table(part: Part, table: Table) -> Labels:
     if named_ids and table.width == 1 and column is None and corner:
         raise InputError(f"{part.name} has an id column ({quoted(corner)}), but no labels.")
     even = table.widths is None or not np.ptp(table.widths)
-    distinct = len(set(first)) == len(first) > 1 and table.delimiter != ";"
+    # With no header, semicolons join the labels of one item.
+    distinct = len(set(first)) == len(first) > 1 and (table.delimiter != ";" or bool(table.names))
     has_ids = part.read_options.id_column
     if has_ids is None:
         has_ids = table.width > 1 and column != 0 and (named_ids or (distinct and even))
@@ -167,12 +168,25 @@ def _from_table(part: Part, table: Table) -> Labels:
         return _from_grid(part, read_grid(part))
 
     columns = range(has_ids, table.width) if column is None else [column]
+    if table.names and not part.read_options.transpose and len(table) > 1:
+        _check_all_are_labels(part.name, [table.names[index] for index in columns])
     limits.check_items(part.name, len(table) * (len(columns) + 1))
     rows = list(zip(*(table.texts(index).to_pylist() for index in columns), strict=True))
     if len(rows) == 1 or part.read_options.transpose:  # a row vector
         return _from_rows(part.name, list(zip(*rows, strict=True)))
     ids = table.id_array(part.name, 0) if has_ids else None
     return replace(_from_rows(part.name, rows), ids=ids)
+
+
+def _check_all_are_labels(name: str, titles: list[str]) -> None:
+    """Columns such as tag1 and tag2 all hold labels. Of Mood and Year, only one does."""
+    if len({re.sub(r"[\d\W_]", "", title).lower() for title in titles} - {""}) > 1:
+        raise InputError(
+            f"{name} has the columns {a_few(titles, 8)}, and any of them could hold the labels. "
+            "To say which, ",
+            Remedy("columns", {"label": titles[0]}, name),
+            ".",
+        )
 
 
 def _bit(cell: str) -> str:
@@ -195,8 +209,8 @@ def _starts_with_header(table: Table, labels: Labels, ids: Array | None) -> bool
     top = table.head(1)[0]
     if top == ["0"]:  # as pandas heads a bare column
         return True
-    if ids is not None and labels.ids is not None:
-        return set(labels.ids[1:]) == set(ids)
+    if ids is not None and table.width > 1:
+        return set(table.texts(0).to_pylist()[1:]) == set(ids)
     _, kind, times = np.unique(labels.label, return_inverse=True, return_counts=True)
     alone = labels.item[times[kind] == 1]
     return not is_number(top[-1]) and alone.tolist() == [0]

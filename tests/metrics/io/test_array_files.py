@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from metrics import Features, Matrix, evaluate, load
+from metrics import Features, InputError, Matrix, evaluate, load
 from metrics.io.opening import parts_at
 
 
@@ -70,8 +70,19 @@ def test_a_label_among_whole_features_is_no_feature(tmp_path):
     assert evaluate(source, "P@1").means == {"P@1": 1}
 
 
+def test_several_columns_that_could_be_the_labels_get_a_question(tmp_path):
+    (path := tmp_path / "x.csv").write_text("id,Mood,Year\na,calm,1999\nb,sad,1999\n")
+    with pytest.raises(InputError, match="Mood, Year"):
+        Features(np.eye(2), query_labels=path)
+
+
 @pytest.mark.parametrize(
-    "labels", ["Song,Mood\nc,sad\na,calm\nd,sad\nb,calm\n", "Mood\ncalm\ncalm\nsad\nsad\n"]
+    "labels",
+    [
+        "Song,Mood\nc,sad\na,calm\nd,sad\nb,calm\n",
+        "Song;Mood\nc;sad\na;calm\nd;sad\nb;calm\n",
+        "Mood\ncalm\ncalm\nsad\nsad\n",
+    ],
 )
 def test_labels_under_a_header_in_any_words(tmp_path, labels):
     (tmp_path / "features.csv").write_text("id,u,v\na,.1,.2\nb,.1,.3\nc,.9,.8\nd,.9,.7\n")
