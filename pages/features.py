@@ -3,7 +3,7 @@ from pages.tabs.results import show_results
 from pages.widgets.files import require_files
 
 state = PageState.of("features")
-require_files(
+factors = require_files(
     state,
     "Drop query and gallery features or hash codes, with their labels or with pairs as ground "
     "truth",
@@ -17,4 +17,4 @@ require_files(
     },
 )
 
-show_results(state)
+show_results(state, factors)

@@ -3,7 +3,7 @@ from pages.tabs.results import show_results
 from pages.widgets.files import require_files
 
 state = PageState.of("matrix")
-require_files(
+factors = require_files(
     state,
     "Drop one or more matrices, and the ground truth unless it is the diagonal or consecutive "
     "captions",
@@ -19,4 +19,4 @@ require_files(
     },
 )
 
-show_results(state)
+show_results(state, factors)

@@ -3,7 +3,7 @@ from pages.tabs.results import show_results
 from pages.widgets.files import require_files
 
 state = PageState.of("runs")
-require_files(
+factors = require_files(
     state,
     "Drop the qrels and one or more runs",
     {
@@ -15,4 +15,4 @@ require_files(
         ),
     },
 )
-show_results(state)
+show_results(state, factors)

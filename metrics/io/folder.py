@@ -1,7 +1,7 @@
 """The one folder whose files a dashboard's users may open without uploading them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -34,11 +34,11 @@ class Folder:
         except (OSError, RuntimeError, ValueError):
             return None
 
-    def names(self) -> list[str]:
-        """Its files, those nearest the top first."""
+    def names(self, inside: str = "") -> list[str]:
+        """Its files, or those of a folder ``inside`` it; the nearest to the top first."""
 
         def walk() -> Iterator[str]:
-            waiting = [self.root]
+            waiting = [self.root / inside]
             for folder in waiting:
                 _, inner, files = next(os.walk(folder), ("", [], []))
                 deeper = (folder / name for name in sorted(inner) if not name.startswith("."))
@@ -47,6 +47,18 @@ class Folder:
                     yield disk.name_of((folder / name).relative_to(self.root).as_posix())
 
         return list(islice(filter(self._path, walk()), MOST_LISTED))
+
+    @staticmethod
+    def folders(names: Iterable[str]) -> list[str]:
+        """Those that hold these files, each with a slash at its end."""
+        parents = {parent for name in names for parent in PurePosixPath(name).parents[:-1]}
+        return sorted(f"{parent}/" for parent in parents)
+
+    def under(self, name: str) -> list[str]:
+        """The files of one of its :meth:`folders`. Any other name stands for itself."""
+        path = PurePosixPath(name)
+        is_folder = name.endswith("/") and not path.is_absolute() and ".." not in path.parts
+        return (self.names(name) if is_folder and "\0" not in name else []) or [name]
 
     def stamp(self, name: str) -> tuple[int, int] | None:
         """It changes when the file does."""

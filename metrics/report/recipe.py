@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from ..analysis.pivot import Layout
 from ..errors import InputError
 from ..inputs.description import Input, Inputs, corrections_of
 from ..inputs.distances import usual_distance
+from ..inputs.factors import MEASURE
 from ..inputs.opening import kind_of
 from ..inputs.systems import System
 from ..io.parts import Part
@@ -100,7 +102,21 @@ def _own_rankings(systems: Iterable[System]) -> list[str]:
     return [word for remedy in remedies for word in flags_for(remedy)]
 
 
-def command_for(board: "Scoreboard", comparison: Comparison | None) -> str:
+def _pivoting(layout: Layout | None) -> list[str]:
+    if layout is None:
+        return []
+    only = [*layout.only, *([("direction", ("mean",))] if layout.average_directions else [])]
+    sides = {"rows": layout.rows, "columns": layout.columns}
+    return [
+        *(f"--{side}={','.join(names)}" for side, names in sides.items() if names),
+        *(f"--only={name}={','.join(values)}" for name, values in only),
+        *([f"--baseline={layout.baseline}"] if layout.baseline else []),
+    ]
+
+
+def command_for(
+    board: "Scoreboard", comparison: Comparison | None, layout: Layout | None = None
+) -> str:
     """One command; or one a system, where they are too unlike to share it."""
     inputs = board.inputs
     assert inputs, "only files can be named in a command"
@@ -110,7 +126,9 @@ def command_for(board: "Scoreboard", comparison: Comparison | None) -> str:
         lines.append(_corrections(one.part for one in inputs.given))
         lines.append(_own_rankings(systems.values()))
         lines.append([f"--name={name}" for name in systems if _is_renamed(inputs)])
-        return _joined([*lines, *_settings(board, _scoring(inputs) | _naming(board), comparison)])
+        scoring = _scoring(inputs) | _naming(board)
+        lines += _settings(board, scoring, comparison, layout.measures if layout else ())
+        return _joined([*lines, _pivoting(layout)])
     first, *rest = (system.by_role for system in systems.values())
     if all(set(parts) == set(first) and _same_qrels(first, parts) for parts in rest):
         return _by_role(board, inputs.kind, systems, comparison)
@@ -169,14 +187,17 @@ def _asked(board: "Scoreboard") -> dict[str, Any]:
 
 
 def _settings(
-    board: "Scoreboard", scoring: dict[str, Any], comparison: Comparison | None
+    board: "Scoreboard",
+    scoring: dict[str, Any],
+    comparison: Comparison | None,
+    measures: tuple[str, ...] = (),
 ) -> list[list[str]]:
     asked = scoring | _asked(board)
     if board.of_runs:
         asked.pop("direction", None)
     words = [word for key, value in asked.items() for word in flags_for(Remedy(key, value))]
     words += [f"--beside={key}={value}" for key, value in board.settings.beside]
-    lines = [words, [word for label in board.measures for word in ("-m", label)]]
+    lines = [words, [word for label in measures or board.measures for word in ("-m", label)]]
     if comparison:
         against = f"--baseline={comparison.baseline}" if comparison.baseline else "--all-pairs"
         lines.append(
@@ -189,7 +210,19 @@ def _joined(lines: list[list[str]]) -> str:
     return " \\\n  ".join(shlex.join(line) for line in lines if line)
 
 
-def python_for(board: "Scoreboard", comparison: Comparison | None) -> str:
+def _pivot_call(layout: Layout, label: str) -> str:
+    rows, columns = (
+        [name for name in names or () if name != MEASURE] for names in (layout.rows, layout.columns)
+    )
+    only: dict[str, object] = {name: list(values) for name, values in layout.only}
+    only |= {"direction": "mean"} if layout.average_directions else {}
+    kept = f", **{only!r}" if only else ""
+    return f"print(board.pivot({label!r}, {rows!r}, {columns!r}{kept}))"
+
+
+def python_for(
+    board: "Scoreboard", comparison: Comparison | None, layout: Layout | None = None
+) -> str:
     inputs = board.inputs
     assert inputs, "only files can be named in a program"
     lines, asked = (
@@ -215,6 +248,8 @@ def python_for(board: "Scoreboard", comparison: Comparison | None) -> str:
         call = "metrics.Scoreboard(systems, measures"
     for name, more in (("board", {}), *((f"with_{k}", {k: v}) for k, v in board.settings.beside)):
         lines += [f"{name} = {call}, {_keywords(asked | more)})", f"print({name}.table())"]
+    if layout and call.startswith("metrics.load"):  # only paths tell the factors
+        lines += [_pivot_call(layout, label) for label in layout.measures]
     if comparison:
         lines.append(f"print(board.compare({_keywords(vars(comparison))}))")
     return "\n".join(lines) + "\n"

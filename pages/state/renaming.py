@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import permutations
 
+from . import selection
 from .choices import Choices
 
 _SYSTEMS = ("baseline", "query.left", "query.right")
@@ -18,6 +19,7 @@ def follow_renames(choices: Choices, names: Mapping[str, str]) -> None:
     for choice, renamed in (*((choice, names) for choice in _SYSTEMS), ("pair", pairs)):
         if choices.get(choice) in renamed:
             choices[choice] = renamed[choices[choice]]
+    selection.rename(choices, names)
     # A row is its system's name, with any details after a comma.
     row = choices.get("row", "")
     if old := max((name for name in names if f"{row}, ".startswith(f"{name}, ")), default=None):

@@ -35,6 +35,11 @@ def show_curve(state: PageState, board: Scoreboard, name: str) -> None:
     )
 
 
+def show_leading_curve(state: PageState, board: Scoreboard) -> None:
+    name = "precision" if state.kind == "features" else "recall"
+    show_curve(state, holding(state, board, name), name)
+
+
 def chosen_curves(state: PageState, board: Scoreboard) -> list[str]:
     return state.choices.some_of("curves", list(possible_curves(board)), USUAL_CURVES)
 

@@ -1,24 +1,30 @@
 """The results area that all three input pages share."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
-from metrics.inputs import RANKED_BY
+from metrics.formatting import counted
+from metrics.inputs import RANKED_BY, folders
 from metrics.report import USUAL_CURVES
-from metrics.scoreboard import Scoreboard, scoreboard_of
+from metrics.scoreboard import Scoreboard, Source, scoreboard_of
 
 from ..state.page_state import PageState
 from ..widgets.display import controls, show_tabs
-from ..widgets.messages import show_error, show_warning
+from ..widgets.factors import choose_factors
+from ..widgets.messages import show_error, show_errors, show_warning
 from ..widgets.progress import progress_bar
 from ..widgets.settings import choose_ranking, choose_settings
 from .breakdown import show_breakdown
+from .closer_look import on_selection, selected_board
 from .compare import show_comparison
 from .conventions import show_conventions
 from .curves import show_curves
 from .export import show_export
+from .leaderboard import show_leaderboard
 from .queries import show_queries
 from .query_dialog import show_open_query
 from .summary import show_summary
@@ -34,8 +40,19 @@ _TABS = {
 }
 
 
-def show_results(state: PageState) -> None:
-    """Draw the settings, evaluate the page's systems, and show the tabs."""
+_GRID_TABS = {
+    "Leaderboard": show_leaderboard,
+    **{title: on_selection(view) for title, view in _TABS.items()},
+    "Export": show_export,
+}
+_MOST_WITHOUT_FACTORS = 3
+
+
+def show_results(state: PageState, factors: DeltaGenerator) -> None:
+    """Draw the settings, evaluate the page's systems, and show the tabs.
+
+    ``factors`` is the place for their controls, which can be filled only after evaluating.
+    """
     with (row := controls()):
         if state.kind in RANKED_BY:
             choose_ranking(state)
@@ -45,15 +62,15 @@ def show_results(state: PageState) -> None:
     messages = st.container()
     try:
         with messages:
-            for note in (*errors, *(error.note for error in state.inputs.extras.errors)):
-                show_error(note, state)
+            show_errors([*errors, *(error.note for error in state.inputs.extras.errors)], state)
             if not sources:
                 return
             with row:
                 state.settings = choose_settings(state, next(iter(sources.values())))
-            settings = replace(state.settings, curves=USUAL_CURVES, ranks=True)
-            with progress_bar("Evaluating") as progress:
-                board = scoreboard_of(sources, settings, state.inputs, state.cache, progress)
+            board = _evaluated(state, sources)
+            if board.is_grid or len(sources) > _MOST_WITHOUT_FACTORS or "pattern" in state.choices:
+                with factors:
+                    choose_factors(state.choices, board)
             for note in board.notes:
                 if note.is_warning:
                     show_warning(note, state)
@@ -62,7 +79,30 @@ def show_results(state: PageState) -> None:
         show_error(error, state)
 
 
+def _evaluated(state: PageState, sources: dict[str, Source]) -> Scoreboard:
+    """A grid gets no curves or ranks until some of its systems are looked at."""
+    settings = state.settings
+    if not folders.may_be_grid(state.inputs):
+        settings = replace(settings, curves=USUAL_CURVES, ranks=True)
+    with progress_bar(f"Evaluating {counted(len(sources), 'system')}") as progress:
+        evaluate = partial(
+            scoreboard_of, sources, inputs=state.inputs, cache=state.cache, progress=progress
+        )
+        try:
+            board = evaluate(settings)
+        except InputError as error:
+            if not settings.pattern:
+                raise
+            board = evaluate(replace(settings, pattern=""))  # any other fault raises again
+            show_error(error)
+        if board.is_grid or settings.ranks:
+            return board
+        return board.changed(None, progress, curves=USUAL_CURVES, ranks=True)
+
+
 def _show_board(state: PageState, board: Scoreboard) -> None:
-    show_open_query(state, board)  # first, as it is what the user is waiting for
-    show_tabs(state.choices, _TABS, state, board)
+    of_a_few = board.is_grid and "query" in state.choices
+    # First, as it is what the user is waiting for.
+    show_open_query(state, selected_board(state, board) if of_a_few else board)
+    show_tabs(state.choices, _GRID_TABS if board.is_grid else _TABS, state, board)
     st.caption(f"`{board.signature}`", help="The signature: every convention behind these numbers.")

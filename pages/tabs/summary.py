@@ -10,7 +10,7 @@ from ..state.page_state import PageState
 from ..widgets.display import csv_button, footer, show_table
 from ..widgets.messages import offer_cures, show_list, worded
 from ..widgets.text import literal
-from .curves import curve_options, holding, show_curve
+from .curves import curve_options, show_leading_curve
 
 
 def show_summary(state: PageState, board: Scoreboard) -> None:
@@ -27,8 +27,7 @@ def show_summary(state: PageState, board: Scoreboard) -> None:
             st.markdown(f":material/info: {literal(worded(gap))}", width="content")
             offer_cures(gap, state)
 
-    curve = "precision" if state.kind == "features" else "recall"
-    show_curve(state, holding(state, board, curve), curve)
+    show_leading_curve(state, board)
     with footer():
         curve_options(state, board)
 

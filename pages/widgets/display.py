@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from metrics import InputError
-from metrics.report import export, html
+from metrics.report import export, html, layouts
 from metrics.scoreboard import Row, Scoreboard
 
 from ..state.bindings import sent
@@ -100,6 +100,15 @@ def choose_direction(state: PageState, board: Scoreboard) -> str:
     return state.choices.select("toward", "Direction", arrows, width=190)
 
 
-def choose_measure(state: PageState, board: Scoreboard, among: Sequence[str] | None = None) -> str:
+def choose_names(state: PageState, name: str, label: str, names: Sequence[str], none: str) -> None:
+    """Any number of a user's names. ``none`` says what it means to choose none."""
+    chosen = list(layouts.names_in(state.choices, name, names))
+    bound = state.choices.bound(name, chosen, layouts.spelled, names)
+    st.multiselect(label, names, chosen, placeholder=none, **bound)
+
+
+def choose_measure(
+    state: PageState, board: Scoreboard, among: Sequence[str] | None = None, width: int = 160
+) -> str:
     measures = board.paired_measures if among is None else among
-    return state.choices.select("measure", "Measure", measures, board.leading_measure, width=160)
+    return state.choices.select("measure", "Measure", measures, board.leading_measure, width=width)

@@ -1,12 +1,14 @@
 """The top of an input page: the drop zone until the files are in, then their list."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from metrics.examples import EXAMPLES, example_zip
-from metrics.inputs import ROLES, UNUSED, read_as
+from metrics.formatting import counted
+from metrics.inputs import ROLES, UNUSED, Input, folders, read_as
 from metrics.report import html
 
 from ..state.link import follow_link, update_link
@@ -14,33 +16,33 @@ from ..state.page_state import PageState
 from ..state.site import PAGES, send_to
 from .adjust import adjust
 from .display import download, footer
-from .messages import show_error
+from .messages import show_errors
+from .text import literal
 from .uploads import drop_zone
 
 
-def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) -> None:
-    """Draw the title and the files, and stop the page unless there is something to evaluate."""
+def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) -> DeltaGenerator:
+    """Draw the title and the files, and stop the page unless there is something to evaluate.
+
+    Returns a place under the files for the factors.
+    """
     st.title(PAGES[state.kind].title, anchor=False)
     follow_link(state)
     state.refresh()
     update_link(state)
-    roles, needed = state.inputs.roles, state.inputs.lacking
-    for refusal in state.refusals:
-        show_error(refusal)
+    needed = state.inputs.lacking
+    show_errors(state.refusals)
     if state.refusals:
         st.button(
             "Dismiss", on_click=state.refusals.clear, type="tertiary", icon=":material/close:"
         )
 
     if state.items:
-        order = [*ROLES[state.kind], UNUSED]
         with st.sidebar:
             if state.holds_example:
                 st.caption(f"**Example.** {EXAMPLES[state.kind]}")
-            for number in sorted(
-                state.items, key=lambda n: order.index(roles[state.items[n].part])
-            ):
-                _show_input(state, number)
+            _show_inputs(state, state.items)
+            factors = st.container()
             if not needed:
                 drop_zone(
                     "Add files" if not state.holds_example else "Replace with your files",
@@ -52,9 +54,14 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
                 _offer_templates(state)
             else:
                 _offer_other_pages(state)
-    if not needed:
-        return
+    if needed:
+        _ask_for_files(state, needed, what_to_drop, samples)
+    return factors
 
+
+def _ask_for_files(
+    state: PageState, needed: str, what_to_drop: str, samples: dict[str, str]
+) -> NoReturn:
     if state.items:
         st.info(
             f"Now add {needed}. If a file got the wrong role, change it with Adjust beside its "
@@ -99,6 +106,40 @@ def _offer_other_pages(state: PageState) -> None:
 def _offer_templates(state: PageState) -> None:
     name = f"rankscope-example-{state.kind}.zip"
     download("The example's files", name, partial(example_zip, state.kind))
+
+
+def _show_inputs(state: PageState, inputs: dict[int, Input], depth: int = 0) -> None:
+    """A few are listed by role. Many fold to a line for each folder or bundle."""
+    if len(inputs) <= folders.MOST_LINES:
+        order, roles = [*ROLES[state.kind], UNUSED], state.inputs.roles
+        for number in sorted(inputs, key=lambda n: order.index(roles[inputs[n].part])):
+            _show_input(state, number)
+        return
+    branches, whole = folders.branches(inputs, depth), state.key("all", depth, min(inputs))
+    is_cut = len(branches) > 2 * folders.MOST_LINES and not st.session_state.get(whole)
+    for branch in branches[: folders.MOST_LINES if is_cut else None]:
+        if len(branch.inputs) == 1:
+            _show_input(state, *branch.inputs)
+        else:
+            _show_branch(state, branch)
+    if is_cut:
+        label, shown = f"Show all {len(branches):,}", ({whole: True},)
+        st.button(label, f"{whole}.show", None, st.session_state.update, shown, type="tertiary")
+
+
+def _show_branch(state: PageState, branch: folders.Branch) -> None:
+    key = state.key("branch", branch.depth, min(branch.inputs))
+    size = counted(branch.files, "file") if branch.files > 1 else f"{len(branch.inputs)} inputs"
+    idle = len({one.part for one in branch.inputs.values()}.intersection(state.inputs.unused))
+    if idle and not state.inputs.lacking:
+        size += f", {idle} not used"
+    label = f"{literal(branch.name)} :gray[· {size}]"
+    fold = st.expander(label, key=key, on_change="rerun", type="compact")
+    if fold.open:
+        with fold:
+            _show_inputs(state, branch.inputs, branch.depth)
+            numbers = tuple(branch.inputs)
+            st.button("Remove these", f"{key}.drop", None, state.remove, numbers, size="small")
 
 
 def _show_input(state: PageState, number: int) -> None:

@@ -1,6 +1,6 @@
 """Errors and notes, in the page's own words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
@@ -12,6 +12,8 @@ from ..state.page_state import PageState
 from .remedies import cure, wording
 from .text import literal
 
+_MOST_ERRORS = 3
+
 
 def worded(message: InputError | str) -> str:
     return (message.note if isinstance(message, InputError) else Note.of(message)).worded(wording)
@@ -20,6 +22,15 @@ def worded(message: InputError | str) -> str:
 def show_error(error: InputError | str, state: PageState | None = None) -> None:
     st.error(literal(worded(error)), icon=":material/error:")
     offer_cures(error, state)
+
+
+def show_errors(notes: Sequence[Note], state: PageState | None = None) -> None:
+    """A folder can bring many, which must not push the results off the screen."""
+    for note in notes[:_MOST_ERRORS]:
+        show_error(note, state)
+    if rest := notes[_MOST_ERRORS:]:
+        with st.expander(f"And {len(rest):,} more"):
+            show_list(rest)
 
 
 def show_warning(note: str, state: PageState | None = None) -> None:

@@ -1,17 +1,19 @@
 """A drop zone that hands its files over once, and a picker for the shared folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from metrics.inputs import MOST_LISTED, File, Folder
+from metrics.inputs import MOST_LISTED, File, Folder, folders
+from metrics.notes import Note
 
 from ..state import site
 from ..state.batch import Batch
 from ..state.page_state import PageState
 from .display import controls
+from .scripts import mount
 
 
 def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
@@ -33,28 +35,42 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
     held = [one for one in st.session_state.get(upload) or [] if isinstance(one, UploadedFile)]
     if held:
         with st.spinner("Reading"):
-            batch = Batch.uploaded(File(one.name, one.getvalue()) for one in held)
+            batch = Batch.uploaded(_files(held))
+        if not (batch.inputs or batch.refusals):
+            batch.refusals.append(Note("That folder has no data files in it."))
         hand_over(batch)
         for one in held:
             release(one.file_id)
         st.rerun()
-    st.file_uploader(label, accept_multiple_files=True, key=upload)
+    with st.container(key=f"drop-zone-{name}"):
+        st.file_uploader(label, accept_multiple_files=True, key=upload)
+        mount("folder_button", key=f"{name}.folder")
     if folder := Folder.shared():
         names = folder.names()
         with controls():
             chosen = st.multiselect(
                 "Or pick from the shared folder",
-                names,
+                [*folder.folders(names), *names],
                 key=picked,
                 accept_new_options=len(names) == MOST_LISTED,
-                placeholder="Choose files",
+                placeholder="Choose files or folders",
             )
             st.button(
                 "Open files",
                 key=f"{name}.open_files",
-                on_click=lambda: hand_over(Batch.from_folder(st.session_state[picked])),
+                on_click=lambda: hand_over(_from_shared(folder, st.session_state[picked])),
                 disabled=not chosen,
             )
+
+
+def _files(held: list[UploadedFile]) -> Iterator[File]:
+    for name in dict.fromkeys(folders.worth_reading(one.name for one in held)):
+        yield from (File(name, one.getvalue()) for one in held if one.name == name)
+
+
+def _from_shared(folder: Folder, picked: list[str]) -> Batch:
+    names = (name for one in picked for name in folders.worth_reading(folder.under(one)))
+    return Batch.from_folder(dict.fromkeys(names))
 
 
 def release(file_id: str) -> None:

@@ -1,0 +1,53 @@
+"""Of a grid, the tabs show a few systems: those picked in the leaderboard, or else the usual."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from metrics.formatting import a_few
+from metrics.report import USUAL_CURVES, Pivot, layouts, pivot_of
+from metrics.scoreboard import Scoreboard
+
+from ..state import selection
+from ..state.page_state import PageState
+from ..widgets.display import footer
+from ..widgets.progress import progress_bar
+from ..widgets.text import literal
+
+View = Callable[[PageState, Scoreboard], None]
+
+
+def shown_pivot(state: PageState, board: Scoreboard) -> Pivot:
+    pivot = pivot_of(board, layouts.layout_of(state.choices, board))
+    return layouts.sorted_by(pivot, state.choices.get("sort"))
+
+
+def selected_board(state: PageState, board: Scoreboard) -> Scoreboard:
+    """Only these systems get their curves and ranks worked out."""
+    names = selection.selected(state.choices, board.systems)
+    names = names or layouts.usual_selection(shown_pivot(state, board))
+    with progress_bar("Working out the curves and ranks") as progress:
+        sources = {name: board.sources[name] for name in names}
+        return board.changed(sources, progress, curves=USUAL_CURVES, ranks=True)
+
+
+def show_selection(state: PageState, board: Scoreboard, few: Scoreboard) -> None:
+    choose = state.choices
+    share = f"{len(few.systems)} of {len(board.systems)} systems"
+    with st.container(key="selection"), footer():
+        if selection.selected(choose, board.systems):
+            st.markdown(f"**Selected, {share}:** {literal(a_few(few.systems, 3))}", wrap=True)
+            st.button("Clear selection", on_click=selection.clear, args=(choose,), size="small")
+        else:
+            st.markdown(f"**Showing {share},** from the start of the leaderboard.", wrap=True)
+            back = ({"tab": "Leaderboard"},)
+            st.button("Pick others", on_click=choose.update, args=back, size="small")
+
+
+def on_selection(view: View) -> View:
+    def show(state: PageState, board: Scoreboard) -> None:
+        few = selected_board(state, board)
+        show_selection(state, board, few)
+        view(state, few)
+
+    return show

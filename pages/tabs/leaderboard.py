@@ -1,0 +1,114 @@
+"""A grid's answer: a measure by some factors down and others across."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from metrics.report import (
+    Layout,
+    Pivot,
+    best_point,
+    filtered,
+    layouts,
+    numeric,
+    sweep_figure,
+    sweep_of,
+    values_of,
+    varying,
+)
+from metrics.scoreboard import Scoreboard
+
+from ..state import selection
+from ..state.page_state import PageState
+from ..widgets.display import (
+    choose_measure,
+    choose_names,
+    controls,
+    csv_button,
+    footer,
+    show_figure,
+)
+from ..widgets.messages import show_warning
+from ..widgets.pivot_table import show_pivot
+from ..widgets.text import literal
+from .closer_look import selected_board, show_selection, shown_pivot
+from .curves import show_leading_curve
+
+
+def show_leaderboard(state: PageState, board: Scoreboard) -> None:
+    pivot, selected = shown_pivot(state, board), selection.selected(state.choices, board.systems)
+    with controls():
+        _choose_factors(state, board, pivot.layout)
+        measure = choose_measure(state, board, board.measures, 130)
+        baselines = {"": "None"} | {title: title for title in pivot.row_titles}
+        tip = "Marks the cells that differ from this row's by more than chance."
+        state.choices.select("against", "Baseline row", baselines, width=170, help=tip)
+        _choose_filters(state, board, pivot.layout, measure)
+    show_pivot(state, pivot, selected)
+    with footer():
+        st.caption(literal(_legend(pivot)), wrap=True)
+        csv_button(board, "leaderboard", pivot.records)
+    with st.container():
+        for note in pivot.notes:
+            show_warning(note)
+        if selected:
+            few = selected_board(state, board)
+            show_selection(state, board, few)
+            show_leading_curve(state, few)
+    _show_sweep(state, board, replace(pivot.layout, measures=(measure,)))
+
+
+def _legend(pivot: Pivot) -> str:
+    sentences = pivot.legend()
+    if any(cell.best for cell in pivot.cells.values()):
+        sentences.append("The best of those that compare is in bold.")
+    hint = "Click a cell for its curves and queries, with Shift for several, or a heading to sort."
+    return " ".join([*sentences, hint])
+
+
+def _choose_factors(state: PageState, board: Scoreboard, layout: Layout) -> None:
+    """A factor that is put on one side leaves the other."""
+    shown = {"rows": list(layout.rows), "columns": list(layout.columns or ())}
+    names = [*varying(board.main_rows), "system", *shown["rows"], *shown["columns"]]
+
+    def place(side: str, chosen: list[str]) -> None:
+        for other, held in shown.items():
+            kept = chosen if other == side else [name for name in held if name not in chosen]
+            state.choices[other] = layouts.spelled(kept)
+
+    for side, held in shown.items():
+        options = list(dict.fromkeys(names))
+        bound = state.choices.bindings.bind(side, held, partial(place, side), options)
+        st.multiselect(side.title(), options, held, placeholder="None", select_all=False, **bound)
+
+
+def _choose_filters(state: PageState, board: Scoreboard, layout: Layout, measure: str) -> None:
+    choose, factors = state.choices, varying(board.main_rows)
+    label = f"Filter ({len(layout.only)})" if layout.only else "Filter"
+    icon = ":material/filter_list:"
+    with st.popover(label, icon=icon, key=state.key("filter")), st.container(width=420):
+        for at, name in enumerate(board.factor_names):
+            if name in factors or name in dict(layout.only):
+                earlier = tuple(one for one in layout.only if one[0] in board.factor_names[:at])
+                values = values_of(filtered(board, Layout(only=earlier)), name)
+                title = literal(f"Only this {name}")
+                choose_names(state, f"only.{name}", title, [*map(str, values)], "All")
+        others = [other for other in board.measures if other != measure]
+        choose_names(state, "also", "Other measures to show", others, "None")
+        if "dataset" in factors:
+            choose.toggle("dataset_mean", "Show the mean over datasets", True)
+        if "direction" in factors:
+            choose.toggle("average_directions", "Average the two directions")
+
+
+def _show_sweep(state: PageState, board: Scoreboard, layout: Layout) -> None:
+    if not (factors := numeric(filtered(board, layout))):
+        return
+    factor = state.choices.one_of("sweep", factors)
+    sweep = sweep_of(board, factor, layout)
+    with footer():
+        st.markdown(f":material/trophy: {literal(best_point(sweep))}", wrap=True)
+        if len(factors) > 1:
+            state.choices.select("sweep", "Plot against", factors, width=150)
+    show_figure(state, sweep_figure(sweep), "sweep", "The measure against a numeric factor", 300)

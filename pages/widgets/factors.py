@@ -1,0 +1,54 @@
+"""The factors that the paths give, and the controls that rename or correct them."""
+
+from functools import partial
+
+import streamlit as st
+
+from metrics.formatting import a_few
+from metrics.report import layouts, values_of
+from metrics.scoreboard import Scoreboard
+
+from ..state.choices import Choices
+from .text import literal
+
+_TIP = (
+    "Write the end of a file's path, with each factor's name in braces, as in "
+    "`{dataset}/{method}/{bits}bit_seed{seed}.mat`. A `*` stands for text that does not matter. "
+    "Empty it to have one proposed."
+)
+
+
+def choose_factors(choose: Choices, board: Scoreboard) -> None:
+    """Open until the user says that they are right, and while the pattern is refused."""
+    typed = choose.get("pattern", "")
+    is_open = typed != board.settings.pattern or (board.is_grid and not choose.is_on("factors_ok"))
+    names = [name for name in board.factor_names if f"{{{name}}}" in board.pattern]
+    with st.expander("Factors", is_open, icon=":material/account_tree:"):
+        for at, name in enumerate(names):
+            values = literal(a_few(map(str, values_of(board.main_rows, name)), 3))
+            store = partial(_rename, choose, board, name)
+            st.text_input(values, name, **choose.bindings.bind(f"factor.{at}", name, store))
+        pattern = typed or board.pattern
+        bound = choose.bindings.bind("pattern", pattern, partial(_set_pattern, choose))
+        st.text_input("Pattern", pattern, placeholder="{method}_{size}", help=_TIP, **bound)
+        if is_open:
+            done = ({"factors_ok": "1"},)
+            st.button("These are right", on_click=choose.update, args=done, size="small")
+
+
+def _set_pattern(choose: Choices, pattern: str) -> None:
+    """Other factors call for another layout."""
+    for name in ("pattern", "rows", "columns"):
+        choose.pop(name, None)
+    if pattern.strip():
+        choose["pattern"] = pattern.strip()
+
+
+def _rename(choose: Choices, board: Scoreboard, old: str, typed: str) -> None:
+    new = typed.strip() or old
+    choose["pattern"] = board.pattern.replace(f"{{{old}}}", f"{{{new}}}")
+    for side in {"rows", "columns"} & set(choose):
+        names = layouts.names_in(choose, side, [*board.factor_names, "measure"])
+        choose[side] = layouts.spelled(new if name == old else name for name in names)
+    if f"only.{old}" in choose:
+        choose[f"only.{new}"] = choose.pop(f"only.{old}")
