@@ -28,6 +28,7 @@ from ..widgets.display import (
     csv_button,
     footer,
     show_figure,
+    small_print,
 )
 from ..widgets.messages import show_warning
 from ..widgets.pivot_table import show_pivot
@@ -47,7 +48,7 @@ def show_leaderboard(state: PageState, board: Scoreboard) -> None:
         _choose_filters(state, board, pivot.layout, measure)
     show_pivot(state, pivot, selected)
     with footer():
-        st.caption(literal(_legend(pivot)), wrap=True)
+        small_print(_legend(pivot))
         csv_button(board, "leaderboard", pivot.records)
     with st.container():
         for note in pivot.notes:

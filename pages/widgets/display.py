@@ -1,6 +1,7 @@
 """Small pieces that several tabs use."""
 
 from collections.abc import Callable, Mapping, Sequence
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from metrics import InputError
+from metrics.formatting import printable
 from metrics.report import export, html, layouts
 from metrics.scoreboard import Row, Scoreboard
 
@@ -41,6 +43,7 @@ def show_figure(
         "modeBarButtonsToRemove": ["select2d", "lasso2d"],
         "toImageButtonOptions": saved,
     }
+    height = figure.layout.height or height  # rows of panels need more
     st.plotly_chart(figure, height=height, config=config, alt=alt, **options)
 
 
@@ -76,6 +79,11 @@ def show_tabs(choose: Choices, views: Mapping[str, Callable[..., None]], *argume
                     show(*arguments)
                 except InputError as error:
                     show_error(error)
+
+
+def small_print(text: str) -> None:
+    """A caption that is full of a user's words and of signs, which Markdown would set as code."""
+    st.html(f'<div class="small-print">{escape(printable(text))}</div>')
 
 
 def controls() -> Any:

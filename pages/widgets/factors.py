@@ -9,7 +9,7 @@ from metrics.report import layouts, values_of
 from metrics.scoreboard import Scoreboard
 
 from ..state.choices import Choices
-from .text import literal
+from .display import small_print
 
 _TIP = (
     "Write the end of a file's path, with each factor's name in braces, as in "
@@ -22,12 +22,16 @@ def choose_factors(choose: Choices, board: Scoreboard) -> None:
     """Open until the user says that they are right, and while the pattern is refused."""
     typed = choose.get("pattern", "")
     is_open = typed != board.settings.pattern or (board.is_grid and not choose.is_on("factors_ok"))
-    names = [name for name in board.factor_names if f"{{{name}}}" in board.pattern]
+    places = {name: board.pattern.find(f"{{{name}}}") for name in board.factor_names}
+    names = sorted((name for name in places if places[name] >= 0), key=places.__getitem__)
     with st.expander("Factors", is_open, icon=":material/account_tree:"):
-        for at, name in enumerate(names):
-            values = literal(a_few(map(str, values_of(board.main_rows, name)), 3))
-            store = partial(_rename, choose, board, name)
-            st.text_input(values, name, **choose.bindings.bind(f"factor.{at}", name, store))
+        for at, name in enumerate(names, 1):
+            bound = choose.bindings.bind(
+                f"factor.{at}", name, partial(_rename, choose, board, name)
+            )
+            with st.container(gap="xxsmall"):
+                st.text_input(f"Name of factor {at}", name, label_visibility="collapsed", **bound)
+                small_print(a_few(map(str, values_of(board.main_rows, name)), 3))
         pattern = typed or board.pattern
         bound = choose.bindings.bind("pattern", pattern, partial(_set_pattern, choose))
         st.text_input("Pattern", pattern, placeholder="{method}_{size}", help=_TIP, **bound)
