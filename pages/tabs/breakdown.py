@@ -11,7 +11,7 @@ from metrics.notes import Note
 from metrics.report import export
 from metrics.scoreboard import Scoreboard
 
-from ..state import site
+from ..judging.offers import offer_judging
 from ..state.page_state import PageState
 from ..widgets.display import (
     choose_direction,
@@ -39,8 +39,7 @@ def show_breakdown(state: PageState, board: Scoreboard) -> None:
         finding = registry.find(board, analysis.name, focus, progress)
     _show_finding(state, board, finding)
     if analysis.name == "unjudged":
-        icon = site.PAGES["judge"].icon
-        st.button("Judge them", on_click=site.send_to, args=("judge",), icon=icon)
+        offer_judging(board)
 
 
 def _choose_focus(state: PageState, board: Scoreboard, analysis: Analysis) -> Focus:

@@ -11,6 +11,7 @@ from ..state.link import has_link
 from ..state.page_state import PageState
 from ..widgets.display import controls, csv_button, download, footer
 from ..widgets.remedies import wording
+from .closer_look import shown_pivot
 from .compare import comparison_of, why_no_comparison
 from .curves import chosen_curves
 from .query_dialog import first_rank
@@ -20,8 +21,11 @@ _MARKUP = {"latex": ("LaTeX", "tex"), "markdown": ("Markdown", "md")}
 
 def show_export(state: PageState, board: Scoreboard) -> None:
     choose = state.choices
-    comparison = None if why_no_comparison(state, board) else comparison_of(state, board)
-    report = Report(board, comparison, choose.is_on("percent"), first_rank(state), wording=wording)
+    pivot = shown_pivot(state, board) if board.is_grid else None
+    layout = pivot and pivot.layout  # whose baseline takes the place of a comparison
+    comparison = None if pivot or why_no_comparison(state, board) else comparison_of(state, board)
+    percent, first = choose.is_on("percent"), first_rank(state)
+    report = Report(board, comparison, percent, first, layout=layout, wording=wording)
     _show_files(state, report)
 
     st.subheader("The table, for a paper or a message", anchor=False)
@@ -40,7 +44,8 @@ def show_export(state: PageState, board: Scoreboard) -> None:
     st.subheader("Reproduce it", anchor=False)
     ways = {"bash": "Command line", "python": "Python"}
     way = choose.segments("recipe", "With", ways, label_visibility="collapsed")
-    st.code((command_for if way == "bash" else python_for)(board, comparison), way, wrap_lines=True)
+    recipe = command_for if way == "bash" else python_for
+    st.code(recipe(board, comparison, layout), way, wrap_lines=True)
     st.caption("Run it in a folder that holds the files, under the names in the sidebar.")
 
 

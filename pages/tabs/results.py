@@ -12,6 +12,7 @@ from metrics.inputs import RANKED_BY, folders
 from metrics.report import USUAL_CURVES
 from metrics.scoreboard import Scoreboard, Source, scoreboard_of
 
+from ..judging.offers import offer_new_grades
 from ..state.page_state import PageState
 from ..widgets.display import controls, show_tabs
 from ..widgets.factors import choose_factors
@@ -74,6 +75,7 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
             for note in board.notes:
                 if note.is_warning:
                     show_warning(note, state)
+            offer_new_grades(state, board)
         _show_board(state, board)
     except InputError as error:
         show_error(error, state)

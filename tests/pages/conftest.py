@@ -66,6 +66,17 @@ class Dashboard:
             for row in rows
         ]
 
+    def leaderboard(self):
+        """Each cell, as the page hands it to its table, by its row and its column."""
+        mounted = (node.proto for node in self.test.get("bidi_component"))
+        (table,) = (json.loads(one.json) for one in mounted if one.component_name == "pivot_table")
+        columns = [heading["column"] for heading in table["head"][-1]]
+        return {
+            (row["headings"][-1]["text"], column): cell
+            for row in table["body"]
+            for column, cell in zip(columns, row["cells"], strict=True)
+        }
+
     def figures(self, row=1):
         table = self.table()
         return dict(zip(table[0], table[row], strict=True))

@@ -1,0 +1,112 @@
+"""A folder of experiments on a page: its factors, its leaderboard, and the selection."""
+
+import shlex
+
+import pytest
+
+from metrics import scoreboard
+from metrics.inputs import Folder
+from metrics.report.layouts import spelled
+from tests import studies
+from tests.metrics.cli.running import document
+from tests.studies import mrr
+
+
+@pytest.fixture
+def evaluated(monkeypatch):
+    """The job of each evaluation."""
+    jobs, evaluate = [], scoreboard.evaluate_job
+
+    def counting(source, job, *more):
+        jobs.append(job)
+        return evaluate(source, job, *more)
+
+    monkeypatch.setattr(scoreboard, "evaluate_job", counting)
+    return jobs
+
+
+@pytest.fixture
+def study(page, evaluated):
+    return page("runs").drop(studies.files()).set("measure", "MRR")
+
+
+@pytest.fixture
+def shared(tmp_path, monkeypatch):
+    studies.written(tmp_path / "data")
+    monkeypatch.setenv("RANKSCOPE_DATA", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path / "data")
+
+
+def test_a_new_pivot_evaluates_nothing_and_only_a_selection_gets_curves(study, evaluated):
+    assert len(evaluated) == 24
+    assert not any(job.curves or job.ranks for job in evaluated)
+    cell, seeds = study.leaderboard()["dense", "large / epoch 10"], mrr("large", "dense", 10)
+    assert (cell["mean"], cell["std"]) == (f"{seeds.mean():.4f}", f"{seeds.std(ddof=1):.4f}")
+    assert any("epoch 2 is best, for dense" in text.value for text in study.test.markdown)
+
+    study.set("rows", ["epoch"]).set("columns", ["method"]).set("only.seed", ["1"])
+    cells = study.set("against", "epoch 1").choose(sort="dense").leaderboard()
+    assert cells["epoch 2", "bm25"]["mean"] == f"{mrr(method='bm25', epoch=2, seed=1).mean():.4f}"
+    assert next(iter(cells))[0] == "epoch 2"
+    assert (cells["epoch 2", "dense"]["best"], cells["epoch 2", "dense"]["mark"]) == (True, "▲")
+    assert len(evaluated) == 24
+
+    study.choose(selected=spelled(cell["systems"]), tab="Summary")
+    assert [row[0] for row in study.table()[1:]] == cell["systems"]
+    assert [bool(job.curves) for job in evaluated[24:]] == [True, True]
+    assert len(study.click("Clear selection").table()[1:]) == 3
+
+
+@pytest.mark.parametrize("tab", ["Curves", "Queries", "Compare", "Breakdown", "Conventions"])
+def test_the_other_tabs_show_a_few_systems(study, tab):
+    assert not study.choose(tab=tab).errors
+    assert any("Showing 2 of 24 systems" in text.value for text in study.test.markdown)
+
+
+def test_a_broken_file_is_named_and_leaves_a_gap(page):
+    broken = {f"study/small/bm25_epoch1_seed{seed}.run": b"" for seed in studies.SEEDS}
+    paperwork = {"study/.DS_Store": b"\0\1", "study/README.md": b""}
+    board = page("runs").drop(studies.files() | broken | paperwork)
+    assert all(name in error for name, error in zip(broken, board.errors, strict=True))
+    cells = board.leaderboard()
+    assert not cells["bm25", "small / epoch 1"]["systems"]
+    assert not cells["bm25", "Mean / epoch 1"]["mean"]
+    assert cells["bm25", "large / epoch 1"]["mean"]
+
+
+def test_a_factor_is_renamed_and_a_bad_pattern_loses_nothing(study):
+    before = study.set("only.method", ["dense"]).set("rows", ["method"]).leaderboard()
+    assert study.set("factor.2", "model").leaderboard() == before
+    assert study.control("pattern").value == "{dataset}/{model}_epoch{epoch}_seed{seed}"
+    assert "not closed" in study.set("pattern", "{dataset").errors[0]
+    assert ("dense", "large / epoch 1") in study.leaderboard()
+
+
+def test_choices_that_no_longer_apply_give_way(study):
+    before = study.leaderboard()
+    stale = {"rows": '["gone",[1]]', "only.seed": "{", "against": "x", "selected": "7", "sort": "y"}
+    assert study.choose(**stale).leaderboard() == before
+
+
+@pytest.mark.usefixtures("shared")
+def test_the_link_the_workspace_and_the_command_hold_the_pivot(page):
+    board = page("runs").set("pick.0", ["study/"]).click("Open files").set("measure", "MRR")
+    board.set("factor.2", "model").set("columns", ["model"]).set("rows", ["epoch"])
+    cells = board.set("only.dataset", ["large"]).leaderboard()
+    assert page("runs", **board.test.query_params).leaderboard() == cells
+    assert page("runs").drop({"w.zip": board.state.workspace().packed()}).leaderboard() == cells
+
+    command = next(c.value for c in board.choose(tab="Export").test.code if c.language == "bash")
+    printed = document(" ".join(shlex.split(command.replace("\\\n", ""))[1:]))["leaderboard"]
+    assert {(f"epoch {c['epoch']}", c["model"]): f"{c['mean']:.4f}" for c in printed} == {
+        place: cell["mean"] for place, cell in cells.items()
+    }
+
+
+@pytest.mark.usefixtures("shared")
+def test_a_folder_of_the_shared_folder_stays_inside_it(tmp_path):
+    (tmp_path / "private.txt").write_text("1")
+    folder = Folder.shared()
+    assert folder.folders(folder.names()) == ["study/", "study/large/", "study/small/"]
+    assert len(folder.under("study/small/")) == 13
+    assert [folder.under(name) for name in ("../", f"{tmp_path}/")] == [["../"], [f"{tmp_path}/"]]
