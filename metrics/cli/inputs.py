@@ -1,13 +1,27 @@
 """From a command's file arguments and corrections to the description of its inputs."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from .. import InputError
 from ..formatting import quoted
-from ..inputs import ROLES, UNUSED, Input, Inputs, Part, name_of, only_part, open_inputs, parts_at
+from ..inputs import (
+    ROLES,
+    UNUSED,
+    Input,
+    Inputs,
+    Part,
+    for_role,
+    graded_words,
+    name_of,
+    only_part,
+    open_inputs,
+    parts_at,
+    whole_of,
+)
 
 _ANSWERS = {"yes": True, "no": False}
 _FLAGGED_ROLES = dict.fromkeys(
@@ -42,15 +56,19 @@ class Corrections:
         for text in options["column"]:
             target, column = split(text, "column", "FILE:ROLE=COLUMN")
             file, _, role = target.rpartition(":")
-            self._given.append((file, "columns", (role, column)))
+            self._given.append((file, "columns", {role: column}))
+        for text in options.get("grades", ()):
+            self._given.append(_grades(text))
+        self._chunk_separator = options.get("chunk_separator")
 
     def __call__(self, part: Part) -> Part:
-        names = (part.name, part.file, *map(os.path.basename, (part.name, part.file)), part.member)
+        if self._chunk_separator is not None:
+            part = part.with_options(chunk_separator=self._chunk_separator)
         for file, option, value in self._given:
-            if file and name_of(os.path.normpath(file)) in names:
+            if file and _is_named(part, name_of(os.path.normpath(file))):
                 self._applied.add(file)
-                if option == "columns":
-                    value = (*part.read_options.columns, value)
+                if isinstance(value, dict):
+                    value = tuple((dict(getattr(part.read_options, option)) | value).items())
                 part = part.with_options(**{option: value})
         return part
 
@@ -62,13 +80,35 @@ class Corrections:
                 )
 
 
+def _grades(text: str) -> tuple[str, str, dict[str, float]]:
+    file, _, word = text.partition("=")[0].rpartition(":")
+    if not (file and word):
+        raise InputError(f"--grades takes FILE:WORD=N,…, not {quoted(text)}.")
+    pairs = re.findall(r"([^=]*=[^,]*|[^=]+),?", text[len(file) + 1 :])
+    return (
+        file,
+        "grades",
+        dict(graded_words(dict(split(p, "grades", "FILE:WORD=N,…") for p in pairs))),
+    )
+
+
+def _is_named(part: Part, name: str) -> bool:
+    """The systems and the judgments of one table or log are read alike, so any names them all."""
+    if name in (part.name, part.file, *map(os.path.basename, (part.name, part.file)), part.member):
+        return True
+    sheet = whole_of(part).name
+    return part.sheet is not None and any(
+        f"{name}:".startswith(f"{one}:") for one in (sheet, os.path.basename(sheet))
+    )
+
+
 def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dict[str, str]]:
     """Those of one ``kind``, or of whichever they seem to be; and the choices of any workspace."""
     correct, opened = Corrections(options), dict[str, list[Part]]()
 
     def parts(location: str) -> list[Part]:
         if location not in opened:
-            opened[location] = [correct(part) for part in parts_at(location)]
+            opened[location] = parts_at(location, correct)
         return opened[location]
 
     def given(part: Part, role: str) -> Input:
@@ -76,7 +116,7 @@ def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dic
         return Input(replace(part), role)
 
     flagged = [
-        given(only_part(parts(location)), role)
+        given(only_part(for_role(parts(location), role)), role)
         for role in _FLAGGED_ROLES
         for location in options.get(role, ())
     ]
@@ -91,8 +131,8 @@ def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dic
         inputs, choices = open_inputs(files, flagged, correct, **said)
     else:
         if kind == "runs" and files:
-            runs = [part for one in files for part in _preferring("run", parts(one))]
-            bare = [given(only_part(_preferring("qrels", parts(options["qrels"]))), "qrels")]
+            runs = [part for one in files for part in for_role(parts(one), "run")]
+            bare = [given(only_part(for_role(parts(options["qrels"]), "qrels")), "qrels")]
             bare += [given(part, "run") for part in runs]
             named = {one.part.name for one in (*bare, *flagged)}
             held = dict.fromkeys(part for one in (options["qrels"], *files) for part in parts(one))
@@ -106,16 +146,6 @@ def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dic
         every = (*flagged, *bare)
         inputs = Inputs(kind, every, in_order=all(one.role for one in every), **said)
     correct.check_all_applied()
+    if options.get("chunk_separator") and inputs.kind != "runs":
+        raise InputError(f"--chunk-separator applies to runs, but these files are {inputs.kind}.")
     return inputs, choices
-
-
-def _preferring(role: str, parts: list[Part]) -> list[Part]:
-    """Of a file that holds both runs and qrels, the parts in one role."""
-    if len(parts) == 1:
-        return parts
-    is_qrels = [
-        part.member.endswith("qrels") or "qrels" in part.name.rsplit("/", 1)[-1] for part in parts
-    ]
-    return [
-        part for part, marked in zip(parts, is_qrels, strict=True) if marked == (role == "qrels")
-    ] or parts

@@ -8,16 +8,19 @@ from ..io.entry_columns import FIELDS
 from ..io.files import File, open_path
 from ..io.folder import MOST_LISTED, Folder
 from ..io.folder import VARIABLE as FOLDER_VARIABLE
+from ..io.headers import NO_FIELD
 from ..io.opening import only_part, parts_at
-from ..io.parts import LAYOUTS, Part
+from ..io.parts import LAYOUTS, Part, graded_words
+from ..io.pieces import for_role, whole_of
 from ..io.table import Table
 from .captions import Captions
 from .choices import BESIDE, conventions_for, presets_for, reading_of, settings_of, usual_ks
-from .description import GUESSES, Input, Inputs, inputs_in
+from .description import GUESSES, Input, Inputs, corrected_inputs, inputs_in
 from .distances import RANKED_BY
 from .extras import Extras
+from .mapping import FieldMap, field_map, first_query, question_of
 from .opening import Location, open_inputs
-from .previews import column_roles, preview, read_as
+from .previews import preview, read_as
 from .roles import EXTRAS, ROLES, UNUSED, guess_kind
 from .run_roles import is_pool
 from .systems import NAMED, System
@@ -32,11 +35,13 @@ __all__ = [
     "LAYOUTS",
     "MOST_LISTED",
     "NAMED",
+    "NO_FIELD",
     "RANKED_BY",
     "ROLES",
     "UNUSED",
     "Captions",
     "Extras",
+    "FieldMap",
     "File",
     "Folder",
     "Input",
@@ -46,8 +51,12 @@ __all__ = [
     "System",
     "Table",
     "Workspace",
-    "column_roles",
     "conventions_for",
+    "corrected_inputs",
+    "field_map",
+    "first_query",
+    "for_role",
+    "graded_words",
     "guess_kind",
     "inputs_in",
     "is_pool",
@@ -58,8 +67,10 @@ __all__ = [
     "parts_at",
     "presets_for",
     "preview",
+    "question_of",
     "read_as",
     "reading_of",
     "settings_of",
     "usual_ks",
+    "whole_of",
 ]

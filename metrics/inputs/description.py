@@ -1,16 +1,21 @@
 """The inputs of an evaluation: what each file holds, and what was said or guessed about it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from ..errors import InputError
 from ..formatting import a_few
 from ..io.disk import path_named
+from ..io.entries import read_run
+from ..io.entry_checks import GUESSES as GUESSES
+from ..io.entry_checks import where_judgments_may_be
 from ..io.files import File, open_path
 from ..io.opening import parts_of
-from ..io.parts import Part, ReadOptions
+from ..io.parts import Part, ReadOptions, graded_words
+from ..io.pieces import corrected, named
 from ..io.spill import MANY_FILES
 from ..lazy import lazy
 from ..notes import Note
@@ -21,9 +26,9 @@ from .groups import Grouping, grouped
 from .roles import EXTRAS, ROLES, UNUSED
 from .systems import System, lacking, matched_systems, systems_in_order
 
-GUESSES = "guesses"  # the topic of notes that a list of the files makes needless
 LEFT_OUT = "left out"
 _MOST_IN_WORDS = 12
+_IN_WORDS = ("layout", "ranked_by", "chunk_separator")  # the read options that are no switches
 
 
 @dataclass(frozen=True)
@@ -49,18 +54,14 @@ class Input:
         named = {"member": self.part.member, "role": self.role, "system": self.system}
         return {key: value for key, value in named.items() if value} | self.corrections
 
-    def as_described(self, kind: str, plain: Mapping[str, Any]) -> "Input":
-        """The reverse of :meth:`as_plain`. A wrong form raises whatever it leads to."""
-        options = dict(plain)
-        _, role, system = (str(options.pop(key, "")) for key in ("member", "role", "system"))
-        if role not in ("", UNUSED, *ROLES[kind]):
-            raise ValueError(f"no role {role}")
-        columns = tuple((key, str(value)) for key, value in options.pop("columns", {}).items())
-        switches: Any = {
-            k: v if k in ("layout", "ranked_by") else bool(v) for k, v in options.items()
-        }
-        part = replace(self.part, read_options=ReadOptions(**switches, columns=columns))
-        return replace(self, part=part, role=role or None, system=system)
+
+def _options_of(plain: Mapping[str, Any]) -> ReadOptions:
+    """As :meth:`Input.as_plain` wrote them. A wrong form raises whatever it leads to."""
+    options = {k: v for k, v in plain.items() if k not in ("member", "role", "system")}
+    columns = tuple((key, str(value)) for key, value in options.pop("columns", {}).items())
+    grades = graded_words(options.pop("grades", {}))
+    switches: Any = {k: v if k in _IN_WORDS else bool(v) for k, v in options.items()}
+    return ReadOptions(**switches, columns=columns, grades=grades)
 
 
 def corrections_of(part: Part) -> dict[str, Any]:
@@ -80,11 +81,43 @@ def inputs_in(
     file: File, kind: str = "", described: Iterable[Mapping[str, Any]] | None = None
 ) -> list[Input]:
     """All that a file holds; or only what is ``described``, as :meth:`Input.as_plain` does it."""
-    found = inputs_of_parts(parts_of(file), True, file)
+    parts = parts_of(file)
     if described is None:
-        return found
-    said = {str(plain.get("member", "")): plain for plain in described}
-    return [one.as_described(kind, said[m]) for one in found if (m := one.part.member) in said]
+        return inputs_of_parts(parts, True, file)
+
+    @cache
+    def read_with(options: ReadOptions) -> list[Part]:
+        return corrected(parts, lambda part: part.with_options(**vars(options)))
+
+    found = {}
+    for plain in described:
+        member, role, system = (str(plain.get(key, "")) for key in ("member", "role", "system"))
+        if role not in ("", UNUSED, *ROLES[kind]):
+            raise ValueError(f"no role {role}")
+        held = read_with(_options_of(plain))
+        for part in named(held, member, role or "run"):
+            found[held.index(part), part.member] = Input(
+                part, role or None, system, file, len(held)
+            )
+    return [found[place] for place in sorted(found)]
+
+
+def corrected_inputs(inputs: Sequence[Input], correct: Callable[[Part], Part]) -> list[Input]:
+    """New roles of fields may cut a file into other inputs. Those that stay keep what was said."""
+    before = {one.part.name: one for one in inputs}
+    of_sheet = {id(one.part.sheet): one for one in inputs if one.part.sheet is not None}
+    parts = corrected([one.part for one in inputs], correct)
+    gain = Counter(part.file for part in parts)
+    gain.subtract(one.part.file for one in inputs)
+    found = []
+    for part in parts:
+        one = before.get(part.name) or replace(of_sheet[id(part.sheet)], role=None, system="")
+        found.append(
+            replace(
+                one, part=part, siblings=one.siblings and max(one.siblings + gain[part.file], 1)
+            )
+        )
+    return found
 
 
 @dataclass(frozen=True)
@@ -143,8 +176,12 @@ class Inputs:
     def sources(self) -> dict[str, Source]:
         """Every system, built. What is wrong raises, but for a few of a folder's or zip's many."""
         if not self.in_order and (needed := self.lacking):
+            runs = [part for part, role in self.roles.items() if role == "run"]
+            for run in runs:
+                read_run(run)  # whose own question comes first
             raise InputError(
                 f"Add {needed}. So far there is {self._in_words(self.given)}.",
+                *map(where_judgments_may_be, runs[:1]),
                 *(f" {note}" for note in self.passed_over),
             )
         sources, errors = {}, []

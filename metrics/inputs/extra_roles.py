@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from ..errors import InputError
+from ..io.cells import is_prose
 from ..io.entries import read_run
+from ..io.entry_lists import Log
 from ..io.formats.pictures import Pictures
-from ..io.formats.prose import is_prose
 from ..io.headers import column_for
 from ..io.labels import read_ids
 from ..io.parts import Part, once
-from ..io.records import Log
+from ..io.pieces import check_understood
 from ..io.table import Table
 from ..io.texts import Texts, headed, id_column, read_texts, text_column
 from .clues import SIDES, Roles, clues_of, grid_of, length_of, own_words, words_of
@@ -22,12 +23,29 @@ _QUERY_WORDS = {"topics", "topic", "questions"}
 _DOCUMENT_WORDS = {"collection", "passages", "documents", "chunks"}
 
 
+def is_mapped(part: Part) -> bool:
+    """True if the user gave it a field that only runs and qrels have."""
+    return any(role not in ("text", "label") for role, _ in part.read_options.columns)
+
+
+@once
+def is_unread(part: Part) -> bool:
+    """True for a log whose fields are not understood."""
+    try:
+        check_understood(part)
+    except InputError:
+        return True
+    return False
+
+
 @once
 def is_texts(part: Part) -> bool:
     content = part.content
     if isinstance(content, Pictures):
         return True
     if isinstance(content, Log) or clues_of(part).kind not in (None, "scores"):
+        return False
+    if part.piece or is_mapped(part) or is_unread(part):
         return False
     if isinstance(content, Table):
         table = headed(part, content)
@@ -54,6 +72,8 @@ def table_role(kind: str, part: Part) -> str | None:
     named = bool(_ATTRIBUTE_WORDS & own_words(part))
     if not isinstance(part.content, Table):
         return "attributes" if named and isinstance(part.content, Mapping) else None
+    if kind == "runs" and (part.piece or is_mapped(part) or is_unread(part)):
+        return None
     names = headed(part, part.content).names or []
     keyed = id_column(names) is not None and column_for("doc", names) is None and len(names) > 1
     if keyed and any(column_for(role, names) is not None for role in ("answer", "latency")):

@@ -1,6 +1,7 @@
 """What was loaded besides the systems: texts, pictures, and facts about the queries."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,10 +9,11 @@ import pandas as pd
 
 from ..errors import InputError
 from ..formatting import a_few
+from ..io.entries import read_run
+from ..io.entry_lists import Log
 from ..io.formats.pictures import Pictures
 from ..io.headers import column_for
 from ..io.parts import Part, once
-from ..io.records import Log
 from ..io.table import Table, texts_of
 from ..io.texts import Texts, headed, read_fields, read_texts
 from ..sources.base import Source
@@ -45,9 +47,10 @@ class Extras:
                     if role != "query_texts" or one_set:
                         columns.append(corpus)
                 if isinstance(part.content, Log) and role == "run":
-                    queries, documents = _texts_of_log(part)
-                    rows.append(queries)
-                    columns.append(documents)
+                    with suppress(InputError):  # its system reports that
+                        queries, documents = _texts_of_log(part)
+                        rows.append(queries)
+                        columns.append(documents)
                 if role == "attributes" or _has_fields(part, role):
                     read_fields(part)
                     extras.tables.append(part)
@@ -90,7 +93,9 @@ def _has_fields(part: Part, role: str) -> bool:
 
 @once
 def _texts_of_log(part: Part) -> list[Texts]:
+    asked, entries = part.content.query_texts, read_run(part)
+    documents = (texts_of([]),) * 2 if entries.text is None else (entries.doc, entries.text)
     return [
-        Texts(part.name, texts_of(list(by_id)), texts_of(list(by_id.values())))
-        for by_id in (part.content.query_texts, part.content.doc_texts)
+        Texts(part.name, texts_of(list(asked)), texts_of(list(asked.values()))),
+        Texts(part.name, *documents),
     ]

@@ -4,7 +4,6 @@ import os
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,11 @@ from ..formatting import one_of
 from ..io.files import open_path, paths_under
 from ..io.opening import parts_at
 from ..io.parts import Part
+from ..io.pieces import pieces_of
 from ..io.spill import MANY_FILES, spilled
 from ..notes import Note
 from .choices import reading_of
-from .description import LEFT_OUT, Input, Inputs, inputs_of_parts
+from .description import LEFT_OUT, Input, Inputs, corrected_inputs, inputs_of_parts
 from .paths import natural_order
 from .roles import ROLES, UNUSED, guess_kind
 from .workspace import MANIFEST, Workspace
@@ -45,17 +45,17 @@ def open_inputs(
     passed_over: list[Note] = []
     for location in dict.fromkeys(map(_checked, locations)):
         if isinstance(location, Part):
-            held = inputs_of_parts([location], whole=not location.member)
+            held = inputs_of_parts(_cut(location, correct), whole=not location.member)
         elif os.path.isdir(location):
-            held, refused = _in_folder(Path(location))
+            held, refused = _in_folder(Path(location), correct)
             passed_over += refused
         elif stored := _workspace_at(location):
             if workspace:
                 raise InputError(f"{location} is a second workspace. Open one at a time.")
-            workspace, held = stored, list(stored.inputs)
+            workspace, held = stored, corrected_inputs(stored.inputs, correct)
         else:
-            held = inputs_of_parts(parts_at(location), whole=os.path.exists(location))
-        found += [replace(one, part=correct(one.part)) for one in held]
+            held = inputs_of_parts(parts_at(location, correct), whole=os.path.exists(location))
+        found += held
     if not found:
         raise InputError("Give at least one file, folder, zip or workspace.")
     options = {key: value for key, value in options.items() if value not in (None, ())}
@@ -90,12 +90,16 @@ def _checked(location: object) -> Location:
     return location
 
 
-def _in_folder(folder: Path) -> tuple[list[Input], list[Note]]:
+def _cut(part: Part, correct: Callable[[Part], Part]) -> list[Part]:
+    return pieces_of(correct(part)) if part.sheet is None else [correct(part)]
+
+
+def _in_folder(folder: Path, correct: Callable[[Part], Part]) -> tuple[list[Input], list[Note]]:
     """One file that cannot be read does not stop the rest."""
     paths, inputs, errors = paths_under(folder), [], []
     for path in sorted(paths, key=natural_order):
         try:
-            parts = parts_at(path)
+            parts = parts_at(path, correct)
             inputs += inputs_of_parts(spilled(parts) if len(paths) >= MANY_FILES else parts, True)
         except InputError as error:
             errors.append(error)

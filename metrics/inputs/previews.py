@@ -60,14 +60,6 @@ def _raw(part: Part) -> str:
     return counted(len(content), "entry")
 
 
-def column_roles(part: Part, role: str) -> dict[str, int]:
-    """The column, from 0, that each field of a run or qrels table was taken from."""
-    try:
-        return dict((read_run(part) if role == "run" else read_qrels(part)).roles)
-    except InputError:
-        return {}
-
-
 def preview(part: Part) -> pd.DataFrame:
     """The first rows and columns as they stand in the file."""
     content = part.content.values if isinstance(part.content, Grid) else part.content

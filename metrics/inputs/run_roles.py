@@ -1,16 +1,19 @@
 """Tell runs from qrels."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 
 import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..io.entries import read_run
-from ..io.entry_columns import has_header, is_trec
-from ..io.headers import column_for
+from ..io.entry_columns import QRELS, RUN, has_grades, is_trec
+from ..io.entry_lists import Log, as_table
+from ..io.headers import NO_FIELD, column_for, has_header
 from ..io.judgments import clashes, read_judgments
 from ..io.parts import Part
+from ..io.pieces import whole_of
 from ..io.table import Table, id_of, is_number
 from .clues import Roles, clues_of, own_words
 
@@ -18,6 +21,8 @@ _SAMPLE = 200
 
 
 def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
+    # Scores in a file of judgments, such as a judge's confidence, are no system.
+    parts = [part for part in parts if part.piece != RUN or not _is_named_as_qrels(part, parts)]
     guesses = {part: "qrels" if is_pool(part) else _role_of(part) for part in parts}
     unsure = [part for part, role in guesses.items() if role is None]
     qrels = [part for part, role in guesses.items() if role == "qrels"]
@@ -26,12 +31,18 @@ def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
         qrels.append(min(unsure, key=_likeness_to_a_run))
     roles |= {part: "run" for part, role in guesses.items() if role != "qrels"}
     # All runs are held against one file of judgments; failing that, each log against its own.
-    files = [part for part in qrels if part.member != "qrels"]
+    files = [part for part in qrels if QRELS not in (part.member, part.piece)]
     logs = [part for part in qrels if part not in files]
     whole = [part for part in files if not any(_adds_to(part, other) for other in qrels)]
     bases = chosen or whole[:1] or logs or files[:1]
     more = [part for part in files if any(_adds_to(part, base) for base in bases)]
     return roles | dict.fromkeys(more, "judgments") | dict.fromkeys(bases, "qrels")
+
+
+def _is_named_as_qrels(part: Part, parts: Sequence[Part]) -> bool:
+    whole = whole_of(part)
+    named = clues_of(whole).kind == "truth" or bool(own_words(whole) & {"pool", "judged"})
+    return named and isinstance(part.content, Table) and any(p.file != part.file for p in parts)
 
 
 def is_pool(part: Part) -> bool:
@@ -66,6 +77,13 @@ def _likeness_to_a_run(part: Part) -> int:
 def _role_of(part: Part) -> str | None:
     """By its columns, else its name, else whether its numbers could be grades."""
     content, numbers = part.content, []
+    if part.piece:
+        return "qrels" if part.piece == QRELS else "run" if _ranks(part) else None
+    if isinstance(content, Log) and (role := _role_of_log(part, content)):
+        return role
+    chosen = {role for role, field in part.read_options.columns if field != NO_FIELD}
+    if chosen & {"rank", "distance", "grade"}:
+        return "qrels" if "grade" in chosen else "run"
     if isinstance(content, Table):
         if has_header(part, content):
             names = content.names or content.head(1)[0]
@@ -82,3 +100,23 @@ def _role_of(part: Part) -> str | None:
     if named := {"truth": "qrels", "scores": "run"}.get(clues_of(part).kind or ""):
         return named
     return "run" if any(len(number.removeprefix("-")) > 1 for number in numbers) else None
+
+
+def _ranks(part: Part) -> bool:
+    """A table of qrels, too, may be cut by a column such as "model"."""
+    names = part.content.names if isinstance(part.content, Table) else None
+    if not names or part.read_options.columns:
+        return True
+    return any(column_for(role, names) is not None for role in ("rank", "score", "distance"))
+
+
+def _role_of_log(part: Part, log: Log) -> str | None:
+    if "results" not in log.roles:
+        return "qrels"
+    if log.is_ranking or "results" in dict(part.read_options.columns):
+        return "run"
+    with suppress(InputError):
+        table = as_table(part.name, log)
+        if table and has_grades(part, table):
+            return "qrels"
+    return None

@@ -1,18 +1,85 @@
 """A run or qrels written as a mapping from each query to its documents."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
+from itertools import chain
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ..errors import InputError
 from ..formatting import quoted
 from ..ragged import Array
-from .entry_columns import QRELS, RUN
-from .headers import field_for, id_field
-from .table import Column, id_of, texts_of
+from .records import as_text, fields_of, is_nested
+from .table import Column, Table, id_of, texts_of
+
+RUN, QRELS = "run", "qrels"
 
 _UNGIVEN = object()
+
+
+class Log(dict[str, Any]):
+    """One list of a log's records by query, with what else those records say."""
+
+    def __init__(self, lists: Mapping[str, Any] | None = None) -> None:
+        super().__init__(lists or {})
+        self.path = ""  # of the lists in a record
+        self.lines: list[int] | None = None  # each query's record, from 1
+        self.beside: dict[str, list[Any]] = {}  # other lists, with a value for each document
+        self.chosen: dict[str, str] = {}  # the user's choices among the fields of its documents
+        self.roles: dict[str, str] = {}  # of the fields of a record
+        self.unused: list[str] = []
+        self.fields: Table | None = None  # a row of plain values for each query
+        self.query_texts: dict[str, str] = {}
+        self.is_ranking = False  # by its name, and so no judgments
+        self.of_results = False  # judgments that are flags on a ranking
+        self.by_text = False  # equal texts are the same passage
+
+
+def is_listed(content: Any) -> bool:
+    return isinstance(content, Mapping)
+
+
+def as_table(name: str, content: Mapping[Any, Any]) -> Table | None:
+    """A row for each document, if documents have fields. The first column is the query."""
+    log = content if isinstance(content, Log) else Log()
+    firsts = (one[0] for one in content.values() if isinstance(one, list | tuple) and one)
+    of_records = isinstance(next(firsts, None), Mapping)
+    if not (of_records or log.beside):
+        return None
+    lists = [_as_list(one) for one in content.values()]
+    items, lengths = list(chain.from_iterable(lists)), [*map(len, lists)]
+    query = np.repeat(np.arange(len(lists)), lengths)
+    if not items or (not of_records and is_nested(items)):
+        return None
+    if of_records and not all(isinstance(item, Mapping) for item in items):
+        at = next(at for at, item in enumerate(items) if not isinstance(item, Mapping))
+        raise InputError(
+            f"{name}, query {quoted(list(content)[query[at]])} lists {quoted(items[at])} among "
+            "records with fields."
+        )
+    fields = fields_of(name, items) if of_records else {log.path: items}
+    for path, values in log.beside.items():
+        fields.setdefault(path, list(chain.from_iterable(one or () for one in values)))
+    filled = {
+        p: v for p, v in fields.items() if any(x is not None for x in v) and len(v) == len(items)
+    }
+    return Table(
+        [texts_of(list(content)).take(query), *map(_column, filled.values())],
+        ["", *filled],
+        np.asarray(log.lines or range(1, len(lists) + 1))[query],
+        "record",
+    )
+
+
+def _as_list(entry: Any) -> Sequence[Any]:
+    return entry if isinstance(entry, list | tuple) else [] if entry is None else [entry]
+
+
+def _column(values: list[Any]) -> Column:
+    if set(map(type, values)) == {float}:
+        return pa.array(values, pa.float64())
+    return texts_of([*map(as_text, values)] if is_nested(values) else values).fill_null("")
 
 
 def flattened(
@@ -79,20 +146,18 @@ def _documents(place: str, entry: Any, kind: str) -> tuple[list[Any], list[Any]]
     listed = entry.tolist() if hasattr(entry, "tolist") else list(entry)
     if set(map(type, listed)) <= {str, int}:
         return listed, [_UNGIVEN] * len(listed)
-    if all(isinstance(item, Mapping) and field_for("rank", item) for item in listed):
-        ranks = _floats([item[field_for("rank", item)] for item in listed])
-        listed = [listed[index] for index in np.argsort(ranks, kind="stable")]
     pairs = [_document(place, item, kind) for item in listed]
     return [doc for doc, _ in pairs], [value for _, value in pairs]
 
 
 def _document(place: str, item: Any, kind: str) -> tuple[str, Any]:
-    if isinstance(item, Mapping):
-        value = (kind == QRELS and field_for("grade", item)) or field_for("score", item)
-        if doc := id_field(item):
-            return id_of(item[doc]), item[value] if value else _UNGIVEN
-    elif not isinstance(item, list | tuple):
+    if not isinstance(item, list | tuple | Mapping):
         return id_of(item), _UNGIVEN
-    elif len(item) == 2 and not isinstance(item[0], list | dict):
+    if not isinstance(item, Mapping) and kind == QRELS and all(isinstance(v, str) for v in item):
+        raise InputError(
+            f"{place} lists {quoted(item)}, which may be a group of ids that stand for each other. "
+            "Give one flat list of ids, or write each grade as a number without quotation marks."
+        )
+    if not isinstance(item, Mapping) and len(item) == 2 and not isinstance(item[0], list | dict):
         return id_of(item[0]), item[1]
     raise InputError(f"{place} lists {quoted(item)}, where a document id belongs.")

@@ -10,28 +10,42 @@ from .table import Table, is_number, key_of
 
 _SAMPLE_ROWS = 50
 
+NO_FIELD = "none"  # as a choice, says that no field has the role
+
+
+def _lists_of(adjectives: str) -> str:
+    """Such as retrieved_doc_ids and gold_passages. Ids come first."""
+    nouns = ("doc", "document", "context", "chunk", "passage", "node", "source", "ctx", "text")
+    endings = [*(f"{noun}id" for noun in ("", *nouns)), *nouns]
+    return " ".join(a + end + s for a in adjectives.split() for end in endings for s in ("s", ""))
+
+
 # In order of preference: a table with both query_id and query is keyed by the first.
 NAMES = {
     role: words.split()
     for role, words in {
-        "query": "queryid qid questionid topicid qno query question topic q row",
-        "doc": "docid documentid corpusid docno did pid passageid chunkid itemid galleryid "
+        "query": "queryid qid questionid topicid qno query question userinput querytext "
+        "questiontext questions topic q row input",
+        "doc": "docno docid documentid corpusid did pid passageid chunkid nodeid itemid "
+        "galleryid "
         "doc document passage chunk item gallery column col",
         "rank": "rank position pos ranking",
         "score": "score similarity sim relevancescore retrievalscore rsv",
         "distance": "distance dist",
-        "grade": "grade relevance rel judgment judgement relevant label rating isrelevant",
+        "grade": "grade relevance rel judgment judgement relevant label rating isrelevant "
+        "hasanswer",
         "system": "system systemname retriever model method run runname runid",
         "label": "label labels class classes classid classname category categories target y pid "
         "personid tags cam camera camid cameraid",
         "id": "id ids index idx unnamed0 key name file filename path image imageid img imgid "
         "captionid textid itemid queryid qid query docid row indexlevel0",
-        "results": "retrievedids retrieveddocids retrievedcontextids retrieved retrieveddocs "
-        "retrieveddocuments results hits ranking docids contexts ctxs docs documents predictions",
-        "relevant": "relevantids relevantdocids referencecontextids relevant relevantdocs "
-        "relevantdocuments goldids gold groundtruthids groundtruth expectedids positives qrels",
+        "results": _lists_of("retrieved ranked predicted returned topk reranked")
+        + " retrieved results hits ranking docids contexts ctxs docs documents predictions "
+        "sourcedocuments sourcenodes searchresults matches context reranked rerankedresults",
+        "relevant": _lists_of("relevant reference gold golden groundtruth expected positive")
+        + " relevant gold groundtruth positives qrels ratings judgments retrievalgt",
         "text": "text querytext doctext contents content pagecontent body caption sentence "
-        "question query passage document title",
+        "question query userinput passage document title input",
         "title": "title",
         "source": "source",
         "texts": "retrievedcontexts retrievedtexts retrievedpassages contexts texts passages",
@@ -42,11 +56,13 @@ NAMES = {
         "vector": "vector vectors embedding embeddings emb feature features code codes hash values",
     }.items()
 }
+_PLACES = {role: {word: words.index(word) for word in words} for role, words in NAMES.items()}
 
 
 def column_for(role: str, names: Sequence[str]) -> int | None:
     keys = [key_of(str(name)) for name in names]
-    return next((keys.index(word) for word in NAMES[role] if word in keys), None)
+    known = [key for key in keys if key in _PLACES[role]]
+    return keys.index(min(known, key=_PLACES[role].__getitem__)) if known else None
 
 
 def has_header(
@@ -102,6 +118,35 @@ def field_for(role: str, fields: Iterable[str]) -> str | None:
     names = list(fields)
     index = column_for(role, names)
     return None if index is None else names[index]
+
+
+def fields_for(role: str, paths: Iterable[str]) -> list[str]:
+    """All that are known in a role, by their whole path or its last name; the likeliest first."""
+    places = _PLACES[role]
+    keys = {path: (key_of(path), key_of(path.rpartition(".")[2])) for path in paths}
+    found = {
+        path: places[key] for path, both in keys.items() for key in both[::-1] if key in places
+    }
+    return sorted(found, key=found.__getitem__)
+
+
+def path_in(paths: Iterable[str], choice: str) -> str | None:
+    """As typed, or else apart from case and punctuation."""
+    alike = [path for path in paths if path == choice or key_of(path) == key_of(choice) != ""]
+    return choice if choice in alike else next(iter(alike), None)
+
+
+def chosen_field(file: str, paths: Iterable[str], choice: str) -> str | None:
+    names = list(paths)
+    if choice == NO_FIELD and choice not in names:
+        return None
+    return names[chosen_column(file, names, len(names), choice)]
+
+
+def key_field(fields: Sequence[str]) -> str | None:
+    """The field that names a record: its own id goes before the text of a question."""
+    query, own_id = field_for("query", fields), field_for("id", fields)
+    return own_id if own_id and "id" not in (query or "").lower() else query
 
 
 def id_field(record: Iterable[str]) -> str | None:

@@ -9,38 +9,35 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..formatting import counted
+from ..notes import Note
 from ..ragged import Array
-from .entries import Entries, coded, read_qrels, unique_judgments
-from .entry_columns import QRELS, columns_of
+from .entries import Entries, coded, read_qrels, table_of, unique_judgments
+from .entry_checks import GUESSES
+from .entry_columns import QRELS, find_roles
 from .headers import column_for
 from .parts import Part, once
-from .table import Column, Table, joined
+from .table import Column, Table, blanks_in, joined
 
 MODEL_LABELLED = "model-labelled"
 
 
 @once
 def read_judgments(part: Part) -> Entries:
-    """As qrels, but a pair with a blank grade stays unjudged."""
+    """As qrels, but they must have grades, and may say who gave them."""
     if not isinstance(part.content, Table):
         return read_qrels(part)
-    table, roles = columns_of(part, part.content, QRELS)
-    filled = np.zeros(len(table), dtype=bool)
-    if "grade" in roles:
-        filled = np.asarray(pc.not_equal(table.texts(roles["grade"]), ""))
-    if not filled.any():
+    table = table_of(part, QRELS)
+    assert table is not None
+    at = find_roles(part, table, QRELS).get("grade")
+    if at is None or blanks_in(table.texts(at)) == len(table):
         raise InputError(f"{part.name} has no grades yet. Fill in a column named grade.")
-    notes = part.notes
-    if blank := int((~filled).sum()):
-        notes += (f"{part.name}: {counted(blank, 'pair')} with no grade, left unjudged.",)
-    table = table.rows(filled)
+    entries = unique_judgments(part, exported=True)
+    notes = tuple(note for note in entries.notes if Note.of(note).topic != GUESSES)
     if (source := column_for("source", table.names or [])) is not None:
-        by_model = pc.sum(pc.starts_with(table.texts(source), MODEL_LABELLED)).as_py()
-        if by_model:
+        sources = table.texts(source).filter(pc.not_equal(table.texts(at), ""))
+        if by_model := pc.sum(pc.starts_with(sources, MODEL_LABELLED)).as_py():
             notes += (f"{part.name}: {by_model:,} of its grades are {MODEL_LABELLED}.",)
-    read_options = replace(part.read_options, header=table.names is not None)
-    graded = replace(part, content=table, notes=notes, read_options=read_options)
-    return unique_judgments(graded, exported=True)
+    return replace(entries, notes=notes)
 
 
 def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
@@ -55,6 +52,14 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
             note += f", and changes {changed:,}"
         doc = joined([qrels.doc, more.doc]).take(kept).cast(pa.string())
         notes = (*qrels.notes, f"{note}.", *more.notes)
+        top, high = (np.max(np.asarray(one.value), initial=0) for one in (qrels, more))
+        if high > top > 0:
+            notes += (
+                Note.warning(
+                    f"{more.name} has a grade of {high:g}, but the grades of {qrels.name} end at "
+                    f"{top:g}. If that is a slip, correct it: it changes the scale."
+                ),
+            )
         qrels = Entries(qrels.name, queries, query[kept], doc, grade[kept], notes=notes)
     return qrels
 

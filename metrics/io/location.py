@@ -41,5 +41,5 @@ class Location:
                 f"A worker finds no {self.path}, or another one: its size or time of change "
                 "differs. All machines need the same file at the same path."
             )
-        parts = [part for part in parts_at(self.path) if self.member in (None, part.member)]
-        return replace(only_part(parts), read_options=self.read_options)
+        parts = parts_at(self.path, lambda part: part.with_options(**vars(self.read_options)))
+        return only_part([part for part in parts if self.member in (None, part.member)])

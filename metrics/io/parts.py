@@ -1,6 +1,7 @@
 """A part: one array, table or JSON value of a file, with the user's corrections to it."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, TypeVar
@@ -11,7 +12,10 @@ from ..formatting import one_of, quoted
 T = TypeVar("T")
 
 LAYOUTS = ("pairs", "lists", "matrix")
-COLUMN_ROLES = ("query", "doc", "rank", "score", "distance", "grade", "label", "text")
+COLUMN_ROLES = (
+    *("query", "doc", "rank", "score", "distance", "grade", "label", "text"),
+    *("system", "results", "relevant"),
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,9 @@ class ReadOptions:
     header: bool | None = None
     id_column: bool | None = None
     layout: str | None = None
-    columns: tuple[tuple[str, str], ...] = ()  # (role, the column's name or number from 1)
+    columns: tuple[tuple[str, str], ...] = ()  # (role, the field's path or number from 1)
+    grades: tuple[tuple[str, float], ...] = ()  # what each word among the grades stands for
+    chunk_separator: str | None = None  # in a run's ids, what follows the document's own
     ranked_by: str | None = None  # its system's own distance; read when files are put together
 
     def __post_init__(self) -> None:
@@ -33,6 +39,24 @@ class ReadOptions:
         for role, _ in self.columns:
             if role not in COLUMN_ROLES:
                 raise InputError(f"A column's role is {one_of(COLUMN_ROLES)}, not {quoted(role)}.")
+        if self.chunk_separator is not None and not (
+            isinstance(self.chunk_separator, str) and self.chunk_separator
+        ):
+            raise InputError('A chunk separator is some text, such as "#".')
+
+
+def graded_words(grades: Mapping[Any, Any]) -> tuple[tuple[str, float], ...]:
+    """As :class:`ReadOptions` holds them."""
+    pairs = []
+    for word, grade in grades.items():
+        try:
+            number = float(grade)
+        except (TypeError, ValueError):
+            number = math.nan
+        if not math.isfinite(number):
+            raise InputError(f"The grade of {quoted(word)} must be a number, not {quoted(grade)}.")
+        pairs.append((str(word), int(number) if number.is_integer() else number))
+    return tuple(pairs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +67,8 @@ class Part:
     form: str = ""  # such as "NumPy array"; empty for an object that a program passed
     notes: tuple[str, ...] = ()
     read_options: ReadOptions = ReadOptions()
+    sheet: Any = field(default=None, repr=False)  # the table or the records that it was cut from
+    piece: str = ""  # its name among the parts of that sheet, with which ``member`` ends
     readings: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

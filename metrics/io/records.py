@@ -1,6 +1,8 @@
-"""Rows with named fields, from JSON Lines, Parquet or a data frame, as simpler contents."""
+"""Rows with named fields, from JSON, Parquet or a data frame. A nested field goes by its path."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,20 +10,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import a_few, quoted, shape_of
+from ..formatting import quoted, shape_of
 from . import limits
 from .arrays import text_array
 from .grid import Grid
-from .headers import column_for, field_for, id_field
+from .headers import column_for, field_for, key_field
 from .table import Table, id_of, texts_of
 
+Fields = dict[str, list[Any]]  # each field's value in every record, by its dotted path
 
-class Log(dict[str, Any]):
-    """A RAG log's rankings by query, with what else its records say."""
+_DEEPEST_PATH = 6
 
-    fields: Table
-    query_texts: dict[str, str]
-    doc_texts: dict[str, str]
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """As the file has them, before any field has a role."""
+
+    rows: Sequence[Mapping[str, Any]]
+    keyed: Mapping[str, Any] | None = None  # the mapping that they were made from, if any
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 def is_records(value: object) -> bool:
@@ -34,43 +43,121 @@ def is_one_record(value: Any) -> bool:
     return key is not None and len(value) > 1 and not isinstance(value[key], list | dict)
 
 
-def from_records(name: str, records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    fields = list(dict.fromkeys(key for record in records for key in record))
-    if not fields:
+def is_nested(values: Sequence[Any]) -> bool:
+    return any(issubclass(kind, list | tuple | Mapping) for kind in set(map(type, values)))
+
+
+def fields_of(name: str, rows: Sequence[Any], whole: Collection[str] = ()) -> Fields:
+    """The paths in ``whole`` are not entered, nor is a mapping from documents to numbers."""
+    fields: Fields = {}
+
+    def enter(prefix: str, records: Sequence[Any], depth: int) -> None:
+        keys = dict.fromkeys(key for record in records if record for key in record)
+        limits.check_items(name, (len(fields) + len(keys)) * len(records), 16)
+        for key in keys:
+            path, values = f"{prefix}{key}", [one.get(key) if one else None for one in records]
+            kinds = set(map(type, values)) - {type(None)}
+            stays = path in whole or depth == _DEEPEST_PATH or kinds != {dict}
+            if stays or _is_by_document(path, values):
+                fields[path] = values
+            else:
+                enter(f"{path}.", values, depth + 1)
+
+    enter("", rows, 1)
+    return fields
+
+
+def _is_by_document(path: str, values: Sequence[Any]) -> bool:
+    sample = [one for one in values[:50] if one]
+    if not all(isinstance(n, int | float) for one in sample for n in one.values()):
+        return False
+    named = any(field_for(role, [path]) for role in ("results", "relevant"))
+    keys = {key for one in sample for key in one}
+    return named or len(keys) > 1.4 * max(map(len, sample), default=0)
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list | tuple | Mapping):
+        return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    return id_of(value)
+
+
+def from_records(name: str, records: Sequence[Mapping[str, Any]]) -> Any:
+    if not any(records):
         raise InputError(f"{name} is empty: it holds no values.")
-    if all(len(record) == 1 for record in records) and len(fields) == len(records) > 1:
-        return {"": {key: value for record in records for key, value in record.items()}}
-    limits.check_items(name, len(fields) * len(records), 16)  # a field that one has, all get
-    return _from_columns(name, {f: [record.get(f) for record in records] for f in fields})
+    if all(len(record) == 1 for record in records):
+        joined = {key: value for record in records for key, value in record.items()}
+        if len(joined) == len(records) > 1:
+            return joined
+    return Records(records)
 
 
-def from_arrow(name: str, table: pa.Table) -> dict[str, Any]:
+def plain_content(name: str, records: Records, as_table: bool = False) -> Any:
+    """Records that are no log: a table, or the vectors or labels of each id."""
+    if records.keyed is not None and not as_table:
+        return records.keyed
+    top = fields_of(name, records.rows, {key for row in records.rows for key in row})
+    nested = [field for field, values in top.items() if is_nested(values)]
+    plain = [field for field in top if field not in nested]
+    listed = field_for("vector", nested) or field_for("label", nested)
+    of_documents = field_for("doc", plain) and (
+        field_for("query", plain)
+        or all(isinstance(top[one][0], dict) for one in nested)
+        or (not listed and any(field_for(role, plain) for role in ("rank", "score", "grade")))
+    )
+    of_texts = field_for("text", plain) and not listed
+    key = key_field(plain)
+    repeats = key is not None and len(set(map(id_of, top[key]))) < len(records)
+    is_table = of_documents or of_texts or ((as_table or repeats) and not listed)
+    if not is_table and (len(nested) == 1 or field_for("vector", nested)):
+        values = top[listed or nested[0]]
+        return values if key is None else keyed(name, [*map(id_of, top[key])], values)
+    fields = fields_of(name, records.rows)
+    columns = ([*map(as_text, v)] if is_nested(v) else v for v in fields.values())
+    return Table.of_values(columns, names=list(fields), unit="record") if fields else top
+
+
+def keyed(name: str, ids: list[str], values: list[Any]) -> dict[str, Any]:
+    by_id: dict[str, Any] = {}
+    for number, (key, value) in enumerate(zip(ids, values, strict=True), 1):
+        if not key:
+            raise InputError(f"{name}, record {number:,} has no id.")
+        if by_id.setdefault(key, value) is not value and by_id[key] != value:
+            raise InputError(
+                f"{name}, record {number:,} repeats the id {quoted(key)} with other values."
+            )
+    return by_id
+
+
+def from_arrow(name: str, table: pa.Table) -> Any:
     if not table.num_rows or not table.num_columns:
         raise InputError(f"{name} is empty: it holds no rows.")
-    names = table.column_names
+    names, index = table.column_names, _index_of(table)
     table = pa.Table.from_arrays([_plain_column(name, c) for c in table.columns], names)
-    index = [n for n in names if n.startswith("__index_level_")]  # pandas writes its index last
-    if len(set(names)) == len(names):
+    if len(set(names)) == len(names):  # pandas writes its index last
         table = table.select(index + [n for n in names if n not in index])
     names = table.column_names
-    nested = [
-        n for n, field in zip(names, table.schema, strict=True) if pa.types.is_nested(field.type)
-    ]
+    nested = [n for n, f in zip(names, table.schema, strict=True) if pa.types.is_nested(f.type)]
     if not nested:
-        return {"": Table(table.columns, names)}
-    if len(nested) == 1 and column_for("results", nested) is None:
-        vectors = table[nested[0]].combine_chunks()
-        if (values := _even_vectors(vectors)) is not None and column_for(
-            "relevant", nested
-        ) is None:
+        return Table(table.columns, names, index_columns=len(index))
+    of_a_log = any(column_for(role, nested) is not None for role in ("results", "relevant"))
+    if len(nested) == 1 and not of_a_log:
+        column = table.column(names.index(nested[0]))
+        if (values := _even_vectors(column.combine_chunks())) is not None:
             plain = [n for n in names if n not in nested]
-            at = column_for("id", plain)
-            ids = None if at is None else _ids(name, table[plain[at]])
-            return {"": Grid(values, ids)}
+            key = next(iter(index), None) or field_for("id", plain)
+            key = field_for("id", [n for n in plain if n not in index]) or key
+            return Grid(values, None if key is None else _ids(name, table[key]))
     limits.check_items(
         name, sum(_count_values(c) for column in table.columns for c in column.chunks)
     )
-    return _from_columns(name, table.to_pydict())
+    return Records(table.to_pylist())
+
+
+def _index_of(table: pa.Table) -> list[str]:
+    """The columns that pandas says were its index."""
+    said = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    return [n for n in table.column_names if n in said or n.startswith("__index_level_")]
 
 
 def _ids(name: str, column: pa.ChunkedArray) -> Any:
@@ -115,101 +202,7 @@ def _even_vectors(lists: pa.Array) -> Any:
     return np.asarray(lists.flatten()).reshape(len(lists), lengths["max"])
 
 
-def _from_columns(name: str, columns: dict[str, list[Any]]) -> dict[str, Any]:
-    nested = [f for f, values in columns.items() if any(isinstance(v, list | dict) for v in values)]
-    plain = [field for field in columns if field not in nested]
-
-    lists = {role: field for role in ("results", "relevant") if (field := field_for(role, nested))}
-    of_documents = field_for("doc", plain) and field_for("query", plain)
-    of_texts = field_for("text", plain) and not any(
-        field_for(r, nested) for r in ("vector", "label")
-    )
-    if plain and (not nested or (not lists and (of_documents or of_texts))):
-        table = Table.of_values((columns[field] for field in plain), names=plain, unit="record")
-        return {"": table}
-
-    query, own_id = field_for("query", plain), field_for("id", plain)
-    key = own_id if own_id and (not query or "id" not in query.lower()) else query
-    ids = None if key is None else [id_of(value) for value in columns[key]]
-    if not lists:
-        field = field_for("vector", nested) or field_for("label", nested) or nested[0]
-        if len(nested) > 1 and field_for("vector", nested) is None:
-            raise InputError(
-                f"{name} has several fields that hold lists ({a_few(nested)}). "
-                'Name the one to read "vector", "retrieved" or "relevant".'
-            )
-        return {"": columns[field] if ids is None else _keyed(name, ids, columns[field])}
-    if ids is None:
-        raise InputError(f'{name} has no "query_id" field. Its fields are {a_few(columns, 12)}.')
-
-    members: dict[str, Any] = {}
-    if "results" in lists:
-        rankings = columns[lists["results"]]
-        if scores := field_for("scores", nested):
-            rankings = [
-                _scored(name, *row) for row in zip(ids, rankings, columns[scores], strict=True)
-            ]
-        system = field_for("system", plain)
-        systems = [id_of(value) for value in columns[system]] if system else [""] * len(ids)
-        for label in dict.fromkeys(systems):
-            rows = [row for row, other in enumerate(systems) if other == label]
-            log = members[label or "run"] = Log(
-                _keyed(name, [ids[r] for r in rows], [rankings[r] for r in rows])
-            )
-            facts = {f: [columns[f][r] for r in rows] for f in plain if f not in (key, system)}
-            log.fields = Table.of_values(
-                [[ids[r] for r in rows], *facts.values()], names=["query_id", *facts], unit="record"
-            )
-            asked = facts.get(field_for("text", facts) or "", [])
-            log.query_texts = {ids[r]: id_of(text) for r, text in zip(rows, asked, strict=False)}
-            log.doc_texts = _document_texts(columns, lists["results"], rows)
-    if "relevant" in lists:
-        members["qrels"] = _keyed(name, ids, columns[lists["relevant"]])
-    return members if len(members) > 1 else {"": next(iter(members.values()))}
-
-
-def _document_texts(
-    columns: dict[str, list[Any]], retrieved: str, rows: list[int]
-) -> dict[str, str]:
-    """From a list parallel to the ids, or from the retrieved records themselves."""
-    parallel = field_for("texts", (field for field in columns if field != retrieved))
-    texts: dict[str, str] = {}
-    for row in rows:
-        listed = columns[retrieved][row] if isinstance(columns[retrieved][row], list) else []
-        given = columns[parallel][row] if parallel else None
-        if isinstance(given, list) and len(given) == len(listed):
-            texts.update(zip(map(id_of, listed), map(id_of, given), strict=True))
-        elif listed and isinstance(listed[0], Mapping):
-            for item in (item for item in listed if isinstance(item, Mapping)):
-                key = id_field(item)
-                if key and (text := field_for("text", (field for field in item if field != key))):
-                    texts[id_of(item[key])] = id_of(item[text])
-    return texts
-
-
-def _scored(name: str, query: str, documents: Any, scores: Any) -> Any:
-    if not (isinstance(documents, list) and isinstance(scores, list)):
-        return documents
-    if len(documents) != len(scores):
-        raise InputError(
-            f"{name}: the query {quoted(query)} has {len(documents)} ids but {len(scores)} scores."
-        )
-    return list(zip(documents, scores, strict=True))
-
-
-def _keyed(name: str, ids: list[str], values: list[Any]) -> dict[str, Any]:
-    keyed: dict[str, Any] = {}
-    for number, (key, value) in enumerate(zip(ids, values, strict=True), 1):
-        if not key:
-            raise InputError(f"{name}, record {number:,} has no id.")
-        if keyed.setdefault(key, value) is not value and keyed[key] != value:
-            raise InputError(
-                f"{name}, record {number:,} repeats the id {quoted(key)} with other values."
-            )
-    return keyed
-
-
-def from_frame(argument: str, frame: Any) -> dict[str, Any]:
+def from_frame(argument: str, frame: Any) -> Any:
     return from_arrow(argument, _arrow(argument, frame))
 
 

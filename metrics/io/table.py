@@ -217,3 +217,13 @@ def joined(columns: Sequence[Column]) -> Column:
     return pa.chunked_array(
         [chunk.cast(kind) if chunk.type != kind else chunk for chunk in chunks], kind
     )
+
+
+def coded(ids: Column) -> tuple[Column, Array]:
+    """The distinct ids in order of appearance, and each id's index among them."""
+    encoded = joined([ids]).dictionary_encode().combine_chunks()
+    return encoded.dictionary.cast(pa.string()), np.asarray(encoded.indices, dtype=np.int64)
+
+
+def is_constant(texts: Column) -> bool:
+    return bool(pc.all(pc.equal(texts, texts[0])).as_py())

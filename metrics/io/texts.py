@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..formatting import a_few, quoted
 from . import limits
+from .entry_lists import Log
 from .headers import choose_columns, chosen_column, column_for, has_header
 from .parts import Part, once
-from .records import Log
 from .table import Column, Table, id_of, is_number, key_of, texts_of
 
 if TYPE_CHECKING:

@@ -13,13 +13,14 @@ from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
 from ..formatting import a_few, counted
 from ..io.entries import Entries, coded, read_qrels, read_run
+from ..io.entry_lists import Log
 from ..io.judgments import merged, read_judgments
+from ..io.matching import scores_by_row, way_to_match
 from ..io.objects import Data, by_query
 from ..io.parts import Part
-from ..io.records import Log
 from ..io.table import Column, joined
 from ..lazy import lazy
-from ..notes import Note
+from ..notes import Note, Remedy
 from ..ragged import Array
 from ..ranking.hits import Hits, Judgments, Needs, locate
 from ..ranking.lists import Lists
@@ -60,7 +61,7 @@ class Run(Source):
         given = {"run": run, "qrels": qrels} | {f"judgments:{n}": one for n, one in enumerate(more)}
         arguments, parts = opened({key: by_query(data) for key, data in given.items()})
         super().__init__(arguments)
-        ranked, self.log = _read(parts["run"])
+        ranked, self.log = _read(parts["run"], parts["qrels"])
         additions = [read_judgments(parts[key]) for key in parts if key.startswith("judgments")]
         self.qrels = judged = merged(read_qrels(parts["qrels"]), additions)
         self.name = ranked.name
@@ -84,15 +85,14 @@ class Run(Source):
         self._judged_self = np.asarray(pc.equal(self._queries.take(query[order]), self._judged.doc))
         self._listing = listing_of(ranked, len(self._queries), self._judged)
         self.repeats = len(self._listing.repeating)
-        fields = dict(ranked.roles)
-        self._sign = -1 if "distance" in fields and "score" not in fields else 1
-        self._notes += self._doubts(len(ranked.queries), judged.name)
+        self._sign = -1 if ranked.are_distances else 1
+        self._notes += self._doubts(parts["run"], len(ranked.queries), judged.name)
 
     def _summary(self) -> list[str]:
         results, judgments = len(self._listing.doc), len(self._judged.doc)
         return [counted(results, "ranked document"), counted(judgments, "judgment")]
 
-    def _doubts(self, queries: int, qrels: str) -> Iterator[str]:
+    def _doubts(self, run: Part, queries: int, qrels: str) -> Iterator[str]:
         listing, judged_docs = self._listing, self._judged.doc
         if len(against := listing.contradicting):
             note = (
@@ -112,7 +112,8 @@ class Run(Source):
         if none_found and not pc.any(pc.is_in(listing.doc, pc.unique(judged_docs))).as_py():
             yield Note.warning(
                 f"{self.name} and {qrels} have no document id in common, so the score is 0: the "
-                f"run has {_some(listing.doc)}; the qrels have {_some(judged_docs)}."
+                f"run has {_some(listing.doc)}; the qrels have {_some(judged_docs)}.",
+                way_to_match(run, judged_docs),
             )
 
     def _entries(self, rows: slice) -> tuple[slice, Array]:
@@ -269,10 +270,20 @@ class Run(Source):
         return self._items.take(items).cast(pa.string())
 
 
-def _read(run: Part) -> tuple[Entries, Part | None]:
+def _read(run: Part, qrels: Part) -> tuple[Entries, Part | None]:
     """The entries, and what else a RAG log says about each query."""
+    entries = scores_by_row(run, qrels) or read_run(run)
+    if run.form and (run.name, run.read_options) == (qrels.name, qrels.read_options):
+        grade = dict(read_qrels(qrels).roles).get("grade")
+        if grade is None or grade in dict(entries.roles).values():
+            raise InputError(
+                f"{run.name} is given as both the run and the qrels, but a ranking cannot judge "
+                "itself. If it also holds the relevant documents, ",
+                Remedy("columns", {"relevant": "…"}, run.name),
+                ".",
+            )
     is_log = isinstance(run.content, Log)
-    return read_run(run), Part(run.name, run.content.fields) if is_log else None
+    return entries, Part(run.name, run.content.fields) if is_log else None
 
 
 def _some(ids: Column) -> str:

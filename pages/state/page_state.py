@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import streamlit as st
@@ -17,6 +17,7 @@ from metrics.inputs import (
     Inputs,
     System,
     Workspace,
+    corrected_inputs,
     is_pool,
     reading_of,
 )
@@ -26,6 +27,7 @@ from metrics.settings import Settings
 
 from .batch import Batch, Origin
 from .choices import Choices
+from .mapping_state import MappingState
 from .renaming import follow_renames
 
 _TIDY_SECONDS = 2
@@ -46,6 +48,7 @@ class PageState:
         self.settings = Settings()  # as last chosen
         self.cache = Cache()
         self.is_new = True
+        self.mapping = MappingState()
         self._numbers = count()
         self._provenance: dict[str, _Provenance] = {}  # by the file's name
         self._names: dict[tuple[str, ...], str] = {}  # of the systems, by their own files
@@ -85,7 +88,7 @@ class PageState:
     def add(self, batch: Batch, afresh: bool = False) -> None:
         """A workspace replaces everything. Other files replace the example, or with ``afresh``
         everything, unless they are a graded pool, which is of no use alone."""
-        only_grades = all(is_pool(one.part) for one in batch.inputs)
+        only_grades = all(one.role == "judgments" or is_pool(one.part) for one in batch.inputs)
         if batch.workspace or (afresh and not only_grades):
             self.clear()
         elif self.holds_example and not only_grades:
@@ -97,6 +100,9 @@ class PageState:
             self.choices.update(_without_tab(batch.workspace.choices))
         self.refusals, self.is_new = batch.refusals, False
         self._take(batch)
+        separators = {one.part.read_options.chunk_separator for one in self.items.values()}
+        if len(separators) > 1:
+            self.cut_chunks(max(filter(None, separators)))
 
     def _take(self, batch: Batch) -> None:
         renamed: dict[File | None, File] = {}
@@ -194,9 +200,34 @@ class PageState:
             self.items[number] = replace(self.items[number], **said)
 
     def correct(self, number: int, **read_options: Any) -> None:
+        """All inputs of one table or log are read alike, and there may then be more or fewer."""
+        if number not in self.items:
+            return
+        numbers = self.of_one_sheet(number)
+        held = [self.items[n] for n in numbers]
+        fresh = corrected_inputs(held, lambda part: part.with_options(**read_options))
+        numbered = dict(zip(chain(numbers, self._numbers), fresh, strict=False))
+        self.items = {n: one for n, one in self.items.items() if n in numbered or n not in numbers}
+        self.items |= numbered
+        self._forget_unused()
+
+    def assign(self, number: int, fields: Mapping[str, str | None]) -> None:
+        """Give fields their roles. None leaves a role to be found by name again."""
         if number in self.items:
-            self.describe(number, part=self.items[number].part.with_options(**read_options))
-            self._forget_unused()
+            chosen = dict(self.items[number].part.read_options.columns) | dict(fields)
+            self.correct(number, columns=tuple((r, f) for r, f in chosen.items() if f is not None))
+
+    def of_one_sheet(self, number: int) -> list[int]:
+        """The inputs that were cut from the same table or log as this one."""
+        part = self.items[number].part
+        if part.sheet is None:
+            return [number]
+        return [n for n, one in self.items.items() if one.part.sheet is part.sheet]
+
+    def cut_chunks(self, separator: str | None) -> None:
+        """For all runs at once, as the command line does it."""
+        for number in list(self.items):
+            self.correct(number, chunk_separator=separator or None)
 
     def _forget_unused(self) -> None:
         loaded, self._inputs = {one.part for one in self.items.values()}, Inputs(self.kind, ())
@@ -212,6 +243,7 @@ class PageState:
         for name, system in self.inputs.systems.items():
             try:
                 sources[name] = self._sources[system] = self._sources.get(system) or system.build()
+                self.inputs.let_go(name, sources[name])
             except InputError as error:
                 errors.append(error.note)
         return sources, list(dict.fromkeys(errors))

@@ -14,15 +14,16 @@ from metrics.inputs import (
     ROLES,
     UNUSED,
     Table,
-    column_roles,
     preview,
+    whole_of,
 )
 
 from ..state.page_state import PageState
-from .remedies import READ_OPTIONS
+from .mapping import choose_chunk_separator
+from .remedies import MAP_FIELDS, READ_OPTIONS
 
 _YES_OR_NO = {None: "Automatic", True: "Yes", False: "No"}
-_FIELDS = {"labels": ("label",), "cameras": ("label",), "texts": ("text",)}
+_FIELDS = {"labels": "label", "cameras": "label", "texts": "text"}
 _MOST_COLUMN_CHOICES = 60
 
 
@@ -44,7 +45,7 @@ def adjust(state: PageState, number: int, role: str) -> None:
     def setter(option: str) -> Callable[[Any], None]:
         return lambda value: state.correct(number, **{option: value})
 
-    read_options, content = item.part.read_options, item.part.content
+    read_options, content = item.part.read_options, whole_of(item.part).content
     st.dataframe(preview(item.part), hide_index=True, width=440, alt="The first rows of the file")
     with st.container(horizontal=True, width=440):
         choice(
@@ -84,6 +85,10 @@ def adjust(state: PageState, number: int, role: str) -> None:
             **{layout: layout.title() for layout in LAYOUTS},
         }
         choice("layout", READ_OPTIONS["layout"], layouts, read_options.layout, setter("layout"))
+    if role == "run":
+        choose_chunk_separator(state, number, "item")
+    if state.kind == "runs" and role in (*FIELDS, UNUSED) and item.part.sheet is not None:
+        st.button(MAP_FIELDS, on_click=_to_mapping, args=(state, number), icon=":material/schema:")
     if not isinstance(content, Table):
         return
 
@@ -96,28 +101,18 @@ def adjust(state: PageState, number: int, role: str) -> None:
                 getattr(read_options, option),
                 setter(option),
             )
-    fields = FIELDS.get(role) or _FIELDS.get(role.rpartition("_")[2], ())
-    found, chosen = (
-        column_roles(item.part, role) if role in FIELDS else {},
-        dict(read_options.columns),
-    )
-
-    def column_setter(field: str) -> Callable[[str | None], None]:
-        others = [pair for pair in read_options.columns if pair[0] != field]
-        return lambda column: state.correct(
-            number, columns=(*others, *([(field, column)] if column else []))
+    if field := _FIELDS.get(role.rpartition("_")[2]):
+        chosen = dict(read_options.columns).get(field)
+        numbers = [*map(str, range(1, min(content.width, _MOST_COLUMN_CHOICES) + 1))]
+        choice(
+            field,
+            f"{field.title()} column",
+            {None: "Automatic", **{n: n for n in (*numbers, *filter(None, [chosen]))}},
+            chosen,
+            lambda column: state.assign(number, {field: column}),
         )
 
-    if fields:
-        st.caption(READ_OPTIONS["columns"])
-    with st.container(horizontal=True, width=440):
-        for field in fields:
-            automatic = f"Auto: {found[field] + 1}" if field in found else "Auto"
-            numbers = map(str, range(1, min(content.width, _MOST_COLUMN_CHOICES) + 1))
-            choice(
-                field,
-                field.title(),
-                {None: automatic, **{n: n for n in numbers}},
-                chosen.get(field),
-                column_setter(field),
-            )
+
+def _to_mapping(state: PageState, number: int) -> None:
+    state.mapping.show(number)
+    st.session_state[state.key("item", number, "adjust")] = False

@@ -16,6 +16,7 @@ from ..state.page_state import PageState
 from ..state.site import PAGES, send_to
 from .adjust import adjust
 from .display import download, footer
+from .mapping import map_fields_if_needed
 from .messages import show_errors
 from .text import literal
 from .uploads import drop_zone
@@ -54,6 +55,8 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
                 _offer_templates(state)
             else:
                 _offer_other_pages(state)
+    if state.kind == "runs":
+        map_fields_if_needed(state)
     if needed:
         _ask_for_files(state, needed, what_to_drop, samples)
     return factors

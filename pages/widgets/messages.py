@@ -43,7 +43,7 @@ def offer_cures(message: InputError | str, state: PageState | None) -> None:
     for remedy in note.remedies:
         if state and (button := cure(state, remedy)):
             label, apply = button
-            st.button(label, state.key("cure", note, remedy), on_click=apply, size="small")
+            st.button(literal(label), state.key("cure", note, remedy), on_click=apply, size="small")
 
 
 def show_list(notes: Iterable[str]) -> None:

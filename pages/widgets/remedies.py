@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from metrics.inputs import whole_of
 from metrics.notes import Remedy
 
 from ..state.page_state import PageState
@@ -15,8 +16,22 @@ READ_OPTIONS = {
     "header": "Header row",
     "id_column": "Id column",
     "layout": "Layout",
-    "columns": "Columns",
+    "columns": "Column",
+    "chunk_separator": "Chunk separator",
     "ranked_by": "This system is ranked by",
+}
+MAP_FIELDS = "Map fields"
+# What the mapping screen calls each role.
+FIELD_ROLES = {
+    "query": "Query",
+    "results": "Results",
+    "relevant": "Relevant documents",
+    "system": "System",
+    "doc": "Document id",
+    "rank": "Rank",
+    "score": "Score",
+    "distance": "Distance",
+    "grade": "Grade",
 }
 MERGE = "Merge the logs' judgments"
 # The controls that are no convention, each with its label and the name of its choice.
@@ -30,12 +45,27 @@ _CONTROLS = {
 
 def wording(remedy: Remedy) -> str:
     option = remedy.option
+    if _maps_fields(remedy):
+        if option == "columns" and "…" not in remedy.value.values():
+            return f"set {_assignments(remedy)}"
+        return f'use "{MAP_FIELDS}" under Adjust, next to {remedy.file}'
+    if option == "chunk_separator":
+        return f'set "{READ_OPTIONS[option]}" to {remedy.value}'
     if remedy.file is not None:
         return f'use "{READ_OPTIONS.get(option, option)}" under Adjust, next to {remedy.file}'
     if option == "merge_judgments":
         return f'turn on "{MERGE}" under More'
     control = f'"{_CONTROLS[option][0]}"' if option in _CONTROLS else f'"{option}" under More'
     return f"change {control}" if remedy.value is None else f"set {control} to {_value(remedy)}"
+
+
+def _maps_fields(remedy: Remedy) -> bool:
+    of_roles = remedy.option == "columns" and set(remedy.value or [None]) <= set(FIELD_ROLES)
+    return of_roles or remedy.option == "grades"
+
+
+def _assignments(remedy: Remedy) -> str:
+    return " and ".join(f"{FIELD_ROLES[role]} to {field}" for role, field in remedy.value.items())
 
 
 def _value(remedy: Remedy) -> str:
@@ -48,7 +78,20 @@ def cure(state: PageState, remedy: Remedy) -> tuple[str, Callable[[], None]] | N
     """A button's label and action, if the remedy leaves the user nothing to choose."""
     option, value = remedy.option, remedy.value
     if remedy.file is not None:
-        numbers = [n for n, one in state.items.items() if one.part.name == remedy.file]
+        numbers = [
+            number
+            for number, one in state.items.items()
+            if remedy.file in (one.part.name, whole_of(one.part).name)
+        ]
+        if numbers and option == "chunk_separator":
+            return "Count chunks as their documents", partial(state.cut_chunks, value)
+        if numbers and _maps_fields(remedy):
+            if option == "columns" and "…" not in value.values():
+                label = f"Set {_assignments(remedy)}" if len(value) == 1 else "Read it that way"
+                return label, partial(state.assign, numbers[0], value)
+            if state.mapping.shown in numbers or state.kind != "runs":
+                return None
+            return MAP_FIELDS, partial(state.mapping.show, numbers[0])
         if value is not True or option not in READ_OPTIONS or not numbers:
             return None
         return READ_OPTIONS[option], partial(state.correct, numbers[0], **{option: True})

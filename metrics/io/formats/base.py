@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ...errors import InputError
-from .. import limits
 from ..files import File
-from ..headers import column_for
 from ..parts import Part
-from ..table import Table
+from ..pieces import pieces_of
 
 _MOST_STACKED = 16
 
@@ -34,28 +31,15 @@ def split_into_parts(
     """
     parts = []
     for member, content in contents.items():
-        for piece, inner in _pieces(content).items():
-            parts.append(Part(name, inner, ":".join(filter(None, [member, piece])), form, notes))
+        for piece, inner in _slices(content).items():
+            whole = Part(name, inner, ":".join(filter(None, [member, piece])), form, notes)
+            parts += pieces_of(whole)
     if not parts:
         raise InputError(f"{name} is empty: it holds no arrays.")
     return parts
 
 
-def _pieces(content: Any) -> dict[str, Any]:
+def _slices(content: Any) -> dict[str, Any]:
     if isinstance(content, np.ndarray) and content.ndim == 3 and 0 < len(content) <= _MOST_STACKED:
         return {str(index): layer for index, layer in enumerate(content)}
-    if isinstance(content, Table) and content.width < 64 and len(content) > 1:
-        names = content.names or content.head(1)[0]
-        system = column_for("system", names)
-        if system is not None and None not in (
-            column_for("query", names),
-            column_for("doc", names),
-        ):
-            table = content.with_header("")
-            coded = pa.chunked_array([table.texts(system)]).combine_chunks().dictionary_encode()
-            labels, codes = coded.dictionary.to_pylist(), np.asarray(coded.indices)
-            if 1 < len(labels) <= limits.MEMBERS.value:
-                return {
-                    label or "unnamed": table.rows(codes == n) for n, label in enumerate(labels)
-                }
     return {"": content}

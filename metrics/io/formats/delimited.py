@@ -20,6 +20,7 @@ from ...limit import MEGABYTE
 from ...ragged import Array
 from ...threads import in_order
 from .. import limits
+from ..cells import unquoted
 from ..encoding import as_one_text
 from ..files import Bytes, File, contains, release_pages
 from ..headers import column_for
@@ -33,6 +34,7 @@ _DELIMITERS = ("\t", ";", ",", "|")
 _COMMENT = r"^\s*#([\s#]|$)"
 _DECLARED = re.compile(r'"?sep=(.)"?')
 _TREC_SECOND_COLUMN = re.compile(r"[Qq]?0|\d+\.\d+")
+_TREC_RUN_WIDTH = 6
 _SAMPLE_LINES = 60
 _SAMPLE_BYTES = 1 << 20
 _MOST_TITLE_LINES = 8
@@ -62,9 +64,13 @@ def _read(file: File) -> list[Part]:
 
 
 def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
-    sample = _sample(data)
+    sample, comment = _sample(data), _COMMENT
     if not sample:
         raise InputError(f"{name} is empty: it holds only blank lines and comments.")
+    plain = [line for line in sample if not line[2].lstrip().startswith("#")]
+    is_trec = bool(plain) and all(_is_trec_row(line) for _, _, line in plain)
+    if is_trec and not any(_is_trec_row(line[2]) for line in sample if line not in plain):
+        sample, comment = plain, r"^\s*#"  # as trec_eval has it
     declared = _DECLARED.fullmatch(sample[0][2].strip())
     if declared and len(sample) > 1:
         delimiter, sample = declared[1], sample[1:]
@@ -72,18 +78,47 @@ def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
         delimiter = _delimiter([line for _, _, line in sample])
 
     rows = [_cells(line, delimiter) for _, _, line in sample]
+    is_run = is_trec and delimiter == SPACES and all(row[1:2] in (["Q0"], ["q0"]) for row in rows)
+    if is_run:  # trec_eval ignores whatever follows the tag
+        rows = [row[:_TREC_RUN_WIDTH] for row in rows]
     limits.COLUMNS.check(max(map(len, rows)), f"{name} has {max(map(len, rows)):,} columns")
     titles = title_rows(rows, spaced=delimiter == SPACES)
     first_line, offset, _ = sample[titles]
     padded = delimiter != SPACES and (contains(data, b" ") or contains(data, b"\xc2\xa0"))
     comments = contains(data, b"#")
-    table = _by_arrow(data, offset, delimiter, len(rows[titles]), first_line)
+    width = len(rows[titles])
+    is_named = (
+        delimiter != SPACES
+        and 1 < width < _NARROW
+        and column_for("query", rows[titles]) is not None
+    )
+    table = _by_arrow(data, offset, delimiter, width, first_line)
     if table is None:
-        table = _by_lines(name, pa.py_buffer(data).slice(offset), delimiter, first_line)
+        # Under a header, a row with all its cells is data, whatever it begins with.
+        mark = f"\\x{ord(delimiter) % 128:02x}"
+        short = rf"^\s*#([\s#][^{mark}]*({mark}[^{mark}]*){{0,{max(width - 2, 0)}}})?$"
+        body = pa.py_buffer(data).slice(offset)
+        table = _by_lines(name, body, delimiter, first_line, short if is_named else comment)
+        if is_run and table.widths is not None:
+            widths = np.minimum(table.widths, _TREC_RUN_WIDTH)
+            table = replace(table, columns=table.columns[:_TREC_RUN_WIDTH], widths=widths)
     if padded:
         table = replace(table, columns=[pc.utf8_trim_whitespace(c) for c in table.columns])
     table = replace(table, unit="line", delimiter=delimiter)
-    return without_blanks(name, table, comments), title_notes(name, rows[:titles])
+    table = without_comments(table, comment, is_named) if comments else table
+    return without_blanks(name, table), title_notes(name, rows[:titles])
+
+
+def _is_trec_row(line: str) -> bool:
+    words = line.split()
+    return len(words) >= 4 and words[1] in ("0", "Q0", "q0")
+
+
+def without_comments(table: Table, comment: str = _COMMENT, is_named: bool = False) -> Table:
+    marked = np.asarray(pc.match_substring_regex(table.columns[0], comment))
+    if is_named and table.width > 1:
+        marked = marked & (np.asarray(pc.binary_length(table.columns[1])) == 0)
+    return table.rows(~marked)
 
 
 def check_line_length(name: str, data: Bytes) -> None:
@@ -137,15 +172,13 @@ def title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
     return (f"{name}: {counted(len(titles), 'line')} above the table taken as a title ({first}).",)
 
 
-def without_blanks(name: str, table: Table, comments: bool = False) -> Table:
-    """Without comments, blank rows, and the blank columns on either side."""
+def without_blanks(name: str, table: Table) -> Table:
+    """Without blank rows, and the blank columns on either side."""
     keep = np.full(len(table), not blanks_in(table.columns[0]))
     for column in table.columns:
         if keep.all():
             break
         keep |= np.asarray(pc.binary_length(column)) > 0
-    if comments:
-        keep &= ~np.asarray(pc.match_substring_regex(table.columns[0], _COMMENT))
     table = table.rows(keep)
     if not len(table):
         raise InputError(f"{name} is empty: it holds no values.")
@@ -264,32 +297,38 @@ def _reusing(earlier: Column, column: Column) -> Column:
     return same if same.equals(column) else column
 
 
-def _by_lines(name: str, body: pa.Buffer, delimiter: str, first_line: int) -> Table:
+def _by_lines(name: str, body: pa.Buffer, delimiter: str, first_line: int, comment: str) -> Table:
     text = body.to_pybytes()
     has_quotes = delimiter != SPACES and b'"' in text
+    # Where every line has the same tabs, none is the rest of a quoted value.
+    is_even = (
+        has_quotes
+        and delimiter == "\t"
+        and len({line.count(b"\t") for line in text.split(b"\n") if line}) == 1
+    )
     count = text.count(b"\n") + text.count(delimiter.encode())
     limits.check_items(name, count, limits.OBJECT_BYTES if has_quotes else _SPLIT_CELL_BYTES)
-    if has_quotes:
-        cells, numbers = _by_quoting_rules(name, text.decode(), delimiter, first_line)
+    if has_quotes and not is_even:
+        cells, numbers = _by_quoting_rules(name, text.decode(), delimiter, first_line, comment)
     else:
         lines = pc.split_pattern(as_one_text(body), "\n").flatten()
-        numbers = np.flatnonzero(~np.asarray(pc.match_substring_regex(lines, _COMMENT + r"|^\s*$")))
+        numbers = np.flatnonzero(~np.asarray(pc.match_substring_regex(lines, comment + r"|^\s*$")))
         lines = lines.take(numbers)
         if delimiter == SPACES:
             cells = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
         else:
             cells = pc.split_pattern(lines, delimiter)
     widths = np.asarray(pc.list_value_length(cells), dtype=np.int64)
-    flat = cells.flatten()
+    flat = unquoted(cells.flatten()) if is_even else cells.flatten()
     if delimiter == SPACES and pc.any(pc.starts_with(flat, '"')).as_py():
         flat = pc.replace_substring_regex(flat, r'^"(.*)"$', r"\1")
     return Table(_columns(name, flat, widths), lines=numbers + first_line, widths=widths)
 
 
 def _by_quoting_rules(
-    name: str, text: str, delimiter: str, first_line: int
+    name: str, text: str, delimiter: str, first_line: int, comment: str
 ) -> tuple[Column, Array]:
-    lines = ("" if re.match(_COMMENT, line) else line for line in io.StringIO(text))
+    lines = ("" if re.match(comment, line) else line for line in io.StringIO(text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[list[str]] = []
     numbers = []

@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...formatting import quoted
 from .. import limits, records
 from ..files import Bytes, File
+from ..headers import field_for, id_field
 from ..parts import Part
 from ..table import key_of
 from .base import Format, split_into_parts
@@ -20,21 +21,80 @@ _OPENING = re.compile(
 _COMMENT_LINE = re.compile(r"^[ \t]*(#|//).*$", re.M)
 _LONE_SURROGATE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.I)
 _NEXT_VALUE = re.compile(r"\S")
-_METADATA = {"mtebmodelmeta", "meta", "metadata", "info", "config"}
+_METADATA = {"mtebmodelmeta", "meta", "metadata", "info", "config", "summary", "settings", "metric"}
+_CONTAINERS = {"data", "rows", "records", "items", "results", "examples", "samples", "cases"}
+_KEY = "query_id"  # the field that the keys of a mapping become
 
 
 def _read(file: File) -> list[Part]:
-    contents: dict[str, Any] = {}
-    for member, value in _values(file.name, file.data).items():
-        rows = [value] if records.is_one_record(value) else value
-        inner = records.from_records(file.name, rows) if records.is_records(rows) else {"": value}
-        contents |= {":".join(filter(None, [member, key])): v for key, v in inner.items()}
-    return split_into_parts(file.name, "JSON", contents)
+    value = _parsed(file.name, file.data)
+    return split_into_parts(file.name, "JSON", contents_of(file.name, value))
 
 
-def _values(name: str, data: Bytes) -> dict[str, Any]:
-    """The file's values by member name: one, or several where it bundles them."""
+def contents_of(name: str, value: Any) -> dict[str, Any]:
+    """Nested lists and dicts by member name: one, or several where the value bundles them."""
+    limits.NESTING.check(_depth(value), f"{name} is nested too deeply")
+    if not value:
+        raise InputError(f"{name} is empty: it holds no values.")
+    members = _members(value, ())
+    limits.check_members(name, len(members))
+    contents = {member: _as_records(name, one) or one for member, one in members.items()}
+    return contents if len(contents) > 1 else {"": next(iter(contents.values()))}
 
+
+def _as_records(name: str, value: Any) -> Any:
+    """Records, however they are laid out: in a list, alone, by column, or by their query's id."""
+    if records.is_one_record(value) or records.is_records(value):
+        return records.from_records(name, [value] if isinstance(value, dict) else value)
+    if not isinstance(value, dict):
+        return None
+    if _is_by_column(value):
+        rows = zip(*value.values(), strict=True)
+        return records.Records([dict(zip(value, row, strict=True)) for row in rows])
+    if _is_by_query(value):
+        rows_by_id = [{_KEY: key} | row | {_KEY: key} for key, row in value.items()]
+        return records.Records(rows_by_id, value)
+    if records.is_records(_first(value)):
+        return records.Records([{_KEY: key, "documents": one} for key, one in value.items()], value)
+    return None
+
+
+def _has_lists(record: Any) -> bool:
+    """True for a record with a list of documents, and not of whole queries."""
+    lists = [key for key, one in record.items() if isinstance(one, list) and not _of_queries(one)]
+    return any(field_for(role, lists) for role in ("results", "relevant"))
+
+
+def _of_queries(values: list[Any]) -> bool:
+    inner = _first(values)
+    if not isinstance(inner, dict):
+        return False
+    return any(
+        re.match("q(uery|id|uestion)|userinput", key_of(key)) for key in inner
+    ) or _has_lists(inner)
+
+
+def _is_by_column(value: dict[str, Any]) -> bool:
+    lengths = {len(one) if isinstance(one, list) else 0 for one in value.values()}
+    if len(lengths) > 1 or 0 in lengths or not (query := field_for("query", value)):
+        return False
+    first = {key: one[0] for key, one in value.items()}
+    return len(query) > 1 and _has_lists(first) and not isinstance(first.get(query), list | dict)
+
+
+def _is_by_query(value: dict[str, Any]) -> bool:
+    """As Pyserini writes it: each query's id, and a record of lists and plain values."""
+    if not all(isinstance(one, dict) for one in value.values()):
+        return False
+    first = _first(value) or {}
+    lists = [one for one in first.values() if isinstance(one, list)]
+    mixed = any(isinstance(one, str) for one in first.values()) and any(
+        records.is_records(one) and not _of_queries(one) for one in lists
+    )
+    return mixed or _has_lists(first)
+
+
+def _parsed(name: str, data: Bytes) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         mapping = dict(pairs)
         if len(mapping) < len(pairs) and any(mapping[key] != value for key, value in pairs):
@@ -70,13 +130,7 @@ def _values(name: str, data: Bytes) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{name} holds a number with too many digits.") from error
 
-    value = values[0] if len(values) == 1 else values
-    limits.NESTING.check(_depth(value), f"{name} is nested too deeply")
-    if not value:
-        raise InputError(f"{name} is empty: it holds no values.")
-    members = _members(value, ())
-    limits.check_members(name, len(members))
-    return members if len(members) > 1 else {"": next(iter(members.values()))}
+    return values[0] if len(values) == 1 else values
 
 
 def _first(value: Any) -> Any:
@@ -94,16 +148,23 @@ def _depth(value: Any) -> int:
 
 def _is_wrapper(value: Any) -> bool:
     """True for a dict of whole data sets; false for one whose keys are queries."""
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or records.is_one_record(value):
         return False
-    for entry in list(value.values())[:16]:
+    if _is_by_column(value) or _is_by_query(value):
+        return False
+    for key, entry in list(value.items())[:16]:
         inner = _first(entry) if isinstance(entry, dict | list) else None
         if isinstance(entry, dict) and isinstance(inner, dict | list):
             return True
         if isinstance(entry, list) and isinstance(inner, list):
             return not any(isinstance(cell, str) for cell in inner[:1])  # [id, score] pairs
         if isinstance(entry, list) and isinstance(inner, dict):
-            return any(re.match("q(uery|id|uestion)", key_of(key)) for key in inner)
+            # Among the lists of queries, no entry is a plain value or a record.
+            if _of_queries(entry) or not all(isinstance(v, list | None) for v in value.values()):
+                return True
+            lists = [one for one in inner.values() if isinstance(one, list | dict)]
+            of_records = (lists and not id_field(inner)) or any(map(records.is_records, lists))
+            return len(value) == 1 and bool(of_records or key_of(key) in _CONTAINERS)
     return False
 
 
@@ -111,8 +172,19 @@ def _members(value: Any, path: tuple[str, ...]) -> dict[str, Any]:
     if not _is_wrapper(value) or len(path) > limits.NESTING.value:
         return {"/".join(path): value}
     members: dict[str, Any] = {}
+    has_records = any(map(records.is_records, value.values()))
     for key, entry in value.items():
-        if isinstance(entry, dict | list) and entry and key_of(key) not in _METADATA:
+        is_summary = (
+            has_records
+            and isinstance(entry, dict)
+            and not isinstance(_first(entry), str | list | dict)
+        )
+        if (
+            isinstance(entry, dict | list)
+            and entry
+            and key_of(key) not in _METADATA
+            and not is_summary
+        ):
             members |= _members(entry, (*path, key))
     return members or {"/".join(path): value}
 

@@ -29,7 +29,7 @@ def _read(file: File) -> list[Part]:
             limits.check_unpacked(file.name, size)
         table = source.read()
         table.validate(full=True)
-        return split_into_parts(file.name, "Parquet", records.from_arrow(file.name, table))
+        return split_into_parts(file.name, "Parquet", {"": records.from_arrow(file.name, table)})
 
 
 def _chunks(source: Any) -> Iterator[tuple[int, int, Any]]:

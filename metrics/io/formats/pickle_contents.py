@@ -1,7 +1,6 @@
 """Find the arrays, runs and lists inside what a pickle held, and name them by their keys."""
 
 from collections.abc import Collection
-from json import dumps
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from ...formatting import a_few, printable, shape_of
 from ...notes import Note
 from .. import limits
 from ..arrays import text_array
-from ..files import File
 from ..grid import Grid
 from ..neighbours import with_neighbours
 from ..parts import Part
@@ -75,9 +73,8 @@ class _Contents:
         plain = self._plain(path, value)
         if self._met_set:
             notes += (Note(f"{self._name(path)} holds sets, whose order means nothing."),)
-        for part in json.FORMAT.read(File(self._name(path), dumps(plain).encode())):
-            member = "/".join(filter(None, [path, part.member]))
-            self._keep(member, part.content, *notes, *part.notes)
+        for member, content in json.contents_of(self._name(path), plain).items():
+            self._keep("/".join(filter(None, [path, member])), content, *notes)
 
     def _name(self, path: str) -> str:
         return ":".join(filter(None, [self.allowance.name, path]))

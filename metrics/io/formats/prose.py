@@ -1,11 +1,11 @@
 """Text files whose lines are sentences, in which commas and quotation marks are only themselves."""
 
 import re
-from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..cells import is_prose, unquoted
 from ..files import Bytes, File
 from ..parts import Part
 from ..table import Table
@@ -13,16 +13,7 @@ from .base import Format, split_into_parts
 from .delimited import check_line_length, csv
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 1 << 18, 60
-_FEWEST_WORDS = 3
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|(?<!\S)\W*[^\W\d_]+(?:['’-]\w+)*\W*(?!\S)")
 _NUMBERED = r"^\d+[: ]"
-
-
-def is_prose(texts: Sequence[str]) -> bool:
-    """True for sentences, as against ids, class names and rows of numbers."""
-    words = sum(len(_WORD.findall(text)) for text in texts)
-    wordy = words >= _FEWEST_WORDS * len(texts) > 0
-    return wordy and words > 0.6 * sum(len(text.split()) for text in texts)
 
 
 def _first_lines(data: Bytes) -> list[str]:
@@ -37,8 +28,8 @@ def _recognises(file: File) -> bool:
         return False
     if tabs == {0} and _is_table(lines):
         return False
-    # A quoted value may run over a line end.
-    return not any(re.search(r'(^|\t)"[^"]*$', line) for line in lines)
+    # A quoted value may run over a line end, unless every line has its id.
+    return tabs == {1} or not any(re.search(r'(^|\t)"[^"]*$', line) for line in lines)
 
 
 def _read(file: File) -> list[Part]:
@@ -56,8 +47,8 @@ def _table(data: Bytes) -> Table:
     elif len({n[0] for line in lines if (n := re.match(_NUMBERED, line))}) == len(lines) > 2:
         pattern = r"^(?P<id>\d*)[: ]?(?P<text>.*)$"
     if pattern is None:
-        return Table([_unquoted(cells)], unit="line")
-    table = Table([*map(_unquoted, pc.extract_regex(cells, pattern).flatten())], unit="line")
+        return Table([unquoted(cells)], unit="line")
+    table = Table([*map(unquoted, pc.extract_regex(cells, pattern).flatten())], unit="line")
     return table.rows(pc.not_equal(pc.utf8_trim_whitespace(cells), "").to_numpy(False))
 
 
@@ -70,16 +61,6 @@ def _is_table(lines: list[str]) -> bool:
         if max(sum(divided), named) > 0.7 * len(rows):
             return True
     return False
-
-
-def _unquoted(cells: pa.Array) -> pa.Array:
-    """Without the quotation marks that a CSV writer puts around a text that holds some."""
-    cells = pc.utf8_trim_whitespace(cells)
-    wrapped = pc.match_substring_regex(cells, r'^"([^"]|"")*"$')
-    if not pc.any(wrapped).as_py():
-        return cells
-    inner = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
-    return pc.if_else(wrapped, inner, cells)
 
 
 FORMAT = Format(_recognises, _read, is_text=True)

@@ -13,6 +13,7 @@ from . import (
     gzip,
     hdf5,
     json,
+    letor,
     matlab,
     npy,
     parquet,
@@ -41,6 +42,7 @@ FORMATS = (
     pickles.FORMAT,
     json.FORMAT,
     topics.FORMAT,
+    letor.FORMAT,
     prose.FORMAT,
     delimited.FORMAT,
 )

@@ -43,13 +43,13 @@ def test_importing_leaves_the_csv_module_alone(save):
         ("1\n2\n3\n4\n", lambda file: Matrix(SCORES, file), "from_one", True),
         (np.eye(4)[:3], lambda file: Matrix(SCORES, query_labels=file), "transpose", True),
         ("qid,docid,bm25\n007,a,1\n", lambda f: Run(f, QRELS), "columns", {"score": "bm25"}),
-        ("who,docid,score\n007,a,1\n", lambda f: Run(f, QRELS), "columns", {"query": "…"}),
+        ("who,docid,score\n007,a,1\n", lambda f: Run(f, QRELS), "columns", {"query": "who"}),
     ],
 )
 def test_errors_carry_their_remedy(save, data, use, option, value):
     with pytest.raises(InputError) as caught:
         use(save("file", data))
-    assert caught.value.note.remedies == [Remedy(option, value, "file")]
+    assert caught.value.note.remedies[0] == Remedy(option, value, "file")
     assert "Adjust" not in str(caught.value)
 
 

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics import Features, InputError, Matrix, Run, evaluate, read
-from metrics.inputs.description import preview, read_as
+from metrics.inputs.previews import preview, read_as
 from metrics.inputs.roles import ROLES, guess_kind, guess_roles
 from metrics.io.files import File
 from metrics.io.opening import parts_of

@@ -10,7 +10,7 @@ from metrics import Matrix, read
 from metrics.inputs.captions import Captions, find
 from metrics.inputs.extras import Extras
 from metrics.inputs.roles import guess_kind, guess_roles
-from metrics.inputs.systems import plan_systems
+from metrics.inputs.systems import matched_systems
 from metrics.io.files import File
 from metrics.io.opening import parts_of
 from metrics.io.texts import read_fields, read_texts
@@ -111,8 +111,8 @@ def test_a_rag_log_brings_its_texts_and_attributes(retrieved):
         **retrieved,
     }
     found = guess_roles("runs", parts({"log.jsonl": samples.lines([record])}), {})
-    (plan,) = plan_systems(found, {}).values()
-    extras, source = Extras.of(list(found.items()), {"log": plan}), plan.build()
+    (plan,) = matched_systems(found, {}).values()
+    extras, source = Extras.of(found, {"log": plan}), plan.build()
     assert extras.captions.of_queries(source, np.array([0]))[0].text == "why?"
     assert extras.captions.of_items(source, np.array([0]))[0].text == "some text"
     assert list(extras.slicers(source)) == ["lang", "relevant items"]

@@ -1,0 +1,196 @@
+"""The screen that gives the fields of a table or log their roles, and shows the effect at once."""
+
+from functools import partial
+
+import streamlit as st
+
+from metrics import InputError
+from metrics.formatting import a_few, counted, quoted
+from metrics.inputs import NO_FIELD, FieldMap, field_map, first_query, question_of
+
+from ..state.page_state import PageState
+from .messages import show_warning
+from .remedies import FIELD_ROLES, MAP_FIELDS, READ_OPTIONS
+from .text import literal
+
+_OF_RECORDS = ("query", "results", "relevant", "system")
+_REMEMBERED = ("columns", "grades")
+_HELP = {
+    "query": "The query's id, or its text.",
+    "results": "The list of what the system returned, best first.",
+    "relevant": "The right document, or a list of them.",
+    "system": "The name of the system, if the file holds several.",
+    "doc": "The id by which a result is looked up in the judgments.",
+    "rank": "Lower is better.",
+    "score": "Higher is better.",
+    "distance": "Lower is better.",
+    "grade": "How relevant a document is: a number, a flag or a word.",
+}
+
+
+def map_fields_if_needed(state: PageState) -> None:
+    """Show the screen in place of the results, on request or for a file that is not understood."""
+    mapping, roles = state.mapping, state.inputs.roles
+    waiting = {n: one.part for n, one in state.items.items() if n not in mapping.closed}
+    if mapping.shown not in state.items:
+        asking = (n for n, part in waiting.items() if question_of(part, roles[part]))
+        mapping.shown = next(asking, None)
+    if mapping.shown is not None:
+        _show_screen(state, mapping.shown)
+        st.stop()
+    for number, part in waiting.items():
+        if part.sheet is not None and number == state.of_one_sheet(number)[0]:
+            _offer_earlier(state, number, may_decline=True)
+    if state.inputs.lacking == "the qrels":
+        runs = (n for n, one in state.items.items() if roles[one.part] == "run")
+        for number in runs:
+            if state.items[number].part.sheet is not None:
+                _offer_screen(state, number)
+                break
+
+
+def _offer_screen(state: PageState, number: int) -> None:
+    fields = field_map(state.items[number].part)
+    if fields.has_lists:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            question = f"Does {fields.name} itself say which results are relevant?"
+            st.markdown(literal(question), width="content")
+            st.button(MAP_FIELDS, state.key("map"), on_click=state.mapping.show, args=(number,))
+
+
+def _show_screen(state: PageState, number: int) -> None:
+    fields, roles = field_map(state.items[number].part), state.inputs.roles
+    own = [state.items[n].part for n in state.of_one_sheet(number)]
+    question = next(filter(None, (question_of(part, roles[part]) for part in own)), None)
+    st.subheader(literal(f"The fields of {fields.name}"), anchor=False)
+    _offer_earlier(state, number)
+    st.dataframe(fields.records, hide_index=True, alt="The first records of the file")
+    pickers, effect = st.columns(2, gap="large")
+    with pickers:
+        _choose_fields(state, number, fields)
+        _choose_grades(state, number, fields)
+    with effect:
+        if question:
+            show_warning(question, state)
+        else:
+            _show_first_query(state, number)
+        st.button(
+            "Leave it for now" if question else "Done",
+            state.key("mapped"),
+            on_click=_finish,
+            args=(state, number),
+            type="secondary" if question else "primary",
+        )
+
+
+def _choose_fields(state: PageState, number: int, fields: FieldMap) -> None:
+    chosen = dict(state.items[number].part.read_options.columns)
+    roles = list(FIELD_ROLES)
+    if not fields.has_lists:  # a row for each result
+        roles.sort(key=lambda role: role in ("results", "relevant", "system"))
+    for start in range(0, len(roles), 2):
+        for role, column in zip(roles[start : start + 2], st.columns(2), strict=False):
+            offered = fields.of_records if role in _OF_RECORDS else fields.of_documents
+            titles: dict[str | None, str] = {
+                None: f"Auto: {fields.found.get(role, NO_FIELD)}" if role not in chosen else "Auto",
+                **{name: name for name in (*offered, chosen.get(role, NO_FIELD), NO_FIELD)},
+            }
+            meanings = {title: name for name, title in titles.items()}
+            binding = state.choices.bindings.bind(
+                f"map.{number}.{role}",
+                titles[chosen.get(role)],
+                partial(_assign, state, number, role, meanings),
+                meanings,
+            )
+            index = list(meanings).index(titles[chosen.get(role)])
+            column.selectbox(FIELD_ROLES[role], list(meanings), index, help=_HELP[role], **binding)
+
+
+def _assign(
+    state: PageState, number: int, role: str, meanings: dict[str, str | None], title: str
+) -> None:
+    state.assign(number, {role: meanings[title]})
+
+
+def _choose_grades(state: PageState, number: int, fields: FieldMap) -> None:
+    given = dict(state.items[number].part.read_options.grades)
+    words = list(dict.fromkeys([*fields.words, *given]))
+    if not words:
+        return
+
+    def store(word: str, grade: float | None) -> None:
+        now = dict(state.items[number].part.read_options.grades) | {word: grade}
+        state.correct(number, grades=tuple((w, g) for w, g in now.items() if g is not None))
+
+    st.caption("Give each word its grade. 0 is not relevant.")
+    with st.container(horizontal=True):
+        for word in words:
+            name, grade = f"map.{number}.grades.{word}", given.get(word)
+            binding = state.choices.bindings.bind(name, grade, partial(store, word))
+            step = 0.5 if isinstance(grade, float) else 1
+            st.number_input(literal(word), value=grade, step=step, width=130, **binding)
+
+
+def _show_first_query(state: PageState, number: int) -> None:
+    """With the file's own run and judgments where it has them, and else with the other files'."""
+    roles = state.inputs.roles
+    own = [state.items[n].part for n in state.of_one_sheet(number)]
+    parts = [part for part in (*own, *roles) if not question_of(part, roles[part])]
+    runs, qrels = ([part for part in parts if roles[part] == role] for role in ("run", "qrels"))
+    if not any(part in own for part in (*runs, *qrels)):
+        st.info("This file is not used as a run or as qrels. Change its role under Adjust.")
+        return
+    try:
+        query, results, missed = first_query(runs, qrels)
+    except InputError as error:
+        show_warning(error.note, state)
+        return
+    st.markdown(f"**The first query, as it is read:** {literal(quoted(query))}")
+    st.dataframe(results, hide_index=True, placeholder="", alt="The first query's results")
+    said = [f"The file holds {counted(n, 'system')}." for n in [len({*own} & {*runs})] if n > 1]
+    if not qrels:
+        said.append("Nothing says yet which are relevant: choose a field, or add the qrels.")
+    elif missed:
+        said.append(f"Relevant, but not among these: {a_few(missed)}.")
+    if said:
+        st.caption(literal(" ".join(said)))
+    if missed and runs:
+        choose_chunk_separator(state, number, "map")
+
+
+def choose_chunk_separator(state: PageState, number: int, place: str) -> None:
+    separator = state.items[number].part.read_options.chunk_separator or ""
+    st.text_input(
+        READ_OPTIONS["chunk_separator"],
+        separator,
+        help="For chunks against whole documents: with #, faq.md#3 counts as faq.md.",
+        width=160,
+        **state.choices.bindings.bind(f"{place}.{number}.chunks", separator, state.cut_chunks),
+    )
+
+
+def _finish(state: PageState, number: int) -> None:
+    if number in state.items:
+        part = state.items[number].part
+        options = {name: getattr(part.read_options, name) for name in _REMEMBERED}
+        if any(options.values()):
+            fields = field_map(part)
+            state.mapping.earlier[fields.signature] = fields.name, options
+        state.mapping.close(*state.of_one_sheet(number))
+
+
+def _offer_earlier(state: PageState, number: int, may_decline: bool = False) -> None:
+    part = state.items[number].part
+    if not state.mapping.earlier or any(getattr(part.read_options, one) for one in _REMEMBERED):
+        return
+    fields = field_map(part)
+    if fields.signature not in state.mapping.earlier:
+        return
+    name, options = state.mapping.earlier[fields.signature]
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(literal(f"{fields.name} has the same fields as {name}, which you mapped."))
+        same = partial(state.correct, number, **options)
+        st.button("Read it the same way", state.key("same", number), on_click=same, type="primary")
+        if may_decline:
+            decline = partial(state.mapping.close, *state.of_one_sheet(number))
+            st.button("No", state.key("not_same", number), on_click=decline)

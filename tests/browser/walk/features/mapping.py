@@ -1,0 +1,31 @@
+"""Open the mapping screen on a log of unknown fields, map it, and put the page back as it was."""
+
+from playwright.sync_api import expect
+
+from tests import samples
+from tests.browser.actions import adjust, click, drop, remove, settle
+
+from ..model import Step
+
+_LOG = samples.lines({"case": f"q{n}", "got": ["d1", "d2"], "also": ["d3"]} for n in range(3))
+
+
+def map_a_log(walk):
+    page = walk.page
+    walk.go()
+    drop(page, {"odd.jsonl": _LOG})
+    expect(page.get_by_text("The fields of odd.jsonl")).to_be_visible()
+    for label, field in walk.random.sample([("Query", "case"), ("Results", "got")], 2):
+        page.get_by_role("combobox", name=label, exact=True).click()
+        page.get_by_role("option", name=field, exact=True).click()
+        settle(page)
+    expect(page.get_by_text("The first query, as it is read")).to_be_visible()
+    if walk.any_of(["done", "once more"]) == "once more":
+        click(page, "Done")
+        adjust(page, "odd.jsonl")
+        click(page, "Map fields")
+        expect(page.get_by_text("The first query, as it is read")).to_be_visible()
+    remove(page, "odd.jsonl")
+
+
+STEPS = [Step(map_a_log, lambda held: held.kind == "runs" and held.has_results)]
