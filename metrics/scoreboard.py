@@ -27,6 +27,7 @@ from .formatting import a_few, one_of, quoted
 from .inputs import Extras, Inputs, Location, open_inputs, settings_of, usual_ks
 from .inputs.factors import Factors
 from .inputs.labelling import found_factors, labelled
+from .inputs.varying import given_name, unsuited_notes, with_variants
 from .lazy import lazy
 from .measures.curves import CURVES
 from .measures.names import listed, parse_measure
@@ -67,6 +68,7 @@ class Scoreboard:
     :class:`RankedIds`. Without ``measures``, the usual ones are cut at each of ``ks``.
     ``direction`` is ``"rows"``, ``"columns"`` or ``"both"``; by default, each system's own. The
     ``preset`` and single conventions such as ``gain="linear"`` are those of :func:`evaluate`.
+    Each of ``variants``, such as ``"csls"`` or ``"dims=128"``, adds a row after each system.
 
     Its public part is :meth:`table`, :meth:`compare`, :meth:`pivot`, :meth:`plot`, :meth:`flat`,
     :meth:`report`, :meth:`show`, ``systems``, ``measures``, ``notes``, ``pattern`` and
@@ -93,14 +95,17 @@ class Scoreboard:
         ks: Ks = None,
         direction: str | None = None,
         preset: str | None = None,
+        variants: str | Iterable[str] = (),
         progress: Progress | None = None,
         **conventions: object,
     ) -> None:
         if not (isinstance(systems, Mapping) and systems):
             raise InputError('Give the systems by name, as in {"bm25": metrics.Run(run, qrels)}.')
-        settings = Settings.from_arguments(measures, ks, direction, preset, conventions)
+        settings = Settings.from_arguments(measures, ks, direction, preset, variants, conventions)
         sources = {str(name): source for name, source in systems.items()}
-        self._evaluate(sources, settings, None, Cache(), progress)
+        for source in sources.values():
+            labels_for(source, ())
+        self._evaluate(with_variants(sources, settings.variants), settings, None, Cache(), progress)
 
     def _evaluate(
         self,
@@ -111,8 +116,6 @@ class Scoreboard:
         progress: Progress | None,
         factors: Factors | None = None,
     ) -> None:
-        for source in sources.values():
-            labels_for(source, ())
         first = next(iter(sources.values()))
         self.sources, self.systems, self.inputs = sources, list(sources), inputs
         self.settings = settings = replace(settings, ks=settings.ks or usual_ks(first))
@@ -163,14 +166,15 @@ class Scoreboard:
             ),
         )
         if self.inputs:
-            self.inputs.let_go(name, source)
+            self.inputs.let_go(given_name(name, source), source)
         return Row(name, "=".join(beside or ()), source.arrow, source, job.conventions, result)
 
-    def table(self, analysis: str | None = None, **focus: str) -> pd.DataFrame:
+    def table(self, analysis: str | None = None, **focus: str | float) -> pd.DataFrame:
         """A row for each system and direction, and a column for each factor and measure.
 
         With the name of an ``analysis``, such as ``"intervals"``, ``"slices"`` or ``"hubs"``, its
-        table. ``system``, ``direction``, ``measure``, ``baseline`` and ``by`` narrow that down.
+        table. ``system``, ``direction``, ``measure``, ``baseline`` and ``by`` narrow that down,
+        and ``at`` is the number that some take, such as the target recall of ``"depth"``.
         """
         if analysis is not None:
             return next(iter(registry.all_tables(self, analysis, Focus.of(focus))[0].values()))
@@ -217,12 +221,12 @@ class Scoreboard:
         layout = Layout(down, across, _several(measure or ()), kept, None, averaged, False)
         return pivot_of(self, layout).frame(value)
 
-    def plot(self, name: str = "precision", **focus: str) -> "go.Figure":
+    def plot(self, name: str = "precision", **focus: str | float) -> "go.Figure":
         """A curve, such as ``"precision"`` or ``"recall"``, or an analysis, as a Plotly figure.
 
         An analysis takes what :meth:`table` takes.
         """
-        if name in registry.ANALYSES:
+        if name.partition("=")[0] in registry.ANALYSES:
             return registry.first_figure(self, name, Focus.of(focus))
         if name not in CURVES:
             known = one_of([*CURVES, *registry.ANALYSES])
@@ -290,6 +294,7 @@ class Scoreboard:
             tasks.setdefault(tuple(map(row.factors.get, shown)), []).append(row)
         notes = [
             *(note for rows in tasks.values() for note in unlike_notes(rows, could_merge)),
+            *unsuited_notes(self.sources, self.settings.variants),
             *gathered_notes(self.rows, self.label),
             *(self.inputs.notes if self.inputs else ()),
         ]
@@ -306,10 +311,14 @@ class Scoreboard:
         """With other systems or settings. It shares the cache, and each system keeps its colour."""
         settings = replace(self.settings, **changes)
         board, same = Scoreboard.__new__(Scoreboard), settings.pattern == self.settings.pattern
-        factors = self._factors if same else None
-        board._evaluate(
-            sources or self.sources, settings, self.inputs, self.cache, progress, factors
-        )
+        factors, sources = self._factors if same else None, sources or self.sources
+        if "variants" in changes:
+            given = {
+                given_name(n, s): s.varied(variant=None) if s.variant else s
+                for n, s in sources.items()
+            }
+            sources = with_variants(given, settings.variants)
+        board._evaluate(sources, settings, self.inputs, self.cache, progress, factors)
         board.styles = styles_of([*dict.fromkeys([*self.styles, *board.systems])])
         return board
 
@@ -330,7 +339,7 @@ class Scoreboard:
 
     @lazy
     def extras(self) -> Extras:
-        return self.inputs.extras_for(self.systems) if self.inputs else Extras()
+        return self.inputs.extras_for(self.given_systems) if self.inputs else Extras()
 
     @property
     def pattern(self) -> str:
@@ -345,12 +354,17 @@ class Scoreboard:
     def is_grid(self) -> bool:
         """True where a leaderboard tells more than a row for each system would."""
         datasets = {row.factors.get("dataset") for row in self.rows} - {None}
-        factored = bool(self._factors.values) and len(self.systems) > _MOST_PLAIN
+        factored = bool(self._factors.values) and len(self.given_systems) > _MOST_PLAIN
         return len(datasets) > 1 or factored or bool(self.settings.pattern)
 
     @property
     def usual_layout(self) -> Layout | None:
         return Layout(measures=self.settings.measures) if self.is_grid else None
+
+    @property
+    def given_systems(self) -> list[str]:
+        """Without their variants."""
+        return list(dict.fromkeys(given_name(*pair) for pair in self.sources.items()))
 
     @property
     def of_runs(self) -> bool:
@@ -426,7 +440,9 @@ def scoreboard_of(
 ) -> Scoreboard:
     """The way in for the command line and the pages, which know more than a program need say."""
     board = Scoreboard.__new__(Scoreboard)
-    board._evaluate(sources, settings, inputs, cache or Cache(), progress)
+    board._evaluate(
+        with_variants(sources, settings.variants), settings, inputs, cache or Cache(), progress
+    )
     return board
 
 
@@ -454,6 +470,7 @@ def load(
     distances: bool | None = None,
     merge_judgments: bool = False,
     pattern: str | None = None,
+    variants: str | Iterable[str] = (),
     progress: Progress | None = None,
     **conventions: object,
 ) -> Scoreboard:
@@ -466,7 +483,7 @@ def load(
     ``"{dataset}/{method}/{bits}bit_seed{seed}.mat"``; without it, they are proposed. The rest is
     as for :class:`Scoreboard`.
     """
-    asked = Settings.from_arguments(measures, ks, direction, preset, conventions)
+    asked = Settings.from_arguments(measures, ks, direction, preset, variants, conventions)
     asked = replace(asked, pattern=pattern or "")
     inputs, choices = open_inputs(
         paths, distance=distance, distances=distances, merge_judgments=merge_judgments

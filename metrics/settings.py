@@ -27,6 +27,7 @@ class Settings:
     changes: Changes = ()
     direction: str | None = None
     beside: Changes = ()  # for each, one more row with that convention changed
+    variants: tuple[str, ...] = ()  # for each, one more row after each system that it suits
     pattern: str = ""  # that names the factors in the files' paths
     sides: tuple[str, ...] = ()  # what the rows and the columns are, such as image and text
     curves: tuple[str, ...] = ()
@@ -50,6 +51,7 @@ class Settings:
         ks: int | str | Iterable[int] | None,
         direction: str | None,
         preset: str | None,
+        variants: str | Iterable[str],
         conventions: dict[str, object],
     ) -> "Settings":
         for wrong, right in (("measure", "measures"), ("k", "ks"), ("variant", "variants")):
@@ -66,6 +68,7 @@ class Settings:
             preset=preset,
             changes=tuple((key, spell(value)) for key, value in conventions.items()),
             direction=direction,
+            variants=(variants,) if isinstance(variants, str) else tuple(variants or ()),
         )
 
     def over(self, stored: "Settings") -> "Settings":

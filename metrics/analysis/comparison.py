@@ -247,6 +247,10 @@ def p_text(p: float) -> str:
     return "< 0.0001" if p < 0.0001 else format_value(p)
 
 
+def p_equals(p: float) -> str:
+    return f"p {p_text(p)}" if p < 0.0001 else f"p = {p_text(p)}"
+
+
 def signed(value: float, decimals: int = 4) -> str:
     text = format_value(abs(value), decimals)
     return text if math.isnan(value) or not value else f"{'+' if value > 0 else '−'}{text}"
@@ -254,7 +258,7 @@ def signed(value: float, decimals: int = 4) -> str:
 
 def _verdict(row: Mapping[str, Any], units: int, unit: str) -> str:
     change, sample = f"{signed(row['difference'])} {row['measure']}", counted(units, unit)
-    p = f"p {'' if row['p_adjusted'] < 0.0001 else '= '}{p_text(row['p_adjusted'])}"
+    p = p_equals(row["p_adjusted"])
     if not units:
         return f"No query has a value of {row['measure']} in both."
     if row["ties"] == row["queries"]:

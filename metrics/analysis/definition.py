@@ -1,8 +1,9 @@
 """What an analysis is: when it applies to a scoreboard, and what it finds there."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+BREAKDOWN, WHAT_IF = "Breakdown", "What if"
+
 
 @dataclass(frozen=True)
 class Focus:
@@ -28,9 +31,10 @@ class Focus:
     measure: str = ""
     by: str = ""  # what the queries are sliced by, or the factor that is swept
     baseline: str = ""
+    at: str | float = ""  # the number that the analysis takes, such as a target recall
 
     @classmethod
-    def of(cls, keywords: Mapping[str, str]) -> "Focus":
+    def of(cls, keywords: Mapping[str, Any]) -> "Focus":
         known = [one.name for one in fields(cls)]
         if unknown := [key for key in keywords if key not in known]:
             raise InputError(f"There is no choice {quoted(unknown[0])}. Give {one_of(known)}.")
@@ -56,7 +60,14 @@ class Finding:
     tables: Sequence[Table]
     figures: Mapping[str, Callable[[], "go.Figure"]] = field(default_factory=dict)  # by file name
     notes: Sequence[str] = ()
-    runs: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # to download, by name
+    runs: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)  # to download
+    variants: Sequence[str] = ()  # that it tried, and that can be kept as rows
+
+
+class Number(NamedTuple):
+    title: str
+    usual: float | None
+    help: str
 
 
 @dataclass(frozen=True)
@@ -72,6 +83,22 @@ class Analysis:
     bys: Callable[["Scoreboard", Focus], Sequence[str]] = lambda board, focus: ()
     apart: bool = False  # it holds no system against another
     in_report: bool = False  # without being asked for
+    by_title: str = "By"
+    by_help: str | None = None
+    number: Number | None = None
+    tab: str = BREAKDOWN
+
+    def number_in(self, focus: Focus) -> float | None:
+        if not str(focus.at).strip():
+            return self.number.usual if self.number else None
+        if self.number is None:
+            raise InputError(f"The analysis {self.name} takes no number.")
+        try:
+            if math.isfinite(number := float(focus.at)):
+                return number
+        except ValueError:
+            pass
+        raise InputError(f"{self.number.title} must be a number, not {quoted(focus.at)}.")
 
 
 def for_row(

@@ -1,6 +1,7 @@
 """What several runs would score together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,10 +13,12 @@ from ..engine.blocks import Progress
 from ..errors import InputError
 from ..io.opening import part_of
 from ..io.parts import Part
+from ..io.table import Column
 from ..measures.names import parse_measure
+from ..ragged import Array
 from ..sources.base import Source
 from ..sources.run import Run
-from .definition import Analysis, Finding, Focus, Table
+from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
 from .summary import summary
 from .tops import named_tops, numbered_pairs
 
@@ -30,10 +33,15 @@ def fuse(
     sources: Mapping[str, Source],
     preset: str | None = None,
     *,
+    weights: Sequence[float] | Mapping[str, float] | None = None,
+    constant: float | None = None,
     progress: Progress | None = None,
     **conventions: Any,
 ) -> pd.DataFrame:
-    """Reciprocal-rank fusion: a document scores 1 / (60 + rank) in each run that lists it.
+    """Reciprocal-rank fusion: each run gives a document 1 / (``constant`` + its rank).
+
+    The constant is 60 unless given. With ``weights``, one for each run and 1 in all, each query's
+    scores are instead scaled from 0 to 1 and added; a document that a run lacks counts as 0.
 
     The result is a run with the columns ``query_id``, ``doc_id``, ``rank`` and ``score``, which
     :class:`Run` takes. Equal scores keep the order in which the runs first list them.
@@ -43,38 +51,108 @@ def fuse(
     >>> metrics.analysis.fuse({"one": one, "two": two})["doc_id"].tolist()
     ['b', 'a', 'c']
     """
-    if len(sources) < 2 or any(source.gallery_size for source in sources.values()):
-        raise InputError("Fusion needs two or more runs.")
-    # A fused run is made without the judgments, whatever is done with it afterwards.
-    changes = conventions | {"unjudged": "keep"}
-    tables = named_tops(list(sources.values()), None, preset, changes, progress)
-    queries, docs, pairs = numbered_pairs(tables)
-    pair, rank = np.concatenate(pairs), np.concatenate([table["rank"] for table in tables])
-    # Summed in order of rank, so that equal ranks in other runs give exactly equal scores.
-    order = np.lexsort((rank, pair))
-    starts = ragged.run_starts(pair[order])
-    score = np.add.reduceat(1 / (FUSION_CONSTANT + rank[order]), starts)
-    query, doc = np.divmod(pair[order][starts], max(len(docs), 1))
-    final = np.lexsort((np.minimum.reduceat(order, starts), -score, query))
-    columns = {
-        "query_id": queries.take(query[final]),
-        "doc_id": docs.take(doc[final]),
-        "rank": ragged.places(ragged.offsets_by(query[final], len(queries))) + 1,
-        "score": score[final],
-    }
-    fused: pd.DataFrame = pa.table(columns).to_pandas()
-    return fused
+    if weights is not None and constant is not None:
+        raise InputError("Give either weights or a constant: they are two kinds of fusion.")
+    fusion = Fusion.of(sources, preset, progress, **conventions)
+    if weights is None:
+        return fusion.by_ranks(FUSION_CONSTANT if constant is None else constant)
+    if isinstance(weights, Mapping):
+        weights = [weights[name] for name in sources] if weights.keys() == sources.keys() else []
+    if len(weights) != len(sources) or min(weights) < 0 or not abs(sum(weights) - 1) < 1e-9:
+        raise InputError("Give a weight of 0 or more for each run, and 1 in all.")
+    return fusion.weighted(weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion:
+    """Every result of some runs, as one number for each (query, document) pair."""
+
+    queries: Column
+    docs: Column
+    pair: Array
+    run: Array
+    rank: Array
+    scaled: Array  # its score from 0 to 1, within its run and query
+
+    @classmethod
+    def of(
+        cls,
+        sources: Mapping[str, Source],
+        preset: str | None = None,
+        progress: Progress | None = None,
+        **conventions: Any,
+    ) -> "Fusion":
+        if len(sources) < 2 or any(source.gallery_size for source in sources.values()):
+            raise InputError("Fusion needs two or more runs.")
+        # A fused run is made without the judgments, whatever is done with it afterwards.
+        changes = conventions | {"unjudged": "keep"}
+        tables = named_tops(list(sources.values()), None, preset, changes, progress)
+        queries, docs, pairs = numbered_pairs(tables)
+        ranks = [table["rank"].to_numpy() for table in tables]
+        scaled = [
+            _scaled(t["score"].to_numpy(), r, s.lower_is_better)
+            for t, r, s in zip(tables, ranks, sources.values(), strict=True)
+        ]
+        run = np.repeat(np.arange(len(pairs)), [len(one) for one in pairs])
+        return cls(
+            queries, docs, np.concatenate(pairs), run, np.concatenate(ranks), np.concatenate(scaled)
+        )
+
+    def by_ranks(self, constant: float) -> pd.DataFrame:
+        if not 0 <= constant < np.inf:
+            raise InputError(f"The constant of a fusion is 0 or more, not {constant:g}.")
+        return self._summed(1 / (constant + self.rank))
+
+    def weighted(self, weights: Sequence[float]) -> pd.DataFrame:
+        return self._summed(np.array(weights, dtype=np.float64)[self.run] * self.scaled)
+
+    def _summed(self, terms: Array) -> pd.DataFrame:
+        # The largest first, so that equal terms from other runs give exactly equal sums.
+        order = np.lexsort((-terms, self.pair))
+        starts = ragged.run_starts(self.pair[order])
+        score = np.add.reduceat(terms[order], starts)
+        query, doc = np.divmod(self.pair[order][starts], max(len(self.docs), 1))
+        final = np.lexsort((np.minimum.reduceat(order, starts), -score, query))
+        columns = {
+            "query_id": self.queries.take(query[final]),
+            "doc_id": self.docs.take(doc[final]),
+            "rank": ragged.places(ragged.offsets_by(query[final], len(self.queries))) + 1,
+            "score": score[final],
+        }
+        fused: pd.DataFrame = pa.table(columns).to_pandas()
+        return fused
+
+
+def _scaled(score: Array, rank: Array, lower_is_better: bool) -> Array:
+    """A run with no finite scores goes by its ranks. Scores that are all equal become 1."""
+    value = -rank if not np.isfinite(score).all() else -score if lower_is_better else score
+    starts = np.flatnonzero(rank == 1)
+    own = np.cumsum(rank == 1) - 1
+    least, most = (extreme.reduceat(value, starts)[own] for extreme in (np.minimum, np.maximum))
+    scaled: Array = np.divide(
+        value - least, most - least, out=np.ones(len(value)), where=most > least
+    )
+    return scaled
+
+
+def as_source(fused: pd.DataFrame, like: Source) -> Run:
+    """With the judgments of one of its runs."""
+    assert isinstance(like, Run)
+    return Run(part_of(fused, FUSED), Part(FUSED, like.qrels))
+
+
+def has_runs_to_fuse(board: "Scoreboard") -> bool:
+    return board.of_runs and len(board.systems) > 1
 
 
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
-    first = board.rows[0]
+    first, constant = board.rows[0], FUSION.number_in(focus)
 
     def fused_run() -> tuple[Run, pd.DataFrame]:
-        run = fuse(board.sources, progress=progress, **first.keywords)
-        assert isinstance(first.source, Run)
-        return Run(part_of(run, FUSED), Part(FUSED, first.source.qrels)), run
+        run = fuse(board.sources, constant=constant, progress=progress, **first.keywords)
+        return as_source(run, first.source), run
 
-    source, run = board.cached(FUSED, fused_run)
+    source, run = board.cached((FUSED, constant), fused_run)
     name = f"{FUSED}'" if FUSED in board.systems else FUSED
     fused, label = board.changed({**board.sources, name: source}, curves=()), board.leading_measure
     measure, means = (
@@ -82,19 +160,21 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         {row.system: row.result.means[label] for row in fused.main_rows},
     )
     best = max(board.systems, key=lambda system: measure.sign * means[system])
-    caption = f"Each run adds 1 / ({FUSION_CONSTANT} + rank) to a document's score."
+    caption = f"Each run adds 1 / ({constant:g} + rank) to a document's score."
     return Finding(
         f"Reciprocal-rank fusion gives {label} {measure.format(means[name])}, against "
         f"{measure.format(means[best])} for the best single run, {best}.",
         [Table("fusion", summary(fused), caption)],
-        runs={FUSED: run},
+        runs={FUSED: lambda: run},
     )
 
 
 FUSION = Analysis(
     "fusion",
-    "Fusion",
+    "Rank fusion",
     "two or more runs with the same judgments",
-    lambda board: board.of_runs and len(board.systems) > 1,
+    has_runs_to_fuse,
     _find,
+    number=Number("Constant", FUSION_CONSTANT, "The larger, the more the lower ranks count."),
+    tab=WHAT_IF,
 )

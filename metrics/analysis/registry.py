@@ -9,9 +9,11 @@ import pandas as pd
 from ..engine.blocks import Progress, share_of
 from ..errors import InputError
 from ..formatting import a_few, one_of, quoted
+from ..sources.variants import VARIANTS
 from .answers import ANSWERS
 from .confusions import CONFUSIONS
-from .definition import Analysis, Finding, Focus, Table, for_row
+from .definition import BREAKDOWN, WHAT_IF, Analysis, Finding, Focus, Table, for_row
+from .depth import DEPTH
 from .fusion import FUSION
 from .hubs import HUBS
 from .intervals import INTERVALS
@@ -19,7 +21,10 @@ from .overlap import OVERLAP
 from .scores import SCORES
 from .slices import SLICES
 from .sweep import SWEEP
+from .threshold import THRESHOLD
 from .unjudged import UNJUDGED
+from .weights import WEIGHTS
+from .what_if import COMPRESSION, RESCORING
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -28,6 +33,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ANALYSES",
+    "BREAKDOWN",
+    "VARIANTS",
+    "WHAT_IF",
     "Analysis",
     "Finding",
     "Focus",
@@ -38,6 +46,7 @@ __all__ = [
     "first_figure",
     "for_row",
     "offered",
+    "title_of",
 ]
 
 ANALYSES = {
@@ -46,20 +55,29 @@ ANALYSES = {
         SLICES,
         SWEEP,
         OVERLAP,
-        FUSION,
         UNJUDGED,
         ANSWERS,
         SCORES,
         HUBS,
         CONFUSIONS,
         INTERVALS,
+        RESCORING,
+        COMPRESSION,
+        WEIGHTS,
+        FUSION,
+        DEPTH,
+        THRESHOLD,
     )
 }
 _CHOICES = ("system", "direction", "measure", "by")
 
 
-def applicable(board: "Scoreboard") -> list[Analysis]:
-    return [one for one in ANALYSES.values() if one.applies(_scope(board, one, Focus()))]
+def applicable(board: "Scoreboard", tab: str | None = None) -> list[Analysis]:
+    return [
+        one
+        for one in ANALYSES.values()
+        if tab in (None, one.tab) and one.applies(_scope(board, one, Focus()))
+    ]
 
 
 def offered(board: "Scoreboard", analysis: Analysis, choice: str, focus: Focus) -> list[str]:
@@ -68,11 +86,28 @@ def offered(board: "Scoreboard", analysis: Analysis, choice: str, focus: Focus) 
         return list(analysis.measures(board))
     if choice == "by":
         return list(analysis.bys(board, focus))
-    return board.systems if choice == "system" else board.directions
+    if choice == "system":  # variants are tried on the systems as given
+        return [
+            name
+            for name in board.given_systems
+            if analysis.tab == WHAT_IF and name in board.systems
+        ] or board.systems
+    return board.directions
+
+
+def title_of(name: str) -> str:
+    return ANALYSES[name.partition("=")[0]].title
+
+
+def _with_number(name: str, focus: Focus) -> tuple[str, Focus]:
+    """An analysis may be asked for with its number, as in ``depth=0.95``."""
+    bare, _, number = name.partition("=")
+    return bare, replace(focus, at=number) if number else focus
 
 
 def find(board: "Scoreboard", name: str, focus: Focus, progress: Progress | None = None) -> Finding:
     """One finding. What the focus leaves open is the usual one."""
+    name, focus = _with_number(name, focus)
     analysis, scope = _applying(board, name, focus)
     for choice in (c for c in _CHOICES if c in (*analysis.per, *analysis.picks)):
         values, chosen = offered(scope, analysis, choice, focus), getattr(focus, choice)
@@ -96,6 +131,7 @@ def all_tables(
     board: "Scoreboard", name: str, focus: Focus, progress: Progress | None = None
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """An analysis's tables and notes, over every system, direction or measure that is left open."""
+    name, focus = _with_number(name, focus)
     analysis, scope = _applying(board, name, focus)
     values = [
         [chosen] if (chosen := getattr(focus, choice)) else offered(scope, analysis, choice, focus)
@@ -126,6 +162,7 @@ def _applying(board: "Scoreboard", name: str, focus: Focus) -> tuple[Analysis, "
     if name not in ANALYSES:
         raise InputError(f"There is no analysis {quoted(name)}. Choose {one_of(list(ANALYSES))}.")
     analysis = ANALYSES[name]
+    analysis.number_in(focus)
     if focus.baseline not in ("", *board.systems):
         raise InputError(
             f"The baseline {quoted(focus.baseline)} is none of {a_few(board.systems)}."

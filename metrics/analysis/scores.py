@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from .. import ragged
 from ..charts.theme import GAIN, NEUTRAL, new_figure
 from ..engine.blocks import Progress, over_tiles
 from ..errors import InputError
@@ -33,15 +34,26 @@ def score_distribution(
     """The shares of the ``relevant`` and of the ``other`` pairs, in bins from ``low`` to ``high``.
 
     Of more than a million pairs of a kind, a seeded sample stands for the rest;
-    ``attrs["sampled"]`` says if so. Infinite scores are left out.
+    ``attrs["sampled"]`` says if so. Infinite scores are left out. Of a run, the pairs are the
+    results of its judged queries.
     """
-    if not isinstance(source, ScoredSource):
-        raise InputError(f"{source.name} has no score for every item, so no distribution.")
+    if not source.has_scores:
+        raise InputError(f"{source.name} has no scores, so no distribution.")
     source = source.current()
-    settled, scorer = source.resolve_conventions(preset, conventions)[1], source.scorer
+    settled = source.resolve_conventions(preset, conventions)[1]
+
+    def of_run(tile: slice) -> list[tuple[Array, Array, Array]]:
+        (lists,) = source.lists(tile, settled, None)
+        kept = (
+            np.isfinite(lists.score) & ~source.unjudged_queries[tile][ragged.owners(lists.offsets)]
+        )
+        relevant = lists.grade > 0 if settled.level is None else lists.grade >= settled.level
+        return [(lists.score[kept], np.ones(kept.sum()), relevant[kept])]
 
     def work(tile: slice) -> list[tuple[Array, Array, Array]]:
-        found, random = [], np.random.default_rng(tile.start)
+        if not isinstance(source, ScoredSource):
+            return of_run(tile)
+        scorer, found, random = source.scorer, [], np.random.default_rng(tile.start)
         for rows, _, block in source.blocks(tile, settled):
             allowed = -(-_SAMPLE * len(block.scores) // scorer.shape[0])
             relevant = np.flatnonzero(block.grades > 0)
@@ -107,8 +119,8 @@ def _figure(table: pd.DataFrame, score_name: str) -> go.Figure:
 SCORES = Analysis(
     "scores",
     "Scores",
-    "a score for every item: a matrix, or features",
-    lambda board: all(isinstance(source, ScoredSource) for source in board.sources.values()),
+    "scores",
+    lambda board: all(source.has_scores for source in board.sources.values()),
     _find,
     per=("system", "direction"),
 )

@@ -165,6 +165,8 @@ SLICES = Analysis(
     _find,
     per=("direction", "measure"),
     picks=("by",),
+    by_title="Slice by",
+    by_help="To slice by anything else, add a table with a query_id column, named attributes.csv.",
     bys=lambda board, focus: list(board.extras.slicers(focus.row_of(board).source)),
     in_report=True,
 )

@@ -24,11 +24,13 @@ class Tops(NamedTuple):
     item: Array
     rank: Array  # from 1
     grade: Array  # NaN where there is no judgment
+    score: Array  # NaN where there is none
 
-    def named(self, source: Source) -> pa.Table:
+    def named(self, source: Source, with_scores: bool = False) -> pa.Table:
         queries = pa.array(source.query_ids).cast(pa.string()).take(self.query)
         items = source.item_ids(self.item)
-        return pa.table({"query": queries, "doc": items, "rank": self.rank, "grade": self.grade})
+        columns = {"query": queries, "doc": items, "rank": self.rank, "grade": self.grade}
+        return pa.table(columns | ({"score": self.score} if with_scores else {}))
 
 
 def tops_of(
@@ -40,7 +42,7 @@ def tops_of(
         found, start = [], tile.start
         for lists in source.lists(tile, conventions, depth):
             query, rank = ragged.owners(lists.offsets) + start, ragged.places(lists.offsets) + 1
-            found.append(Tops(query, lists.item, rank, lists.grade))
+            found.append(Tops(query, lists.item, rank, lists.grade, lists.score))
             start += len(lists.offsets) - 1
         return found
 
@@ -63,7 +65,7 @@ def named_tops(
             source.resolve_conventions(preset, changes)[1],
             depth,
             share_of(progress, at, len(sources)),
-        ).named(source)
+        ).named(source, with_scores=True)
         for at, source in enumerate(sources)
     ]
 

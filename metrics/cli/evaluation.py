@@ -53,7 +53,7 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
     with progress_bar("Evaluating") as progress:
         board = scoreboard_of(sources, settings, inputs, progress=progress)
         notes = [*_idle_options(options, typed), *_other_defaults(inputs, typed)]
-        found = _report(board, options, expected, notes, progress)
+        found = _report(board, _layout(board, options, choices), options, expected, notes, progress)
         if outcome := checked(board, gate, saved, found, options):
             found = outcome.added_to(found, options["format"])
         failed = bool(outcome and outcome.failures)
@@ -66,8 +66,11 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
         if path := options["excel"]:
             report.save(path, found.as_excel(), inputs)
         if path := options.get("fused"):
-            ((name, fused),) = registry.find(board, "fusion", registry.Focus()).runs.items()
-            report.save(path, report.export.to_trec(fused, name), inputs)
+            asked = {one.partition("=")[0]: one for one in found.analyses}
+            way = asked.get("weights") or asked.get("fusion") or "fusion"
+            finding = registry.find(board, way, found.focus_of(way))
+            ((name, fused),) = finding.runs.items()
+            report.save(path, report.export.to_trec(fused(), name), inputs)
         found.tables()  # while there is a bar to show how far it is
     write(found, options["format"], outcome)
     return _GATE_FAILED if failed else 0
@@ -96,6 +99,7 @@ def _settings(options: Mapping[str, Any], more_measures: list[str]) -> Settings:
         changes=tuple(split(text, "set", "KEY=VALUE") for text in options["set"]),
         direction=options.get("direction"),
         beside=tuple(split(text, "beside", "KEY=VALUE") for text in options["beside"]),
+        variants=options.get("variant", ()),
         pattern=options.get("pattern") or "",
         sides=_words([options.get("sides") or ""]),
         curves=options["curve"],
@@ -147,6 +151,7 @@ def _other_defaults(inputs: Inputs, typed: Mapping[str, str]) -> Iterator[Note]:
 
 def _report(
     board: Scoreboard,
+    layout: report.Layout | None,
     options: Mapping[str, Any],
     expected: list[tuple[str, str]],
     notes: list[Note],
@@ -154,7 +159,7 @@ def _report(
 ) -> report.Report:
     keywords: dict[str, Any] = {"preset": board.settings.preset, **dict(board.settings.changes)}
     keywords["progress"] = progress
-    shown, layout = options["show"], _layout(board, options)
+    shown = options["show"]
     return report.Report(
         board,
         _comparison(board, options, layout),
@@ -183,29 +188,26 @@ def _words(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(word.strip() for text in texts if text for word in text.split(","))
 
 
-def _layout(board: Scoreboard, options: Mapping[str, Any]) -> report.Layout | None:
-    """Only ``evaluate`` has a leaderboard."""
-    if "rows" not in options or not (
-        board.is_grid or any(options[o] for o in ("rows", "columns", "only"))
-    ):
+def _layout(
+    board: Scoreboard, options: Mapping[str, Any], choices: Mapping[str, str]
+) -> report.Layout | None:
+    """Only ``evaluate`` has a leaderboard. What no flag says of it is as a workspace has it."""
+    asked = any(options.get(name) for name in ("rows", "columns", "only"))
+    if "rows" not in options or not (board.is_grid or asked):
         return None
     pairs = (split(text, "only", "FACTOR=VALUE,…") for text in options["only"])
-    only = [(name, _words([values])) for name, values in pairs]
-    rows, columns, averaged = (
-        _words(options["rows"]),
-        _words(options["columns"]),
-        ("direction", ("mean",)),
-    )
-    return report.Layout(
-        rows,
-        columns or None,
-        board.settings.measures,
-        tuple(pair for pair in only if pair != averaged),
-        None
-        if options["against"] or not options["baseline"]
-        else _system_named(board, options["baseline"]),
-        averaged in only,
-    )
+    only, averaged = [(name, _words([values])) for name, values in pairs], ("direction", ("mean",))
+    baseline = None if options["against"] else options["baseline"]
+    said: dict[str, Any] = {
+        "rows": _words(options["rows"]),
+        "columns": _words(options["columns"]),
+        "measures": board.settings.measures if options["measure"] else (),
+        "only": tuple(pair for pair in only if pair != averaged),
+        "baseline": baseline and _system_named(board, baseline),
+        "average_directions": averaged in only,
+    }
+    stored = report.layouts.layout_of(choices, board) if choices else report.Layout()
+    return replace(stored, **{key: value for key, value in said.items() if value})
 
 
 def _system_named(board: Scoreboard, name: str) -> str:

@@ -38,7 +38,7 @@ class Evaluation(Guarded):
     """Its help lists what can be asked."""
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from ..analysis.registry import ANALYSES
+        from ..analysis.registry import ANALYSES, VARIANTS
 
         analyses = [(name, f"Needs {one.needs}.") for name, one in ANALYSES.items()]
         measures = [(usage(d), d.description) for d in DEFINITIONS.values()]
@@ -49,6 +49,7 @@ class Evaluation(Guarded):
         for title, rows in (
             ("Measures (-m)", measures),
             ("Analyses (--analyse)", analyses),
+            ("Variants (--variant)", [(name, one.meaning) for name, one in VARIANTS.items()]),
             ("Presets (--preset)", [(name, preset.purpose) for name, preset in PRESETS.items()]),
             ("Conventions (--set, --beside)", switches),
         ):

@@ -104,6 +104,7 @@ def vectors(usual: str | None = None) -> Decorator:
 
 
 gallery = _stacked(
+    many("--variant", "NAME", "Add a row for each system scored another way. Repeatable."),
     many(
         "--ranked-by",
         "FILE=NAME",
@@ -146,7 +147,11 @@ judgments = many("--judgments", "FILE", "Judgments to add to the qrels, such as 
 runs = _stacked(
     judgments,
     _merging,
-    one("--fused", "FILE", "Write the runs' reciprocal-rank fusion."),
+    one(
+        "--fused",
+        "FILE",
+        "Write the runs' reciprocal-rank fusion; with --analyse weights, the weighted one.",
+    ),
 )
 
 conventions = _stacked(
@@ -210,7 +215,7 @@ evaluating = _stacked(
         "--analyze",
         "analyse",
         multiple=True,
-        metavar="NAME",
+        metavar="NAME[=N]",
         help="Add an analysis, at the largest K. Repeatable.",
     ),
     one("--show", "QUERY", "Show what one query returned."),

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..io.location import Location
 from ..sources.arguments import keywords
 from ..sources.base import Source
+from ..sources.variants import Variant
 from ..threads import ahead
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ class Recipe:
     kind: Callable[..., Source]
     files: tuple[tuple[str, Location], ...]
     options: tuple[tuple[str, Any], ...]
+    variant: Variant | None
 
     @classmethod
     def of(cls, source: Source) -> "Recipe":
@@ -39,7 +41,7 @@ class Recipe:
                     "given as an object. Save it, and give its path."
                 )
             files.append((key, location))
-        return cls(type(source), tuple(files), tuple(source.options().items()))
+        return cls(type(source), tuple(files), tuple(source.options().items()), source.variant)
 
 
 def on_cluster(
@@ -103,4 +105,4 @@ def _on_worker(work: Callable[[Source, slice], T], recipe: Recipe, tile: slice) 
 @lru_cache(maxsize=2)
 def _made(recipe: Recipe) -> Source:
     parts = keywords((key, location.open()) for key, location in recipe.files)
-    return recipe.kind(**parts, **dict(recipe.options))
+    return recipe.kind(**parts, **dict(recipe.options)).varied(variant=recipe.variant)

@@ -13,6 +13,7 @@ from ..io.opening import only_part, parts_at
 from ..io.parts import LAYOUTS, Part, graded_words
 from ..io.pieces import for_role, whole_of
 from ..io.table import Table
+from . import folders
 from .captions import Captions
 from .choices import BESIDE, conventions_for, presets_for, reading_of, settings_of, usual_ks
 from .description import GUESSES, Input, Inputs, corrected_inputs, inputs_in
@@ -55,6 +56,7 @@ __all__ = [
     "corrected_inputs",
     "field_map",
     "first_query",
+    "folders",
     "for_role",
     "graded_words",
     "guess_kind",

@@ -5,15 +5,18 @@ Choices are text by name. One that does not apply, such as another page's preset
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from ..conventions import PRESETS, SWITCHES, is_for_neighbours, spell
 from ..engine.evaluation import DEFAULT_KS
 from ..engine.sensitivity import applicable
+from ..errors import InputError
 from ..measures.names import parse_ks
 from ..ranking.scoring import DISTANCES
 from ..settings import DIRECTIONS, Settings
 from ..sources.base import Source
+from ..sources.variants import parse_variant
 
 # The conventions that are offered as one more row, and not in place of the usual one.
 BESIDE = {"folds": "5", "average": "classes"}
@@ -81,6 +84,7 @@ def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
         filter(None, (choices.get(f"side.{side}", "").strip() for side in DIRECTIONS[:2]))
     )
     return Settings(
+        variants=_suiting(choices.get("variants", "").split(","), source),
         pattern=choices.get("pattern", ""),
         sides=sides if len(sides) == 2 else (),
         ks=tuple(parse_ks(choices["ks"])) if "ks" in choices else usual_ks(source),
@@ -99,3 +103,11 @@ def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
         if largest.isdecimal() and len(largest) < 20
         else None,
     )
+
+
+def _suiting(variants: list[str], source: Source) -> tuple[str, ...]:
+    kept = []
+    for name in variants:
+        with suppress(InputError):
+            kept += [] if source.why_not(parse_variant(name)) else [name]
+    return tuple(kept)

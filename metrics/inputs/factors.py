@@ -11,6 +11,7 @@ from .clues import stem
 
 Value = str | int | float
 SYSTEM, DIRECTION, DATASET, SEED, MEASURE = "system", "direction", "dataset", "seed", "measure"
+VARIANT = "variant"
 
 _NUMBER = r"\d+(?:\.\d+)?(?:e-?\d+)?"
 _AFTER = "seed|epoch|step|iter|checkpoint|ckpt|fold|trial|dims?|lr|ep"
@@ -118,7 +119,7 @@ def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:
                 unnamed.remove(at)
             break
     numbered = any(fixed and "{" in fixed for fixed in shape)
-    names = [SYSTEM] if len(unnamed) == 1 and not numbered else ["method", "variant"]
+    names = [SYSTEM] if len(unnamed) == 1 and not numbered else ["method", "model"]
     names += [f"part{number}" for number in range(3, len(unnamed) + 1)]
     for at, name in zip(unnamed, names, strict=False):
         pieces[at] = (pieces[at] or "{}").replace("{}", f"{{{name}}}")

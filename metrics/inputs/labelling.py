@@ -5,16 +5,19 @@ from dataclasses import replace
 
 from ..engine.rows import Row
 from .description import Inputs
-from .factors import DATASET, DIRECTION, SYSTEM, Factors, Value, factors_of
+from .factors import DATASET, DIRECTION, SYSTEM, VARIANT, Factors, Value, factors_of
 from .paths import located, relative
+from .varying import AS_GIVEN, given_name
 
 _RELEVANCE = ("qrels", "truth", "query_labels")
 
 
 def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> Factors:
     """From the paths of the systems' files; or else from their names."""
-    tasks: dict[str, object] = {row.system: row.result.digest for row in reversed(rows)}
-    paths = {row.system: [row.system] for row in rows}
+    tasks: dict[str, object] = {
+        given_name(r.system, r.source): r.result.digest for r in reversed(rows)
+    }
+    paths = {name: [name] for name in reversed(tasks)}
     systems = {name: inputs.systems[name] for name in paths if inputs and name in inputs.systems}
     leads = relative([system.paths[0] for system in systems.values()])
     bundles = {path for system in systems.values() for path in system.paths}
@@ -48,7 +51,10 @@ def labelled(
     opposite = len({tuple(pair) for pair in sides.values()}) > 1
     found = []
     for row in rows:
-        own, arrow, name = factors.values.get(row.system, {}), row.arrow, row.system
+        name, arrow = given_name(row.system, row.source), row.arrow
+        own = factors.values.get(name, {})
+        if any(other.source.variant for other in rows):
+            own = own | {VARIANT: str(row.source.variant or AS_GIVEN)}
         if name in sides:
             arrow = " → ".join(sides[name][:: 1 if row.direction == "rows" else -1])
         task = [arrow] if opposite and name in sides else []

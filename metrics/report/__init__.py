@@ -11,7 +11,7 @@ from ..analysis.sweep import best_point, sweep_figure, sweep_of
 from ..analysis.unjudged import reversals
 from ..engine.saved import Saved, as_saved
 from ..engine.sensitivity import sorted_out
-from . import comparison_figures, export, html, tables
+from . import comparison_figures, export, html, layouts, tables
 from .curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves, rank_figure
 from .gate_text import changes_table, changes_text, failure_text, gate_markdown
 from .html import notebook_html
@@ -50,6 +50,7 @@ __all__ = [
     "gate_markdown",
     "has_tie_band",
     "html",
+    "layouts",
     "notebook_html",
     "numeric",
     "pivot_of",

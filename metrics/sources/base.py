@@ -19,6 +19,7 @@ from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
 from .arguments import Arguments, keywords
+from .variants import Variant
 
 _MOST_LEVELS = 5
 _LARGE_CELLS = 5_000_000
@@ -33,6 +34,7 @@ class Source(ABC):
     direction = "rows"
     repeats = 0  # the repeated results that were removed
     log: Part | None = None  # what else a RAG log says about each query
+    variant: Variant | None = None  # another way of scoring the same data
     _sides = ("queries", "gallery")
 
     def __init__(self, arguments: Arguments) -> None:
@@ -60,6 +62,7 @@ class Source(ABC):
         given = keywords((arguments.fixed | arguments.changeable).items())
         source = type(self)(**given, **self.options())
         source.name, source.serial, source.arguments = self.name, self.serial, arguments
+        source.variant = self.variant
         return source
 
     @property
@@ -177,6 +180,19 @@ class Source(ABC):
     def variations(self) -> dict[str, dict[str, "Source"]]:
         """The same data scored another way, by the fact that differs and its value."""
         return {}
+
+    def why_not(self, variant: Variant) -> str | None:
+        """Why a variant does not suit it, if it does not."""
+        return "has no score for every item"
+
+    @property
+    def has_scores(self) -> bool:
+        return False
+
+    @property
+    def lower_is_better(self) -> bool:
+        """Of the scores in its lists."""
+        return False
 
     def reversed(self) -> "Source":
         raise InputError(f"{self.name} has one direction only, and rSum needs both.")

@@ -16,11 +16,12 @@ from ..io.parts import Part
 from ..lazy import lazy
 from ..notes import Note, Remedy
 from ..ragged import Array
-from ..ranking.scoring import DISTANCES, Scorer
+from ..ranking.scoring import DISTANCES, Hamming, Scorer
 from .arguments import Parts, opened
 from .base import Source
 from .scored import ScoredSource
 from .sides import Side, as_labels
+from .variants import Variant
 
 
 class Features(ScoredSource):
@@ -134,18 +135,53 @@ class Features(ScoredSource):
         return codes, notes
 
     @lazy
-    def scorer(self) -> Scorer:
+    def plain_scorer(self) -> Scorer:
         step = 1 if self.direction == "rows" else -1
         distance = DISTANCES[self.distance]
         sides = self._codes[0] if distance.on_bits else [grid.values for grid in self._grids]
         return distance.scorer(*sides[::step])
 
     @property
+    def vectors(self) -> tuple[Array, Array]:
+        """The queries and the gallery, in the direction asked; packed codes as their bits."""
+        sides = [grid.values for grid in self._grids]
+        if DISTANCES[self.distance].on_bits and self._codes[0][0].shape != sides[0].shape:
+            sides = self._codes[0]
+        return (sides[0], sides[1]) if self.direction == "rows" else (sides[1], sides[0])
+
+    def scorer_of(self, query: Array, gallery: Array, distance: str | None = None) -> Scorer:
+        """For other vectors of the same items, by this source's distance or another."""
+        chosen = DISTANCES[distance or self.distance]
+        if chosen.on_bits:
+            query, gallery = (v > 0 if is_code(v) else v >= 0 for v in (query, gallery))
+        return chosen.scorer(query, gallery)
+
+    def why_not(self, variant: Variant) -> str | None:
+        if variant.definition.needs == "values" and DISTANCES[self.distance].on_bits:
+            return "is ranked by its bits already"
+        if variant.name == "dims" and variant.number > (width := self.vectors[0].shape[1]):
+            return f"has only {counted(width, 'dimension')}"
+        return None
+
+    def bytes_a_vector(self, variant: Variant | None) -> int:
+        """What a search reads of each item, as it is or under a variant."""
+        gallery = self.vectors[1]
+        width, bits = (
+            gallery.shape[1],
+            1 if DISTANCES[self.distance].on_bits else 8 * gallery.itemsize,
+        )
+        total = variant.definition.bits(width, bits, variant.number) if variant else width * bits
+        return -(-int(total) // 8)
+
+    @property
     def max_radius(self) -> int | None:
-        return self._codes[0][0].shape[1] if DISTANCES[self.distance].on_bits else None
+        on_bits = (
+            isinstance(self.scorer, Hamming) if self.variant else DISTANCES[self.distance].on_bits
+        )
+        return self.vectors[0].shape[1] if on_bits else None
 
     def facts(self) -> dict[str, str]:
-        return {"input": "features", "distance": self.distance, "direction": self.direction}
+        return {"input": "features", "distance": self.distance} | super().facts()
 
     def headline(self, ks: list[int]) -> list[str]:
         return list(dict.fromkeys(["mAP", *super().headline(ks)]))

@@ -111,7 +111,7 @@ class Matrix(ScoredSource):
         return same_labels and bool((sample.diagonal() == best).mean() > 0.9)
 
     @lazy
-    def scorer(self) -> Scorer:
+    def plain_scorer(self) -> Scorer:
         return PrecomputedScorer(
             self._values if self.direction == "rows" else self._reverse, self.distances
         )
@@ -119,16 +119,16 @@ class Matrix(ScoredSource):
     @lazy
     def max_radius(self) -> int | None:
         values = self._values if self.direction == "rows" else self._reverse
-        if not (self.distances and is_whole(values) and values.min() >= 0):
+        if self.variant or not (self.distances and is_whole(values) and values.min() >= 0):
             return None
         return int(values.max()) if values.max().item() <= _MOST_BITS else None
 
     def facts(self) -> dict[str, str]:
         values = "distances" if self.distances else "similarities"
-        return {"input": "matrix", "values": values, "direction": self.direction}
+        return {"input": "matrix", "values": values} | super().facts()
 
     def no_op_switches(self) -> set[str]:
-        narrow = max(self._values.itemsize, self._reverse.itemsize) <= 4
+        narrow = not self.variant and max(self._values.itemsize, self._reverse.itemsize) <= 4
         return super().no_op_switches() | ({"precision"} if narrow else set())
 
     def variations(self) -> dict[str, dict[str, Source]]:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ..ranking.lists import Lists
 from ..ranking.scoring import Scorer
 from .base import Source
 from .gallery import BLOCK_CELLS, DIRECTIONS, GallerySource
+from .variants import VARIANTS, Scored, Variant, parse_variant
 
 # With few relevant items nothing is sorted, and larger blocks spread the cost of each call.
 _SPARSE_BLOCKS = 8
@@ -25,7 +26,38 @@ _SPARSE_BLOCKS = 8
 class ScoredSource(GallerySource):
     @property
     @abstractmethod
-    def scorer(self) -> Scorer: ...
+    def plain_scorer(self) -> Scorer:
+        """Without any variant."""
+
+    @lazy
+    def scorer(self) -> Scorer:
+        if self.variant is None:
+            return self.plain_scorer
+        return self.variant.definition.scorer(cast(Scored, self), self.variant.number)
+
+    def why_not(self, variant: Variant) -> str | None:
+        return None if variant.definition.needs == "scores" else "holds scores, and not features"
+
+    def facts(self) -> dict[str, str]:
+        return {"direction": self.direction} | (
+            {"variant": str(self.variant)} if self.variant else {}
+        )
+
+    def notes(self, conventions: Conventions) -> list[str]:
+        notes = super().notes(conventions)
+        if self.variant and self.variant.definition.uses_all_queries:
+            notes.append(
+                f"{self.variant} uses all the test queries at once, which a live system cannot."
+            )
+        return notes
+
+    @property
+    def has_scores(self) -> bool:
+        return not (self.variant and self.variant.name == "binary" and self.variant.number)
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.scorer.lower_is_better
 
     def tiles(self) -> list[slice]:
         return self.scorer.tiles()
@@ -34,14 +66,20 @@ class ScoredSource(GallerySource):
     def tile_bytes(self) -> int:
         queries, size = self.scorer.shape
         cells = min(self.scorer.tile_rows, queries) * size
-        return 8 * cells + 100 * min(max(BLOCK_CELLS, size), cells)
+        return (16 if self.variant else 8) * cells + 100 * min(max(BLOCK_CELLS, size), cells)
 
     def reversed(self) -> "ScoredSource":
         return self.varied(direction=DIRECTIONS[self.direction == "rows"])
 
     def variations(self) -> dict[str, dict[str, Source]]:
         other = self.reversed()
-        return {"direction": {other.direction: other}}
+        usual = (parse_variant(name) for name, one in VARIANTS.items() if one.uses_all_queries)
+        rescored: dict[str, Source] = {
+            str(variant): self.varied(variant=variant)
+            for variant in usual
+            if not (self.variant or self.why_not(variant))
+        }
+        return {"direction": {other.direction: other}, "variant": rescored}
 
     @lazy
     def _by_id_descending(self) -> Array:

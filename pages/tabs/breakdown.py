@@ -1,8 +1,10 @@
-"""Where the systems do well and badly: one analysis at a time."""
+"""The tabs that show one analysis at a time: where the systems fail, and what would help."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from metrics.analysis import registry
@@ -31,9 +33,17 @@ from .compare import comparison_of
 
 
 def show_breakdown(state: PageState, board: Scoreboard) -> None:
-    analyses = {one.title: one for one in registry.applicable(board)}
+    _show_analyses(state, board, registry.BREAKDOWN, "view")
+
+
+def show_what_if(state: PageState, board: Scoreboard) -> None:
+    _show_analyses(state, board, registry.WHAT_IF, "what_if")
+
+
+def _show_analyses(state: PageState, board: Scoreboard, tab: str, choice: str) -> None:
+    analyses = {one.title: one for one in registry.applicable(board, tab)}
     with controls():
-        analysis = analyses[state.choices.segments("view", "View", list(analyses))]
+        analysis = analyses[state.choices.segments(choice, "View", list(analyses))]
         focus = _choose_focus(state, board, analysis)
     with progress_bar(f"Working out {analysis.title}") as progress:
         finding = registry.find(board, analysis.name, focus, progress)
@@ -47,15 +57,22 @@ def _choose_focus(state: PageState, board: Scoreboard, analysis: Analysis) -> Fo
     if len(board.systems) > 1:
         focus = Focus(baseline=comparison_of(state, board).baseline or "")
     if "system" in asked:
-        row = choose_row(state, board)
+        given = board.changed(variants=()) if analysis.tab == registry.WHAT_IF else board
+        row = choose_row(state, given)
         focus = replace(focus, system=row.system, direction=row.direction)
     elif "direction" in asked:
         focus = replace(focus, direction=choose_direction(state, board))
-    if "by" in asked:
-        tip = "To slice by anything else, add a table with a query_id column, named attributes.csv."
-        names = registry.offered(board, analysis, "by", focus)
+    if "by" in asked and len(names := registry.offered(board, analysis, "by", focus)) > 1:
+        choice = "slice" if analysis.name == "slices" else f"{analysis.name}.by"
+        by = state.choices.select(
+            choice, analysis.by_title, names, width=200, help=analysis.by_help
+        )
+        focus = replace(focus, by=by)
+    if number := analysis.number:
+        usual = "" if number.usual is None else f"{number.usual:g}"
+        options = {"placeholder": "the best", "width": 130, "help": number.help}
         focus = replace(
-            focus, by=state.choices.select("slice", "Slice by", names, width=200, help=tip)
+            focus, at=state.choices.text(f"{analysis.name}.at", number.title, usual, **options)
         )
     if "measure" in asked and (labels := registry.offered(board, analysis, "measure", focus)):
         focus = replace(focus, measure=choose_measure(state, board, labels))
@@ -75,8 +92,15 @@ def _show_finding(state: PageState, board: Scoreboard, finding: Finding) -> None
     for table in finding.tables:
         _show_table(board, table)
     for name, run in finding.runs.items():
-        download(f"Download the {name} run", f"{name}.run", partial(export.to_trec, run, name))
+        download(f"Download the {name} run", f"{name}.run", partial(_as_run, run, name))
+    if finding.variants:
+        titles = {name: name for name in (*finding.variants, *board.settings.variants)}
+        state.choices.several("variants", "Keep as rows of every table and plot", titles, ())
     show_list(note for note in notes if not note.is_warning)
+
+
+def _as_run(make: Callable[[], pd.DataFrame], name: str) -> str:
+    return export.to_trec(make(), name)
 
 
 def _show_table(board: Scoreboard, table: Table) -> None:

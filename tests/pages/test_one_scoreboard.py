@@ -27,7 +27,7 @@ def test_with_no_options(page, save, kind):
     for cells, means in zip(rows, table.to_dict("records"), strict=True):
         figures = [cell for cell in cells if cell[:2] in ("0.", "1.")][: len(shares)]
         assert figures == [parse_measure(label).format(means[label]) for label in shares]
-    assert board.signature == printed["signature"] == shown.test.caption[-1].value.strip("`")
+    assert board.signature == printed["signature"] == shown.test.main.caption[-1].value.strip("`")
 
 
 def test_a_workspace_brings_its_choices_to_both(page, save):

@@ -46,7 +46,7 @@ def test_a_workspace_restores_the_view_from_the_start_page(page):
     board.set("ks", "2").set("image-text.ties", "worst")
     again = page("start").drop({"w.zip": board.state.workspace().packed()})
     assert again.table() == board.table()
-    assert again.test.caption[-1].value == board.test.caption[-1].value
+    assert again.test.main.caption[-1].value == board.test.main.caption[-1].value
 
 
 @pytest.mark.parametrize("kind", EXAMPLES)

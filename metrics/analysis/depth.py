@@ -1,0 +1,83 @@
+"""How many results it takes to reach a recall."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..charts.theme import NEUTRAL, literal, new_figure
+from ..engine.blocks import Progress
+from ..errors import InputError
+from ..formatting import a_few
+from .comparison import TIE_DECIMALS
+from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+_POINTS = 400
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    target = DEPTH.number_in(focus) or 0
+    if not 0 < target <= 1:
+        raise InputError(f"A target recall is above 0 and at most 1, not {target:g}.")
+    whole = board.changed(max_rank=None) if board.settings.max_rank else board
+    rows = whole.with_curves(["recall"], False, progress).rows_in(focus.direction)
+    curves = {name: row.result.curves["recall"].iloc[:, 1].to_numpy() for name, row in rows.items()}
+    reaching = {name: np.flatnonzero(c.round(TIE_DECIMALS) >= target) for name, c in curves.items()}
+    table = pd.DataFrame(
+        {
+            "system": list(curves),
+            "target": target,
+            "k": pd.array([at[0] + 1 if len(at) else None for at in reaching.values()], "Int64"),
+            "highest_recall": [curve.max() for curve in curves.values()],
+        }
+    )
+    reached, never = table.dropna(subset="k").sort_values("k"), table[table["k"].isna()]
+    ks = (f"{k:,} for {system}" for system, k in zip(reached["system"], reached["k"], strict=True))
+    sentences = (
+        [f"The smallest K with Recall@K of {target:g} is {a_few(ks, 4)}."] if len(reached) else []
+    )
+    if len(never):
+        most = never["highest_recall"].max()
+        sentences.append(
+            f"No K gives {target:g} for {a_few(never['system'], 3)}: the most is {most:.4f}."
+        )
+
+    def figure() -> go.Figure:
+        drawn = new_figure("K (results retrieved)", "Recall@K", hovermode="x unified")
+        drawn.add_hline(target, line={"color": NEUTRAL, "dash": "dot", "width": 1})
+        for name, curve in curves.items():
+            k = np.union1d(
+                np.geomspace(1, len(curve), _POINTS).round().astype(np.int64),
+                reaching[name][:1] + 1,
+            )
+            line = {"color": board.styles[name].colour}
+            drawn.add_scatter(
+                x=k,
+                y=curve[k - 1],
+                name=literal(name),
+                mode="lines",
+                line=line,
+                hovertemplate="%{y:.4f}",
+            )
+        return drawn.update_xaxes(type="log")
+
+    headings = {"k": "Smallest K", "target": "Target recall"}
+    return Finding(
+        " ".join(sentences), [Table("depth", table, headings=headings)], {"depth": figure}
+    )
+
+
+DEPTH = Analysis(
+    "depth",
+    "How many results",
+    "rankings",
+    lambda board: True,
+    _find,
+    per=("direction",),
+    number=Number("Target recall", 0.9, "From 0 to 1."),
+    tab=WHAT_IF,
+)

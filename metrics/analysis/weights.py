@@ -1,0 +1,125 @@
+"""What a weighted fusion of two runs gives at each weight, and whether tuning it gains anything."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..charts.theme import NEUTRAL, PALETTE, literal, new_figure
+from ..engine.blocks import Progress
+from ..engine.evaluation import evaluate
+from ..errors import InputError
+from ..measures.names import parse_measure
+from ..statistics.folds import FOLDS, folds_of, held_out
+from ..statistics.intervals import ALPHA, t_interval
+from ..statistics.paired import p_value
+from .comparison import TIE_DECIMALS, p_equals, signed, values_by_id
+from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
+from .fusion import Fusion, as_source, has_runs_to_fuse
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+_WEIGHTS = tuple(step / 10 for step in range(11))
+
+
+def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    one = focus.baseline or board.systems[0]
+    others = [name for name in board.systems if name != one]
+    other, label, measure = focus.by or others[0], focus.measure, parse_measure(focus.measure)
+    given = WEIGHTS.number_in(focus)
+    if given is not None and not 0 <= given <= 1:
+        raise InputError(f"A weight is from 0 to 1, not {given:g}.")
+    rows, weights = board.rows_in("rows"), sorted({*_WEIGHTS, *([] if given is None else [given])})
+    keywords = rows[one].keywords
+    pair = {name: board.sources[name] for name in (one, other)}
+    fusion = board.cached((Fusion, one, other), lambda: Fusion.of(pair, **keywords))
+
+    def values_at(at: int, weight: float) -> "pd.Series[float]":
+        def find() -> "pd.Series[float]":
+            fused = as_source(fusion.weighted([weight, 1 - weight]), pair[one])
+            return values_by_id(evaluate(fused, [label], **keywords), label)
+
+        if progress:
+            progress(at / len(weights))
+        return board.cached((WEIGHTS.name, one, other, label, weight), find)
+
+    values = pd.DataFrame(
+        {weight: values_at(at, weight) for at, weight in enumerate(weights)}
+    ).dropna()
+    better = max(pair, key=lambda name: measure.sign * rows[name].result.means[label])
+    single = values_by_id(rows[better].result, label).reindex(values.index).dropna()
+    # Where weights do equally well, the one nearest to the better run is taken.
+    tuned = values.loc[single.index, sorted(_WEIGHTS, reverse=better == one)] * measure.sign
+    if len(tuned) < FOLDS:
+        raise InputError(f"Tuning a weight needs at least {FOLDS} queries that both runs have.")
+    best = float(tuned.columns[tuned.mean().round(TIE_DECIMALS).argmax()])
+    outcome = held_out(tuned.to_numpy(), folds_of(tuned.index.to_numpy())) * measure.sign
+    gains = (outcome - single.to_numpy()).round(TIE_DECIMALS)
+    p, (low, high) = p_value(gains, "t", 0), t_interval(gains)
+    helps = p < ALPHA and measure.sign * gains.mean() > 0
+    verdict = "Fusing helps" if helps else "Fusing gains nothing beyond chance"
+    sentence = (
+        f"{verdict}: with the weight tuned on other queries, {label} is "
+        f"{measure.format(outcome.mean())}, against {measure.format(single.mean())} for {better} "
+        f"alone ({signed(gains.mean())}, {p_equals(p)})."
+    )
+    table = pd.DataFrame({"weight": weights, "mean": values.mean().to_numpy()})
+    gain = {"system": one, "other": other, "measure": label, "best_weight": best}
+    gain |= {"cross_validated": outcome.mean(), "better_run": single.mean(), "gain": gains.mean()}
+    gain |= {"low": low, "high": high, "p_value": p, "helps": bool(helps)}
+
+    def figure() -> go.Figure:
+        drawn = new_figure(
+            literal(f"Weight of {one}; the rest is {other}'s"), literal(label), showlegend=False
+        )
+        drawn.add_hline(
+            single.mean(),
+            line={"color": NEUTRAL, "dash": "dot", "width": 1},
+            annotation_text=literal(f"{better} alone"),
+        )
+        return drawn.add_scatter(
+            x=weights,
+            y=table["mean"].tolist(),
+            mode="lines+markers",
+            line={"color": PALETTE[0]},
+            hovertemplate="%{x}: <b>%{y:.4f}</b><extra></extra>",
+        )
+
+    weight = best if given is None else given
+    return Finding(
+        sentence,
+        [
+            Table(
+                "weights",
+                table,
+                f"Each query's scores are scaled to 0–1, and added with the weight of {one}. The "
+                f"fused run has the weight {weight:g}.",
+                headings={"mean": label},
+            ),
+            Table(
+                "weights_gain",
+                pd.DataFrame([gain]),
+                f"By seeded {FOLDS}-fold cross-validation, with a 95% interval.",
+                "The gain",
+            ),
+        ],
+        {"weights": figure},
+        runs={"weighted": lambda: fusion.weighted([weight, 1 - weight])},
+    )
+
+
+WEIGHTS = Analysis(
+    "weights",
+    "Weighted fusion",
+    "two or more runs with the same judgments",
+    lambda board: has_runs_to_fuse(board) and board.paired_measures,
+    _find,
+    picks=("by", "measure"),
+    bys=lambda board, focus: [
+        n for n in board.systems if n != (focus.baseline or board.systems[0])
+    ],
+    by_title="Fuse the baseline with",
+    number=Number("Weight", None, "Of the baseline, from 0 to 1. Left empty, it is the best one."),
+    tab=WHAT_IF,
+)

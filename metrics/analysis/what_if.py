@@ -1,0 +1,172 @@
+"""What other ways of scoring would give: rescorings, and vectors that take fewer bytes."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..charts.theme import GAIN, LOSS, NEUTRAL, literal, named_ticks, new_figure, whiskers
+from ..engine.blocks import Progress
+from ..engine.rows import Row
+from ..inputs.varying import AS_GIVEN
+from ..measures.names import parse_measure
+from ..sources.features import Features
+from ..sources.variants import VARIANTS, parse_variant
+from .comparison import BETTER, WORSE, compare, p_equals, signed
+from .definition import WHAT_IF, Analysis, Finding, Focus, Table
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+_COLOURS = {BETTER: GAIN, WORSE: LOSS}
+_SHAPES = {BETTER: "triangle-up", WORSE: "triangle-down"}
+_HEADINGS = {
+    "low": "Difference from",
+    "high": "Difference to",
+    "p_value": "p",
+    "bytes": "Bytes a vector",
+}
+_CAPTION = "Each difference from the system as given has a 95% interval and a paired t-test."
+
+
+def _tried(
+    board: "Scoreboard", focus: Focus, names: Sequence[str], progress: Progress | None
+) -> tuple[Row, pd.DataFrame]:
+    """The row as given, and how each variant that suits it differs."""
+    source = focus.row_of(board).source
+    suiting = tuple(name for name in names if source.why_not(parse_variant(name)) is None)
+    least = {"measures": (focus.measure,), "more_measures": (), "beside": (), "curves": ()}
+    tried = board.changed(
+        {AS_GIVEN: source}, progress, variants=suiting, direction=focus.direction, **least
+    )
+    results = dict(zip([AS_GIVEN, *suiting], (row.result for row in tried.rows), strict=True))
+    # Uncorrected, since a correction would make it easier to pass as no worse.
+    table = pd.DataFrame(compare(results, AS_GIVEN, correction="none"))
+    table = table.rename(columns={"system": "variant", "system_mean": "mean"})
+    given = {"variant": AS_GIVEN, "mean": results[AS_GIVEN].means[focus.measure], "outcome": ""}
+    columns = ["variant", "mean", "difference", "low", "high", "p_value", "outcome"]
+    return tried.rows[0], pd.concat([pd.DataFrame([given]), table], ignore_index=True)[columns]
+
+
+def _markers(table: pd.DataFrame) -> dict[str, object]:
+    return {
+        "color": [_COLOURS.get(outcome, NEUTRAL) for outcome in table["outcome"]],
+        "symbol": [_SHAPES.get(outcome, "circle") for outcome in table["outcome"]],
+        "size": 12,
+    }
+
+
+def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    names = [name for name, definition in VARIANTS.items() if definition.uses_all_queries]
+    table, measure = _tried(board, focus, names, progress)[1], parse_measure(focus.measure)
+    best = table.iloc[1:].sort_values("mean", ascending=measure.sign < 0).iloc[0]
+    before, after = measure.format(table["mean"][0]), measure.format(best["mean"])
+    change = f"takes {focus.measure} from {before} to {after}"
+    sentence = f"No rescoring helps by more than chance. The best, {best['variant']}, {change}."
+    if best["outcome"] == BETTER:
+        sentence = f"{best['variant']} {change}, by more than chance ({p_equals(best['p_value'])})."
+
+    def figure() -> go.Figure:
+        tried = table.iloc[1:]
+        drawn = new_figure(
+            literal(f"Difference in {focus.measure}, with its 95% interval"), "", showlegend=False
+        )
+        drawn.add_scatter(
+            x=tried["difference"].tolist(),
+            error_x=whiskers(tried["difference"], tried["low"], tried["high"]) | {"color": NEUTRAL},
+            mode="markers",
+            marker=_markers(tried),
+            hovertemplate="%{x:+.4f}<extra></extra>",
+        )
+        drawn.update_xaxes(rangemode="tozero", zeroline=True, zerolinecolor=NEUTRAL)
+        return drawn.update_yaxes(
+            range=[len(tried) - 0.5, -0.5], zeroline=False, **named_ticks(tried["variant"].tolist())
+        )
+
+    return Finding(
+        sentence,
+        [Table("rescoring", table, _CAPTION, headings=_HEADINGS | {"mean": focus.measure})],
+        {"rescoring": figure},
+        ["Each of these looks at all the test queries at once, which a live system cannot."],
+        variants=table["variant"].tolist()[1:],
+    )
+
+
+def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+    source, k = focus.row_of(board).source, max(board.settings.ks)
+    assert isinstance(source, Features)
+    width = source.vectors[1].shape[1]
+    names = [f"dims={width // share}" for share in (2, 4, 8) if width // share]
+    table = _tried(
+        board, focus, [*names, "int8", "binary", f"binary={4 * k}", f"binary={10 * k}"], progress
+    )[1]
+    sizes = [
+        source.bytes_a_vector(None if v == AS_GIVEN else parse_variant(v)) for v in table["variant"]
+    ]
+    table.insert(1, "bytes", sizes)
+    measure = parse_measure(focus.measure)
+    fit = table[table["outcome"] != WORSE].sort_values(
+        ["bytes", "mean"], ascending=[True, measure.sign < 0]
+    )
+    least, sentence = fit.iloc[0], f"Every smaller form is significantly worse in {focus.measure}."
+    if least["bytes"] < sizes[0]:
+        worst = least["low" if measure.sign > 0 else "high"]
+        sentence = (
+            f"{least['variant']} is the smallest that is not significantly worse: "
+            f"{least['bytes']:,} bytes a vector in place of {sizes[0]:,}, with {focus.measure} "
+            f"{measure.format(least['mean'])} against {measure.format(table['mean'][0])}. At "
+            f"worst, the true difference is {signed(worst)}."
+        )
+
+    def figure() -> go.Figure:
+        drawn = new_figure("Bytes a vector to search", literal(focus.measure), showlegend=False)
+        drawn.add_hline(table["mean"][0], line={"color": NEUTRAL, "dash": "dot", "width": 1})
+        drawn.add_scatter(
+            x=sizes,
+            y=table["mean"].tolist(),
+            text=table["variant"].tolist(),
+            textposition=["top center" if at % 2 else "bottom center" for at in range(len(table))],
+            mode="markers+text",
+            marker=_markers(table),
+            cliponaxis=False,
+            hovertemplate="%{text}: <b>%{y:.4f}</b> at %{x:,} bytes<extra></extra>",
+        )
+        return drawn.update_xaxes(type="log", tickvals=sorted(set(sizes)))
+
+    caption = f"{_CAPTION} binary=N also keeps the full vectors, but reads only N of them a query."
+    return Finding(
+        sentence,
+        [Table("compression", table, caption, headings=_HEADINGS | {"mean": focus.measure})],
+        {"compression": figure},
+        variants=table["variant"].tolist()[1:],
+    )
+
+
+def _all_suit(board: "Scoreboard", name: str) -> bool:
+    variant = parse_variant(name)
+    return bool(board.paired_measures) and not any(
+        s.why_not(variant) for s in board.sources.values()
+    )
+
+
+RESCORING = Analysis(
+    "rescoring",
+    "Rescoring",
+    "a matrix, or features",
+    lambda board: _all_suit(board, "csls"),
+    _find_rescoring,
+    per=("system", "direction"),
+    picks=("measure",),
+    tab=WHAT_IF,
+)
+COMPRESSION = Analysis(
+    "compression",
+    "Smaller vectors",
+    "features",
+    lambda board: _all_suit(board, "dims=1"),
+    _find_compression,
+    per=("system", "direction"),
+    picks=("measure",),
+    tab=WHAT_IF,
+)

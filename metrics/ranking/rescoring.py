@@ -1,0 +1,130 @@
+"""Scorers that change another's scores. Those that need its columns take one more pass over it."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..ragged import Array
+from ..threads import in_order, spans
+from .scoring import Scorer
+
+_CELLS_AT_ONCE = 1 << 20
+
+
+class _Rescorer(Scorer):
+    def __init__(self, base: Scorer) -> None:
+        super().__init__(*base.shape)
+        self._base, self.notes = base, base.notes
+
+    @property
+    def tile_rows(self) -> int:
+        return self._base.tile_rows
+
+    def _similarities(self, tile: slice) -> Iterator[tuple[slice, Array]]:
+        """A few of the tile's rows at a time, in double precision, with distances negated."""
+        scores = self._base.scores(tile)
+        for rows in spans(len(scores), _CELLS_AT_ONCE // self.shape[1]):
+            own = slice(tile.start + rows.start, tile.start + rows.stop)
+            known = self._base.as_known(
+                scores[rows], own, np.arange(rows.stop - rows.start)[:, None]
+            )
+            yield rows, -known if self._base.lower_is_better else known
+
+    def scores(self, tile: slice) -> Array:
+        scores = np.empty((tile.stop - tile.start, self.shape[1]))
+        for rows, similarities in self._similarities(tile):
+            scores[rows] = self._rescored(
+                similarities, slice(tile.start + rows.start, tile.start + rows.stop)
+            )
+        return scores
+
+    @abstractmethod
+    def _rescored(self, similarities: Array, queries: slice) -> Array: ...
+
+
+def _finite(similarities: Array) -> Array:
+    """An infinite score, as of a masked pair, takes no part in any mean, and keeps its place."""
+    return np.where(np.isfinite(similarities), similarities, -np.inf)
+
+
+class DualSoftmax(_Rescorer):
+    """Each score times its softmax down the gallery's column."""
+
+    def __init__(self, base: Scorer, sharpness: float) -> None:
+        super().__init__(base)
+        self._sharpness = sharpness
+        self._log_sums = np.full(self.shape[1], -np.inf)
+        for log_sums in in_order(self._log_sums_of, self.tiles()):
+            self._log_sums = np.logaddexp(self._log_sums, log_sums)
+
+    def _log_sums_of(self, tile: slice) -> Array:
+        from scipy.special import logsumexp
+
+        pieces = [
+            logsumexp(self._sharpness * _finite(s), axis=0) for _, s in self._similarities(tile)
+        ]
+        return np.asarray(np.logaddexp.reduce(pieces))
+
+    def _rescored(self, similarities: Array, queries: slice) -> Array:
+        with np.errstate(invalid="ignore", under="ignore"):
+            weights = np.exp(self._sharpness * similarities - self._log_sums)
+            return np.where(np.isfinite(similarities), similarities * weights, similarities)
+
+
+class Csls(_Rescorer):
+    """Twice each score, less how close its item and its query are to their nearest neighbours."""
+
+    def __init__(self, base: Scorer, neighbours: int) -> None:
+        super().__init__(base)
+        self._neighbours = neighbours
+        tops = np.empty((0, self.shape[1]))
+        for more in in_order(self._column_tops, self.tiles()):
+            tops = self._highest(np.concatenate([tops, more]))
+        self._of_items = self._mean(tops)
+
+    def _highest(self, values: Array) -> Array:
+        if len(values) <= self._neighbours:
+            return values
+        return np.partition(values, -self._neighbours, axis=0)[-self._neighbours :].copy()
+
+    def _column_tops(self, tile: slice) -> Array:
+        return self._highest(
+            np.concatenate([self._highest(_finite(s)) for _, s in self._similarities(tile)])
+        )
+
+    def _mean(self, tops: Array) -> Array:
+        # Sorted, so that equal columns give exactly equal means.
+        ordered = np.sort(tops, axis=0)
+        counted = np.isfinite(ordered)
+        mean: Array = np.where(counted, ordered, 0).sum(axis=0) / np.maximum(counted.sum(axis=0), 1)
+        return mean
+
+    def _rescored(self, similarities: Array, queries: slice) -> Array:
+        of_queries = self._mean(self._highest(_finite(similarities).T))
+        rescored: Array = 2 * similarities - self._of_items - of_queries[:, None]
+        return rescored
+
+
+class Reranked(_Rescorer):
+    """A rough ranking, whose first items are ranked again by the exact scores."""
+
+    lower_is_better = True
+
+    def __init__(self, exact: Scorer, rough: Scorer, depth: int) -> None:
+        super().__init__(exact)
+        self._rough, self._depth = rough, min(depth, exact.shape[1])
+
+    def _rescored(self, similarities: Array, queries: slice) -> Array:
+        from scipy.stats import rankdata
+
+        distances, size = self._rough.scores(queries).astype(np.int64), self.shape[1]
+        first = np.argpartition(distances * size + np.arange(size), self._depth - 1)[
+            :, : self._depth
+        ]
+        ranks = rankdata(-np.take_along_axis(similarities, first, 1), "min", axis=1)
+        np.put_along_axis(distances, first, ranks.astype(np.int64) - self._depth - 1, 1)
+        return distances
+
+    def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
+        return np.full(scores.shape, np.nan)  # two kinds of score, which only give an order

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from metrics import Features, InputError, Matrix, Run, Scoreboard, analysis
+from metrics.analysis import registry
+from metrics.analysis.definition import Focus
+from tests.metrics.cli.running import document, run
+
+ONE = {"q": {"a": 10.0, "b": 6.0, "c": 2.0}}
+TWO = {"q": {"c": 0.9, "d": 0.5, "a": 0.4}}
+QRELS = {"q": {"c": 1}}
+
+
+def test_weighted_fusion_scales_each_query_and_counts_the_absent_as_zero():
+    runs = {"one": Run(ONE, QRELS), "two": Run(TWO, QRELS)}
+    fused = analysis.fuse(runs, weights=[0.25, 0.75]).set_index("doc_id")["score"]
+    assert fused.to_dict() == approx({"c": 0.75, "a": 0.25, "d": 0.15, "b": 0.125})
+    assert analysis.fuse(runs, constant=0)["score"].tolist() == approx([4 / 3, 4 / 3, 0.5, 0.5])
+    with pytest.raises(InputError, match="1 in all"):
+        analysis.fuse(runs, weights=[1, 1])
+
+
+def noisy_runs(seed, signal):
+    random = np.random.default_rng(seed)
+    qrels = {f"q{n}": ["0"] for n in range(60)}
+
+    def noisy():
+        scores = random.normal(size=(60, 20)) + signal * (np.arange(20) == 0)
+        return {
+            query: dict(zip(map(str, range(20)), row, strict=True))
+            for query, row in zip(qrels, scores, strict=True)
+        }
+
+    return Scoreboard({"one": Run(noisy(), qrels), "two": Run(noisy(), qrels)}, "RR")
+
+
+def gain_of(board):
+    return registry.all_tables(board, "weights", Focus())[0]["weights_gain"].iloc[0]
+
+
+def test_tuning_on_noise_reports_no_gain_and_on_signal_one():
+    gains = [gain_of(noisy_runs(seed, 0)) for seed in range(8)]
+    assert not any(gain["helps"] for gain in gains)
+    assert np.mean([gain["gain"] for gain in gains]) < 0
+    assert gain_of(noisy_runs(0, 1.5))["helps"]
+
+
+def test_the_ends_of_the_weights_are_the_runs_themselves():
+    board = noisy_runs(1, 1)
+    means = board.table("weights").set_index("weight")["mean"]
+    assert [means[1], means[0]] == approx(list(board.flat().values()))
+
+
+def test_the_fused_run_is_written_with_the_weight_that_is_given(save):
+    for name, content in (("one.json", ONE), ("two.json", TWO), ("qrels.json", QRELS)):
+        save(name, {f"q{n}": content["q"] for n in range(5)})
+    assert (
+        run("runs qrels.json one.json two.json --analyse weights=0.25 --fused f.run").exit_code == 0
+    )
+    with open("f.run") as written:
+        assert written.readline() == "q0 Q0 c 1 0.75 weighted\n"
+    assert document("runs qrels.json one.json two.json --analyse depth=1")["depth"][0]["k"] == 3
+
+
+def test_the_smallest_k_for_a_recall():
+    ranking = {query: ["a", "b", "c", "d"] for query in "wxyz"}
+    board = Scoreboard({"x": Run(ranking, {"w": ["a"], "x": ["b"], "y": ["d"], "z": ["e"]})})
+    assert [board.table("depth", at=target)["k"][0] for target in (0.25, 0.5, 0.6)] == [1, 2, 4]
+    assert board.table("depth")["k"].isna().all()
+    assert "the most is 0.7500" in registry.find(board, "depth", Focus()).sentence
+
+
+SCORES = np.array([[0.9, 0.6, 0.1], [0.7, 0.4, 0.2], [0.3, 0.2, 0.1]])
+
+
+def as_run(scores):
+    ranking = {str(q): dict(zip("012", row, strict=True)) for q, row in enumerate(scores)}
+    return Run(ranking, {query: [query] for query in ranking})
+
+
+@pytest.mark.parametrize(
+    ("source", "at"),
+    [(Matrix(SCORES), 0.4), (Matrix(1 - SCORES, distances=True), 0.6), (as_run(SCORES), 0.4)],
+)
+def test_what_a_threshold_keeps(source, at):
+    table = Scoreboard({"x": source}).table("threshold", at=at).set_index("threshold")
+    kept = table.loc[at, ["precision", "recall", "results", "empty"]]
+    assert kept.tolist() == approx([2 / 4, 2 / 3, 4 / 3, 1 / 3])
+
+
+def test_a_run_has_a_distribution_of_scores():
+    table = analysis.score_distribution(as_run(SCORES))
+    assert table["relevant"][table["low"] > 0.8].sum() == approx(1 / 3)
+
+
+def test_the_smallest_vectors_that_are_no_worse():
+    random = np.random.default_rng(4)
+    gallery = random.normal(size=(300, 64)).astype(np.float32)
+    query = gallery + random.normal(0, 1.3, gallery.shape).astype(np.float32)
+    board = Scoreboard({"x": Features(query, gallery)}, "Recall@1")
+    table = board.table("compression").set_index("variant")
+    assert table["bytes"][["as given", "dims=8", "int8", "binary"]].tolist() == [256, 32, 64, 8]
+    assert table["outcome"]["binary"] == "worse"
+    sentence = registry.find(board, "compression", Focus()).sentence
+    assert sentence.startswith("binary=")
+    assert "8 bytes a vector in place of 256" in sentence
