@@ -2,6 +2,7 @@ import streamlit as st
 
 from metrics.examples import EXAMPLES
 from metrics.inputs import ROLES, guess_kind
+from pages.judging.named import show_named_sets
 from pages.state import site
 from pages.state.batch import Batch
 from pages.state.page_state import PageState
@@ -41,3 +42,5 @@ for column, kind in zip(st.columns(len(ROLES), border=True), ROLES, strict=True)
         if not state.items:
             state.load_example()
         st.switch_page(site.page(kind))
+
+show_named_sets()

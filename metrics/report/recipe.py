@@ -120,7 +120,7 @@ def command_for(
     """One command; or one a system, where they are too unlike to share it."""
     inputs = board.inputs
     assert inputs, "only files can be named in a command"
-    systems = {name: inputs.systems[name] for name in board.systems}
+    systems = {name: inputs.systems[name] for name in board.given_systems}
     if systems == inputs.systems and (files := _whole_files(inputs)):
         lines = [["rankscope", "evaluate", *map(_location, files)]]
         lines.append(_corrections(one.part for one in inputs.given))
@@ -197,6 +197,7 @@ def _settings(
         asked.pop("direction", None)
     words = [word for key, value in asked.items() for word in flags_for(Remedy(key, value))]
     words += [f"--beside={key}={value}" for key, value in board.settings.beside]
+    words += [f"--variant={variant}" for variant in board.settings.variants]
     lines = [words, [word for label in measures or board.measures for word in ("-m", label)]]
     if comparison:
         against = f"--baseline={comparison.baseline}" if comparison.baseline else "--all-pairs"
@@ -229,7 +230,8 @@ def python_for(
         ["from rankscope import metrics", "", f"measures = {board.measures!r}"],
         _asked(board),
     )
-    plain = board.systems == list(inputs.systems) and not _is_renamed(inputs)
+    asked |= {"variants": list(board.settings.variants)} if board.settings.variants else {}
+    plain = board.given_systems == list(inputs.systems) and not _is_renamed(inputs)
     plain = plain and not _own_rankings(inputs.systems.values())
     if (
         plain
@@ -242,7 +244,7 @@ def python_for(
     else:
         lines += [
             "systems = {",
-            *(f"    {n!r}: {_source(inputs.systems[n])}," for n in board.systems),
+            *(f"    {n!r}: {_source(inputs.systems[n])}," for n in board.given_systems),
             "}",
         ]
         call = "metrics.Scoreboard(systems, measures"

@@ -19,7 +19,7 @@ from ..widgets.factors import choose_factors
 from ..widgets.messages import show_error, show_errors, show_warning
 from ..widgets.progress import progress_bar
 from ..widgets.settings import choose_ranking, choose_settings
-from .breakdown import show_breakdown
+from .breakdown import show_breakdown, show_what_if
 from .closer_look import on_selection, selected_board
 from .compare import show_comparison
 from .conventions import show_conventions
@@ -36,6 +36,7 @@ _TABS = {
     "Queries": show_queries,
     "Compare": show_comparison,
     "Breakdown": show_breakdown,
+    "What if": show_what_if,
     "Conventions": show_conventions,
     "Export": show_export,
 }

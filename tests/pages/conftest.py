@@ -85,6 +85,10 @@ class Dashboard:
         return [json.loads(chart.proto.spec) for chart in self.test.get("plotly_chart")]
 
     @property
+    def signature(self):
+        return self.test.main.caption[-1].value.strip("`")
+
+    @property
     def errors(self):
         return [error.value.replace("` ", "").replace(" `", "") for error in self.test.error]
 

@@ -71,7 +71,7 @@ def test_files_and_choices_survive_a_page_switch(page):
     board = page("matrix").drop(SIM).set("ks", "2").set("image-text.ties", "worst")
     board.go("runs").go("matrix")
     assert board.figures()["Recall@2"] == "0.7500"
-    assert "ties=worst" in board.test.main.caption[-1].value
+    assert "ties=worst" in board.signature
 
 
 def test_the_five_fold_mean_stands_beside_the_whole(page):
