@@ -20,7 +20,7 @@ from ..io.log_fields import LogFields, log_fields
 from ..io.parts import Part, once
 from ..io.pieces import whole_of
 from ..io.records import Records, as_text, fields_of, is_records
-from ..io.table import Table
+from ..io.table import Table, is_number
 from ..notes import Note
 
 _RECORDS, _RESULTS, _FIELDS, _WORDS, _LONGEST_CELL = 3, 10, 80, 12, 120
@@ -35,6 +35,7 @@ class FieldMap:
     found: dict[str, str] = field(default_factory=dict)  # the field in each role, as things stand
     words: list[str] = field(default_factory=list)  # among the grades
     has_lists: bool = False
+    header: bool | None = None  # whether the first row is taken as one, where that is open
 
     @property
     def of_records(self) -> list[str]:
@@ -47,6 +48,8 @@ def field_map(part: Part) -> FieldMap:
     whole = whole_of(part)
     records = _first_records(whole)
     fields = FieldMap(whole.name, records, list(records.columns), _signature(whole, records))
+    if isinstance(whole.content, Table) and whole.content.names is None:
+        fields.header = has_header(whole, whole.content)
     with suppress(InputError):
         if found := log_fields(whole):
             _describe_log(fields, whole, found)
@@ -121,7 +124,15 @@ def question_of(part: Part, role: str) -> Note | None:
         return None
     problem = _problem_as_run(part) if role == RUN else _problem_as_qrels(part)
     asks = problem and any(one.option in ("columns", "grades") for one in problem.remedies)
-    return problem if asks or part.read_options.columns else None
+    return problem if asks or part.read_options.columns or _has_only_words(part) else None
+
+
+def _has_only_words(part: Part) -> bool:
+    """In its first row, which may then be a header of unknown names."""
+    table = part.content
+    if not isinstance(table, Table) or table.names or table.width < 2:
+        return False
+    return not any(map(is_number, table.head(1)[0])) and not has_header(part, table)
 
 
 @once

@@ -1,5 +1,6 @@
 """Whether a table has a header, and the names that people give to fields in each role."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from ..errors import InputError
@@ -9,6 +10,7 @@ from .parts import Part
 from .table import Table, is_number, key_of
 
 _SAMPLE_ROWS = 50
+_LIST = re.compile(r"^\[.*\]$| \| ")
 
 NO_FIELD = "none"  # as a choice, says that no field has the role
 
@@ -94,7 +96,11 @@ def has_header(
         name and all(map(is_number, cells))
         for name, cells in zip(top[ids:], below[ids:], strict=True)
     )
-    return bool(rest) and (blank_corner or above_numbers)
+    above_lists = any(
+        name and not _LIST.search(name) and all(map(_LIST.search, cells))
+        for name, cells in zip(top, below, strict=True)
+    )
+    return bool(rest) and (blank_corner or above_numbers or (above_lists and ids > 0))
 
 
 def chosen_column(file: str, names: Sequence[str] | None, width: int, choice: str) -> int:

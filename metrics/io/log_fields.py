@@ -211,7 +211,8 @@ def _has_unnamed_lists(found: LogFields, whole: Part) -> bool:
     lists, plain = found.lists, found.plain
     if any(field_for(role, lists) for role in ("vector", "label")):
         return False
-    firsts = [next(iter(v), None) for path in lists for v in found.values[path][:9] if v]
+    values = [value for path in lists for value in found.values[path][:9]]
+    firsts = [next(iter(value)) for value in values if value and is_nested([value])]
     if any(isinstance(first, Mapping) for first in firsts):
         return not (field_for("doc", plain) and field_for("query", plain))
     if field_for("doc", plain) or "doc" in dict(whole.read_options.columns):

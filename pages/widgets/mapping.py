@@ -14,7 +14,7 @@ from .remedies import FIELD_ROLES, MAP_FIELDS, READ_OPTIONS
 from .text import literal
 
 _OF_RECORDS = ("query", "results", "relevant", "system")
-_REMEMBERED = ("columns", "grades")
+_REMEMBERED = ("columns", "grades", "header")
 _HELP = {
     "query": "The query's id, or its text.",
     "results": "The list of what the system returned, best first.",
@@ -67,6 +67,10 @@ def _show_screen(state: PageState, number: int) -> None:
     st.dataframe(fields.records, hide_index=True, alt="The first records of the file")
     pickers, effect = st.columns(2, gap="large")
     with pickers:
+        if fields.header is False or own[0].read_options.header is not None:
+            store = partial(_set_header, state, number)
+            binding = state.choices.bindings.bind(f"map.{number}.header", fields.header, store)
+            st.checkbox("The first row is a header", bool(fields.header), **binding)
         _choose_fields(state, number, fields)
         _choose_grades(state, number, fields)
     with effect:
@@ -81,6 +85,10 @@ def _show_screen(state: PageState, number: int) -> None:
             args=(state, number),
             type="secondary" if question else "primary",
         )
+
+
+def _set_header(state: PageState, number: int, is_header: bool | None) -> None:
+    state.correct(number, header=is_header)
 
 
 def _choose_fields(state: PageState, number: int, fields: FieldMap) -> None:

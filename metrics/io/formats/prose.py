@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from ..cells import is_prose, unquoted
 from ..files import Bytes, File
+from ..headers import column_for
 from ..parts import Part
 from ..table import Table
 from .base import Format, split_into_parts
@@ -55,6 +56,9 @@ def _table(data: Bytes) -> Table:
 def _is_table(lines: list[str]) -> bool:
     """True if a separator divides nearly every line alike, and not as a sentence's commas do."""
     for delimiter in ",;|":
+        names = lines[0].split(delimiter)
+        if len(names) > 1 and column_for("query", names) is not None and not is_prose(names):
+            return True
         rows = list(csv.reader(lines[len(lines) > 2 :], delimiter=delimiter))
         divided = [len(row) > 1 and " " not in row[0].strip() for row in rows]
         named = sum(len(row) > 1 and not row[1].startswith(" ") for row in rows)

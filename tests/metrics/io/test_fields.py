@@ -133,6 +133,7 @@ RUNS = {
     "ColBERT": "".join(results(lambda q, d, r, s, g: f"{q}\t{d}\t{r}\t{s}\n")),
     "remarks after the tag": "#k1=0.9\n" + TREC.replace("tag", "tag seen and found good by two", 1),
     "NumPy's lists": "qid,retrieved\nq1,['b' 'a' 'c']\nq2,['f' 'e' 'd']\n",
+    "spaces after commas": "question, retrieved\nq1, b | a | c\nq2, f | e | d\n",
     "joined lists": "qid,retrieved\nq1,b | a | c\nq2,f | e | d\n",
 }
 
