@@ -17,14 +17,16 @@ from ..measures.names import parse_measure
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import holm
 from .cell_tests import cell_test, dataset_mean, seed_means
-from .comparison import BETTER, WORSE
+from .comparison import BETTER, UNCLEAR, WORSE
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
 Key = tuple[Value, ...]
 MEAN = "Mean"  # in place of a dataset, for the mean over them
+BOTH = "both"  # in place of a direction, for a sum over them
 _MOST_ACROSS = 6  # values of a number that still fit as columns
+_MOST_PANELS_ACROSS = 4
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Cell:
     task: Hashable  # equal for cells that compare
     best: bool = False
     outcome: str = ""  # better or worse than the baseline, by more than chance
+    difference: float = math.nan  # from the baseline
+    p_value: float = math.nan  # of that, corrected
 
     @property
     def systems(self) -> list[str]:
@@ -56,14 +60,16 @@ class Cell:
 
     def figures(self, percent: bool = False, digits: int | None = None) -> tuple[str, str]:
         """The mean and the deviation as text; each empty where there is none."""
-        measure = parse_measure(self.measure)
+        mean, std = (figure_text(self.measure, v, percent, digits) for v in (self.mean, self.std))
+        return mean, std
 
-        def text(value: float) -> str:
-            if math.isnan(value) or digits is None:
-                return "" if math.isnan(value) else measure.format(value, percent)
-            return f"{value * (100 if percent and measure.is_share else 1):.{digits}f}"
 
-        return text(self.mean), text(self.std)
+def figure_text(label: str, value: float, percent: bool, digits: int | None) -> str:
+    """Empty for NaN."""
+    measure = parse_measure(label)
+    if math.isnan(value) or digits is None:
+        return "" if math.isnan(value) else measure.format(value, percent)
+    return f"{value * (100 if percent and measure.is_share else 1):.{digits}f}"
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,11 @@ class Pivot:
     def row_titles(self) -> list[str]:
         return [" / ".join(titles) for titles in self.headings(False)]
 
+    @property
+    def rows(self) -> list[Row]:
+        """Those of the scoreboard that it is made of."""
+        return list(dict.fromkeys(row for cell in self.cells.values() for row in cell.rows))
+
     def frame(self, value: str = "mean") -> pd.DataFrame:
         numbers = [
             [getattr(self.cells.get((row, column)), value, math.nan) for column in self.column_keys]
@@ -119,6 +130,19 @@ class Pivot:
             | {"best": cell.best, "outcome": cell.outcome}
             for (row, column), cell in self.cells.items()
         )
+
+    def comparisons(self) -> pd.DataFrame:
+        """A row for each cell that was held against the baseline's."""
+        table = self.records().drop(columns=["std", "systems", "best", "outcome"])
+        cells = self.cells.values()
+        return table.assign(
+            baseline=self.layout.baseline,
+            difference=[cell.difference for cell in cells],
+            p_adjusted=[cell.p_value for cell in cells],
+            outcome=[
+                cell.outcome or ("" if math.isnan(cell.p_value) else UNCLEAR) for cell in cells
+            ],
+        ).dropna(subset="difference")
 
     def legend(self, marks: str = "▲ and ▼") -> list[str]:
         """How to read it, as sentences."""
@@ -176,6 +200,12 @@ def filtered(board: "Scoreboard", layout: Layout) -> list[Row]:
     return rows
 
 
+def panel_columns(pivot: Pivot, panels: Sequence[str]) -> int:
+    """How many panels go in a row: the values of the last factor, if they fit."""
+    count = len(values_of(pivot.rows, panels[-1])) if panels else 1
+    return count if 1 < count <= _MOST_PANELS_ACROSS else _MOST_PANELS_ACROSS - 1
+
+
 def _completed(board: "Scoreboard", rows: Sequence[Row], layout: Layout) -> Layout:
     free = [n for n in varying(rows) if n not in (SEED, *layout.rows, *(layout.columns or ()))]
     across = [name for name in (DATASET, DIRECTION) if name in free]
@@ -212,9 +242,13 @@ def pivot_of(board: "Scoreboard", layout: Layout) -> Pivot:
         )
         for label, margin in ((label, margin) for label in layout.measures for margin in margins):
             values = {**row.factors, MEASURE: label, **margin}
+            if parse_measure(label).parts:  # both directions hold the same sum
+                if row.direction != rows[0].direction:
+                    continue
+                values[DIRECTION] = BOTH
             members.setdefault((tuple(values[name] for name in shown), label), []).append(row)
 
-    orders = {name: [*values_of(rows, name), *layout.measures, MEAN] for name in shown}
+    orders = {name: [*values_of(rows, name), *layout.measures, BOTH, MEAN] for name in shown}
     ordered = sorted(
         members, key=lambda k: [orders[n].index(v) for n, v in zip(shown, k[0], strict=True)]
     )
@@ -237,7 +271,8 @@ def pivot_of(board: "Scoreboard", layout: Layout) -> Pivot:
         across,
         _with_best(cells),
         list(inner),
-        {row.factors[DIRECTION]: row.arrow for row in rows if DIRECTION in row.factors},
+        {row.factors[DIRECTION]: row.arrow for row in rows if DIRECTION in row.factors}
+        | {BOTH: "both directions"},
         notes=[f"Not in the leaderboard, as the pattern does not fit: {a_few(dict.fromkeys(odd))}."]
         if odd
         else [],
@@ -301,6 +336,7 @@ def _against_baseline(pivot: Pivot) -> Pivot:
         adjusted = holm(np.array([test.p_value for test in tests.values()]))
         for (place, test), p in zip(tests.items(), adjusted, strict=True):
             samples |= {} if math.isnan(p) else {test.sample: None}
+            cells[place] = replace(cells[place], difference=test.difference, p_value=float(p))
             if p < ALPHA:
                 gain = parse_measure(cells[place].measure).sign * test.difference
                 cells[place] = replace(cells[place], outcome=BETTER if gain > 0 else WORSE)

@@ -1,17 +1,20 @@
 """A measure against a number that the systems differ in, such as the epoch or the code length."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+import numpy as np
 import plotly.graph_objects as go
 
-from ..charts.theme import literal, new_figure, styles_of
+from ..charts.lines import Chart, Line, plotly_figure
+from ..charts.theme import styles_of
 from ..engine.blocks import Progress
 from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED
 from ..measures.names import parse_measure
 from .definition import Analysis, Finding, Focus, Table
-from .pivot import Layout, Pivot, filtered, numeric, pivot_of, varying
+from .pivot import Layout, Pivot, filtered, numeric, panel_columns, pivot_of, varying
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
@@ -19,14 +22,13 @@ if TYPE_CHECKING:
 _MOST_TICKS = 12
 
 
-def sweep_of(board: "Scoreboard", factor: str, layout: Layout) -> Pivot:
-    """A line in each row, with the factor across. Seeds and datasets are averaged."""
-    lines = [
-        name for name in varying(filtered(board, layout)) if name not in (factor, SEED, DATASET)
-    ]
-    return pivot_of(
-        board, Layout(tuple(lines or [MEASURE]), (factor,), layout.measures[:1], layout.only)
-    )
+def sweep_of(board: "Scoreboard", factor: str, layout: Layout, apart: Sequence[str] = ()) -> Pivot:
+    """A line in each row, with the factor across. Seeds and datasets are averaged, unless apart."""
+    averaged = (SEED, DATASET, *([DIRECTION] if layout.average_directions else []))
+    lines = [name for name in varying(filtered(board, layout)) if name not in (factor, *averaged)]
+    rows = tuple(dict.fromkeys([*apart, *lines])) or (MEASURE,)
+    measures, directions = layout.measures[:1], layout.average_directions
+    return pivot_of(board, Layout(rows, (factor,), measures, layout.only, None, directions, False))
 
 
 def best_point(sweep: Pivot) -> str:
@@ -45,25 +47,34 @@ def best_point(sweep: Pivot) -> str:
     return " ".join(sentences) or f"No {factor} has a value on every dataset."
 
 
+def sweep_chart(sweep: Pivot, panels: Sequence[str] | None = None) -> Chart:
+    """``panels`` are some of its rows' factors; by default, the direction."""
+    (factor,), label, down = sweep.layout.columns or (), sweep.layout.measures[0], sweep.layout.rows
+    panels = [name for name in down if name == DIRECTION] if panels is None else panels
+    means, deviations = sweep.frame(), sweep.frame("std").to_numpy()
+    titles = [dict(zip(down, own, strict=True)) for own in sweep.headings(False)]
+    names = [" / ".join(own[n] for n in down if n not in panels) or label for own in titles]
+    steps, styles = means.columns.tolist(), styles_of(list(dict.fromkeys(names)))
+    drawn: dict[str, list[Line]] = {}
+    for own, name, y, errors in zip(titles, names, means.to_numpy(), deviations, strict=True):
+        spread = None if np.isnan(errors).all() else errors
+        line = Line(name, styles[name], styles[name].round, np.array(steps), y, errors=spread)
+        drawn.setdefault(", ".join(own[n] for n in panels), []).append(line)
+    return Chart(
+        factor,
+        label,
+        drawn,
+        panel_columns(sweep, panels),
+        log=len(steps) > 2 and steps[0] > 0 and all(b >= 2 * a for a, b in pairwise(steps)),
+        ticks=steps if len(steps) <= _MOST_TICKS else None,
+        caption=f"mean over {' and '.join(sweep.averaged)}, ± deviation" if sweep.averaged else "",
+        notes=sweep.notes,
+    )
+
+
 def sweep_figure(sweep: Pivot) -> go.Figure:
-    (factor,), label = sweep.layout.columns or (), sweep.layout.measures[0]
-    means, deviations, styles = sweep.frame(), sweep.frame("std"), styles_of(sweep.row_titles)
-    figure = new_figure(literal(factor), literal(label), showlegend=len(styles) > 1)
-    for at, (title, style) in enumerate(styles.items()):
-        figure.add_scatter(
-            x=means.columns.tolist(),
-            y=means.iloc[at].tolist(),
-            error_y={"array": deviations.iloc[at].tolist(), "thickness": 1.2, "width": 3},
-            name=literal(title),
-            mode="lines+markers",
-            line={"color": style.colour},
-            marker={"symbol": style.marker, "size": 8},
-            hovertemplate="%{x}: <b>%{y:.4f}</b>",
-        )
-    steps = means.columns.tolist()
-    doubling = len(steps) > 2 and steps[0] > 0 and all(b >= 2 * a for a, b in pairwise(steps))
-    ticks = steps if len(steps) <= _MOST_TICKS else None
-    return figure.update_xaxes(type="log" if doubling else "linear", tickvals=ticks)
+    chart = sweep_chart(sweep)
+    return plotly_figure(chart).update_layout(showlegend=len(chart.names) > 1)
 
 
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:

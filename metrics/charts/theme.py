@@ -48,6 +48,11 @@ def literal(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
+def code_point(sign: str) -> str:
+    """What stands in print for a sign that no font at hand has."""
+    return f"[U+{ord(sign):04X}]"
+
+
 def named_ticks(names: list[str]) -> dict[str, Any]:
     """An axis of numbered places with names, since names may repeat or look like numbers."""
     texts = [literal(shortened(name)) for name in names]

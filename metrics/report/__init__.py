@@ -16,6 +16,8 @@ from .curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_cu
 from .gate_text import changes_table, changes_text, failure_text, gate_markdown
 from .html import notebook_html
 from .leaderboard import cell_text
+from .paper_figures import WIDTHS, FigureOptions, chart_file, paper_chart, paper_figure, usual_curve
+from .paper_tables import pivot_markup
 from .query_view import query_view, ranking_table
 from .recipe import command_for, flags_for, python_for
 from .report import Report, trec_eval_gap, usual_comparison
@@ -23,7 +25,9 @@ from .saving import check_outputs, save
 
 __all__ = [
     "USUAL_CURVES",
+    "WIDTHS",
     "Failure",
+    "FigureOptions",
     "Gate",
     "Layout",
     "Pivot",
@@ -38,6 +42,7 @@ __all__ = [
     "changes_since",
     "changes_table",
     "changes_text",
+    "chart_file",
     "check_outputs",
     "command_for",
     "compared",
@@ -53,6 +58,9 @@ __all__ = [
     "layouts",
     "notebook_html",
     "numeric",
+    "paper_chart",
+    "paper_figure",
+    "pivot_markup",
     "pivot_of",
     "possible_curves",
     "python_for",
@@ -68,6 +76,7 @@ __all__ = [
     "tables",
     "trec_eval_gap",
     "usual_comparison",
+    "usual_curve",
     "values_of",
     "varying",
 ]

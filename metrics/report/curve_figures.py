@@ -1,17 +1,23 @@
-"""A scoreboard's curves and ranks as Plotly figures."""
+"""A scoreboard's curves and ranks as figures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts.theme import literal, new_figure
+from ..analysis.pivot import Layout, Pivot, panel_columns, pivot_of
+from ..charts.lines import Band, Chart, Line, plotly_figure
+from ..charts.theme import Style, literal, new_figure, styles_of
 from ..engine.job import Job
 from ..engine.rows import Row
 from ..engine.sensitivity import is_allowed
+from ..errors import InputError
+from ..inputs.factors import DATASET, MEASURE
 from ..measures.curves import CURVES
+from ..measures.names import parse_measure
 from ..ragged import Array
 from .tables import BAND_COLUMNS, rank_column, rank_histogram
 
@@ -22,7 +28,6 @@ if TYPE_CHECKING:
 USUAL_CURVES = ("precision", "recall")
 _EXACT_POINTS = 1000
 _SPACED_POINTS = 500
-_MOST_MARKERS = 25
 _AXIS_TITLES = {"R": "R (results retrieved)", "K": "K (results retrieved)"}
 
 
@@ -45,56 +50,120 @@ def has_tie_band(board: "Scoreboard") -> bool:
 
 
 def curve_figure(
-    board: "Scoreboard", name: str, log_axis: bool = False, tie_band: bool = False
+    board: "Scoreboard",
+    name: str,
+    log_axis: bool = False,
+    tie_band: bool = False,
+    layout: Layout | None = None,
 ) -> go.Figure:
-    figure = new_figure("", "")
-    for row in board.main_rows:
-        whole = row.result.curves[name]
-        table = whole.iloc[_drawn(len(whole))]
-        along, *columns = (str(column) for column in table if column not in BAND_COLUMNS)
-        x, y = columns if len(columns) == 2 else (along, columns[0])
-        colour, label = board.styles[row.system].colour, literal(board.label(row))
-        if tie_band and "Worst" in table:
-            _shade(figure, table[[x, "Worst", "Best"]], colour, label)
-        if "Low" in table:
-            _shade(figure, whole[[x, "Low", "High"]].dropna(), colour, label)
-        point = f" at {along} %{{customdata:,}}, {x} %{{x:.4f}}" if x != along else ""
-        figure.add_scatter(
-            x=table[x].to_numpy(),
-            y=table[y].to_numpy(),
-            customdata=table[along].to_numpy() if point else None,
-            name=label,
-            meta=[label],
-            legendgroup=label,
-            mode="lines+markers" if len(table) <= _MOST_MARKERS else "lines",
-            marker={"symbol": board.styles[row.system].marker},
-            line={"color": colour, "width": 2.2, "dash": _dash(board, row)},
-            hovertemplate=f"%{{meta[0]}}: <b>%{{y:.4f}}</b>{point}<extra></extra>",
+    chart = curve_chart(board, name, layout, None, tie_band)
+    by_rank = chart.x_title in _AXIS_TITLES.values()
+    return plotly_figure(replace(chart, log=log_axis and by_rank))
+
+
+def curve_chart(
+    board: "Scoreboard",
+    name: str,
+    layout: Layout | None = None,
+    panels: Sequence[str] | None = None,
+    tie_band: bool = False,
+) -> Chart:
+    """A line for each row; in a grid, for each cell of the leaderboard, with its columns apart."""
+    table = board.main_rows[0].result.curves[name]
+    along, *columns = (str(column) for column in table if column not in BAND_COLUMNS)
+    x, y = columns if len(columns) == 2 else (along, columns[0])
+
+    def line(title: str, style: Style, dash: int, rows: Sequence[Row]) -> Line:
+        points, bands = _mean_curve(rows, name, x, y, tie_band)
+        steps = points[along].to_numpy() if x != along else None
+        return Line(
+            title, style, dash, points[x].to_numpy(), points[y].to_numpy(), bands, along=steps
         )
-    by_rank = x in _AXIS_TITLES
-    title = CURVES[name].title if "@" in CURVES[name].title else y
-    figure.update_layout(hovermode="x unified" if x == along else "closest")
-    figure.update_xaxes(title=_AXIS_TITLES.get(x, x), hoverformat=",")
-    if log_axis and by_rank:
-        ticks = np.outer(10 ** np.arange(12), [1, 2, 5] if table[x].max() <= 1000 else [1]).ravel()
-        figure.update_xaxes(type="log", tickvals=ticks, tickformat=",")
-    figure.update_yaxes(title=title, rangemode="tozero")
-    return figure
 
-
-def _shade(figure: go.Figure, table: pd.DataFrame, colour: str, label: str) -> None:
-    x, low, high = table.to_numpy().T
-    figure.add_scatter(
-        x=np.concatenate([x, x[::-1]]),
-        y=np.concatenate([high, low[::-1]]),
-        fill="toself",
-        fillcolor=colour,
-        opacity=0.18,
-        mode="none",
-        hoverinfo="skip",
-        legendgroup=label,
-        showlegend=False,
+    y_title = CURVES[name].title if "@" in CURVES[name].title else y
+    chart = Chart(
+        _AXIS_TITLES.get(x, x), y_title, {}, along=along if x != along else "", from_zero=True
     )
+    layout = layout or board.usual_layout
+    if layout is None and not panels:
+        lines = [
+            line(board.label(row), board.styles[row.system], _dash(board, row), [row])
+            for row in board.main_rows
+        ]
+        return replace(chart, panels={"": lines})
+
+    pivot = _in_panels(board, layout or Layout(), panels)
+    styles, panels = styles_of(pivot.row_titles), pivot.layout.columns or ()
+    datasets = {row.factors.get(DATASET) for row in pivot.rows}
+    drawn, gaps = dict[str, list[Line]](), []
+    for column in pivot.column_keys:
+        panel = ", ".join(map(pivot.title, panels, column))
+        for key, title in zip(pivot.row_keys, pivot.row_titles, strict=True):
+            if not (cell := pivot.cells.get((key, column))):
+                continue
+            own = {row.factors.get(DATASET) for row in cell.rows}
+            if own == datasets or DATASET in (*pivot.layout.rows, *panels):
+                style, label = styles[title], y_title if pivot.layout.rows == (MEASURE,) else title
+                drawn.setdefault(panel, []).append(line(label, style, style.round, cell.rows))
+            else:
+                gaps.append(f"{title} has no mean curve, as it lacks a dataset.")
+    if not drawn:
+        raise InputError("No system has every dataset, so give each dataset a panel.")
+    caption = f"mean over {' and '.join(pivot.averaged)}" if pivot.averaged else ""
+    if caption and "Low" in table:
+        caption += ", ± deviation"
+    notes = [*pivot.notes, *dict.fromkeys(gaps)]
+    across = panel_columns(pivot, panels)
+    return replace(chart, panels=drawn, across=across, caption=caption, notes=notes)
+
+
+def _in_panels(board: "Scoreboard", layout: Layout, panels: Sequence[str] | None) -> Pivot:
+    """The leaderboard with the panels across, and whatever else it shows down."""
+
+    def without_measure(names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(name for name in names if name != MEASURE)
+
+    if MEASURE in (panels or ()):
+        raise InputError("A curve has one measure, so the measure cannot make its panels.")
+    # Any measure but a sum over directions will do, as only the cells' rows are used.
+    measure = next((m for m in board.measures if not parse_measure(m).parts), "P@1")
+    plain = replace(layout, measures=(measure,), baseline=None, mean_over_datasets=False)
+    shown = pivot_of(board, plain).layout
+    across = without_measure(shown.columns or ()) if panels is None else tuple(panels)
+    down = tuple(
+        n for n in without_measure((*shown.rows, *(shown.columns or ()))) if n not in across
+    )
+    return pivot_of(board, replace(shown, rows=down or (MEASURE,), columns=across))
+
+
+def _mean_curve(
+    rows: Sequence[Row], name: str, x: str, y: str, tie_band: bool
+) -> tuple[pd.DataFrame, list[Band]]:
+    """At the points that all the rows have, with equal weight for each dataset."""
+    tables = [row.result.curves[name] for row in rows]
+    shortest, along = min(tables, key=len), tables[0].columns[0]
+    points, bands = shortest.iloc[_drawn(len(shortest))], []
+    if len(rows) > 1:
+        steps = points[along].to_numpy()
+        columns = [column for column in points if all(column in table for table in tables)]
+        found = [
+            t[columns].iloc[np.searchsorted(t[along], steps).clip(max=len(t) - 1)] for t in tables
+        ]
+        values = np.stack([table.to_numpy(float) for table in found])
+        values = values[:, (values[:, :, 0] == steps).all(axis=0)]
+        datasets = [row.factors.get(DATASET) for row in rows]
+        weights = [1 / datasets.count(dataset) for dataset in datasets]
+        points = pd.DataFrame(np.average(values, 0, weights), columns=columns)
+        points[along] = values[0, :, 0]
+        if "Low" in shortest:  # intervals over queries have no mean, so the rows' spread stands in
+            spread = values[:, :, columns.index(y)].std(axis=0, ddof=1)
+            middle = points[y].to_numpy()
+            bands.append(Band(points[x].to_numpy(), middle - spread, middle + spread))
+    elif "Low" in shortest:
+        bands.append(Band(*shortest[[x, "Low", "High"]].dropna().to_numpy().T))
+    if tie_band and "Worst" in points:
+        bands.insert(0, Band(*points[[x, "Worst", "Best"]].to_numpy().T))
+    return points, bands
 
 
 def rank_figure(board: "Scoreboard", rows: Sequence[Row], first_rank: int) -> go.Figure:
@@ -114,11 +183,11 @@ def rank_figure(board: "Scoreboard", rows: Sequence[Row], first_rank: int) -> go
     return figure.update_xaxes(type="category")
 
 
-def _dash(board: "Scoreboard", row: Row) -> str:
+def _dash(board: "Scoreboard", row: Row) -> int:
     """Dashes tell the directions apart, and the systems once the colours run out."""
     round_of_colours = board.styles[row.system].round
     second_direction = row.direction != board.rows[0].direction
-    return ("solid", "dot", "dash", "dashdot")[(2 * round_of_colours + second_direction) % 4]
+    return 2 * round_of_colours + second_direction
 
 
 def _drawn(points: int) -> Array:

@@ -1,7 +1,8 @@
 """One HTML file that holds a whole result, and needs no network."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -9,17 +10,26 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ..analysis import registry
-from ..analysis.comparison import by_gain
+from ..analysis.comparison import BETTER, WORSE, by_gain, p_text, signed
+from ..analysis.pivot import Cell, Pivot, figure_text
+from ..charts.plots import MOST_GROUPS
+from ..formatting import counted
+from ..inputs.factors import DATASET, DIRECTION
 from ..measures.curves import CURVES
 from . import html
 from .comparison_figures import difference_figure, interval_figure
 from .curve_figures import USUAL_CURVES, curve_figure, rank_figure
+from .leaderboard import GAP
+from .markup import Column, Entry, Sheet
+from .paper_figures import usual_curve
+from .paper_tables import pivot_sheet
 from .recipe import command_for
 
 if TYPE_CHECKING:
     from .report import Report
 
 _MOST_PAIRS = 6
+_MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
@@ -40,20 +50,105 @@ def html_document(report: "Report") -> str:
     listed = html.frame_table(
         "inputs", pd.DataFrame(files, columns=["File", "Bytes", "SHA-256"]), {}
     )
+    named = len(board.systems) <= _MOST_NAMED
+    title = ", ".join(board.systems) if named else counted(len(board.systems), "system")
+    if pivot := report.pivot:
+        summary = _sheet("leaderboard", pivot_sheet(pivot, report.percent, report.digits))
+        bold = ["The best is in bold."] if any(cell.best for cell in pivot.cells.values()) else []
+        legend, sections = " ".join([*pivot.legend(), *bold]), [*_of_a_grid(report, pivot)]
+    else:
+        summary, legend = Markup(html.summary_table(board, report.percent)), html.legend(board)
+        sections = [*_comparisons(report), *_plots(report), *_analyses(report, report.analyses)]
     return str(
         html.macros("report").report(
-            title=f"Rankscope: {', '.join(board.systems)}",
+            title=f"Rankscope: {title}",
             style=html.table_style(),
             plotly=Markup(get_plotlyjs()),
-            summary=Markup(html.summary_table(board, report.percent)),
-            legend=html.legend(board),
+            summary=summary,
+            legend=legend,
             lines=report.worded_notes,
-            sections=[*_comparisons(report), *_plots(report), *_analyses(report)],
+            sections=sections,
+            many=not named,
             files=Markup(listed if files else ""),
             signature=board.signature,
             command=command_for(board, report.comparison) if board.inputs else "",
         )
     )
+
+
+def _sheet(name: str, sheet: Sheet) -> Markup:
+    marks = {outcome: html.MARKS[outcome] for outcome in (BETTER, WORSE)}
+    return Markup(html.macros("leaderboard").sheet(name, sheet, marks))
+
+
+def _of_a_grid(report: "Report", pivot: Pivot) -> Iterator[_Section]:
+    """What holds a row for each file is folded away."""
+    board = report.board
+    if pivot.test:
+        sentence = f"Each cell less the baseline's, with its p: {pivot.test}."
+        table = _sheet("comparison", _differences(pivot))
+        yield _Section(f"Comparison with {pivot.layout.baseline}", [table], sentence)
+    curves = board.with_curves(board.settings.curves or [usual_curve(board)], board.settings.bands)
+    for name in board.settings.curves or [usual_curve(board)]:
+        figure = curve_figure(curves, name, log_axis=True, layout=report.layout)
+        yield _Section(CURVES[name].title, [_plot(figure)])
+    if "slices" in report.analyses:
+        yield _slices(report.analysed["slices"][0]["slices"], pivot)
+    yield from _analyses(report, [name for name in report.analyses if name != "slices"])
+    folded = {"The means, with their intervals": Markup(html.summary_table(board, report.percent))}
+    if report.comparisons is not None and report.comparison:
+        for label in pivot.layout.measures:
+            if len(own := report.comparisons[report.comparisons["measure"] == label]):
+                folded[f"{label}, by a {report.comparison.method}"] = Markup(
+                    html.verdict_table(own)
+                )
+    yield _Section("Each system", [], html.legend(board), folded)
+
+
+def _differences(pivot: Pivot) -> Sheet:
+    """The leaderboard again, with differences in place of means."""
+
+    def entry(cell: Cell | None) -> Entry:
+        if cell is None or math.isnan(cell.difference):
+            return Entry(GAP)
+        return Entry(f"{signed(cell.difference)} (p {p_text(cell.p_value)})", outcome=cell.outcome)
+
+    sheet, down = pivot_sheet(pivot, False, None), len(pivot.layout.rows)
+    rows = [
+        [*own[:down], *(entry(pivot.cells.get((key, column))) for column in pivot.column_keys)]
+        for key, own, title in zip(pivot.row_keys, sheet.rows, pivot.row_titles, strict=True)
+        if title != pivot.layout.baseline
+    ]
+    return replace(sheet, rows=rows)
+
+
+def _slices(table: pd.DataFrame, pivot: Pivot) -> _Section:
+    """For each dataset and direction, a table with the slices down and the systems across."""
+    factors = list(table.columns[: list(table.columns).index("by")])
+    apart = [name for name in factors if name in (DATASET, DIRECTION)]
+    across, label = [name for name in factors if name not in apart], table["measure"].iat[0]
+    cells: dict[str, dict[tuple[str, int], dict[tuple[str, ...], Entry]]] = {}
+    for row in table.to_dict("records"):
+        title = ", ".join([*(pivot.title(name, row[name]) for name in apart), f"by {row['by']}"])
+        column = tuple(pivot.title(name, row[name]) for name in across) or (label,)
+        mean, std = (figure_text(label, row[key], False, None) for key in ("mean", "std"))
+        own = cells.setdefault(title, {}).setdefault((row["slice"], row["queries"]), {})
+        own[column] = Entry(mean or GAP, std)
+    tables = {}
+    for title, slices in cells.items():
+        columns = list(dict.fromkeys(column for own in slices.values() for column in own))
+        largest = set(sorted(slices, key=lambda key: -key[1])[:MOST_GROUPS])
+        rows = [
+            [Entry(str(name)), Entry(f"{size:,}"), *(own.get(c, Entry(GAP)) for c in columns)]
+            for (name, size), own in slices.items()
+            if (name, size) in largest
+        ]
+        headings = [Column(["Slice"], "l"), Column(["Queries"]), *map(Column, columns)]
+        cut = f": the {MOST_GROUPS} largest of {len(slices):,}" if len(rows) < len(slices) else ""
+        tables[title + cut] = _sheet("slices", Sheet(headings, rows))
+    if len(tables) == 1:
+        return _Section("Slices", [*tables.values()], f"{label}, {next(iter(tables))}.")
+    return _Section("Slices", [], f"{label} in each slice of the queries.", tables)
 
 
 def _toward(report: "Report", direction: str) -> str:
@@ -89,8 +184,8 @@ def _plots(report: "Report") -> Iterator[_Section]:
         yield _Section(f"Ranks{_toward(report, direction)}", [_plot(figure, 300)])
 
 
-def _analyses(report: "Report") -> Iterator[_Section]:
-    for name in report.analyses:
+def _analyses(report: "Report", names: Sequence[str]) -> Iterator[_Section]:
+    for name in names:
         finding = registry.find(report.board, name, report.focus_of(name))
         headings = {key: text for table in finding.tables for key, text in table.headings.items()}
         titles = {table.name: table.title or "The table" for table in finding.tables}
@@ -105,6 +200,7 @@ def _analyses(report: "Report") -> Iterator[_Section]:
 
 
 def _plot(figure: go.Figure, height: int = 380) -> Markup:
+    height = figure.layout.height or height
     figure.update_layout(template="plotly_white", height=height)
     config = {"displaylogo": False, "toImageButtonOptions": {"format": "svg"}}
     return Markup(

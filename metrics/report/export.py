@@ -1,7 +1,6 @@
 """Tables as text for other programs. Users' text stays inert, and the signature goes along."""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,23 +11,7 @@ import pyarrow.compute as pc
 from ..formatting import format_value, printable
 from ..io.formulas import NEEDS_ESCAPE
 
-_LATEX = {
-    **{char: f"\\{char}" for char in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "→": r"$\rightarrow$",
-}
-
 Cells = list[list[str]]
-Styles = Mapping[tuple[int, str], str]  # by (row, column): markup with %s for the cell
-
-BOLD = {"markdown": "**%s**", "latex": r"\textbf{%s}"}
 
 
 def to_csv(table: pd.DataFrame, signature: str) -> str:
@@ -87,35 +70,3 @@ def cells_of(table: pd.DataFrame, formats: Mapping[str, Callable[[float], str]])
 
 def numeric_columns(table: pd.DataFrame) -> list[bool]:
     return [pd.api.types.is_numeric_dtype(table[column]) for column in table]
-
-
-def _rows(table: pd.DataFrame, cells: Cells, styles: Styles, escape: Callable[[str], str]) -> Cells:
-    names, numeric = [str(column) for column in table], numeric_columns(table)
-    body = [
-        [
-            styles.get((number, name), "%s") % cell if is_number else escape(cell)
-            for name, is_number, cell in zip(names, numeric, row, strict=True)
-        ]
-        for number, row in enumerate(cells)
-    ]
-    return [[escape(name) for name in names], *body]
-
-
-def markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|~&$!]|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
-
-
-def to_markdown(table: pd.DataFrame, cells: Cells, styles: Styles) -> str:
-    header, *body = _rows(table, cells, styles, markdown_text)
-    rule = ["--:" if is_number else ":--" for is_number in numeric_columns(table)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
-
-
-def to_latex(table: pd.DataFrame, cells: Cells, styles: Styles) -> str:
-    def escape(text: str) -> str:
-        return "".join(_LATEX.get(char, char) for char in text)
-
-    header, *body = (" & ".join(row) + r" \\" for row in _rows(table, cells, styles, escape))
-    alignment = "".join("r" if is_number else "l" for is_number in numeric_columns(table))
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *body]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])

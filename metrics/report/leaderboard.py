@@ -1,4 +1,6 @@
-"""A pivot as a table of text."""
+"""A pivot as a table of text, or of numbers."""
+
+import pandas as pd
 
 from ..analysis.pivot import Cell, Pivot
 from ..formatting import printable
@@ -14,6 +16,17 @@ def cell_text(cell: Cell | None, percent: bool = False, digits: int | None = Non
     if not (cell and mean):
         return GAP
     return " ".join(filter(None, [mean, deviation and f"± {deviation}", MARKS.get(cell.outcome)]))
+
+
+def leaderboard_table(pivot: Pivot) -> pd.DataFrame:
+    """For a spreadsheet: the means, and then the deviations."""
+    titles = [", ".join(own) for own in pivot.headings(True)]
+    blocks = [
+        pd.DataFrame(pivot.row_keys, columns=list(pivot.layout.rows)),
+        pd.DataFrame(pivot.frame().to_numpy(), columns=titles),
+        pd.DataFrame(pivot.frame("std").to_numpy(), columns=[f"± {title}" for title in titles]),
+    ]
+    return pd.concat(blocks if pivot.averaged else blocks[:2], axis=1)
 
 
 def leaderboard_text(pivot: Pivot, percent: bool, digits: int | None = None) -> str:

@@ -1,7 +1,7 @@
 """All that was found about a scoreboard, in each form that it can be handed over in."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..analysis import registry
-from ..analysis.comparison import BETTER, WORSE, baselines, board_comparisons, signed
+from ..analysis.comparison import baselines, board_comparisons, signed
 from ..analysis.definition import Focus
-from ..analysis.pivot import Layout, Pivot, pivot_of
-from ..analysis.summary import COUNTS, summary, with_factors
+from ..analysis.pivot import Layout, Pivot, figure_text, pivot_of
+from ..analysis.summary import summary, with_factors
 from ..analysis.unjudged import reversals
 from ..engine.blocks import Progress
 from ..engine.expectation import Expectation
-from ..engine.rows import Row, is_best
+from ..engine.rows import Row
 from ..engine.sensitivity import means_under
 from ..errors import InputError
 from ..formatting import format_value, printable
@@ -24,17 +24,18 @@ from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..notes import Note, Remedy
 from ..settings import Comparison
-from . import export, tables
+from . import export, markup, tables
 from .document import html_document
-from .html import MARKS
-from .leaderboard import leaderboard_text
+from .grid_slices import grid_slices
+from .html import heading_of
+from .leaderboard import leaderboard_table, leaderboard_text
+from .paper_tables import comparison_sheet, pivot_markup, summary_sheet
 from .text import text_table
 from .workbook import to_excel
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
-_LATEX_MARKS = {BETTER: r"\rlap{$^\uparrow$}", WORSE: r"\rlap{$^\downarrow$}"}
 _COMPARED = ("system", "baseline", "direction", "measure", "interval", "wins", "ties", "losses")
 
 
@@ -75,6 +76,8 @@ class Report:
     analyses: tuple[str, ...] = ()
     slice_by: str = ""
     layout: Layout | None = None  # of the leaderboard, which then stands for the summary
+    digits: int | None = None  # by default, those of each measure
+    drawn: tuple[str, ...] = ()  # curves that went into a figure, and so need no printed table
     more_notes: list[Note] = field(default_factory=list)
     more_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     explanations: list[tuple[Row, pd.DataFrame]] = field(default_factory=list)
@@ -97,15 +100,23 @@ class Report:
     def focus_of(self, name: str) -> Focus:
         by = self.slice_by if name == "slices" else ""
         named = baselines(self.board, self.comparison.baseline) if self.comparison else []
-        return Focus(by=by, baseline=(named and named[0]) or "")
+        focus = Focus(by=by, baseline=(named and named[0]) or "")
+        if self.pivot and name in ("slices", "sweep"):
+            offered = registry.offered(self.board, registry.ANALYSES[name], "measure", focus)
+            chosen = [label for label in self.pivot.layout.measures if label in offered]
+            return replace(focus, measure=[*chosen, *offered, ""][0])
+        return focus
 
     @lazy
     def analysed(self) -> dict[str, tuple[dict[str, pd.DataFrame], list[str]]]:
         """The tables and the notes of each analysis."""
-        return {
-            name: registry.all_tables(self.board, name, self.focus_of(name), self.progress)
-            for name in self.analyses
-        }
+        return {name: self._analysis(name) for name in self.analyses}
+
+    def _analysis(self, name: str) -> tuple[dict[str, pd.DataFrame], list[str]]:
+        if name == "slices" and self.pivot and self.board.paired_measures:
+            table, notes = grid_slices(self.board, self.pivot, self.focus_of(name))
+            return {name: table}, notes
+        return registry.all_tables(self.board, name, self.focus_of(name), self.progress)
 
     def in_full(self) -> "Report":
         """With the analyses that every report has. One that fails leaves a note."""
@@ -116,7 +127,14 @@ class Report:
                 names.append(name)
             except InputError as error:
                 notes.append(error.note)
-        return replace(self, analyses=tuple(dict.fromkeys(names)), more_notes=notes)
+        whole = replace(self, analyses=tuple(dict.fromkeys(names)), more_notes=notes)
+        if not (self.pivot and self.layout) or self.layout.baseline:
+            return whole
+        if self.comparison not in (None, usual_comparison(self.board)):
+            return whole
+        # A grid holds its rows against the first, not each of its files against one.
+        first = self.pivot.row_titles[0] if len(self.pivot.row_keys) > 1 else None
+        return replace(whole, comparison=None, layout=replace(self.layout, baseline=first))
 
     @lazy
     def notes(self) -> list[Note]:
@@ -153,18 +171,23 @@ class Report:
             found["conventions"] = tables.stacked(board, explained)
         return found | self._added_tables()
 
+    def _printed_tables(self) -> dict[str, pd.DataFrame]:
+        drawn = [f"{name} curve" for name in self.drawn]
+        return {name: table for name, table in self.tables().items() if name not in drawn}
+
     def _added_tables(self) -> dict[str, pd.DataFrame]:
         analysed = {key: t for found, _ in self.analysed.values() for key, t in found.items()}
         return analysed | self.more_tables
 
     def cells(self, table: pd.DataFrame) -> export.Cells:
-        shown = {
-            m: partial(parse_measure(m).format, percent=self.percent) for m in self.board.measures
-        }
+        def text(label: str, value: float) -> str:
+            return figure_text(label, value, self.percent, self.digits) or "n/a"
+
+        shown = {label: partial(text, label) for label in self.board.measures}
         return export.cells_of(table, shown | {"needed": lambda n: format_value(n, 0)})
 
     def as_text(self, width: int | None = None) -> str:
-        found, lines = self.tables(), self.answers()
+        found, lines = self._printed_tables(), self.answers()
         if self.comparison:
             compared = found["comparisons"]
             spans = [f"{signed(a)} to {signed(b)}" for a, b in compared[["low", "high"]].to_numpy()]
@@ -174,7 +197,7 @@ class Report:
         first = []
         if self.pivot:
             del found["summary"], found["leaderboard"]
-            first = [leaderboard_text(self.pivot, self.percent)]
+            first = [leaderboard_text(self.pivot, self.percent, self.digits)]
         blocks = first + [text_table(table, self.cells(table), width) for table in found.values()]
         return "\n\n".join([*blocks, *lines, self.board.signature])
 
@@ -234,41 +257,39 @@ class Report:
 
     def as_excel(self) -> bytes:
         whole = replace(self, analyses=(*self.analyses, "intervals")).in_full()
-        return to_excel(whole.tables(), self.board.signature, whole.worded_notes)
+        found, notes = whole.tables(), whole.worded_notes
+        if pivot := whole.pivot:
+            first = {"leaderboard": leaderboard_table(pivot), "cells": found.pop("leaderboard")}
+            if pivot.test:
+                first["against the baseline"] = pivot.comparisons()
+            found, notes = first | found, [*pivot.legend("Outcome"), *notes]
+        return to_excel(found, self.board.signature, notes)
 
     def as_markup(self, form: str) -> str:
-        """Every table in Markdown or LaTeX."""
-        markup = export.to_markdown if form == "markdown" else export.to_latex
-        _, *others = self.tables().values()
-        return "\n\n".join(
-            [self.summary_markup(form), *(markup(t, self.cells(t), {}) for t in others)]
-        )
+        """The summary in Markdown or LaTeX, and then each other table that was asked for."""
+        found, sheets = self._printed_tables(), []
+        for name in ("summary", "leaderboard", "comparisons"):
+            found.pop(name, None)
+        # Against a baseline, the summary's marks tell the outcome.
+        if self.comparisons is not None and not (self.comparison and self.comparison.baseline):
+            sheets.append(comparison_sheet(self.board, self.comparisons))
+        for name in self.board.settings.curves:
+            if f"{name} curve" in found:
+                found[f"{name} curve"] = tables.curve_at_landmarks(self.board, name)
+        for table in found.values():
+            sheets.append(markup.frame_sheet(table.rename(columns=heading_of), self.cells(table)))
+        return "\n\n".join([self.summary_markup(form), *map(markup.WRITERS[form], sheets)])
 
-    def summary_markup(self, form: str, counts: bool = True) -> str:
-        """The summary in Markdown or LaTeX: the best in bold, and real differences marked."""
-        board, table = self.board, summary(self.board)
-        if not counts:
-            table = table.drop(columns=list(COUNTS), errors="ignore")
-        if board.has_directions:
-            table["direction"] = [row.arrow for row in board.rows]
-        styles = {
-            (number, label): export.BOLD[form]
-            for number, row in enumerate(board.rows)
-            for label in board.measures
-            if is_best(board.rows, row, label)
-        }
-        signs, legend = _LATEX_MARKS if form == "latex" else MARKS, []
+    def summary_markup(self, form: str, counts: bool = True, measures: Sequence[str] = ()) -> str:
+        """The leaderboard, or else the summary: the best in bold, and real differences marked."""
+        board, legend, outcomes = self.board, [], {}
+        if self.pivot:
+            return pivot_markup(self.pivot, form, board.signature, self.percent, self.digits)
         if self.comparison and self.comparison.baseline and self.comparisons is not None:
-            numbers = {(r.system, r.direction): n for n, r in enumerate(board.rows) if not r.beside}
-            for row in self.comparisons.to_dict("records"):
-                if row["outcome"] in (BETTER, WORSE):
-                    place = numbers[row["system"], row["direction"]], row["measure"]
-                    styles[place] = styles.get(place, "%s") + signs[row["outcome"]]
-            words = "Up and down arrows" if form == "latex" else "▲ and ▼"
-            baseline = printable(self.comparison.baseline)
-            legend = [f"{words}: better and worse than {baseline} ({self.comparison.method})."]
-        if form == "latex":
-            comments = (f"% {line}" for line in (*legend, board.signature))
-            return "\n".join([export.to_latex(table, self.cells(table), styles), *comments])
-        body = export.to_markdown(table, self.cells(table), styles)
-        return "\n\n".join([body, *map(export.markdown_text, legend), f"`{board.signature}`"])
+            keyed = self.comparisons[["system", "direction", "measure", "outcome"]]
+            outcomes = {(s, d, m): outcome for s, d, m, outcome in keyed.to_numpy()}
+            baseline, method = self.comparison.baseline, self.comparison.method
+            legend = [f"{markup.MARK_WORDS[form]}: better and worse than {baseline} ({method})."]
+        shown = measures or board.measures
+        sheet = summary_sheet(board, shown, outcomes, self.percent, self.digits, counts)
+        return markup.with_legend(sheet, form, legend, board.signature)

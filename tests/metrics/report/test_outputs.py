@@ -7,7 +7,7 @@ import pytest
 
 from metrics import Matrix, Run
 from metrics.engine.rows import is_best
-from metrics.report import curve_figures, export, tables
+from metrics.report import curve_figures, export, markup, tables
 from metrics.report.html import summary_table
 from metrics.scoreboard import scoreboard_of
 from metrics.settings import Settings
@@ -44,11 +44,9 @@ def test_csv_leaves_numbers_and_numeric_ids_alone():
 
 def test_latex_and_markdown_escape_names():
     table = pd.DataFrame({"system": AWKWARD[:4], "P_5": [0.5, 0.25, 0.1, np.nan]})
-    cells = export.cells_of(table, {})
-    latex, markdown = (
-        export.to_latex(table, cells, {(0, "P_5"): export.BOLD["latex"]}),
-        export.to_markdown(table, cells, {}),
-    )
+    sheet = markup.frame_sheet(table, export.cells_of(table, {}))
+    sheet.rows[0][1] = sheet.rows[0][1]._replace(best=True)
+    latex, markdown = markup.to_latex(sheet), markup.to_markdown(sheet)
     assert r"\textless{}b\textgreater{}x\textless{}/b\textgreater{} & \textbf{0.5000} \\" in latex
     assert r"50\%\_a\&b & n/a \\" in latex
     assert r"system & P\_5" in latex

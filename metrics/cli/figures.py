@@ -1,0 +1,83 @@
+"""The options for a paper: the digits of its table, and its figure."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .. import InputError
+from ..formatting import quoted
+from .options import choice, many, one
+
+if TYPE_CHECKING:
+    from ..report import Report
+
+_OF_THE_FIGURE = ("panels", "sweep", "figure_width", "x_limits", "y_limits", "x_axis")
+_OPTIONS = (
+    click.option(
+        "--digits",
+        type=click.IntRange(0, 12),
+        metavar="N",
+        help="The decimals of each mean, except in JSON, CSV and Excel.",
+    ),
+    one("--figure", "FILE", "Also draw a --curve or a --sweep for a paper, as .pdf or .svg."),
+    one("--sweep", "FACTOR", "Draw the measure against this factor, such as epoch."),
+    many("--panels", "FACTOR", "Give each value a panel, or say none.  [default: the columns]"),
+    choice("--figure-width", ["one", "two"], "In columns of the paper.", "two with panels"),
+    one("--x-limits", "LOW,HIGH", "Where the figure's x axis starts and ends. One may be empty."),
+    one("--y-limits", "LOW,HIGH", "The same for its y axis."),
+    choice("--x-axis", ["linear", "log"], "The figure's scale.", "log for a long curve"),
+)
+
+
+def paper_options(command: Any) -> Any:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def for_paper(found: "Report", options: Mapping[str, Any]) -> "Report":
+    """Write the figure, if one is asked for. Returns the report with its digits and new notes."""
+    from .. import report
+    from ..notes import Note
+
+    found, notes = replace(found, digits=options["digits"]), list(found.more_notes)
+    if options["digits"] is not None and options["format"] in ("json", "csv"):
+        notes.append(Note("Not used: --digits, as JSON and CSV are never rounded."))
+    if not (path := options["figure"]):
+        idle = (f"--{name.replace('_', '-')}" for name in _OF_THE_FIGURE if options[name])
+        notes += [Note(f"Not used: {flag}, which acts along with --figure.") for flag in idle]
+        return replace(found, more_notes=notes)
+    plots = [*options["curve"], *(["sweep"] if options["sweep"] else [])]
+    if len(plots) > 1:
+        raise InputError("A figure holds one plot. Give one --curve, or --sweep.")
+    panels = tuple(name.strip() for text in options["panels"] for name in text.split(","))
+    chosen = report.FigureOptions(
+        "".join(plots),
+        () if panels == ("none",) else panels or None,
+        options["figure_width"] or "",
+        _limits(options["x_limits"], "--x-limits"),
+        _limits(options["y_limits"], "--y-limits"),
+        options["x_axis"] and options["x_axis"] == "log",
+        options["sweep"] or "",
+    )
+    chart = report.paper_chart(found.board, found.layout, chosen, found.progress)
+    content = report.chart_file(chart, chosen.width, Path(path).suffix[1:].lower())
+    report.save(path, content, found.board.inputs)
+    notes += map(Note, chart.notes)
+    if chart.caption:
+        notes.append(Note(f"The lines of {path}: {chart.caption}."))
+    return replace(found, more_notes=notes, drawn=tuple(options["curve"]))
+
+
+def _limits(text: str | None, flag: str) -> tuple[float | None, float | None]:
+    try:
+        low, high = (float(end) if end.strip() else None for end in (text or ",").split(","))
+        if math.isfinite(low or 0) and math.isfinite(high or 0):
+            return low, high
+    except ValueError:
+        pass
+    raise InputError(f"{flag} takes two numbers with a comma, as in 0,1, not {quoted(text)}.")

@@ -1,0 +1,119 @@
+"""A leaderboard, a summary and a comparison, laid out as a paper would."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ..analysis.comparison import p_text, signed
+from ..analysis.pivot import BOTH, Cell, Key, Pivot, figure_text
+from ..analysis.summary import COUNTS, summary
+from ..engine.rows import Row, is_best
+from ..inputs.factors import DIRECTION, MEASURE
+from ..measures.names import parse_measure
+from .export import cells_of
+from .html import heading_of
+from .leaderboard import GAP
+from .markup import MARK_WORDS, Column, Entry, Sheet, frame_sheet, with_legend
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+Outcomes = Mapping[tuple[str, str, str], str]  # by system, direction and measure
+
+
+def _direction(arrow: str) -> str:
+    """Such as "Image→Text"."""
+    return "→".join(side[:1].upper() + side[1:] for side in arrow.split(" → "))
+
+
+def pivot_sheet(pivot: Pivot, percent: bool, digits: int | None) -> Sheet:
+    down, across = pivot.layout.rows, pivot.layout.columns or ()
+
+    def titles(factors: Sequence[str], key: Key) -> list[str]:
+        return [
+            _direction(pivot.title(name, value)) if name == DIRECTION else pivot.title(name, value)
+            for name, value in zip(factors, key, strict=True)
+        ]
+
+    def column(key: Key) -> Column:
+        own = titles(across, key) or [pivot.layout.measures[0]]
+        if MEASURE in across and dict(zip(across, key, strict=True)).get(DIRECTION) == BOTH:
+            own[across.index(DIRECTION)] = ""
+        return Column(own, "c" if pivot.averaged else "r")
+
+    def entry(cell: Cell | None) -> Entry:
+        mean, deviation = cell.figures(percent, digits) if cell else ("", "")
+        return Entry(mean, deviation, cell.best, cell.outcome) if cell and mean else Entry(GAP)
+
+    rows = [
+        [*map(Entry, titles(down, row))]
+        + [entry(pivot.cells.get((row, key))) for key in pivot.column_keys]
+        for row in pivot.row_keys
+    ]
+    names = [Column([heading_of(name)], "l") for name in down]
+    return Sheet([*names, *map(column, pivot.column_keys)], rows, len(down) - 1)
+
+
+def pivot_markup(
+    pivot: Pivot, form: str, signature: str, percent: bool = False, digits: int | None = None
+) -> str:
+    sheet = pivot_sheet(pivot, percent, digits)
+    return with_legend(sheet, form, pivot.legend(MARK_WORDS[form]), signature)
+
+
+def summary_sheet(
+    board: "Scoreboard",
+    measures: Sequence[str],
+    outcomes: Outcomes,
+    percent: bool,
+    digits: int | None,
+    counts: bool,
+) -> Sheet:
+    def entry(row: Row, label: str) -> Entry:
+        text = figure_text(label, row.result.means[label], percent, digits) or "n/a"
+        outcome = "" if row.beside else outcomes.get((row.system, row.direction, label), "")
+        return Entry(text, "", is_best(board.rows, row, label), outcome)
+
+    if board.settings.direction != "both":
+        table = summary(board).drop(columns=board.measures)
+        table = table if counts else table.drop(columns=list(COUNTS), errors="ignore")
+        if board.has_directions:
+            table["direction"] = [row.arrow for row in board.rows]
+        names = frame_sheet(table, cells_of(table, {}))
+        rows = [
+            [*own, *(entry(row, label) for label in measures)]
+            for own, row in zip(names.rows, board.rows, strict=True)
+        ]
+        return Sheet([*names.columns, *(Column([label]) for label in measures)], rows)
+
+    # One row a model, with the directions side by side, and a sum over both only once.
+    sums = [label for label in measures if parse_measure(label).parts]
+    places = [(at, label) for at in (0, 1) for label in measures if label not in sums]
+    columns = [Column([_direction(board.rows[at].arrow), label]) for at, label in places]
+    places += [(0, label) for label in sums]
+    stubs = ["System", "Setting"] if board.settings.beside else ["System"]
+    rows = [
+        [Entry(pair[0].system), Entry(pair[0].beside)][: len(stubs)]
+        + [entry(pair[at], label) for at, label in places]
+        for pair in zip(board.rows[::2], board.rows[1::2], strict=True)
+    ]
+    columns = [*(Column([s], "l") for s in stubs), *columns, *(Column([m]) for m in sums)]
+    return Sheet(columns, rows, len(stubs) - 1)
+
+
+def comparison_sheet(board: "Scoreboard", table: pd.DataFrame) -> Sheet:
+    arrows = {row.direction: _direction(row.arrow) for row in board.rows}
+    words = {"System": table["system"], "Against": table["baseline"]}
+    if board.has_directions:
+        words["Direction"] = table["direction"].map(arrows)
+    words["Measure"] = table["measure"]
+    numbers = {
+        "Difference": table["difference"].map(signed),
+        "95% interval": table["low"].map(signed) + " to " + table["high"].map(signed),
+        "p": table["p_adjusted"].map(p_text),
+    }
+    columns = [Column([name], "l" if name in words else "r") for name in words | numbers]
+    return Sheet(
+        columns, [[*map(Entry, row)] for row in zip(*(words | numbers).values(), strict=True)]
+    )
