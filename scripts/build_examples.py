@@ -16,6 +16,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -41,6 +42,8 @@ RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 READER = "google/flan-t5-base"
 
 SEED = 0
+GRID_SEEDS = (0, 1, 2)
+BITS = (16, 32, 64)
 HELD_OUT = 250
 QUERIES = 150
 DEPTH = 30
@@ -130,22 +133,48 @@ def write_matrices(
         np.save(folder / f"{name}.npy", scores.astype(np.float32))
 
 
-def write_codes(folder: Path, emoji: list[Emoji], features: Array, test: Array) -> None:
+def itq_codes(features: Array, train: Array, bits: int, seed: int) -> Array:
     """Iterative quantisation: PCA, then the rotation that brings the points nearest to corners."""
+    points = PCA(bits, random_state=seed).fit(features[train]).transform(features)
+    rotation = np.linalg.qr(np.random.default_rng(seed).normal(size=(bits, bits)))[0]
+    for _ in range(50):
+        left, _, right = np.linalg.svd(points[train].T @ np.sign(points[train] @ rotation))
+        rotation = left @ right
+    return np.where(points @ rotation >= 0, 1, -1).astype(np.int8)
+
+
+def lsh_codes(features: Array, train: Array, bits: int, seed: int) -> Array:
+    """Locality-sensitive hashing: the side of each of some random planes through the mean."""
+    planes = np.random.default_rng(seed).normal(size=(features.shape[1], bits))
+    centred = features - features[train].mean(axis=0)
+    return np.where(centred @ planes >= 0, 1, -1).astype(np.int8)
+
+
+def write_labels(folder: Path, emoji: list[Emoji], test: Array) -> dict[str, Array]:
+    """Returns the emoji of each side."""
     sides = {"query": test, "gallery": np.setdiff1d(np.arange(len(emoji)), test)}
     for side, chosen in sides.items():
         labels = (f"{emoji[n].id},{emoji[n].group}" for n in chosen)
         write_lines(folder / f"{side}_labels.csv", ["id,label", *labels])
-    for bits in (16, 32, 64):
-        points = PCA(bits, random_state=SEED).fit(features[sides["gallery"]]).transform(features)
-        train = points[sides["gallery"]]
-        rotation = np.linalg.qr(np.random.default_rng(SEED).normal(size=(bits, bits)))[0]
-        for _ in range(50):
-            left, _, right = np.linalg.svd(train.T @ np.sign(train @ rotation))
-            rotation = left @ right
-        codes = np.where(points @ rotation >= 0, 1, -1).astype(np.int8)
+    return sides
+
+
+def write_codes(folder: Path, emoji: list[Emoji], features: Array, test: Array) -> None:
+    sides = write_labels(folder, emoji, test)
+    for bits in BITS:
+        codes = itq_codes(features, sides["gallery"], bits, SEED)
         for side, chosen in sides.items():
             np.save(folder / f"{side}_{bits}-bit.npy", codes[chosen])
+
+
+def write_grid(folder: Path, emoji: list[Emoji], features: Array, test: Array) -> None:
+    sides = write_labels(folder, emoji, test)
+    for method, encode in {"ITQ": itq_codes, "LSH": lsh_codes}.items():
+        (folder / method).mkdir(exist_ok=True)
+        for bits, seed in product(BITS, GRID_SEEDS):
+            codes = encode(features, sides["gallery"], bits, seed)
+            path = folder / method / f"{bits}bit_seed{seed}.npz"
+            np.savez_compressed(path, query=codes[test], gallery=codes[sides["gallery"]])
 
 
 def retrievers(names: list[str], encoder: Any) -> dict[str, Callable[[str], tuple[Array, Array]]]:
@@ -235,6 +264,7 @@ def main(folder: Path) -> None:
     encoder = SentenceTransformer(TEXT_MODEL)
     write_matrices(folder / "matrix", emoji, images, encoder, test)
     write_codes(folder / "features", emoji, images["dinov2-small"], test)
+    write_grid(folder / "grid", emoji, images["dinov2-small"], test)
     write_pictures(folder / "pictures.zip", emoji, pictures)
     write_runs(folder / "runs", emoji, encoder)
 
