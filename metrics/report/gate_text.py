@@ -9,8 +9,9 @@ from ..analysis.comparison import p_text, signed
 from ..analysis.gate import Failure
 from ..formatting import format_value, printable
 from ..measures.names import parse_measure
-from .export import cells_of, markdown_text, to_markdown
+from .export import cells_of
 from .html import MARKS
+from .markup import frame_sheet, markdown_text, to_markdown
 from .text import text_table
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def gate_markdown(
         blocks.append("\n".join(f"- {markdown_text(failure_text(one))}" for one in failures))
     if comparisons is not None:
         table = changes_table(board, comparisons)
-        blocks.append(to_markdown(table, cells_of(table, {}), {}))
+        blocks.append(to_markdown(frame_sheet(table, cells_of(table, {}))))
         blocks.append(
             "▲ and ▼ mark a change that is more than chance, and ● one that may be chance."
         )

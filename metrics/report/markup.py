@@ -29,6 +29,9 @@ _LATEX = {
     "→": r"$\rightarrow$",
     "×": r"$\times$",
     "–": "--",
+    "▲": r"$\uparrow$",
+    "▼": r"$\downarrow$",
+    "●": r"$\bullet$",
 }
 # Those of pylatexenc's signs that need no package. A test compiles each of them.
 _PLAIN_SIGNS = re.compile(

@@ -3,9 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from ..analysis.comparison import p_text, signed
 from ..analysis.pivot import BOTH, Cell, Key, Pivot, figure_text
 from ..analysis.summary import COUNTS, summary
 from ..engine.rows import Row, is_best
@@ -100,20 +97,3 @@ def summary_sheet(
     ]
     columns = [*(Column([s], "l") for s in stubs), *columns, *(Column([m]) for m in sums)]
     return Sheet(columns, rows, len(stubs) - 1)
-
-
-def comparison_sheet(board: "Scoreboard", table: pd.DataFrame) -> Sheet:
-    arrows = {row.direction: _direction(row.arrow) for row in board.rows}
-    words = {"System": table["system"], "Against": table["baseline"]}
-    if board.has_directions:
-        words["Direction"] = table["direction"].map(arrows)
-    words["Measure"] = table["measure"]
-    numbers = {
-        "Difference": table["difference"].map(signed),
-        "95% interval": table["low"].map(signed) + " to " + table["high"].map(signed),
-        "p": table["p_adjusted"].map(p_text),
-    }
-    columns = [Column([name], "l" if name in words else "r") for name in words | numbers]
-    return Sheet(
-        columns, [[*map(Entry, row)] for row in zip(*(words | numbers).values(), strict=True)]
-    )

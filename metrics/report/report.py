@@ -26,10 +26,11 @@ from ..notes import Note, Remedy
 from ..settings import Comparison
 from . import export, markup, tables
 from .document import html_document
+from .gate_text import changes_table
 from .grid_slices import grid_slices
 from .html import heading_of
 from .leaderboard import leaderboard_table, leaderboard_text
-from .paper_tables import comparison_sheet, pivot_markup, summary_sheet
+from .paper_tables import pivot_markup, summary_sheet
 from .text import text_table
 from .workbook import to_excel
 
@@ -272,12 +273,13 @@ class Report:
             found.pop(name, None)
         # Against a baseline, the summary's marks tell the outcome.
         if self.comparisons is not None and not (self.comparison and self.comparison.baseline):
-            sheets.append(comparison_sheet(self.board, self.comparisons))
+            found = {"comparisons": changes_table(self.board, self.comparisons)} | found
         for name in self.board.settings.curves:
             if f"{name} curve" in found:
                 found[f"{name} curve"] = tables.curve_at_landmarks(self.board, name)
         for table in found.values():
-            sheets.append(markup.frame_sheet(table.rename(columns=heading_of), self.cells(table)))
+            named = table.rename(columns=lambda name: name if len(name) == 1 else heading_of(name))
+            sheets.append(markup.frame_sheet(named, self.cells(table)))
         return "\n\n".join([self.summary_markup(form), *map(markup.WRITERS[form], sheets)])
 
     def summary_markup(self, form: str, counts: bool = True, measures: Sequence[str] = ()) -> str:
