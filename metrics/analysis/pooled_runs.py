@@ -73,7 +73,7 @@ class PooledRuns:
             bare = pa.table({"query_id": pa.array(run.query_ids[empty], pa.string())})
             table = pa.concat_tables([table, bare], promote_options="default")
             tops.append(table.to_pandas().assign(system=name))
-        tables = {qrels: table_of(qrels) for qrels in dict.fromkeys(r.qrels for r in runs.values())}
+        tables = {qrels: frame_of(qrels) for qrels in dict.fromkeys(r.qrels for r in runs.values())}
         own = {name: tables[run.qrels] for name, run in runs.items()}
         merged = _merged(list(tables.values()))
         return cls(pd.concat(tops, ignore_index=True), merged, depth, conventions, own)
@@ -187,7 +187,7 @@ def _ties_of(
     return reach, tie[rank <= reach]
 
 
-def table_of(qrels: Entries) -> pd.DataFrame:
+def frame_of(qrels: Entries) -> pd.DataFrame:
     """With no doc_id for a query that is listed without any judgment."""
     judged = pa.table([qrels.queries.take(qrels.query), qrels.doc, qrels.value], [*PAIR, "grade"])
     bare = qrels.queries.filter(np.bincount(qrels.query, minlength=len(qrels.queries)) == 0)

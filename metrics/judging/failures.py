@@ -68,7 +68,7 @@ def _meaning(status: int, body: str) -> tuple[Kind, str, str]:
     refused = status in _REFUSALS
     if status < 400:
         return Kind.LASTING, "The server redirects", f"Set {ADDRESS} to the final address."
-    if status == 413 or (status != 429 and _OF_THE_TEXTS.search(body)):
+    if status == 413 or (refused and _OF_THE_TEXTS.search(body)):
         return Kind.TEXTS, "The server does not take the texts", ""
     if status == 402 or _NO_CREDIT.search(body):
         step = "Add credit or wait for it to renew, and then start again."

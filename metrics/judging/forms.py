@@ -1,32 +1,27 @@
 """A pool as a form to fill in elsewhere."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from ..analysis.pooled_runs import PAIR
 from ..formatting import printable
-from ..inputs.captions import Caption, Captions, find
+from ..inputs.captions import Caption, Captions
 from ..io.texts import Texts
 from ..report.export import to_bare_csv
 from .scale import Step, spelled
-
-Shown = Mapping[tuple[str, str], Caption]  # by the column and the id
+from .sets import Shown, captions_of
 
 _WIDTHS = {"query_text": 40, "doc_text": 90, "allowed_grades": 30}
 _LONGEST_CELL = 32_000  # Excel holds little more
 
 
 def texts_of(pool: pd.DataFrame, captions: Captions) -> Shown:
-    return {
-        (side, name): caption
-        for side, corpora in zip(PAIR, (captions.rows, captions.columns), strict=True)
-        for names in [pool[side].unique().tolist()]
-        for name, caption in zip(
-            names, find([one for one in corpora if isinstance(one, Texts)], names), strict=True
-        )
-    }
+    sides = (
+        [one for one in s if isinstance(one, Texts)] for s in (captions.rows, captions.columns)
+    )
+    return captions_of(pool, Captions(*sides))
 
 
 def form_of(pool: pd.DataFrame, shown: Shown, scale: Sequence[Step]) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..analysis.pooled_runs import PAIR, PooledRuns, table_of
+from ..analysis.pooled_runs import PAIR, PooledRuns, frame_of
 from ..errors import InputError
 from ..formatting import counted, quoted
 from ..io.judgments import MODEL_LABELLED, read_judgments
@@ -16,7 +16,7 @@ from .sets import USER
 
 def checked_grades(part: Part, pooled_runs: PooledRuns) -> pd.DataFrame:
     """The graded pairs of a file, if its grades are on the scale and its ids are unharmed."""
-    graded = table_of(read_judgments(part)).dropna(subset="doc_id")
+    graded = frame_of(read_judgments(part)).dropna(subset="doc_id")
     scale = scale_to(pooled_runs.top_grade)
     allowed = np.union1d([step.grade for step in scale], pooled_runs.qrels["grade"])
     matches = np.isclose(graded["grade"].to_numpy()[:, None], allowed)  # the form rounds them

@@ -105,11 +105,11 @@ class ModelRun:
             return
         grade = None if reply.fault else grade_in(reply.text, self._set.scale)
         fault = reply.fault or (UNREADABLE if grade is None else None)
-        with self._set.stored() as database:
-            self._set.append(
-                database,
-                [(place, grade) for place in question.places],
-                source=MODEL,
+        for place in question.places:
+            self._set.record(
+                place,
+                grade,
+                MODEL,
                 model=self._endpoint.model,
                 prompt=digest,
                 reply=reply.text,

@@ -22,6 +22,8 @@ from .scale import Step, scale_to
 # Where a judgment comes from. A review settles a pair that people graded differently.
 USER, AUDIT, REVIEW, MODEL = "user", "audit", "review", "model"
 
+Shown = dict[tuple[str, str], Caption]  # by the column and the id
+
 _COLUMNS = {
     "pool": PAIR,
     "qrels": [*PAIR, "grade"],
@@ -29,7 +31,20 @@ _COLUMNS = {
     "captions": ["side", "id", "text", "picture"],
 }
 _HISTORY = ["number", "place", "grade", "source", "judge", "model", "fault", "tokens", "undone"]
+_FIRST_SWITCHES = (
+    "ties gain recall ap empty nohit missing level unjudged negative precision identical cameras "
+    "folds average"
+)
 _GONE = "This server has no judging set with that id. It was deleted, or the link is cut short."
+
+
+def captions_of(pool: pd.DataFrame, captions: Captions) -> Shown:
+    return {
+        (side, name): caption
+        for side, corpora in zip(PAIR, (captions.rows, captions.columns), strict=True)
+        for names in [pool[side].unique().tolist()]
+        for name, caption in zip(names, find(corpora, names), strict=True)
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,24 +52,18 @@ class JudgingSet:
     id: str  # whoever knows it can open the set
     pool: pd.DataFrame  # a pair goes by its place in here
     pooled_runs: PooledRuns
-    captions: dict[tuple[str, str], Caption]  # by the column and the id
+    captions: Shown
 
     @classmethod
     def create(
         cls, pool: pd.DataFrame, pooled_runs: PooledRuns, captions: Captions, resume: bool = False
     ) -> "JudgingSet":
         """With ``resume``, the same inputs lead to the set that they made before."""
-        shown = [
-            (side, name, *caption)
-            for side, corpora in zip(PAIR, (captions.rows, captions.columns), strict=True)
-            for names in [pool[side].unique().tolist()]
-            for name, caption in zip(names, find(corpora, names), strict=True)
-            if any(caption)
-        ]
         frames = {"pool": pool, "qrels": pooled_runs.qrels, "tops": pooled_runs.tops}
         rows = {name: _rows(frame[_COLUMNS[name]]) for name, frame in frames.items()}
-        rows["captions"] = shown
-        settings = pooled_runs.depth, json.dumps(pooled_runs.conventions.spelled())
+        shown = captions_of(pool, captions)
+        rows["captions"] = [(*key, *caption) for key, caption in shown.items() if any(caption)]
+        settings = pooled_runs.depth, _spelled(pooled_runs.conventions)
         fingerprint = (
             hashlib.sha256(repr((rows, settings)).encode()).hexdigest() if resume else None
         )
@@ -134,6 +143,13 @@ class JudgingSet:
 def delete_set(key: str) -> None:
     with transaction() as database:
         database.execute("DELETE FROM sets WHERE id = ?", [key])
+
+
+def _spelled(conventions: Conventions) -> str:
+    """A newer switch appears only if it is set, so that an older set keeps its fingerprint."""
+    spelled, usual = conventions.spelled(), Conventions().spelled()
+    changed = {key: value for key, value in spelled.items() if value != usual[key]}
+    return json.dumps({key: spelled[key] for key in _FIRST_SWITCHES.split()} | changed)
 
 
 def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
