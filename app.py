@@ -7,7 +7,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from metrics.serving import tied_to_its_starter
-from pages.state import handover, site
+from pages.state import handover, hosting, site
 from pages.state.upload_guard import UploadGuard
 
 
@@ -25,10 +25,14 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    hosting.allow_named_hosts()
     with tied_to_its_starter():
         async with site.lifespan(app):
             yield
 
 
+hosting.stop_address_lookups()
 # As an App, so that a link to a page also works on a server that has only just started.
-app = st.App(main, middleware=[Middleware(UploadGuard)], lifespan=lifespan)
+app = st.App(
+    main, middleware=[Middleware(hosting.HostGuard), Middleware(UploadGuard)], lifespan=lifespan
+)

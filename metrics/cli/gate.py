@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from .. import InputError, report
 from ..formatting import quoted
-from ..inputs import open_path
+from ..inputs import parts_at
 from ..scoreboard import Scoreboard
 from ..settings import Comparison
 from .inputs import split
@@ -38,11 +37,7 @@ def gate_of(options: Mapping[str, Any]) -> report.Gate:
 
 
 def saved_at(path: str | None) -> report.Saved | None:
-    if path is None:
-        return None
-    if saved := report.Saved.opened(open_path(Path(path))[0]):
-        return saved
-    raise InputError(f"{path} holds no saved results. Write such a file with --save.")
+    return None if path is None else report.Saved.of(parts_at(path)[0])
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,22 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..conventions import SWITCHES
 from ..errors import InputError
 from ..formatting import a_few
-from ..io.files import File, damaged
+from ..io.files import damaged
+from ..io.formats.results import FORM, MARK
+from ..io.parts import Part
 from ..measures.names import parse_measure
 from ..notes import Remedy
 from ..ragged import Array
 from ..version import __version__
-from .result import QueryValues, Result
+from .result import QueryValues, Result, signature_of
 from .rows import Row
 
 FORMAT = 1
-_MARK = "rankscope_results"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,20 +42,43 @@ class Saved:
     rows: list[SavedRow]
 
     @classmethod
-    def opened(cls, file: File) -> "Saved | None":
-        """None if the file holds no saved results."""
-        if f'"{_MARK}"'.encode() not in file.data[:64]:
-            return None
-        with damaged(file.name, "saved results"):
-            document = json.loads(bytes(file.data))
-            if document[_MARK] > FORMAT:
+    def of(cls, part: Part) -> "Saved":
+        if part.form != FORM:
+            raise InputError(f"{part.name} holds no saved results.")
+        with damaged(part.name, FORM):
+            if (version := part.content[MARK]) > FORMAT:
                 raise InputError(
-                    f"{file.name} has results format {document[_MARK]}, and this Rankscope reads "
-                    f"up to {FORMAT}. Open it with a newer one."
+                    f"{part.name} has results format {version}, and this Rankscope reads up to "
+                    f"{FORMAT}. Open it with a newer one."
                 )
-            if not (rows := [*map(_row_of, document["results"])]):
+            if not (rows := [*map(_row_of, part.content["results"])]):
                 raise ValueError("no results")
-            return cls(file.name, rows)
+            return cls(part.name, rows)
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(row.system for row in self.rows))
+
+    @property
+    def signature(self) -> str:
+        return signature_of([row.result.settings for row in self.rows])
+
+    def _key_of(self, row: SavedRow) -> dict[str, object]:
+        directed = any(other.direction != "rows" for other in self.rows)
+        return {"system": row.system} | ({"direction": row.direction} if directed else {})
+
+    def means(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {**self._key_of(row), "queries": row.result.queries, **row.result.means}
+            for row in self.rows
+        )
+
+    def per_query(self) -> pd.DataFrame:
+        tables = (row.result.per_query.reset_index() for row in self.rows)
+        return pd.concat(
+            pd.DataFrame(self._key_of(row), table.index).join(table)
+            for row, table in zip(self.rows, tables, strict=True)
+        )
 
     def baseline_for(self, row: Row, system: str | None = None) -> SavedRow:
         """That ``system``; or else the one of the same name, or the only one that compares."""
@@ -79,7 +104,7 @@ class Saved:
 
 
 def as_saved(rows: Sequence[Row]) -> str:
-    document = {_MARK: FORMAT, "written_by": __version__, "results": [*map(_entry, rows)]}
+    document = {MARK: FORMAT, "written_by": __version__, "results": [*map(_entry, rows)]}
     return json.dumps(document, separators=(",", ":"), allow_nan=False) + "\n"
 
 

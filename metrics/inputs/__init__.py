@@ -5,7 +5,7 @@ The command line and the pages take the names below from here, and nothing from 
 
 from ..io.disk import name_of
 from ..io.entry_columns import FIELDS
-from ..io.files import File, open_path
+from ..io.files import File
 from ..io.folder import MOST_LISTED, Folder
 from ..io.folder import VARIABLE as FOLDER_VARIABLE
 from ..io.headers import NO_FIELD
@@ -65,7 +65,6 @@ __all__ = [
     "name_of",
     "only_part",
     "open_inputs",
-    "open_path",
     "parts_at",
     "presets_for",
     "preview",

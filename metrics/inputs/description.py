@@ -245,6 +245,10 @@ class Inputs:
             for name, why in self._left_out.items()
         ]
         notes += self.passed_over
+        notes += [
+            Note(f"Not evaluated: {part.name}, which holds saved results.", topic=GUESSES)
+            for part in self.extras.saved
+        ]
         guessed = [one for one in self.given if one.role is None and one.part not in self.unused]
         if guessed:
             words = f"Roles taken from names and shapes: {self._in_words(guessed)}."

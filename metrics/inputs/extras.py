@@ -28,6 +28,7 @@ class Extras:
     captions: Captions = field(default_factory=Captions)
     tables: list[Part] = field(default_factory=list)  # each with a row for each query
     answers: list[Part] = field(default_factory=list)
+    saved: list[Part] = field(default_factory=list)  # results to compare with
     errors: list[InputError] = field(default_factory=list)
 
     @classmethod
@@ -54,6 +55,8 @@ class Extras:
                 if role == "attributes" or _has_fields(part, role):
                     read_fields(part)
                     extras.tables.append(part)
+                if role == "saved":
+                    extras.saved.append(part)
                 if role == "answers":
                     extras.answers.append(part)
             except InputError as error:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from ..io.files import is_data
+from ..io.formats import results
 from ..io.parts import Part
 from .array_roles import feature_roles, matrix_roles
 from .clues import SIDES, Roles
@@ -27,6 +28,7 @@ def _extras(*names: str) -> dict[str, str]:
         "texts": "Texts or pictures, both sides",
         "attributes": "Query attributes",
         "answers": "Answer scores",
+        "saved": "Saved results",
     }
 
 
@@ -69,6 +71,7 @@ ROLES = {
 def guess_roles(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) -> Roles:
     """A role for every part. Those in ``chosen`` keep theirs, and inform the rest."""
     guess = {"matrix": matrix_roles, "runs": run_roles, "features": feature_roles}[kind]
+    chosen = {part: "saved" for part in parts if part.form == results.FORM} | dict(chosen)
     free = [part for part in parts if part not in chosen]
     tables = {part: role for part in free if (role := table_role(kind, part))}
     texts = [part for part in free if part not in tables and is_texts(part)]
