@@ -11,7 +11,6 @@ from ..io.formats.pictures import Pictures
 from ..io.headers import column_for
 from ..io.labels import read_ids
 from ..io.parts import Part, once
-from ..io.pieces import check_understood
 from ..io.table import Table
 from ..io.texts import Texts, headed, id_column, read_texts, text_column
 from .clues import SIDES, Roles, clues_of, grid_of, length_of, own_words, words_of
@@ -29,23 +28,13 @@ def is_mapped(part: Part) -> bool:
 
 
 @once
-def is_unread(part: Part) -> bool:
-    """True for a log whose fields are not understood."""
-    try:
-        check_understood(part)
-    except InputError:
-        return True
-    return False
-
-
-@once
 def is_texts(part: Part) -> bool:
     content = part.content
     if isinstance(content, Pictures):
         return True
     if isinstance(content, Log) or clues_of(part).kind not in (None, "scores"):
         return False
-    if part.piece or is_mapped(part) or is_unread(part):
+    if part.piece or is_mapped(part) or part.is_unread:
         return False
     if isinstance(content, Table):
         table = headed(part, content)
@@ -72,7 +61,7 @@ def table_role(kind: str, part: Part) -> str | None:
     named = bool(_ATTRIBUTE_WORDS & own_words(part))
     if not isinstance(part.content, Table):
         return "attributes" if named and isinstance(part.content, Mapping) else None
-    if kind == "runs" and (part.piece or is_mapped(part) or is_unread(part)):
+    if kind == "runs" and (part.piece or is_mapped(part) or part.is_unread):
         return None
     names = headed(part, part.content).names or []
     keyed = id_column(names) is not None and column_for("doc", names) is None and len(names) > 1

@@ -20,7 +20,7 @@ from .entry_columns import QRELS, RUN, UNNAMED, choices_of, find_roles, rank_or_
 from .entry_lists import Log, as_table, flattened
 from .formulas import unescaped
 from .grades import grades_in
-from .headers import choose_columns, has_header
+from .headers import NO_FIELD, choose_columns, has_header
 from .parts import Part, once
 from .pieces import check_understood
 from .table import Column, Table, blanks_in, texts_of
@@ -219,14 +219,11 @@ def _in_order_of_log(part: Part, entries: Entries) -> Entries:
         entries = replace(entries, value=None, are_distances=False)
     else:
         role = "distance" if entries.are_distances else "score"
+        keep = Note(" To keep the order, ", Remedy("columns", {role: NO_FIELD}, name), ".")
         note = Note.warning(
             f"{name}: the {role}s contradict the order of the results in {where}, and were "
             "followed.",
-            *(
-                [" To keep the order, ", Remedy("columns", {role: "none"}, name), "."]
-                if entries.roles and part.form
-                else []
-            ),
+            keep if entries.roles and part.form else "",
         )
     return replace(entries, notes=(*entries.notes, note))
 

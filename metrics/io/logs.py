@@ -165,8 +165,9 @@ def _match_by_text(whole: Part, runs: Sequence[Log], relevant: Log) -> None:
         if isinstance(value, list)
         for one in value
     ]
-    texts = [one.get(field_for("text", one)) if isinstance(one, Mapping) else one for one in items]
-    if not all(isinstance(text, str) for text in texts) or not is_prose(texts):  # type: ignore[arg-type]
+    given = [one.get(field_for("text", one)) if isinstance(one, Mapping) else one for one in items]
+    texts = [text for text in given if isinstance(text, str)]
+    if len(texts) < len(items) or not is_prose(texts):
         return
     wanted = _values(whole, relevant, "doc") or set(texts)
     for log in runs:

@@ -69,6 +69,7 @@ class Part:
     read_options: ReadOptions = ReadOptions()
     sheet: Any = field(default=None, repr=False)  # the table or the records that it was cut from
     piece: str = ""  # its name among the parts of that sheet, with which ``member`` ends
+    is_unread: bool = False  # a log whose fields are not understood
     readings: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

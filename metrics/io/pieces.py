@@ -32,7 +32,7 @@ def whole_of(part: Part) -> Part:
     if part.sheet is None:
         return part
     member = part.member.removesuffix(part.piece).removesuffix(":") if part.piece else part.member
-    return replace(part, content=part.sheet, member=member, sheet=None, piece="")
+    return replace(part, content=part.sheet, member=member, sheet=None, piece="", is_unread=False)
 
 
 def pieces_of(part: Part) -> list[Part]:
@@ -50,7 +50,7 @@ def pieces_of(part: Part) -> list[Part]:
             and not whole.read_options.columns
         ):
             raise
-        contents = {"": _unread(whole)}
+        return [replace(whole, content=_unread(whole), sheet=whole.content, is_unread=True)]
     if len(contents) == 1:
         contents = {"": next(iter(contents.values()))}
     return [
@@ -102,14 +102,8 @@ def for_role(parts: list[Part], role: str) -> list[Part]:
 
 def check_understood(part: Part) -> None:
     """Raise the question that kept a log from being cut."""
-    if (
-        part.sheet is not None
-        and not part.piece
-        and (part.content is part.sheet or isinstance(part.content, Table))
-    ):
-        whole = whole_of(part)
-        if found := log_fields(whole):
-            logs_in(whole, found)
+    if part.is_unread:
+        _contents(whole_of(part))
 
 
 def _unread(whole: Part) -> Any:

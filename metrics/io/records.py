@@ -112,7 +112,7 @@ def plain_content(name: str, records: Records, as_table: bool = False) -> Any:
     if not is_table and (len(nested) == 1 or field_for("vector", nested)):
         values = top[listed or nested[0]]
         return values if key is None else keyed(name, [*map(id_of, top[key])], values)
-    fields = fields_of(name, records.rows)
+    fields = fields_of(name, records.rows) if nested else top
     columns = ([*map(as_text, v)] if is_nested(v) else v for v in fields.values())
     return Table.of_values(columns, names=list(fields), unit="record") if fields else top
 
