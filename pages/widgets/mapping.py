@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from metrics import InputError
-from metrics.formatting import a_few, counted, quoted
+from metrics.formatting import a_few, counted
 from metrics.inputs import NO_FIELD, FieldMap, field_map, first_query, question_of
 
 from ..state.page_state import PageState
@@ -153,7 +153,8 @@ def _show_first_query(state: PageState, number: int) -> None:
     except InputError as error:
         show_warning(error.note, state)
         return
-    st.markdown(f"**The first query, as it is read:** {literal(quoted(query))}")
+    st.markdown("**The first query, as it is read**")
+    st.text(query)
     st.dataframe(results, hide_index=True, placeholder="", alt="The first query's results")
     said = [f"The file holds {counted(n, 'system')}." for n in [len({*own} & {*runs})] if n > 1]
     if not qrels:
