@@ -81,7 +81,7 @@ def _figure(chart: Chart, width: str) -> "Figure":
     if width == "one":
         chart = replace(chart, across=2 if chart.across % 2 == 0 else 1)
     (rows, columns), inches = chart.shape, INCHES[width]
-    height = rows * (min(0.72 * inches / columns, 2.6) + (0.2 if any(chart.panels) else 0))
+    height = rows * (min(0.72 * inches / columns, 2.6) + (0.35 if any(chart.panels) else 0))
     figure = Figure((inches, height), layout="constrained")
     places = figure.subplots(rows, columns, sharey="row", squeeze=False).ravel()
     names, handles = chart.names, {}
@@ -147,7 +147,7 @@ def _scale(axes: "Axes", chart: Chart, inches: float) -> None:
     if chart.ticks is not None:
         axes.set_xticks(chart.ticks)
     axes.xaxis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.10g}"))
-    axes.yaxis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.grid(color="0.9", linewidth=0.5)
     axes.set_axisbelow(True)

@@ -12,17 +12,18 @@ from ..measures import checked_k, listed, parse_ks
 from ..notes import Note, Remedy
 from ..scoreboard import Progress, Scoreboard, scoreboard_of
 from ..settings import Comparison, Settings
+from .figures import for_paper
 from .gate import checked, gate_of, saved_at
 from .inputs import inputs_of, split
 from .output import wording, write
 from .progress import progress_bar
 
 _GATE_FAILED = 1
-_OUTPUTS = ("report", "excel", "fused", "save")
+_OUTPUTS = ("report", "excel", "fused", "figure", "save")
 # Options that act only along with one of some others.
 _COMPANIONS = {
-    "max_rank": ("curve", "report"),
-    "bands": ("curve", "report"),
+    "max_rank": ("curve", "report", "figure"),
+    "bands": ("curve", "report", "figure"),
     "attributes": ("slice", "report", "excel"),
     "query_texts": ("show", "slice", "report"),
     "gallery_texts": ("show", "report"),
@@ -53,7 +54,10 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
     with progress_bar("Evaluating") as progress:
         board = scoreboard_of(sources, settings, inputs, progress=progress)
         notes = [*_idle_options(options, typed), *_other_defaults(inputs, typed)]
-        found = _report(board, _layout(board, options, choices), options, expected, notes, progress)
+        found = for_paper(
+            _report(board, _layout(board, options, choices), options, expected, notes, progress),
+            options,
+        )
         if outcome := checked(board, gate, saved, found, options):
             found = outcome.added_to(found, options["format"])
         failed = bool(outcome and outcome.failures)
@@ -228,6 +232,8 @@ def _comparison(
         return None
     if baseline is None and not options["all_pairs"]:
         usual = report.usual_comparison(board) if options["report"] else None
+        if layout and usual and usual == replace(usual, **method):
+            return None  # the report holds the leaderboard's rows against its first
         return usual and replace(usual, **method)
     baseline = baseline and _system_named(board, baseline)
     names = {name for row in board.rows for name in (row.system, row.factors["system"])}

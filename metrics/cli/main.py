@@ -12,6 +12,7 @@ from .. import InputError, __version__
 from ..conventions import PRESETS, SWITCHES
 from ..measures import DEFINITIONS, usage
 from . import options
+from .figures import paper_options
 
 _BAD_INPUT = 2
 
@@ -110,6 +111,7 @@ def main(
 @options.cuts("10,100 with labels, else 1,5,10")
 @options.direction("both with pairs, else rows")
 @options.evaluating
+@paper_options
 @options.matrices
 @options.vectors("hamming for codes, else cosine")
 @options.gallery
@@ -145,6 +147,7 @@ def open_files(**given: Any) -> Any:
 @options.direction()
 @options.cuts()
 @options.evaluating
+@paper_options
 def matrix(**given: Any) -> Any:
     """Evaluate similarity matrices: a row for each query."""
     return _evaluate("matrix", given)
@@ -156,6 +159,7 @@ def matrix(**given: Any) -> Any:
 @options.runs
 @options.cuts()
 @options.evaluating
+@paper_options
 def runs(**given: Any) -> Any:
     """Evaluate runs against qrels.
 
@@ -171,6 +175,7 @@ def runs(**given: Any) -> Any:
 @options.direction()
 @options.cuts()
 @options.evaluating
+@paper_options
 def features(**given: Any) -> Any:
     """Evaluate features or hash codes, with labels or pairs.
 

@@ -1,8 +1,7 @@
 """One HTML file that holds a whole result, and needs no network."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -10,19 +9,17 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ..analysis import registry
-from ..analysis.comparison import BETTER, WORSE, by_gain, p_text, signed
-from ..analysis.pivot import Cell, Pivot, figure_text
-from ..charts.plots import MOST_GROUPS
+from ..analysis.comparison import BETTER, WORSE, by_gain
+from ..analysis.pivot import Pivot
 from ..formatting import counted
-from ..inputs.factors import DATASET, DIRECTION
 from ..measures.curves import CURVES
 from . import html
 from .comparison_figures import difference_figure, interval_figure
 from .curve_figures import USUAL_CURVES, curve_figure, rank_figure
-from .leaderboard import GAP
-from .markup import Column, Entry, Sheet
+from .grid_slices import slice_sheets
+from .markup import Sheet
 from .paper_figures import usual_curve
-from .paper_tables import pivot_sheet
+from .paper_tables import difference_sheet, pivot_sheet
 from .recipe import command_for
 
 if TYPE_CHECKING:
@@ -86,14 +83,21 @@ def _of_a_grid(report: "Report", pivot: Pivot) -> Iterator[_Section]:
     board = report.board
     if pivot.test:
         sentence = f"Each cell less the baseline's, with its p: {pivot.test}."
-        table = _sheet("comparison", _differences(pivot))
+        table = _sheet("comparison", difference_sheet(pivot))
         yield _Section(f"Comparison with {pivot.layout.baseline}", [table], sentence)
-    curves = board.with_curves(board.settings.curves or [usual_curve(board)], board.settings.bands)
-    for name in board.settings.curves or [usual_curve(board)]:
+    names = board.settings.curves or [usual_curve(board)]
+    curves = board.with_curves(names, board.settings.bands)
+    for name in names:
         figure = curve_figure(curves, name, log_axis=True, layout=report.layout)
         yield _Section(CURVES[name].title, [_plot(figure)])
     if "slices" in report.analyses:
-        yield _slices(report.analysed["slices"][0]["slices"], pivot)
+        slices = report.analysed["slices"][0]["slices"]
+        tables = {title: _sheet("slices", s) for title, s in slice_sheets(slices, pivot).items()}
+        label = slices["measure"].iat[0]
+        if len(tables) == 1:
+            yield _Section("Slices", [*tables.values()], f"{label}, {next(iter(tables))}.")
+        else:
+            yield _Section("Slices", [], f"{label} in each slice of the queries.", tables)
     yield from _analyses(report, [name for name in report.analyses if name != "slices"])
     folded = {"The means, with their intervals": Markup(html.summary_table(board, report.percent))}
     if report.comparisons is not None and report.comparison:
@@ -103,52 +107,6 @@ def _of_a_grid(report: "Report", pivot: Pivot) -> Iterator[_Section]:
                     html.verdict_table(own)
                 )
     yield _Section("Each system", [], html.legend(board), folded)
-
-
-def _differences(pivot: Pivot) -> Sheet:
-    """The leaderboard again, with differences in place of means."""
-
-    def entry(cell: Cell | None) -> Entry:
-        if cell is None or math.isnan(cell.difference):
-            return Entry(GAP)
-        return Entry(f"{signed(cell.difference)} (p {p_text(cell.p_value)})", outcome=cell.outcome)
-
-    sheet, down = pivot_sheet(pivot, False, None), len(pivot.layout.rows)
-    rows = [
-        [*own[:down], *(entry(pivot.cells.get((key, column))) for column in pivot.column_keys)]
-        for key, own, title in zip(pivot.row_keys, sheet.rows, pivot.row_titles, strict=True)
-        if title != pivot.layout.baseline
-    ]
-    return replace(sheet, rows=rows)
-
-
-def _slices(table: pd.DataFrame, pivot: Pivot) -> _Section:
-    """For each dataset and direction, a table with the slices down and the systems across."""
-    factors = list(table.columns[: list(table.columns).index("by")])
-    apart = [name for name in factors if name in (DATASET, DIRECTION)]
-    across, label = [name for name in factors if name not in apart], table["measure"].iat[0]
-    cells: dict[str, dict[tuple[str, int], dict[tuple[str, ...], Entry]]] = {}
-    for row in table.to_dict("records"):
-        title = ", ".join([*(pivot.title(name, row[name]) for name in apart), f"by {row['by']}"])
-        column = tuple(pivot.title(name, row[name]) for name in across) or (label,)
-        mean, std = (figure_text(label, row[key], False, None) for key in ("mean", "std"))
-        own = cells.setdefault(title, {}).setdefault((row["slice"], row["queries"]), {})
-        own[column] = Entry(mean or GAP, std)
-    tables = {}
-    for title, slices in cells.items():
-        columns = list(dict.fromkeys(column for own in slices.values() for column in own))
-        largest = set(sorted(slices, key=lambda key: -key[1])[:MOST_GROUPS])
-        rows = [
-            [Entry(str(name)), Entry(f"{size:,}"), *(own.get(c, Entry(GAP)) for c in columns)]
-            for (name, size), own in slices.items()
-            if (name, size) in largest
-        ]
-        headings = [Column(["Slice"], "l"), Column(["Queries"]), *map(Column, columns)]
-        cut = f": the {MOST_GROUPS} largest of {len(slices):,}" if len(rows) < len(slices) else ""
-        tables[title + cut] = _sheet("slices", Sheet(headings, rows))
-    if len(tables) == 1:
-        return _Section("Slices", [*tables.values()], f"{label}, {next(iter(tables))}.")
-    return _Section("Slices", [], f"{label} in each slice of the queries.", tables)
 
 
 def _toward(report: "Report", direction: str) -> str:
@@ -194,7 +152,7 @@ def _analyses(report: "Report", names: Sequence[str]) -> Iterator[_Section]:
             for key, table in report.analysed[name][0].items()
         }
         plots = [_plot(draw()) for draw in finding.figures.values()]
-        yield _Section(registry.ANALYSES[name].title, plots, finding.sentence, tables)
+        yield _Section(registry.title_of(name), plots, finding.sentence, tables)
     for name, table in report.more_tables.items():
         yield _Section(html.heading_of(name), [Markup(html.frame_table(name, table, {}))])
 

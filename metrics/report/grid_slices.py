@@ -6,9 +6,12 @@ import pandas as pd
 
 from ..analysis import registry
 from ..analysis.definition import Focus
-from ..analysis.pivot import Pivot, varying
+from ..analysis.pivot import Pivot, figure_text, varying
+from ..charts.plots import MOST_GROUPS
 from ..engine.rows import Row
 from ..inputs.factors import DATASET, DIRECTION, SYSTEM
+from .leaderboard import GAP
+from .markup import Column, Entry, Sheet
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
@@ -33,3 +36,30 @@ def grid_slices(board: "Scoreboard", pivot: Pivot, focus: Focus) -> tuple[pd.Dat
     groups = pd.concat(tables).groupby([*kept, "by", "slice"], sort=False, observed=True)
     means = groups.agg(queries=("queries", "max"), mean=("mean", "mean"), std=("mean", "std"))
     return means.reset_index().assign(measure=focus.measure), notes
+
+
+def slice_sheets(table: pd.DataFrame, pivot: Pivot) -> dict[str, Sheet]:
+    """For each dataset and direction, a table with the slices down and the systems across."""
+    factors = list(table.columns[: list(table.columns).index("by")])
+    apart = [name for name in factors if name in (DATASET, DIRECTION)]
+    across, label = [name for name in factors if name not in apart], table["measure"].iat[0]
+    cells: dict[str, dict[tuple[str, int], dict[tuple[str, ...], Entry]]] = {}
+    for row in table.to_dict("records"):
+        title = ", ".join([*(pivot.title(name, row[name]) for name in apart), f"by {row['by']}"])
+        column = tuple(pivot.title(name, row[name]) for name in across) or (str(label),)
+        mean, std = (figure_text(str(label), row[key], False, None) for key in ("mean", "std"))
+        own = cells.setdefault(title, {}).setdefault((row["slice"], row["queries"]), {})
+        own[column] = Entry(mean or GAP, std)
+    tables = {}
+    for title, slices in cells.items():
+        columns = list(dict.fromkeys(column for own in slices.values() for column in own))
+        largest = set(sorted(slices, key=lambda key: -key[1])[:MOST_GROUPS])
+        rows = [
+            [Entry(str(name)), Entry(f"{size:,}"), *(own.get(c, Entry(GAP)) for c in columns)]
+            for (name, size), own in slices.items()
+            if (name, size) in largest
+        ]
+        headings = [Column(["Slice"], "l"), Column(["Queries"]), *map(Column, columns)]
+        cut = f": the {MOST_GROUPS} largest of {len(slices):,}" if len(rows) < len(slices) else ""
+        tables[title + cut] = Sheet(headings, rows)
+    return tables

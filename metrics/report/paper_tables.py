@@ -1,8 +1,11 @@
-"""A leaderboard, a summary and a comparison, laid out as a paper would."""
+"""A leaderboard, its differences and a summary, laid out as a paper would."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..analysis.comparison import p_text, signed
 from ..analysis.pivot import BOTH, Cell, Key, Pivot, figure_text
 from ..analysis.summary import COUNTS, summary
 from ..engine.rows import Row, is_best
@@ -50,6 +53,23 @@ def pivot_sheet(pivot: Pivot, percent: bool, digits: int | None) -> Sheet:
     ]
     names = [Column([heading_of(name)], "l") for name in down]
     return Sheet([*names, *map(column, pivot.column_keys)], rows, len(down) - 1)
+
+
+def difference_sheet(pivot: Pivot) -> Sheet:
+    """The leaderboard again, with differences in place of means."""
+
+    def entry(cell: Cell | None) -> Entry:
+        if cell is None or math.isnan(cell.difference):
+            return Entry(GAP)
+        return Entry(f"{signed(cell.difference)} (p {p_text(cell.p_value)})", outcome=cell.outcome)
+
+    sheet, down = pivot_sheet(pivot, False, None), len(pivot.layout.rows)
+    rows = [
+        [*own[:down], *(entry(pivot.cells.get((key, column))) for column in pivot.column_keys)]
+        for key, own, title in zip(pivot.row_keys, sheet.rows, pivot.row_titles, strict=True)
+        if title != pivot.layout.baseline
+    ]
+    return replace(sheet, rows=rows)
 
 
 def pivot_markup(

@@ -18,8 +18,9 @@ from ..engine.blocks import Progress
 from ..engine.expectation import Expectation
 from ..engine.rows import Row
 from ..engine.sensitivity import means_under
+from ..engine.summary import TIES
 from ..errors import InputError
-from ..formatting import format_value, printable
+from ..formatting import counted, format_value, printable
 from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..notes import Note, Remedy
@@ -66,6 +67,16 @@ def trec_eval_gap(board: "Scoreboard") -> Note | None:
                     ".",
                 )
     return None
+
+
+def _one_on_ties(notes: Sequence[Note]) -> list[Note]:
+    """A grid would otherwise have a note on ties for each of its files."""
+    others = [note for note in notes if note.topic != TIES]
+    tied = [note for note in notes if note.topic == TIES]
+    if len(tied) < 2:
+        return list(notes)
+    more = f" So it could for {counted(len(tied) - 1, 'more system')}; JSON has each range."
+    return [*others, Note(tied[0], more, topic=TIES)]
 
 
 @dataclass(frozen=True)
@@ -143,7 +154,7 @@ class Report:
         compared = [] if self.comparisons is None else self.comparisons.attrs["notes"]
         analysed = [note for _, notes in self.analysed.values() for note in notes]
         notes = [
-            *board.notes,
+            *(_one_on_ties(board.notes) if self.pivot else board.notes),
             *(self.pivot.notes if self.pivot else ()),
             *reversals(board),
             *compared,
