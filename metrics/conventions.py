@@ -53,12 +53,14 @@ class Conventions:
 
 @dataclass(frozen=True)
 class Switch:
+    title: str
     question: str
     meanings: Mapping[str, str]  # by value; empty where the value is a number
 
 
 SWITCHES = {
     "ties": Switch(
+        "Order of ties",
         "The order of items with equal scores",
         {
             "index": "lower gallery index first; in a run, the rank column, then file order",
@@ -69,10 +71,12 @@ SWITCHES = {
         },
     ),
     "gain": Switch(
+        "Gain of a grade",
         "What a grade g is worth in DCG and nDCG",
         {"exponential": "2^g − 1", "linear": "g itself"},
     ),
     "recall": Switch(
+        "Recall counts",
         "What Recall@K counts",
         {
             "fraction": "the share of the relevant items that are in the top K",
@@ -81,6 +85,7 @@ SWITCHES = {
         },
     ),
     "ap": Switch(
+        "Kind of AP",
         "What the sum of precisions in AP is divided by",
         {
             "relevant": "divided by all relevant items",
@@ -91,28 +96,42 @@ SWITCHES = {
         },
     ),
     "empty": Switch(
-        "A query with no relevant item", {"skip": "is left out", "zero": "counts as 0"}
+        "Queries with nothing relevant",
+        "A query with no relevant item",
+        {"skip": "is left out", "zero": "counts as 0"},
     ),
     "nohit": Switch(
+        "Queries with no hit",
         "With ap=found, a query with nothing relevant in the top K",
         {"zero": "counts as 0", "skip": "is left out"},
     ),
     "missing": Switch(
-        "A judged query that the run lacks", {"skip": "is left out", "zero": "counts as 0"}
+        "Missing queries",
+        "A judged query that the run lacks",
+        {"skip": "is left out", "zero": "counts as 0"},
     ),
-    "level": Switch("The lowest grade that counts as relevant (any: every grade above 0)", {}),
+    "level": Switch(
+        "Lowest relevant grade",
+        "The lowest grade that counts as relevant (any: every grade above 0)",
+        {},
+    ),
     "unjudged": Switch(
+        "Unjudged documents",
         "Documents with no judgment",
         {"keep": "stay, as not relevant", "drop": "are removed before the cut"},
     ),
     "negative": Switch(
+        "Negative grades",
         "A negative grade, or the gallery label -1, for Bpref, Judged and unjudged=drop",
         {"judged": "is judged not relevant", "unjudged": "is no judgment"},
     ),
     "precision": Switch(
-        "How scores are compared", {"full": "as given", "single": "as 32-bit floats"}
+        "Precision of scores",
+        "How scores are compared",
+        {"full": "as given", "single": "as 32-bit floats"},
     ),
     "identical": Switch(
+        "The query itself",
         "The query itself among its results",
         {
             "keep": "stays",
@@ -121,17 +140,48 @@ SWITCHES = {
         },
     ),
     "cameras": Switch(
-        "Items with the query's label and camera", {"keep": "stay", "drop": "are removed"}
+        "Same-camera matches",
+        "Items with the query's label and camera",
+        {"keep": "stay", "drop": "are removed"},
     ),
-    "folds": Switch("Consecutive equal parts to evaluate apart and average (COCO 1K is 5)", {}),
+    "folds": Switch(
+        "Folds", "Consecutive equal parts to evaluate apart and average (COCO 1K is 5)", {}
+    ),
     "average": Switch(
-        "What counts equally in a mean", {"queries": "each query", "classes": "each class"}
+        "Mean over",
+        "What counts equally in a mean",
+        {"queries": "each query", "classes": "each class"},
     ),
     "neighbours": Switch(
+        "Relevant neighbours",
         "Which of the items that the ground truth lists are relevant",
         {"all": "all of them", "first": "at a cut K, the first K, and any as near as the K-th"},
     ),
 }
+
+# The values whose own spelling would tell a reader too little.
+_VALUE_WORDS = {
+    "ties": {"index": "as given", "id": "by id", "expected": "averaged"},
+    "recall": {"fraction": "the share found", "any": "any hit", "capped": "hits, out of K at most"},
+    "ap": {
+        "relevant": "over all relevant",
+        "found": "over those found",
+        "capped": "over K at most",
+        "first": "of the first K hits",
+    },
+    "identical": {"hide": "hidden"},
+    "neighbours": {"first": "the first K"},
+}
+_FATES = {"skip": "left out", "zero": "count as 0", "keep": "kept", "drop": "removed"}
+
+
+def value_in_words(key: str, value: str) -> str:
+    return (_FATES | _VALUE_WORDS.get(key, {})).get(value, value)
+
+
+def in_words(key: str, value: str) -> str:
+    """``in_words("nohit", "skip")`` is "Queries with no hit: left out"."""
+    return f"{SWITCHES[key].title}: {value_in_words(key, value)}"
 
 
 @dataclass(frozen=True)

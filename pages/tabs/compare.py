@@ -32,6 +32,15 @@ def comparison_of(state: PageState, board: Scoreboard) -> Comparison:
     )
 
 
+def choose_baseline(state: PageState, board: Scoreboard, all_pairs: bool = False) -> str:
+    """One choice for the whole page, drawn next to each result that uses it."""
+    titles = {name: name for name in board.systems}
+    if all_pairs:
+        titles[_ALL_PAIRS] = "All pairs"
+    tip = "What the other systems are held against, on every tab."
+    return state.choices.select("baseline", "Baseline", titles, width=220, help=tip)
+
+
 def why_no_comparison(state: PageState, board: Scoreboard) -> str | None:
     if len(board.systems) < 2:
         return "Add a second system to see which is better, and on which queries."
@@ -50,8 +59,7 @@ def show_comparison(state: PageState, board: Scoreboard) -> None:
         return
     choose = state.choices
     with controls():
-        baselines = {name: name for name in board.systems} | {_ALL_PAIRS: "All pairs"}
-        choose.select("baseline", "Baseline", baselines, width=260)
+        choose_baseline(state, board, all_pairs=True)
         label, direction = choose_measure(state, board), choose_direction(state, board)
         with st.popover("Test", icon=":material/science:"):
             choose.select("test", "Test", {name: title for name, (title, _) in TESTS.items()})
