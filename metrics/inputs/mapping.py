@@ -1,8 +1,9 @@
 """What a person needs to give the fields of a table or log their roles, and to see the effect."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -122,7 +123,7 @@ def question_of(part: Part, role: str) -> Note | None:
     """Why a run or qrels cannot be read, if a choice about its fields could settle that."""
     if role not in (RUN, QRELS) or part.sheet is None:
         return None
-    problem = _problem_as_run(part) if role == RUN else _problem_as_qrels(part)
+    problem = _PROBLEM_AS[role](part)
     asks = problem and any(one.option in ("columns", "grades") for one in problem.remedies)
     return problem if asks or part.read_options.columns or _has_only_words(part) else None
 
@@ -135,22 +136,16 @@ def _has_only_words(part: Part) -> bool:
     return not any(map(is_number, table.head(1)[0])) and not has_header(part, table)
 
 
-@once
-def _problem_as_run(part: Part) -> Note | None:
+def _problem(reader: Callable[[Part], Entries], part: Part) -> Note | None:
     try:
-        read_run(part)
+        reader(part)
     except InputError as error:
         return error.note
     return None
 
 
-@once
-def _problem_as_qrels(part: Part) -> Note | None:
-    try:
-        read_qrels(part)
-    except InputError as error:
-        return error.note
-    return None
+# Kept with the part, since a page asks on every run.
+_PROBLEM_AS = {RUN: once(partial(_problem, read_run)), QRELS: once(partial(_problem, read_qrels))}
 
 
 def first_query(runs: Sequence[Part], qrels: Sequence[Part]) -> tuple[str, pd.DataFrame, list[str]]:
