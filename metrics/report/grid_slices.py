@@ -42,6 +42,7 @@ def slice_sheets(table: pd.DataFrame, pivot: Pivot) -> dict[str, Sheet]:
     """For each dataset and direction, a table with the slices down and the systems across."""
     factors = list(table.columns[: list(table.columns).index("by")])
     apart = [name for name in factors if name in (DATASET, DIRECTION)]
+    apart.sort(key=(DATASET, DIRECTION).index)
     across, label = [name for name in factors if name not in apart], table["measure"].iat[0]
     cells: dict[str, dict[tuple[str, int], dict[tuple[str, ...], Entry]]] = {}
     for row in table.to_dict("records"):
