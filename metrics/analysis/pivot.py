@@ -324,7 +324,7 @@ def _against_baseline(pivot: Pivot) -> Pivot:
         raise InputError(
             f"The baseline {quoted(wanted)} is none of the rows: {a_few(titles.values(), 12)}."
         )
-    cells, samples = dict(pivot.cells), {}
+    cells, samples = dict(pivot.cells), dict[str, None]()
     for column in pivot.column_keys:
         base = cells.get((named[0], column))
         tests = {

@@ -54,7 +54,8 @@ def sweep_chart(sweep: Pivot, panels: Sequence[str] | None = None) -> Chart:
     means, deviations = sweep.frame(), sweep.frame("std").to_numpy()
     titles = [dict(zip(down, own, strict=True)) for own in sweep.headings(False)]
     names = [" / ".join(own[n] for n in down if n not in panels) or label for own in titles]
-    steps, styles = means.columns.tolist(), styles_of(list(dict.fromkeys(names)))
+    steps: list[float] = means.columns.to_numpy().tolist()
+    styles = styles_of(list(dict.fromkeys(names)))
     drawn: dict[str, list[Line]] = {}
     for own, name, y, errors in zip(titles, names, means.to_numpy(), deviations, strict=True):
         spread = None if np.isnan(errors).all() else errors

@@ -92,7 +92,7 @@ def _number(at: int) -> str:
 
 def _axes(chart: Chart) -> dict[str, Any]:
     rows, columns = chart.shape
-    x_axis = {"type": "log" if chart.log else "linear", "tickvals": chart.ticks}
+    x_axis: dict[str, Any] = {"type": "log" if chart.log else "linear", "tickvals": chart.ticks}
     if chart.log and chart.ticks is None:
         reach = max(line.x.max() for line in chart.lines)
         steps = [1, 2, 5] if reach <= 1000 and columns == 1 else [1]

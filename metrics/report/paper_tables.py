@@ -61,7 +61,9 @@ def difference_sheet(pivot: Pivot) -> Sheet:
     def entry(cell: Cell | None) -> Entry:
         if cell is None or math.isnan(cell.difference):
             return Entry(GAP)
-        return Entry(f"{signed(cell.difference)} (p\xa0{p_text(cell.p_value)})", outcome=cell.outcome)
+        return Entry(
+            f"{signed(cell.difference)} (p\xa0{p_text(cell.p_value)})", outcome=cell.outcome
+        )
 
     sheet, down = pivot_sheet(pivot, False, None), len(pivot.layout.rows)
     rows = [

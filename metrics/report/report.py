@@ -107,7 +107,7 @@ class Report:
 
     @lazy
     def pivot(self) -> Pivot | None:
-        return self.layout and pivot_of(self.board, self.layout)
+        return pivot_of(self.board, self.layout) if self.layout else None
 
     def focus_of(self, name: str) -> Focus:
         by = self.slice_by if name == "slices" else ""
@@ -242,7 +242,7 @@ class Report:
     def _entry(self, row: Row) -> dict[str, Any]:
         result = row.result
         told = {name: row.factors[name] for name in ("system", "dataset") if name in row.factors}
-        entry = {
+        entry: dict[str, Any] = {
             "system": row.system,
             "direction": row.direction,
             **({"setting": row.beside} if row.beside else {}),
