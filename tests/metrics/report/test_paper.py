@@ -230,7 +230,8 @@ def test_the_report_and_the_workbook_open_on_the_leaderboard(grid):
     assert np.average(slices["mean"], weights=slices["queries"]) == approx(itq.mean())
 
 
-def test_one_command_gives_the_table_and_the_figure():
+def test_one_command_gives_the_table_and_the_figure(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     shutil.copytree(GRID, "grid")
     outcome = run("evaluate grid -m P@10 --digits 3 --format latex --curve pr --figure f.pdf")
     assert f"{over_seeds('LSH', 64).mean():.3f}{{" in outcome.stdout
@@ -249,7 +250,8 @@ def test_one_command_gives_the_table_and_the_figure():
         ("--panels direction", 0, "Not used: --panels"),
     ],
 )
-def test_the_command_names_what_it_cannot_use(more, status, message):
+def test_the_command_names_what_it_cannot_use(more, status, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     np.save("scores.npy", np.eye(3))
     outcome = run(f"matrix scores.npy {more}")
     assert (outcome.exit_code, message in outcome.stderr) == (status, True)
