@@ -3,9 +3,10 @@ import streamlit as st
 from metrics.examples import EXAMPLES
 from metrics.inputs import ROLES, guess_kind
 from pages.judging.named import show_named_sets
-from pages.state import site
-from pages.state.batch import Batch
+from pages.state import examples, site
+from pages.state.batch import Batch, Origin
 from pages.state.page_state import PageState
+from pages.widgets.display import footer
 from pages.widgets.messages import show_error
 from pages.widgets.uploads import drop_zone
 
@@ -25,7 +26,9 @@ def route(batch: Batch) -> None:
         st.session_state["start.refusals"] = batch.refusals
 
 
-drop_zone("Drop your files or a workspace, and they open on the page that fits", "start", route)
+drop_zone(
+    "Drop your files, a folder or a workspace, and they open on the page that fits", "start", route
+)
 if any(PageState.of(kind).items for kind in ROLES):
     st.caption("They replace what that page holds. To add to it, drop them on the page itself.")
 for refusal in st.session_state.pop("start.refusals", []):
@@ -42,5 +45,14 @@ for column, kind in zip(st.columns(len(ROLES), border=True), ROLES, strict=True)
         if not state.items:
             state.load_example()
         st.switch_page(site.page(kind))
+
+with footer():
+    in_use = PageState.of(examples.GRID_KIND).origins - {Origin.EXAMPLE}
+    tip = "Remove your files from the Features page first." if in_use else None
+    if st.button("Try a grid", help=tip, icon=":material/table_chart:", disabled=bool(in_use)):
+        examples.load_grid()
+        st.switch_page(site.page(examples.GRID_KIND))
+    grid = examples.DESCRIPTIONS[examples.GRID]
+    st.caption(f"A folder of experiments becomes a leaderboard. Example: {grid}")
 
 show_named_sets()

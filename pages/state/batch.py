@@ -38,9 +38,9 @@ class Batch:
         return batch
 
     @classmethod
-    def example(cls, kind: str, described: Described | None = None) -> "Batch":
+    def example(cls, kind: str, described: Described | None = None, name: str = "") -> "Batch":
         batch = cls(Origin.EXAMPLE)
-        for file in example_files(kind):
+        for file in example_files(name or kind):
             batch._read(file, kind, described)
         return batch
 

@@ -7,6 +7,7 @@ import streamlit as st
 from metrics.examples import example_names
 from metrics.notes import Note
 
+from . import examples
 from .batch import Batch, Origin
 from .page_state import PageState
 
@@ -28,7 +29,9 @@ def follow_link(state: PageState) -> None:
     try:
         described = json.loads(params.get(_ADJUST, "{}"))
         if _EXAMPLE in params:
-            batch = Batch.example(state.kind, described)
+            batch = Batch.example(
+                state.kind, described, examples.named(state.kind, params[_EXAMPLE])
+            )
         else:
             batch = Batch.from_folder(params.get_all(_FILE), state.kind, described)
     except (ValueError, TypeError, AttributeError, RecursionError):
@@ -46,14 +49,16 @@ def update_link(state: PageState) -> None:
     params: dict[str, list[str]] = {}
     if has_link(state):
         files = {name: list(held.values()) for name, held in state.by_file().items()}
-        params = {_EXAMPLE: ["1"]} if state.holds_example else {_FILE: list(files)}
+        params = {_FILE: list(files)}
         adjusted = {
             name: [one.as_plain() for one in held]
             for name, held in files.items()
             if len(held) < held[0].siblings or any(one.is_described for one in held)
         }
         if state.holds_example:
-            adjusted |= {name: [] for name in example_names(state.kind) if name not in files}
+            example = examples.held(state)
+            params = {_EXAMPLE: ["1" if example == state.kind else example]}
+            adjusted |= {name: [] for name in example_names(example) if name not in files}
         if adjusted:
             params[_ADJUST] = [json.dumps(adjusted, separators=(",", ":"))]
         params |= {name: [value] for name, value in state.choices.items() if name not in params}

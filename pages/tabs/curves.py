@@ -50,10 +50,11 @@ def show_curves(state: PageState, board: Scoreboard) -> None:
         names = state.choices.several("curves", "Curves", titles, USUAL_CURVES)
         curve_options(state, board)
 
+    abreast = 1 if board.is_grid else 2  # a grid's figures have panels of their own
     for index, name in enumerate(names):
-        if index % 2 == 0:
-            columns = st.columns(min(len(names), 2), gap="large")
-        with columns[index % 2]:
+        if index % abreast == 0:
+            columns = st.columns(min(len(names), abreast), gap="large")
+        with columns[index % abreast]:
             st.subheader(titles[name], anchor=False)
             holder = holding(state, board, name)
             show_curve(state, holder, name)

@@ -9,14 +9,13 @@ from metrics.scoreboard import Scoreboard
 
 from ..state.link import has_link
 from ..state.page_state import PageState
-from ..widgets.display import controls, csv_button, download, footer
+from ..widgets.display import csv_button, download
 from ..widgets.remedies import wording
 from .closer_look import shown_pivot
 from .compare import comparison_of, why_no_comparison
 from .curves import chosen_curves
+from .for_a_paper import show_markup, show_paper_figure
 from .query_dialog import first_rank
-
-_MARKUP = {"latex": ("LaTeX", "tex"), "markdown": ("Markdown", "md")}
 
 
 def show_export(state: PageState, board: Scoreboard) -> None:
@@ -29,17 +28,9 @@ def show_export(state: PageState, board: Scoreboard) -> None:
     _show_files(state, report)
 
     st.subheader("The table, for a paper or a message", anchor=False)
-    with controls():
-        titles = {form: title for form, (title, _) in _MARKUP.items()}
-        form = choose.segments("markup", "Form", titles, label_visibility="collapsed")
-        percent = choose.toggle("markup.percent", "Percentages", report.percent)
-        marked = comparison and choose.toggle("markup.marks", "Significance marks", True)
-    shown = replace(report, percent=percent, comparison=comparison if marked else None)
-    text = shown.summary_markup(form, counts=False)
-    st.code(text, form)
-    with footer():
-        st.caption("It needs the booktabs package." if form == "latex" else "")
-        download(f"Download {titles[form]}", f"rankscope-summary.{_MARKUP[form][1]}", lambda: text)
+    show_markup(state, report, pivot)
+    st.subheader("The figure, for a paper", anchor=False)
+    show_paper_figure(state, board, layout)
 
     st.subheader("Reproduce it", anchor=False)
     ways = {"bash": "Command line", "python": "Python"}

@@ -11,6 +11,7 @@ from metrics.formatting import counted
 from metrics.inputs import ROLES, UNUSED, Input, folders, read_as
 from metrics.report import html
 
+from ..state import examples
 from ..state.link import follow_link, update_link
 from ..state.page_state import PageState
 from ..state.site import PAGES, send_to
@@ -41,7 +42,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
     if state.items:
         with st.sidebar:
             if state.holds_example:
-                st.caption(f"**Example.** {EXAMPLES[state.kind]}")
+                st.caption(f"**Example.** {examples.DESCRIPTIONS[examples.held(state)]}")
             _show_inputs(state, state.items)
             factors = st.container()
             if not needed:
@@ -79,6 +80,10 @@ def _ask_for_files(
             st.button("Try an example", on_click=state.load_example, type="primary", icon=icon)
             st.caption(EXAMPLES[state.kind])
             _offer_templates(state)
+        if state.kind == examples.GRID_KIND:
+            with footer():
+                st.button("Try a grid", on_click=examples.load_grid, icon=":material/table_chart:")
+                st.caption(examples.DESCRIPTIONS[examples.GRID])
     for column, (caption, sample) in zip(st.columns(len(samples)), samples.items(), strict=True):
         column.caption(caption)
         column.code(sample, language=None)
@@ -107,8 +112,8 @@ def _offer_other_pages(state: PageState) -> None:
 
 
 def _offer_templates(state: PageState) -> None:
-    name = f"rankscope-example-{state.kind}.zip"
-    download("The example's files", name, partial(example_zip, state.kind))
+    name = examples.held(state)
+    download("The example's files", f"rankscope-example-{name}.zip", partial(example_zip, name))
 
 
 def _show_inputs(state: PageState, inputs: dict[int, Input], depth: int = 0) -> None:

@@ -110,3 +110,22 @@ def test_a_folder_of_the_shared_folder_stays_inside_it(tmp_path):
     assert folder.folders(folder.names()) == ["study/", "study/large/", "study/small/"]
     assert len(folder.under("study/small/")) == 13
     assert [folder.under(name) for name in ("../", f"{tmp_path}/")] == [["../"], [f"{tmp_path}/"]]
+
+
+def test_the_export_holds_the_sorted_pivot_and_a_figure(study):
+    study.choose(sort="large / epoch 2", tab="Export", markup="markdown").set("digits", 2)
+    lines, seeds = study.test.code[0].value.splitlines(), mrr("large", "dense", 1)
+    assert "dense" in lines[2]
+    assert f"{seeds.mean():.2f}" in lines[2]
+    assert not study.set("figure", True).set("figure.plot", "sweep.epoch").errors
+    assert "Download PDF" in [button.label for button in study.test.get("download_button")]
+    assert "ends at a number" in study.set("figure.y_to", "high").errors[0]
+
+
+def test_the_grid_example_has_a_link(page):
+    board = page("features").click("Try a grid")
+    cells = board.leaderboard()
+    assert len(cells) == 6
+    assert all(len(cell["systems"]) == 3 for cell in cells.values())
+    assert page("features", example="grid").leaderboard() == cells
+    assert "grid" in board.test.query_params["example"]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests import studies
 from tests.browser.actions import click, close_popover, drop, pick, settle, type_in
 
-from ..model import Step, always
+from ..model import Control, Overlay, Step, always
 from ..screen import read_controls
 
 _MOVES = 5
@@ -89,4 +89,10 @@ def visit_a_grid(walk):
     walk.forget()
 
 
+DIGITS = Overlay(lambda page: click(page, "Columns and digits"), close_popover)
+
+CONTROLS = [
+    Control("Decimals", "number", ["", "2"], "", "Export", DIGITS),
+    Control("Draw a figure, to save as PDF or SVG", "toggle", [True, False], False, "Export"),
+]
 STEPS = [Step(visit_a_grid, always, 0.5)]

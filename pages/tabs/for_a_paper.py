@@ -1,0 +1,128 @@
+"""The table as LaTeX or Markdown, and a figure as PDF or SVG."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from metrics import InputError
+from metrics.formatting import quoted
+from metrics.report import (
+    WIDTHS,
+    FigureOptions,
+    Layout,
+    Pivot,
+    Report,
+    chart_file,
+    filtered,
+    layouts,
+    numeric,
+    paper_chart,
+    pivot_markup,
+    possible_curves,
+    usual_curve,
+    varying,
+)
+from metrics.scoreboard import Scoreboard
+
+from ..state.choices import Choices
+from ..state.page_state import PageState
+from ..widgets.display import choose_names, controls, download, footer
+from ..widgets.messages import show_error, show_list
+from ..widgets.progress import progress_bar
+
+_MARKUP = {"latex": ("LaTeX", "tex"), "markdown": ("Markdown", "md")}
+_MOST_DIGITS = 8
+_SCALES = {"": "Automatic", "linear": "Linear", "log": "Log"}
+
+
+def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> None:
+    choose, board = state.choices, report.board
+    with controls():
+        titles = {form: title for form, (title, _) in _MARKUP.items()}
+        form = choose.segments("markup", "Form", titles, label_visibility="collapsed")
+        percent = choose.toggle("markup.percent", "Percentages", report.percent)
+        marked = report.comparison and choose.toggle("markup.marks", "Significance marks", True)
+        with st.popover("Columns and digits"), st.container(width=420):
+            digits = choose.number("digits", "Decimals", None, _MOST_DIGITS, placeholder="usual")
+            if pivot:
+                st.caption("The rows, columns and marks are those of the Leaderboard tab.")
+            else:
+                choose_names(state, "markup.measures", "Measures", board.measures, "All")
+            if not board.of_runs:
+                _name_the_sides(choose)
+    if pivot:
+        text = pivot_markup(pivot, form, board.signature, percent, digits)
+    else:
+        comparison = report.comparison if marked else None
+        shown = replace(report, percent=percent, comparison=comparison, digits=digits)
+        measures = layouts.names_in(choose, "markup.measures", board.measures)
+        text = shown.summary_markup(form, False, measures)
+    st.code(text, form)
+    with footer():
+        st.caption("It needs the booktabs package." if form == "latex" else "")
+        download(f"Download {titles[form]}", f"rankscope-summary.{_MARKUP[form][1]}", lambda: text)
+
+
+def _name_the_sides(choose: Choices) -> None:
+    with controls():
+        one = choose.text("side.rows", "The queries are", placeholder="image")
+        other = choose.text("side.columns", "The gallery is", placeholder="text")
+    if bool(one.strip()) != bool(other.strip()):
+        st.caption("The names are used once both are given.")
+
+
+def show_paper_figure(state: PageState, board: Scoreboard, layout: Layout | None) -> None:
+    """Only on request, since it needs every system's curve."""
+    if not state.choices.toggle("figure", "Draw a figure, to save as PDF or SVG"):
+        return
+    try:
+        options = _choose_figure(state, board, layout)
+        with progress_bar("Working out the curves") as progress:
+            chart = paper_chart(board, layout, options, progress)
+        drawn = partial(chart_file, chart, options.width)
+        st.image(drawn("png"), width=760 if len(chart.panels) > 1 else 420, alt="The figure")
+    except InputError as error:
+        show_error(error)
+        return
+    with footer():
+        for form in ("pdf", "svg"):
+            download(f"Download {form.upper()}", f"rankscope-figure.{form}", partial(drawn, form))
+    show_list(chart.notes)
+
+
+def _choose_figure(state: PageState, board: Scoreboard, layout: Layout | None) -> FigureOptions:
+    choose, rows = state.choices, filtered(board, layout or Layout())
+    sweeps = {f"sweep.{name}": f"Against {name}" for name in numeric(rows)} if layout else {}
+    with controls():
+        plots = possible_curves(board) | sweeps
+        plot = choose.select("figure.plot", "Plot", plots, usual_curve(board), width=220)
+        plot, _, by = plot.partition(".")
+        panels = {"": "Automatic", "none": "One panel"}
+        panels |= {f"by.{name}": f"One for each {name}" for name in varying(rows) if name != by}
+        panel = choose.select("figure.panels", "Panels", panels, width=190)
+        width = choose.select("figure.width", "Width", {"": "Automatic"} | WIDTHS, width=150)
+        with st.popover("Axes"), st.container(width=320):
+            scale = choose.select("figure.scale", "Scale of x", _SCALES)
+            typed = [_type_limits(choose, axis) for axis in "xy"]
+    x_limits, y_limits = ((_limit(low), _limit(high)) for low, high in typed)
+    factors = {"": None, "none": ()}.get(panel, (panel.removeprefix("by."),))
+    log = scale == "log" if scale else None
+    return FigureOptions(plot, factors, width, x_limits, y_limits, log, by)
+
+
+def _type_limits(choose: Choices, axis: str) -> list[str]:
+    with controls():
+        return [choose.text(f"figure.{axis}_{end}", f"{axis} {end}") for end in ("from", "to")]
+
+
+def _limit(text: str) -> float | None:
+    if not text.strip():
+        return None
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"An axis ends at a number, not at {quoted(text)}.")
