@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 from metrics import InputError
 from metrics.examples import example_files
-from metrics.inputs import File, Folder, Input, Workspace, inputs_in
+from metrics.inputs import File, Folder, Input, Workspace, folders, inputs_in
 from metrics.notes import Note
 
 from .upload_guard import check_accepted
@@ -29,10 +30,12 @@ class Batch:
     stamps: dict[str, object] = field(default_factory=dict)  # of the files of the shared folder
     refusals: list[Note] = field(default_factory=list)
     workspace: Workspace | None = None
+    is_large: bool = False  # so that its files are kept on disk
 
     @classmethod
     def uploaded(cls, files: Iterable[File]) -> "Batch":
-        batch = cls(Origin.UPLOAD)
+        files = list(files)
+        batch = cls(Origin.UPLOAD, is_large=folders.are_many(files))
         for file in files:
             batch._try(batch._read, file)
         return batch
@@ -48,7 +51,8 @@ class Batch:
     def from_folder(
         cls, names: Iterable[str], kind: str = "", described: Described | None = None
     ) -> "Batch":
-        batch, folder = cls(Origin.FOLDER), Folder.shared()
+        names = list(names)
+        batch, folder = cls(Origin.FOLDER, is_large=folders.are_many(names)), Folder.shared()
 
         def read(name: str) -> None:
             if folder is None:
@@ -70,7 +74,8 @@ class Batch:
     def _read(self, file: File, kind: str = "", described: Described | None = None) -> None:
         check_accepted(file)
         if (workspace := Workspace.opened(file)) is None:
-            self.inputs += inputs_in(file, kind, (described or {}).get(file.name))
+            read = partial(inputs_in, kind=kind, described=(described or {}).get(file.name))
+            self.inputs += folders.opened_on_disk(file, read) if self.is_large else read(file)
             return
         if self.workspace:
             raise InputError(f"{file.name} is a second workspace. Open one at a time.")

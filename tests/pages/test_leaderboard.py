@@ -1,7 +1,9 @@
 """A folder of experiments on a page: its factors, its leaderboard, and the selection."""
 
+import mmap
 import shlex
 
+import numpy as np
 import pytest
 
 from metrics import scoreboard
@@ -129,3 +131,19 @@ def test_the_grid_example_has_a_link(page):
     assert all(len(cell["systems"]) == 3 for cell in cells.values())
     assert page("features", example="grid").leaderboard() == cells
     assert "grid" in board.test.query_params["example"]
+
+
+def test_many_bundles_stay_on_disk_and_fold_to_one_line(page):
+    files = {}
+    for step in range(30):
+        scores = np.eye(200)
+        scores[:step] = np.roll(scores[:step], 1, axis=1)  # so many queries go wrong
+        files[f"sweep/step{step}.npy"] = scores
+    board = page("matrix").drop(files).set("direction", "rows").set("measure", "Recall@1")
+    means = [cell["mean"] for cell in board.leaderboard().values()]
+    assert means == [f"{1 - step / 200:.4f}" for step in range(30)]
+    assert all(isinstance(one.file.data, mmap.mmap) for one in board.state.items.values())
+    assert not any('class="loaded"' in element.value for element in board.test.html)
+    assert page("matrix").drop({"w.zip": board.state.workspace().packed()}).leaderboard() == (
+        board.leaderboard()
+    )
