@@ -21,7 +21,7 @@ from .query_dialog import first_rank
 def show_export(state: PageState, board: Scoreboard) -> None:
     choose = state.choices
     pivot = shown_pivot(state, board) if board.is_grid else None
-    layout = pivot and pivot.layout  # whose baseline takes the place of a comparison
+    layout = pivot.layout if pivot else None  # its baseline takes the place of a comparison
     comparison = None if pivot or why_no_comparison(state, board) else comparison_of(state, board)
     percent, first = choose.is_on("percent"), first_rank(state)
     report = Report(board, comparison, percent, first, layout=layout, wording=wording)

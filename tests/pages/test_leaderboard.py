@@ -1,6 +1,7 @@
 """A folder of experiments on a page: its factors, its leaderboard, and the selection."""
 
 import mmap
+import re
 import shlex
 
 import numpy as np
@@ -116,9 +117,8 @@ def test_a_folder_of_the_shared_folder_stays_inside_it(tmp_path):
 
 def test_the_export_holds_the_sorted_pivot_and_a_figure(study):
     study.choose(sort="large / epoch 2", tab="Export", markup="markdown").set("digits", 2)
-    lines, seeds = study.test.code[0].value.splitlines(), mrr("large", "dense", 1)
-    assert "dense" in lines[2]
-    assert f"{seeds.mean():.2f}" in lines[2]
+    rows = re.findall(r"^\| (bm25|dense) \| \**([\d.]+)", study.test.code[0].value, re.M)
+    assert rows == [(name, f"{mrr('large', name, 1).mean():.2f}") for name in ("dense", "bm25")]
     assert not study.set("figure", True).set("figure.plot", "sweep.epoch").errors
     assert "Download PDF" in [button.label for button in study.test.get("download_button")]
     assert "ends at a number" in study.set("figure.y_to", "high").errors[0]
@@ -136,7 +136,7 @@ def test_the_grid_example_has_a_link(page):
 def test_many_bundles_stay_on_disk_and_fold_to_one_line(page):
     files = {}
     for step in range(30):
-        scores = np.eye(200)
+        scores = np.eye(200) / 2 + 0.1
         scores[:step] = np.roll(scores[:step], 1, axis=1)  # so many queries go wrong
         files[f"sweep/step{step}.npy"] = scores
     board = page("matrix").drop(files).set("direction", "rows").set("measure", "Recall@1")
