@@ -62,6 +62,7 @@ def branches(inputs: Mapping[int, Input], depth: int = 0) -> list[Branch]:
     for number, own in steps.items():
         below.setdefault("".join(own[depth : depth + 1]), {})[number] = inputs[number]
     found = [Branch(name, held, depth + 1) for name, held in below.items()]
+    found.sort(key=lambda branch: natural_order(branch.name))
     if len(found) == 1 and any(len(own) > depth + 1 for own in steps.values()):
         inner = branches(inputs, depth + 1)
         return inner if depth or len(inner) <= MOST_LINES else found

@@ -81,7 +81,9 @@ def _choose_factors(state: PageState, board: Scoreboard, layout: Layout) -> None
     for side, held in shown.items():
         options = list(dict.fromkeys(names))
         bound = state.choices.bindings.bind(side, held, partial(place, side), options)
-        st.multiselect(side.title(), options, held, placeholder="None", select_all=False, **bound)
+        st.multiselect(
+            side.title(), options, held, placeholder="None", select_all=False, wrap=True, **bound
+        )
 
 
 def _choose_filters(state: PageState, board: Scoreboard, layout: Layout, measure: str) -> None:

@@ -48,6 +48,17 @@ def test_a_folder_keeps_its_paths(visit, tmp_path, give):
     expect(page.get_by_test_id("stSidebar").get_by_text("13 files")).to_have_count(2)
 
 
+def test_a_factor_moves_to_the_other_side_or_is_averaged(visit):
+    page = visit("runs")
+    as_zip(page, None)
+    table = page.get_by_role("table", name="leaderboard")
+    pick(page, "Rows", "epoch")
+    page.keyboard.press("Escape")
+    expect(table.locator("thead th")).to_have_text(["Method", "Epoch", "large", "small", "Mean"])
+    page.get_by_role("button", name="Remove dataset").click()
+    expect(table.locator("thead th")).to_have_text(["Method", "Epoch", "nDCG@10"])
+
+
 def test_cells_are_picked_and_headings_sort(visit):
     page = visit("runs")
     as_zip(page, None)
