@@ -32,6 +32,7 @@ class _Grid:
         if self.seeds == studies.SEEDS:
             click(self.page, "Filter")
             pick(self.page, "Only this seed", "1")
+            self.page.keyboard.press("Escape")  # its list stays open
             close_popover(self.page)
             self.seeds = (1,)
 
@@ -76,6 +77,8 @@ class _Grid:
 def visit_a_grid(walk):
     walk.go()
     click(walk.page, "Rankscope", "link")
+    expect(walk.page.get_by_role("heading", level=1)).to_have_text("Rankscope")
+    settle(walk.page)
     drop(walk.page, {"study.zip": studies.zipped()})
     grid = _Grid(walk)
     expect(grid.table).to_be_visible()
