@@ -8,13 +8,14 @@ from metrics.judging import JudgingSet, NamedSet, name_set, named_sets
 from ..widgets.messages import show_error
 from ..widgets.text import literal
 from .current import discard, go_to
-from .feedback import attempt
+from .feedback import attempt, show_feedback
 
 _LONGEST_NAME, _LONGEST_NOTES = 80, 200
 
 
 def show_named_sets() -> None:
     """On any page. It shows nothing while no set has a name."""
+    show_feedback()
     try:
         if sets := named_sets():
             st.subheader("Judging sets", anchor=False)

@@ -134,5 +134,5 @@ def test_two_people_get_what_they_did(visit, colleague):  # noqa: F811
     JudgingWalk([page, colleague]).run()
     click(page, "Delete")
     click(page, "Delete this set")
-    expect(page.get_by_role("button", name="Start judging")).to_be_visible()
+    expect(page.get_by_text("Grade those that matter most")).to_be_visible()
     expect(page.get_by_role("button", name="Open the set")).to_have_count(0)
