@@ -48,7 +48,7 @@ def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Inpu
 
 def run(options: Mapping[str, Any]) -> int:
     pool, pooled_runs, inputs = gathered(options)
-    scale, path = scale_to(pooled_runs.top_grade), options.get("output")
+    scale, path = scale_to(pooled_runs.top_grade), options["output"]
     if path or options["query_texts"] or options["gallery_texts"]:
         pool = form_of(pool, texts_of(pool, inputs.extras.captions), scale)
     if not path:

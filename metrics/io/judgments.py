@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..formatting import counted
 from ..notes import Note
 from ..ragged import Array
+from .allowed_grades import check_allowed
 from .entries import Entries, coded, read_qrels, table_of, unique_judgments
 from .entry_checks import GUESSES
 from .entry_columns import QRELS, find_roles
@@ -32,6 +33,7 @@ def read_judgments(part: Part) -> Entries:
     if at is None or blanks_in(table.texts(at)) == len(table):
         raise InputError(f"{part.name} has no grades yet. Fill in a column named grade.")
     entries = unique_judgments(part, exported=True)
+    check_allowed(entries, table)
     notes = tuple(note for note in entries.notes if Note.of(note).topic != GUESSES)
     if (source := column_for("source", table.names or [])) is not None:
         sources = table.texts(source).filter(pc.not_equal(table.texts(at), ""))

@@ -8,12 +8,13 @@ import pandas as pd
 from ..analysis.pooled_runs import PAIR
 from ..formatting import printable
 from ..inputs.captions import Caption, Captions
+from ..io.allowed_grades import ALLOWED
 from ..io.texts import Texts
 from ..report.export import to_bare_csv
 from .scale import Step, spelled
 from .sets import Shown, captions_of
 
-_WIDTHS = {"query_text": 40, "doc_text": 90, "allowed_grades": 30}
+_WIDTHS = {"query_text": 40, "doc_text": 90, ALLOWED: 30}
 _LONGEST_CELL = 32_000  # Excel holds little more
 
 
@@ -30,7 +31,7 @@ def form_of(pool: pd.DataFrame, shown: Shown, scale: Sequence[Step]) -> pd.DataF
     for side in PAIR:
         texts = (shown.get((side, name), Caption()).text or "" for name in pool[side])
         form[side.replace("_id", "_text")] = [" ".join(text.split()) for text in texts]
-    return form.assign(allowed_grades=spelled(scale))
+    return form.assign(**{ALLOWED: spelled(scale)})
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
@@ -49,7 +50,7 @@ def as_workbook(form: pd.DataFrame, scale: Sequence[Step]) -> bytes:
     sheet.title, sheet.freeze_panes = "pool", "A2"
     wrapped = Alignment(wrap_text=True, vertical="top")
     for column, name in enumerate(form, 1):
-        for row, text in enumerate([name, *form[name]], 1):
+        for row, text in enumerate([str(name), *form[name]], 1):
             if text:
                 cell = sheet.cell(row, column, printable(text)[:_LONGEST_CELL])
                 cell.data_type, cell.alignment = "s", wrapped  # never a formula

@@ -83,6 +83,15 @@ def test_the_csv_is_marked_as_utf_8_and_names_its_grades(pool):
     ]
 
 
+def test_the_command_refuses_a_grade_that_the_file_does_not_allow(pool):
+    form = Path(pool("pool.csv")).read_bytes()
+    Path("pool.csv").write_bytes(form.replace(b"007,,", b"007,1,"))
+    assert "1.0000" in reciprocal_rank("pool.csv").stdout
+    Path("pool.csv").write_bytes(form.replace(b"007,,", b"007,11,"))
+    refused = reciprocal_rank("pool.csv")
+    assert (refused.exit_code, "a grade of 11, but" in refused.stderr) == (2, True)
+
+
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 def test_the_workbook_survives_libreoffice(pool, tmp_path):
     book = openpyxl.load_workbook(pool("pool.xlsx"))
