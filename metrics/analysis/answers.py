@@ -1,6 +1,7 @@
 """Does better retrieval go with better answers? It is an association, never a cause."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,14 +14,18 @@ from ..charts.theme import Style, literal, new_figure, whiskers
 from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate, labels_for
 from ..errors import InputError
-from ..formatting import counted, format_value, quoted
+from ..formatting import a_few, counted, format_value, quoted
 from ..io.answers import has_answers, read_answers
 from ..io.opening import part_of
+from ..io.table import key_of
+from ..io.texts import read_fields
 from ..measures.names import checked_k, listed, parse_measure
 from ..sources.base import Source
-from ..statistics.intervals import correlation, mean_interval, t_interval
-from .comparison import TIE_DECIMALS, values_by_id
+from ..statistics.intervals import ALPHA, correlation, mean_interval, t_interval
+from ..statistics.paired import holm, p_value
+from .comparison import BETTER, TIE_DECIMALS, UNCLEAR, WORSE, p_equals, signed, values_by_id
 from .definition import Analysis, Finding, Focus, Table
+from .outcomes import differences_figure
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
@@ -30,6 +35,23 @@ CAVEAT = (
     "What ties retrieval to the answers is an association, not a cause: easy queries tend to be "
     "both retrieved and answered well."
 )
+_ANSWER_TEXTS = ("answer", "generatedanswer", "response", "prediction", "generation", "output")
+_HEADINGS = {
+    "answer": "Mean answer score",
+    "median_latency": "Median latency (ms)",
+    "p95_latency": "95th percentile (ms)",
+    "evidence": "A relevant item is",
+    "r": "Correlation (r)",
+    "retrieval": "Retrieval got",
+    "answers_better": "Better answers",
+    "answers_worse": "Worse answers",
+    "answer_change": "Change in answer score",
+}
+
+
+class Answer(NamedTuple):
+    text: str
+    score: float  # NaN if it has none
 
 
 class Downstream(NamedTuple):
@@ -67,6 +89,19 @@ def answers(
     >>> metrics.analysis.answers({"mine": source}, table).evidence["answer"].tolist()
     [0.9, 0.2]
     """
+    return _joined(sources, table, k, measures, preset, baseline, conventions)[0]
+
+
+def _joined(
+    sources: Mapping[str, Source],
+    table: Any,
+    k: int,
+    measures: str | Iterable[str] | None,
+    preset: str | None,
+    baseline: str | None,
+    conventions: Mapping[str, Any],
+) -> tuple[Downstream, pd.DataFrame]:
+    """With each system's paired difference in answer score from the baseline."""
     given = table if isinstance(table, list | tuple) else [table]
     logs = {name: log for name, source in sources.items() if (log := source.log)}
     tables = [part_of(one, "table") for one in given if one is not None]
@@ -90,7 +125,7 @@ def answers(
     changes = {
         n: (own - joined[base]).round(TIE_DECIMALS) for n, own in joined.items() if n != base
     }
-    return Downstream(
+    downstream = Downstream(
         pd.DataFrame([{"system": name} | _quality(own) for name, own in joined.items()]),
         pd.DataFrame(
             {"system": name, "evidence": f"{word} the top {k}"} | _mean(own["answer"][chosen])
@@ -110,6 +145,40 @@ def answers(
         ),
         [*notes, CAVEAT],
     )
+    return downstream, _differences({n: c["answer"].dropna() for n, c in changes.items()}, base)
+
+
+def _differences(changes: Mapping[str, "pd.Series[float]"], baseline: str) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {"system": name, "baseline": baseline, "queries": len(own), "difference": own.mean()}
+        | t_interval(own.to_numpy())._asdict()
+        | {"answers_better": int((own > 0).sum()), "answers_worse": int((own < 0).sum())}
+        | {"p_value": p_value(own.to_numpy(), "t", 0)}
+        for name, own in changes.items()
+        if len(own)
+    )
+    if len(table):
+        table["p_adjusted"] = holm(table["p_value"].to_numpy())
+        sure = np.where(table["difference"] > 0, BETTER, WORSE)
+        table["outcome"] = np.where(table["p_adjusted"] < ALPHA, sure, UNCLEAR)
+    return table
+
+
+def answer_to(board: "Scoreboard", system: str, query: str) -> Answer | None:
+    """What a system answered and what that scored, as far as its log or a table says."""
+    log, text, score = board.sources[system].log, "", np.nan
+    try:
+        if log and query in (fields := read_fields(log)).index:
+            columns = {key_of(str(name)): name for name in fields}
+            said = (fields.at[query, columns[key]] for key in _ANSWER_TEXTS if key in columns)
+            text = next((one for one in said if isinstance(one, str)), "")
+        if _any_answers(board):
+            logs = {name: source.log for name, source in board.sources.items() if source.log}
+            scores = read_answers(board.extras.answers, logs, board.systems)[0]
+            score = scores[system]["answer"].get(query, np.nan) if system in scores else np.nan
+    except InputError:  # the Answers view says what is wrong with them
+        pass
+    return Answer(text, float(score)) if text or not np.isnan(score) else None
 
 
 def _mean(scores: "pd.Series[float]") -> dict[str, Any]:
@@ -153,10 +222,11 @@ def _any_answers(board: "Scoreboard") -> bool:
 
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     k, tables, baseline = max(board.settings.ks), board.extras.answers, focus.baseline or None
-    keywords = board.rows[0].keywords | {"baseline": baseline}
-    found = board.cached(
+    conventions = board.rows[0].keywords
+    preset = conventions.pop("preset")
+    found, differences = board.cached(
         (answers, *tables, k, *board.measures, baseline),
-        lambda: answers(board.sources, tables, k, board.measures, **keywords),
+        lambda: _joined(board.sources, tables, k, board.measures, preset, baseline, conventions),
     )
     points = found.evidence.rename(columns={"evidence": "group", "answer": "mean"})
     figures = {
@@ -166,35 +236,67 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     }
     if found.quality["median_latency"].notna().any():
         figures["latency"] = partial(_latency_figure, found.quality, board.styles)
-    mean = "The mean answer score. Low and high bound a 95% interval."
+    sentence, detail = _evidence_in_words(found, k), ""
+    if len(differences):
+        title = f"Change in answer score from {differences['baseline'].iat[0]}"
+        figures = {"answers": partial(differences_figure, differences, "system", title), **figures}
+        sentence, detail = _verdict(differences), sentence
+    method = "Paired t-tests, with Holm's correction."
     shown = [
-        Table("answer_quality", found.quality, mean, "Quality and latency"),
-        Table("answer_evidence", found.evidence, mean, "With and without the evidence"),
+        Table("answer_quality", found.quality, "", "Quality and latency"),
+        Table("answer_differences", differences, method, "Against the baseline"),
+        Table("answer_evidence", found.evidence, "", "With and without the evidence"),
         Table(
             "answer_correlations",
             found.correlations,
-            "Pearson's r over the queries, with its 95% interval.",
+            "Pearson's r over the queries.",
             "Which measure goes with the answers?",
         ),
         Table(
             "answer_gains",
             found.gains,
-            "Against the baseline. Low and high bound a 95% interval.",
+            "Against the baseline.",
             "Did the answers improve where retrieval did?",
             excerpt=lambda: found.gains[found.gains["measure"] == focus.measure],
         ),
     ]
+    shown = [replace(table, headings=_HEADINGS) for table in shown if len(table.data)]
+    return Finding(sentence, shown, figures, found.notes, detail=detail)
+
+
+def _verdict(differences: pd.DataFrame) -> str:
+    """Of several systems, the greatest sure gain; or else the worst sure loss."""
+    rows = differences.sort_values("difference", ascending=False)
+    gains, losses = (rows[rows["outcome"] == outcome] for outcome in (BETTER, WORSE))
+    row = pd.concat([gains, losses[::-1], rows]).iloc[0]
+    change = f"{signed(row['difference'])} answer score on {counted(row['queries'], 'query')}"
+    test = "" if np.isnan(row["p_adjusted"]) else f" (paired t-test, {p_equals(row['p_adjusted'])})"
+    pair = f"{row['system']} against {row['baseline']}"
+    if row["outcome"] == UNCLEAR:
+        return f"The answers did not change by more than chance. {pair}: {change}{test}."
+    word = "improved" if row["outcome"] == BETTER else "got worse"
+    also = (
+        f" They got worse with {a_few(losses['system'], 3)}." if len(gains) and len(losses) else ""
+    )
+    return f"The answers {word}, by more than chance. {pair}: {change}{test}.{also}"
+
+
+def _evidence_in_words(found: Downstream, k: int) -> str:
     best = found.quality.sort_values("answer", ascending=False).iloc[0]
-    return Finding(
-        f"{best['system']} has the highest mean answer score: {format_value(best['answer'])}.",
-        [table for table in shown if len(table.data)],
-        figures,
-        found.notes,
+    having, lacking = found.evidence[found.evidence["system"] == best["system"]]["answer"]
+    overall = f"{best['system']}'s answers score {format_value(best['answer'])} on average"
+    if np.isnan(having) or np.isnan(lacking):
+        return f"{overall}."
+    return (
+        f"{overall}: {format_value(having)} with a relevant item in the top {k}, and "
+        f"{format_value(lacking)} without."
     )
 
 
 def _latency_figure(quality: pd.DataFrame, styles: Mapping[str, Style]) -> go.Figure:
-    figure = new_figure("Latency: the median ●, and the 95th percentile ▶", "Mean answer score")
+    figure = new_figure(
+        "Latency in ms: the median ●, and the 95th percentile ▶", "Mean answer score"
+    )
     for _, row in quality.iterrows():
         mean = pd.Series([row["answer"], np.nan])
         figure.add_scatter(
@@ -217,4 +319,5 @@ ANSWERS = Analysis(
     _find,
     picks=("measure",),
     in_report=True,
+    has_baseline=True,
 )

@@ -18,6 +18,13 @@ from .tops import tops_of
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
+_HEADINGS = {
+    "class": "Class of the query",
+    "returned": "Class returned",
+    "results": "Wrong results",
+}
+_FORMATS = {"share": "{:.1%}".format}
+
 
 def confusions(
     source: Source,
@@ -70,13 +77,13 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     k = max(board.settings.ks)
     table = for_row(board, focus.row_of(board), confusions, k, progress=progress)
     caption = f"The share of a class's top-{k} results that is wrong, and of the other class."
-    tables = [Table("confusions", table, caption)]
+    tables = [Table("confusions", table, caption, headings=_HEADINGS, formats=_FORMATS)]
     if table.empty:
         return Finding(f"No top {k} holds an item of a wrong class.", tables)
     worst = table.iloc[0]
     return Finding(
-        f"The largest confusion: {worst['share']:.0%} of the top {k} for the class "
-        f"{worst['class']} are of the class {worst['returned']}.",
+        f"“{worst['class']}” is most often mistaken for “{worst['returned']}”, which makes up "
+        f"{worst['share']:.0%} of its top {k}.",
         tables,
         {"confusions": lambda: _figure(table)},
     )

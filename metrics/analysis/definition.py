@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-BREAKDOWN, WHAT_IF = "Breakdown", "What if"
+BREAKDOWN, WHAT_IF, MATRIX = "Breakdown", "What if", "Matrix"
 
 
 @dataclass(frozen=True)
@@ -52,16 +52,19 @@ class Table:
     title: str = ""
     headings: Mapping[str, str] = field(default_factory=dict)  # where a column's name is too bare
     excerpt: Callable[[], pd.DataFrame] | None = None  # what to show in place of all the data
+    formats: Mapping[str, Callable[[float], str]] = field(default_factory=dict)  # by column
 
 
 @dataclass(frozen=True)
 class Finding:
     sentence: str  # the answer in words; it may hold users' text
     tables: Sequence[Table]
-    figures: Mapping[str, Callable[[], "go.Figure"]] = field(default_factory=dict)  # by file name
+    # By file name. The first shows what the sentence says, and the others are folded away.
+    figures: Mapping[str, Callable[[], "go.Figure"]] = field(default_factory=dict)
     notes: Sequence[str] = ()
     runs: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)  # to download
     variants: Sequence[str] = ()  # that it tried, and that can be kept as rows
+    detail: str = ""  # what backs the sentence, and how to read the first figure
 
 
 class Number(NamedTuple):
@@ -87,6 +90,9 @@ class Analysis:
     by_help: str | None = None
     number: Number | None = None
     tab: str = BREAKDOWN
+    # Whether there is something to see in a direction and by a choice. If not, it is not offered.
+    shows: Callable[["Scoreboard", Focus], object] = lambda board, focus: True
+    has_baseline: bool = False
 
     def number_in(self, focus: Focus) -> float | None:
         if not str(focus.at).strip():

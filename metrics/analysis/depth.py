@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from ..charts.theme import NEUTRAL, literal, new_figure
 from ..engine.blocks import Progress
 from ..errors import InputError
-from ..formatting import a_few
+from ..formatting import a_few, counted
 from .comparison import TIE_DECIMALS
 from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
 
@@ -36,10 +36,12 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         }
     )
     reached, never = table.dropna(subset="k").sort_values("k"), table[table["k"].isna()]
-    ks = (f"{k:,} for {system}" for system, k in zip(reached["system"], reached["k"], strict=True))
-    sentences = (
-        [f"The smallest K with Recall@K of {target:g} is {a_few(ks, 4)}."] if len(reached) else []
-    )
+    needs = [
+        f"{system} needs {counted(k, 'result')}"
+        for system, k in zip(reached["system"], reached["k"], strict=True)
+    ]
+    sentences = [f"To reach a recall of {target:g}, {needs[0]}."] if needs else []
+    detail = f"{a_few(needs[1:], 4)}." if needs[1:] else ""
     if len(never):
         most = never["highest_recall"].max()
         sentences.append(
@@ -67,7 +69,10 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
 
     headings = {"k": "Smallest K", "target": "Target recall"}
     return Finding(
-        " ".join(sentences), [Table("depth", table, headings=headings)], {"depth": figure}
+        " ".join(sentences),
+        [Table("depth", table, headings=headings)],
+        {"depth": figure},
+        detail=detail,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +19,9 @@ from ..measures.names import parse_measure
 from ..ragged import Array
 from ..sources.base import Source
 from ..sources.run import Run
+from .comparison import BETTER, UNCLEAR, WORSE, compare, p_equals
 from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
+from .outcomes import differences_figure
 from .summary import summary
 from .tops import named_tops, numbered_pairs
 
@@ -27,6 +30,11 @@ if TYPE_CHECKING:
 
 FUSED = "fused"
 FUSION_CONSTANT = 60
+_VERDICTS = {
+    BETTER: "Fusing helps",
+    WORSE: "Fusing hurts",
+    UNCLEAR: "Fusing gains nothing beyond chance",
+}
 
 
 def fuse(
@@ -160,12 +168,31 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         {row.system: row.result.means[label] for row in fused.main_rows},
     )
     best = max(board.systems, key=lambda system: measure.sign * means[system])
-    caption = f"Each run adds 1 / ({constant:g} + rank) to a document's score."
+    sentence = (
+        f"{label} is {measure.format(means[name])} for the fused run, against "
+        f"{measure.format(means[best])} for the best single run, {best}"
+    )
+    figures = {}
+    if label in fused.paired_measures:
+        against = compare(fused.results("rows"), name, label, correction="none")
+        # Turned round, so that each row is what fusing gains over one run.
+        gains = pd.DataFrame(against).assign(
+            difference=-against["difference"],
+            low=-against["high"],
+            high=-against["low"],
+            outcome=against["outcome"].replace({BETTER: WORSE, WORSE: BETTER}),
+        )
+        own = gains.set_index("system").loc[best]
+        verdict = _VERDICTS[str(own["outcome"])]
+        sentence = f"{verdict}: {sentence} ({p_equals(float(own['p_value']))})"
+        title = f"The fused run's {label}, less each run's"
+        figures["fusion"] = partial(differences_figure, gains, "system", title)
     return Finding(
-        f"Reciprocal-rank fusion gives {label} {measure.format(means[name])}, against "
-        f"{measure.format(means[best])} for the best single run, {best}.",
-        [Table("fusion", summary(fused), caption)],
+        f"{sentence}.",
+        [Table("fusion", summary(fused))],
+        figures,
         runs={FUSED: lambda: run},
+        detail=f"Each run adds 1 / ({constant:g} + rank) to a document's score.",
     )
 
 

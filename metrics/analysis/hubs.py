@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from ..charts.theme import NEUTRAL, new_figure
 from ..engine.blocks import Progress
 from ..errors import InputError
-from ..formatting import counted
+from ..formatting import counted, shortened
 from ..measures.names import checked_k
 from ..sources.base import Source
 from .definition import Analysis, Finding, Focus, Table, for_row
@@ -64,11 +64,18 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
 
     headings = {"lists": f"Top-{k} lists", "wrong": "Of them, not relevant"}
     caption = f"The first {counted(len(top), 'item')}. The download has all."
+    (text, _), hub = (
+        board.extras.captions.of_items(row.source, top.index.to_numpy()[:1])[0],
+        top.iloc[0],
+    )
+    name = f"“{shortened(text)}”" if text else f"item {shortened(hub['item'])}"
     return Finding(
-        f"The greatest hub is in {lists.max():,} of the top-{k} lists, where an even spread would "
-        f"give each item {lists.mean():,.1f}. {(lists == 0).mean():.0%} of the gallery is in none.",
+        f"The greatest hub is {name}: it is in the top {k} of {counted(hub['lists'], 'query')}, "
+        f"and wrong for {hub['wrong']:,} of them.",
         [Table("hubs", table, caption, headings=headings, excerpt=excerpt)],
         {"hubs": lambda: _figure(lists, k)},
+        detail=f"An even spread would put each item in {lists.mean():,.1f} lists. "
+        f"{(lists == 0).mean():.0%} of the gallery is in none.",
     )
 
 
@@ -88,4 +95,5 @@ HUBS = Analysis(
     lambda board: all(source.gallery_size for source in board.sources.values()),
     _find,
     per=("system", "direction"),
+    shows=lambda board, focus: focus.row_of(board).source.longest > max(board.settings.ks),
 )

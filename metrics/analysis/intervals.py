@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..charts.plots import means_figure
 from ..engine.blocks import Progress
+from ..engine.rows import rivals
 from ..measures.names import parse_measure
 from .definition import Analysis, Finding, Focus, Table
 
@@ -19,7 +20,9 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         for row in board.rows
         for label, mean in row.result.means.items()
     )
-    first, label = board.rows[0], board.leading_measure
+    label = board.leading_measure
+    alike = rivals(board.rows, board.rows[0], label)
+    first = max(alike, key=lambda row: parse_measure(label).sign * row.result.means[label])
     low, high = map(parse_measure(label).format, first.result.intervals[label])
     points = pd.DataFrame(
         {"system": row.system, "group": row.arrow, "queries": row.result.queries}
@@ -27,9 +30,14 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         for row in board.main_rows
     )
     return Finding(
-        f"On other queries like these, {first.system}'s {label} is likely from {low} to {high}.",
-        [Table("intervals", table, "Low and high bound a 95% interval.")],
+        f"On other queries like these, {label} is likely from {low} to {high} "
+        f"for {board.label(first)}.",
+        [Table("intervals", table)],
         {"intervals": lambda: means_figure(points, board.styles, "", label)},
+        detail="Two systems can differ surely even where their intervals overlap: a paired test "
+        "tells."
+        if len(alike) > 1
+        else "Four times as many queries would halve that range.",
     )
 
 

@@ -68,11 +68,14 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     table, column = board.cached((overlap, focus.direction, ks), at_each_k), f"Overlap@{max(ks)}"
     closest = table.sort_values(column, ascending=False).iloc[0]
     caption = "The share of their top K that two systems have in common, on average."
+    formats = {f"Overlap@{k}": "{:.1%}".format for k in ks}
     return Finding(
         f"{closest['system']} and {closest['other']} share {closest[column]:.0%} of their top "
         f"{max(ks)}{', the most of any pair' if len(table) > 1 else ''}.",
-        [Table("overlap", table, caption, headings={"other": "Other system"})],
+        [Table("overlap", table, caption, formats=formats)],
         {"overlap": lambda: _figure(table, column, board.systems)},
+        detail="Systems that share little fail on different queries, and have more to gain from "
+        "being combined.",
     )
 
 

@@ -15,6 +15,7 @@ from .confusions import CONFUSIONS
 from .definition import BREAKDOWN, WHAT_IF, Analysis, Finding, Focus, Table, for_row
 from .depth import DEPTH
 from .fusion import FUSION
+from .heat_map import HEAT_MAP
 from .hubs import HUBS
 from .intervals import INTERVALS
 from .overlap import OVERLAP
@@ -47,6 +48,7 @@ __all__ = [
     "for_row",
     "offered",
     "title_of",
+    "worth_showing",
 ]
 
 ANALYSES = {
@@ -61,6 +63,7 @@ ANALYSES = {
         HUBS,
         CONFUSIONS,
         INTERVALS,
+        HEAT_MAP,
         RESCORING,
         COMPRESSION,
         WEIGHTS,
@@ -73,11 +76,27 @@ _CHOICES = ("system", "direction", "measure", "by")
 
 
 def applicable(board: "Scoreboard", tab: str | None = None) -> list[Analysis]:
+    """Those that apply, and have something to show."""
     return [
         one
         for one in ANALYSES.values()
-        if tab in (None, one.tab) and one.applies(_scope(board, one, Focus()))
+        if tab in (None, one.tab)
+        and one.applies(_scope(board, one, Focus()))
+        and worth_showing(board, one)
     ]
+
+
+def worth_showing(
+    board: "Scoreboard", analysis: Analysis, baseline: str = ""
+) -> dict[str, list[str]]:
+    """The directions in which an analysis has something to show, each with its choices of by."""
+    scope, found = _scope(board, analysis, Focus(baseline=baseline)), {}
+    for direction in scope.directions:
+        focus = Focus(direction=direction, baseline=baseline)
+        bys = analysis.bys(scope, focus) or [""]
+        if useful := [by for by in bys if analysis.shows(scope, replace(focus, by=by))]:
+            found[direction] = useful
+    return found
 
 
 def offered(board: "Scoreboard", analysis: Analysis, choice: str, focus: Focus) -> list[str]:

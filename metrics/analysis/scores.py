@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 _BINS = 60
 _MOST_WHOLE_BINS = 257
 _SAMPLE = 1_000_000
+_SEPARATIONS = (  # by the most that the distributions overlap
+    (0.2, "set relevant items well apart from the others"),
+    (0.6, "only partly set relevant items apart from the others"),
+    (np.inf, "hardly set relevant items apart from the others"),
+)
 
 
 def score_distribution(
@@ -94,12 +99,22 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         "relevant": "Of the relevant",
         "other": "Of the others",
     }
+    verdict = next(words for most, words in _SEPARATIONS if shared <= most)
+    formats = dict.fromkeys(("relevant", "other"), "{:.2%}".format)
     return Finding(
-        f"The scores of relevant and of other items overlap by {shared:.0%}. The less they do, the "
-        "better one threshold serves all queries.",
-        [Table("scores", table, "The share of the pairs in each range.", headings=headings)],
+        f"The scores {verdict}: the two distributions overlap by {shared:.0%}.",
+        [
+            Table(
+                "scores",
+                table,
+                "The share of the pairs in each range.",
+                headings=headings,
+                formats=formats,
+            )
+        ],
         {"scores": lambda: _figure(table, name)},
         ["The scores are those of a random sample of the pairs."] if table.attrs["sampled"] else [],
+        detail="The less they overlap, the better one threshold serves all queries.",
     )
 
 

@@ -5,17 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from ..charts.plots import MOST_GROUPS, means_figure
+from ..charts.theme import LOSS, literal
 from ..engine.blocks import Progress
 from ..engine.result import Result
+from ..engine.rows import Row
 from ..errors import InputError
-from ..formatting import a_few
+from ..formatting import a_few, counted
 from ..measures.names import parse_measure
 from ..ragged import Array
 from ..sources.base import Source
 from ..statistics.intervals import bounds_from_sums, t_margin
-from .comparison import differences, pairs_of, values_by_id, why_unlike
+from .comparison import differences, pairs_of, signed, values_by_id, why_unlike
 from .definition import Analysis, Finding, Focus, Table
 
 if TYPE_CHECKING:
@@ -131,30 +134,99 @@ def _bands(numbers: Array) -> tuple[Array, list[str]]:
     return np.searchsorted(tops, numbers), titles
 
 
+def members(board: "Scoreboard", row: Row, by: str) -> "pd.Series[Any]":
+    """Each evaluated query's slice, by its id. A query with several labels comes several times."""
+    ids = pd.Index(row.result.detail.ids.astype(str)).unique()
+    return _named(_values({"": row.result}, board.extras.slicers(row.source)[by], ids), ids)
+
+
+def useful_slicers(board: "Scoreboard", row: Row) -> list[str]:
+    """Those that split the queries: not into one slice, and not into a slice for each."""
+
+    def splits(by: str) -> bool:
+        try:
+            sizes = members(board, row, by).value_counts()
+        except InputError:
+            return False
+        return bool((sizes > 0).sum() > 1 and (sizes.max() > 1 or len(sizes) <= _BANDS))
+
+    return [by for by in board.extras.slicers(row.source) if splits(by)]
+
+
+def _bys(board: "Scoreboard", focus: Focus) -> list[str]:
+    return list(board.extras.slicers(focus.row_of(board).source))
+
+
+def _shows(board: "Scoreboard", focus: Focus) -> bool:
+    row = focus.row_of(board)
+    key = useful_slicers, row.direction, *board.extras.tables
+    return focus.by in board.cached(key, lambda: useful_slicers(board, row))
+
+
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     label, by = focus.measure, board.extras.slicers(focus.row_of(board).source)[focus.by]
     table = slices(board.results(focus.direction), label, by, focus.baseline or None)
-    caption = "Low and high bound a 95% interval."
-    if "difference" in table:
-        caption += f" Differences are paired, from {focus.baseline}."
+    caption = f"Differences are paired, from {focus.baseline}." if "difference" in table else ""
+    sentence, detail, named = _conclusion(table, focus)
     if table["slice"].nunique() > MOST_GROUPS:
-        caption += f" The plot shows the {MOST_GROUPS} largest slices."
-    points = table.rename(columns={"slice": "group"})
+        detail += f" The plot shows the {MOST_GROUPS} largest slices."
+
+    def figure() -> go.Figure:
+        points = table.rename(columns={"slice": "group"})
+        drawn = means_figure(points, board.styles, focus.by.capitalize(), label)
+        if literal(named) in (names := list(drawn.data[0].hovertext)):
+            at = names.index(literal(named))
+            drawn.add_vrect(at - 0.5, at + 0.5, fillcolor=LOSS, opacity=0.1, line_width=0)
+        return drawn
+
+    headings = {"slice": focus.by.capitalize()}
     return Finding(
-        _weakest(table, label, focus.by),
-        [Table("slices", table, caption)],
-        {"slices": lambda: means_figure(points, board.styles, focus.by, label)},
+        sentence,
+        [Table("slices", table, caption, headings=headings)],
+        {"slices": figure},
+        detail=detail,
     )
 
 
-def _weakest(table: pd.DataFrame, label: str, by: str) -> str:
-    measure = parse_measure(label)
+def _conclusion(table: pd.DataFrame, focus: Focus) -> tuple[str, str, str]:
+    """The sentence, what backs it, and the slice that it names."""
+    label, measure = focus.measure, parse_measure(focus.measure)
     means = table.groupby("slice", sort=False)["mean"].mean().dropna()
     if len(means) < 2:
-        return f"By {by}, all the queries with a value are in one slice."
+        return f"By {focus.by}, all the queries with a value are in one slice.", "", ""
     order = (means * measure.sign).sort_values(kind="stable").index
-    hardest, easiest = (f"{order[at]} ({measure.format(means[order[at]])})" for at in (0, -1))
-    return f"By {by}, {label} is worst for {hardest} and best for {easiest}, over all systems."
+    hardest, easiest = order[0], order[-1]
+    whose = ", averaged over the systems" if table["system"].nunique() > 1 else ""
+    spread = (
+        f"The hardest slice by {focus.by} is “{hardest}”: {label} is "
+        f"{measure.format(means[hardest])} there, against {measure.format(means[easiest])} for "
+        f"“{easiest}”{whose}."
+    )
+    if means[hardest] == means[easiest]:
+        spread, hardest = f"{label} is the same in every slice by {focus.by}{whose}.", ""
+    if "difference" not in table:
+        return spread, "", hardest
+    gain = table["difference"] * measure.sign
+    at_best = table["difference_high" if measure.sign > 0 else "difference_low"] * measure.sign
+    losses = table.assign(unsure=~(at_best < 0), gain=gain)[gain < 0]
+    if losses.empty:
+        return f"No slice got worse than with {focus.baseline}.", spread, hardest
+    # A loss that is sure comes before a larger one on a handful of queries.
+    worst = losses.sort_values(["unsure", "gain"], kind="stable").iloc[0]
+    loss = f"{signed(worst['difference'])} {label} on {counted(worst['queries'], 'query')}"
+    if worst["unsure"]:
+        sentence = (
+            f"No slice got clearly worse than with {focus.baseline}. The largest drop is "
+            f"{worst['system']}'s on “{worst['slice']}”: {loss}, which may be chance."
+        )
+        return sentence, spread, worst["slice"]
+    bounds = f"{signed(worst['difference_low'])} to {signed(worst['difference_high'])}"
+    return (
+        f"{worst['system']} got worse than {focus.baseline} on “{worst['slice']}”: {loss}.",
+        f"Its 95% interval is {bounds}, with no correction for trying {len(means):,} slices. "
+        f"{spread}",
+        worst["slice"],
+    )
 
 
 SLICES = Analysis(
@@ -167,6 +239,8 @@ SLICES = Analysis(
     picks=("by",),
     by_title="Slice by",
     by_help="To slice by anything else, add a table with a query_id column, named attributes.csv.",
-    bys=lambda board, focus: list(board.extras.slicers(focus.row_of(board).source)),
+    bys=_bys,
+    shows=_shows,
+    has_baseline=True,
     in_report=True,
 )

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _STEPS = 101
 _SAMPLE = 20_000  # of a block's relevant scores, among which the thresholds are spread
 _HEADINGS = {"results": "Results a query", "empty": "Queries left empty", "f1": "F1"}
+_FORMATS = {"results": "{:,.1f}".format, "empty": "{:.1%}".format}
 
 
 class _Pairs(NamedTuple):
@@ -132,23 +133,28 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         )
 
     def figure() -> go.Figure:
-        drawn = new_figure("Threshold", "Share", hovermode="x unified")
+        drawn = new_figure(f"Keep the scores {bound}", "Share", hovermode="x unified")
         lines = {"precision": "solid", "recall": "dash", "empty": "dot"}
         for (name, dash), colour in zip(lines.items(), PALETTE, strict=False):
             title, line = _HEADINGS.get(name, name.title()), {"color": colour, "dash": dash}
             drawn.add_scatter(
-                x=steps, y=table[name], name=title, line=line, hovertemplate="%{y:.4f}"
+                x=steps,
+                y=table[name],
+                name=title,
+                mode="lines",
+                line=line,
+                hovertemplate="%{y:.4f}",
             )
         return drawn.add_vline(steps[at], line={"color": NEUTRAL, "width": 1})
 
     caption = "Precision and recall are over the results of all queries together."
     shown = sorted({at, *range(0, len(table), -(-len(table) // 8))})
     return Finding(
-        f"{lead} precision {rates['precision']:.4f} and recall {rates['recall']:.4f}, with "
-        f"{rates['results']:,.1f} results a query, and {rates['empty']:.0%} of the queries left "
-        "empty.",
-        [Table("threshold", table, caption, headings=_HEADINGS, excerpt=lambda: table.iloc[shown])],
+        f"{lead} precision {rates['precision']:.4f} and recall {rates['recall']:.4f}.",
+        [Table("threshold", table, caption, "", _HEADINGS, lambda: table.iloc[shown], _FORMATS)],
         {"threshold": figure},
+        detail=f"That keeps {rates['results']:,.1f} results a query, and leaves "
+        f"{rates['empty']:.0%} of the queries with none.",
     )
 
 

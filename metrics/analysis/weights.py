@@ -95,17 +95,20 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
                 table,
                 f"Each query's scores are scaled to 0–1, and added with the weight of {one}. The "
                 f"fused run has the weight {weight:g}.",
-                headings={"mean": label},
+                headings={"mean": label, "weight": f"Weight of {one}"},
             ),
             Table(
                 "weights_gain",
                 pd.DataFrame([gain]),
                 f"By seeded {FOLDS}-fold cross-validation, with a 95% interval.",
                 "The gain",
+                {"cross_validated": "Fused, tuned on other queries", "helps": "Fusing helps"},
             ),
         ],
         {"weights": figure},
         runs={"weighted": lambda: fusion.weighted([weight, 1 - weight])},
+        detail=f"The weight {weight:g} for {one} gives {measure.format(values[weight].mean())} on "
+        "all the queries" + (", the best of those tried." if given is None else "."),
     )
 
 
@@ -122,4 +125,6 @@ WEIGHTS = Analysis(
     by_title="Fuse the baseline with",
     number=Number("Weight", None, "Of the baseline, from 0 to 1. Left empty, it is the best one."),
     tab=WHAT_IF,
+    shows=lambda board, focus: board.rows[0].result.queries >= FOLDS,
+    has_baseline=True,
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts.theme import GAIN, LOSS, NEUTRAL, literal, named_ticks, new_figure, whiskers
+from ..charts.theme import NEUTRAL, literal, new_figure
 from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..inputs.varying import AS_GIVEN
@@ -15,18 +15,12 @@ from ..sources.features import Features
 from ..sources.variants import VARIANTS, parse_variant
 from .comparison import BETTER, WORSE, compare, p_equals, signed
 from .definition import WHAT_IF, Analysis, Finding, Focus, Table
+from .outcomes import differences_figure, markers
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
-_COLOURS = {BETTER: GAIN, WORSE: LOSS}
-_SHAPES = {BETTER: "triangle-up", WORSE: "triangle-down"}
-_HEADINGS = {
-    "low": "Difference from",
-    "high": "Difference to",
-    "p_value": "p",
-    "bytes": "Bytes a vector",
-}
+_HEADINGS = {"bytes": "Bytes a vector"}
 _CAPTION = "Each difference from the system as given has a 95% interval and a paired t-test."
 
 
@@ -49,14 +43,6 @@ def _tried(
     return tried.rows[0], pd.concat([pd.DataFrame([given]), table], ignore_index=True)[columns]
 
 
-def _markers(table: pd.DataFrame) -> dict[str, object]:
-    return {
-        "color": [_COLOURS.get(outcome, NEUTRAL) for outcome in table["outcome"]],
-        "symbol": [_SHAPES.get(outcome, "circle") for outcome in table["outcome"]],
-        "size": 12,
-    }
-
-
 def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     names = [name for name, definition in VARIANTS.items() if definition.uses_all_queries]
     table, measure = _tried(board, focus, names, progress)[1], parse_measure(focus.measure)
@@ -65,29 +51,16 @@ def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None
     change = f"takes {focus.measure} from {before} to {after}"
     sentence = f"No rescoring helps by more than chance. The best, {best['variant']}, {change}."
     if best["outcome"] == BETTER:
-        sentence = f"{best['variant']} {change}, by more than chance ({p_equals(best['p_value'])})."
-
-    def figure() -> go.Figure:
-        tried = table.iloc[1:]
-        drawn = new_figure(
-            literal(f"Difference in {focus.measure}, with its 95% interval"), "", showlegend=False
-        )
-        drawn.add_scatter(
-            x=tried["difference"].tolist(),
-            error_x=whiskers(tried["difference"], tried["low"], tried["high"]) | {"color": NEUTRAL},
-            mode="markers",
-            marker=_markers(tried),
-            hovertemplate="%{x:+.4f}<extra></extra>",
-        )
-        drawn.update_xaxes(rangemode="tozero", zeroline=True, zerolinecolor=NEUTRAL)
-        return drawn.update_yaxes(
-            range=[len(tried) - 0.5, -0.5], zeroline=False, **named_ticks(tried["variant"].tolist())
+        sentence = (
+            f"Rescoring helps: {best['variant']} {change}, by more than chance "
+            f"({p_equals(best['p_value'])})."
         )
 
+    title = f"Change in {focus.measure} from the scores as given"
     return Finding(
         sentence,
         [Table("rescoring", table, _CAPTION, headings=_HEADINGS | {"mean": focus.measure})],
-        {"rescoring": figure},
+        {"rescoring": lambda: differences_figure(table.iloc[1:], "variant", title)},
         ["Each of these looks at all the test queries at once, which a live system cannot."],
         variants=table["variant"].tolist()[1:],
     )
@@ -110,14 +83,15 @@ def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | No
         ["bytes", "mean"], ascending=[True, measure.sign < 0]
     )
     least, sentence = fit.iloc[0], f"Every smaller form is significantly worse in {focus.measure}."
+    detail = "A triangle marks a form that differs from the full vectors by more than chance."
     if least["bytes"] < sizes[0]:
         worst = least["low" if measure.sign > 0 else "high"]
         sentence = (
             f"{least['variant']} is the smallest that is not significantly worse: "
             f"{least['bytes']:,} bytes a vector in place of {sizes[0]:,}, with {focus.measure} "
-            f"{measure.format(least['mean'])} against {measure.format(table['mean'][0])}. At "
-            f"worst, the true difference is {signed(worst)}."
+            f"{measure.format(least['mean'])} against {measure.format(table['mean'][0])}."
         )
+        detail = f"At worst, the true difference is {signed(worst)}. {detail}"
 
     def figure() -> go.Figure:
         drawn = new_figure("Bytes a vector to search", literal(focus.measure), showlegend=False)
@@ -128,7 +102,7 @@ def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | No
             text=table["variant"].tolist(),
             textposition=["top center" if at % 2 else "bottom center" for at in range(len(table))],
             mode="markers+text",
-            marker=_markers(table),
+            marker=markers(table),
             cliponaxis=False,
             hovertemplate="%{text}: <b>%{y:.4f}</b> at %{x:,} bytes<extra></extra>",
         )
@@ -139,6 +113,7 @@ def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | No
         sentence,
         [Table("compression", table, caption, headings=_HEADINGS | {"mean": focus.measure})],
         {"compression": figure},
+        detail=detail,
         variants=table["variant"].tolist()[1:],
     )
 

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
+from typing import NamedTuple
 
 from ..conventions import Conventions, spell
 from ..errors import InputError
@@ -19,9 +20,11 @@ from .sensitivity import means_under
 # Past some hundreds of tries, a four-digit match says little.
 _MOST_TRIED = 400
 _MOST_LISTED = 8
-_CUT = "cut"
+_USUAL_CUTS = (1, 5, 10, 20, 50, 100, 1000, 5000)
 _NUMBER = re.compile(r"(\d*)(?:[.,](\d*))?\s*(%?)")
 _READ_BY_SOME = {key for definition in DEFINITIONS.values() for key in definition.switches}
+
+CUT, MEASURE, NO_CUT = "cut", "measure", "none"
 
 Changes = tuple[tuple[str, str], ...]
 
@@ -33,7 +36,8 @@ class Match:
     value: float
 
     def __str__(self) -> str:
-        parts = ["the cut left off" if k == _CUT else f"{k}={v}" for k, v in self.changes.items()]
+        cut = "the cut left off" if self.changes.get(CUT) == NO_CUT else "a cut at {}"
+        parts = [cut.format(v) if k == CUT else f"{k}={v}" for k, v in self.changes.items()]
         return " + ".join(parts) or "no change"
 
 
@@ -93,33 +97,119 @@ def expect(
     >>> metrics.expect(source, "nDCG", "79.67").matches[0].changes
     {'gain': 'linear'}
     """
-    (label,) = labels_for(source, [measure])
+    return search(source, (measure,), value, preset, progress=progress, **conventions)
+
+
+class _Candidate(NamedTuple):
+    """A measure that the number may be of."""
+
+    label: str
+    named: Changes  # how it differs from the one that was asked for
+    options: dict[str, list[str]]
+    most_changes: float  # besides its cut
+
+
+def search(
+    source: Source,
+    measures: Sequence[str],
+    value: str | float,
+    preset: str | None = None,
+    *,
+    progress: Progress | None = None,
+    **conventions: object,
+) -> Expectation:
+    """:func:`expect` for the first measure. The others are tried too, with one change at most."""
+    label, *others = labels_for(source, measures)
     job = job_for(source, [label], preset, conventions)
     job.check(source)
-    asked = parse_measure(label)
-    target, decimals = _target(value, asked.is_share)
-    options = _options(
-        source, job.conventions, parse_measure(asked.parts[0]) if asked.parts else asked
-    )
-    if asked.parts:
-        options.pop("direction", None)
+    target, decimals = _target(value, parse_measure(label).is_share)
+    candidates = _candidates(source, job.conventions, label, others)
+    levels = _levels(candidates, job.conventions)
 
-    levels: list[list[Changes]] = []
-    for number in range(len(options) + 1):
-        level = list(_combinations(options, number, job.conventions))
-        if not level or (number > 2 and sum(map(len, levels)) + len(level) > _MOST_TRIED):
-            break
-        levels.append(level)
+    def miss(match: Match) -> float:
+        """How far off it is, in units of the last digit that was typed."""
+        own, digits = _target(value, parse_measure(label_of(label, match)).is_share)
+        return float(abs(match.value - own) * 10**digits)
 
     found: list[Match] = []
-    for number, level in enumerate(levels):
-        step = share_of(progress, number, len(levels))
-        found += _tried(source, label, job.conventions, level, step)
-        matches = [m for m in found if abs(m.value - target) <= 0.5 * 10**-decimals + 1e-12]
-        if matches:
+    # A cut costs no pass of its own, so each level also finds some of the next one's matches.
+    for number, level in enumerate([*levels, {}]):
+        found += _tried(source, job.conventions, level, share_of(progress, number, len(levels)))
+        tried = [match for match in found if _cost(match) <= number]
+        if matches := [match for match in tried if miss(match) <= 0.5 + 1e-8]:
             break
-    nearest = min(found, key=lambda match: round(abs(match.value - target), 12), default=None)
-    return Expectation(label, target, matches, nearest, len(found), decimals, number)
+    if matches:
+        least = min(map(_remoteness, matches))
+        matches = [match for match in matches if _remoteness(match) == least]
+    own = [match for match in tried if MEASURE not in match.changes]
+    nearest = min(matches or own, key=lambda match: round(miss(match), 8), default=None)
+    most = max(map(_cost, tried), default=0)
+    return Expectation(label, target, matches, nearest, len(tried), decimals, most)
+
+
+def label_of(asked: str, match: Match) -> str:
+    """The measure that gives a match's value."""
+    label = match.changes.get(MEASURE, asked)
+    return _with_cut(label, match.changes[CUT]) if CUT in match.changes else label
+
+
+def _with_cut(label: str, cut: str) -> str:
+    measure = parse_measure(label)
+    bare = label.removesuffix(f"@{measure.k}")
+    if measure.spelling or (measure.k is not None and bare == label):
+        bare = measure.uncut_label
+    return bare if cut == NO_CUT else f"{bare}@{cut}"
+
+
+def _cost(match: Match) -> int:
+    return len(match.changes.keys() - {MEASURE})
+
+
+def _remoteness(match: Match) -> tuple[bool, bool]:
+    """Of as many changes, those that keep the measure and add no cut are the likelier."""
+    return MEASURE in match.changes, match.changes.get(CUT, NO_CUT) != NO_CUT
+
+
+def _candidates(
+    source: Source, conventions: Conventions, asked: str, others: Sequence[str]
+) -> list[_Candidate]:
+    given = {label: parse_measure(label) for label in (asked, *others)}
+    cuts = sorted({*_USUAL_CUTS, *(m.k for m in given.values() if m.k and m.is_cut)})
+    plain, recut = [], []
+    for label, measure in given.items():
+        options = _options(source, conventions, measure)
+        named: Changes = () if label == asked else ((MEASURE, label),)
+        plain.append(_Candidate(label, named, options, 1 if named else math.inf))
+        optional = measure.definition.cut is Cut.OPTIONAL
+        if optional or measure.definition.cut is Cut.REQUIRED:
+            within = [str(k) for k in cuts if k <= source.longest - optional]
+            for cut in [NO_CUT, *within] if optional else within:
+                most = 0 if named else math.inf if cut == NO_CUT else 1
+                recut.append(_Candidate(_with_cut(label, cut), (*named, (CUT, cut)), options, most))
+    # The asked measure keeps its own cuts, since they are tried with more changes.
+    distinct: dict[object, _Candidate] = {}
+    for one in (*plain, *recut):
+        measure = parse_measure(one.label)
+        is_own_cut = bool(one.named) and MEASURE not in dict(one.named)
+        distinct.setdefault((measure.uncut_label, measure.k, is_own_cut), one)
+    first = given[asked]
+    distinct.pop((first.uncut_label, first.k, True), None)
+    return list(distinct.values())
+
+
+def _levels(
+    candidates: list[_Candidate], conventions: Conventions
+) -> list[dict[Changes, list[_Candidate]]]:
+    """For each number of changes, each combination of them and the measures to try it on."""
+    levels: list[dict[Changes, list[_Candidate]]] = []
+    while True:
+        number, level = len(levels), dict[Changes, list[_Candidate]]()
+        for one in (one for one in candidates if number <= one.most_changes):
+            for changes in _combinations(one.options, number, conventions):
+                level.setdefault(changes, []).append(one)
+        if not level or (number > 2 and sum(map(len, levels)) + len(level) > _MOST_TRIED):
+            return levels
+        levels.append(level)
 
 
 def _target(value: str | float, is_share: bool) -> tuple[float, int]:
@@ -140,6 +230,9 @@ def _target(value: str | float, is_share: bool) -> tuple[float, int]:
 def _options(source: Source, conventions: Conventions, measure: Measure) -> dict[str, list[str]]:
     """Every change that could bear on the measure."""
     variations = source.variations()
+    if measure.parts:
+        variations.pop("direction", None)
+        measure = parse_measure(measure.parts[0])
     inert = source.no_op_switches()
     for others in variations.values():
         for other in others.values():
@@ -151,10 +244,7 @@ def _options(source: Source, conventions: Conventions, measure: Measure) -> dict
         for key, values in source.choices().items()
         if key not in inert
     }
-    options |= {key: list(others) for key, others in variations.items()}
-    if measure.k is not None and measure.definition.cut is Cut.OPTIONAL:
-        options[_CUT] = ["none"]
-    return options
+    return options | {key: list(others) for key, others in variations.items()}
 
 
 def _combinations(
@@ -169,9 +259,8 @@ def _combinations(
 
 def _tried(
     source: Source,
-    label: str,
     conventions: Conventions,
-    level: list[Changes],
+    level: dict[Changes, list[_Candidate]],
     progress: Progress | None,
 ) -> list[Match]:
     facts = set(source.variations())
@@ -184,13 +273,18 @@ def _tried(
         varied = source
         for key, value in variation:
             varied = varied.variations()[key][value]
-        trials = []
-        for changes in group:
-            name = parse_measure(label).uncut_label if _CUT in dict(changes) else label
-            switches = {k: v for k, v in changes if k != _CUT and k not in facts}
-            trials.append(([name], conventions.changed(switches)))
+        trials = [
+            (
+                [one.label for one in level[changes]],
+                conventions.changed({key: value for key, value in changes if key not in facts}),
+            )
+            for changes in group
+        ]
         means = means_under(varied, trials, share_of(progress, step, len(by_source)))
-        for tried, (value_found,) in zip(group, (one.values() for one in means), strict=True):
-            if not math.isnan(value_found):
-                found.append(Match(dict(tried), value_found))
+        found += [
+            Match(dict((*changes, *one.named)), own[one.label])
+            for changes, own in zip(group, means, strict=True)
+            for one in level[changes]
+            if not math.isnan(own[one.label])
+        ]
     return found

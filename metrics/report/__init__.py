@@ -4,15 +4,20 @@ The command line and the pages take the names below from here.
 """
 
 from ..analysis.comparison import board_comparisons, by_gain
+from ..analysis.failures import failures, worst_first
 from ..analysis.gate import Failure, Gate, changes_from, changes_since, compared
+from ..analysis.heat_map import Window, has_matrix, heat_map
 from ..analysis.pivot import Layout, Pivot, filtered, numeric, pivot_of, values_of, varying
+from ..analysis.slices import members, useful_slicers
 from ..analysis.summary import summary
 from ..analysis.sweep import best_point, sweep_figure, sweep_of
 from ..analysis.unjudged import reversals
+from ..engine.expectation import search
 from ..engine.saved import Saved, as_saved
 from ..engine.sensitivity import sorted_out
-from . import comparison_figures, export, html, layouts, tables
+from . import comparison_figures, expected, export, findings, html, layouts, tables
 from .curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves, rank_figure
+from .gallery import gallery
 from .gate_text import changes_table, changes_text, failure_text, gate_markdown
 from .html import notebook_html
 from .leaderboard import cell_text
@@ -33,6 +38,7 @@ __all__ = [
     "Pivot",
     "Report",
     "Saved",
+    "Window",
     "as_saved",
     "best_point",
     "board_comparisons",
@@ -48,14 +54,21 @@ __all__ = [
     "compared",
     "comparison_figures",
     "curve_figure",
+    "expected",
     "export",
     "failure_text",
+    "failures",
     "filtered",
+    "findings",
     "flags_for",
+    "gallery",
     "gate_markdown",
+    "has_matrix",
     "has_tie_band",
+    "heat_map",
     "html",
     "layouts",
+    "members",
     "notebook_html",
     "numeric",
     "paper_chart",
@@ -69,14 +82,17 @@ __all__ = [
     "ranking_table",
     "reversals",
     "save",
+    "search",
     "sorted_out",
     "summary",
     "sweep_figure",
     "sweep_of",
     "tables",
     "trec_eval_gap",
+    "useful_slicers",
     "usual_comparison",
     "usual_curve",
     "values_of",
     "varying",
+    "worst_first",
 ]

@@ -10,12 +10,14 @@ from markupsafe import Markup
 
 from ..analysis import registry
 from ..analysis.comparison import BETTER, WORSE, by_gain
+from ..analysis.definition import Table
 from ..analysis.pivot import Pivot
 from ..formatting import counted
 from ..measures.curves import CURVES
 from . import html
 from .comparison_figures import difference_figure, interval_figure
 from .curve_figures import USUAL_CURVES, curve_figure, rank_figure
+from .findings import finding_table
 from .grid_slices import slice_sheets
 from .markup import Sheet
 from .paper_figures import usual_curve
@@ -145,16 +147,17 @@ def _plots(report: "Report") -> Iterator[_Section]:
 def _analyses(report: "Report", names: Sequence[str]) -> Iterator[_Section]:
     for name in names:
         finding = registry.find(report.board, name, report.focus_of(name))
-        headings = {key: text for table in finding.tables for key, text in table.headings.items()}
-        titles = {table.name: table.title or "The table" for table in finding.tables}
-        tables = {
-            titles.get(key, key): Markup(html.frame_table(key, table, headings))
-            for key, table in report.analysed[name][0].items()
-        }
-        plots = [_plot(draw()) for draw in finding.figures.values()]
-        yield _Section(registry.title_of(name), plots, finding.sentence, tables)
+        plots = {name: _plot(draw()) for name, draw in finding.figures.items()}
+        first = [plots.pop(next(iter(plots)))] if plots else []
+        folded = {f"Plot: {html.heading_of(name)}": plot for name, plot in plots.items()}
+        described = {table.name: table for table in finding.tables}
+        for key, data in report.analysed[name][0].items():
+            table = described.get(key, Table(key, data))
+            folded[table.title or "The numbers"] = Markup(finding_table(table, data))
+        sentence = f"{finding.sentence} {finding.detail}".strip()
+        yield _Section(registry.title_of(name), first, sentence, folded)
     for name, table in report.more_tables.items():
-        yield _Section(html.heading_of(name), [Markup(html.frame_table(name, table, {}))])
+        yield _Section(html.heading_of(name), [Markup(finding_table(Table(name, table)))])
 
 
 def _plot(figure: go.Figure, height: int = 380) -> Markup:

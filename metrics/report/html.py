@@ -198,4 +198,7 @@ def ranked_list(board: "Scoreboard", panel: Panel, label: str, first_rank: int) 
     rows = list(zip(panel.table.to_dict("records"), panel.captions, strict=True))
     top, past = ([one for one in rows if one[0]["top"] == wanted] for wanted in (True, False))
     colour, missed = board.styles[system].colour, panel.table.attrs["missed"]
-    return str(macros("lists").ranking(system, colour, value, top, past, missed, first_rank - 1))
+    lists = macros("lists")
+    return str(
+        lists.ranking(system, colour, value, panel.answer, top, past, missed, first_rank - 1)
+    )

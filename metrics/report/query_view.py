@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from ..analysis.answers import Answer, answer_to
 from ..analysis.query import excerpt, ranking
 from ..engine.rows import Row
 from ..errors import InputError
 from ..formatting import quoted
-from ..inputs.captions import Caption, Captions
+from ..inputs.captions import Caption
 from ..threads import in_order
 from .tables import stacked
 
@@ -27,12 +28,14 @@ class Panel:
     table: pd.DataFrame  # an excerpt
     captions: list[Caption]
     values: dict[str, float]  # the query's, by measure; empty if it was not evaluated
+    answer: Answer | None
 
 
 def query_view(
-    rows: Sequence[Row], query: str, k: int, captions: Captions
+    board: "Scoreboard", rows: Sequence[Row], query: str, k: int
 ) -> tuple[Caption, list[Panel]]:
     """The query's own caption, and a panel for each of the systems that has it."""
+    captions = board.extras.captions
     numbers = [np.flatnonzero(row.source.query_ids.astype(str) == query) for row in rows]
     having = [(row, number) for row, number in zip(rows, numbers, strict=True) if len(number)]
     if not having:
@@ -49,16 +52,15 @@ def query_view(
         )
         place = np.flatnonzero(row.result.detail.ids.astype(str) == query)
         values = {m: float(all_[n]) for m, all_ in row.result.detail.values.items() for n in place}
-        panels.append(
-            Panel(row, table, captions.of_items(row.source, table.index.to_numpy()), values)
-        )
+        items = captions.of_items(row.source, table.index.to_numpy())
+        panels.append(Panel(row, table, items, values, answer_to(board, row.system, query)))
     return captions.of_queries(having[0][0].source, having[0][1])[0], panels
 
 
 def ranking_table(board: "Scoreboard", query: str) -> pd.DataFrame:
     """What each system returned for a query, in one table."""
     rows, found = list(board.rows_in(board.directions[0]).values()), []
-    for panel in query_view(rows, query, max(board.settings.ks), board.extras.captions)[1]:
+    for panel in query_view(board, rows, query, max(board.settings.ks))[1]:
         table, texts = panel.table.drop(columns="top"), [text or "" for text, _ in panel.captions]
         table = table.assign(text=texts) if any(texts) else table
         found.append((panel.row, table.reset_index(drop=True)))

@@ -39,8 +39,9 @@ def per_query(result: Result, first_rank: int) -> pd.DataFrame:
     return table.reset_index()
 
 
-def matching(table: pd.DataFrame, text: str) -> pd.DataFrame:
+def matching(table: pd.DataFrame, text: str, among: "pd.Index[str] | None" = None) -> pd.DataFrame:
     """The rows whose query's id or text holds the text; first the one whose id it is."""
+    table = table if among is None else table[table["query"].astype(str).isin(among)]
     ids, text = table["query"].astype(str), text.strip()
     found = ids.str.contains(text, case=False, regex=False)
     if "text" in table:

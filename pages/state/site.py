@@ -73,4 +73,5 @@ def set_up() -> None:
     logo = str(_HERE / "logo.svg")
     st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=300)
     st.logo(logo)
-    st.html(f"<style>{html.table_style()}{(_HERE / 'style.css').read_text('utf-8')}</style>")
+    styles = "".join(path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))
+    st.html(f"<style>{html.table_style()}{styles}</style>")

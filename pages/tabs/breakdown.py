@@ -10,13 +10,12 @@ import streamlit as st
 from metrics.analysis import registry
 from metrics.analysis.registry import Analysis, Finding, Focus, Table
 from metrics.notes import Note
-from metrics.report import export
+from metrics.report import export, findings, html
 from metrics.scoreboard import Scoreboard
 
 from ..judging.offers import offer_judging
 from ..state.page_state import PageState
 from ..widgets.display import (
-    choose_direction,
     choose_measure,
     choose_row,
     controls,
@@ -24,12 +23,11 @@ from ..widgets.display import (
     download,
     footer,
     show_figure,
-    show_table,
 )
 from ..widgets.messages import show_list, show_warning
 from ..widgets.progress import progress_bar
 from ..widgets.text import literal
-from .compare import comparison_of
+from .compare import choose_baseline, comparison_of
 
 
 def show_breakdown(state: PageState, board: Scoreboard) -> None:
@@ -42,8 +40,9 @@ def show_what_if(state: PageState, board: Scoreboard) -> None:
 
 def _show_analyses(state: PageState, board: Scoreboard, tab: str, choice: str) -> None:
     analyses = {one.title: one for one in registry.applicable(board, tab)}
+    title = state.choices.segments(choice, "View", list(analyses), label_visibility="collapsed")
+    analysis = analyses[title]
     with controls():
-        analysis = analyses[state.choices.segments(choice, "View", list(analyses))]
         focus = _choose_focus(state, board, analysis)
     with progress_bar(f"Working out {analysis.title}") as progress:
         finding = registry.find(board, analysis.name, focus, progress)
@@ -54,19 +53,28 @@ def _show_analyses(state: PageState, board: Scoreboard, tab: str, choice: str) -
 
 def _choose_focus(state: PageState, board: Scoreboard, analysis: Analysis) -> Focus:
     asked, focus = (*analysis.per, *analysis.picks), Focus()
-    if len(board.systems) > 1:
+    if len(board.systems) > 1 and analysis.has_baseline:
+        focus = Focus(baseline=choose_baseline(state, board))
+    elif len(board.systems) > 1:
         focus = Focus(baseline=comparison_of(state, board).baseline or "")
+    worth = registry.worth_showing(board, analysis, focus.baseline)
     if "system" in asked:
         given = board.changed(variants=()) if analysis.tab == registry.WHAT_IF else board
         row = choose_row(state, given)
         focus = replace(focus, system=row.system, direction=row.direction)
     elif "direction" in asked:
-        focus = replace(focus, direction=choose_direction(state, board))
-    if "by" in asked and len(names := registry.offered(board, analysis, "by", focus)) > 1:
+        arrows = {row.direction: row.arrow for row in board.rows if row.direction in worth}
+        direction = next(iter(arrows), "")
+        if board.settings.direction == "both" and arrows:
+            direction = state.choices.select("toward", "Direction", arrows, width=190)
+        focus = replace(focus, direction=direction)
+    if "by" in asked and (names := worth.get(focus.direction or board.directions[0])):
         choice = "slice" if analysis.name == "slices" else f"{analysis.name}.by"
-        by = state.choices.select(
-            choice, analysis.by_title, names, width=200, help=analysis.by_help
-        )
+        by = names[0]
+        if len(names) > 1 or analysis.by_help:
+            by = state.choices.select(
+                choice, analysis.by_title, names, width=200, help=analysis.by_help
+            )
         focus = replace(focus, by=by)
     if number := analysis.number:
         usual = "" if number.usual is None else f"{number.usual:g}"
@@ -80,23 +88,26 @@ def _choose_focus(state: PageState, board: Scoreboard, analysis: Analysis) -> Fo
 
 
 def _show_finding(state: PageState, board: Scoreboard, finding: Finding) -> None:
-    st.markdown(literal(finding.sentence))
-    notes = [*map(Note.of, finding.notes)]
-    for note in notes:
-        if note.is_warning:
-            show_warning(note, state)
-    columns = st.columns(len(finding.figures), gap="large") if finding.figures else []
-    for column, (name, draw) in zip(columns, finding.figures.items(), strict=True):
-        with column:
-            show_figure(state, draw(), name, f"A plot of the {name}")
-    for table in finding.tables:
-        _show_table(board, table)
-    for name, run in finding.runs.items():
-        download(f"Download the {name} run", f"{name}.run", partial(_as_run, run, name))
+    """The conclusion, one plot, and the rest folded."""
+    st.html(findings.conclusion(finding.sentence, finding.detail))
+    figures, notes = list(finding.figures.items()), [*map(Note.of, finding.notes)]
+    for name, draw in figures[:1]:
+        show_figure(state, draw(), name, f"A plot of the {name}", 310)
+    warnings = [note for note in notes if note.is_warning]
+    for note in warnings[:1]:
+        show_warning(note, state)
     if finding.variants:
         titles = {name: name for name in (*finding.variants, *board.settings.variants)}
         state.choices.several("variants", "Keep as rows of every table and plot", titles, ())
-    show_list(note for note in notes if not note.is_warning)
+    for name, run in finding.runs.items():
+        download(f"Download the {name} run", f"{name}.run", partial(_as_run, run, name))
+    for name, draw in figures[1:]:
+        with st.expander(f"Plot: {html.heading_of(name)}"):
+            show_figure(state, draw(), name, f"A plot of the {name}", 310)
+    for table in finding.tables:
+        with st.expander(table.title or "The numbers"):
+            _show_table(board, table)
+    show_list(note for note in notes if note not in warnings[:1])
 
 
 def _as_run(make: Callable[[], pd.DataFrame], name: str) -> str:
@@ -104,10 +115,8 @@ def _as_run(make: Callable[[], pd.DataFrame], name: str) -> str:
 
 
 def _show_table(board: Scoreboard, table: Table) -> None:
-    shown = (table.excerpt() if table.excerpt else table.data).dropna(axis=1, how="all")
-    if table.title:
-        st.subheader(table.title, anchor=False)
-    show_table(shown, table.title or f"The table of {table.name}", headings=table.headings)
+    st.html(findings.finding_table(table))
     with footer():
-        st.caption(literal(table.caption))
+        if table.caption:
+            st.caption(literal(table.caption))
         csv_button(board, table.name.replace("_", "-"), lambda: table.data)

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from metrics import InputError, expect, explain
+from metrics import InputError, explain
 from metrics.analysis import registry
-from metrics.report import html, sorted_out
+from metrics.conventions import in_words
+from metrics.report import expected, findings, html, search, sorted_out
 from metrics.scoreboard import Row, Scoreboard
 
 from ..state.page_state import PageState
@@ -18,22 +19,22 @@ def show_conventions(state: PageState, board: Scoreboard) -> None:
     choose = state.choices
     with controls():
         row = choose_row(state, board)
+        tip = "A number from a paper or another tool. It is matched to the digits typed."
+        typed = choose.text(
+            "expected", "I expected", placeholder="0.5767 or 57.67", width=170, help=tip
+        )
         measure = choose.select(
             "expected_measure",
-            "Measure",
+            "Probably of",
             board.measures,
             board.leading_measure,
             accept_new_options=True,
             width=170,
-            help="Pick one, or type any other.",
-        )
-        tip = "A number from a paper or another tool. It is matched to the digits typed."
-        expected = choose.text(
-            "expected", "I expected", placeholder="0.5767 or 57.67", width=170, help=tip
+            help="Pick a measure, or type any other. It is searched the most; the rest are too.",
         )
     with st.container():
-        if expected.strip():
-            _show_answer(board, row, measure, expected)
+        if typed.strip():
+            _show_answer(state, board, row, measure, typed)
 
     if row.source.is_large and not choose.is_on("explain"):
         with footer():
@@ -51,18 +52,33 @@ def show_conventions(state: PageState, board: Scoreboard) -> None:
                 )
             )
     with footer():
-        unmoved = f" No figure changes with {', '.join(idle)}." if idle else ""
+        names = [in_words(*setting.split("=")) for setting in idle]
+        unmoved = f" No figure changes with these: {'; '.join(names)}." if idle else ""
         st.caption(
             literal(f"Grey figures are the same as now. To set a switch, open More.{unmoved}")
         )
         csv_button(board, "conventions", means.reset_index)
 
 
-def _show_answer(board: Scoreboard, row: Row, measure: str, expected: str) -> None:
+def _show_answer(state: PageState, board: Scoreboard, row: Row, measure: str, typed: str) -> None:
+    measures = tuple(dict.fromkeys([measure, *board.measures]))
     try:
         with progress_bar("Looking for that number") as progress:
-            answer = registry.for_row(board, row, expect, measure, expected, progress=progress)
+            answer = registry.for_row(board, row, search, measures, typed, progress=progress)
     except InputError as error:
         show_error(error)
-    else:
-        (st.success if answer.matches else st.info)(literal(str(answer)))
+        return
+    with st.container(border=True):
+        st.html(findings.conclusion(*expected.verdict(answer, typed)))
+        for at, way in enumerate(expected.ways(answer)):
+            choices = expected.choices_for(way, board.settings, board.measures, state.choices)
+            with footer():
+                st.text(way.words)
+                st.button(
+                    "Apply it" if choices else "Show it",
+                    state.key("expected", at),
+                    on_click=state.choices.update,
+                    args=(choices | {"tab": "Summary"},),
+                    type="primary" if answer.matches and not at else "secondary",
+                    size="small",
+                )

@@ -1,5 +1,6 @@
-"""Each query's rank and values, and how the ranks are spread."""
+"""Where a system fails, each query's rank and values, and how the ranks are spread."""
 
+import pandas as pd
 import streamlit as st
 
 from metrics.formatting import counted
@@ -9,6 +10,7 @@ from metrics.scoreboard import Scoreboard
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer, show_figure, show_table
+from .gallery import choose_finder, choose_slice, show_gallery
 from .query_dialog import first_rank, on_row, opener
 
 
@@ -16,18 +18,20 @@ def show_queries(state: PageState, board: Scoreboard) -> None:
     choose, first = state.choices, first_rank(state)
     with controls():
         row = choose_row(state, board)
+        finder, among = choose_finder(state, board, row), choose_slice(state, board, row)
         search = choose.text(
-            "search", "Find a query", icon=":material/search:", live=True, width=200
+            "search", "Find a query", icon=":material/search:", live=True, width=160
         )
-        table = tables.with_texts(tables.per_query(row.result, first), row, board.extras.captions)
-        table = tables.matching(table, search)
-        ids = table["query"].astype(str)
-        beside = next((name for name in board.systems if name != row.system), "")
-        open_query = opener(state, row.direction, row.system, beside)
-        if search.strip() and len(ids):
-            st.button("Show its results", on_click=open_query, args=(ids.iloc[0],))
-        choose.toggle("from_one", "Count ranks from 1", bool(first_rank(state)))
+    table = tables.with_texts(tables.per_query(row.result, first), row, board.extras.captions)
+    table = tables.matching(table, search, among)
+    ids = table["query"].astype(str)
+    show_gallery(state, board, row, finder, pd.Index(ids))
 
+    beside = next((name for name in board.systems if name != row.system), "")
+    open_query = opener(state, row.direction, row.system, beside, ids.tolist())
+    with footer():
+        st.subheader("Every query", anchor=False)
+        choose.toggle("from_one", "Count ranks from 1", bool(first))
     number = st.column_config.NumberColumn
     columns = {
         label: number(format="%.4f", help=describe(label, row.conventions))
@@ -46,7 +50,7 @@ def show_queries(state: PageState, board: Scoreboard) -> None:
         "Each query's rank and values",
         columns,
         height=315,
-        **on_row(state.key("queries", board.label(row), search), ids, open_query),
+        **on_row(state.key("queries", board.label(row), search, len(ids)), ids, open_query),
     )
     with footer():
         st.caption(

@@ -1,6 +1,6 @@
 """What one query returned, for one or two systems side by side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from metrics import InputError
-from metrics.report import html, query_view
-from metrics.scoreboard import Scoreboard
+from metrics.report import html, query_view, worst_first
+from metrics.scoreboard import Row, Scoreboard
 
 from ..state.link import update_link
 from ..state.page_state import PageState
@@ -20,12 +20,20 @@ from ..widgets.text import literal
 _NOBODY = ""
 _DEEPEST = 200
 _IS_OPEN = "query.is_open"
+_ORDER = "query.order"
 
 
-def opener(state: PageState, direction: str, left: str, right: str) -> Callable[[str], None]:
-    """A function that opens the dialog on a query."""
+def opener(
+    state: PageState, direction: str, left: str, right: str, order: Sequence[str] = ()
+) -> Callable[[str], None]:
+    """A function that opens the dialog on a query. Previous and Next follow ``order``."""
     where = {"query.toward": direction, "query.left": left, "query.right": right}
-    return lambda query: state.choices.update(where, query=query)
+
+    def open_query(query: str) -> None:
+        st.session_state[state.key(_ORDER)] = order
+        state.choices.update(where, query=query)
+
+    return open_query
 
 
 def on_point(name: str, open_query: Callable[[str], None]) -> dict[str, Any]:
@@ -81,26 +89,37 @@ def _close(state: PageState) -> None:
         del state.choices[name]
 
 
+def _show_steps(state: PageState, row: Row, label: str, query: str) -> None:
+    """Through the list that the query was opened from; or else from the worst to the best."""
+    order = list(st.session_state.get(state.key(_ORDER), ()))
+    order = order if query in order else worst_first(row, label).tolist()
+    at = order.index(query) if query in order else -1
+    for title, key, place in (("Previous", "Left", at - 1), ("Next", "Right", at + 1)):
+        exists = 0 <= place < len(order)
+        step = partial(state.choices.update, query=order[place] if exists else query)
+        st.button(title, state.key("query", key), on_click=step, disabled=not exists, shortcut=key)
+
+
 def _show(state: PageState, board: Scoreboard) -> None:
     choose, query = state.choices, state.choices.get("query", "")
     rows = board.rows_in(choose.one_of("query.toward", board.directions))
     update_link(state)
-    heading, options = st.columns([1, 1], vertical_alignment="center")
+    label = choose.one_of("measure", board.measures, board.leading_measure)
+    heading, options = st.columns([2, 3], vertical_alignment="center")
     with options, controls():
         names = list(rows)
         if len(names) > 1:
             left = choose.select("query.left", "System", names)
             others = {name: name for name in names if name != left} | {_NOBODY: "nothing"}
             names = [left, choose.select("query.right", "Beside", others)]
-        k = choose.number("top", "Top", min(max(board.settings.ks), 10), _DEEPEST, width=120) or 10
-    captions = board.extras.captions
+        k = choose.number("top", "Top", min(max(board.settings.ks), 10), _DEEPEST, width=70) or 10
+        _show_steps(state, rows[names[0]], label, query)
     try:
-        caption, panels = query_view([rows[name] for name in names if name], query, k, captions)
+        caption, panels = query_view(board, [rows[name] for name in names if name], query, k)
     except InputError as error:
         show_error(error)
         return
     heading.html(html.captioned("query", query, caption, 2000))
-    label = choose.one_of("measure", board.measures, board.leading_measure)
     for column, panel in zip(st.columns(len(panels), gap="large"), panels, strict=True):
         column.html(html.ranked_list(board, panel, label, first_rank(state)))
     notes = [f"Ranks count from {first_rank(state)}."]
@@ -110,4 +129,4 @@ def _show(state: PageState, board: Scoreboard) -> None:
         )
     if panels[0].row.conventions.ties == "expected":
         notes.append("Tied items are listed by index; the values average over all their orders.")
-    st.caption(literal(" ".join(notes + captions.notes(panels[0].row.source))))
+    st.caption(literal(" ".join(notes + board.extras.captions.notes(panels[0].row.source))))

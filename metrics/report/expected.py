@@ -1,0 +1,84 @@
+"""The answer to "I expected", in words, and the page's choices that would give that number."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..conventions import SWITCHES, in_words
+from ..engine.expectation import CUT, MEASURE, Expectation, Match, label_of
+from ..formatting import counted
+from ..inputs import BESIDE
+from ..measures.names import parse_measure
+from ..ranking.scoring import DISTANCES
+from ..settings import Settings
+
+_MOST_WAYS = 4
+
+
+class Way(NamedTuple):
+    label: str  # the measure
+    words: str
+    match: Match
+
+
+def ways(answer: Expectation) -> list[Way]:
+    """The likeliest matches; or, with none, the nearest miss."""
+    found = []
+    for match in answer.matches[:_MOST_WAYS] or filter(None, [answer.nearest]):
+        label = label_of(answer.measure, match)
+        changes = [_in_words(k, v) for k, v in match.changes.items() if k not in (CUT, MEASURE)]
+        how = f"with {' and '.join(changes)}" if changes else "with the settings as they are"
+        found.append(
+            Way(label, f"{label} is {parse_measure(label).format(match.value)} {how}.", match)
+        )
+    return found
+
+
+def verdict(answer: Expectation, typed: str) -> tuple[str, str]:
+    """The sentence, and what backs it."""
+    tried, number = counted(answer.tried, "combination"), typed.strip()
+    if not answer.matches:
+        nearest = " This is the nearest." if answer.nearest else ""
+        return (
+            f"Nothing gives {number}.",
+            f"{tried} of measure, cut and setting were tried.{nearest}",
+        )
+    first = answer.matches[0]
+    if len(answer.matches) > 1:
+        sentence = (
+            f"{len(answer.matches)} settings give {number}. More digits would tell them apart."
+        )
+    else:
+        sentence = f"Found it: {number} is {label_of(answer.measure, first)}."
+    if not first.changes.keys() - {MEASURE}:
+        return sentence, ""
+    return sentence, f"{tried} were tried, so a match can be chance."
+
+
+def _in_words(key: str, value: str) -> str:
+    if key in SWITCHES:
+        return f"“{in_words(key, value)}”"
+    return {
+        "distance": f"{DISTANCES[value].title if value in DISTANCES else value} as the distance",
+        "values": f"the values read as {value}",
+        "direction": "the search in the other direction",
+        "variant": f"the scores changed by {value}",
+    }[key]
+
+
+def choices_for(
+    way: Way, settings: Settings, measures: list[str], chosen: Mapping[str, str]
+) -> dict[str, str]:
+    """What to choose on a page that has these settings and measures, to see that number."""
+    choices = {}
+    if way.label not in measures:
+        choices["measures"] = ", ".join(filter(None, [chosen.get("measures"), way.label]))
+    for key, value in way.match.changes.items():
+        if key in BESIDE:
+            choices[f"beside.{key}"] = str(int(value == BESIDE[key]))
+        elif key in SWITCHES:
+            choices[f"{settings.preset}.{key}"] = value
+        elif key == "variant":
+            choices["variants"] = ",".join(dict.fromkeys([*settings.variants, value]))
+        elif key in ("distance", "values") or (key == "direction" and settings.direction != "both"):
+            choices[key] = value
+    return choices

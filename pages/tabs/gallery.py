@@ -1,0 +1,91 @@
+"""The queries that a system fails on, as cards, the worst first."""
+
+import pandas as pd
+import streamlit as st
+
+from metrics.report import failures, findings, gallery, members, useful_slicers
+from metrics.scoreboard import Row, Scoreboard
+
+from ..state.page_state import PageState
+from ..widgets.display import footer
+from ..widgets.scripts import mount
+from ..widgets.text import literal
+from .query_dialog import first_rank, opener
+
+_CARDS = 6
+_MOST_SLICES = 1000
+_ALL = ""
+
+
+def failures_button(state: PageState, board: Scoreboard, row: Row | None = None) -> None:
+    view = {"tab": "Queries", "row": board.label(row or board.main_rows[0])}
+    view |= dict.fromkeys(("finder", "only", "search"), _ALL)
+    icon = ":material/image_search:"
+    st.button(
+        "See where it fails", on_click=state.choices.update, args=(view,), icon=icon, size="small"
+    )
+
+
+def choose_finder(state: PageState, board: Scoreboard, row: Row) -> Row | None:
+    others = {
+        name: other
+        for name, other in board.rows_in(row.direction).items()
+        if name != row.system and other.result.digest == row.result.digest
+    }
+    if not others:
+        return None
+    titles = {_ALL: "All, worst first"} | {name: f"Missed, but {name} finds it" for name in others}
+    return others.get(state.choices.select("finder", "Show", titles, width=230))
+
+
+def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str] | None":
+    """The queries of the chosen slice."""
+    slicers = {by: members(board, row, by) for by in useful_slicers(board, row)}
+    slices = {
+        f"{by}: {name}": (by, name)
+        for by, names in slicers.items()
+        for name in names.cat.categories[:_MOST_SLICES]
+    }
+    if not slices:
+        return None
+    titles = {_ALL: "All queries"} | {title: title for title in slices}
+    if not (chosen := state.choices.select("only", "Slice", titles, width=190)):
+        return None
+    by, name = slices[chosen]
+    return slicers[by].index[slicers[by] == name]
+
+
+def show_gallery(
+    state: PageState, board: Scoreboard, row: Row, finder: Row | None, among: "pd.Index[str]"
+) -> None:
+    label = state.choices.one_of("measure", board.measures, board.leading_measure)
+    found = failures(board, row, label, finder, among)
+    queries = found.queries
+    st.html(findings.conclusion(found.sentence))
+    if not queries:
+        return
+    # Another list of queries starts from its own worst.
+    paging, listing = state.key("gallery.start"), hash(tuple(queries))
+    paged, start = st.session_state.get(paging, (None, 0))
+    start = start if paged == listing else 0
+    shown, key = queries[start : start + _CARDS], state.key("gallery")
+    open_query = opener(state, row.direction, row.system, finder.system if finder else "", queries)
+
+    def clicked() -> None:
+        if card := st.session_state[key].get("open"):
+            open_query(card["query"])
+
+    def turn_to(place: int) -> None:
+        st.session_state[paging] = listing, place
+
+    cards = gallery(board, [row, finder] if finder else [row], shown, label, first_rank(state))
+    mount("gallery", key=key, data={"html": cards}, on_open_change=clicked)
+    with footer():
+        for title, place in (("Worse", start - _CARDS), ("Less bad", start + _CARDS)):
+            if 0 <= place < len(queries):
+                icon = f":material/chevron_{'left' if place < start else 'right'}:"
+                st.button(title, on_click=turn_to, args=(place,), icon=icon, size="small")
+        st.caption(
+            f"{start + 1:,} to {start + len(shown):,} of {len(queries):,}, from the worst "
+            f"{literal(label)}. Click one to open it. Ranks count from {first_rank(state)}."
+        )

@@ -1,0 +1,60 @@
+"""The matrix as a picture, to zoom into and to open queries from."""
+
+import streamlit as st
+
+from metrics.analysis.registry import ANALYSES, Focus
+from metrics.report import Window, findings, has_matrix, heat_map
+from metrics.scoreboard import Scoreboard
+
+from ..state.page_state import PageState
+from ..widgets.display import choose_row, controls, show_figure
+from ..widgets.progress import progress_bar
+from ..widgets.scripts import mount
+from .query_dialog import opener
+
+__all__ = ["has_matrix", "show_matrix"]
+
+_CONTAINER = "heat-map"
+_ORDERS = {"as given": "As given", "rank": "By rank, worst first"}
+
+
+def show_matrix(state: PageState, board: Scoreboard) -> None:
+    with (bar := controls()):
+        row = choose_row(state, board)
+        names = ANALYSES["matrix"].bys(board, Focus(row.system, row.direction))
+        titles = {name: _ORDERS.get(name, f"By {name}") for name in names}
+        order = state.choices.select("order", "Order", titles, width=200)
+    # A zoom holds for the picture that it was made in.
+    zoom, picture = state.key("zoom"), (row.source.serial, row.direction, order)
+    zoomed, window = st.session_state.get(zoom, (None, None))
+    with progress_bar("Drawing the matrix") as progress:
+        focus = Focus(row.system, row.direction, by=order)
+        drawn = heat_map(board, focus, window if zoomed == picture else None, progress)
+    events = state.key("heat_map")
+
+    def look_at(window: Window | None) -> None:
+        st.session_state[zoom] = picture, window
+
+    def dragged() -> None:
+        if box := st.session_state[events].get("zoom"):
+            look_at(drawn.zoomed(box["rows"], box["columns"]))
+
+    def clicked() -> None:
+        if not (cell := st.session_state[events].get("click")):
+            return
+        if (query := drawn.query_at(cell["row"])) is None:
+            look_at(drawn.around(cell["row"], cell["column"]))
+        else:
+            opener(state, row.direction, row.system, "")(query)
+
+    with bar:
+        if drawn.is_zoomed:
+            st.button("Zoom out", on_click=look_at, args=(None,), icon=":material/zoom_out:")
+        click = "Click a cell to open its query" if drawn.query_at(0) else "Click a block"
+        st.caption(f"{click}, or drag to zoom in.")
+    st.html(findings.conclusion(drawn.sentence, drawn.detail))
+    with st.container(key=_CONTAINER):
+        key = state.key("matrix", *picture, *drawn.window)
+        show_figure(state, drawn.figure(), "matrix", "The scores as a heat map", 370, key=key)
+    data = {"container": _CONTAINER}
+    mount("heat_map", key=events, data=data, on_click_change=clicked, on_zoom_change=dragged)
