@@ -1,6 +1,6 @@
 """Tell runs from qrels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -76,7 +76,8 @@ def _likeness_to_a_run(part: Part) -> int:
 
 def _role_of(part: Part) -> str | None:
     """By its columns, else its name, else whether its numbers could be grades."""
-    content, numbers = part.content, []
+    content = part.content
+    numbers: Iterable[str] = []
     if part.piece:
         return "qrels" if part.piece == QRELS else "run" if _ranks(part) else None
     if isinstance(content, Log) and (role := _role_of_log(part, content)):
@@ -95,8 +96,8 @@ def _role_of(part: Part) -> str | None:
         if content.width > 2:
             numbers = [row[-1] for row in content.head(_SAMPLE) if is_number(row[-1])]
     elif isinstance(content, Mapping):
-        entries = [e for e in islice(content.values(), _SAMPLE) if isinstance(e, Mapping)]
-        numbers = [id_of(number) for entry in entries for number in entry.values()]
+        entries = (e for e in islice(content.values(), _SAMPLE) if isinstance(e, Mapping))
+        numbers = (id_of(number) for entry in entries for number in entry.values())
     if named := {"truth": "qrels", "scores": "run"}.get(clues_of(part).kind or ""):
         return named
     return "run" if any(len(number.removeprefix("-")) > 1 for number in numbers) else None

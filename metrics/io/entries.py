@@ -139,7 +139,8 @@ def _read(part: Part, kind: str, exported: bool = False) -> tuple[Entries, Table
         queries, query = coded(texts_of(list(part.content)))
         check_text_column(name, queries)
         notes = (*part.notes, *account(part, None, {}))
-        return Entries(name, queries, np.repeat(query, lengths), doc, value, notes=notes), None
+        query = np.repeat(query.astype(np.int32), lengths)
+        return Entries(name, queries, query, doc, value, notes=notes), None
 
     limits.check_items(name, len(table), _ENTRY_BYTES)
     roles = find_roles(part, table, kind)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -36,12 +36,26 @@ class Log(dict[str, Any]):
         self.by_text = False  # equal texts are the same passage
 
 
+class Flat(NamedTuple):
+    lengths: Array  # the number of documents of each query
+    doc: Column
+    value: Array | None  # the score or grade of each
+
+
+class Flattened(Mapping[str, Any]):
+    """Numbers by query and document that are already held as arrays."""
+
+    flat: Flat
+
+
 def is_listed(content: Any) -> bool:
     return isinstance(content, Mapping)
 
 
 def as_table(name: str, content: Mapping[Any, Any]) -> Table | None:
     """A row for each document, if documents have fields. The first column is the query."""
+    if isinstance(content, Flattened):
+        return None
     log = content if isinstance(content, Log) else Log()
     firsts = (one[0] for one in content.values() if isinstance(one, list | tuple) and one)
     of_records = isinstance(next(firsts, None), Mapping)
@@ -82,10 +96,9 @@ def _column(values: list[Any]) -> Column:
     return texts_of([*map(as_text, values)] if is_nested(values) else values).fill_null("")
 
 
-def flattened(
-    name: str, content: Mapping[Any, Any], kind: str
-) -> tuple[Array, Column, Array | None]:
-    """The number of documents of each query; all the documents; and their scores or grades."""
+def flattened(name: str, content: Mapping[Any, Any], kind: str) -> Flat:
+    if isinstance(content, Flattened):
+        return content.flat
     docs: list[Any] = []
     values: list[Any] = []
     counts = []
@@ -104,7 +117,7 @@ def flattened(
         index = next(index for index, one in enumerate(docs) if one in (None, ""))
         raise InputError(f"{place(index)} lists a document with no id.")
     if all(value is _UNGIVEN for value in values):
-        return lengths, doc, None
+        return Flat(lengths, doc, None)
     numbers_read = _floats([1 if v is _UNGIVEN else v for v in values] if kind == QRELS else values)
     if np.isnan(numbers_read).any():
         index = int(np.isnan(numbers_read).argmax())
@@ -117,7 +130,7 @@ def flattened(
             f"{place(index)}, document {quoted(docs[index])} has {found.replace('nan', 'NaN')} "
             f"where a {'score' if kind == RUN else 'grade'} belongs."
         )
-    return lengths, doc, numbers_read
+    return Flat(lengths, doc, numbers_read)
 
 
 def _floats(values: list[Any]) -> Array:

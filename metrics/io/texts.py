@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..formatting import a_few, quoted
 from . import limits
-from .entry_lists import Log
+from .entry_lists import Flattened, Log
 from .headers import choose_columns, chosen_column, column_for, has_header
 from .parts import Part, once
 from .table import Column, Table, id_of, is_number, key_of, texts_of
@@ -77,6 +77,8 @@ def read_texts(part: Part) -> Texts:
     content = part.content
     if isinstance(content, Table):
         return _from_table(part, headed(part, content))
+    if isinstance(content, Flattened):  # only numbers, which need not be decoded to see that
+        content = None
     ids = texts_of(list(content)) if isinstance(content, Mapping) else None
     values = list(content.values()) if isinstance(content, Mapping) else content
     if isinstance(values, np.ndarray):

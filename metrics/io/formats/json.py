@@ -3,8 +3,10 @@
 import json
 import re
 from collections import Counter
+from functools import partial
 from typing import Any
 
+from ... import memory
 from ...errors import InputError
 from ...formatting import quoted
 from .. import limits, records
@@ -24,11 +26,23 @@ _NEXT_VALUE = re.compile(r"\S")
 _METADATA = {"mtebmodelmeta", "meta", "metadata", "info", "config", "summary", "settings", "metric"}
 _CONTAINERS = {"data", "rows", "records", "items", "results", "examples", "samples", "cases"}
 _KEY = "query_id"  # the field that the keys of a mapping become
+_LARGE = 1 << 20  # bytes, from which a run is read a query at a time
+_COPIES_AS_OBJECTS = 8  # the memory that Python's values take on top, in sizes of the file
 
 
 def _read(file: File) -> list[Part]:
-    value = _parsed(file.name, file.data)
-    return split_into_parts(file.name, "JSON", contents_of(file.name, value))
+    name, data = file.name, file.data
+    if len(data) >= _LARGE and (contents := _large_contents(name, data)):
+        return split_into_parts(name, "JSON", contents)
+    with memory.reserved(f"Reading {name}", _COPIES_AS_OBJECTS * len(data)):
+        return split_into_parts(name, "JSON", contents_of(name, _parsed(name, data)))
+
+
+def _large_contents(name: str, data: Bytes) -> dict[str, Any] | None:
+    """The common large files, without a Python object for each of their values."""
+    from .json_scores import contents_with_scores  # late, for its library
+
+    return contents_with_scores(data, _LARGE, partial(_parsed, name), partial(contents_of, name))
 
 
 def contents_of(name: str, value: Any) -> dict[str, Any]:
@@ -189,4 +203,4 @@ def _members(value: Any, path: tuple[str, ...]) -> dict[str, Any]:
     return members or {"/".join(path): value}
 
 
-FORMAT = Format(lambda file: bool(_OPENING.match(file.data)), _read, is_text=True, copies=12)
+FORMAT = Format(lambda file: bool(_OPENING.match(file.data)), _read, is_text=True)
