@@ -8,6 +8,8 @@ import plotly.graph_objects as go
 
 from ..charts.theme import NEUTRAL, literal, new_figure
 from ..engine.blocks import Progress
+from ..engine.rows import Row
+from ..engine.sensitivity import means_under
 from ..errors import InputError
 from ..formatting import a_few, counted
 from .comparison import TIE_DECIMALS
@@ -16,7 +18,22 @@ from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
-_POINTS = 400
+_CUTS_AT_ONCE = 32
+
+
+def _smallest_k(board: "Scoreboard", row: Row, target: float) -> int | None:
+    """A curve has only some of the large Ks, so the gap before the first that does is searched."""
+    ks, recalls = row.result.curves["recall"].to_numpy().T[:2]
+    low, high = 0, None
+    while len(reaching := np.flatnonzero(recalls.round(TIE_DECIMALS) >= target)):
+        at = reaching[0]
+        low, high = int(ks[at - 1]) if at else low, int(ks[at])
+        if high - low == 1:
+            break
+        ks = np.unique(np.linspace(low + 1, high, _CUTS_AT_ONCE).round().astype(np.int64))
+        trial = [f"Recall@{k}" for k in ks], row.conventions
+        recalls = np.array([*means_under(row.source, [trial], None, board.cache)[0].values()])
+    return high
 
 
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
@@ -25,14 +42,17 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         raise InputError(f"A target recall is above 0 and at most 1, not {target:g}.")
     whole = board.changed(max_rank=None) if board.settings.max_rank else board
     rows = whole.with_curves(["recall"], False, progress).rows_in(focus.direction)
-    curves = {name: row.result.curves["recall"].iloc[:, 1].to_numpy() for name, row in rows.items()}
-    reaching = {name: np.flatnonzero(c.round(TIE_DECIMALS) >= target) for name, c in curves.items()}
+    curves = {name: row.result.curves["recall"].to_numpy().T for name, row in rows.items()}
+    smallest = board.cached(
+        (_smallest_k, focus.direction, target),
+        lambda: [_smallest_k(board, row, target) for row in rows.values()],
+    )
     table = pd.DataFrame(
         {
             "system": list(curves),
             "target": target,
-            "k": pd.array([at[0] + 1 if len(at) else None for at in reaching.values()], "Int64"),
-            "highest_recall": [curve.max() for curve in curves.values()],
+            "k": pd.array(smallest, "Int64"),
+            "highest_recall": [curve[1].max() for curve in curves.values()],
         }
     )
     reached, never = table.dropna(subset="k").sort_values("k"), table[table["k"].isna()]
@@ -45,26 +65,26 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     if len(never):
         most = never["highest_recall"].max()
         sentences.append(
-            f"No K gives {target:g} for {a_few(never['system'], 3)}: the most is {most:.4f}."
+            f"No K gives a recall of {target:g} for {a_few(never['system'], 3)}: the most is "
+            f"{most:.4f}."
         )
 
     def figure() -> go.Figure:
         drawn = new_figure("K (results retrieved)", "Recall@K", hovermode="x unified")
         drawn.add_hline(target, line={"color": NEUTRAL, "dash": "dot", "width": 1})
         for name, curve in curves.items():
-            k = np.union1d(
-                np.geomspace(1, len(curve), _POINTS).round().astype(np.int64),
-                reaching[name][:1] + 1,
-            )
             line = {"color": board.styles[name].colour}
             drawn.add_scatter(
-                x=k,
-                y=curve[k - 1],
+                x=curve[0],
+                y=curve[1],
                 name=literal(name),
                 mode="lines",
                 line=line,
                 hovertemplate="%{y:.4f}",
             )
+        for system, k in zip(reached["system"], reached["k"], strict=True):
+            dot = {"color": board.styles[system].colour, "size": 10}
+            drawn.add_scatter(x=[k], y=[target], marker=dot, showlegend=False, hoverinfo="skip")
         return drawn.update_xaxes(type="log")
 
     headings = {"k": "Smallest K", "target": "Target recall"}

@@ -46,7 +46,7 @@ def failures(
     """
     measure = parse_measure(label)
     k = measure.k if measure.k and measure.is_cut else min(board.settings.ks)
-    place = "first" if k == 1 else f"in the top {k:,}"
+    place = "in first place" if k == 1 else f"in the top {k:,}"
     # A query with nothing to find counts in some means, but is no failure of the system.
     ranks = _first_ranks(row)[row.result.detail.relevant > 0]
     ranks = ranks if among is None else ranks[ranks.index.isin(among)]

@@ -129,7 +129,8 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
             counts[:, np.arange(FOLDS), best].sum(axis=1), relevant.sum(), row.result.queries
         )
         lead = (
-            f"The threshold with the best F1 is {steps[at]:.4g}. Tuned on other queries, it gives"
+            f"For the best F1, keep the scores {bound} {steps[at]:.4g}. Tuned on other queries, "
+            "that gives"
         )
 
     def figure() -> go.Figure:

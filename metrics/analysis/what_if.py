@@ -50,6 +50,8 @@ def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None
     before, after = measure.format(table["mean"][0]), measure.format(best["mean"])
     change = f"takes {focus.measure} from {before} to {after}"
     sentence = f"No rescoring helps by more than chance. The best, {best['variant']}, {change}."
+    if (best["mean"] - table["mean"][0]) * measure.sign <= 0:
+        sentence = f"No rescoring helps: none gives a better {focus.measure} than {before}."
     if best["outcome"] == BETTER:
         sentence = (
             f"Rescoring helps: {best['variant']} {change}, by more than chance "

@@ -69,7 +69,7 @@ def choices_for(
     way: Way, settings: Settings, measures: list[str], chosen: Mapping[str, str]
 ) -> dict[str, str]:
     """What to choose on a page that has these settings and measures, to see that number."""
-    choices = {}
+    choices = {"measure": way.label}
     if way.label not in measures:
         choices["measures"] = ", ".join(filter(None, [chosen.get("measures"), way.label]))
     for key, value in way.match.changes.items():

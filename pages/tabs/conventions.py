@@ -75,7 +75,7 @@ def _show_answer(state: PageState, board: Scoreboard, row: Row, measure: str, ty
             with footer():
                 st.text(way.words)
                 st.button(
-                    "Apply it" if choices else "Show it",
+                    "Apply it",
                     state.key("expected", at),
                     on_click=state.choices.update,
                     args=(choices | {"tab": "Summary"},),

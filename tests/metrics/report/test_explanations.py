@@ -57,6 +57,7 @@ def test_another_distance_or_direction():
         {"distance": "hamming"},
         {"distance": "dot"},
         {"direction": "columns"},
+        {"variant": "center"},
     ]
 
 
