@@ -241,6 +241,9 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         title = f"Change in answer score from {differences['baseline'].iat[0]}"
         figures = {"answers": partial(differences_figure, differences, "system", title), **figures}
         sentence, detail = _verdict(differences), sentence
+    measure = [m for m in (board.leading_measure, *board.measures) if parse_measure(m).is_paired][
+        :1
+    ]
     method = "Paired t-tests, with Holm's correction."
     shown = [
         Table("answer_quality", found.quality, "", "Quality and latency"),
@@ -257,7 +260,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
             found.gains,
             "Against the baseline.",
             "Did the answers improve where retrieval did?",
-            excerpt=lambda: found.gains[found.gains["measure"] == focus.measure],
+            excerpt=lambda: found.gains[found.gains["measure"].isin(measure)],
         ),
     ]
     shown = [replace(table, headings=_HEADINGS) for table in shown if len(table.data)]
@@ -269,16 +272,14 @@ def _verdict(differences: pd.DataFrame) -> str:
     rows = differences.sort_values("difference", ascending=False)
     gains, losses = (rows[rows["outcome"] == outcome] for outcome in (BETTER, WORSE))
     row = pd.concat([gains, losses[::-1], rows]).iloc[0]
-    change = f"{signed(row['difference'])} answer score on {counted(row['queries'], 'query')}"
-    test = "" if np.isnan(row["p_adjusted"]) else f" (paired t-test, {p_equals(row['p_adjusted'])})"
-    pair = f"{row['system']} against {row['baseline']}"
-    if row["outcome"] == UNCLEAR:
-        return f"The answers did not change by more than chance. {pair}: {change}{test}."
-    word = "improved" if row["outcome"] == BETTER else "got worse"
-    also = (
-        f" They got worse with {a_few(losses['system'], 3)}." if len(gains) and len(losses) else ""
-    )
-    return f"The answers {word}, by more than chance. {pair}: {change}{test}.{also}"
+    change = f"{signed(row['difference'])} in score on {counted(row['queries'], 'query')}"
+    if not np.isnan(row["p_adjusted"]):
+        change += f" (paired t-test, {p_equals(row['p_adjusted'])})"
+    how = {BETTER: "better than", WORSE: "worse than", UNCLEAR: "not clearly different from"}
+    sentence = f"{row['system']}'s answers are {how[row['outcome']]} {row['baseline']}'s: {change}."
+    if len(gains) and len(losses):
+        sentence += f" They got worse with {a_few(losses['system'], 3)}."
+    return sentence
 
 
 def _evidence_in_words(found: Downstream, k: int) -> str:
@@ -317,7 +318,6 @@ ANSWERS = Analysis(
     "answer scores: a table of them, or a log that has them",
     _any_answers,
     _find,
-    picks=("measure",),
     in_report=True,
     has_baseline=True,
 )

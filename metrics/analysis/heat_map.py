@@ -29,6 +29,7 @@ _MOST_CELLS = 125_000
 _SAMPLE = (150, 400)
 _MOST_DOTS = 3000
 _MOST_TICKS = 24
+_LETTERS_ACROSS = 105
 _WRONG = ((0, "rgba(47,143,208,0)"), (0.5, "rgba(47,143,208,0.3)"), (1, "rgba(20,120,200,1)"))
 _RIGHT = ((0, "rgba(240,130,0,0.16)"), (0.5, "rgba(240,130,0,0.45)"), (1, "rgba(240,110,0,1)"))
 _DOT = "#F07800"
@@ -169,8 +170,8 @@ class HeatMap:
                 marker=dot,
                 hoverinfo="skip",
             )
-        figure.update_xaxes(**_axis(self.columns, self.blocks.column_edges, x))
-        figure.update_yaxes(**_axis(self.rows, self.blocks.row_edges, y))
+        figure.update_xaxes(**_axis(self.columns, self.blocks.column_edges, x, True))
+        figure.update_yaxes(**_axis(self.rows, self.blocks.row_edges, y, False))
         figure.update_xaxes(range=[-0.5, len(x) - 0.5])
         return figure.update_yaxes(range=[len(y) - 0.5, -0.5])
 
@@ -184,7 +185,7 @@ class HeatMap:
         )
 
 
-def _axis(side: _Side, edges: Array, names: Array) -> dict[str, object]:
+def _axis(side: _Side, edges: Array, names: Array, is_across: bool) -> dict[str, object]:
     """Ticks name a few rows each, or else the largest classes, or else count."""
     if len(names) <= _MOST_TICKS:
         places, texts = np.arange(len(names)), [str(name).partition(" (#")[0] for name in names]
@@ -192,16 +193,17 @@ def _axis(side: _Side, edges: Array, names: Array) -> dict[str, object]:
         groups, first, sizes = np.unique(
             side.groups[edges[:-1]], return_index=True, return_counts=True
         )
-        large = sizes >= len(names) / (1.5 * _MOST_TICKS)
-        places, texts = (
-            (first + sizes // 2)[large],
-            [literal(shortened(g, 20)) for g in groups[large]],
-        )
+        large = sizes >= len(names) / _MOST_TICKS
+        places = (first + sizes // 2)[large]
+        # Side by side, a name has only as much room as its class.
+        rooms = sizes[large] * _LETTERS_ACROSS // len(names) if is_across else [20] * len(places)
+        texts = [literal(shortened(*one)) for one in zip(groups[large], rooms, strict=True)]
     else:
         places = np.arange(0, len(names), -(-len(names) // 10))
         numbers = side.numbers[edges[places]]
         texts = [f"{number:,}" if (np.diff(numbers) > 0).all() else "" for number in numbers]
     ticks = {"tickmode": "array", "tickvals": places.tolist(), "ticktext": texts}
+    ticks |= {"tickangle": 0} if len(names) > _MOST_TICKS else {}
     return {"type": "category", "showgrid": False, "zeroline": False, **ticks}
 
 

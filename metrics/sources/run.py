@@ -181,6 +181,14 @@ class Run(Source):
         }
         return super().no_op_switches() | {key for key, is_idle in idle.items() if is_idle}
 
+    @property
+    def has_scores(self) -> bool:
+        return self._listing.score is not None
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self._sign < 0
+
     def tiles(self) -> list[slice]:
         return pieces_of(self._listing.offsets, _TILE_ENTRIES)
 

@@ -35,7 +35,7 @@ def choose_finder(state: PageState, board: Scoreboard, row: Row) -> Row | None:
     if not others:
         return None
     titles = {_ALL: "All, worst first"} | {name: f"Missed, but {name} finds it" for name in others}
-    return others.get(state.choices.select("finder", "Show", titles, width=230))
+    return others.get(state.choices.select("finder", "Show", titles, width=220))
 
 
 def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str] | None":
@@ -49,7 +49,7 @@ def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str
     if not slices:
         return None
     titles = {_ALL: "All queries"} | {title: title for title in slices}
-    if not (chosen := state.choices.select("only", "Slice", titles, width=190)):
+    if not (chosen := state.choices.select("only", "Slice", titles, width=165)):
         return None
     by, name = slices[chosen]
     return slicers[by].index[slicers[by] == name]

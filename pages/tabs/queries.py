@@ -20,7 +20,7 @@ def show_queries(state: PageState, board: Scoreboard) -> None:
         row = choose_row(state, board)
         finder, among = choose_finder(state, board, row), choose_slice(state, board, row)
         search = choose.text(
-            "search", "Find a query", icon=":material/search:", live=True, width=160
+            "search", "Find a query", icon=":material/search:", live=True, width=150
         )
     table = tables.with_texts(tables.per_query(row.result, first), row, board.extras.captions)
     table = tables.matching(table, search, among)
