@@ -20,6 +20,7 @@ from ..io.spill import MANY_FILES
 from ..lazy import lazy
 from ..notes import Note
 from ..sources.base import Source
+from .apart import systems_apart
 from .distances import ranked_by, usual_distance
 from .extras import Extras
 from .groups import Grouping, grouped
@@ -136,18 +137,25 @@ class Inputs:
     _left_out: dict[str, Note] = field(default_factory=dict, init=False, compare=False)
 
     @lazy
-    def _grouping(self) -> Grouping:
-        chosen = {one.part: one.role for one in self.given if one.role}
-        return grouped(self.kind, [one.part for one in self.given], chosen)
+    def apart(self) -> dict[str, dict[Part, str]]:
+        """The roles of each system that takes nothing from the other inputs, and gives nothing."""
+        return systems_apart((one.part, one.role, one.system) for one in self.given)
 
-    @property
+    @lazy
+    def _grouping(self) -> Grouping:
+        rest = [one for one in self.given if one.part not in self.apart.get(one.system, ())]
+        chosen = {one.part: one.role for one in rest if one.role}
+        return grouped(self.kind, [one.part for one in rest], chosen)
+
+    @lazy
     def roles(self) -> dict[Part, str]:
-        return self._grouping.roles
+        return {one.part: one.role or self._grouping.roles[one.part] for one in self.given}
 
     @property
     def lacking(self) -> str | None:
         """What must still be added before anything can be evaluated."""
-        return lacking(self.kind, self.roles)
+        each = [roles for roles in (self._grouping.roles, *self.apart.values()) if roles]
+        return next(filter(None, (lacking(self.kind, roles) for roles in each or [{}])), None)
 
     @property
     def usual_distances(self) -> set[str]:
@@ -160,7 +168,10 @@ class Inputs:
             systems = systems_in_order(self.kind, self.roles)
         else:
             names = {one.part: one.system for one in self.given if one.system}
-            systems = matched_systems(self.roles, names, self._grouping.groups)
+            systems = matched_systems(self._grouping.roles, names, self._grouping.groups)
+            for roles in self.apart.values():
+                for name, system in matched_systems(roles, names).items():
+                    systems[f"{name} (2)" if name in systems else name] = system
         if self.names and (len(self.names) != len(systems) or len(set(self.names)) < len(systems)):
             raise InputError(f"Give a different name for each system: {a_few(systems, 12)}.")
         chosen = self.distance

@@ -26,7 +26,9 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
         # A folder that holds its own file of judgments is a dataset, even if another's is equal.
         files = {located(part)[0] for role, part in system.parts if role in _RELEVANCE}
         tasks[name] = tasks[name], frozenset(files - bundles)
-    proposal = factors_of(paths, tasks)
+    # A system that brought its own judgments came to be compared, and is no further dataset.
+    laid_out = {name: own for name, own in paths.items() if not (inputs and name in inputs.apart)}
+    proposal = factors_of(laid_out or paths, tasks)
     if not pattern.strip():
         return proposal
     given = factors_of(paths, tasks, pattern)

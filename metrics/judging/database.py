@@ -1,47 +1,13 @@
 """The file of judging sets. docs/judging.md says where it is, and what it holds."""
 
-import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
-import click
-
-from ..errors import InputError
+from ..home import Database
 from .schema import bring_up_to_date
 
-_BUSY_SECONDS = 30
-
-
-def location() -> Path:
-    home = os.environ.get("RANKSCOPE_HOME") or click.get_app_dir("rankscope")
-    return Path(home) / "judgments.sqlite3"
-
-
-@contextmanager
-def transaction() -> Iterator[sqlite3.Connection]:
-    """When the block ends, its changes are on the disk."""
-    path = location()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():  # closing any handle of the file would drop other threads' locks
-            path.touch(0o600)
-        with closing(
-            sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
-        ) as database:
-            for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL"):
-                database.execute(f"PRAGMA {pragma}")
-            with database:
-                database.execute("BEGIN IMMEDIATE")
-                bring_up_to_date(database)
-                yield database
-    except (OSError, sqlite3.DatabaseError) as error:
-        raise InputError(
-            f"The judgments cannot be kept in {path}: {error}. To use another folder, set "
-            "RANKSCOPE_HOME."
-        ) from error
+_DATABASE = Database("judgments", bring_up_to_date)
+location, exists, transaction = _DATABASE.location, _DATABASE.exists, _DATABASE.transaction
 
 
 def insert(

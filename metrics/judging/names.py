@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..errors import InputError
-from .database import location, transaction
+from .database import exists, transaction
 from .sets import JudgingSet
 
 _LISTED = """
@@ -26,7 +26,7 @@ class NamedSet(NamedTuple):
 
 def named_sets() -> list[NamedSet]:
     """The newest first."""
-    if not location().exists():
+    if not exists():
         return []
     with transaction() as database:
         return [NamedSet(*row) for row in database.execute(_LISTED)]

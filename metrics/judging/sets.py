@@ -16,7 +16,7 @@ from ..conventions import Conventions
 from ..errors import InputError
 from ..inputs.captions import Caption, Captions, find
 from ..lazy import lazy
-from .database import insert, location, select, transaction
+from .database import exists, insert, select, transaction
 from .scale import Step, scale_to
 
 # Where a judgment comes from. A review settles a pair that people graded differently.
@@ -80,7 +80,7 @@ class JudgingSet:
 
     @classmethod
     def open(cls, key: str) -> "JudgingSet":
-        if not location().exists():
+        if not exists():
             raise InputError(_GONE)
         with transaction() as database:
             depth, spelled = _settings(database, key)

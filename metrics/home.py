@@ -1,0 +1,70 @@
+"""The folder in which Rankscope stores things, and the SQLite files in it."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from .errors import InputError
+
+SWITCH = "RANKSCOPE_STORE"
+
+_BUSY_SECONDS = 30
+
+
+def folder() -> Path:
+    return Path(os.environ.get("RANKSCOPE_HOME") or click.get_app_dir("rankscope"))
+
+
+def is_storing() -> bool:
+    setting = os.environ.get(SWITCH) or "on"
+    if setting not in ("on", "off"):
+        raise InputError(f"{SWITCH} must be on or off, not {setting!r}.")
+    return setting == "on"
+
+
+@dataclass(frozen=True)
+class Database:
+    holds: str  # a plural noun, which also names the file
+    bring_up_to_date: Callable[[sqlite3.Connection], None]
+
+    def location(self) -> Path:
+        return folder() / f"{self.holds}.sqlite3"
+
+    def exists(self) -> bool:
+        """Ask before only reading, so that looking leaves nothing behind."""
+        return is_storing() and os.path.exists(self.location())
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """One at a time among all processes. When the block ends, its changes are on the disk."""
+        if not is_storing():
+            raise InputError(f"This server stores no {self.holds}, as {SWITCH} is off.")
+        path = self.location()
+        with self.plain_errors():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists():  # closing any handle of the file would drop other threads' locks
+                path.touch(0o600)
+            with closing(
+                sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+            ) as database:
+                for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL"):
+                    database.execute(f"PRAGMA {pragma}")
+                with database:
+                    database.execute("BEGIN IMMEDIATE")
+                    self.bring_up_to_date(database)
+                    yield database
+
+    @contextmanager
+    def plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise InputError(
+                f"The {self.holds} cannot be kept in {self.location()}: {error}. To use another "
+                "folder, set RANKSCOPE_HOME."
+            ) from error

@@ -1,0 +1,26 @@
+"""Evaluations that outlast a browser tab. docs/sharing.md says what is stored, and for how long."""
+
+from ..home import is_storing
+from .description import Description
+from .evaluations import DAYS_KEPT, delete, keep, new_id, off_memory, open_evaluation, use
+from .joining import with_saved_system
+from .saved import Saved, delete_saved, open_saved, rename, save, saved_evaluations
+
+__all__ = [
+    "DAYS_KEPT",
+    "Description",
+    "Saved",
+    "delete",
+    "delete_saved",
+    "is_storing",
+    "keep",
+    "new_id",
+    "off_memory",
+    "open_evaluation",
+    "open_saved",
+    "rename",
+    "save",
+    "saved_evaluations",
+    "use",
+    "with_saved_system",
+]

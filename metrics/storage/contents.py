@@ -1,0 +1,94 @@
+"""The stored files, each named by the SHA-256 of its bytes and never rewritten.
+
+A file is written as a draft, which takes long and holds no lock. Drafts get their names, and files
+are removed, only inside a transaction, so that no process removes what another is about to use.
+"""
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .. import home
+from ..errors import InputError
+from ..io import disk
+from ..io.files import File
+from ..limit import MEGABYTE, Limit
+
+QUOTA = Limit("RANKSCOPE_STORE_MB", 10_000, " MB")
+
+_DIGEST = re.compile("[0-9a-f]{64}")
+_DRAFT = "draft-"
+_ABANDONED_SECONDS = 3600
+
+
+def folder() -> Path:
+    return home.folder() / "uploads"
+
+
+def missing(files: Iterable[File]) -> list[File]:
+    """Those that are not stored yet, once for each content. It raises if they would not fit."""
+    sizes = {path.name: path.stat().st_size for path in _stored()}
+    new = {file.digest: file for file in files if sizes.get(file.digest) != len(file.data)}
+    if new:
+        total = (sum(sizes.values()) + sum(len(file.data) for file in new.values())) / MEGABYTE
+        QUOTA.check(total, f"The stored files would take {total:,.1f} MB")
+    return list(new.values())
+
+
+@contextmanager
+def draft(file: File) -> Iterator[Path]:
+    """The whole file on the disk, for its user alone. It is removed unless it is published."""
+    folder().mkdir(0o700, exist_ok=True)
+    handle, name = tempfile.mkstemp(prefix=_DRAFT, dir=folder())
+    try:
+        with open(handle, "wb") as stream:
+            stream.write(file.data)
+            stream.flush()
+            os.fsync(handle)
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def publish(drafts: dict[str, Path]) -> None:
+    """``drafts`` are by digest. Their names reach the disk before any row that counts on them."""
+    for digest, path in drafts.items():
+        path.replace(folder() / digest)
+    if drafts and os.name == "posix":
+        handle = os.open(folder(), os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def read(digest: str, name: str) -> File:
+    """A large file is mapped, and so takes no memory."""
+    path = folder() / digest
+    if path.exists():
+        file = File(name, disk.read(path, name, in_place=True))
+        if file.digest == digest:
+            return file
+        with suppress(OSError):
+            path.unlink()  # so that the next upload of it takes its place
+    raise InputError(f"The stored copy of {name} is missing or damaged. Upload it again.")
+
+
+def remove_all_but(digests: Collection[str]) -> None:
+    """Also the drafts that a killed server left behind."""
+    for path in _stored():
+        if path.name not in digests:
+            with suppress(OSError):  # Windows keeps a mapped file, until a later turn
+                path.unlink()
+    for path in folder().glob(f"{_DRAFT}*"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                path.unlink()
+
+
+def _stored() -> list[Path]:
+    return [path for path in folder().glob("*") if _DIGEST.fullmatch(path.name)]

@@ -1,0 +1,145 @@
+"""Keep an evaluation's files under an id that cannot be guessed, until it expires or is deleted."""
+
+import mmap
+import secrets
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..inputs import Input, Workspace, inputs_in
+from ..limit import MEGABYTE
+from . import contents
+from .description import Description
+from .schema import DATABASE
+
+DAYS_KEPT = 7
+
+_SECONDS_KEPT = DAYS_KEPT * 24 * 3600
+_SECONDS_BETWEEN_MARKS = 60  # so that most clicks write nothing
+_LARGE = 8 * MEGABYTE
+_UNNAMED = "id NOT IN (SELECT evaluation FROM saved)"
+_STEPS = """
+    SELECT step.id FROM evaluations AS step JOIN evaluations AS own USING (family)
+    WHERE own.id = :key AND (step.rowid <= own.rowid OR NOT EXISTS (
+        SELECT digest FROM holds WHERE evaluation = step.id
+        EXCEPT SELECT digest FROM holds WHERE evaluation = :key))
+"""
+
+
+def new_id() -> str:
+    return secrets.token_hex(16)
+
+
+def keep(description: Description, family: str) -> str:
+    """Store whatever is new in it, and give its id. If that fails, nothing is left behind."""
+    tidy()
+    with DATABASE.plain_errors(), ExitStack() as stack:
+        with DATABASE.transaction():
+            new = contents.missing(description.files)
+        drafts = {file.digest: stack.enter_context(contents.draft(file)) for file in new}
+        with DATABASE.transaction() as database:
+            # Another process may have added or removed files in the meantime.
+            contents.publish(
+                {
+                    file.digest: drafts.get(file.digest)
+                    or stack.enter_context(contents.draft(file))
+                    for file in contents.missing(description.files)
+                }
+            )
+            return _insert(database, description, family)
+
+
+def _insert(database: sqlite3.Connection, description: Description, family: str) -> str:
+    row = [family, description.kind, description.text]
+    query = "SELECT id FROM evaluations WHERE family = ? AND page = ? AND files = ?"
+    key: str = (database.execute(query, row).fetchone() or [new_id()])[0]
+    database.execute(
+        "INSERT INTO evaluations VALUES (?, ?, ?, ?, ?)"
+        " ON CONFLICT (id) DO UPDATE SET used = excluded.used",
+        [key, *row, time.time()],
+    )
+    held = [(key, file.digest) for file in description.files]
+    database.executemany("INSERT OR IGNORE INTO holds VALUES (?, ?)", held)
+    return key
+
+
+def use(key: str) -> bool:
+    """Put off its expiry. False if it is no longer stored."""
+    if not DATABASE.exists():
+        return False
+    with DATABASE.transaction() as database:
+        return _used(database, key) is not None
+
+
+def _used(database: sqlite3.Connection, key: str) -> Description | None:
+    now = time.time()
+    database.execute(
+        "UPDATE evaluations SET used = ? WHERE id = ? AND used < ?",
+        [now, key, now - _SECONDS_BETWEEN_MARKS],
+    )
+    row = database.execute("SELECT page, files FROM evaluations WHERE id = ?", [key]).fetchone()
+    return Description(*row) if row else None
+
+
+def open_evaluation(key: str) -> Workspace:
+    """Without choices, which the address holds."""
+    description = None
+    if DATABASE.exists():
+        tidy()
+        with DATABASE.transaction() as database:
+            description = _used(database, key)
+    if description is None:
+        raise InputError(
+            "This link leads to no evaluation on this server. It may be cut short, or the "
+            f"evaluation was deleted, or it had no name and was not opened for {DAYS_KEPT} days."
+        )
+    return Workspace(description.kind, description.read(), {})
+
+
+def delete(key: str) -> int:
+    """With the steps that led to it, and later ones that added no file. What has a name stays.
+
+    Gives how many of their files stay, because other evaluations use them.
+    """
+    own = set()
+    with DATABASE.transaction() as database:
+        for (step,) in database.execute(_STEPS, {"key": key}).fetchall():
+            own.update(database.execute("SELECT digest FROM holds WHERE evaluation = ?", [step]))
+            database.execute(f"DELETE FROM evaluations WHERE id = ? AND {_UNNAMED}", [step])
+    return len(tidy().intersection(digest for (digest,) in own))
+
+
+def tidy() -> set[str]:
+    """Remove what has expired, and every file that nothing uses. Gives the digests that stay."""
+    with DATABASE.transaction() as database:
+        query = f"DELETE FROM evaluations WHERE used < ? AND {_UNNAMED}"
+        database.execute(query, [time.time() - _SECONDS_KEPT])
+    # Only now, so that a crash can leave a file without a row, but never a row without its file.
+    with DATABASE.transaction() as database:
+        held = {digest for (digest,) in database.execute("SELECT DISTINCT digest FROM holds")}
+        contents.remove_all_but(held)
+    return held
+
+
+def off_memory(kind: str, inputs: Sequence[Input]) -> Sequence[Input]:
+    """The inputs of one stored file, which now read a large one from the disk."""
+    file = inputs[0].file
+    if file is None or isinstance(file.data, mmap.mmap) or len(file.data) < _LARGE:
+        return inputs
+    stored = contents.read(file.digest, file.name)
+    if not any(_is_view_of(one.part.content, file.data) for one in inputs):
+        return [replace(one, file=stored) for one in inputs]
+    fresh = inputs_in(stored, kind, [one.as_plain() for one in inputs])
+    by_member = {one.part.member: one for one in fresh}
+    return [by_member[one.part.member] for one in inputs]
+
+
+def _is_view_of(content: object, data: bytes) -> bool:
+    while isinstance(content, np.ndarray | memoryview):
+        content = content.base if isinstance(content, np.ndarray) else content.obj
+    return content is data

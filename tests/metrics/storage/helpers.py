@@ -1,0 +1,36 @@
+import numpy as np
+
+from metrics import storage
+from metrics.inputs import File, Inputs, inputs_in
+from metrics.scoreboard import scoreboard_of
+from metrics.settings import Settings
+from tests import samples
+
+QRELS = b"q1 0 a 1\nq2 0 b 1\n"
+RUN = b"q1 Q0 a 1 2 s\nq1 Q0 b 2 1 s\nq2 Q0 a 1 2 s\nq2 Q0 b 2 1 s\n"  # hits at ranks 1 and 2
+
+
+def described(kind, files):
+    held = [
+        File(name, samples.npy(data) if isinstance(data, np.ndarray) else data)
+        for name, data in files.items()
+    ]
+    return Inputs(kind, tuple(one for file in held for one in inputs_in(file)))
+
+
+def board_of(inputs):
+    return scoreboard_of(inputs.sources(), Settings(ks=(1,), measures=("Recall@1",)), inputs)
+
+
+def keep(files, kind="runs", family=None):
+    description = storage.Description.of(described(kind, files))
+    return storage.keep(description, family or storage.new_id())
+
+
+def save(name, files, kind="runs", **choices):
+    storage.save(keep(files, kind), name, "", board_of(described(kind, files)), choices)
+    return storage.saved_evaluations()[0]
+
+
+def stored(home):
+    return sorted(path.read_bytes() for path in (home / "uploads").glob("*"))

@@ -1,0 +1,182 @@
+import errno
+import mmap
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from metrics import InputError, storage
+from metrics.inputs import Inputs, description
+
+from .helpers import QRELS, RUN, board_of, described, keep, save, stored
+
+FILES = {"qrels.txt": QRELS, "bm25.run": RUN}
+OTHER = RUN.replace(b" s\n", b" t\n")
+DAY = 24 * 3600
+
+
+def reopened(key):
+    workspace = storage.open_evaluation(key)
+    return Inputs(workspace.kind, tuple(workspace.inputs))
+
+
+def later(monkeypatch, seconds):
+    then = time.time() + seconds
+    monkeypatch.setattr(time, "time", lambda: then)
+
+
+def test_each_content_is_kept_once_and_privately_under_ids_that_differ(home):
+    first, second = keep(FILES), keep(FILES | {"copy.run": RUN})
+    assert len({first, second, keep(FILES)}) == 3
+    assert stored(home) == sorted([QRELS, RUN])
+    assert board_of(reopened(first)).flat() == {"bm25/Recall@1": 0.5}
+    assert {path.stat().st_mode & 0o077 for path in home.rglob("*")} == {0}
+    assert storage.saved_evaluations() == []
+
+
+def test_looking_stores_nothing(home):
+    with pytest.raises(InputError, match="leads to no evaluation"):
+        storage.open_evaluation("../x")
+    assert storage.saved_evaluations(tidied=True) == []
+    assert not home.exists()
+
+
+def test_roles_outlast_a_change_in_the_guessing(monkeypatch):
+    key, usual = keep(FILES), description.grouped
+    assert [one.role for one in reopened(key).given] == [None, None]
+
+    def all_runs(kind, parts, chosen):
+        return usual(kind, parts, dict.fromkeys(parts, "run") | chosen)
+
+    monkeypatch.setattr(description, "grouped", all_runs)
+    assert list(reopened(key).roles.values()) == ["qrels", "run"]
+
+
+def test_the_unnamed_expire_a_week_after_their_last_use(home, monkeypatch):
+    named, key = save("kept", FILES), keep({"other.run": OTHER})
+    later(monkeypatch, 6 * DAY)
+    assert storage.use(key)
+    later(monkeypatch, 6 * DAY)
+    storage.open_evaluation(key)
+    later(monkeypatch, 7 * DAY + 1)
+    with pytest.raises(InputError, match="not opened for 7 days"):
+        storage.open_evaluation(key)
+    assert stored(home) == sorted([QRELS, RUN])
+    assert storage.open_saved(named).inputs
+
+
+def test_a_saved_one_is_listed_renamed_and_deleted(home):
+    one = save(" last\nweek ", FILES | {"none.run": b"q1 Q0 z 1 1 s\nq2 Q0 z 1 1 s\n"}, ks="1")
+    assert (one.name, one.date) == ("last week", time.strftime("%Y-%m-%d"))
+    assert one.headline == "Recall@1 0.5000 for bm25, the best of 2 systems"
+    assert storage.open_saved(one).choices == {"ks": "1"}
+    with pytest.raises(InputError, match="a name"):
+        storage.rename(one, " ", "")
+    storage.rename(one, "secret name", "why")
+    assert [(s.name, s.notes) for s in storage.saved_evaluations()] == [("secret name", "why")]
+    other = keep({"qrels.txt": QRELS})
+    assert storage.delete_saved(one) == 1
+    assert stored(home) == [QRELS]
+    assert b"secret name" not in (home / "evaluations.sqlite3").read_bytes()
+    assert storage.use(other)
+    assert not storage.use(one.evaluation)
+
+
+def test_deleting_takes_its_own_steps_along_but_not_later_work(home):
+    steps = [{"wrong.run": b"q9 Q0 z 1 1 s\n"}, FILES, {"bm25.run": RUN}, {"new.run": OTHER}]
+    keys = [keep(files, family="one tab") for files in steps]
+    assert storage.delete(keys[1]) == 0
+    assert [storage.use(key) for key in keys] == [False, False, False, True]
+    assert stored(home) == [OTHER]
+
+
+def test_the_quota_and_a_full_disk_leave_nothing_behind(home, monkeypatch):
+    monkeypatch.setenv("RANKSCOPE_STORE_MB", "1")
+    with pytest.raises(InputError, match=r"past the limit of 1 MB.*RANKSCOPE_STORE_MB"):
+        keep({"small.npy": np.eye(2), "large.npy": np.eye(400)}, "matrix")
+
+    def full(handle):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        keep(FILES)
+    assert stored(home) == []
+
+
+def test_a_damaged_file_is_never_scored_and_a_new_upload_mends_it(home):
+    key = keep(FILES)
+    path = next(path for path in (home / "uploads").iterdir() if path.read_bytes() == QRELS)
+    path.write_bytes(QRELS.replace(b"b", b"a"))
+    with pytest.raises(InputError, match=r"qrels\.txt is missing or damaged"):
+        storage.open_evaluation(key)
+    keep(FILES)
+    assert board_of(reopened(key)).flat() == {"bm25/Recall@1": 0.5}
+
+
+def test_a_newer_format_is_left_alone(home):
+    keep(FILES)
+    with closing(sqlite3.connect(home / "evaluations.sqlite3")) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="format 2"):
+        keep({"other.run": OTHER})
+    assert stored(home) == sorted([QRELS, RUN])
+
+
+def test_a_large_array_is_read_from_the_stored_file():
+    inputs = described("matrix", {"large.npy": np.eye(1100)})
+    storage.keep(storage.Description.of(inputs), "family")
+    (one,) = storage.off_memory("matrix", inputs.given)
+    assert isinstance(one.file.data, mmap.mmap)
+    assert np.shares_memory(one.part.content, np.frombuffer(one.file.data, np.uint8))
+    assert np.array_equal(one.part.content, np.eye(1100))
+
+
+def started(code, root):
+    lead = "import os\nfrom metrics import storage\nfrom tests.metrics.storage.helpers import *\n"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-c", lead + code], cwd=root, **pipes)
+
+
+@pytest.mark.parametrize(
+    "dying",
+    [
+        "os.fsync = lambda file: (os.ftruncate(file, 5), os.kill(os.getpid(), 9))",
+        "storage.evaluations._insert = lambda *_: os.kill(os.getpid(), 9)",
+    ],
+    ids=["in a file", "before its row"],
+)
+def test_a_process_killed_in_mid_write_harms_nothing(home, monkeypatch, pytestconfig, dying):
+    key = keep(FILES)
+    with started(f"{dying}\nkeep({{'o.run': {OTHER}}})", pytestconfig.rootpath) as process:
+        assert process.wait() == -9
+    assert len(stored(home)) == 3
+    later(monkeypatch, 2 * 3600)
+    assert board_of(reopened(key)).flat() == {"bm25/Recall@1": 0.5}
+    assert stored(home) == sorted([QRELS, RUN])
+    assert reopened(keep({"o.run": OTHER})).given[0].file.data == OTHER
+
+
+def test_two_processes_keep_and_delete_the_same_files(home, pytestconfig):
+    code = f"""
+print("ready", flush=True)
+input()
+for _ in range(40):
+    key = keep({FILES})
+    assert len(storage.open_evaluation(key).inputs) == 2
+    storage.delete(key)
+print(keep({FILES}))
+"""
+    both = [started(code, pytestconfig.rootpath) for _ in range(2)]
+    assert [process.stdout.readline() for process in both] == [b"ready\n"] * 2
+    for process in both:
+        os.write(process.stdin.fileno(), b"go\n")
+    keys = [process.communicate()[0].decode().strip() for process in both]
+    assert [process.returncode for process in both] == [0, 0]
+    assert [len(reopened(key).given) for key in keys] == [2, 2]
+    assert stored(home) == sorted([QRELS, RUN])
