@@ -8,6 +8,7 @@ from pages.state.batch import Batch, Origin
 from pages.state.page_state import PageState
 from pages.widgets.display import footer
 from pages.widgets.messages import show_error
+from pages.widgets.saved import show_saved_evaluations
 from pages.widgets.uploads import drop_zone
 
 st.title("Rankscope", anchor=False)
@@ -55,4 +56,5 @@ with footer():
     grid = examples.DESCRIPTIONS[examples.GRID]
     st.caption(f"A folder of experiments becomes a leaderboard. Example: {grid}")
 
+show_saved_evaluations()
 show_named_sets()

@@ -10,6 +10,7 @@ from metrics import InputError
 from metrics.examples import example_files
 from metrics.inputs import File, Folder, Input, Workspace, folders, inputs_in
 from metrics.notes import Note
+from metrics.serving import Handover
 
 from .upload_guard import check_accepted
 
@@ -21,6 +22,7 @@ class Origin(Enum):
     UPLOAD = auto()
     EXAMPLE = auto()
     FOLDER = auto()
+    HANDOVER = auto()  # from rankscope open or show()
 
 
 @dataclass
@@ -62,6 +64,16 @@ class Batch:
 
         for name in names:
             batch._try(read, name)
+        return batch
+
+    @classmethod
+    def of_workspace(cls, workspace: Workspace) -> "Batch":
+        return cls(Origin.UPLOAD, list(workspace.inputs), workspace=workspace)
+
+    @classmethod
+    def handed_over(cls, handover: Handover) -> "Batch":
+        batch = cls.of_workspace(handover.workspace)
+        batch.origin, batch.refusals = Origin.HANDOVER, handover.problems
         return batch
 
     def _try(self, read: Callable[..., None], *arguments: object) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from metrics import InputError
 from metrics.serving import Handover
 
-from .batch import Batch, Origin
+from .batch import Batch
 from .link import BOARD, names_files
 from .page_state import PageState
 
@@ -23,11 +23,8 @@ def receive() -> str | None:
     except InputError as error:
         handover, st.session_state["start.refusals"] = None, [error.note]
     if handover:
-        workspace = handover.workspace
-        batch = Batch(Origin.UPLOAD, list(workspace.inputs), refusals=handover.problems)
-        batch.workspace = workspace
-        PageState.of(workspace.kind).add(batch)
-        if key:
-            st.session_state[f"{workspace.kind}.{BOARD}"] = key
+        state = PageState.of(handover.workspace.kind)
+        state.add(Batch.handed_over(handover))
+        state.board_key = key
     st.session_state[_DONE] = True
     return handover.workspace.kind if handover else "start" if key else None

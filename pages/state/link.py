@@ -1,11 +1,19 @@
-"""The page's address holds its view, unless that rests on uploads, which only this session has."""
+"""The page's address holds its view: it names the files, and spells out the choices.
+
+Uploads are named by the id of a stored description, which never changes. So each address keeps its
+meaning, whatever is done with it later, and Back only has to follow it.
+"""
 
 import json
+from contextlib import suppress
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from metrics import InputError, storage
 from metrics.examples import example_names
 from metrics.notes import Note
+from metrics.serving import Handover
 
 from . import examples
 from .batch import Batch, Origin
@@ -13,56 +21,116 @@ from .page_state import PageState
 
 BOARD = "board"  # which of the scoreboards that a program has shown
 
-_EXAMPLE, _FILE, _ADJUST = "example", "file", "adjust"
+_ID, _EXAMPLE, _FILE, _ADJUST = "id", "example", "file", "adjust"
+_OF_FILES = (_ID, _EXAMPLE, _FILE, _ADJUST, BOARD)
+
+Params = dict[str, list[str]]
 
 
 def names_files() -> bool:
-    return _EXAMPLE in st.query_params or _FILE in st.query_params
+    return any(name in st.query_params for name in (_ID, _EXAMPLE, _FILE))
 
 
-def follow_link(state: PageState) -> None:
-    """Load what the address names, on the session's first visit to the page."""
-    params = st.query_params
-    if not state.is_new or not names_files():
-        state.is_new = False
-        return
-    try:
-        described = json.loads(params.get(_ADJUST, "{}"))
-        if _EXAMPLE in params:
-            batch = Batch.example(
-                state.kind, described, examples.named(state.kind, params[_EXAMPLE])
-            )
-        else:
-            batch = Batch.from_folder(params.get_all(_FILE), state.kind, described)
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        damaged = Note("This link is damaged or cut short. Copy it again.")
-        batch = Batch(Origin.FOLDER, refusals=[damaged])
-    state.add(batch)
-    state.choices.update({k: v for k, v in params.items() if k not in (_EXAMPLE, _FILE, _ADJUST)})
+def is_storing() -> bool:
+    with suppress(InputError):  # a wrong setting is told where something is to be stored
+        return storage.is_storing()
+    return True
 
 
 def has_link(state: PageState) -> bool:
+    if state.needs_storing:
+        return state.keeping.id is not None
     return state.origins in ({Origin.EXAMPLE}, {Origin.FOLDER})
 
 
+def follow_link(state: PageState) -> None:
+    """Load what the address names, if it is new to this page, or if Back or Forward led to it.
+
+    Otherwise the page knows better: a quick click arrives with the address before the last one.
+    """
+    params = st.query_params
+    named = {name: params.get_all(name) for name in _OF_FILES if name in params}
+    if not (_came_by_history() or (named and named not in state.addresses)):
+        return
+    if named != _naming(state):
+        could_return = has_link(state)
+        state.make_way()
+        _load(state, named)
+        if could_return and state.items:
+            state.forget_replaced()
+    if named not in state.addresses:
+        state.addresses.append(named)
+    if state.items and names_files():
+        state.choices.clear()
+        state.choices.update({k: v for k, v in params.items() if k not in _OF_FILES})
+
+
+def _came_by_history() -> bool:
+    """No public call tells. A browser test pins this one."""
+    return bool(getattr(get_script_run_ctx(), "is_history_navigation", False))
+
+
+def _load(state: PageState, named: Params) -> None:
+    replaced, last = state.replaced, {name: values[-1] for name, values in named.items()}
+    try:
+        described = json.loads(last.get(_ADJUST, "{}"))
+        if _ID in named:
+            workspace = storage.open_evaluation(last[_ID])
+            if workspace.kind != state.kind:
+                raise ValueError("another page's")
+            state.open_stored(last[_ID], workspace)
+        elif _EXAMPLE in named:
+            name = examples.named(state.kind, last[_EXAMPLE])
+            state.add(Batch.example(state.kind, described, name))
+        elif _FILE in named:
+            state.add(Batch.from_folder(named[_FILE], state.kind, described))
+        elif BOARD in named:
+            handover = Handover.received(last[BOARD])
+            if handover and handover.workspace.kind == state.kind:
+                state.add(Batch.handed_over(handover))
+                state.board_key = handover.key
+    except InputError as error:
+        state.refusals = [error.note]
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        state.refusals = [Note("This link is damaged or cut short. Copy it again.")]
+    state.replaced = replaced
+
+
 def update_link(state: PageState) -> None:
-    params: dict[str, list[str]] = {}
+    if not state.items and state.refusals and names_files():
+        return  # so that a reload tries again
+    if is_storing():
+        state.store()
+    params = _naming(state)
+    if params not in state.addresses:
+        state.addresses.append(params)
     if has_link(state):
-        files = {name: list(held.values()) for name, held in state.by_file().items()}
-        params = {_FILE: list(files)}
-        adjusted = {
-            name: [one.as_plain() for one in held]
-            for name, held in files.items()
-            if len(held) < held[0].siblings or any(one.is_described for one in held)
-        }
-        if state.holds_example:
-            example = examples.held(state)
-            params = {_EXAMPLE: ["1" if example == state.kind else example]}
-            adjusted |= {name: [] for name in example_names(example) if name not in files}
-        if adjusted:
-            params[_ADJUST] = [json.dumps(adjusted, separators=(",", ":"))]
-        params |= {name: [value] for name, value in state.choices.items() if name not in params}
-    elif state.items and (board := st.session_state.get(state.key(BOARD))):
-        params = {BOARD: [board]}  # so that reloading the page brings back the same one
+        params = params | {k: [v] for k, v in state.choices.items() if k not in _OF_FILES}
     if params != {name: st.query_params.get_all(name) for name in st.query_params}:
         st.query_params.from_dict(params)
+
+
+def _naming(state: PageState) -> Params:
+    """The part of the address that stands for the page's files."""
+    if Origin.HANDOVER in state.origins and state.board_key:
+        return {BOARD: [state.board_key]}
+    if not has_link(state):
+        return {}
+    return {_ID: [str(state.keeping.id)]} if state.needs_storing else _by_name(state)
+
+
+def _by_name(state: PageState) -> Params:
+    files = {name: list(held.values()) for name, held in state.by_file().items()}
+    params = {_FILE: list(files)}
+    adjusted = {
+        name: [one.as_plain() for one in held]
+        for name, held in files.items()
+        if len(held) < held[0].siblings or any(one.is_described for one in held)
+    }
+    if state.holds_example:
+        example = examples.held(state)
+        params = {_EXAMPLE: ["1" if example == state.kind else example]}
+        adjusted |= {name: [] for name in example_names(example) if name not in files}
+    if adjusted:
+        params[_ADJUST] = [json.dumps(adjusted, separators=(",", ":"))]
+    return params

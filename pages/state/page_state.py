@@ -1,14 +1,15 @@
 """What one page has loaded. It lives in the session, since widgets forget on a page switch."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Any
 
 import streamlit as st
 
-from metrics import InputError, memory
+from metrics import InputError, memory, storage
 from metrics.inputs import (
     NAMED,
     File,
@@ -27,6 +28,7 @@ from metrics.settings import Settings
 
 from .batch import Batch, Origin
 from .choices import Choices
+from .keeping import Keeping
 from .mapping_state import MappingState
 from .renaming import follow_renames
 
@@ -47,7 +49,10 @@ class PageState:
         self.choices = Choices(kind)
         self.settings = Settings()  # as last chosen
         self.cache = Cache()
-        self.is_new = True
+        self.keeping = Keeping()
+        self.board_key: str | None = None  # under which its files were handed over
+        self.replaced: PageState | None = None  # what Undo brings back
+        self.addresses: list[object] = []  # that it has had, without their choices
         self.mapping = MappingState()
         self._numbers = count()
         self._provenance: dict[str, _Provenance] = {}  # by the file's name
@@ -79,6 +84,12 @@ class PageState:
     def holds_example(self) -> bool:
         return Origin.EXAMPLE in self.origins
 
+    @property
+    def needs_storing(self) -> bool:
+        """An example or the shared folder can be opened again, and a handover is not to be kept."""
+        origins = self.origins
+        return Origin.HANDOVER not in origins and (Origin.UPLOAD in origins or len(origins) > 1)
+
     def by_file(self) -> dict[str, dict[int, Input]]:
         files: dict[str, dict[int, Input]] = {}
         for number, one in self.items.items():
@@ -89,8 +100,9 @@ class PageState:
         """A workspace replaces everything. Other files replace the example, or with ``afresh``
         everything, unless they are a graded pool, which is of no use alone."""
         only_grades = all(one.role == "judgments" or is_pool(one.part) for one in batch.inputs)
+        self.forget_replaced()
         if batch.workspace or (afresh and not only_grades):
-            self.clear()
+            self.make_way()
         elif self.holds_example and not only_grades:
             for name, held in self.by_file().items():
                 if self._provenance[name].origin is Origin.EXAMPLE:
@@ -98,11 +110,52 @@ class PageState:
             self._forget_choices()
         if batch.workspace:
             self.choices.update(_without_tab(batch.workspace.choices))
-        self.refusals, self.is_new = batch.refusals, False
+        self.refusals = batch.refusals
         self._take(batch)
         separators = {one.part.read_options.chunk_separator for one in self.items.values()}
         if len(separators) > 1:
             self.cut_chunks(max(filter(None, separators)))
+
+    def make_way(self) -> None:
+        """Empty the page in a way that can be undone."""
+        before = copy(self)
+        before.replaced, before._sources, before._provenance = None, {}, dict(self._provenance)
+        before.choices = Choices(self.kind)
+        before.choices.update(self.choices)
+        self.clear()
+        if before.origins - {Origin.EXAMPLE}:
+            self.replaced = before
+
+    def undo(self) -> None:
+        if before := self.replaced:
+            self.clear()
+            vars(self).update(vars(before))
+
+    def forget_replaced(self) -> None:
+        self.replaced = None
+
+    def open_stored(self, key: str, workspace: Workspace) -> None:
+        self.add(Batch.of_workspace(workspace))
+        self.keeping = Keeping.opened(key, self.inputs)
+
+    def store(self) -> None:
+        """Give what the page now holds an id, if its link needs one."""
+        if self.needs_storing:
+            self.keeping.update(self.inputs, self._read_from_storage)
+        else:
+            self.keeping.drop_if_outdated(self.inputs)
+
+    def _read_from_storage(self) -> None:
+        for held in self.by_file().values():
+            fresh = storage.off_memory(self.kind, list(held.values()))
+            self.items |= dict(zip(held, fresh, strict=True))
+        self._forget_unused()
+
+    def join(self, inputs: Sequence[Input]) -> None:
+        """Take the present inputs back as they are now described, and then some more."""
+        self.items = dict(zip(chain(list(self.items), self._numbers), inputs, strict=False))
+        for name in self.by_file():
+            self._provenance.setdefault(name, _Provenance(Origin.UPLOAD, None))
 
     def _take(self, batch: Batch) -> None:
         renamed: dict[File | None, File] = {}
@@ -124,18 +177,18 @@ class PageState:
             if len(other.data) == len(file.data) and other.digest == file.digest:
                 return other
             name = f"{file.name} ({next(numbers)})"
-        return replace(file, name=name)
+        return file if name == file.name else replace(file, name=name)  # it keeps its digest
 
     def move_to(self, other: "PageState") -> None:
         """Hand every file to another page, which guesses their roles anew."""
-        other.clear()
+        other.make_way()
         other.items = {
             next(other._numbers): replace(
                 one, role=None, part=one.part.with_options(ranked_by=None)
             )
             for one in self.items.values()
         }
-        other._provenance, other.is_new = dict(self._provenance), False
+        other._provenance = dict(self._provenance)
         self.clear()
 
     def load_example(self) -> None:
@@ -177,13 +230,21 @@ class PageState:
 
     def remove(self, *numbers: int) -> None:
         """The choices go with the last file: an empty page shows none, so it holds none."""
+        self.forget_replaced()
+        apart = self.inputs.apart
         self._unload(*numbers)
+        # A system's own judgments go with it, or they could be taken for another's.
+        loaded = {one.part for one in self.items.values()}
+        for roles in apart.values():
+            if not any(part in loaded and role in NAMED for part, role in roles.items()):
+                self._unload(*(n for n, one in self.items.items() if one.part in roles))
         if not self.items:
             self._forget_choices()
 
     def _forget_choices(self) -> None:
         self.choices.clear()
         self.settings, self._names = Settings(), {}
+        self.keeping, self.board_key = Keeping(), None
 
     def _unload(self, *numbers: int) -> None:
         self.items = {number: one for number, one in self.items.items() if number not in numbers}
@@ -196,8 +257,14 @@ class PageState:
 
     def describe(self, number: int, **said: Any) -> None:
         """Give an input its role, or its system's name."""
-        if number in self.items:
-            self.items[number] = replace(self.items[number], **said)
+        if number not in self.items:
+            return
+        one, numbers = self.items[number], [number]
+        if "system" in said and (own := self.inputs.apart.get(one.system)):
+            # Only their common name keeps it with its own judgments.
+            said["system"] = said["system"] or one.system
+            numbers = [n for n, other in self.items.items() if other.part in own]
+        self.items |= {n: replace(self.items[n], **said) for n in numbers}
 
     def correct(self, number: int, **read_options: Any) -> None:
         """All inputs of one table or log are read alike, and there may then be more or fewer."""
@@ -231,6 +298,7 @@ class PageState:
 
     def _forget_unused(self) -> None:
         loaded, self._inputs = {one.part for one in self.items.values()}, Inputs(self.kind, ())
+        self._provenance = {name: self._provenance[name] for name in self.by_file()}
         self._sources = {
             system: source
             for system, source in self._sources.items()

@@ -19,6 +19,9 @@ from .adjust import adjust
 from .display import download, footer
 from .mapping import map_fields_if_needed
 from .messages import show_errors
+from .saved import offer_saved_systems, show_outcomes
+from .scripts import mount
+from .sharing import offer_sharing, show_changes
 from .text import literal
 from .uploads import drop_zone
 
@@ -29,10 +32,14 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
     Returns a place under the files for the factors.
     """
     st.title(PAGES[state.kind].title, anchor=False)
+    mount("one_step_back", key=state.key("history"))
     follow_link(state)
     state.refresh()
     update_link(state)
     needed = state.inputs.lacking
+    with st.container():  # always there, so that what follows keeps its place
+        show_outcomes()
+        show_changes(state)
     show_errors(state.refusals)
     if state.refusals:
         st.button(
@@ -41,6 +48,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
 
     if state.items:
         with st.sidebar:
+            offer_sharing(state)
             if state.holds_example:
                 st.caption(f"**Example.** {examples.DESCRIPTIONS[examples.held(state)]}")
             _show_inputs(state, state.items)
@@ -51,6 +59,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
                     state.kind,
                     state.add,
                 )
+                offer_saved_systems(state)
             st.button("Remove all", on_click=state.clear, type="tertiary", icon=":material/delete:")
             if state.holds_example:
                 _offer_templates(state)

@@ -40,11 +40,11 @@ def open_browser():
 
 
 @contextmanager
-def serving(command, folder):
+def serving(command, folder, port=None):
     """Run ``command`` with a port number added, and give the address once it answers."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     with tempfile.TemporaryFile("w+") as log:
         server = subprocess.Popen([*command, str(port)], cwd=folder, stdout=log, stderr=log)
         try:

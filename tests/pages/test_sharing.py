@@ -21,7 +21,8 @@ def test_the_address_holds_files_corrections_and_choices(page):
     board = page("matrix").set("pick.0", ["run/sim.npy", "truth.txt"]).click("Open files")
     board.open("item.1.adjust", True).set("item.1.from_one", True).set("ks", "2")
     assert page("matrix", **board.test.query_params).figures()["Recall@2"] == "0.7500"
-    assert not board.drop({"other.npy": np.eye(4) / 2}).test.query_params
+    board.drop({"other.npy": np.eye(4) / 2})
+    assert page("matrix", **board.test.query_params).table() == board.table()
 
 
 @pytest.mark.usefixtures("folder")

@@ -1,0 +1,61 @@
+"""Keep what a page holds in the server's storage, under a new id whenever its files change."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from metrics import InputError, storage
+from metrics.inputs import Inputs
+from metrics.notes import Note
+from metrics.scoreboard import Scoreboard
+
+_FAMILIES = "keeping.families"  # of the ids that this tab made
+
+
+@dataclass
+class Keeping:
+    id: str | None = None
+    problem: Note | None = None  # why it has none
+    _described: storage.Description | None = None
+    _family: str = field(default_factory=storage.new_id)
+
+    @classmethod
+    def opened(cls, key: str, inputs: Inputs) -> "Keeping":
+        """What another tab stored is the start of a new family, so that neither deletes both."""
+        family = st.session_state.get(_FAMILIES, {}).get(key) or storage.new_id()
+        return cls(key, None, storage.Description.of(inputs), family)
+
+    def update(self, inputs: Inputs, once_stored: Callable[[], None] = lambda: None) -> None:
+        """A failure is tried again only when the files change, or after :meth:`try_again`."""
+        described = storage.Description.of(inputs)
+        try:
+            if described != self._described:
+                with st.spinner("Storing"):
+                    self.id, self.problem = storage.keep(described, self._family), None
+                    st.session_state.setdefault(_FAMILIES, {})[self.id] = self._family
+                    once_stored()
+            elif self.id and not storage.use(self.id):
+                raise InputError("Its stored copy was deleted, or has expired.")
+        except InputError as error:
+            self.id, self.problem = None, error.note
+        # Without the files, whose bytes may just have left the memory.
+        self._described = storage.Description(described.kind, described.text)
+
+    def save(
+        self, inputs: Inputs, name: str, notes: str, board: Scoreboard, choices: Mapping[str, str]
+    ) -> None:
+        """This also stores what needs no storing for its link, such as the shared folder's."""
+        if not (self.id and storage.use(self.id)):
+            self.try_again()
+        self.update(inputs)
+        if not self.id:
+            raise InputError("The evaluation was not saved. ", self.problem or "")
+        storage.save(self.id, name, notes, board, choices)
+
+    def drop_if_outdated(self, inputs: Inputs) -> None:
+        if self.id and storage.Description.of(inputs) != self._described:
+            self.id = self._described = None
+
+    def try_again(self) -> None:
+        self._described = None

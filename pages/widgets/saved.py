@@ -1,0 +1,128 @@
+"""Saved evaluations: their list, and a way to add one of their systems to a page."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from metrics import InputError, storage
+from metrics.formatting import counted
+from metrics.notes import Note
+
+from ..state import site
+from ..state.page_state import PageState
+from .messages import show_error
+from .scripts import mount
+from .text import literal
+
+_LONGEST_NAME, _LONGEST_NOTES = 80, 200
+_MOST_UNFOLDED = 5
+_OUTCOMES = "saved.outcomes"
+
+
+def attempt(action: Callable[..., object], *arguments: object) -> None:
+    """For a callback, in which an error would be a traceback."""
+    try:
+        action(*arguments)
+    except InputError as error:
+        st.session_state.setdefault(_OUTCOMES, []).append(Note.warning(error.note))
+
+
+def tell_deleted(staying: int) -> None:
+    words = "The evaluation and its files were deleted."
+    if staying:
+        words = f"The evaluation was deleted. Others still use {counted(staying, 'file')} of it."
+    st.session_state.setdefault(_OUTCOMES, []).append(Note(words))
+
+
+def show_outcomes() -> None:
+    for note in dict.fromkeys(st.session_state.pop(_OUTCOMES, [])):
+        if note.is_warning:
+            show_error(note)
+        else:
+            st.success(note)
+
+
+def name_form(
+    key: str, caption: str, save: Callable[[str, str], None], name: str = "", notes: str = ""
+) -> None:
+    fields = f"{key}.name", f"{key}.notes"
+
+    def submit() -> None:
+        attempt(save, *(st.session_state[field] for field in fields))
+
+    with st.form(key, border=False, width=340):
+        st.text_input("Name of the evaluation", name, _LONGEST_NAME, fields[0])
+        st.text_input("Notes", notes, _LONGEST_NOTES, fields[1])
+        st.caption(caption)
+        st.form_submit_button(
+            "Save the name" if name else "Save it", on_click=submit, type="primary"
+        )
+
+
+def show_saved_evaluations() -> None:
+    """On the Start page. It shows nothing while none is saved."""
+    mount("one_step_back", key="start.history")
+    saved: list[storage.Saved] = []
+    attempt(lambda: saved.extend(storage.saved_evaluations(tidied=True)))
+    if saved:
+        st.subheader("Saved evaluations", anchor=False)
+    show_outcomes()
+    for one in saved[:_MOST_UNFOLDED]:
+        _show_listed(one)
+    if older := saved[_MOST_UNFOLDED:]:
+        with (fold := st.expander("Older ones", key="saved.older", on_change="rerun")):
+            for one in older if fold.open else []:
+                _show_listed(one)
+
+
+def _show_listed(one: storage.Saved) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            st.text(one.name)
+            about = [one.date, one.headline, one.notes]
+            st.caption(" · ".join(literal(words) for words in about if words))
+        st.button("Open the evaluation", f"saved.open.{one.id}", None, attempt, (_open, one))
+        # A new name gives new widgets, which closes the popover and shows a colleague's change.
+        key = f"saved.naming.{one.id}.{hash((one.name, one.notes))}"
+        with st.popover("Rename", type="tertiary", icon=":material/edit:", key=f"{key}.popover"):
+            caption = "Everyone on this server will see the new name."
+            name_form(key, caption, lambda *new: storage.rename(one, *new), one.name, one.notes)
+        bin_key = f"saved.bin.{one.id}"
+        with st.popover("Delete", type="tertiary", icon=":material/delete:", key=bin_key):
+            st.markdown("This deletes the evaluation and its files, for everyone.")
+            key, arguments = f"saved.delete.{one.id}", (_delete, one)
+            st.button("Delete this evaluation", key, None, attempt, arguments, type="primary")
+
+
+def _open(one: storage.Saved) -> None:
+    PageState.of(one.kind).open_stored(one.evaluation, storage.open_saved(one))
+    site.send_to(one.kind)
+
+
+def _delete(one: storage.Saved) -> None:
+    tell_deleted(storage.delete_saved(one))
+    if (state := PageState.of(one.kind)).keeping.id == one.evaluation and state.needs_storing:
+        state.clear()
+
+
+def offer_saved_systems(state: PageState) -> None:
+    """Only where an evaluation of this kind has been saved."""
+    saved: dict[str, storage.Saved] = {}
+    attempt(lambda: saved.update((one.id, one) for one in storage.saved_evaluations()))
+    saved = {key: one for key, one in saved.items() if one.kind == state.kind}
+    if not saved:
+        return
+    # A new key closes the popover once the system is added.
+    key, icon = state.key("join", len(state.items)), ":material/history:"
+    menu = st.popover("Add a saved system", type="tertiary", icon=icon, key=key, on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=340):
+        titles = {key: f"{one.name} · {one.date}" for key, one in saved.items()}
+        one = saved[st.selectbox("From", list(saved), 0, titles.__getitem__, f"{key}.from")]
+        system = st.selectbox("Saved system", one.systems, key=f"{key}.{one.id}")
+
+        def add() -> None:
+            state.join(storage.with_saved_system(state.inputs, one, system))
+
+        st.button("Add this system", on_click=attempt, args=(add,), type="primary")

@@ -1,0 +1,75 @@
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import samples
+from tests.browser.actions import click, drop, expect_figures, settle, type_in
+from tests.browser.driver import DASHBOARD, serving
+
+pytestmark = pytest.mark.browser
+
+
+def test_an_upload_outlasts_its_server_and_is_listed_only_once_saved(
+    browser, tmp_path, monkeypatch, pytestconfig
+):
+    monkeypatch.setenv("RANKSCOPE_HOME", str(tmp_path))
+    page, other = (browser.new_page(viewport={"width": 1440, "height": 900}) for _ in range(2))
+    with serving(DASHBOARD, pytestconfig.rootpath) as address:  # which ends by killing it
+        page.goto(address)
+        drop(page, {"secret.npy": samples.SCORES})
+        type_in(page, "K", "2")
+        expect_figures(page, {"Recall@2": "0.7500"})
+        link, table = page.url, page.get_by_role("table", name="summary").inner_text()
+    with serving(DASHBOARD, pytestconfig.rootpath, urlsplit(address).port):
+        page.reload()
+        expect_figures(page, {"Recall@2": "0.7500"})
+        assert (page.url, page.get_by_role("table", name="summary").inner_text()) == (link, table)
+
+        other.goto(address)
+        expect(other.get_by_role("button", name="Try an example")).to_have_count(3)
+        settle(other)
+        assert not re.search("secret|Saved evaluations|0.7500", other.inner_text("body"))
+
+        click(page, "Save")
+        page.get_by_role("textbox", name="Name of the evaluation").fill("![x](y) May")
+        click(page, "Save it")
+        expect(page.get_by_test_id("stSidebar")).to_contain_text("Saved as")
+        other.reload()
+        expect(other.get_by_text("![x](y) May")).to_be_visible()
+        click(other, "Open the evaluation")
+        expect_figures(other, {"Recall@2": "0.7500"})
+        assert other.url == link
+    page.close()
+    other.close()
+
+
+def test_each_change_is_one_step_back_and_the_link_is_copied(visit):
+    page = visit("")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    expect(page.locator("input[type=file]")).to_be_attached()
+    settle(page)
+    drop(page, {"a.npy": samples.SCORES})
+    expect_figures(page, {"Recall@1": "0.5000"})
+    type_in(page, "K", "2")
+    expect_figures(page, {"Recall@2": "0.7500"})
+    click(page, "Copy link")
+    assert page.evaluate("navigator.clipboard.readText()") == page.url
+    drop(page, {"b.npy": samples.SCORES.T})
+    expect(page.locator(".loaded")).to_have_count(2)
+    settle(page)
+
+    page.go_back()
+    expect(page.locator(".loaded")).to_have_text(["a.npy"])
+    expect_figures(page, {"Recall@2": "0.7500"})
+    page.go_back()
+    expect(page.get_by_role("textbox", name="K", exact=True)).to_have_value("1, 5, 10")
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Rankscope")
+    page.go_forward()
+    expect_figures(page, {"Recall@1": "0.5000"})
+    page.go_forward()
+    expect_figures(page, {"Recall@2": "0.7500"})
+    page.go_forward()
+    expect(page.locator(".loaded")).to_have_count(2)

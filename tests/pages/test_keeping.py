@@ -1,0 +1,120 @@
+import hashlib
+
+import numpy as np
+import pytest
+
+from metrics import storage
+from tests import samples
+from tests.metrics.storage.helpers import QRELS, RUN, stored
+
+FILES = {"qrels.txt": QRELS, "bm25.run": RUN}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("RANKSCOPE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+def words(board):
+    return " ".join(one.value for one in (*board.test.caption, *board.test.warning))
+
+
+def press(board, menu, button):
+    board.test.session_state[f"{board.kind}.{menu}"] = True
+    return board.click(button)
+
+
+def save(board, name):
+    menu = f"save.{len(storage.saved_evaluations())}"
+    board.open(menu, True).test.text_input(f"{board.kind}.{menu}.form.name").set_value(name)
+    assert "Everyone on this server will see it" in words(board)
+    return press(board, menu, "Save it")
+
+
+def test_a_colleague_gets_the_view_and_cannot_change_it(page):
+    owner = page("runs").drop(FILES).set("ks", "1")
+    address = dict(owner.test.query_params)
+    assert "7 days" in words(owner)
+    colleague = page("runs", **address)
+    assert colleague.figures()["Recall@1"] == "0.5000"
+    assert colleague.test.query_params == address
+    colleague.drop({"more.run": RUN}).click("runs.item.1.remove").set("ks", "2")
+    assert colleague.test.query_params["id"] != address["id"]
+    press(colleague.open("save.0", True), "save.0", "Delete it from the server")
+    assert page("runs", **address).table() == owner.run().table()
+
+
+def test_a_rerun_neither_hashes_nor_writes(page, monkeypatch):
+    board, usual = page("runs").drop(FILES), hashlib.sha256
+
+    def of_no_file(data=b"", **options):
+        assert data is not board.state.items[1].file.data
+        return usual(data, **options)
+
+    monkeypatch.setattr(hashlib, "sha256", of_no_file)
+    monkeypatch.delattr(storage, "keep")
+    assert board.set("ks", "2").figures()["Recall@2"] == "1.0000"
+
+
+def test_an_unknown_id_gets_a_plain_message(page):
+    assert "leads to no evaluation" in page("runs", id="0" * 32, ks="3").errors[0]
+
+
+def test_save_list_open_and_delete(page, home):
+    owner = save(page("runs").drop(FILES).set("ks", "1"), "May")
+    assert "Saved as May" in words(owner)
+    start = page("start")
+    assert [text.value for text in start.test.text] == ["May"]
+    assert "nDCG@1 0.5000 for bm25" in words(start)
+    assert start.click("Open the evaluation").table() == owner.table()
+    assert not page("start").click("Delete this evaluation").test.text
+    assert "was deleted" in words(owner.run())
+    assert owner.figures()["Recall@1"] == "0.5000"
+    assert stored(home) == []
+
+
+def test_an_example_is_stored_only_when_it_is_saved(page, home):
+    board = page("runs", example="1")
+    assert not home.exists()
+    assert list(save(board, "Emoji").test.query_params) == ["example"]
+    assert page("start").click("Open the evaluation").table() == board.table()
+
+
+def test_a_saved_system_keeps_its_judgments_through_a_renaming_and_a_reload(page):
+    save(page("runs").drop(FILES | {"qrels.txt": b"q1 0 a 1\nq2 0 a 1\n"}), "May")
+    board = page("runs").drop(FILES).set("ks", "1")
+    press(board.open("join.2", True), "join.2", "Add this system")
+    assert [row[0] for row in board.table()[1:]] == ["bm25", "bm25 (May)"]
+    board.state.describe(3, system="old")
+    again = page("runs", **board.run().test.query_params)
+    assert [again.figures(row)["Recall@1"] for row in (1, 2)] == ["0.5000", "1.0000"]
+    assert "different queries or judgments" in words(again)
+    assert list(again.click("runs.item.3.remove").state.by_file()) == list(FILES)
+
+
+def test_a_workspace_over_loaded_files_can_be_undone(page):
+    workspace = page("matrix").drop({"other.npy": np.eye(4) / 2}).state.workspace().packed()
+    board = page("matrix").drop({"sim.npy": samples.SCORES}).set("ks", "2")
+    before = board.table(), dict(board.test.query_params)
+    assert board.drop({"w.zip": workspace}).figures()["Recall@1"] == "1.0000"
+    board.go("matrix").click("Undo")
+    assert (board.table(), board.test.query_params) == before
+
+
+def test_past_the_quota_it_goes_on_in_memory(page, monkeypatch):
+    monkeypatch.setenv("RANKSCOPE_STORE_MB", "1")
+    board = page("matrix").drop({"large.npy": np.eye(400) / 2})
+    assert "RANKSCOPE_STORE_MB" in words(board)
+    assert (board.figures()["Recall@1"], board.test.query_params) == ("1.0000", {})
+    monkeypatch.setenv("RANKSCOPE_STORE_MB", "2")
+    assert "id" in board.click("Try to store it again").test.query_params
+
+
+def test_one_setting_turns_storing_off(page, home, monkeypatch):
+    monkeypatch.setenv("RANKSCOPE_STORE", "off")
+    board = page("runs").drop(FILES)
+    assert (board.figures()["Recall@1"], board.test.query_params) == ("0.5000", {})
+    assert "a reload loses these files" in words(board)
+    assert not board.go("start").errors
+    assert not home.exists()
