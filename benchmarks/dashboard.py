@@ -1,5 +1,6 @@
 """The dashboard in Chromium, on the same data: ``python -m benchmarks.dashboard [WORKLOAD...]``."""
 
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -35,7 +36,7 @@ def _steps(page: Page, folder: Path, server: int) -> dict[str, str]:
         return page.get_by_role("tab", name=name).click
 
     def enter(label: str, text: str) -> None:
-        page.get_by_role("textbox", name=label, exact=True).fill(text)
+        page.get_by_role("textbox", name=re.compile(rf"^{label}\b")).fill(text)
         page.keyboard.press("Enter")
 
     def held() -> str:
@@ -45,7 +46,7 @@ def _steps(page: Page, folder: Path, server: int) -> dict[str, str]:
     files, table = sorted(folder.iterdir()), page.locator(".stDataFrame")
     found = {"the empty server": held()}
     for title, action, sign in (
-        ("upload", lambda: page.locator("input[type=file]").set_input_files(files), "rankscope 0"),
+        ("upload", lambda: page.locator("input[type=file]").set_input_files(files), "Signature"),
         ("a new K", lambda: enter("K", "3, 20"), "@20"),
         ("Curves", tab("Curves"), "Log axis"),
         ("Queries", tab("Queries"), "Click a row"),
@@ -54,7 +55,7 @@ def _steps(page: Page, folder: Path, server: int) -> dict[str, str]:
         ("Breakdown", tab("Breakdown"), "Low and high"),
         ("Conventions", tab("Conventions"), "I expected"),
         ("Export", tab("Export"), "Reproduce it"),
-        ("Summary", tab("Summary"), "Brackets hold"),
+        ("Summary", tab("Summary"), "Intervals"),
     ):
         found[title] = _seconds(page, action, sign)
     found["peak"] = f"{megabytes('VmHWM', server)} MB"

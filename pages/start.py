@@ -37,6 +37,7 @@ for refusal in st.session_state.pop("start.refusals", []):
 
 for column, kind in zip(st.columns(len(ROLES), border=True), ROLES, strict=True):
     entry, state = site.PAGES[kind], PageState.of(kind)
+    column.image(site.picture(kind), width="stretch", alt=entry.pictured)
     column.subheader(f"{entry.icon} {entry.title}", anchor=False)
     column.markdown(entry.gives)
     column.caption(f"Example: {EXAMPLES[kind]}")

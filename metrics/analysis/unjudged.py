@@ -1,6 +1,8 @@
 """How much of each run's score rests on documents that nobody judged."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +11,14 @@ import pandas as pd
 from ..charts.plots import means_figure
 from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate
+from ..engine.rows import Row
+from ..engine.sensitivity import means_under
 from ..errors import InputError
 from ..formatting import format_value
 from ..measures.names import parse_measure
 from ..notes import Note
 from ..sources.base import Source
+from ..sources.run import Run
 from .comparison import TIE_DECIMALS
 from .definition import Analysis, Finding, Focus, Table
 from .pooled_runs import PooledRuns, runs_among
@@ -22,6 +27,9 @@ if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
 
+REVERSAL = "reversal"  # the topic of the one warning
+_LEAST_GAP = 0.1  # in Judged@K, below which two systems are held back about alike
+_MOST_SCENARIOS = 3
 _MOST_UNASKED = 1_000_000  # results in a run's tops, for a warning that nobody waits for
 
 
@@ -109,24 +117,76 @@ def _table(board: "Scoreboard", label: str) -> pd.DataFrame:
 
 
 def reversals(board: "Scoreboard") -> list[Note]:
-    """Warnings, on the leading measure, that the unjudged could change the order of systems."""
-    board = board.like()
+    """At most one warning: that a system may trail only because fewer of its results are judged.
+
+    Qrels that list only relevant documents get none, as unjudged is then their word for irrelevant.
+    """
     first = board.rows[0]
+    rows = [row for row in board.main_rows if row.evaluated == first.evaluated]
     cuts = {label: min(cut_of(label) or 0, first.source.longest) for label in _cut_measures(board)}
     labels = [m for m, k in cuts.items() if k * len(first.source.query_ids) <= _MOST_UNASKED]
-    if len(board.systems) < 2 or not (labels and board.of_runs):
+    if len(rows) < 2 or not (labels and board.of_runs) or first.conventions.unjudged == "drop":
         return []
 
-    def find() -> pd.DataFrame:
-        if first.conventions.unjudged == "drop":
-            return _table(board, labels[0])
-        pooled_runs = PooledRuns.of(board.sources, cut_of(labels[0]) or 1, first.conventions)
-        return scenarios(pooled_runs, labels[0])
+    def find() -> list[Note]:
+        return _clearest_reversal(board, rows, labels[0]) if _lists_irrelevant(first) else []
 
     try:
-        return [*map(Note.warning, board.cached((scenarios, labels[0]), find).attrs["warnings"])]
+        return board.cached((reversals, labels[0]), find)
     except InputError as error:
-        return [Note.warning("The unjudged documents could not be weighed. ", error.note)]
+        text = "The unjudged documents could not be weighed. "
+        return [Note.warning(text, error.note, topic=REVERSAL)]
+
+
+def _lists_irrelevant(row: Row) -> bool:
+    assert isinstance(row.source, Run)
+    grades = row.source.qrels.value
+    if grades is None:
+        return False
+    return bool((grades == 0 if row.conventions.negative == "unjudged" else grades <= 0).any())
+
+
+def _judged(board: "Scoreboard", row: Row, k: int) -> float:
+    label = f"Judged@{k}"
+    trial = (label,), replace(row.conventions, unjudged="keep")
+    find = partial(means_under, row.source, [trial], None, board.cache)
+    return board.cache.cached(row.source, trial, find)[0][label]
+
+
+def _has_unjudged(board: "Scoreboard", focus: Focus) -> bool:
+    k = max([*board.settings.ks, *filter(None, map(cut_of, board.measures))])
+    return any(_judged(board, row, k) < 1 for row in board.main_rows)
+
+
+def _clearest_reversal(board: "Scoreboard", rows: list[Row], label: str) -> list[Note]:
+    """Only one scenario is worked out: for the system whose holes most outweigh how it trails."""
+    k, conventions = cut_of(label) or 1, rows[0].conventions
+    judged = {row.system: _judged(board, row, k) for row in rows}
+    means = {row.system: row.result.means[label] for row in rows}
+    margins = {
+        (one, other): holes - lag
+        for one, other in permutations(judged, 2)
+        if (lag := round(means[other] - means[one], TIE_DECIMALS)) > 0
+        and (holes := round(judged[other] - judged[one], TIE_DECIMALS)) >= _LEAST_GAP
+    }
+    if not margins:
+        return []
+    one, other = max(margins, key=margins.__getitem__)
+    pooled_runs = PooledRuns.of(
+        {name: board.sources[name] for name in (one, other)}, k, conventions
+    )
+    unknown, top = pooled_runs.unjudged(), pooled_runs.top_grade
+    then = pooled_runs.own_means([label], unknown[unknown["system"] == one].assign(grade=top))[
+        label
+    ]
+    if round(then[one] - then[other], TIE_DECIMALS) <= 0:
+        return []
+    text = (
+        f"Unjudged documents could change the order. {judged[one]:.0%} of {one}'s top {k} is "
+        f"judged, against {judged[other]:.0%} for {other}, which it would pass on {label} if the "
+        f"rest had grade {top:g}."
+    )
+    return [Note.warning(text, topic=REVERSAL)]
 
 
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
@@ -150,8 +210,15 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         f"{', the most of any run' if len(table) > 1 else ''}.",
         [Table("unjudged", table, caption, headings=headings)],
         {"unjudged": lambda: means_figure(points, board.styles, "", focus.measure)},
-        [*map(Note.warning, table.attrs["warnings"])],
+        [*reversals(board), *_a_few_scenarios(table.attrs["warnings"])],
     )
+
+
+def _a_few_scenarios(lines: list[str]) -> list[str]:
+    if len(lines) <= _MOST_SCENARIOS + 1:
+        return lines
+    rest = f"The scenarios reverse {len(lines) - _MOST_SCENARIOS:,} more pairs."
+    return [*lines[:_MOST_SCENARIOS], rest]
 
 
 UNJUDGED = Analysis(
@@ -163,4 +230,5 @@ UNJUDGED = Analysis(
     per=("measure",),
     measures=lambda board: _cut_measures(board) or [f"nDCG@{max(board.settings.ks)}"],
     in_report=True,
+    shows=_has_unjudged,
 )

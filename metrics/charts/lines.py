@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +10,13 @@ import plotly.graph_objects as go
 
 from ..formatting import shortened
 from ..ragged import Array
-from .theme import Style, literal, new_figure
+from .theme import Style, literal, new_figure, with_legend_aside
 
 Limits = tuple[float | None, float | None]  # None leaves that end to the data
 MOST_MARKERS = 25  # points of a line that can each have one
 _DASHES = ("solid", "dot", "dash", "dashdot")
-_MOST_ABOVE = 4  # names that fit above a plot; more go to its side, where they scroll
+_MARKERS_APART = 6  # on a longer line, where there are too many for colour alone
+_MOST_BY_COLOUR = 4
 _PANEL_HEIGHT = 250
 
 
@@ -71,17 +72,23 @@ def plotly_figure(chart: Chart) -> go.Figure:
     figure = new_figure("", "", hovermode="closest" if chart.along else "x unified")
     traces: list[dict[str, Any]] = []
     named: set[str] = set()
+    is_crowded = len(chart.names) > _MOST_BY_COLOUR
     for at, lines in enumerate(chart.panels.values()):
         axes = {"xaxis": f"x{_number(at)}", "yaxis": f"y{_number(at)}"} if at else {}
         for line in lines:
             traces += [_shade(band, line) | axes for band in line.bands]
-            traces.append(_trace(chart, line) | axes | {"showlegend": line.name not in named})
+            own = [_trace(chart, line)]
+            if is_crowded and len(line.x) > MOST_MARKERS:
+                own.append(_markers(chart, line))
+            traces += [trace | axes | {"showlegend": False} for trace in own]
+            traces[-1]["showlegend"] = line.name not in named
             named.add(line.name)
     figure.add_traces(traces)
-    if len(named) > _MOST_ABOVE:
-        side = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "tracegroupgap": 0}
-        figure.update_layout(legend=side)
+    is_aside = with_legend_aside(figure).layout.legend.orientation == "v"
+    if is_aside:
+        figure.update_layout(margin={"t": 30 if any(chart.panels) or chart.caption else 10})
     elif any(chart.panels):
+        figure.update_layout(margin={"t": 60})
         figure.update_layout(legend={"yref": "container", "y": 1, "yanchor": "top"})
     return figure.update_layout(_axes(chart), legend_title_text=literal(chart.caption) or None)
 
@@ -123,8 +130,6 @@ def _axes(chart: Chart) -> dict[str, Any]:
             place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0.5, "y": 1}
             text = {"text": literal(shortened(title)), "yanchor": "bottom", "showarrow": False}
             layout["annotations"].append(place | text)
-    if any(chart.panels):
-        layout["margin"] = {"t": 30 if len(chart.names) > _MOST_ABOVE else 60}
     return layout | ({"height": 60 + _PANEL_HEIGHT * rows} if rows > 1 else {})
 
 
@@ -148,6 +153,16 @@ def _trace(chart: Chart, line: Line) -> dict[str, Any]:
         "line": {"color": line.style.colour, "width": 2.2, "dash": _DASHES[line.dash % 4]},
         "hovertemplate": f"%{{meta[0]}}: <b>%{{y:.4f}}</b>{point}<extra></extra>",
     }
+
+
+def _markers(chart: Chart, line: Line) -> dict[str, Any]:
+    """A few points of a long line, evenly along the axis, with gaps between them."""
+    space = np.geomspace if chart.log and line.x[0] > 0 else np.linspace
+    marked = np.searchsorted(line.x, space(line.x[0], line.x[-1], _MARKERS_APART))
+    x, y = (one[marked.clip(max=len(one) - 1).repeat(2)].astype(float) for one in (line.x, line.y))
+    y[1::2] = np.nan
+    few = _trace(chart, replace(line, x=x, y=y, errors=None, along=None))
+    return few | {"hovertemplate": None, "hoverinfo": "skip"}
 
 
 def _shade(band: Band, line: Line) -> dict[str, Any]:

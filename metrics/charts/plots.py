@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from .theme import SCALE, Style, literal, named_ticks, new_figure, whiskers
+from .theme import SCALE, Style, literal, named_ticks, new_figure, whiskers, with_legend_aside
 
 MOST_GROUPS = 40
+_MOST_WRITTEN = 14  # rows or columns of a heat map whose cells have room for a figure
 
 
 def means_figure(
@@ -36,7 +37,8 @@ def means_figure(
             marker={"color": styles[system].colour, "symbol": styles[system].marker, "size": 9},
             hovertemplate="%{hovertext}: <b>%{y:.4f}</b> on %{customdata:,} queries",
         )
-    return figure.update_xaxes(range=[-0.5, len(names) - 0.5], **named_ticks(names.tolist()))
+    figure.update_xaxes(range=[-0.5, len(names) - 0.5], **named_ticks(names.tolist()))
+    return with_legend_aside(figure)
 
 
 def shares_figure(shares: pd.DataFrame, x_title: str, y_title: str, joint: str) -> go.Figure:
@@ -53,6 +55,7 @@ def shares_figure(shares: pd.DataFrame, x_title: str, y_title: str, joint: str) 
         hoverongaps=False,
         xgap=1,
         ygap=1,
+        texttemplate="%{z:.0%}" if max(shares.shape) <= _MOST_WRITTEN else None,
     )
     figure.update_xaxes(**named_ticks(columns))
     return figure.update_yaxes(autorange="reversed", showgrid=False, **named_ticks(rows))

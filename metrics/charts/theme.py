@@ -1,6 +1,7 @@
 """What all figures share: colours, layout, and a way to show users' text as it is."""
 
 import html
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,13 +9,22 @@ import plotly.graph_objects as go
 
 from ..formatting import shortened
 
-# Okabe and Ito's colours, less the black and yellow that vanish on a dark or a light page.
-PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#8C8C8C")
+# Okabe and Ito's colours, less the black and yellow that vanish on a dark or a light page; then
+# five from the hues that they leave free.
+PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#8C8C8C"),
+    *("#8256D0", "#9DB300", "#9C6644", "#D6204B", "#3CCFB4"),
+)
 GAIN, LOSS, NEUTRAL = "#009E73", "#D55E00", "#8C8C8C"
 SCALE = ((0, "rgba(0,114,178,0.06)"), (1, "rgba(0,114,178,1)"))
 
-
-_MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "star")
+_MARKERS = (
+    *("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "star"),
+    *("triangle-left", "triangle-right", "hourglass", "bowtie"),
+)
+_MOST_ABOVE = 4  # names that fit above a plot
+_LETTERS_ABOVE = 120
+_LETTERS_ASIDE = 34
 
 
 class Style(NamedTuple):
@@ -35,12 +45,33 @@ def new_figure(x_title: str, y_title: str, **layout: Any) -> go.Figure:
     usual = {
         "showlegend": True,
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
-        "margin": {"l": 10, "r": 10, "t": 40, "b": 10},
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "hoverlabel": {"namelength": -1},
         "xaxis": {"title": {"text": x_title}, "automargin": True},
         "yaxis": {"title": {"text": y_title}, "automargin": True},
     }
     return go.Figure(layout=usual | layout)
+
+
+def with_legend_aside(figure: go.Figure) -> go.Figure:
+    """Many or long names go to the side, where they wrap and scroll, and take no height."""
+    names = {trace.name for trace in figure.data if trace.name}
+    if len(names) <= _MOST_ABOVE and sum(map(len, names)) <= _LETTERS_ABOVE:
+        return figure
+    for trace in figure.select_traces(lambda trace: trace.name):
+        trace.name = "<br>".join(map(literal, _wrapped(html.unescape(trace.name))))
+    side = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "tracegroupgap": 0}
+    return figure.update_layout(legend=side | {"font": {"size": 11}})
+
+
+def _wrapped(name: str) -> list[str]:
+    """A file's name has no spaces, so its lines may also end after any other joint."""
+    lines = [""]
+    for piece in re.findall(rf"[^\s_/-]{{1,{_LETTERS_ASIDE}}}[\s_/-]?|[\s_/-]", name):
+        if lines[-1] and len(lines[-1] + piece) > _LETTERS_ASIDE:
+            lines.append("")
+        lines[-1] += piece
+    return lines
 
 
 def literal(text: object) -> str:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..conventions import Conventions
-from ..formatting import a_few
+from ..formatting import a_few, counted, format_value
 from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..notes import Note, Remedy
 from ..sources.base import Source
 from .result import Result
+from .summary import TIES, moves_visibly
 
 UNLIKE = "unlike"  # the topic of notes on systems that do not compare
 _MOST_NAMED = 6
@@ -65,6 +66,21 @@ def is_best(rows: Sequence[Row], row: Row, label: str) -> bool:
     return any(own > value for value in others) and not any(own < value for value in others)
 
 
+def ties_could_unseat(rows: Sequence[Row], row: Row, label: str) -> bool:
+    """True if the row is the best, but a rival would pass it under some order of tied items."""
+    sign = parse_measure(label).sign
+
+    def reach(one: Row) -> list[float]:
+        ties, mean = one.result.ties.get(label), one.result.means[label]
+        return [round(sign * value, 10) for value in ((ties.worst, ties.best) if ties else [mean])]
+
+    return is_best(rows, row, label) and any(
+        max(reach(other)) > min(reach(row))
+        for other in rivals(rows, row, label)
+        if other is not row
+    )
+
+
 def gathered_notes(rows: Sequence[Row], label: Callable[[Row], str]) -> list[Note]:
     """Each note once; with its row's name, unless it holds for all or names its own file."""
     holders: dict[Note, list[Row]] = {}
@@ -72,6 +88,9 @@ def gathered_notes(rows: Sequence[Row], label: Callable[[Row], str]) -> list[Not
         for note in row.result.notes:
             holders.setdefault(note, []).append(row)
     notes = []
+    if sum(note.topic == TIES for note in holders) > 1:
+        holders = {note: having for note, having in holders.items() if note.topic != TIES}
+        holders[_on_all_ties(rows, label)] = list(rows)
     for note, having in holders.items():
         if len(having) < len(rows) and not note.startswith(having[0].source.name):
             names = list(dict.fromkeys(row.system for row in having))
@@ -81,6 +100,24 @@ def gathered_notes(rows: Sequence[Row], label: Callable[[Row], str]) -> list[Not
             note = note.about("; ".join(names[:_MOST_NAMED]) + more)
         notes.append(note)
     return notes
+
+
+def _on_all_ties(rows: Sequence[Row], label: Callable[[Row], str]) -> Note:
+    moved = [
+        (row, measure, *sorted([ties.worst, ties.best]))
+        for row in rows
+        for measure, ties in row.result.ties.items()
+        if moves_visibly(ties)
+    ]
+    # A rank or a sum has a wider range than any share, only for its unit.
+    row, measure, low, high = max(
+        moved, key=lambda one: (parse_measure(one[1]).is_share, one[3] - one[2])
+    )
+    return Note(
+        f"The order of ties could move {counted(len(moved), 'figure')}. It matters most to "
+        f"{label(row)}, whose {measure} could be from {format_value(low)} to {format_value(high)}.",
+        topic=TIES,
+    )
 
 
 def unlike_notes(rows: Sequence[Row], could_merge: bool) -> list[Note]:

@@ -6,12 +6,13 @@ The command line and the pages take the names below from here.
 from ..analysis.comparison import board_comparisons, by_gain
 from ..analysis.failures import failures, worst_first
 from ..analysis.gate import Failure, Gate, changes_from, changes_since, compared
+from ..analysis.headline import headlines
 from ..analysis.heat_map import Window, has_matrix, heat_map
 from ..analysis.pivot import Layout, Pivot, filtered, numeric, pivot_of, values_of, varying
 from ..analysis.slices import members, useful_slicers
 from ..analysis.summary import summary
 from ..analysis.sweep import best_point, sweep_figure, sweep_of
-from ..analysis.unjudged import reversals
+from ..analysis.unjudged import REVERSAL, reversals
 from ..engine.expectation import search
 from ..engine.saved import Saved, as_saved
 from ..engine.sensitivity import sorted_out
@@ -27,8 +28,10 @@ from .query_view import query_view, ranking_table
 from .recipe import command_for, flags_for, python_for
 from .report import Report, trec_eval_gap, usual_comparison
 from .saving import check_outputs, save
+from .table_view import TableView, optional_measures, usual_extras
 
 __all__ = [
+    "REVERSAL",
     "USUAL_CURVES",
     "WIDTHS",
     "Failure",
@@ -38,6 +41,7 @@ __all__ = [
     "Pivot",
     "Report",
     "Saved",
+    "TableView",
     "Window",
     "as_saved",
     "best_point",
@@ -65,12 +69,14 @@ __all__ = [
     "gate_markdown",
     "has_matrix",
     "has_tie_band",
+    "headlines",
     "heat_map",
     "html",
     "layouts",
     "members",
     "notebook_html",
     "numeric",
+    "optional_measures",
     "paper_chart",
     "paper_figure",
     "pivot_markup",
@@ -92,6 +98,7 @@ __all__ = [
     "useful_slicers",
     "usual_comparison",
     "usual_curve",
+    "usual_extras",
     "values_of",
     "varying",
     "worst_first",

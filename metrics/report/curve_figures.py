@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ..analysis.pivot import Layout, Pivot, panel_columns, pivot_of
 from ..charts.lines import Band, Chart, Line, plotly_figure
-from ..charts.theme import Style, literal, new_figure, styles_of
+from ..charts.theme import Style, literal, new_figure, styles_of, with_legend_aside
 from ..engine.job import Job
 from ..engine.rows import Row
 from ..engine.sensitivity import is_allowed
@@ -180,7 +180,7 @@ def rank_figure(board: "Scoreboard", rows: Sequence[Row], first_rank: int) -> go
             marker_color=board.styles[row.system].colour,
             hovertemplate="%{meta[0]}: <b>%{y:,}</b><extra></extra>",
         )
-    return figure.update_xaxes(type="category")
+    return with_legend_aside(figure.update_xaxes(type="category"))
 
 
 def _dash(board: "Scoreboard", row: Row) -> int:

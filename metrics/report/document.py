@@ -63,7 +63,7 @@ def html_document(report: "Report") -> str:
             title=f"Rankscope: {title}",
             style=html.table_style(),
             plotly=Markup(get_plotlyjs()),
-            summary=summary,
+            summary=Markup(html.headline(report.headlines)) + summary,
             legend=legend,
             lines=report.worded_notes,
             sections=sections,

@@ -11,9 +11,11 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..analysis.comparison import BETTER, UNCLEAR, WORSE, p_text, signed
+from ..analysis.headline import Headline, headlines
 from ..analysis.summary import counts
-from ..conventions import PRESETS, SWITCHES, Conventions
-from ..engine.rows import Row, cut_short, is_best
+from ..analysis.unjudged import reversals
+from ..conventions import PRESETS, SWITCHES, Conventions, in_words
+from ..engine.rows import Row, cut_short, is_best, ties_could_unseat
 from ..engine.sensitivity import CURRENT
 from ..engine.summary import moves_visibly
 from ..formatting import counted, shortened
@@ -21,6 +23,7 @@ from ..inputs.captions import Caption
 from ..measures.names import describe, parse_measure
 from . import export
 from .query_view import Panel
+from .table_view import TableView, best_first
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
@@ -52,42 +55,88 @@ def note_list(lines: Sequence[str]) -> str:
     return str(macros("tables").notes(lines))
 
 
+def headline(lines: Sequence[Headline]) -> str:
+    return str(macros("tables").headline(lines))
+
+
 def notebook_html(board: "Scoreboard") -> str:
-    table = Markup(summary_table(board, False, False)), legend(board, False)
-    return str(macros("tables").notebook(table_style(), *table, board.notes, board.signature))
+    top = Markup(headline([] if board.is_grid else headlines(board)))
+    table = top + Markup(summary_table(board, False, False)), legend(board, False)
+    notes = dict.fromkeys([*reversals(board), *board.notes])
+    return str(macros("tables").notebook(table_style(), *table, notes, board.signature))
 
 
-def summary_table(board: "Scoreboard", percent: bool, intervals: bool = True) -> str:
-    numbers = counts(board)
+def summary_table(
+    board: "Scoreboard", percent: bool, intervals: bool = True, view: TableView | None = None
+) -> str:
+    """Without ``intervals``, they and the ranges over ties come on hover."""
+    labels, numbers = view.measures if view else board.measures, counts(board)
+    if view and _query_counts(board):
+        numbers = numbers.drop(columns="queries", errors="ignore")
     rows = [
         {
             "system": row.system,
-            "colour": board.styles[row.system].colour,
+            "style": board.styles[row.system],
             "beside": _BESIDE.get(row.beside, row.beside),
             "arrow": row.arrow,
             "counts": own,
-            "cells": [_cell(board, row, label, percent, intervals) for label in board.measures],
+            "cells": [
+                _cell(board, row, label, percent, intervals)
+                | {"bar": _bar(board, row, label) if view and label == view.main else None}
+                for label in labels
+            ],
         }
         for row, own in zip(board.rows, numbers.to_numpy().tolist(), strict=True)
     ]
-    tips = _tips(board.measures, board.rows[0].conventions)
     span = 2 if board.settings.direction == "both" else 1
-    return str(macros("tables").summary(rows, tips, list(numbers), board.has_directions, span))
+    if view and view.is_sorted:
+        rows = [rows[at] for at in best_first(board, view.main, span)]
+    tips = _tips(labels, board.rows[0].conventions)
+    return str(
+        macros("tables").summary(rows, tips, list(numbers), board.has_directions, span, view)
+    )
 
 
-def legend(board: "Scoreboard", intervals: bool = True) -> str:
+def _query_counts(board: "Scoreboard") -> str:
+    """In words, unless they differ between systems, or some were left out."""
+    sizes = dict.fromkeys((row.direction, row.result.queries) for row in board.rows)
+    if len(sizes) > len(board.directions) or list(counts(board)) != ["queries"]:
+        return ""
+    *first, last = dict.fromkeys(size for _, size in sizes)
+    return " and ".join([*(f"{size:,}" for size in first), counted(last, "query")])
+
+
+def short_signature(board: "Scoreboard") -> str:
+    """The preset, and what differs from it."""
+    first = board.rows[0]
+    preset = first.result.settings["preset"]
+    base = first.source.resolve_conventions(preset, {})[1].spelled()
+    changes = [in_words(k, v) for k, v in first.conventions.spelled().items() if v != base[k]]
+    return " ".join(f"{piece}." for piece in (f"Preset {preset}", *changes))
+
+
+def legend(board: "Scoreboard", intervals: bool = True, view: TableView | None = None) -> str:
     """How to read the summary table."""
-    changes = "".join(f", {key}={value}" for key, value in board.settings.changes)
-    ties = (extremes for row in board.rows for extremes in row.result.ties.values())
-    marked = (is_best(board.rows, row, label) for row in board.rows for label in board.measures)
+    labels, queries = view.measures if view else board.measures, _query_counts(board)
+    cells = [(row, label) for row in board.rows for label in labels]
+    ties = (row.result.ties[label] for row, label in cells if label in row.result.ties)
     sentences = {
-        f"Conventions: {board.rows[0].result.settings['preset']}{changes}.": True,
-        "The best is in bold.": any(marked),
-        "Median and mean rank count from 1.": any(parse_measure(m).is_rank for m in board.measures),
+        f"{queries}.": view and queries,
+        short_signature(board): not view or board.settings.changes,
+        "The best is in bold.": not view and any(is_best(board.rows, *cell) for cell in cells),
+        "Ranks count from 1.": any(parse_measure(label).is_rank for label in labels),
         "Brackets hold 95% intervals.": intervals,
-        "Ties could move a value as far as shown.": any(map(moves_visibly, ties)),
+        "Ties could move a value as far as shown.": intervals and any(map(moves_visibly, ties)),
+        "† Ties could change who leads.": any(ties_could_unseat(board.rows, *c) for c in cells),
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def _bar(board: "Scoreboard", row: Row, label: str) -> float | None:
+    """The length of a mean's bar, as a share of the longest."""
+    means = [mean for other in board.rows if not math.isnan(mean := other.result.means[label])]
+    own = row.result.means[label]
+    return own / max(means) if parse_measure(label).sign > 0 and own > 0 else None
 
 
 def _cell(
@@ -103,26 +152,27 @@ def _cell(
         decimals = min(len(shown(value).partition(".")[2]) - 1, 1 if measure.is_rank else 3)
         return _bare(f"{float(shown(value)):.{decimals}f}")
 
-    details = []
+    warnings, ranges, tips = [], [], []
     if depth := cut_short(result, label):
-        tip = "Its lists end there, so this does not compare with a whole ranking."
-        details.append((f"top {depth:,} only", tip))
-    if interval and not math.isnan(result.intervals[label].low):
+        warnings.append(f"top {depth:,} only")
+        tips.append("Its lists end there, so this does not compare with a whole ranking.")
+    if not math.isnan(result.intervals[label].low):
         low, high = result.intervals[label]
-        tip = f"95% interval: from {shown(low)} to {shown(high)}."
-        details.append((f"[{rough(low)}, {rough(high)}]", tip))
+        ranges.append(f"[{rough(low)}, {rough(high)}]")
+        tips.append(f"95% interval: from {shown(low)} to {shown(high)}.")
     if (ties := result.ties.get(label)) and moves_visibly(ties):
         least, most = map(shown, sorted([ties.worst, ties.best]))
-        tip = (
-            f"Over all orders of tied items: {least} to {most}; {shown(ties.expected)} on average."
-        )
         if least != most:
-            details.append((f"ties {_bare(least)}–{_bare(most)}", tip))
+            ranges.append(f"ties {_bare(least)}–{_bare(most)}")
+            average = shown(ties.expected)
+            tips.append(f"Over all orders of tied items: {least} to {most}; {average} on average.")
     return {
         "text": shown(result.means[label]),
         "best": is_best(board.rows, row, label),
+        "unsure": ties_could_unseat(board.rows, row, label),
         "spans": bool(measure.parts),
-        "details": details,
+        "details": warnings + ranges if interval else warnings,
+        "tip": " ".join(tips),
     }
 
 
@@ -144,7 +194,7 @@ def settings_table(
     }
     rows = [
         (
-            setting.removeprefix("preset="),
+            _title(setting),
             _meaning(setting),
             [
                 (text, text == now and setting != CURRENT)
@@ -156,6 +206,11 @@ def settings_table(
     return str(macros("tables").settings(name, rows, _tips(map(str, means), conventions)))
 
 
+def _title(setting: str) -> str:
+    key, _, value = setting.partition("=")
+    return in_words(key, value) if key in SWITCHES else setting.removeprefix("preset=")
+
+
 def _meaning(setting: str) -> str:
     key, _, value = setting.partition("=")
     if key == "preset":
@@ -163,7 +218,8 @@ def _meaning(setting: str) -> str:
     if key not in SWITCHES:
         return ""
     switch = SWITCHES[key]
-    return f"{switch.question}: {switch.meanings[value]}" if switch.meanings else switch.question
+    meaning = f"{switch.question}: {switch.meanings[value]}" if switch.meanings else switch.question
+    return f"{meaning} ({setting})"
 
 
 def verdict_table(table: pd.DataFrame) -> str:

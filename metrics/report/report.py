@@ -11,6 +11,7 @@ import pandas as pd
 from ..analysis import registry
 from ..analysis.comparison import baselines, board_comparisons, signed
 from ..analysis.definition import Focus
+from ..analysis.headline import Headline, headlines
 from ..analysis.pivot import Layout, Pivot, figure_text, pivot_of
 from ..analysis.summary import summary, with_factors
 from ..analysis.unjudged import reversals
@@ -109,6 +110,12 @@ class Report:
     def pivot(self) -> Pivot | None:
         return pivot_of(self.board, self.layout) if self.layout else None
 
+    @property
+    def headlines(self) -> list[Headline]:
+        """None for a leaderboard, whose cells each have their own best."""
+        test = self.comparison.test if self.comparison else "t"
+        return [] if self.pivot else headlines(self.board, None, self.percent, test)
+
     def focus_of(self, name: str) -> Focus:
         by = self.slice_by if name == "slices" else ""
         named = baselines(self.board, self.comparison.baseline) if self.comparison else []
@@ -206,7 +213,7 @@ class Report:
             shown = [name for name in _COMPARED if name != "direction" or self.board.has_directions]
             found["comparisons"] = compared.assign(interval=spans)[[*shown, "verdict"]]
             lines.append(f"Compared by a {self.comparison.method}.")
-        first = []
+        first = ["\n".join(printable(str(line)) for line in self.headlines)]
         if self.pivot:
             del found["summary"], found["leaderboard"]
             first = [leaderboard_text(self.pivot, self.percent, self.digits)]

@@ -18,6 +18,7 @@ class Entry(NamedTuple):
     title: str
     icon: str
     gives: str = ""
+    pictured: str = ""  # what its picture on Start shows
 
 
 PAGES = {
@@ -26,16 +27,19 @@ PAGES = {
         "Similarity matrix",
         ":material/grid_on:",
         "Recall@K in both directions, rSum and each query's rank, from a queries × gallery matrix.",
+        "A grid of scores with the right answers framed, and the recall curves of two systems",
     ),
     "runs": Entry(
         "Runs and qrels",
         ":material/format_list_numbered:",
         "Recall@K, MRR and nDCG@K for each system, from ranked documents and relevance judgments.",
+        "Three ranked lists with their relevant documents ticked, and a bar for the score of each",
     ),
     "features": Entry(
         "Features",
         ":material/scatter_plot:",
         "The precision@top-R plot and mAP, from embeddings or hash codes with labels or pairs.",
+        "Points of three classes, a query's neighbourhood, and two precision curves",
     ),
     "judge": Entry(
         "Judge",
@@ -51,6 +55,10 @@ def page(name: str) -> StreamlitPage:
     return st.Page(
         script, title=entry.title, icon=entry.icon, url_path=name, default=name == "start"
     )
+
+
+def picture(name: str) -> Path:
+    return _HERE / f"{name}.svg"
 
 
 def send_to(name: str) -> None:

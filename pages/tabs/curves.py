@@ -4,16 +4,30 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.report import USUAL_CURVES, curve_figure, has_tie_band, possible_curves, tables
+from metrics.report import (
+    USUAL_CURVES,
+    curve_figure,
+    has_tie_band,
+    layouts,
+    possible_curves,
+    tables,
+)
 from metrics.scoreboard import Scoreboard
 
 from ..state.page_state import PageState
-from ..widgets.display import controls, csv_button, show_figure, show_table
+from ..widgets.display import Height, choose_names, controls, csv_button, show_figure, show_table
 from ..widgets.progress import progress_bar
+
+_FEW_SYSTEMS = 3
 
 
 def curve_options(state: PageState, board: Scoreboard) -> None:
     choose = state.choices
+    if len(board.systems) > _FEW_SYSTEMS or _drawn(state, board):
+        with st.container(width=340):
+            choose_names(state, "drawn", "Systems to draw", board.systems, "All")
+    tip = "The largest R or K that is drawn. It changes no measure: their cut is K, at the top."
+    choose.number("max_rank", "Curves end at", width=130, placeholder="the last", help=tip)
     choose.toggle("log_axis", "Log axis", True)
     choose.toggle("bands", "95% band", help="Shade the interval of the mean at each point.")
     if has_tie_band(board):
@@ -21,23 +35,28 @@ def curve_options(state: PageState, board: Scoreboard) -> None:
         choose.toggle("tie_band", "Tie band", help=tip)
 
 
+def _drawn(state: PageState, board: Scoreboard) -> tuple[str, ...]:
+    return layouts.names_in(state.choices, "drawn", board.systems)
+
+
 def holding(state: PageState, board: Scoreboard, curve: str) -> Scoreboard:
-    """A board that has the curve, with a band if one is wanted."""
+    """A board of the systems to draw that has the curve, with a band if one is wanted."""
     with progress_bar("Working out the curves") as progress:
+        if names := _drawn(state, board):
+            board = board.changed({name: board.sources[name] for name in names}, progress)
         return board.with_curves([curve], state.choices.is_on("bands"), progress)
 
 
-def show_curve(state: PageState, board: Scoreboard, name: str) -> None:
+def show_curve(state: PageState, board: Scoreboard, name: str, height: Height = 330) -> None:
     on = state.choices.is_on
     figure = curve_figure(board, name, on("log_axis", True), on("tie_band"))
-    show_figure(
-        state, figure, name, f"{possible_curves(board)[name]}, with a line for each system", 330
-    )
+    alt = f"{possible_curves(board)[name]}, with a line for each system"
+    show_figure(state, figure, name, alt, height)
 
 
-def show_leading_curve(state: PageState, board: Scoreboard) -> None:
+def show_leading_curve(state: PageState, board: Scoreboard, height: Height = 330) -> None:
     name = "precision" if state.kind == "features" else "recall"
-    show_curve(state, holding(state, board, name), name)
+    show_curve(state, holding(state, board, name), name, height)
 
 
 def chosen_curves(state: PageState, board: Scoreboard) -> list[str]:

@@ -51,7 +51,7 @@ def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> None:
             else:
                 choose_names(state, "markup.measures", "Measures", board.measures, "All")
             if not board.of_runs:
-                _name_the_sides(choose)
+                st.caption("To name the directions, open More.")
     if pivot:
         text = pivot_markup(pivot, form, board.signature, percent, digits)
     else:
@@ -63,14 +63,6 @@ def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> None:
     with footer():
         st.caption("It needs the booktabs package." if form == "latex" else "")
         download(f"Download {titles[form]}", f"rankscope-summary.{_MARKUP[form][1]}", lambda: text)
-
-
-def _name_the_sides(choose: Choices) -> None:
-    with controls():
-        one = choose.text("side.rows", "The queries are", placeholder="image")
-        other = choose.text("side.columns", "The gallery is", placeholder="text")
-    if bool(one.strip()) != bool(other.strip()):
-        st.caption("The names are used once both are given.")
 
 
 def show_paper_figure(state: PageState, board: Scoreboard, layout: Layout | None) -> None:

@@ -9,12 +9,12 @@ from streamlit.delta_generator import DeltaGenerator
 from metrics import InputError
 from metrics.formatting import counted
 from metrics.inputs import RANKED_BY, folders
-from metrics.report import USUAL_CURVES
+from metrics.report import REVERSAL, USUAL_CURVES, html
 from metrics.scoreboard import Scoreboard, Source, scoreboard_of
 
 from ..judging.offers import offer_new_grades
 from ..state.page_state import PageState
-from ..widgets.display import controls, show_tabs
+from ..widgets.display import controls, footer, show_tabs, small_print
 from ..widgets.factors import choose_factors
 from ..widgets.messages import show_error, show_errors, show_warning
 from ..widgets.progress import progress_bar
@@ -25,6 +25,7 @@ from .compare import show_comparison
 from .conventions import show_conventions
 from .curves import show_curves
 from .export import show_export
+from .heat_map import has_matrix, show_matrix
 from .leaderboard import show_leaderboard
 from .queries import show_queries
 from .query_dialog import show_open_query
@@ -34,6 +35,7 @@ _TABS = {
     "Summary": show_summary,
     "Curves": show_curves,
     "Queries": show_queries,
+    "Matrix": show_matrix,
     "Compare": show_comparison,
     "Breakdown": show_breakdown,
     "What if": show_what_if,
@@ -55,7 +57,7 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
 
     ``factors`` is the place for their controls, which can be filled only after evaluating.
     """
-    with (row := controls()):
+    with st.container(key="settings"), (row := controls()):
         if state.kind in RANKED_BY:
             choose_ranking(state)
     with st.spinner("Reading"):
@@ -74,7 +76,7 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
                 with factors:
                     choose_factors(state.choices, board)
             for note in board.notes:
-                if note.is_warning:
+                if note.is_warning and note.topic != REVERSAL:  # which the Summary gives
                     show_warning(note, state)
             offer_new_grades(state, board)
         _show_board(state, board)
@@ -107,5 +109,12 @@ def _show_board(state: PageState, board: Scoreboard) -> None:
     of_a_few = board.is_grid and "query" in state.choices
     # First, as it is what the user is waiting for.
     show_open_query(state, selected_board(state, board) if of_a_few else board)
-    show_tabs(state.choices, _GRID_TABS if board.is_grid else _TABS, state, board)
-    st.caption(f"`{board.signature}`", help="The signature: every convention behind these numbers.")
+    tabs = dict(_GRID_TABS if board.is_grid else _TABS)
+    if not has_matrix(board):
+        del tabs["Matrix"]
+    show_tabs(state.choices, tabs, state, board)
+    with footer():
+        small_print(html.short_signature(board))
+        with st.popover("Signature", type="tertiary", icon=":material/fingerprint:"):
+            st.markdown("Every convention behind these numbers. Each export carries it.")
+            st.caption(f"`{board.signature}`", width=460)

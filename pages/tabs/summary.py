@@ -1,36 +1,58 @@
-"""The answer first: the table of means, the leading plot, and what to know about them."""
+"""The answer first: who leads, a few means, the leading plot, and what to know about them."""
 
 import streamlit as st
 
 from metrics.inputs import GUESSES
-from metrics.report import html, reversals, summary, tables, trec_eval_gap
+from metrics.report import headlines, html, reversals, summary, tables, trec_eval_gap
 from metrics.scoreboard import Scoreboard
 
 from ..state.page_state import PageState
-from ..widgets.display import csv_button, footer, show_table
+from ..widgets.display import csv_button, footer, show_table, small_print
 from ..widgets.messages import offer_cures, show_list, worded
-from ..widgets.text import literal
+from ..widgets.summary_table import choose_extras, show_summary_table, view_of
+from .compare import comparison_of
 from .curves import curve_options, show_leading_curve
+from .gallery import failures_button
+
+_FEW_ROWS = 4
 
 
 def show_summary(state: PageState, board: Scoreboard) -> None:
     choose = state.choices
-    intervals = choose.is_on("intervals", True)
-    st.html(html.summary_table(board, choose.is_on("percent"), intervals))
-    with footer():
-        st.caption(literal(html.legend(board, intervals)))
-        csv_button(board, "summary", lambda: summary(board))
+    view, test = view_of(choose, board), comparison_of(state, board).test
+    with st.container(key="first-screen", gap="xsmall"):
+        lines = headlines(board, view.main, choose.is_on("percent"), test)
+        with footer():
+            st.html(html.headline(lines))
+            failures_button(state, board, lines[0].row)
+        show_summary_table(state, board, view)
+        with footer():
+            small_print(html.legend(board, choose.is_on("intervals"), view))
+            tip = "Show 95% intervals, and how far ties could move a value. Hover also shows them."
+            choose.toggle("intervals", "Intervals", help=tip)
+            choose_extras(choose, board)
+            with st.popover("Plot", type="tertiary", icon=":material/show_chart:"):
+                curve_options(state, board)
+            csv_button(board, "summary", lambda: summary(board), "CSV")
+        _show_reversal(state, board)
+        # The plot takes what is left of the screen, unless the table has left it too little.
+        show_leading_curve(state, board, "stretch" if len(board.rows) <= _FEW_ROWS else 420)
+    _show_notes(state, board)
 
-    _show_reversal(state, board)
+
+def _show_reversal(state: PageState, board: Scoreboard) -> None:
+    for warning in reversals(board):
+        with footer():
+            small_print(worded(warning), is_warning=True)
+            view = {"tab": "Breakdown", "view": "Unjudged"}
+            st.button("See more", on_click=state.choices.update, args=(view,), size="small")
+
+
+def _show_notes(state: PageState, board: Scoreboard) -> None:
     if gap := trec_eval_gap(board):
         with footer():
-            st.markdown(f":material/info: {literal(worded(gap))}", width="content")
+            small_print(worded(gap))
             offer_cures(gap, state)
-
-    show_leading_curve(state, board)
-    with footer():
-        curve_options(state, board)
-
     if notes := [
         note for note in board.notes if not note.is_warning and note.topic not in ("ties", GUESSES)
     ]:
@@ -41,12 +63,3 @@ def show_summary(state: PageState, board: Scoreboard) -> None:
         with st.expander("Which queries were skipped or missing"):
             show_table(left_out, "The queries that were skipped or missing")
             csv_button(board, "skipped-and-missing", lambda: left_out)
-
-
-def _show_reversal(state: PageState, board: Scoreboard) -> None:
-    if warnings := reversals(board):
-        with footer():
-            line = f"Unjudged documents could change the order. {literal(warnings[0])}"
-            st.markdown(f":orange[:material/warning:] {line}", wrap=True)
-            view = {"tab": "Breakdown", "view": "Unjudged"}
-            st.button("See more", on_click=state.choices.update, args=(view,), size="small")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -17,6 +17,8 @@ from ..state.bindings import sent
 from ..state.choices import Choices
 from ..state.page_state import PageState
 from .messages import show_error
+
+Height = int | Literal["stretch"]
 
 
 def download(label: str, name: str, content: Callable[[], str | bytes], **options: Any) -> None:
@@ -34,7 +36,7 @@ def csv_button(
 
 
 def show_figure(
-    state: PageState, figure: go.Figure, name: str, alt: str, height: int = 350, **options: Any
+    state: PageState, figure: go.Figure, name: str, alt: str, height: Height = 350, **options: Any
 ) -> None:
     form = state.choices.one_of("picture", ["svg", "png"])
     saved = {"format": form, "filename": f"rankscope-{name}", "scale": 3 if form == "png" else 1}
@@ -81,9 +83,10 @@ def show_tabs(choose: Choices, views: Mapping[str, Callable[..., None]], *argume
                     show_error(error)
 
 
-def small_print(text: str) -> None:
+def small_print(text: str, is_warning: bool = False) -> None:
     """A caption that is full of a user's words and of signs, which Markdown would set as code."""
-    st.html(f'<div class="small-print">{escape(printable(text))}</div>')
+    kind = "small-print caution" if is_warning else "small-print"
+    st.html(f'<div class="{kind}">{escape(printable(text))}</div>')
 
 
 def controls() -> Any:

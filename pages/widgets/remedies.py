@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from metrics.conventions import SWITCHES, in_words, spell, value_in_words
 from metrics.inputs import whole_of
 from metrics.notes import Remedy
 
@@ -33,7 +34,7 @@ FIELD_ROLES = {
     "distance": "Distance",
     "grade": "Grade",
 }
-MERGE = "Merge the logs' judgments"
+MERGE = "Merge all judgments"
 # The controls that are no convention, each with its label and the name of its choice.
 _CONTROLS = {
     "preset": ("Preset", "preset"),
@@ -55,7 +56,12 @@ def wording(remedy: Remedy) -> str:
         return f'use "{READ_OPTIONS.get(option, option)}" under Adjust, next to {remedy.file}'
     if option == "merge_judgments":
         return f'turn on "{MERGE}" under More'
-    control = f'"{_CONTROLS[option][0]}"' if option in _CONTROLS else f'"{option}" under More'
+    if option in SWITCHES:
+        control = f'"{SWITCHES[option].title}" under More'
+        if remedy.value is None:
+            return f"change {control}"
+        return f'set {control} to "{value_in_words(option, spell(remedy.value))}"'
+    control = f'"{_CONTROLS[option][0] if option in _CONTROLS else option.capitalize()}"'
     return f"change {control}" if remedy.value is None else f"set {control} to {_value(remedy)}"
 
 
@@ -99,6 +105,8 @@ def cure(state: PageState, remedy: Remedy) -> tuple[str, Callable[[], None]] | N
         return MERGE, partial(state.choices.update, {option: "1"})
     if value is None:
         return None
-    name = _CONTROLS[option][1] if option in _CONTROLS else f"{state.settings.preset}.{option}"
-    label = f"Switch to {_value(remedy)}" if option in _CONTROLS else f"Set {option} to {value}"
-    return label, partial(state.choices.update, {name: _value(remedy)})
+    if option in SWITCHES:
+        change = {f"{state.settings.preset}.{option}": spell(value)}
+        return in_words(option, spell(value)), partial(state.choices.update, change)
+    change = {_CONTROLS[option][1]: _value(remedy)}
+    return f"Switch to {_value(remedy)}", partial(state.choices.update, change)

@@ -37,8 +37,10 @@ def test_a_look_into_more_changes_nothing(visit):
     click(page, "Switch to trec_eval")
     click(page, "Curves", "tab")
     click(page, "More")
-    expect(page.get_by_role("combobox", name="gain")).to_have_value("linear", timeout=3000)
-    expect(page.get_by_role("switch", name="Show intervals")).to_be_checked()
+    expect(page.get_by_role("combobox", name="Gain of a grade")).to_have_value(
+        "linear", timeout=3000
+    )
+    expect(page.get_by_role("combobox", name="Order of ties")).to_have_value("by id")
     close_popover(page)
     click(page, "Queries", "tab")
     click(page, "Summary", "tab")
@@ -50,7 +52,7 @@ def test_new_files_start_from_their_own_defaults(visit):
     click(page, "Remove all")
     drop(page, CODES)
     expect_figures(page, {"mAP": "0.5833"})
-    expect(page.get_by_role("textbox", name="K", exact=True)).to_have_value("10, 100", timeout=3000)
+    expect(page.get_by_role("textbox", name="K, the R")).to_have_value("10, 100", timeout=3000)
     expect(page.get_by_role("combobox", name="Distance")).to_have_value("Hamming")
     expect(page.get_by_role("combobox", name="Preset")).to_have_value("hashing")
 
@@ -84,11 +86,10 @@ def test_a_closed_popover_does_not_undo_a_workspace(visit):
     expect_figures(page, {"Recall@2": "0.7500"})
 
 
-@pytest.mark.parametrize(("role", "label"), [("textbox", "K"), ("spinbutton", "Largest R")])
-def test_a_run_does_not_overwrite_typing(visit, role, label):
+def test_a_run_does_not_overwrite_typing(visit):
     page = visit("matrix")
     drop(page, {"sim.npy": samples.SCORES})
-    field = page.get_by_role(role, name=label, exact=True)
+    field = page.get_by_role("textbox", name="K", exact=True)
     field.fill("2")
     page.get_by_role("tab", name="Curves").evaluate(
         "tab => { const focus = tab.focus; tab.focus = () => {}; tab.click(); tab.focus = focus; }"

@@ -18,7 +18,7 @@ RUN = b"q1 Q0 a 1 2 s\nq1 Q0 b 2 1 s\nq9 Q0 a 1 1 s\n"
 def test_matrix(visit):
     page = visit("matrix")
     drop(page, {"sim.npy": samples.SCORES})
-    expect_figures(page, {"Recall@1": "0.5000", "MeanRank": "2.000", "rSum": "500.00"})
+    expect_figures(page, {"Recall@1": "0.5000", "rSum": "500.00"})
     type_in(page, "K", "2")
     expect_figures(page, {"Recall@2": "0.7500"})
 
@@ -75,7 +75,7 @@ def test_the_start_page_routes_files_and_a_file_is_corrected_in_place(visit):
     expect(page.get_by_role("alert")).to_contain_text("seem to count from 1")
     page.get_by_role("button", name="Adjust").last.click()
     page.get_by_text("Indices count from 1", exact=True).click()
-    expect_figures(page, {"Recall@1": "0.5000", "MeanRank": "2.000"})
+    expect_figures(page, {"Recall@1": "0.5000"})
 
 
 @pytest.mark.parametrize(

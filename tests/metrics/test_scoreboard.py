@@ -47,7 +47,7 @@ def test_a_comparison_prints_its_p_value(board):
 
 
 def test_a_board_prints_itself(board):
-    assert repr(board).splitlines()[2].split() == ["old", "2", "0", "0.3750", "0.0000"]
+    assert repr(board).splitlines()[4].split() == ["old", "2", "0", "0.3750", "0.0000"]
     assert "<b>0.7500</b>" in board._repr_html_()
     assert "&lt;i&gt;new" in board._repr_html_()
 

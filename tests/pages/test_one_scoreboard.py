@@ -48,6 +48,6 @@ def test_logs_with_other_judgments_are_merged_in_one_click(page):
 
     shown = page("runs").drop({"one.jsonl": log("a"), "two.jsonl": log("b")})
     assert "same queries and judgments" in shown.choose(tab="Compare").test.info[0].value
-    shown.choose(tab="Summary").click("Merge the logs' judgments")
+    shown.choose(tab="Summary").click("Merge all judgments")
     assert [shown.figures(row)["MRR"] for row in (1, 2)] == ["1.0000", "1.0000"]
     assert not shown.test.warning

@@ -101,7 +101,7 @@ def test_feature_choices(page):
         "gallery.csv": b"9.0,8.5\n1.0,0.2\n0.5,0.0\n",
         "truth.json": b"[0]",
     }
-    board = page("features").drop(files)
+    board = page("features").drop(files).set("extras", ["MeanRank"])
     assert board.figures()["MeanRank"] == "3.000"
     assert board.set("distance", "dot").figures()["MeanRank"] == "1.000"
     assert board.set("max_rank", 2).plots()[0]["data"][0]["x"]["bdata"] == "AQI="  # the bytes 1, 2
@@ -159,9 +159,8 @@ def test_a_role_and_a_column_can_be_corrected(page):
     board = page("runs").drop(
         {"qrels.txt": b"q 0 a 1\n", "run.csv": b"qid,docid,bm25\nq,a,1.5\nq,b,2.5\n"}
     )
-    assert "numbers under bm25" in board.errors[0]
-    board.open("item.1.adjust", True).set("item.1.score", "3")
-    assert board.figures()["MRR"] == "0.5000"
+    assert "numbers under bm25" in board.test.warning[0].value
+    assert board.click("Set Score to bm25").figures()["MRR"] == "0.5000"
     board.open("item.1.adjust", True).set("item.1.role", "Not used")
     assert "Now add a run" in board.test.info[0].value
 

@@ -50,7 +50,7 @@ def test_json_has_unrounded_means_for_each_system_in_order():
 
 def test_the_table_goes_to_standard_output_and_notes_to_standard_error():
     outcome = run("matrix scores.npy --truth truth.txt -k 2,1")
-    header, _, row, _, signature = outcome.stdout.splitlines()
+    _, _, header, _, row, _, signature = outcome.stdout.splitlines()
     assert header.split() == [
         "system",
         "queries",

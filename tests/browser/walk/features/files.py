@@ -45,7 +45,7 @@ def _remove(walk, file):
 def fill_an_empty_page(walk):
     if walk.any_of(["at once", "after the example"]) == "after the example":
         click(walk.page, "Try an example")
-        type_in(walk.page, "K", "4")
+        type_in(walk.page, "K, the R of mAP@R" if walk.kind == "features" else "K", "4")
         settle(walk.page)
         if walk.any_of(["replaced", "removed"]) == "removed":
             click(walk.page, "Remove all")

@@ -1,5 +1,8 @@
 """The row of settings, and what is under More."""
 
+from dataclasses import replace
+
+from metrics.conventions import SWITCHES, value_in_words
 from tests.browser.actions import click, close_popover
 
 from ..model import Control, Overlay, on
@@ -34,14 +37,15 @@ def _directions(question, title):
 
 def _switch(name, values):
     """Each preset remembers its own changes."""
+    meant = {value_in_words(name, value): value for value in values}
     return Control(
-        name,
+        SWITCHES[name].title,
         "select",
-        values,
-        lambda held: _PRESETS[PRESET.value(held)].get(name, values[0]),
+        list(meant),
+        lambda held: value_in_words(name, _PRESETS[PRESET.value(held)].get(name, values[0])),
         overlay=MORE,
         key=lambda held: f"{PRESET.value(held)}.{name}",
-        means=lambda question, value: question.evaluate.update({name: value}),
+        means=lambda question, value: question.evaluate.update({name: meant[value]}),
     )
 
 
@@ -67,14 +71,16 @@ CUTS = Control(
     "text",
     ["2", "3, 7", "1, 5, 10"],
     _usual_cuts,
+    applies=on("matrix", "runs"),
+    key="K",
     means=lambda question, text: question.cuts.update(map(int, text.split(","))),
 )
 
 CONTROLS = [
     CUTS,
+    replace(CUTS, label="K, the R of mAP@R", applies=on("features")),
     PRESET,
     DIRECTION,
-    Control("Largest R", "number", ["", "4", "9"], ""),
     Control(
         "Values are",
         "segments",
@@ -107,6 +113,5 @@ CONTROLS = [
         overlay=MORE,
         means=lambda question, is_on: setattr(question, "percent", is_on),
     ),
-    Control("Show intervals", "toggle", [True, False], True, overlay=MORE),
     *(_switch(name, values) for name, values in _SWITCHES.items()),
 ]

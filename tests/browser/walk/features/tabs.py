@@ -36,7 +36,7 @@ QUERY = Overlay(_open_a_query, close_dialog)
 TEST = Overlay(lambda page: click(page, "Test"), close_popover)
 
 CONTROLS = [
-    Control("Log axis", "toggle", [True, False], True, "Summary"),
+    Control("Log axis", "toggle", [True, False], True, "Curves"),
     Control("95% band", "toggle", [True, False], False, "Curves"),
     Control("Count ranks from 1", "toggle", [True, False], lambda h: h.kind == "runs", "Queries"),
     Control("Top", "number", ["4", "6"], _usual_top, "Queries", QUERY),

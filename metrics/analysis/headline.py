@@ -1,0 +1,132 @@
+"""A scoreboard in a sentence: who leads, by how much, and whether that is more than chance."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..engine.rows import Row, cut_short
+from ..errors import InputError
+from ..measures.names import parse_measure
+from ..statistics.intervals import ALPHA
+from ..statistics.paired import p_value
+from .chance_level import chance_values, is_exact
+from .comparison import BETTER, TIE_DECIMALS, compare, p_equals
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+_MOST_LINES = 2
+
+
+class Headline(NamedTuple):
+    """It may hold users' text."""
+
+    claim: str  # what a page sets in bold
+    rest: str = "."
+    scope: str = ""  # the direction or the systems that it is about, if that needs saying
+    row: Row | None = None  # the one that leads
+
+    def __str__(self) -> str:
+        return f"{self.scope}: {self.claim}{self.rest}" if self.scope else self.claim + self.rest
+
+
+def headlines(
+    board: "Scoreboard", label: str | None = None, percent: bool = False, test: str = "t"
+) -> list[Headline]:
+    """One for each direction, on a measure: by default, the leading one."""
+    label = label or board.leading_measure
+    is_sum = bool(parse_measure(label).parts)
+    directions: dict[str, list[Row]] = {}
+    for row in board.rows_in(board.directions[0]).values() if is_sum else board.main_rows:
+        directions.setdefault(row.arrow, []).append(row)
+    if len(directions) > _MOST_LINES:
+        return [_no_verdict(label)]
+    lines = []
+    for arrow, rows in directions.items():
+        is_named = board.has_directions or arrow != rows[0].source.arrow
+        line = _of_one_direction(board, rows, label, percent, test)
+        scope = [arrow if is_named and not is_sum else "", line.scope]
+        lines.append(line._replace(scope=", ".join(filter(None, scope))))
+    return lines
+
+
+def _no_verdict(label: str) -> Headline:
+    return Headline("No system is named the best", f", as their values of {label} do not compare.")
+
+
+def _of_one_direction(
+    board: "Scoreboard", rows: Sequence[Row], label: str, percent: bool, test: str
+) -> Headline:
+    groups: dict[Hashable, list[Row]] = {}
+    for row in rows:
+        if not math.isnan(row.result.means[label]):
+            groups.setdefault((row.evaluated, cut_short(row.result, label)), []).append(row)
+    if not groups:
+        return Headline(f"{label} is not available")
+    if len(rows) == 1:
+        return _against_chance(rows[0], label, percent)
+    most, *others = sorted(groups.values(), key=len, reverse=True)
+    if len(most) == 1 or (others and len(others[0]) == len(most)):
+        return _no_verdict(label)
+    scope = f"Of the {len(most)} systems that compare" if len(most) < len(rows) else ""
+    return _lead(board, most, label, percent, test)._replace(scope=scope)
+
+
+def _lead(
+    board: "Scoreboard", rows: Sequence[Row], label: str, percent: bool, test: str
+) -> Headline:
+    measure = parse_measure(label)
+    first, second, *_ = sorted(rows, key=lambda row: -measure.sign * row.result.means[label])
+    best = first.result.means[label]
+    gap = round(abs(best - second.result.means[label]), TIE_DECIMALS)
+    if not gap:
+        claim = f"{first.system} and {second.system} are level on {label}"
+        return Headline(claim, f", at {measure.format(best, percent)}.")
+    margin = measure.format(gap, percent)
+    if not float(margin):
+        margin = "barely"
+    elif percent and measure.is_share:
+        margin += " points"
+    verdict = "This measure has no test against chance."
+    if measure.is_paired:
+        key = _tested, first.system, second.system, first.direction, label, test
+        verdict = board.cached(key, lambda: _tested(first, second, label, test))
+    claim = f"{first.system} leads on {label}"
+    return Headline(claim, f", {margin} ahead of {second.system}. {verdict}", row=first)
+
+
+def _tested(first: Row, second: Row, label: str, test: str) -> str:
+    results = {row.system: row.result for row in (first, second)}
+    try:
+        found = compare(results, second.system, label, test=test).iloc[0]
+    except InputError:  # the ids repeat, which a comparison explains when it is asked for
+        return "Their queries cannot be paired for a test."
+    if math.isnan(found["p_value"]):
+        return "There are too few queries for a test."
+    verdict = "is more than" if found["outcome"] == BETTER else "could be"
+    return f"That {verdict} chance ({p_equals(found['p_value'])})."
+
+
+def _against_chance(row: Row, label: str, percent: bool) -> Headline:
+    measure, detail = parse_measure(label), row.result.detail
+    claim = f"{row.system} scores {measure.format(row.result.means[label], percent)} on {label}"
+    if row.source.gallery_size is None:
+        return Headline(
+            claim, ". A run has no known chance level, as the corpus's size is unknown."
+        )
+    if (by_chance := chance_values(row, label)) is None:
+        return Headline(claim, ". No chance level is known for this measure.")
+    values = detail.values[label]
+    level = float(detail.units(np.where(np.isnan(values), np.nan, by_chance)).mean())
+    gains = measure.sign * detail.units(values - by_chance).round(TIE_DECIMALS)
+    shown = measure.format(level, percent)
+    if level and not float(shown):
+        shown = "next to nothing"
+    elif not is_exact(row):
+        shown = f"about {shown}"
+    verdict = "That is no clear gain."
+    if gains.mean() > 0 and (p := p_value(gains, "t", 0)) < ALPHA:
+        verdict = f"That is better than chance ({p_equals(p)})."
+    return Headline(claim, f", where a random order gives {shown}. {verdict}")

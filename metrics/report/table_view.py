@@ -1,0 +1,40 @@
+"""The summary as a screen shows it: a few of the measures, in an order that the reader picks."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..measures.names import listed, parse_measure
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
+
+
+class TableView(NamedTuple):
+    measures: Sequence[str]
+    main: str  # which the headline is about, and which has bars
+    is_sorted: bool = False
+
+
+def optional_measures(board: "Scoreboard") -> list[str]:
+    """All but the leading measure, Recall@K, and those that were asked for by name."""
+    settings = board.settings
+    fixed = {board.leading_measure, *listed([*settings.measures, *settings.more_measures])}
+    return [m for m in board.measures if m not in fixed and parse_measure(m).name != "Recall"]
+
+
+def usual_extras(board: "Scoreboard") -> list[str]:
+    """The optional measures that a paper would print."""
+    k = max(board.settings.ks)
+    return [m for m in optional_measures(board) if m in ("MRR", "rSum", f"mAP@{k}", f"P@{k}")]
+
+
+def best_first(board: "Scoreboard", label: str, span: int) -> list[int]:
+    """The rows' places. Each ``span`` of them is one system's directions, which stay together."""
+    sign, starts = parse_measure(label).sign, range(0, len(board.rows), span)
+
+    def loss(start: int) -> float:
+        total = sum(row.result.means[label] for row in board.rows[start : start + span])
+        return math.inf if math.isnan(total) else -sign * total
+
+    return [start + step for start in sorted(starts, key=loss) for step in range(span)]
