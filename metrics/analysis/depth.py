@@ -85,7 +85,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         for system, k in zip(reached["system"], reached["k"], strict=True):
             dot = {"color": board.styles[system].colour, "size": 10}
             drawn.add_scatter(x=[k], y=[target], marker=dot, showlegend=False, hoverinfo="skip")
-        return drawn.update_xaxes(type="log")
+        return drawn.update_xaxes(type="log", dtick=1)
 
     headings = {"k": "Smallest K", "target": "Target recall"}
     return Finding(

@@ -33,7 +33,7 @@ FUSION_CONSTANT = 60
 _VERDICTS = {
     BETTER: "Fusing helps",
     WORSE: "Fusing hurts",
-    UNCLEAR: "Fusing gains nothing beyond chance",
+    UNCLEAR: "Fusing does not clearly help",
 }
 
 

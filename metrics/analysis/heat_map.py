@@ -95,8 +95,8 @@ class HeatMap:
     def sentence(self) -> str:
         ranks = np.asarray(self.row.result.detail.ranks)
         return (
-            f"For {int((ranks == 1).sum()):,} of {counted(len(ranks), 'query')}, the best score in "
-            "the row is a right answer."
+            f"For {int((ranks == 1).sum()):,} of {counted(len(ranks), 'query')}, the top result is "
+            "a right answer."
         )
 
     @property

@@ -58,7 +58,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     gains = (outcome - single.to_numpy()).round(TIE_DECIMALS)
     p, (low, high) = p_value(gains, "t", 0), t_interval(gains)
     helps = p < ALPHA and measure.sign * gains.mean() > 0
-    verdict = "Fusing helps" if helps else "Fusing gains nothing beyond chance"
+    verdict = "Fusing helps" if helps else "Fusing does not clearly help"
     sentence = (
         f"{verdict}: with the weight tuned on other queries, {label} is "
         f"{measure.format(outcome.mean())}, against {measure.format(single.mean())} for {better} "

@@ -85,15 +85,18 @@ def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | No
         ["bytes", "mean"], ascending=[True, measure.sign < 0]
     )
     least, sentence = fit.iloc[0], f"Every smaller form is significantly worse in {focus.measure}."
-    detail = "A triangle marks a form that differs from the full vectors by more than chance."
+    detail = ""
     if least["bytes"] < sizes[0]:
         worst = least["low" if measure.sign > 0 else "high"]
         sentence = (
-            f"{least['variant']} is the smallest that is not significantly worse: "
-            f"{least['bytes']:,} bytes a vector in place of {sizes[0]:,}, with {focus.measure} "
-            f"{measure.format(least['mean'])} against {measure.format(table['mean'][0])}."
+            f"{least['variant']} takes {least['bytes']:,} bytes a vector in place of {sizes[0]:,}, "
+            "and is the smallest that is not significantly worse."
         )
-        detail = f"At worst, the true difference is {signed(worst)}. {detail}"
+        detail = (
+            f"{focus.measure} is {measure.format(least['mean'])} against "
+            f"{measure.format(table['mean'][0])}, and the 95% interval of the difference reaches "
+            f"{signed(worst)}."
+        )
 
     def figure() -> go.Figure:
         drawn = new_figure("Bytes a vector to search", literal(focus.measure), showlegend=False)
@@ -110,12 +113,15 @@ def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | No
         )
         return drawn.update_xaxes(type="log", tickvals=sorted(set(sizes)))
 
-    caption = f"{_CAPTION} binary=N also keeps the full vectors, but reads only N of them a query."
+    key = (
+        "A triangle marks a sure difference. dims=N keeps N dimensions; binary=N searches by bits, "
+        "then reads the full vectors of the top N."
+    )
     return Finding(
         sentence,
-        [Table("compression", table, caption, headings=_HEADINGS | {"mean": focus.measure})],
+        [Table("compression", table, _CAPTION, headings=_HEADINGS | {"mean": focus.measure})],
         {"compression": figure},
-        detail=detail,
+        detail=f"{detail} {key}".strip(),
         variants=table["variant"].tolist()[1:],
     )
 

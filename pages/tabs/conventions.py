@@ -75,7 +75,7 @@ def _show_answer(state: PageState, board: Scoreboard, row: Row, measure: str, ty
             with footer():
                 st.text(way.words)
                 st.button(
-                    "Apply it",
+                    "Apply it" if len(choices) > 1 else "Show it",
                     state.key("expected", at),
                     on_click=state.choices.update,
                     args=(choices | {"tab": "Summary"},),

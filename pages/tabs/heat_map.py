@@ -50,8 +50,9 @@ def show_matrix(state: PageState, board: Scoreboard) -> None:
     with bar:
         if drawn.is_zoomed:
             st.button("Zoom out", on_click=look_at, args=(None,), icon=":material/zoom_out:")
-        click = "Click a cell to open its query" if drawn.query_at(0) else "Click a block"
-        st.caption(f"{click}, or drag to zoom in.")
+        else:
+            click = "Click a cell to open its query" if drawn.query_at(0) else "Click a block"
+            st.caption(f"{click}, or drag to zoom in.")
     st.html(findings.conclusion(drawn.sentence, drawn.detail))
     with st.container(key=_CONTAINER):
         key = state.key("matrix", *picture, *drawn.window)

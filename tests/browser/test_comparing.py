@@ -44,7 +44,8 @@ def test_a_point_a_row_and_a_search_open_their_query(visit):
     page.locator(".stDataFrame").click(position={"x": 60, "y": 85})
     expect_open("q2")
     type_in(page, "Find a query", "third")
-    page.get_by_role("button", name="Show its results").click()
+    expect(page.locator(".gallery .card")).to_have_count(1)
+    page.locator(".gallery .card").click()
     expect_open("q3")
 
 

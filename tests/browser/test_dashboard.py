@@ -47,7 +47,9 @@ def test_runs(visit):
     expect_figures(page, {"nDCG@10": "0.7967"})
     page.get_by_role("tab", name="Conventions").click()
     type_in(page, "I expected", "39.84")
-    expect(page.get_by_text("is reproduced by")).to_contain_text("missing=zero")
+    expect(page.get_by_text("Found it: 39.84 is nDCG@10")).to_be_visible()
+    page.get_by_role("button", name="Apply it").click()
+    expect_figures(page, {"nDCG@10": "0.3984"})
 
 
 def test_features(visit):
