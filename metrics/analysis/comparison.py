@@ -116,7 +116,7 @@ def board_comparisons(
     tables, notes, named = [], [], baselines(board, comparison.baseline)
     for one, baseline in product([direction] if direction else board.directions, named):
         results = (board.like(baseline) if len(named) > 1 else board).results(one)
-        method = vars(comparison) | {"baseline": baseline}
+        method: dict[str, Any] = vars(comparison) | {"baseline": baseline}
         table = compare(results, measures=measures, seed=seed, **method)
         notes += table.attrs.pop("notes")
         table.insert(2, "direction", one)

@@ -182,9 +182,9 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
             high=-against["low"],
             outcome=against["outcome"].replace({BETTER: WORSE, WORSE: BETTER}),
         )
-        own = gains.set_index("system").loc[best]
+        own = gains[gains["system"] == best].iloc[0]
         verdict = _VERDICTS[str(own["outcome"])]
-        sentence = f"{verdict}: {sentence} ({p_equals(float(own['p_value']))})"
+        sentence = f"{verdict}: {sentence} ({p_equals(own['p_value'])})"
         title = f"The fused run's {label}, less each run's"
         figures["fusion"] = partial(differences_figure, gains, "system", title)
     return Finding(

@@ -202,7 +202,7 @@ def _axis(side: _Side, edges: Array, names: Array, is_across: bool) -> dict[str,
         places = np.arange(0, len(names), -(-len(names) // 10))
         numbers = side.numbers[edges[places]]
         texts = [f"{number:,}" if (np.diff(numbers) > 0).all() else "" for number in numbers]
-    ticks = {"tickmode": "array", "tickvals": places.tolist(), "ticktext": texts}
+    ticks: dict[str, object] = {"tickmode": "array", "tickvals": places.tolist(), "ticktext": texts}
     ticks |= {"tickangle": 0} if len(names) > _MOST_TICKS else {}
     return {"type": "category", "showgrid": False, "zeroline": False, **ticks}
 
@@ -232,23 +232,31 @@ def heat_map(
     return HeatMap(board, row, source, rows, columns, window, whole, blocks)
 
 
+def _pairs(source: ScoredSource) -> Array | None:
+    """The right answers as queries over items, unless labels say what is right."""
+    if source.truth is None:
+        return None
+    pairs = np.stack([source.truth.row, source.truth.column])
+    return pairs[:: 1 if source.direction == "rows" else -1, (pairs >= 0).all(axis=0)]
+
+
+def _sample(queries: int, size: int, pairs: Array | None) -> tuple[Array, Array]:
+    random, (most_rows, most) = np.random.default_rng(0), _SAMPLE
+    rows, chance = np.sort(random.permutation(queries)[:most_rows]), random.random(size)
+    if pairs is not None:  # or else it would hold next to no right answers
+        right = np.unique(pairs[1, np.isin(pairs[0], rows)])
+        chance[right] -= 1
+        most = min(max(len(right), most_rows), most)
+    return rows, np.sort(np.argsort(chance)[:most])
+
+
 def _ordered(board: "Scoreboard", row: Row, source: ScoredSource, by: str) -> tuple[_Side, _Side]:
     """Items follow their queries, so that the right answers stay on the diagonal."""
     queries, size = len(source.query_ids), source.gallery_size
     rows, columns = np.arange(queries), np.arange(size)
-    pairs = source.truth
-    if pairs is not None and source.direction != "rows":
-        pairs = pairs.transposed()
-    inside = None if pairs is None else (pairs.row >= 0) & (pairs.column >= 0)
+    pairs = _pairs(source)
     if isinstance(source, Features):
-        random = np.random.default_rng(0)
-        rows, chance = np.sort(random.permutation(queries)[: _SAMPLE[0]]), random.random(size)
-        if pairs is not None:  # or else a sample would hold next to no right answers
-            chance[pairs.column[inside & np.isin(pairs.row, rows)]] -= 1
-        most = min(
-            _SAMPLE[1] if pairs is None else max(int((chance < 0).sum()), len(rows)), _SAMPLE[1]
-        )
-        columns = np.sort(np.argsort(chance)[:most])
+        rows, columns = _sample(queries, size, pairs)
     if by == AS_GIVEN:
         return _Side(rows, None), _Side(columns, None)
 
@@ -271,7 +279,7 @@ def _ordered(board: "Scoreboard", row: Row, source: ScoredSource, by: str) -> tu
         return down, _Side(columns, classes[columns].astype(str))
     place, first = np.full(queries, len(rows)), np.full(size, len(rows))
     place[down.numbers] = np.arange(len(rows))
-    np.minimum.at(first, pairs.column[inside], place[pairs.row[inside]])
+    np.minimum.at(first, pairs[1], place[pairs[0]])
     columns = columns[np.argsort(first[columns], kind="stable")]
     across = None if down.groups is None else np.append(down.groups, "")[first[columns]]
     return down, _Side(columns, across)

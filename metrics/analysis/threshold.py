@@ -116,10 +116,8 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     table = pd.DataFrame({"threshold": steps} | _rates(total, relevant.sum(), row.result.queries))
     at = int(table["f1"].argmax()) if given is None else int(np.flatnonzero(steps == given)[0])
     bound = "up to" if row.source.lower_is_better else "from"
-    rates, lead = (
-        table.iloc[at].to_dict(),
-        f"Keeping the scores {bound} {steps[at]:.4g} gives",
-    )
+    rates = {str(name): value for name, value in table.iloc[at].items()}
+    lead = f"Keeping the scores {bound} {steps[at]:.4g} gives"
     if given is None:
         best = [
             _rates(total - counts[:, f], relevant.sum() - relevant[f], 1)["f1"].argmax()

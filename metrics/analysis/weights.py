@@ -53,7 +53,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     tuned = values.loc[single.index, sorted(_WEIGHTS, reverse=better == one)] * measure.sign
     if len(tuned) < FOLDS:
         raise InputError(f"Tuning a weight needs at least {FOLDS} queries that both runs have.")
-    best = float(tuned.columns[tuned.mean().round(TIE_DECIMALS).argmax()])
+    best = float(tuned.mean().round(TIE_DECIMALS).idxmax())
     outcome = held_out(tuned.to_numpy(), folds_of(tuned.index.to_numpy())) * measure.sign
     gains = (outcome - single.to_numpy()).round(TIE_DECIMALS)
     p, (low, high) = p_value(gains, "t", 0), t_interval(gains)
@@ -112,6 +112,10 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     )
 
 
+def _has_enough_queries(board: "Scoreboard", focus: Focus) -> bool:
+    return focus.row_of(board).result.queries >= FOLDS
+
+
 WEIGHTS = Analysis(
     "weights",
     "Weighted fusion",
@@ -125,6 +129,6 @@ WEIGHTS = Analysis(
     by_title="Fuse the baseline with",
     number=Number("Weight", None, "Of the baseline, from 0 to 1. Left empty, it is the best one."),
     tab=WHAT_IF,
-    shows=lambda board, focus: board.rows[0].result.queries >= FOLDS,
+    shows=_has_enough_queries,
     has_baseline=True,
 )

@@ -156,8 +156,8 @@ def _analyses(report: "Report", names: Sequence[str]) -> Iterator[_Section]:
             folded[table.title or "The numbers"] = Markup(finding_table(table, data))
         sentence = f"{finding.sentence} {finding.detail}".strip()
         yield _Section(registry.title_of(name), first, sentence, folded)
-    for name, table in report.more_tables.items():
-        yield _Section(html.heading_of(name), [Markup(finding_table(Table(name, table)))])
+    for name, data in report.more_tables.items():
+        yield _Section(html.heading_of(name), [Markup(finding_table(Table(name, data)))])
 
 
 def _plot(figure: go.Figure, height: int = 380) -> Markup:

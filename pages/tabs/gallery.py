@@ -52,7 +52,7 @@ def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str
     if not (chosen := state.choices.select("only", "Slice", titles, width=165)):
         return None
     by, name = slices[chosen]
-    return slicers[by].index[slicers[by] == name]
+    return pd.Index(slicers[by].index[slicers[by] == name])
 
 
 def show_gallery(

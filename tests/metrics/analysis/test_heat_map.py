@@ -18,7 +18,7 @@ def test_a_small_matrix_is_drawn_as_it_is():
     assert picture.blocks.best == approx(SCORES)
     assert picture.marked.tolist() == np.eye(3, dtype=bool).tolist()
     assert picture.sentence.startswith("For 1 of 3 queries")
-    assert drawn(Matrix(SCORES, direction="columns"), direction=None).source.direction == "columns"
+    assert drawn(Matrix(SCORES, direction="columns")).blocks.best == approx(SCORES.T)
 
 
 def test_by_rank_the_worst_is_first_and_the_diagonal_stays():
