@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -125,10 +126,11 @@ class Scoreboard:
             usual.append("rSum")
         self.measures = listed([*(settings.measures or usual), *settings.more_measures])
         wanted = [
-            (name, directed, beside)
+            (name, *directed, beside)
             for name, source in sources.items()
-            for beside in (None, *settings.beside)
-            for directed in _directed(source, settings.direction)
+            for beside, directed in product(
+                (None, *settings.beside), _directed_with_current(source, settings.direction)
+            )
         ]
         rows = []
         # A cluster has room for several systems at once; this machine takes one after another.
@@ -150,7 +152,12 @@ class Scoreboard:
         self.rows = labelled(rows, self._factors, sides, not self.of_runs)
 
     def _row(
-        self, name: str, source: Source, beside: tuple[str, str] | None, progress: Progress | None
+        self,
+        name: str,
+        source: Source,
+        now: Source,
+        beside: tuple[str, str] | None,
+        progress: Progress | None,
     ) -> Row:
         settings = self.settings
         changes = dict([*settings.changes, *([beside] if beside else [])])
@@ -159,11 +166,9 @@ class Scoreboard:
         job = replace(job, ranks=settings.ranks, bands=settings.bands, scheduler=settings.scheduler)
         many = self.inputs is not None and self.inputs.are_many
         result = self.cache.cached(
-            source,
+            now,
             (job, *self.measures),
-            lambda: evaluate_job(
-                source, job, self.measures, progress, None if many else self.cache
-            ),
+            lambda: evaluate_job(now, job, self.measures, progress, None if many else self.cache),
         )
         if self.inputs:
             self.inputs.let_go(given_name(name, source), source)
@@ -458,6 +463,12 @@ def _directed(source: Source, direction: str | None) -> list[Source]:
     if direction != "both":
         return [source.reversed()]
     return sorted([source, source.reversed()], key=lambda one: one.direction != "rows")
+
+
+def _directed_with_current(source: Source, direction: str | None) -> list[tuple[Source, Source]]:
+    """Each direction as it is kept, and as its arrays are now: they are checked once for all."""
+    kept, now = _directed(source, direction), source.current()
+    return list(zip(kept, kept if now is source else _directed(now, direction), strict=True))
 
 
 def load(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from ..conventions import Conventions
 from ..ranking.hits import Hits, Needs
 from ..sources.base import Source
 from ..threads import THREADS, in_order
-from .cache import Cache, KeptHits
+from .cache import Cache, KeptHits, Slot
 from .cluster import on_cluster
 from .job import Job, Tally
 
@@ -20,8 +20,11 @@ T = TypeVar("T")
 # Told the share of the work that is done. It may raise, to stop the work.
 Progress = Callable[[float], object]
 
-# Few hits are kept, so that a new K needs no new ranking. With dense labels they stream.
-_MOST_KEPT_HITS = 3_000_000
+# Hits are kept, so that a new K needs no new ranking: all if they are few, or else the top ones.
+_MOST_WHOLE_HITS = 3_000_000
+_MOST_KEPT_HITS = 6_000_000
+_TOP = 1000
+_MOST_KEPT_VALUES = 8_000_000
 
 
 def share_of(progress: Progress | None, step: int, steps: int) -> Progress | None:
@@ -39,12 +42,29 @@ def tally_jobs(
     tallies: dict[int, Tally] = {}
     for step, (ranking, indices) in enumerate(by_ranking.items()):
         alike = [jobs[index] for index in indices]
-        work = partial(_one_pass, source, ranking, alike, share_of(progress, step, len(by_ranking)))
+        share = share_of(progress, step, len(by_ranking))
         found = (
-            cache.with_hits(source, ranking, partial(work, _MOST_KEPT_HITS)) if cache else work()[0]
+            _going_on(cache.slot(source, ranking), source, ranking, alike, share)
+            if cache
+            else _one_pass(source, ranking, alike, share)[0]
         )
         tallies.update(zip(indices, found, strict=True))
     return [tallies[index] for index in range(len(jobs))]
+
+
+def _going_on(
+    slot: Slot, source: Source, ranking: Conventions, jobs: list[Job], progress: Progress | None
+) -> list[Tally]:
+    """Work out only what is not known. With a new K, that spares all that needs whole rankings."""
+    earlier = slot.tallies
+    known = [earlier.get(job.kind, Tally()) for job in jobs]
+    rest = [job.without(tally) for job, tally in zip(jobs, known, strict=True)]
+    found, slot.hits = _one_pass(source, ranking, rest, progress, True, slot.hits)
+    found = [old.updated(new) for old, new in zip(known, found, strict=True)]
+    latest = {job.kind: tally for job, tally in zip(jobs, found, strict=True)}
+    choices = ({**earlier, **latest}, latest, {})
+    slot.tallies = next(c for c in choices if sum(t.size for t in c.values()) <= _MOST_KEPT_VALUES)
+    return found
 
 
 @dataclass(frozen=True)
@@ -54,23 +74,27 @@ class _Pass:
     ranking: Conventions
     needs: Needs
     jobs: list[Job]
-    most_kept: int
+    keeps: bool
 
     def __call__(
         self, source: Source, tile: slice, known: list[Hits] | None = None
-    ) -> tuple[list[Tally], list[Hits] | None]:
+    ) -> tuple[list[Tally], Needs, list[Hits]]:
+        """The tallies, and the hits to keep with how deep they reach."""
         tallies, start = [Tally() for _ in self.jobs], tile.start
         judged, ranked = ~source.unjudged_queries, ~source.missing_queries
-        blocks: list[Hits] = []
-        size = 0
+        blocks, reach = [], self.needs
         for hits in known or source.hits(tile, self.ranking, self.needs):
             rows = slice(start, start + len(hits.length))
             for job, tally in zip(self.jobs, tallies, strict=True):
                 eligible = judged[rows] & (ranked[rows] | (job.conventions.missing == "zero"))
                 tally.add(job.tally(source, hits, eligible))
-            start, size = rows.stop, size + _size(hits)
-            blocks = [*blocks, hits] if size <= self.most_kept else []
-        return tallies, blocks or None
+            start = rows.stop
+            if self.keeps and _size(hits) * len(judged) > _MOST_WHOLE_HITS * len(hits.length):
+                reach = Needs(min(self.needs.depth or _TOP, _TOP))
+                blocks.append(replace(hits.top(_TOP), balls=None))
+            elif self.keeps:
+                blocks.append(hits)
+        return tallies, reach, blocks
 
 
 def _one_pass(
@@ -78,37 +102,36 @@ def _one_pass(
     ranking: Conventions,
     jobs: list[Job],
     progress: Progress | None,
-    most_kept: int = 0,
+    keeps: bool = False,
     earlier: KeptHits | None = None,
 ) -> tuple[list[Tally], KeptHits | None]:
     needs = Needs(1)
     for job in jobs:
         needs |= job.needs(source)
-    tiles = source.tiles()
-    kept: Sequence[list[Hits] | None] = [None] * len(tiles)
-    if earlier and earlier[0] | needs == earlier[0]:
-        needs, kept = earlier
-    if scheduler := jobs[0].scheduler:
-        outcomes = on_cluster(scheduler, _Pass(ranking, needs, jobs, 0), source, tiles)
+    tiles, scheduler = source.tiles(), jobs[0].scheduler
+    known = earlier[1] if earlier and earlier[0] | needs == earlier[0] else None
+    keeps = keeps and not (known or scheduler)
+    work = _Pass(ranking, needs, jobs, keeps)
+    if known:
+        outcomes = in_order(lambda at: work(source, tiles[at], known[at]), range(len(tiles)))
+    elif scheduler:
+        outcomes = on_cluster(scheduler, work, source, tiles)
     else:
-        work = _Pass(ranking, needs, jobs, most_kept)
-        outcomes = in_order(lambda at: work(source, tiles[at], kept[at]), range(len(tiles)))
+        outcomes = in_order(partial(work, source), tiles)
 
     totals = [Tally() for _ in jobs]
-    keep: list[list[Hits]] | None = []
-    size = 0
-    with _room_for(source, len(tiles) * (scheduler is None)), closing(outcomes):
-        for number, (tallies, blocks) in enumerate(outcomes):
+    kept: list[list[Hits]] = []
+    size, reach = 0, needs
+    with _room_for(source, 0 if scheduler else len(tiles)), closing(outcomes):
+        for number, (tallies, deep, blocks) in enumerate(outcomes):
             for total, tally in zip(totals, tallies, strict=True):
                 total.add(tally)
-            size += sum(map(_size, blocks or []))
-            if keep is not None and blocks and size <= most_kept:
-                keep.append(blocks)
-            else:
-                keep = None
+            size += sum(map(_size, blocks))
+            kept = [*kept, blocks] if size <= _MOST_KEPT_HITS else []
+            reach = reach if deep == needs else deep
             if progress:
                 progress((number + 1) / len(tiles))
-    return totals, (needs, keep) if keep else None
+    return totals, (reach, kept) if keeps and kept else earlier
 
 
 def over_tiles(source: Source, work: Callable[[slice], T], progress: Progress | None) -> list[T]:

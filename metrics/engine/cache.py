@@ -1,6 +1,7 @@
 """The one cache: costly findings about sources, kept for as long as those sources live."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -9,13 +10,22 @@ from cachetools import LRUCache
 
 from ..ranking.hits import Hits, Needs
 from ..sources.base import Source
+from .job import Job, Tally
 
 T = TypeVar("T")
 
 KeptHits = tuple[Needs, list[list[Hits]]]  # how deep they reach, and the blocks of each tile
 
 _MOST_FINDINGS = 64
-_MOST_RANKINGS = 4
+_MOST_SLOTS = 4
+
+
+@dataclass
+class Slot:
+    """What was found under one way of ranking. Each field is replaced whole, so threads may share."""
+
+    hits: KeptHits | None = None
+    tallies: Mapping[Job, Tally] = field(default_factory=dict)
 
 
 class _Kept:
@@ -24,7 +34,7 @@ class _Kept:
     def __init__(self, checksum: Hashable) -> None:
         self.checksum = checksum
         self.findings: LRUCache[Hashable, Any] = LRUCache(_MOST_FINDINGS)
-        self.hits: LRUCache[Hashable, KeptHits] = LRUCache(_MOST_RANKINGS)
+        self.slots: LRUCache[Hashable, Slot] = LRUCache(_MOST_SLOTS)
 
 
 class Cache:
@@ -49,24 +59,15 @@ class Cache:
             findings[key] = found
         return found
 
-    def with_hits(
-        self,
-        source: Source,
-        ranking: Hashable,
-        work: Callable[[KeptHits | None], tuple[T, KeptHits | None]],
-    ) -> T:
-        """``work`` is given the hits that were kept of a ranking, and may give some to keep."""
-        hits, key = self._about(source).hits, (*source.facts().values(), ranking)
+    def slot(self, source: Source, ranking: Hashable) -> Slot:
+        """What a later evaluation that ranks alike can go on from."""
+        slots, key = self._about(source).slots, (*source.facts().values(), ranking)
         with self._lock:
-            kept = hits.get(key)
-        outcome, kept = work(kept)
-        if kept is not None:
-            with self._lock:
-                hits[key] = kept
-        return outcome
+            slot: Slot = slots.setdefault(key, Slot())
+            return slot
 
     def _about(self, source: Source) -> _Kept:
-        checksum = source.arguments.checksum()
+        checksum = source.checksum()
         with self._lock:
             kept = self._kept.get(source.arguments)
             if kept is None or kept.checksum != checksum:

@@ -15,9 +15,14 @@ _LEAST_SIGMAS = 2.5
 _CLEAR_SIGMAS = 5
 
 
-def evidence(view: View, size: int, depth: int | None) -> Array:
+def depth_for(size: int, depth: int | None = None) -> int:
+    """How much of a gallery counts as the top, where the rankings are known to a depth."""
+    return max(min(int(size * _TOP_SHARE), depth or size), 1)
+
+
+def evidence(view: View, size: int, depth: int) -> Array:
     """The relevant items near the top: found, by chance, at best, and the variance of chance."""
-    cut = np.minimum(max(min(int(size * _TOP_SHARE), depth or size), 1), view.length)
+    cut = np.minimum(depth, view.length)
     relevant = view.all_relevant
     share = np.minimum(relevant / size, 1)
     variance = cut * share * (1 - share) * (1 - cut / size)
@@ -46,12 +51,12 @@ def doubts(source: Source, conventions: Conventions, sums: Array) -> list[str]:
 def _advice(source: Source, conventions: Conventions) -> str:
     """Try each common mistake on a sample of the queries, and name the one that fits best."""
     size = source.gallery_size or 1
-    needs = Needs(max(int(size * _TOP_SHARE), 1))
+    depth = depth_for(size)
     fitting = []
     for advice, twin in mended(source):
         tiles = twin.tiles()
-        blocks = twin.hits(tiles[len(tiles) // 2], conventions, needs)
-        sums = np.sum([evidence(View(hits, conventions), size, None) for hits in blocks], axis=0)
+        blocks = twin.hits(tiles[len(tiles) // 2], conventions, Needs(depth))
+        sums = np.sum([evidence(View(hits, conventions), size, depth) for hits in blocks], axis=0)
         if _beats_chance(sums, _CLEAR_SIGMAS - 1):
             fitting.append(((sums[0] - sums[1]) / (sums[2] - sums[1]), advice))
     if fitting:

@@ -89,7 +89,7 @@ def evaluate_job(
     progress: Progress | None,
     cache: Cache | None = None,
 ) -> Result:
-    sums = sums_among(labels)
+    source, sums = source.current(), sums_among(labels)
     if not sums:
         return run_jobs(source, [job], progress, cache)[0]
     other, parts = source.reversed(), job_of_parts(job, sums)
@@ -117,6 +117,7 @@ def run_jobs(
     cache: Cache | None = None,
 ) -> list[Result]:
     source, results = source.current(), []
+    jobs = [job.with_chance(source) for job in jobs]
     for job, tally in zip(jobs, tally_jobs(source, jobs, progress, cache), strict=True):
         result = summarise(source, job, tally)
         notes = [*_cut_notes(source, job), *_neighbour_notes(source, job), *result.notes]

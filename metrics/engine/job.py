@@ -1,7 +1,7 @@
 """One request to the engine, and what it takes from each block of hits."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,15 @@ class Tally:
             self.sums.setdefault(key, 0)
             self.sums[key] += values  # in place, once the 0 has made a copy
 
+    def updated(self, other: "Tally") -> "Tally":
+        """With more findings on the same queries."""
+        return Tally(self.per_query | other.per_query, self.sums | other.sums)
+
+    @property
+    def size(self) -> int:
+        """The number of values for single queries."""
+        return len(self.per_query) * sum(map(len, self.per_query["counted",]))
+
     def column(self, *key: Hashable) -> Array:
         return np.concatenate(self.per_query[key])
 
@@ -50,13 +59,36 @@ class Job:
     ranks: bool = False  # also find each query's first relevant position
     means_only: bool = False  # no tie ranges and no look at chance, for trying many conventions
     scheduler: str | None = None  # the address of a Dask cluster to run on
+    chance: int | None = None  # the depth at which the ranking is held against chance
+
+    @property
+    def kind(self) -> "Job":
+        """What jobs have in common that can share their findings."""
+        return replace(self, measures=(), preset="", curves=(), ranks=False, chance=None)
+
+    def with_chance(self, source: Source) -> "Job":
+        if self.means_only or not source.gallery_size:
+            return self
+        size = source.gallery_size // self.conventions.folds
+        return replace(self, chance=chance.depth_for(size, self.needs(source).depth))
+
+    def without(self, known: Tally) -> "Job":
+        """The work that is left."""
+        drawn = {key[0] for key in known.sums if isinstance(key, tuple)}
+        return replace(
+            self,
+            measures=tuple(m for m in self.measures if ("value", m.label) not in known.per_query),
+            curves=tuple(name for name in self.curves if name not in drawn),
+            ranks=self.ranks and ("rank",) not in known.per_query,
+            chance=None if ("chance", self.chance) in known.sums else self.chance,
+        )
 
     def depth(self, source: Source) -> int:
         longest = source.longest // self.conventions.folds
         return min(self.max_rank or longest, longest)
 
     def needs(self, source: Source) -> Needs:
-        needs = Needs(None if self.ranks else 1)
+        needs = Needs(None if self.ranks else self.chance or 1)
         for measure in self.measures:
             needs |= measure.needs(self.conventions)
         for name in self.curves:
@@ -125,7 +157,7 @@ class Job:
             kinds["counted"] = counted(measure.definition.graded, own)
             columns |= {(kind, measure.label): values for kind, values in kinds.items()}
 
-        sums: dict[Hashable, Any] = {"tied": int(tied)}
+        sums: dict[Hashable, Any] = {("tied", m.label): int(tied) for m in self.measures}
         for name in self.curves:
             curve = CURVES[name]
             points = curve.points(self.depth(source), source.max_radius)
@@ -139,9 +171,9 @@ class Job:
                 points = sparse.points(self.depth(source), source.max_radius)
                 squared = found if sparse is curve else sparse.sums(view, points, counted)
                 *_, sums["band", name] = squared.values()
-        if source.gallery_size and not self.means_only:
+        if source.gallery_size and self.chance:
             size = source.gallery_size // conventions.folds
-            sums["chance"] = chance.evidence(view, size, self.needs(source).depth)
+            sums["chance", self.chance] = chance.evidence(view, size, self.chance)
         return Tally({key: [values] for key, values in columns.items()}, sums)
 
     def _columns(

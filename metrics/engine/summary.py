@@ -59,12 +59,11 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
     notes = [*source.notes(conventions), *_query_notes(source, job, tally, skipped), *notes]
     if not evaluated.any():
         notes.append(Note.warning("No query was evaluated, as none has a relevant item."))
-    if "chance" in tally.sums:
-        notes += chance.doubts(source, conventions, tally.sums["chance"])
+    if job.chance:
+        notes += chance.doubts(source, conventions, tally.sums["chance", job.chance])
     notes += tie_notes(ties)
-    if tally.sums["tied"] and (
-        open_ended := [m.label for m in job.measures if not m.tie_cases(conventions)]
-    ):
+    tied = [m for m in job.measures if tally.sums["tied", m.label]]
+    if open_ended := [m.label for m in tied if not m.tie_cases(conventions)]:
         notes.append(f"Ties may move {', '.join(open_ended)}, for which there is no exact range.")
     return Result(
         means,

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Real
 
 import numpy as np
@@ -115,6 +116,11 @@ class Measure:
 def parse_measure(label: str) -> Measure:
     if not isinstance(label, str):
         raise InputError(f'A measure is a name such as "nDCG@10", not {quoted(label)}.')
+    return _parsed(label)
+
+
+@lru_cache(maxsize=1024)
+def _parsed(label: str) -> Measure:
     ours, spelling = translated(label)
     text, arguments = _BRACKETS.sub("", ours).strip(), _arguments(label, ours)
     known = {_plain(name): d for name, d in _spellings().items()}

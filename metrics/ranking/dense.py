@@ -7,7 +7,7 @@ import numpy as np
 from .. import ragged
 from ..ragged import Array
 from ..threads import spans
-from .hits import Hits, Judgments, Needs, TieGroups, locate
+from .hits import Hits, Judgments, Needs, TieGroups, count_true, locate, placed_hits
 
 # Counting takes two passes over a row for each relevant item; past this many, sorting is faster.
 MOST_TO_COUNT = 12
@@ -40,7 +40,7 @@ def hits_of(block: Block, needs: Needs, max_radius: int | None) -> Hits:
     queries, size = block.scores.shape
     length = np.full(queries, size)
     if block.removed is not None:
-        length -= _count_true(block.removed)
+        length -= count_true(block.removed)
 
     most_relevant = block.judgments.number(block.judgments.grade != 0).max()
     slight = (needs.depth or size) <= size * _SLIGHT_SHARE
@@ -59,8 +59,7 @@ def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
     listed = None if block.removed is None else ~block.removed
     cells = _nonzero(block.grades)
     row, item = np.divmod(cells if listed is None else cells[listed.take(cells)], size)
-    offsets = ragged.offsets_by(row, queries)
-    slot = ragged.places(offsets)
+    slot = ragged.places(ragged.offsets_by(row, queries))
     beats = np.less if block.lower_is_better else np.greater
 
     start, tied, within = np.zeros((3, len(row)), dtype=np.int64)
@@ -74,20 +73,14 @@ def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
         if listed is not None:
             ahead &= listed[rows]
             level &= listed[rows]
-        start[at], tied[at] = _count_true(ahead), 1
+        start[at], tied[at] = count_true(ahead), 1
         if np.count_nonzero(level) > len(at):
-            tied[at] = _count_true(level)
+            tied[at] = count_true(level)
             shared = np.flatnonzero(tied[at] > 1)
             earlier = np.arange(size) < item[at[shared], None]
-            within[at[shared]] = _count_true(level[shared] & earlier)
+            within[at[shared]] = count_true(level[shared] & earlier)
 
-    position = start + within + 1
-    order = np.lexsort((position, row))
-    start, tied = start[order], tied[order]
-    first = ragged.run_starts(row, start)
-    count = np.diff(first, append=len(row))
-    ties = TieGroups(ragged.offsets_by(row[first], queries), start[first], tied[first], count)
-    return offsets, position[order], ties, block.grades[row, item[order]]
+    return placed_hits(queries, row, start, tied, within, block.grades[row, item])
 
 
 def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGroups, Array]:
@@ -104,7 +97,7 @@ def ranked_cells(block: Block, depth: int | None) -> tuple[Array, Array]:
     scores, size = block.scores, block.scores.shape[1]
     depth = depth or size
     if block.removed is not None:
-        depth += int(_count_true(block.removed).max())
+        depth += int(count_true(block.removed).max())
     if depth <= size * _LARGEST_SHARE_TO_SELECT:
         offsets, cells = _select(block, depth)
     else:
@@ -183,10 +176,3 @@ def _balls(block: Block, max_radius: int) -> Array:
 def _nonzero(grades: Array) -> Array:
     # NumPy's quick search is for booleans, among which it takes any byte but 0 as true.
     return np.flatnonzero(grades.view(bool) if grades.itemsize == 1 else grades != 0)
-
-
-def _count_true(mask: Array) -> Array:
-    # Several times faster than count_nonzero along an axis.
-    narrow = np.min_scalar_type(mask.shape[1])
-    counts: Array = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=narrow)
-    return counts.astype(np.int64)

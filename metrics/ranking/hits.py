@@ -84,6 +84,14 @@ class Hits:
     def any_ties(self) -> bool:
         return bool((self.ties.size > 1).any())
 
+    def top(self, depth: int) -> "Hits":
+        """Only those down to a depth, and to the end of the tie group there."""
+        ties = self.ties.holding(self.ties.count * (self.ties.start < depth))
+        offsets = ragged.offsets_of(ties.count)[ties.offsets]
+        kept = ragged.add_each(ragged.places(offsets), self.offsets[:-1], offsets)
+        position, grade = self.position[kept], self.grade[kept]
+        return replace(self, offsets=offsets, position=position, grade=grade, ties=ties)
+
     def where(self, keep: Array) -> "Hits":
         if keep.all():
             return self
@@ -137,3 +145,26 @@ def locate(
     group_offsets = np.searchsorted(first, offsets)
     start = first - ragged.each(offsets[:-1], group_offsets)
     return hit_offsets, position, TieGroups(group_offsets, start, edges[group + 1] - first, count)
+
+
+def placed_hits(
+    queries: int, row: Array, start: Array, tied: Array, within: Array, grade: Array
+) -> tuple[Array, Array, TieGroups, Array]:
+    """The offsets, positions, tie groups and grades of hits whose rivals were counted.
+
+    ``start`` items beat a hit, and ``tied`` have its score, of which ``within`` come before it.
+    """
+    position = start + within + 1
+    order = np.lexsort((position, row))
+    start, tied = start[order], tied[order]
+    first = ragged.run_starts(row, start)
+    count = np.diff(first, append=len(row))
+    ties = TieGroups(ragged.offsets_by(row[first], queries), start[first], tied[first], count)
+    return ragged.offsets_by(row, queries), position[order], ties, grade[order]
+
+
+def count_true(mask: Array) -> Array:
+    # Several times faster than count_nonzero along an axis.
+    narrow = np.min_scalar_type(mask.shape[1])
+    counts: Array = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=narrow)
+    return counts.astype(np.int64)

@@ -49,6 +49,11 @@ class Scorer(ABC):
         """Fixed by the shape alone, since BLAS rounds differently in tiles of another size."""
         return min(max(_TILE_CELLS // self.shape[1], 1), _MOST_TILE_ROWS)
 
+    @property
+    def cells_at_once(self) -> int:
+        """The scores that ranking one tile holds in memory."""
+        return min(self.tile_rows, self.shape[0]) * self.shape[1]
+
     def tiles(self) -> list[slice]:
         return spans(self.shape[0], self.tile_rows)
 
@@ -72,7 +77,13 @@ class PrecomputedScorer(Scorer):
 
     @property
     def tile_rows(self) -> int:
-        return min(max(_TILE_CELLS // 2 // self.shape[1], 1), _MOST_GIVEN_ROWS)
+        # A tile of a transposed matrix is a strip of its memory, and a narrow strip is slow to read.
+        cells = _TILE_CELLS // 2 if self._matrix.flags.c_contiguous else 2 * _TILE_CELLS
+        return min(max(cells // self.shape[1], 1), _MOST_GIVEN_ROWS)
+
+    @property
+    def cells_at_once(self) -> int:
+        return min(super().cells_at_once, max(_TILE_CELLS // 2, self.shape[1]))
 
     def scores(self, tile: slice) -> Array:
         return self._matrix[tile]

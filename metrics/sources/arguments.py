@@ -1,11 +1,11 @@
 """The data that a source was given: read once, except for the arrays that can still change."""
 
-import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from ..io.location import Location
 from ..io.objects import Data, can_change, file_of, is_tensor, plain
@@ -64,5 +64,7 @@ def keywords(given: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 def _checksum(values: Array) -> tuple[object, ...]:
     rows = values.T if values.flags.f_contiguous else values  # as they lie in memory
     pieces = spans(len(rows), _CHECKED_AT_ONCE // max(rows[:1].nbytes, 1))
-    sums = in_order(lambda some: zlib.crc32(np.ravel(rows[some]).view(np.uint8).data), pieces)
+    sums = in_order(
+        lambda some: xxh3_64_intdigest(np.ravel(rows[some]).view(np.uint8).data), pieces
+    )
     return values.shape, values.dtype, *sums

@@ -2,8 +2,9 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from ..errors import InputError
 from ..formatting import counted, printable
 from ..io.parts import Part
 from ..io.table import Column
-from ..lazy import lazy
+from ..lazy import forget
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
@@ -36,6 +37,7 @@ class Source(ABC):
     log: Part | None = None  # what else a RAG log says about each query
     variant: Variant | None = None  # another way of scoring the same data
     _sides = ("queries", "gallery")
+    _checksum_now: Callable[[], Hashable] | None = None  # set by current()
 
     def __init__(self, arguments: Arguments) -> None:
         self.serial = next(_SERIALS)  # names it in a key, without keeping its data alive
@@ -55,15 +57,22 @@ class Source(ABC):
         return {}
 
     def current(self) -> Self:
-        """The source as its arrays are now: they are not copied, so their owner can change them."""
+        """The source as its arrays are now: they are not copied, so their owner can change them.
+
+        It serves one piece of work, in which neither it nor its twins look at them anew.
+        """
         arguments = self.arguments
-        if not arguments.changeable:
+        if self._checksum_now or not arguments.changeable:
             return self
         given = keywords((arguments.fixed | arguments.changeable).items())
         source = type(self)(**given, **self.options())
         source.name, source.serial, source.arguments = self.name, self.serial, arguments
-        source.variant = self.variant
+        source.variant, source._checksum_now = self.variant, cache(arguments.checksum)
         return source
+
+    def checksum(self) -> Hashable:
+        """Changes when the values of one of its arrays do."""
+        return (self._checksum_now or self.arguments.checksum)()
 
     @property
     @abstractmethod
@@ -238,8 +247,6 @@ class Source(ABC):
     def varied(self, **changes: Any) -> Self:
         """A twin with some attributes changed. It shares the data, and derives the rest anew."""
         twin = copy.copy(self)
-        for name in list(vars(twin)):
-            if isinstance(getattr(type(self), name, None), lazy):
-                del vars(twin)[name]
+        forget(twin)
         vars(twin).update(changes)
         return twin

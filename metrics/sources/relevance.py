@@ -51,10 +51,14 @@ class PairRelevance:
             )
         self.grades = np.unique(self._grade).astype(np.float64)
 
+    def pairs(self, rows: slice) -> tuple[Array, Array, Array]:
+        """Some queries' (query, item, grade); an item that is not in the gallery is below 0."""
+        own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
+        return self._row[own] - rows.start, self._item[own], self._grade[own]
+
     def of(self, rows: slice, cells: tuple[Array, Array] | None = None) -> Graded:
         """``cells`` are (query, item) pairs, to spare a huge gallery its array of grades."""
-        own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
-        owner, item, grade = self._row[own] - rows.start, self._item[own], self._grade[own]
+        owner, item, grade = self.pairs(rows)
         inside, queries = item >= 0, rows.stop - rows.start
         if cells is None:
             grades = np.zeros((queries, self._size), dtype=grade.dtype)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, cast
 
@@ -15,8 +16,10 @@ from ..ranking.dense import Block, hits_of, ranked_cells
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
 from ..ranking.scoring import Scorer
+from ..ranking.screening import screened_hits
 from .base import Source
 from .gallery import BLOCK_CELLS, DIRECTIONS, GallerySource
+from .relevance import PairRelevance
 from .variants import VARIANTS, Scored, Variant, parse_variant
 
 # With few relevant items nothing is sorted, and larger blocks spread the cost of each call.
@@ -64,8 +67,7 @@ class ScoredSource(GallerySource):
 
     @property
     def tile_bytes(self) -> int:
-        queries, size = self.scorer.shape
-        cells = min(self.scorer.tile_rows, queries) * size
+        size, cells = self.scorer.shape[1], self.scorer.cells_at_once
         return (16 if self.variant else 8) * cells + 100 * min(max(BLOCK_CELLS, size), cells)
 
     def reversed(self) -> "ScoredSource":
@@ -85,11 +87,13 @@ class ScoredSource(GallerySource):
     def _by_id_descending(self) -> Array:
         return np.argsort(np.asarray(self.gallery.ids), kind="stable")[::-1]
 
-    def blocks(self, rows: slice, conventions: Conventions) -> Iterator[tuple[slice, Any, Block]]:
+    def blocks(
+        self, rows: slice, conventions: Conventions, scores: Array | None = None
+    ) -> Iterator[tuple[slice, Any, Block]]:
         """Some queries of one tile: each block with its queries, and the items in its columns."""
         # The whole tile is scored even for one query, so that its ties are the evaluation's.
         tile = self.scorer.tile_of(rows.start)
-        scores = self.scorer.scores(tile)
+        scores = self.scorer.scores(tile) if scores is None else scores
         queries, size = self.scorer.shape
         fold_queries, fold_size = queries // conventions.folds, size // conventions.folds
         step = BLOCK_CELLS * (_SPARSE_BLOCKS if self._relevance.is_sparse else 1) // size
@@ -112,8 +116,34 @@ class ScoredSource(GallerySource):
             yield slice(start, stop), items, block
 
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        for _, _, block in self.blocks(tile, conventions):
+        scores = self.scorer.scores(tile)
+        if needs.depth and (hits := self._screened(tile, scores, conventions, needs.depth)):
+            yield hits
+            return
+        for _, _, block in self.blocks(tile, conventions, scores):
             yield hits_of(block, needs, self.max_radius if needs.balls else None)
+
+    def _screened(
+        self, tile: slice, scores: Array, conventions: Conventions, depth: int
+    ) -> Hits | None:
+        """The quick way, where each query has few relevant items in a gallery that stays whole."""
+        relevance = self._relevance_under(conventions)
+        rearranged = conventions.folds > 1 or conventions.ties == "id"
+        if not (isinstance(relevance, PairRelevance) and relevance.is_sparse):
+            return None
+        if rearranged or self._changes_marks(conventions):
+            return None
+        row, item, grade = relevance.pairs(tile)
+        listed = (item >= 0) & (grade != 0)
+        judgments = self._judgments(tile, relevance.of(tile, (row[:0], item[:0])), conventions)
+        return screened_hits(
+            scores,
+            partial(_comparable, conventions=conventions),
+            self.scorer.lower_is_better,
+            (row[listed], item[listed], grade[listed]),
+            judgments,
+            depth,
+        )
 
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
         numbers = np.arange(self.gallery.size)

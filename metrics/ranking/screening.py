@@ -1,0 +1,77 @@
+"""Place a few relevant items near the top of long rankings, with one read of the scores.
+
+Each row is cut into stretches, and the best score of each is found. Only a stretch whose best
+reaches a relevant item's score can hold a rival of it, and near the top there are few of those.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..ragged import Array
+from .hits import Hits, Judgments, count_true, placed_hits
+
+# In a transposed matrix each score of a stretch lies apart, so a stretch is costly to fetch.
+_WIDEST, _WIDEST_TRANSPOSED, _NARROWEST = 128, 32, 16
+_STRETCHES_A_RANK = 4
+_MOST_SHARE_TO_FETCH = 1 / 8  # past this, as with many ties, reading all again is quicker
+
+
+def screened_hits(
+    scores: Array,
+    comparable: Callable[[Array], Array],
+    lower_is_better: bool,
+    relevant: tuple[Array, Array, Array],
+    judgments: Judgments,
+    depth: int,
+) -> Hits | None:
+    """None where screening would not pay.
+
+    ``relevant`` is (row, column, grade), sorted by row. ``comparable`` may round the scores.
+    """
+    queries, size = scores.shape
+    by_rows = abs(scores.strides[1]) <= abs(scores.strides[0])
+    width = min(size // (_STRETCHES_A_RANK * depth), _WIDEST if by_rows else _WIDEST_TRANSPOSED)
+    if width < _NARROWEST:
+        return None
+    beats, best = (np.less, np.minimum) if lower_is_better else (np.greater, np.maximum)
+    row, item, grade = relevant
+    own = comparable(scores[row, item])[:, None]
+    rivals = comparable(_bests(scores, width, best, by_rows))[row]
+    # An item that `depth` stretches beat lies past the depth, and so do its ties.
+    near = np.flatnonzero(count_true(beats(rivals, own)) < depth)
+    row, item, grade, own = row[near], item[near], grade[near], own[near]
+    hit, stretch = np.divmod(np.flatnonzero(~beats(own, rivals[near])), rivals.shape[1])
+    if len(hit) * width > _MOST_SHARE_TO_FETCH * scores.size:
+        return None
+
+    first = np.minimum(stretch * width, size - width)
+    fetched = comparable(sliding_window_view(scores, width, axis=1)[row[hit], first])
+    ahead, level = beats(fetched, own[hit]), fetched == own[hit]
+    # The last stretch is short, and was filled up with the end of the one before.
+    for marks in (ahead, level):
+        marks[first < stretch * width, : -size % width] = False
+    earlier = np.arange(width) < (item[hit] - first)[:, None]
+    start, tied, within = (
+        np.bincount(hit, count_true(marks), len(row)).astype(np.int64)
+        for marks in (ahead, level, level & earlier)
+    )
+    top = start < depth  # of the deeper ones only some were found
+    offsets, position, ties, grade = placed_hits(
+        queries, *(column[top] for column in (row, start, tied, within, grade))
+    )
+    return Hits(offsets, position, grade, ties, np.full(queries, size), judgments, True)
+
+
+def _bests(scores: Array, width: int, best: np.ufunc, by_rows: bool) -> Array:
+    """Queries × stretches, by the way that reads the scores in the order of memory."""
+    queries, size = scores.shape
+    if by_rows:
+        bests: Array = best.reduceat(scores, np.arange(0, size, width), axis=1)
+        return bests
+    whole = size - size % width
+    pieces = [best.reduce(scores[:, :whole].reshape(queries, -1, width), axis=2)]
+    if whole < size:
+        pieces.append(best.reduce(scores[:, whole:], axis=1, keepdims=True))
+    return np.ascontiguousarray(np.hstack(pieces))
