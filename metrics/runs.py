@@ -4,11 +4,14 @@ A ranking is a list of ids, the best first, or ``{id: score}``. A repeated id co
 first place. One query's qrels are ``{id: grade}``, or a collection of the relevant ids.
 """
 
+from .conventions import PRESETS
 from .engine import evaluation
 from .io.entries import read_run
 from .io.objects import Data, by_query, plain
 from .io.opening import part_of
-from .measures.names import checked_k
+from .measures.names import checked_k, parse_measure
+from .measures.view import View
+from .sources.one_query import plain_hits
 from .sources.run import NoCommonQueryError, Run
 
 __all__ = ["evaluate", "mrr", "ndcg_at_k", "recall_at_k"]
@@ -60,5 +63,9 @@ def evaluate(runs: Data, qrels: Data, k: int) -> dict[str, float]:
 
 
 def _for_one_query(ranking: Data, qrels: Data, label: str) -> float | None:
+    if hits := plain_hits(ranking, qrels):
+        view, measure = View(hits, PRESETS[Run.default_preset].conventions), parse_measure(label)
+        has_relevant = hits.judgments.grade[0] > 0  # the best grade comes first
+        return float(measure.definition.formula(view, measure.cut)[0, 0]) if has_relevant else None
     result = evaluation.evaluate(Run({"": ranking}, {"": qrels}), [label])
     return result.means[label] if result.queries else None

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from .. import memory
 from ..conventions import Conventions
-from ..ranking.hits import Hits, Needs
+from ..ranking.hits import Hits, Needs, joined
 from ..sources.base import Source
 from ..threads import THREADS, in_order
 from .cache import Cache, KeptHits, Slot
@@ -77,24 +77,26 @@ class _Pass:
     keeps: bool
 
     def __call__(
-        self, source: Source, tile: slice, known: list[Hits] | None = None
-    ) -> tuple[list[Tally], Needs, list[Hits]]:
+        self, source: Source, tile: slice, known: Hits | None = None
+    ) -> tuple[list[Tally], Needs, Hits | None]:
         """The tallies, and the hits to keep with how deep they reach."""
         tallies, start = [Tally() for _ in self.jobs], tile.start
         judged, ranked = ~source.unjudged_queries, ~source.missing_queries
         blocks, reach = [], self.needs
-        for hits in known or source.hits(tile, self.ranking, self.needs):
+        for hits in [known] if known else source.hits(tile, self.ranking, self.needs):
             rows = slice(start, start + len(hits.length))
             for job, tally in zip(self.jobs, tallies, strict=True):
                 eligible = judged[rows] & (ranked[rows] | (job.conventions.missing == "zero"))
                 tally.add(job.tally(source, hits, eligible))
             start = rows.stop
-            if self.keeps and _size(hits) * len(judged) > _MOST_WHOLE_HITS * len(hits.length):
-                reach = Needs(min(self.needs.depth or _TOP, _TOP))
-                blocks.append(replace(hits.top(_TOP), balls=None))
+            if self.keeps and len(hits.position) * len(judged) > _MOST_WHOLE_HITS * len(
+                hits.length
+            ):
+                reach = replace(reach, depth=min(reach.depth or _TOP, _TOP))
+                blocks.append(hits.top(_TOP))
             elif self.keeps:
                 blocks.append(hits)
-        return tallies, reach, blocks
+        return tallies, reach, joined(blocks) if blocks else None
 
 
 def _one_pass(
@@ -120,18 +122,18 @@ def _one_pass(
         outcomes = in_order(partial(work, source), tiles)
 
     totals = [Tally() for _ in jobs]
-    kept: list[list[Hits]] = []
+    kept: list[Hits] = []
     size, reach = 0, needs
     with _room_for(source, 0 if scheduler else len(tiles)), closing(outcomes):
-        for number, (tallies, deep, blocks) in enumerate(outcomes):
+        for number, (tallies, deep, hits) in enumerate(outcomes):
             for total, tally in zip(totals, tallies, strict=True):
                 total.add(tally)
-            size += sum(map(_size, blocks))
-            kept = [*kept, blocks] if size <= _MOST_KEPT_HITS else []
+            size += _size(hits) if hits else 0
+            kept = [*kept, hits] if hits and size <= _MOST_KEPT_HITS else []
             reach = reach if deep == needs else deep
             if progress:
                 progress((number + 1) / len(tiles))
-    return totals, (reach, kept) if keeps and kept else earlier
+    return totals, (reach, kept) if kept else earlier
 
 
 def over_tiles(source: Source, work: Callable[[slice], T], progress: Progress | None) -> list[T]:

@@ -14,7 +14,7 @@ from .job import Job, Tally
 
 T = TypeVar("T")
 
-KeptHits = tuple[Needs, list[list[Hits]]]  # how deep they reach, and the blocks of each tile
+KeptHits = tuple[Needs, list[Hits]]  # how deep they reach, and those of each tile
 
 _MOST_FINDINGS = 64
 _MOST_SLOTS = 4

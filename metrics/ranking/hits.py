@@ -1,12 +1,15 @@
 """Hits: all that the measures need to know about a block of queries."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .. import ragged
 from ..ragged import Array
+
+T = TypeVar("T", "Hits", "TieGroups", "Judgments")
 
 _PROBE_STEP = 128
 _MOST_UNSURE = 1 / 8
@@ -104,6 +107,23 @@ class Hits:
             grade=self.grade[kept],
             ties=self.ties.holding(count),
         )
+
+
+def joined(blocks: Sequence[T]) -> T:
+    """Consecutive blocks as one. Measuring many small ones would cost a call for each."""
+    first = blocks[0]
+    if len(blocks) == 1:
+        return first
+    whole: dict[str, Any] = {}
+    for name in vars(first):
+        pieces = [getattr(block, name) for block in blocks]
+        if name == "offsets":
+            whole[name] = ragged.offsets_of(np.concatenate([np.diff(one) for one in pieces]))
+        elif isinstance(pieces[0], np.ndarray):
+            whole[name] = np.concatenate(pieces)
+        elif isinstance(pieces[0], TieGroups | Judgments):
+            whole[name] = joined(pieces)
+    return replace(first, **whole)
 
 
 def tie_edges(offsets: Array, score_at: Callable[[Array | slice], Array]) -> Array:

@@ -4,9 +4,11 @@ from math import log2
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
 
-from metrics import InputError, features, matrix, runs
+from metrics import InputError, Run, evaluate, features, matrix, runs
 from tests.metrics.sources.containers import CONTAINERS
 
 SCORES = [[0.5, 0.5, 0.1], [0.2, 0.9, 0.9], [0.3, 0.1, 0.2]]
@@ -180,3 +182,20 @@ def test_bad_feature_input_names_its_cause(changes, cause):
     }
     with pytest.raises(InputError, match=cause):
         features.precision_at_top_r(**arguments | changes)
+
+
+IDS = st.sampled_from(["a", "b", " a", "A", "é", "1", "01", "id", "score", "doc", 1, 2, 0])
+NUMBERS = st.sampled_from([-1, 0, 0.0, 0.5, 1, 1.0, 2, 3])
+
+
+@settings(max_examples=300, deadline=None)
+@given(data=st.data(), kind=st.sampled_from([str, str, int]), k=st.integers(1, 5))
+def test_one_query_in_plain_python_is_scored_as_in_a_run(data, kind, k):
+    ids = IDS.filter(lambda one: type(one) is kind)
+    either = st.lists(ids, min_size=1, max_size=6) | st.dictionaries(ids, NUMBERS, min_size=1)
+    ranking, qrels = data.draw(either), data.draw(either)
+    result = evaluate(Run({"q": ranking}, {"q": qrels}), [f"Recall@{k}", f"nDCG@{k}", "RR"])
+    recall, ndcg, rr = result.means.values() if result.queries else (None, None, 0)
+    assert runs.recall_at_k(ranking, qrels, k) == recall
+    assert runs.ndcg_at_k(ranking, qrels, k) == ndcg
+    assert runs.mrr(ranking, qrels) == rr

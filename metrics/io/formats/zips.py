@@ -50,7 +50,11 @@ def _read(file: File) -> list[Part]:
             else:
                 size += sum(packed.file_size for packed in inner.zip_entries)
             limits.check_unpacked(file.name, size)
-            read_inner = partial(parts_of, replace(inner, depth=file.depth + _DEPTH))
+            read_inner = (
+                partial(npy.npy_parts, name, inner.data)  # an array packs nothing further
+                if inner.starts_with(npy.MAGIC)
+                else partial(parts_of, replace(inner, depth=file.depth + _DEPTH))
+            )
         try:
             found = read_inner()
         except InputError as error:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
@@ -74,8 +76,32 @@ def test_a_new_k_or_gain_needs_no_new_ranking_but_a_deeper_cut_does(monkeypatch)
 def test_many_hits_are_not_kept(monkeypatch):
     monkeypatch.setattr(blocks, "_MOST_KEPT_HITS", 8)
     calls, source, cache = count_rankings(monkeypatch), Matrix(np.eye(9)), Cache()
-    assert through(cache, source, "AP") == through(cache, source, "AP") == 1
+    assert through(cache, source, "AP") == through(cache, source, "RR") == 1
     assert len(calls) == 2
+
+
+@pytest.mark.usefixtures("tiny_blocks")
+@pytest.mark.parametrize("source", sources(), ids=["matrix", "codes", "run"])
+def test_of_many_hits_the_top_and_the_whole_list_values_serve_any_new_k(monkeypatch, source):
+    monkeypatch.setattr(blocks, "_MOST_WHOLE_HITS", 0)
+    monkeypatch.setattr(blocks, "_TOP", 20)
+    calls, hits, cache = [], type(source).hits, Cache()
+    monkeypatch.setattr(type(source), "hits", lambda *given: calls.append(1) or hits(*given))
+
+    def result(k, cache):
+        labels = ["AP", "Bpref", *(f"{name}@{k}" for name in ("AP", "nDCG", "Recall", "WAP"))]
+        job = replace(job_for(source, labels, None, {}, ["precision"]), ranks=True, bands=True)
+        return evaluate_job(source, job, labels, None, cache)
+
+    result(5, cache)
+    for k, ranks_again in ((1, False), (20, False), (21, True), (7, False)):
+        calls.clear()
+        warm = result(k, cache)
+        assert (len(calls) >= len(source.tiles())) == ranks_again  # fewer are the look at chance
+        cold = result(k, None)
+        assert_frame_equal(warm.per_query, cold.per_query, check_exact=True)
+        assert_frame_equal(warm.curves["precision"], cold.curves["precision"], check_exact=True)
+        assert (str(warm.ties), warm.notes) == (str(cold.ties), cold.notes)
 
 
 @pytest.mark.usefixtures("tiny_blocks")
@@ -99,5 +125,6 @@ def test_the_signature_names_every_convention():
     assert signature.endswith(
         " input=features distance=dot direction=rows preset=hashing ties=index gain=exponential "
         "recall=fraction ap=found empty=zero nohit=zero missing=skip level=2 unjudged=keep "
-        "negative=judged precision=full identical=keep cameras=keep folds=1 average=queries"
+        "negative=judged precision=full identical=keep cameras=keep folds=1 average=queries "
+        "neighbours=all"
     )

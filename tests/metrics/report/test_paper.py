@@ -16,7 +16,7 @@ from pytest import approx
 
 import metrics
 from metrics import InputError, Matrix, Run, Scoreboard
-from metrics.examples import example_names
+from metrics.examples import example_names, example_zip
 from metrics.report import (
     FigureOptions,
     Layout,
@@ -66,8 +66,8 @@ def assert_compiles(body, folder):
     assert done.returncode == 0, re.findall(r"\n!.*\n.*", done.stdout)
 
 
-def test_the_example_proposes_its_factors():
-    board = metrics.load(GRID, measures="P@10")
+def test_the_example_proposes_its_factors(save):
+    board = metrics.load(save("grid.zip", example_zip("grid")), measures="P@10")
     assert board.pattern == "{method}/{bits}bit_seed{seed}"
     assert len(board.systems) == 18
     assert "LSH/64bit_seed2.npz" in example_names("grid")
