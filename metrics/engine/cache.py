@@ -22,7 +22,7 @@ _MOST_SLOTS = 4
 
 @dataclass
 class Slot:
-    """What was found under one way of ranking. Each field is replaced whole, so threads may share."""
+    """What was found under one way of ranking. Threads replace a field whole."""
 
     hits: KeptHits | None = None
     tallies: Mapping[Job, Tally] = field(default_factory=dict)

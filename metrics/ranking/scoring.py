@@ -77,7 +77,7 @@ class PrecomputedScorer(Scorer):
 
     @property
     def tile_rows(self) -> int:
-        # A tile of a transposed matrix is a strip of its memory, and a narrow strip is slow to read.
+        # A tile of a transposed matrix is a strip of its memory, and a narrow one reads slowly.
         cells = _TILE_CELLS // 2 if self._matrix.flags.c_contiguous else 2 * _TILE_CELLS
         return min(max(cells // self.shape[1], 1), _MOST_GIVEN_ROWS)
 
