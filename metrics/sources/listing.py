@@ -29,15 +29,16 @@ class Listing:
     offsets: Array
     doc: Column
     score: Array | None
-    listed: Array | None  # sorts as the ranks and lines do, where the scores changed that order
+    listed: Array | None  # sorts a query's entries as their ranks and lines do, if any have moved
     entry: Array  # of each judgment; -1 if its document is not listed
     repeating: Array  # the query of each repeat that was removed
     contradicting: Array  # the query of each rank that its score contradicts
 
 
 class _Piece(NamedTuple):
-    kept: Array | slice  # of the entries, in ranked order
-    listed: Array | slice
+    doc: Column  # in ranked order
+    score: Array | None
+    listed: Array | slice  # a slice if every entry stays where it was
     entry: Array
     repeating: Array
     contradicting: Array
@@ -65,26 +66,22 @@ def listing_of(run: Entries, queries: int, judged: Judged) -> Listing:
 
     spans = pieces_of(offsets, _PIECE_ENTRIES)
     pieces = list(in_order(work, spans))
-    starts = [int(offsets[rows.start]) for rows in spans]
     repeating = np.concatenate([piece.repeating for piece in pieces])
     final = offsets - ragged.offsets_by(repeating, queries)
-
-    def whole(orders: list[Array | slice]) -> Array | slice:
-        if all(isinstance(order, slice) for order in orders):
-            return slice(None)
-        bounds = pairwise([*starts, len(query)])
-        return np.concatenate([np.arange(*b)[o] for b, o in zip(bounds, orders, strict=True)])
-
-    kept, listed = whole([piece.kept for piece in pieces]), whole([p.listed for p in pieces])
+    listed = None
+    if not all(isinstance(piece.listed, slice) for piece in pieces):
+        doc = joined([piece.doc for piece in pieces])
+        score = None if score is None else np.concatenate([piece.score for piece in pieces])
+        listed = np.concatenate([_indices(piece.listed, len(piece.doc)) for piece in pieces])
     entry = [
         np.where(piece.entry < 0, -1, piece.entry + final[rows.start])
         for piece, rows in zip(pieces, spans, strict=True)
     ]
     return Listing(
         final,
-        _taken(doc, kept),
-        None if score is None else score[kept],
-        None if isinstance(listed, slice) else listed,
+        doc,
+        score,
+        listed,
         np.concatenate(entry),
         repeating,
         np.concatenate([piece.contradicting for piece in pieces]),
@@ -99,9 +96,11 @@ def _piece(
     listed: Array | slice = slice(None)
     contradicting = repeating = query[:0]
     if score is not None:
-        kept = _order_by([query, -score, *by_listing[1:]])
+        kept = _by_score(query, score, by_listing[1:])
     if not (isinstance(kept, slice) and isinstance(listing, slice)):
-        listed = np.argsort(np.arange(len(query))[listing])[kept]
+        places = np.empty(len(query), dtype=np.int32)
+        places[listing] = np.arange(len(query))
+        listed = places[kept]
         if score is not None and rank is not None:
             falls = [numbers[1:] < numbers[:-1] for numbers in (rank[kept], score[kept])]
             contradicting = query[1:][falls[0] & falls[1] & (query[1:] == query[:-1])]
@@ -111,7 +110,7 @@ def _piece(
     ordered = np.sort(pairs)
     if (ordered[1:] == ordered[:-1]).any():
         first = np.sort(np.unique(pairs, return_index=True)[1])
-        kept, listed = (np.arange(len(query))[order][first] for order in (kept, listed))
+        kept, listed = (_indices(order, len(query))[first] for order in (kept, listed))
         repeating, pairs = np.delete(query, first), pairs[first]
 
     is_judged = np.zeros(len(distinct), dtype=bool)
@@ -121,17 +120,41 @@ def _piece(
     _, among_likely, found = np.intersect1d(pairs[likely], wanted, True, return_indices=True)
     entry = np.full(len(wanted), -1)
     entry[found] = likely[among_likely]
-    return _Piece(kept, listed, entry, repeating, contradicting)
+    ranked = None if score is None else score[kept]
+    return _Piece(_taken(doc, kept), ranked, listed, entry, repeating, contradicting)
+
+
+def _by_score(query: Array, score: Array, then: list[Array]) -> Array | slice:
+    """Within each query. The unstable sort is five times as fast, and only ties need more."""
+    if _is_sorted([query, -score, *then]):
+        return slice(None)
+    order = np.argsort(-score)
+    few = (query - query[0]).astype(np.min_scalar_type(query[-1] - query[0]))  # for a radix sort
+    order = order[np.argsort(few[order], kind="stable")]
+    follows = np.zeros(len(order) + 1, dtype=bool)
+    follows[1:-1] = (score[order[1:]] == score[order[:-1]]) & (query[1:] == query[:-1])
+    at = np.flatnonzero(follows[:-1] | follows[1:])
+    tied = order[at]
+    order[at] = tied[np.lexsort([tied, *(key[tied] for key in then), np.cumsum(~follows[at])])]
+    return order
 
 
 def _order_by(keys: list[Array]) -> Array | slice:
     """A stable order by the first key, then the next. Most runs come sorted, and need none."""
+    return slice(None) if _is_sorted(keys) else np.lexsort(keys[::-1])
+
+
+def _is_sorted(keys: list[Array]) -> bool:
     undecided = np.ones(max(len(keys[0]) - 1, 0), dtype=bool)
     for key in keys:
         if (undecided & (key[1:] < key[:-1])).any():
-            return np.lexsort(keys[::-1])
+            return False
         undecided &= key[1:] == key[:-1]
-    return slice(None)
+    return True
+
+
+def _indices(order: Array | slice, size: int) -> Array:
+    return np.arange(size, dtype=np.int32) if isinstance(order, slice) else order
 
 
 def _taken(ids: Column, order: Array | slice) -> Column:
