@@ -49,9 +49,10 @@ def is_texts(part: Part) -> bool:
     elif not isinstance(content, Mapping | list) and getattr(content, "ndim", 0) != 1:
         return False
     try:
-        texts = read_texts(part).texts.slice(0, _SAMPLE).to_pylist()
+        corpus = read_texts(part)
     except InputError:
         return False
+    texts = [text or "" for text in corpus.at(range(min(corpus.size, _SAMPLE)))]
     named = _TEXT_WORDS & set(words_of(part.name)) and any(" " in text for text in texts)
     return bool(named) or (is_prose(texts) and len(set(texts)) > len(texts) / 2)
 

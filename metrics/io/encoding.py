@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from .files import Bytes, File, contains
+from .files import Bytes, File, release_pages
+from .stretches import has_mark, stretches_of
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -31,17 +32,30 @@ def as_utf8(file: File) -> tuple[Bytes, tuple[str, ...]]:
             "nor a binary form that Rankscope reads. Save it as .npy, CSV or JSON."
         )
     notes: tuple[str, ...] = ()
-    if not _is_utf8(data):
-        encoding = "GB18030" if _looks_chinese(data[:]) else "Windows-1252"
-        data = _recoded(file.name, data, encoding)
-        notes = (f"{file.name} is not UTF-8, and was read as {encoding}.",)
-    if contains(data, codecs.BOM_UTF8):
-        data = data[:].replace(codecs.BOM_UTF8, b"")  # also in the middle, where files were joined
-    if contains(data, b"\r"):
-        data = data[:].replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not _is_plain(data):
+        data, notes = _made_plain(file.name, data)
     if data[:3] == b"```" and (fenced := data[:].rstrip()).endswith(b"```"):  # from Markdown
         data = fenced[fenced.find(b"\n") : -3]
     return data[:-1] if data[-1:] == b"\x1a" else data, notes
+
+
+def _is_plain(data: Bytes) -> bool:
+    for span in stretches_of(data):
+        is_marked = any(has_mark(data, mark, span) for mark in (codecs.BOM_UTF8, b"\r"))
+        if is_marked or not _is_utf8(pa.py_buffer(data)[span]):
+            return False
+        release_pages(data, span.start, span.stop)
+    return True
+
+
+def _made_plain(name: str, data: Bytes) -> tuple[bytes, tuple[str, ...]]:
+    notes: tuple[str, ...] = ()
+    if not _is_utf8(data):
+        encoding = "GB18030" if _looks_chinese(data[:]) else "Windows-1252"
+        data = _recoded(name, data, encoding)
+        notes = (f"{name} is not UTF-8, and was read as {encoding}.",)
+    text = data[:].replace(codecs.BOM_UTF8, b"")  # also in the middle, where files were joined
+    return text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n"), notes
 
 
 def as_one_text(data: Bytes | pa.Buffer) -> pa.Array:
@@ -61,7 +75,7 @@ def _wide_encoding(data: Bytes) -> str | None:
     return None
 
 
-def _is_utf8(data: Bytes) -> bool:
+def _is_utf8(data: Bytes | pa.Buffer) -> bool:
     try:
         as_one_text(data).validate(full=True)
     except pa.ArrowInvalid:

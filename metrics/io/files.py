@@ -52,14 +52,9 @@ class File:
         return reader
 
 
-def contains(data: Bytes, part: bytes) -> bool:
-    # On a mapped file, `in` goes byte by byte; and one byte is found far faster than several.
-    return data.find(part[:1], 0) >= 0 and data.find(part, 0) >= 0
-
-
 def release_pages(data: Bytes, start: int, stop: int) -> None:
     """Give back the memory of a stretch of a mapped file. It can still be read again."""
-    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED") and start < stop:
         start -= start % mmap.PAGESIZE
         data.madvise(mmap.MADV_DONTNEED, start, stop - start)
 

@@ -28,7 +28,8 @@ _NO_NUMBER = ["", "nan", "na", "n/a", "null", "none"]
 class Texts:
     name: str
     ids: Column | None
-    texts: Column
+    texts: Column  # may lie on disk, so nothing passes over all of them
+    titles: Column | None = None
 
     @property
     def size(self) -> int:
@@ -38,13 +39,20 @@ class Texts:
         """Where each id is. The few ids are hashed, and the many passed over once."""
         if self.ids is None:
             return [None] * len(ids)
-        at = np.flatnonzero(pc.is_in(self.ids, pa.array(ids, pa.string())))[::-1]
-        first = dict(zip(self.ids.take(at).to_pylist(), at.tolist(), strict=True))
+        wanted = pc.is_in(self.ids, pa.array(ids, pa.string()))
+        found = zip(
+            self.ids.filter(wanted).to_pylist(), np.flatnonzero(wanted).tolist(), strict=True
+        )
+        first = dict(reversed(list(found)))
         return [first.get(one) for one in ids]
 
     def at(self, places: Sequence[int | None]) -> list[str | None]:
-        found: list[str | None] = self.texts.take(pa.array(places, pa.int64())).to_pylist()
-        return found
+        # One by one: Arrow's ``take`` would first join all the chunks in memory.
+        return [None if place is None else self._text_at(place) for place in places]
+
+    def _text_at(self, place: int) -> str:
+        text: str = self.texts[place].as_py()
+        return text if self.titles is None else f"{self.titles[place].as_py()}\n{text}".strip()
 
 
 def headed(part: Part, table: Table) -> Table:
@@ -115,15 +123,14 @@ def _from_table(part: Part, table: Table) -> Texts:
             f"{part.name} has lines with different numbers of values. Put a tab between the id "
             "and the text, or quote the texts."
         )
-    texts, title = table.texts(column), column_for("title", table.names or [])
-    if title is not None and title != column:
-        both = (one.cast(pa.string()) for one in (table.texts(title), texts))
-        texts = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*both, "\n"))
+    title = column_for("title", table.names or [])
+    titles = None if title is None or title == column else table.texts(title)
     at = id_column(table.names) if table.names else None
     if at is None and (not table.names or not table.names[0] or table.width == 2):
         at = int(column == 0 and table.width == 2)
     has_ids = at not in (None, column) and part.read_options.id_column is not False
-    return Texts(part.name, table.texts(at or 0).cast(pa.string()) if has_ids else None, texts)
+    ids = table.texts(at or 0).cast(pa.string()) if has_ids else None
+    return Texts(part.name, ids, table.texts(column), titles)
 
 
 @once

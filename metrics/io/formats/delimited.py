@@ -4,8 +4,8 @@ import importlib.util
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,14 @@ from ...errors import InputError
 from ...formatting import counted, quoted
 from ...limit import MEGABYTE
 from ...ragged import Array
-from ...threads import in_order
 from .. import limits
 from ..cells import unquoted
 from ..encoding import as_one_text
-from ..files import Bytes, File, contains, release_pages
+from ..files import Bytes, File
 from ..headers import column_for
+from ..long_texts import with_long_texts_on_disk
 from ..parts import Part
+from ..stretches import each_parsed, has_mark, marks_in, stretches_of
 from ..table import Column, Table, blanks_in, is_number
 from .base import Format, split_into_parts
 
@@ -40,7 +41,7 @@ _SAMPLE_BYTES = 1 << 20
 _MOST_TITLE_LINES = 8
 _CELL_BYTES = 4
 _SPLIT_CELL_BYTES = 32
-_PIECE_BYTES = 1 << 20
+_BLANKS = (b" ", "\N{NO-BREAK SPACE}".encode())
 _NARROW = 64  # columns; a wider table gets larger pieces, since each column of each has a cost
 _FORMS = {",": "CSV", ";": "CSV", "\t": "TSV"}
 
@@ -84,15 +85,14 @@ def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
     limits.COLUMNS.check(max(map(len, rows)), f"{name} has {max(map(len, rows)):,} columns")
     titles = title_rows(rows, spaced=delimiter == SPACES)
     first_line, offset, _ = sample[titles]
-    padded = delimiter != SPACES and (contains(data, b" ") or contains(data, b"\xc2\xa0"))
-    comments = contains(data, b"#")
+    marks = marks_in(data, (*_BLANKS, b"\t", b'"', b"#"), offset)
     width = len(rows[titles])
     is_named = (
         delimiter != SPACES
         and 1 < width < _NARROW
         and column_for("query", rows[titles]) is not None
     )
-    table = _by_arrow(data, offset, delimiter, width, first_line)
+    table = _by_arrow(data, offset, delimiter, width, first_line, marks)
     if table is None:
         # Under a header, a row with all its cells is data, whatever it begins with.
         mark = f"\\x{ord(delimiter) % 128:02x}"
@@ -102,11 +102,15 @@ def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
         if is_run and table.widths is not None:
             widths = np.minimum(table.widths, _TREC_RUN_WIDTH)
             table = replace(table, columns=table.columns[:_TREC_RUN_WIDTH], widths=widths)
-    if padded:
-        table = replace(table, columns=[pc.utf8_trim_whitespace(c) for c in table.columns])
+        table = replace(table, columns=_trimmed(table.columns, delimiter, marks))
     table = replace(table, unit="line", delimiter=delimiter)
-    table = without_comments(table, comment, is_named) if comments else table
+    table = without_comments(table, comment, is_named) if b"#" in marks else table
     return without_blanks(name, table), title_notes(name, rows[:titles])
+
+
+def _trimmed(columns: list[Column], delimiter: str, marks: set[bytes]) -> list[Column]:
+    is_padded = delimiter != SPACES and not marks.isdisjoint(_BLANKS)
+    return [*map(pc.utf8_trim_whitespace, columns)] if is_padded else columns
 
 
 def _is_trec_row(line: str) -> bool:
@@ -246,46 +250,45 @@ def _delimiter(lines: list[str]) -> str:
     return SPACES if with_numbers or (even and len(lines[0].split()) > 1) else "\t"
 
 
-def _by_arrow(data: Bytes, start: int, delimiter: str, width: int, line: int) -> Table | None:
+def _by_arrow(
+    data: Bytes, start: int, delimiter: str, width: int, line: int, marks: set[bytes]
+) -> Table | None:
     """A tidy file through Arrow's reader, or None if it is not tidy."""
-    spaced, has_quotes = delimiter == SPACES, data.find(b'"', start) >= 0
-    if spaced:
-        has_tabs, has_spaces = (data.find(blank, start) >= 0 for blank in (b"\t", b" "))
-        if (has_tabs and has_spaces) or has_quotes:
-            return None
-        delimiter = "\t" if has_tabs else " "
-    elif has_quotes and contains(data, delimiter.encode() + b' "'):
+    spaced, has_quotes, has_tabs = delimiter == SPACES, b'"' in marks, b"\t" in marks
+    if spaced and ((has_tabs and b" " in marks) or has_quotes):
         return None
-    names, step = [str(index) for index in range(width)], max(width // _NARROW, 1) * _PIECE_BYTES
-    bounds = [start]
-    while bounds[-1] < len(data):
-        bounds.append(data.find(b"\n", bounds[-1] + step) + 1 or len(data))
+    separator = "\t" if spaced and has_tabs else delimiter
+    names = [str(index) for index in range(width)]
 
-    def parse(piece: slice) -> list[Column]:
-        text = pa.py_buffer(data)[piece]
+    def parse(span: slice) -> list[Column]:
+        if has_quotes and has_mark(data, separator.encode() + b' "', span):
+            raise ValueError("a space before a quote")
+        text = pa.py_buffer(data)[span]
         table = arrow_csv.read_csv(
             pa.BufferReader(text),
             arrow_csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
             ),
         )
         columns = [column.chunk(0) for column in table.combine_chunks().columns]
         if has_quotes and (
-            len(table) != data[piece].count(b"\n", 0, -1) + 1 or "\n" in columns[-1][-1].as_py()
+            len(table) != data[span].count(b"\n", 0, -1) + 1 or "\n" in columns[-1][-1].as_py()
         ):
             raise ValueError("a quote runs over a line end")
         if spaced and len(set(map(blanks_in, columns))) > 1:
             raise ValueError("runs of spaces, not just blank lines")
-        release_pages(data, piece.start, piece.stop)
-        return columns
+        return _trimmed(columns, delimiter, marks)
 
-    chunks: list[list[Column]] = [[] for _ in names]
+    def pieces() -> Iterator[list[Column]]:
+        spans, earlier = stretches_of(data, start, times=max(width // _NARROW, 1)), None
+        for columns in each_parsed(data, parse, spans):
+            earlier = [*map(_reusing, earlier, columns)] if earlier else columns
+            yield earlier
+
     try:
-        for columns in in_order(parse, [slice(*ends) for ends in pairwise(bounds)]):
-            for known, column in zip(chunks, columns, strict=True):
-                known.append(_reusing(known[-1], column) if known else column)
+        chunks = zip(*with_long_texts_on_disk(pieces()), strict=True)
     except (pa.ArrowInvalid, ValueError):
         return None
     return Table([pa.chunked_array(column) for column in chunks], lines=line)

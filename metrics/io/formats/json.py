@@ -16,6 +16,7 @@ from ..parts import Part
 from ..table import key_of
 from .base import Format, split_into_parts
 from .delimited import check_line_length
+from .json_corpus import corpus_in
 
 _OPENING = re.compile(
     rb'(?:\s*(?:#|//)[^\n]*\n)*\s*(?:\{\s*(?:["\'}]|$)|\[\s*(?:[\[\]{"\'\d-]|NaN|$))'
@@ -26,7 +27,7 @@ _NEXT_VALUE = re.compile(r"\S")
 _METADATA = {"mtebmodelmeta", "meta", "metadata", "info", "config", "summary", "settings", "metric"}
 _CONTAINERS = {"data", "rows", "records", "items", "results", "examples", "samples", "cases"}
 _KEY = "query_id"  # the field that the keys of a mapping become
-_LARGE = 1 << 20  # bytes, from which a run is read a query at a time
+_LARGE = 1 << 20  # bytes, from which a run or a corpus is read a piece at a time
 _COPIES_AS_OBJECTS = 8  # the memory that Python's values take on top, in sizes of the file
 
 
@@ -42,6 +43,8 @@ def _large_contents(name: str, data: Bytes) -> dict[str, Any] | None:
     """The common large files, without a Python object for each of their values."""
     from .json_scores import contents_with_scores  # late, for its library
 
+    if corpus := corpus_in(name, data, partial(_values, name)):
+        return {"": corpus}
     return contents_with_scores(data, _LARGE, partial(_parsed, name), partial(contents_of, name))
 
 
@@ -109,6 +112,11 @@ def _is_by_query(value: dict[str, Any]) -> bool:
 
 
 def _parsed(name: str, data: Bytes) -> Any:
+    values = _values(name, data)
+    return values[0] if len(values) == 1 else values
+
+
+def _values(name: str, data: Bytes) -> list[Any]:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         mapping = dict(pairs)
         if len(mapping) < len(pairs) and any(mapping[key] != value for key, value in pairs):
@@ -143,8 +151,7 @@ def _parsed(name: str, data: Bytes) -> Any:
         raise
     except ValueError as error:
         raise InputError(f"{name} holds a number with too many digits.") from error
-
-    return values[0] if len(values) == 1 else values
+    return values
 
 
 def _first(value: Any) -> Any:

@@ -2,14 +2,18 @@
 
 import re
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..cells import is_prose, unquoted
+from ..encoding import as_one_text
 from ..files import Bytes, File
 from ..headers import column_for
+from ..long_texts import with_long_texts_on_disk
 from ..parts import Part
-from ..table import Table
+from ..stretches import each_parsed, end_of_text, stretches_of
+from ..table import Column, Table
 from .base import Format, split_into_parts
 from .delimited import check_line_length, csv
 
@@ -40,17 +44,37 @@ def _read(file: File) -> list[Part]:
 
 def _table(data: Bytes) -> Table:
     """Of an id and a text on each line, or of a text alone."""
-    lines = _first_lines(data)
-    cells = pc.split_pattern(pa.array([data[:].rstrip()], pa.large_string()), "\n").flatten()
-    pattern = None
-    if "\t" in lines[0]:
-        pattern = r"^(?P<id>[^\t]*)\t?(?P<text>.*)$"
-    elif len({n[0] for line in lines if (n := re.match(_NUMBERED, line))}) == len(lines) > 2:
-        pattern = r"^(?P<id>\d*)[: ]?(?P<text>.*)$"
-    if pattern is None:
-        return Table([unquoted(cells)], unit="line")
-    table = Table([*map(unquoted, pc.extract_regex(cells, pattern).flatten())], unit="line")
-    return table.rows(pc.not_equal(pc.utf8_trim_whitespace(cells), "").to_numpy(False))
+    first = _first_lines(data)
+    divide = None
+    if "\t" in first[0]:
+        divide = _at_the_tab
+    elif len({n[0] for line in first if (n := re.match(_NUMBERED, line))}) == len(first) > 2:
+        divide = _after_the_number
+
+    def parse(span: slice) -> list[Column]:
+        """Marks the lines that are kept; then their cells."""
+        lines = pc.split_pattern(as_one_text(data[span].removesuffix(b"\n")), "\n").flatten()
+        if divide is None:
+            return [pa.repeat(True, len(lines)), unquoted(lines)]
+        filled = pc.not_equal(pc.utf8_trim_whitespace(lines), "")
+        return [filled, *map(unquoted, divide(lines.filter(filled)))]
+
+    pieces = each_parsed(data, parse, stretches_of(data, stop=end_of_text(data)))
+    kept, *columns = map(pa.chunked_array, zip(*with_long_texts_on_disk(pieces), strict=True))
+    return Table(
+        columns, lines=1 if pc.all(kept).as_py() else np.flatnonzero(kept) + 1, unit="line"
+    )
+
+
+def _at_the_tab(lines: Column) -> list[Column]:
+    halves = pc.split_pattern(lines, "\t", max_splits=1)
+    starts = np.asarray(halves.offsets)
+    second = pa.array(starts[:-1] + 1, mask=np.diff(starts) < 2)
+    return [halves.values.take(starts[:-1]), halves.values.take(second).fill_null("")]
+
+
+def _after_the_number(lines: Column) -> list[Column]:
+    return list(pc.extract_regex(lines, r"^(?P<id>\d*)[: ]?(?P<text>.*)$").flatten())
 
 
 def _is_table(lines: list[str]) -> bool:

@@ -10,7 +10,7 @@ import scipy.sparse
 from pytest import approx
 
 from metrics import Features, Matrix, RankedIds, Run, evaluate, matrix, read
-from metrics.io import disk
+from metrics.io import disk, stretches
 from metrics.io.formats import delimited
 from tests import samples
 from tests.samples import QRELS, RANKS, RR, RUN, SCORES
@@ -20,7 +20,7 @@ from tests.samples import QRELS, RANKS, RR, RUN, SCORES
 def mapped_and_in_pieces(request, monkeypatch):
     if request.param == "as if large":
         monkeypatch.setattr(disk, "_MAPPED_FROM", 1)
-        monkeypatch.setattr(delimited, "_PIECE_BYTES", 1)
+        monkeypatch.setattr(stretches, "_STRETCH_BYTES", 1)
 
 
 def each(forms):

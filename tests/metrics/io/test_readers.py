@@ -33,8 +33,8 @@ def test_importing_leaves_the_csv_module_alone(save):
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[3])
     long = "x," * 100_000
-    run = read_run(read(save("run", f'qid,docid,score\nq, "{long}",1\n')))
-    assert run.doc.to_pylist() == [long]
+    run = read_run(read(save("run", f'qid,docid,score\nq, "{long}",1\nq,y,0\n')))
+    assert run.doc.to_pylist() == [long, "y"]
 
 
 @pytest.mark.parametrize(
