@@ -109,15 +109,6 @@ def unique_judgments(part: Part, exported: bool = False) -> Entries:
     )
 
 
-def _coded_in_runs(ids: Column) -> tuple[Column, Array]:
-    """As :func:`coded`, for ids that mostly repeat the one before."""
-    starts = np.append(0, np.flatnonzero(np.asarray(pc.not_equal(ids[1:], ids[:-1]))) + 1)
-    marks = np.zeros(len(ids), dtype=bool)
-    marks[starts] = True
-    distinct, number = coded(ids.filter(marks))
-    return distinct, ragged.each(number.astype(np.int32), np.append(starts, len(ids)))
-
-
 def table_of(part: Part, kind: str) -> Table | None:
     """A row for each entry, under its header. None for a mapping to bare ids or numbers."""
     check_understood(part)
@@ -187,7 +178,7 @@ def _row_numbers(table: Table) -> Column:
 
 def _queries(part: Part, table: Table, column: int) -> tuple[Column, Array]:
     """A mapping also names the queries whose lists are empty."""
-    queries, query = _coded_in_runs(table.ids(part.name, column))
+    queries, query = table.coded_ids(part.name, column)
     if isinstance(part.content, Mapping):
         every = coded(texts_of(list(part.content)))[0]
         queries, query = every, np.asarray(pc.index_in(queries, every))[query]
@@ -243,7 +234,10 @@ def _of_documents(part: Part, entries: Entries) -> Entries:
 
 
 def _numbers(name: str, table: Table, role: str, column: int) -> Array:
-    values = table.numbers(name, [column])[:, 0].astype(np.float64, copy=False)
+    values = table.numbers(name, [column])[:, 0]
+    if role == "rank" and values.dtype == np.int32:
+        return values
+    values = values.astype(np.float64, copy=False)
     if role == "rank" and max(values.max(), -values.min()) < 1 << 24:
         narrow = values.astype(np.float32)  # half the memory, for a column that is only compared
         return narrow if (narrow == values).all() else values

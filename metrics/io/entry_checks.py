@@ -177,7 +177,7 @@ def tells_apart(table: Table, roles: Mapping[str, int], at: int) -> bool:
     """True if a column has a few values, and under each the first query has a list of its own."""
     if "query" not in roles:
         return False
-    queries = table.columns[roles["query"]]
+    queries = table.texts(roles["query"])
     first = np.asarray(pc.is_in(queries, pc.unique(queries.slice(0, _SAMPLE))[:20]))
     some = table.rows(first)
     labels, label = coded(some.texts(at))

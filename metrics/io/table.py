@@ -137,6 +137,21 @@ class Table:
             raise InputError(f"{name}, {self.where(row, index)} is empty where an id belongs.")
         return ids
 
+    def coded_ids(self, name: str, index: int) -> tuple[Column, Array]:
+        """As :func:`coded`, for ids that mostly repeat the one before."""
+
+        def changes(span: slice) -> tuple[Array, Column]:
+            ids = Table([self.columns[index][span]]).texts(0)
+            marks = np.append(True, np.asarray(pc.not_equal(ids[1:], ids[:-1]), dtype=bool))
+            return np.flatnonzero(marks) + span.start, ids.filter(marks)
+
+        starts, ids = zip(*in_order(changes, spans(len(self), _CELLS_AT_ONCE)), strict=True)
+        distinct, number = coded(joined(ids))
+        if blanks_in(distinct):
+            self.ids(name, index)  # says where
+        lengths = np.diff(np.concatenate(starts), append=len(self))
+        return distinct, np.repeat(number.astype(np.int32), lengths)
+
     def id_array(self, name: str, index: int) -> Array:
         limits.check_items(name, len(self))
         return text_array(name, self.ids(name, index).to_pylist())
@@ -147,7 +162,8 @@ class Table:
         columns = [self.columns[index] for index in indices]
         kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
         if all(not c.null_count and any(kind(c.type) for kind in kinds) for c in columns):
-            flat = np.concatenate([np.asarray(column) for column in columns])
+            chunks = (chunk for c in columns for chunk in getattr(c, "chunks", None) or [c])
+            flat = np.concatenate([np.asarray(chunk) for chunk in chunks])
         else:
             flat = self._parsed(name, joined([self.texts(index) for index in indices]), indices)
         if flat.dtype.kind == "f" and np.isnan(flat.max(initial=0)):
@@ -205,9 +221,16 @@ def texts_of(values: Sequence[object]) -> Column:
         return pa.array([id_of(value) for value in values], pa.string())
 
 
-def blanks_in(texts: Column) -> int:
-    chunks = getattr(texts, "chunks", [texts])
-    return len(texts) - sum(int(np.count_nonzero(pc.binary_length(c).to_numpy())) for c in chunks)
+def blanks_in(column: Column) -> int:
+    return sum(map(_blanks_in_chunk, getattr(column, "chunks", [column])))
+
+
+def _blanks_in_chunk(cells: Column) -> int:
+    if pa.types.is_dictionary(cells.type):
+        return _blanks_in_chunk(cells.dictionary) and _blanks_in_chunk(cells.dictionary_decode())
+    if pa.types.is_primitive(cells.type):
+        return 0
+    return len(cells) - int(np.count_nonzero(pc.binary_length(cells).to_numpy()))
 
 
 def joined(columns: Sequence[Column]) -> Column:

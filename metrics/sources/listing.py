@@ -52,7 +52,11 @@ def pieces_of(offsets: Array, entries: int) -> list[slice]:
 
 def listing_of(run: Entries, queries: int, judged: Judged) -> Listing:
     """``queries`` counts those of the run, and after them those that only the qrels have."""
-    grouping = _order_by([run.query])
+    stretches = (
+        run.query[at : at + _PIECE_ENTRIES + 1] for at in range(0, len(run.query), _PIECE_ENTRIES)
+    )
+    is_grouped = all(_is_sorted([stretch]) for stretch in stretches)
+    grouping = slice(None) if is_grouped else np.argsort(run.query, kind="stable")
     query, doc = run.query[grouping], _taken(run.doc, grouping)
     score, rank = (None if column is None else column[grouping] for column in (run.value, run.rank))
     offsets, judged_offsets = (ragged.offsets_by(q, queries) for q in (query, judged.query))

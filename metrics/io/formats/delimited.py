@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,11 @@ _COMMENT = r"^\s*#([\s#]|$)"
 _DECLARED = re.compile(r'"?sep=(.)"?')
 _TREC_SECOND_COLUMN = re.compile(r"[Qq]?0|\d+\.\d+")
 _TREC_RUN_WIDTH = 6
+_LARGE_RUN_BYTES = 1 << 22  # from which its columns are held as below, in half the memory of text
+_RUN_TYPES = [
+    pa.dictionary(pa.int32(), pa.string()),
+    *(pa.string(), pa.string(), pa.int32(), pa.float64(), pa.string()),
+]
 _SAMPLE_LINES = 60
 _SAMPLE_BYTES = 1 << 20
 _MOST_TITLE_LINES = 8
@@ -92,7 +98,9 @@ def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
         and 1 < width < _NARROW
         and column_for("query", rows[titles]) is not None
     )
-    table = _by_arrow(data, offset, delimiter, width, first_line, marks)
+    by_arrow = partial(_by_arrow, data, offset, delimiter, first_line, marks)
+    is_large_run = is_run and width == _TREC_RUN_WIDTH and len(data) >= _LARGE_RUN_BYTES
+    table = (by_arrow(_RUN_TYPES) if is_large_run else None) or by_arrow([pa.string()] * width)
     if table is None:
         # Under a header, a row with all its cells is data, whatever it begins with.
         mark = f"\\x{ord(delimiter) % 128:02x}"
@@ -119,7 +127,7 @@ def _is_trec_row(line: str) -> bool:
 
 
 def without_comments(table: Table, comment: str = _COMMENT, is_named: bool = False) -> Table:
-    marked = np.asarray(pc.match_substring_regex(table.columns[0], comment))
+    marked = np.asarray(pc.match_substring_regex(table.texts(0), comment))
     if is_named and table.width > 1:
         marked = marked & (np.asarray(pc.binary_length(table.columns[1])) == 0)
     return table.rows(~marked)
@@ -178,12 +186,13 @@ def title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
 
 def without_blanks(name: str, table: Table) -> Table:
     """Without blank rows, and the blank columns on either side."""
-    keep = np.full(len(table), not blanks_in(table.columns[0]))
-    for column in table.columns:
-        if keep.all():
-            break
-        keep |= np.asarray(pc.binary_length(column)) > 0
-    table = table.rows(keep)
+    if blanks_in(table.columns[0]):
+        keep = np.zeros(len(table), dtype=bool)
+        for column in table.columns:
+            if keep.all():
+                break
+            keep |= np.asarray(pc.binary_length(column)) > 0
+        table = table.rows(keep)
     if not len(table):
         raise InputError(f"{name} is empty: it holds no values.")
 
@@ -251,14 +260,14 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _by_arrow(
-    data: Bytes, start: int, delimiter: str, width: int, line: int, marks: set[bytes]
+    data: Bytes, start: int, delimiter: str, line: int, marks: set[bytes], types: list[pa.DataType]
 ) -> Table | None:
     """A tidy file through Arrow's reader, or None if it is not tidy."""
     spaced, has_quotes, has_tabs = delimiter == SPACES, b'"' in marks, b"\t" in marks
     if spaced and ((has_tabs and b" " in marks) or has_quotes):
         return None
     separator = "\t" if spaced and has_tabs else delimiter
-    names = [str(index) for index in range(width)]
+    names = [str(index) for index in range(len(types))]
 
     def parse(span: slice) -> list[Column]:
         if has_quotes and has_mark(data, separator.encode() + b' "', span):
@@ -269,7 +278,7 @@ def _by_arrow(
             arrow_csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                column_types=dict(zip(names, types, strict=True)), null_values=[], check_utf8=False
             ),
         )
         columns = [column.chunk(0) for column in table.combine_chunks().columns]
@@ -282,7 +291,7 @@ def _by_arrow(
         return _trimmed(columns, delimiter, marks)
 
     def pieces() -> Iterator[list[Column]]:
-        spans, earlier = stretches_of(data, start, times=max(width // _NARROW, 1)), None
+        spans, earlier = stretches_of(data, start, times=max(len(types) // _NARROW, 1)), None
         for columns in each_parsed(data, parse, spans):
             earlier = [*map(_reusing, earlier, columns)] if earlier else columns
             yield earlier

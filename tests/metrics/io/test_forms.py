@@ -21,6 +21,7 @@ def mapped_and_in_pieces(request, monkeypatch):
     if request.param == "as if large":
         monkeypatch.setattr(disk, "_MAPPED_FROM", 1)
         monkeypatch.setattr(stretches, "_STRETCH_BYTES", 1)
+        monkeypatch.setattr(delimited, "_LARGE_RUN_BYTES", 1)
 
 
 def each(forms):
