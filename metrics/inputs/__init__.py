@@ -12,6 +12,7 @@ from ..io.headers import NO_FIELD
 from ..io.opening import only_part, parts_at
 from ..io.parts import LAYOUTS, Part, graded_words
 from ..io.pieces import for_role, whole_of
+from ..io.progress import watched_reading
 from ..io.table import Table
 from . import folders
 from .captions import Captions
@@ -73,5 +74,6 @@ __all__ = [
     "reading_of",
     "settings_of",
     "usual_ks",
+    "watched_reading",
     "whole_of",
 ]

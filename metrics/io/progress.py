@@ -1,30 +1,38 @@
 """How far the reading of a file has come. A watcher stops the reading by raising an exception."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
-Watcher = Callable[[float], None]  # is told the share that is read
+Watcher = Callable[[str, float], None]  # is told the file's name, and the share of it that is read
 
-_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda name, share: None)
+_file: ContextVar[str] = ContextVar("file", default="")
 
 
-@contextmanager
-def watched_reading(watcher: Watcher) -> Iterator[None]:
+def watched_reading(watcher: Watcher) -> AbstractContextManager[None]:
     """It hears only of what this thread reads."""
-    before = _watcher.set(watcher)
-    try:
-        yield
-    finally:
-        _watcher.reset(before)
+    return _set(_watcher, watcher)
+
+
+def of_file(name: str) -> AbstractContextManager[None]:
+    _watcher.get()(name, 0)
+    return _set(_file, name)
 
 
 def counting(steps: Iterable[T], total: int) -> Iterator[T]:
-    """The steps of one pass over a file, each reported as it is done."""
-    watcher = _watcher.get()
+    """The steps of one pass over the file, each reported as it is done."""
     for done, step in enumerate(steps, 1):
-        if watcher:
-            watcher(done / total)
+        _watcher.get()(_file.get(), done / total)
         yield step
+
+
+@contextmanager
+def _set(variable: ContextVar[T], value: T) -> Iterator[None]:
+    before = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(before)

@@ -1,12 +1,15 @@
 """A progress bar that appears only for work that takes a while."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
+from metrics.inputs import watched_reading
 from metrics.scoreboard import Progress
+
+from .text import literal
 
 _QUIET_SECONDS = 0.5
 
@@ -24,3 +27,23 @@ def progress_bar(text: str) -> Iterator[Progress]:
         yield report
     finally:
         slot.empty()
+
+
+@contextmanager
+def reading_bar(key: str, on_stop: Callable[[], None]) -> Iterator[None]:
+    """For the files that are read inside it. Its button ends this run, and calls ``on_stop``."""
+    bar, button, started = st.empty(), st.empty(), time.monotonic()
+    has_button = False
+
+    def report(name: str, done: float) -> None:
+        nonlocal has_button
+        if time.monotonic() - started > _QUIET_SECONDS:
+            bar.progress(done, literal(name))
+            if not has_button:
+                button.button("Stop reading", key, on_click=on_stop, icon=":material/stop:")
+                has_button = True
+
+    with watched_reading(report):
+        yield
+    bar.empty()
+    button.empty()

@@ -13,15 +13,23 @@ from ..state import site
 from ..state.batch import Batch
 from ..state.page_state import PageState
 from .display import controls
+from .progress import reading_bar
 from .scripts import mount
 
 
 def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
     # An uploader copies its files on every rerun, so each drop gets a new, empty one.
     round_key = f"{name}.drops"
-    upload, picked = (
-        f"{name}.{w}.{st.session_state.get(round_key, 0)}" for w in ("upload", "pick")
+    upload, picked, opened = (
+        f"{name}.{w}.{st.session_state.get(round_key, 0)}" for w in ("upload", "pick", "open")
     )
+    held = [one for one in st.session_state.get(upload) or [] if isinstance(one, UploadedFile)]
+
+    def let_go() -> None:
+        st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
+        st.session_state.pop(opened, None)
+        for one in held:
+            release(one.file_id)
 
     def hand_over(batch: Batch) -> None:
         if batch.workspace:
@@ -29,18 +37,17 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
             site.send_to(batch.workspace.kind)
         else:
             on_drop(batch)
-        st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
+        let_go()
 
     # Not in a callback: a click may stop this run, and the next one must then take the files.
-    held = [one for one in st.session_state.get(upload) or [] if isinstance(one, UploadedFile)]
-    if held:
-        with st.spinner("Reading"):
-            batch = Batch.uploaded(_files(held))
+    if held or opened in st.session_state:
+        with st.spinner("Reading"), reading_bar(f"{name}.stop_reading", let_go):
+            batch = (
+                Batch.uploaded(_files(held)) if held else _from_shared(*st.session_state[opened])
+            )
         if not (batch.inputs or batch.refusals):
             batch.refusals.append(Note("That folder has no data files in it."))
         hand_over(batch)
-        for one in held:
-            release(one.file_id)
         st.rerun()
     with st.container(key=f"drop-zone-{name}"):
         st.file_uploader(label, accept_multiple_files=True, key=upload)
@@ -58,7 +65,9 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
             st.button(
                 "Open files",
                 key=f"{name}.open_files",
-                on_click=lambda: hand_over(_from_shared(folder, st.session_state[picked])),
+                on_click=lambda: st.session_state.update(
+                    {opened: (folder, st.session_state[picked])}
+                ),
                 disabled=not chosen,
             )
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ... import memory
 from ...errors import InputError
+from .. import progress
 from ..encoding import as_utf8
 from ..files import File
 from ..parts import Part
@@ -57,6 +58,11 @@ def parts_of(file: File) -> list[Part]:
         raise InputError(f"{file.name} is empty.")
     if file.depth > _MOST_ARCHIVES:
         raise InputError(f"{file.name} is packed inside too many other archives. Unpack it first.")
+    with progress.of_file(file.name):
+        return _read(file)
+
+
+def _read(file: File) -> list[Part]:
     for candidate in FORMATS:
         if not candidate.is_text and candidate.recognises(file):
             return candidate.read(file)

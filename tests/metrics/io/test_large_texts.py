@@ -79,13 +79,14 @@ def test_a_late_fault_is_named_with_its_place_in_the_file(last, message):
 @pytest.mark.parametrize("text", [*FORMS.values(), RUN], ids=[*FORMS, "run"])
 def test_reading_reports_its_progress_and_can_be_stopped(text):
     shares = []
-    with watched_reading(shares.append):
+    with watched_reading(lambda name, share: shares.append(share)):
         part_of(text)
     assert shares == sorted(shares)
-    assert 0 < shares[0] < shares[-1] == 1
+    assert 0 == shares[0] < shares[1] < shares[-1] == 1
 
-    def stop(share):
-        raise KeyboardInterrupt
+    def stop(name, share):
+        if share > 0:
+            raise KeyboardInterrupt(name)
 
-    with watched_reading(stop), pytest.raises(KeyboardInterrupt):
+    with watched_reading(stop), pytest.raises(KeyboardInterrupt, match="corpus"):
         part_of(text)
