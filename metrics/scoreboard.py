@@ -298,6 +298,7 @@ class Scoreboard:
             shown = ("dataset", "direction") if self.is_grid else ()
             tasks.setdefault(tuple(map(row.factors.get, shown)), []).append(row)
         notes = [
+            *report.reversals(self),
             *(note for rows in tasks.values() for note in unlike_notes(rows, could_merge)),
             *unsuited_notes(self.sources, self.settings.variants),
             *gathered_notes(self.rows, self.label),

@@ -13,7 +13,6 @@ from markupsafe import Markup
 from ..analysis.comparison import BETTER, UNCLEAR, WORSE, p_text, signed
 from ..analysis.headline import Headline, headlines
 from ..analysis.summary import counts
-from ..analysis.unjudged import reversals
 from ..conventions import PRESETS, SWITCHES, Conventions, in_words
 from ..engine.rows import Row, cut_short, is_best, ties_could_unseat
 from ..engine.sensitivity import CURRENT
@@ -62,8 +61,7 @@ def headline(lines: Sequence[Headline]) -> str:
 def notebook_html(board: "Scoreboard") -> str:
     top = Markup(headline([] if board.is_grid else headlines(board)))
     table = top + Markup(summary_table(board, False, False)), legend(board, False)
-    notes = dict.fromkeys([*reversals(board), *board.notes])
-    return str(macros("tables").notebook(table_style(), *table, notes, board.signature))
+    return str(macros("tables").notebook(table_style(), *table, board.notes, board.signature))
 
 
 def summary_table(

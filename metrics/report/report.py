@@ -14,7 +14,6 @@ from ..analysis.definition import Focus
 from ..analysis.headline import Headline, headlines
 from ..analysis.pivot import Layout, Pivot, figure_text, pivot_of
 from ..analysis.summary import summary, with_factors
-from ..analysis.unjudged import reversals
 from ..engine.blocks import Progress
 from ..engine.expectation import Expectation
 from ..engine.rows import Row
@@ -163,7 +162,6 @@ class Report:
         notes = [
             *(_one_on_ties(board.notes) if self.pivot else board.notes),
             *(self.pivot.notes if self.pivot else ()),
-            *reversals(board),
             *compared,
             *analysed,
             *self.more_notes,

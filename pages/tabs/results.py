@@ -18,6 +18,7 @@ from ..widgets.display import controls, footer, show_tabs, small_print
 from ..widgets.factors import choose_factors
 from ..widgets.messages import show_error, show_errors, show_warning
 from ..widgets.progress import progress_bar
+from ..widgets.redrawing import redrawn_alone
 from ..widgets.settings import choose_ranking, choose_settings
 from .breakdown import show_breakdown, show_what_if
 from .closer_look import on_selection, selected_board
@@ -29,6 +30,7 @@ from .heat_map import has_matrix, show_matrix
 from .leaderboard import show_leaderboard
 from .queries import show_queries
 from .query_dialog import show_open_query
+from .saved_results import show_changes
 from .summary import show_summary
 
 _TABS = {
@@ -112,7 +114,9 @@ def _show_board(state: PageState, board: Scoreboard) -> None:
     tabs = dict(_GRID_TABS if board.is_grid else _TABS)
     if not has_matrix(board):
         del tabs["Matrix"]
-    show_tabs(state.choices, tabs, state, board)
+    if state.inputs.extras.saved:
+        tabs["Since saved"] = show_changes
+    redrawn_alone(state, partial(show_tabs, state.choices, tabs, state, board))
     with footer():
         small_print(html.short_signature(board))
         with st.popover("Signature", type="tertiary", icon=":material/fingerprint:"):

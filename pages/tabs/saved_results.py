@@ -1,31 +1,15 @@
-"""Results that were saved to a file: alone, or as what the loaded systems are held against."""
+"""The loaded systems, held against results that were saved to a file."""
 
 import streamlit as st
 
-from metrics import InputError
 from metrics.report import Saved, changes_since, changes_table, compared
 from metrics.scoreboard import Scoreboard
 
 from ..state.page_state import PageState
 from ..widgets.display import show_table
-from ..widgets.messages import show_error, show_list
+from ..widgets.messages import show_list
 from ..widgets.text import literal
 from .compare import comparison_of
-
-
-def show_saved(state: PageState) -> None:
-    """While there is nothing to evaluate."""
-    for part in state.inputs.extras.saved:
-        try:
-            saved = Saved.of(part)
-        except InputError as error:
-            show_error(error)
-            continue
-        st.subheader(literal(f"The results saved in {saved.name}"), anchor=False)
-        show_table(saved.means(), "The saved means")
-        with st.expander("Each query's values"):
-            show_table(saved.per_query(), "The saved values of each query")
-        st.caption(literal(saved.signature))
 
 
 def show_changes(state: PageState, board: Scoreboard) -> None:

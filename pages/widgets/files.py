@@ -20,6 +20,7 @@ from .display import download, footer
 from .mapping import map_fields_if_needed
 from .messages import show_errors
 from .saved import offer_saved_systems, show_outcomes
+from .saved_file import show_saved
 from .scripts import mount
 from .sharing import offer_sharing, show_changes
 from .text import literal
@@ -75,6 +76,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
 def _ask_for_files(
     state: PageState, needed: str, what_to_drop: str, samples: dict[str, str]
 ) -> NoReturn:
+    show_saved(state)
     if state.items:
         st.info(
             f"Now add {needed}. If a file got the wrong role, change it with Adjust beside its "

@@ -1,5 +1,7 @@
 """The one place to copy a page's link, to save it under a name, and to learn how long it lasts."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from metrics import InputError, storage
@@ -18,7 +20,7 @@ from .text import literal
 def offer_sharing(state: PageState) -> None:
     saved: list[storage.Saved] = []
     attempt(lambda: saved.extend(storage.saved_evaluations()))
-    own = [one for one in saved if one.evaluation == state.keeping.id]
+    own = saved_as(state)
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             if has_link(state):
@@ -27,6 +29,14 @@ def offer_sharing(state: PageState) -> None:
                 _offer_saving(state, saved, bool(own))
         if words := _how_long(state, own):
             st.caption(words)
+
+
+def saved_as(state: PageState) -> list[storage.Saved]:
+    """The names that the page's files have been saved under."""
+    with suppress(InputError):  # which the sidebar tells
+        if key := state.keeping.id:
+            return [one for one in storage.saved_evaluations() if one.evaluation == key]
+    return []
 
 
 def _how_long(state: PageState, own: list[storage.Saved]) -> str:

@@ -5,7 +5,7 @@ import re
 from metrics.formatting import printable
 
 # A word that Markdown leaves alone: no emphasis, link, tag, emoji code or formula can start in it.
-_PLAIN = re.compile(r'[("“]*(?:[^\W_]+(?:[-\'@=/][^\W_]+|[.,]\d+)*|[×…≥→+])?%?[)"”]*[.,;:?]?')
+_PLAIN = re.compile(r'[("“]*(?:[^\W_]+(?:[-\'@=/][^\W_]+|[.,]\d+)*|[×…≥→+])?%?[\')"”]*[.,;:?]?')
 _LIST_MARKER = re.compile(r"\d+[.)]|\+")
 
 

@@ -1,0 +1,34 @@
+"""Redraw only the tabs, when nothing above or beside them has changed."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from ..state.link import update_link
+from ..state.page_state import PageState
+from .sharing import saved_as
+
+# The choices that only arrange what has been evaluated. Any other redraws the whole page.
+_OF_THE_VIEW = ("tab", "sort", "rows", "columns", "only", "also", "against", "log_axis", "tie_band")
+
+
+def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
+    around, is_first = _around(state), True
+
+    @st.fragment
+    def part() -> None:
+        nonlocal is_first
+        if not is_first:
+            # The sidebar of a saved evaluation says whether its view has changed.
+            if _around(state) != around or saved_as(state):
+                st.rerun()
+            update_link(state)
+        is_first = False
+        draw()
+
+    part()
+
+
+def _around(state: PageState) -> tuple[object, ...]:
+    choices = state.choices.items()
+    return state.inputs, {k: v for k, v in choices if k.partition(".")[0] not in _OF_THE_VIEW}
