@@ -24,18 +24,10 @@ def _features(folder: Path) -> list[Any]:
 
 
 def coco_rankscope(folder: Path) -> Call:
-    from metrics import Matrix, evaluate
+    from metrics import Matrix, Scoreboard
 
-    scores = np.load(folder / "scores.npy")
-
-    def call() -> Answer:
-        answer: Answer = {}
-        for direction in ("rows", "columns"):
-            result = evaluate(Matrix(scores, direction=direction), [f"Recall@{k}" for k in KS])
-            answer |= {f"{direction} {label}": mean for label, mean in result.means.items()}
-        return answer
-
-    return call
+    scores, measures = np.load(folder / "scores.npy"), [f"Recall@{k}" for k in KS]
+    return lambda: Scoreboard({"coco": Matrix(scores)}, measures, direction="both").flat()
 
 
 def coco_argsort(folder: Path) -> Call:
@@ -51,7 +43,9 @@ def coco_argsort(folder: Path) -> Call:
             "rows": [first_rank(s, range(n // 5, n // 5 + 1)) for n, s in enumerate(by_caption)],
             "columns": [first_rank(s, range(5 * n, 5 * n + 5)) for n, s in enumerate(by_image)],
         }
-        return {f"{d} Recall@{k}": float(np.mean(np.less(ranks[d], k))) for d in ranks for k in KS}
+        return {
+            f"coco/{d}/Recall@{k}": float(np.mean(np.less(ranks[d], k))) for d in ranks for k in KS
+        }
 
     return call
 

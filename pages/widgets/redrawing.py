@@ -9,7 +9,10 @@ from ..state.page_state import PageState
 from .sharing import saved_as
 
 # The choices that only arrange what has been evaluated. Any other redraws the whole page.
-_OF_THE_VIEW = ("tab", "sort", "rows", "columns", "only", "also", "against", "log_axis", "tie_band")
+_OF_THE_VIEW = {
+    *("tab", "measure", "sorted", "log_axis", "tie_band"),
+    *("rows", "columns", "only", "also", "against", "sort", "selected"),
+}
 
 
 def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
