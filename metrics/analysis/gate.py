@@ -95,7 +95,8 @@ def compared(changes: list[Change], comparison: Comparison) -> pd.DataFrame:
         groups.setdefault((baseline, row.direction), {baseline: before})[row.system] = row.result
     tables = []
     for (baseline, direction), results in groups.items():
-        tables.append(compare(results, **vars(comparison) | {"baseline": baseline}))
+        test, correction = comparison.test, comparison.correction
+        tables.append(compare(results, baseline=baseline, test=test, correction=correction))
         tables[-1].insert(2, "direction", direction)
     notes = [note for table in tables for note in table.attrs.pop("notes")]
     table = ComparisonTable(pd.concat(tables, ignore_index=True))

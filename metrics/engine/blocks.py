@@ -62,7 +62,7 @@ def _going_on(
     found, slot.hits = _one_pass(source, ranking, rest, progress, True, slot.hits)
     found = [old.updated(new) for old, new in zip(known, found, strict=True)]
     latest = {job.kind: tally for job, tally in zip(jobs, found, strict=True)}
-    choices = ({**earlier, **latest}, latest, {})
+    choices: tuple[dict[Job, Tally], ...] = ({**earlier, **latest}, latest, {})
     slot.tallies = next(c for c in choices if sum(t.size for t in c.values()) <= _MOST_KEPT_VALUES)
     return found
 

@@ -104,7 +104,7 @@ def gathered_notes(rows: Sequence[Row], label: Callable[[Row], str]) -> list[Not
 
 def _on_all_ties(rows: Sequence[Row], label: Callable[[Row], str]) -> Note:
     moved = [
-        (row, measure, *sorted([ties.worst, ties.best]))
+        (row, measure, min(ties.worst, ties.best), max(ties.worst, ties.best))
         for row in rows
         for measure, ties in row.result.ties.items()
         if moves_visibly(ties)

@@ -106,7 +106,7 @@ def delete(key: str) -> int:
 
     Gives how many of their files stay, because other evaluations use them.
     """
-    own = set()
+    own: set[str] = set()
     with DATABASE.transaction() as database:
         for (step,) in database.execute(_STEPS, {"key": key}).fetchall():
             own.update(database.execute("SELECT digest FROM holds WHERE evaluation = ?", [step]))

@@ -27,7 +27,7 @@ def stop_address_lookups() -> None:
 
     It has no setting against that, and a page from that address is same-origin anyway.
     """
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
 def allow_named_hosts() -> None:

@@ -52,7 +52,8 @@ def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str
     if not (chosen := state.choices.select("only", "Slice", titles, width=165)):
         return None
     by, name = slices[chosen]
-    return pd.Index(slicers[by].index[slicers[by] == name])
+    members: pd.Index[str] = slicers[by].index[slicers[by] == name]
+    return members
 
 
 def show_gallery(

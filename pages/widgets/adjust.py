@@ -71,7 +71,8 @@ def adjust(state: PageState, number: int, role: str) -> None:
         is_on = getattr(read_options, option)
         st.checkbox(READ_OPTIONS[option], is_on, **bound(option, is_on, setter(option)))
     if role in ("query", "scores"):
-        ways: dict[str | None, str] = {None: "As set for all", **RANKED_BY[state.kind]}
+        ways: dict[str | None, str] = {None: "As set for all"}
+        ways.update(RANKED_BY[state.kind].items())
         choice(
             "ranked_by",
             READ_OPTIONS["ranked_by"],

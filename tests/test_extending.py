@@ -1,0 +1,28 @@
+"""The examples under "Adding to it" in the architecture notes work as they are written."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from metrics import Matrix, Scoreboard
+from metrics.analysis import registry
+from metrics.measures import definitions
+
+TEXT = (Path(__file__).parents[1] / "docs/architecture.md").read_text(encoding="utf-8")
+MEASURE, ANALYSIS = re.findall(r"```python\n(.*?)```", TEXT, re.DOTALL)
+SYSTEMS = {"one": Matrix([[3, 2, 1], [3, 2, 1]], [[0, 1], [2]])}
+
+
+def test_a_measure(monkeypatch):
+    monkeypatch.setitem(definitions.DEFINITIONS, "Found", None)
+    exec(MEASURE, vars(definitions).copy())
+    assert Scoreboard(SYSTEMS, "Found@3").flat() == {"one/Found@3": 1.5}
+
+
+def test_an_analysis(monkeypatch):
+    names = vars(registry) | {"np": np, "pd": pd}
+    exec(ANALYSIS, names)
+    monkeypatch.setitem(registry.ANALYSES, "deepest", names["DEEPEST"])
+    assert Scoreboard(SYSTEMS).table("deepest")["deepest"].tolist() == [3]
