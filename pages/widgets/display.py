@@ -101,7 +101,7 @@ def choose_row(state: PageState, board: Scoreboard) -> Row:
     rows = {board.label(row): row for row in board.main_rows}
     if len(rows) == 1:
         return board.rows[0]
-    return rows[state.choices.select("row", "System", list(rows), width=300)]
+    return rows[state.choices.select("row", "System", list(rows), width=260)]
 
 
 def choose_direction(state: PageState, board: Scoreboard) -> str:

@@ -160,7 +160,7 @@ def test_a_role_and_a_column_can_be_corrected(page):
         {"qrels.txt": b"q 0 a 1\n", "run.csv": b"qid,docid,bm25\nq,a,1.5\nq,b,2.5\n"}
     )
     assert "numbers under bm25" in board.test.warning[0].value
-    assert board.click("Set Score to bm25").figures()["MRR"] == "0.5000"
+    assert board.click("Set Score to bm25").click("Done").figures()["MRR"] == "0.5000"
     board.open("item.1.adjust", True).set("item.1.role", "Not used")
     assert "Now add a run" in board.test.info[0].value
 
