@@ -244,9 +244,10 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     measure = [m for m in (board.leading_measure, *board.measures) if parse_measure(m).is_paired][
         :1
     ]
+    units = "A latency is taken to be in milliseconds, unless its name says seconds."
     method = "Paired t-tests, with Holm's correction."
     shown = [
-        Table("answer_quality", found.quality, "", "Quality and latency"),
+        Table("answer_quality", found.quality, units, "Quality and latency"),
         Table("answer_differences", differences, method, "Against the baseline"),
         Table("answer_evidence", found.evidence, "", "With and without the evidence"),
         Table(

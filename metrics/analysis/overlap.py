@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..charts.plots import shares_figure
+from ..charts.theme import PALETTE, new_figure
 from ..engine.blocks import Progress, share_of
 from ..measures.names import checked_k
 from ..sources.base import Source
@@ -74,12 +75,22 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         f"{max(ks)}{', the most of any pair' if len(table) > 1 else ''}.",
         [Table("overlap", table, caption, formats=formats)],
         {"overlap": lambda: _figure(table, column, board.systems)},
-        detail="Systems that share little fail on different queries, and have more to gain from "
-        "being combined.",
+        detail="The less two good systems share, the more they may gain from being combined.",
     )
 
 
 def _figure(table: pd.DataFrame, column: str, systems: list[str]) -> go.Figure:
+    if len(table) == 1:  # a matrix would hold one number, twice
+        shares = table.filter(like="Overlap@").iloc[0]
+        figure = new_figure("", "Results in common", showlegend=False).add_bar(
+            x=[str(name).replace("Overlap@", "Top ") for name in shares.index],
+            y=shares.tolist(),
+            width=0.4,
+            marker_color=PALETTE[0],
+            texttemplate="%{y:.0%}",
+            hoverinfo="skip",
+        )
+        return figure.update_yaxes(range=[0, 1], tickformat=".0%")
     half = table.set_index(["system", "other"])[column].unstack().reindex(systems, columns=systems)
     return shares_figure(half.fillna(half.T), "", "", "and")
 

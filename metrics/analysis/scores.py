@@ -125,7 +125,11 @@ def _figure(table: pd.DataFrame, score_name: str) -> go.Figure:
             x=((table["low"] + table["high"]) / 2).to_numpy(),
             y=table[column].to_numpy(),
             name=f"{column} items",
-            marker={"color": colour, "opacity": 0.6, "pattern": {"shape": pattern}},
+            marker={
+                "color": colour,
+                "opacity": 0.6,
+                "pattern": {"shape": pattern, "fillmode": "overlay"},
+            },
             hovertemplate="%{x:.4g}: <b>%{y:.2%}</b>",
         )
     return figure.update_yaxes(tickformat=".0%")

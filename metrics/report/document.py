@@ -153,11 +153,13 @@ def _analyses(report: "Report", names: Sequence[str]) -> Iterator[_Section]:
         described = {table.name: table for table in finding.tables}
         for key, data in report.analysed[name][0].items():
             table = described.get(key, Table(key, data))
-            folded[table.title or "The numbers"] = Markup(finding_table(table, data))
+            folded[table.title or "The numbers"] = Markup(finding_table(report.board, table, data))
         sentence = f"{finding.sentence} {finding.detail}".strip()
         yield _Section(registry.title_of(name), first, sentence, folded)
     for name, data in report.more_tables.items():
-        yield _Section(html.heading_of(name), [Markup(finding_table(Table(name, data)))])
+        yield _Section(
+            html.heading_of(name), [Markup(finding_table(report.board, Table(name, data)))]
+        )
 
 
 def _plot(figure: go.Figure, height: int = 380) -> Markup:

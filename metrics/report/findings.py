@@ -1,7 +1,7 @@
 """What an analysis found, as HTML: its conclusion, and its tables in a reader's words."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -9,6 +9,9 @@ from ..analysis.comparison import p_text, signed
 from ..analysis.definition import Table
 from ..formatting import format_value, printable, shortened
 from .html import heading_of, macros
+
+if TYPE_CHECKING:
+    from ..scoreboard import Scoreboard
 
 _MOST_ROWS = 200
 _GAP = "–"
@@ -33,11 +36,12 @@ def conclusion(sentence: str, detail: str = "") -> str:
     return str(macros("findings").conclusion(printable(sentence), printable(detail)))
 
 
-def finding_table(table: Table, data: pd.DataFrame | None = None) -> str:
+def finding_table(board: "Scoreboard", table: Table, data: pd.DataFrame | None = None) -> str:
     """``data`` takes the place of the table's own, under the same headings."""
     if data is None:
         data = table.excerpt() if table.excerpt else table.data
     shown = data.head(_MOST_ROWS).dropna(axis=1, how="all")
+    shown = shown.replace({"direction": {row.direction: row.arrow for row in board.rows}})
     ends = {
         low: high
         for low, high in _INTERVALS.items()

@@ -115,7 +115,7 @@ def _as_run(make: Callable[[], pd.DataFrame], name: str) -> str:
 
 
 def _show_table(board: Scoreboard, table: Table) -> None:
-    st.html(findings.finding_table(table))
+    st.html(findings.finding_table(board, table))
     with footer():
         if table.caption:
             st.caption(literal(table.caption))

@@ -56,6 +56,6 @@ def show_matrix(state: PageState, board: Scoreboard) -> None:
     st.html(findings.conclusion(drawn.sentence, drawn.detail))
     with st.container(key=_CONTAINER):
         key = state.key("matrix", *picture, *drawn.window)
-        show_figure(state, drawn.figure(), "matrix", "The scores as a heat map", 370, key=key)
+        show_figure(state, drawn.figure(), "matrix", "The scores as a heat map", 400, key=key)
     data = {"container": _CONTAINER}
     mount("heat_map", key=events, data=data, on_click_change=clicked, on_zoom_change=dragged)

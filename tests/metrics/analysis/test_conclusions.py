@@ -90,9 +90,11 @@ def test_a_card_shows_where_the_missed_one_landed_and_keeps_text_as_text():
     assert '<span class="words">&lt;b&gt;</span>' in card
 
 
-def test_a_table_has_a_readers_headings():
+def test_a_table_has_a_readers_headings(board):
     data = pd.DataFrame([{"difference": 0.1, "low": -0.2, "high": 0.4, "p_value": 1e-9}])
-    cells = re.findall(r"<t[hd](?: [^>]*)?>([^<]*)", findings.finding_table(Table("t", data)))
+    cells = re.findall(
+        r"<t[hd](?: [^>]*)?>([^<]*)", findings.finding_table(board, Table("t", data))
+    )
     assert cells == [
         "Difference",
         "95% interval",
