@@ -9,7 +9,9 @@ import plotly.graph_objects as go
 from .theme import SCALE, Style, literal, named_ticks, new_figure, whiskers, with_legend_aside
 
 MOST_GROUPS = 40
+_FEW_ROWS = 6
 _MOST_WRITTEN = 14  # rows or columns of a heat map whose cells have room for a figure
+_HALO = ", ".join(["0 0 3px white"] * 4)  # a cell may be pale or dark, on a light or a dark page
 
 
 def means_figure(
@@ -56,6 +58,9 @@ def shares_figure(shares: pd.DataFrame, x_title: str, y_title: str, joint: str) 
         xgap=1,
         ygap=1,
         texttemplate="%{z:.0%}" if max(shares.shape) <= _MOST_WRITTEN else None,
+        textfont={"color": "#1B2430", "shadow": _HALO},
     )
+    if len(rows) > _FEW_ROWS:  # the names under it then slant, and take room
+        figure.update_layout(height=min(200 + 30 * len(rows), 900))
     figure.update_xaxes(**named_ticks(columns))
     return figure.update_yaxes(autorange="reversed", showgrid=False, **named_ticks(rows))

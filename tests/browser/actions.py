@@ -79,7 +79,7 @@ def pick(page, label, option):
 
 
 def close_popover(page):
-    page.get_by_test_id("stMain").click(position={"x": 5, "y": 200})  # the empty margin
+    page.get_by_test_id("stMain").click(position={"x": 20, "y": 200})  # the empty margin
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
     settle(page)
 
