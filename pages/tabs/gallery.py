@@ -52,8 +52,8 @@ def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str
     if not (chosen := state.choices.select("only", "Slice", titles, width=165)):
         return None
     by, name = slices[chosen]
-    members: pd.Index[str] = slicers[by].index[slicers[by] == name]
-    return members
+    queries: pd.Index[str] = slicers[by].index[slicers[by] == name]
+    return queries
 
 
 def show_gallery(
