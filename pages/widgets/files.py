@@ -33,7 +33,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
     Returns a place under the files for the factors.
     """
     st.title(PAGES[state.kind].title, anchor=False)
-    mount("one_step_back", key=state.key("history"))
+    mount("address", key=state.key("history"))
     follow_link(state)
     state.refresh()
     update_link(state)

@@ -61,7 +61,7 @@ def name_form(
 
 def show_saved_evaluations() -> None:
     """On the Start page. It shows nothing while none is saved."""
-    mount("one_step_back", key="start.history")
+    mount("address", key="start.history")
     saved: list[storage.Saved] = []
     attempt(lambda: saved.extend(storage.saved_evaluations(tidied=True)))
     if saved:

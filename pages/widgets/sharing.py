@@ -48,7 +48,7 @@ def _how_long(state: PageState, own: list[storage.Saved]) -> str:
     if Origin.HANDOVER in state.origins:
         return "Not stored: a reload shows what this server was started with."
     if state.keeping.id and state.needs_storing:
-        return f"Kept at this address for {storage.DAYS_KEPT} days after its last use."
+        return f"Kept for {storage.DAYS_KEPT} days after its last use."
     return "" if has_link(state) else "Not stored: a reload loses these files."
 
 

@@ -10,6 +10,10 @@ from tests.browser.driver import DASHBOARD, serving
 
 pytestmark = pytest.mark.browser
 
+_WATCH = """() => new MutationObserver(() => {
+    window.ranAgain ||= !!document.querySelector(".stApp[data-test-script-state=running]");
+}).observe(document.body, {subtree: true, attributeFilter: ["data-test-script-state"]})"""
+
 
 def test_an_upload_outlasts_its_server_and_is_listed_only_once_saved(
     browser, tmp_path, monkeypatch, pytestconfig
@@ -19,10 +23,20 @@ def test_an_upload_outlasts_its_server_and_is_listed_only_once_saved(
     with serving(DASHBOARD, pytestconfig.rootpath) as address:  # which ends by killing it
         page.goto(address)
         drop(page, {"secret.npy": samples.SCORES})
+        expect(page.locator(".loaded")).to_have_text(["secret.npy"], timeout=90_000)
         type_in(page, "K", "2")
         expect_figures(page, {"Recall@2": "0.7500"})
         link, table = page.url, page.get_by_role("table", name="summary").inner_text()
+        settle(page)
+        page.evaluate(_WATCH)
     with serving(DASHBOARD, pytestconfig.rootpath, urlsplit(address).port):
+        # The tab that was left open finds its way back, and so does a reload.
+        expect(page.locator(".stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
+        page.wait_for_function("window.ranAgain")
+        settle(page)
+        type_in(page, "K", "4")
+        expect_figures(page, {"Recall@4": "1.0000"})
+        page.go_back()
         page.reload()
         expect_figures(page, {"Recall@2": "0.7500"})
         assert (page.url, page.get_by_role("table", name="summary").inner_text()) == (link, table)

@@ -1,9 +1,10 @@
 import hashlib
+import mmap
 
 import numpy as np
 import pytest
 
-from metrics import storage
+from metrics import Matrix, Scoreboard, serving, storage
 from tests import samples
 from tests.metrics.storage.helpers import QRELS, RUN, stored
 
@@ -118,3 +119,23 @@ def test_one_setting_turns_storing_off(page, home, monkeypatch):
     assert "a reload loses these files" in words(board)
     assert not board.go("start").errors
     assert not home.exists()
+
+
+def test_a_board_that_was_shown_is_not_stored(page, home, tmp_path, monkeypatch):
+    folder = tmp_path / "rankscope-handover-test"
+    folder.mkdir()
+    monkeypatch.setenv(serving.VARIABLE, str(folder))
+    shown = Scoreboard({"m": Matrix(samples.SCORES)})
+    key = serving.hand_over(folder, shown.sources, shown.settings, None)
+    board = page("matrix", board=key)
+    assert board.figures()["Recall@1"] == "0.5000"
+    assert list(board.test.query_params) == ["board"]
+    assert not home.exists()
+
+
+def test_a_large_upload_leaves_the_memory(page):
+    board = page("matrix").drop({"large.npy": np.eye(1100) / 2})
+    (one,) = board.state.items.values()
+    assert isinstance(one.file.data, mmap.mmap)
+    assert np.shares_memory(one.part.content, np.frombuffer(one.file.data, np.uint8))
+    assert board.figures()["Recall@1"] == "1.0000"

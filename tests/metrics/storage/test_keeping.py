@@ -12,6 +12,7 @@ import pytest
 
 from metrics import InputError, storage
 from metrics.inputs import Inputs, description
+from metrics.judging import name_set
 
 from .helpers import QRELS, RUN, board_of, described, keep, save, stored
 
@@ -44,6 +45,17 @@ def test_looking_stores_nothing(home):
         storage.open_evaluation("../x")
     assert storage.saved_evaluations(tidied=True) == []
     assert not home.exists()
+
+
+def test_one_setting_keeps_evaluations_and_judgments_off_the_disk(home, monkeypatch):
+    monkeypatch.setenv("RANKSCOPE_STORE", "off")
+    for store in (lambda: keep(FILES), lambda: name_set("any", "a name")):
+        with pytest.raises(InputError, match="RANKSCOPE_STORE is off"):
+            store()
+    assert not home.exists()
+    monkeypatch.setenv("RANKSCOPE_STORE", "0")
+    with pytest.raises(InputError, match="must be on or off"):
+        keep(FILES)
 
 
 def test_roles_outlast_a_change_in_the_guessing(monkeypatch):
