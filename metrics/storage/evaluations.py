@@ -109,9 +109,10 @@ def delete(key: str) -> int:
     own: set[str] = set()
     with DATABASE.transaction() as database:
         for (step,) in database.execute(_STEPS, {"key": key}).fetchall():
-            own.update(database.execute("SELECT digest FROM holds WHERE evaluation = ?", [step]))
+            held = database.execute("SELECT digest FROM holds WHERE evaluation = ?", [step])
+            own.update(digest for (digest,) in held)
             database.execute(f"DELETE FROM evaluations WHERE id = ? AND {_UNNAMED}", [step])
-    return len(tidy().intersection(digest for (digest,) in own))
+    return len(own & tidy())
 
 
 def tidy() -> set[str]:
