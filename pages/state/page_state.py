@@ -1,7 +1,7 @@
 """What one page has loaded. It lives in the session, since widgets forget on a page switch."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -54,6 +54,7 @@ class PageState:
         self.replaced: PageState | None = None  # what Undo brings back
         self.addresses: list[object] = []  # that it has had, without their choices
         self.mapping = MappingState()
+        self.drawn: tuple[object, Callable[[], None]] | None = None  # to redraw only the tabs
         self._numbers = count()
         self._provenance: dict[str, _Provenance] = {}  # by the file's name
         self._names: dict[tuple[str, ...], str] = {}  # of the systems, by their own files
@@ -120,7 +121,7 @@ class PageState:
         """Empty the page in a way that can be undone."""
         before = copy(self)
         before.replaced, before._sources, before._provenance = None, {}, dict(self._provenance)
-        before.choices = Choices(self.kind)
+        before.choices, before.drawn = Choices(self.kind), None
         before.choices.update(self.choices)
         self.clear()
         if before.origins - {Origin.EXAMPLE}:
@@ -297,6 +298,7 @@ class PageState:
             self.correct(number, chunk_separator=separator or None)
 
     def _forget_unused(self) -> None:
+        self.drawn = None
         loaded, self._inputs = {one.part for one in self.items.values()}, Inputs(self.kind, ())
         self._provenance = {name: self._provenance[name] for name in self.by_file()}
         self._sources = {

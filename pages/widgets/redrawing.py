@@ -16,11 +16,15 @@ _OF_THE_VIEW = {
 
 
 def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
-    around, is_first = _around(state), True
+    # Streamlit keeps a fragment's closure after the files are gone, so the page holds the results.
+    state.drawn, is_first = (_around(state), draw), True
 
     @st.fragment
     def part() -> None:
         nonlocal is_first
+        if state.drawn is None:
+            st.rerun()
+        around, draw = state.drawn
         if not is_first:
             # The sidebar of a saved evaluation says whether its view has changed.
             if _around(state) != around or saved_as(state):
