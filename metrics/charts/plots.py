@@ -11,7 +11,7 @@ from .theme import SCALE, Style, literal, named_ticks, new_figure, whiskers, wit
 MOST_GROUPS = 40
 _FEW_ROWS = 6
 _MOST_WRITTEN = 14  # rows or columns of a heat map whose cells have room for a figure
-_HALO = ", ".join(["0 0 3px white"] * 4)  # a cell may be pale or dark, on a light or a dark page
+_OPAQUE = ((0, "#DCEBF5"), (1, "#0072B2"))  # so that Plotly can pick a legible colour for a figure
 
 
 def means_figure(
@@ -47,20 +47,22 @@ def shares_figure(shares: pd.DataFrame, x_title: str, y_title: str, joint: str) 
     """A table of shares as a heat map. Hover names a cell by its column, ``joint`` and its row."""
     rows, columns = [*map(str, shares.index)], [*map(str, shares.columns)]
     figure = new_figure(x_title, y_title, margin={"t": 10})
+    is_written = max(shares.shape) <= _MOST_WRITTEN
     figure.add_heatmap(
         z=shares.to_numpy(),
         zmin=0,
-        colorscale=SCALE,
+        colorscale=_OPAQUE if is_written else SCALE,
         colorbar={"title": {"text": "Share"}, "thickness": 12, "tickformat": ".0%"},
         hovertext=[[literal(f"{column} {joint} {row}") for column in columns] for row in rows],
         hovertemplate="%{hovertext}: <b>%{z:.1%}</b><extra></extra>",
         hoverongaps=False,
         xgap=1,
         ygap=1,
-        texttemplate="%{z:.0%}" if max(shares.shape) <= _MOST_WRITTEN else None,
-        textfont={"color": "#1B2430", "shadow": _HALO},
+        texttemplate="%{z:.0%}" if is_written else None,
     )
     if len(rows) > _FEW_ROWS:  # the names under it then slant, and take room
-        figure.update_layout(height=min(200 + 30 * len(rows), 900))
+        figure.update_layout(height=min(200 + 30 * len(rows), 900), xaxis_tickangle=-40)
     figure.update_xaxes(**named_ticks(columns))
-    return figure.update_yaxes(autorange="reversed", showgrid=False, **named_ticks(rows))
+    return figure.update_yaxes(
+        autorange="reversed", showgrid=False, zeroline=False, **named_ticks(rows)
+    )
