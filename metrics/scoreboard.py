@@ -24,7 +24,7 @@ from .engine.evaluation import evaluate_job, job_for, labels_for
 from .engine.result import Result, signature_of
 from .engine.rows import Row, gathered_notes, unlike_notes
 from .errors import InputError
-from .formatting import a_few, one_of, quoted
+from .formatting import a_few, one_of, printable, quoted
 from .inputs import Extras, Inputs, Location, open_inputs, settings_of, usual_ks
 from .inputs.factors import Factors
 from .inputs.labelling import found_factors, labelled
@@ -278,7 +278,9 @@ class Scoreboard:
         return [*_PUBLIC]
 
     def __repr__(self) -> str:
-        return report.Report(self, layout=self.usual_layout).as_text()
+        shown = report.Report(self, layout=self.usual_layout)
+        warnings = [f"Warning: {printable(note)}" for note in shown.notes if note.is_warning]
+        return "\n".join([shown.as_text(), *warnings])
 
     def _repr_html_(self) -> str:
         return report.notebook_html(self)

@@ -25,6 +25,7 @@ from .distances import ranked_by, usual_distance
 from .extras import Extras
 from .groups import Grouping, grouped
 from .roles import EXTRAS, ROLES, UNUSED
+from .run_roles import doubtful_qrels, left_out_judgments, spare_qrels
 from .systems import System, lacking, matched_systems, systems_in_order
 
 LEFT_OUT = "left out"
@@ -145,7 +146,14 @@ class Inputs:
     def _grouping(self) -> Grouping:
         rest = [one for one in self.given if one.part not in self.apart.get(one.system, ())]
         chosen = {one.part: one.role for one in rest if one.role}
-        return grouped(self.kind, [one.part for one in rest], chosen)
+        grouping = grouped(self.kind, [one.part for one in rest], chosen)
+        if self.merge_judgments:
+            grouping.roles.update(dict.fromkeys(self._spare_qrels(grouping.roles), "judgments"))
+        return grouping
+
+    def _spare_qrels(self, roles: dict[Part, str]) -> list[Part]:
+        idle = [one.part for one in self.given if not one.role and roles[one.part] == UNUSED]
+        return spare_qrels(roles, idle) if self.kind == "runs" else []
 
     @lazy
     def roles(self) -> dict[Part, str]:
@@ -241,7 +249,8 @@ class Inputs:
 
     @property
     def has_several_qrels(self) -> bool:
-        return len({system.by_role.get("qrels") for system in self.systems.values()}) > 1
+        in_use = {system.by_role.get("qrels") for system in self.systems.values()}
+        return len(in_use) > 1 or bool(self._spare_qrels(self.roles))
 
     @lazy
     def unused(self) -> list[Part]:
@@ -272,6 +281,8 @@ class Inputs:
                 notes.append(
                     Note.warning(f"Not used: {part.name}. No system takes it as {meaning}.")
                 )
+        notes += left_out_judgments(self.roles, self._spare_qrels(self.roles))
+        notes += doubtful_qrels(self.roles, [one.part for one in guessed])
         return notes + self._ranking_notes()
 
     def _ranking_notes(self) -> list[Note]:

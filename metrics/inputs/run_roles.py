@@ -1,23 +1,27 @@
 """Tell runs from qrels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..io.entries import read_run
-from ..io.entry_columns import QRELS, RUN, has_grades, is_trec
+from ..formatting import counted
+from ..io.entries import Entries, read_qrels, read_run
+from ..io.entry_columns import QRELS, RUN, find_roles, has_grades, is_trec
 from ..io.entry_lists import Log, as_table
 from ..io.headers import NO_FIELD, column_for, has_header
 from ..io.judgments import clashes, read_judgments
 from ..io.parts import Part
 from ..io.pieces import whole_of
 from ..io.table import Table, id_of, is_number
+from ..notes import Note, Remedy
 from .clues import Roles, clues_of, own_words
+from .extra_roles import is_texts
 
 _SAMPLE = 200
+_FEWEST_RANKED = 3
 
 
 def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
@@ -28,7 +32,11 @@ def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
     qrels = [part for part, role in guesses.items() if role == "qrels"]
     chosen = [part for part, role in roles.items() if role == "qrels"]
     if not chosen and all(map(is_pool, qrels)) and unsure and len(guesses) + len(roles) > 1:
-        qrels.append(min(unsure, key=_likeness_to_a_run))
+        likeliest = min(unsure, key=_likeness_to_a_run)
+        qrels.append(likeliest)
+        sheets = [part for part in unsure if _is_next_sheet(part, likeliest)]
+        if len(sheets) + 1 < len(guesses) + len(roles):
+            guesses |= dict.fromkeys(sheets, "qrels")
     roles |= {part: "run" for part, role in guesses.items() if role != "qrels"}
     # All runs are held against one file of judgments; failing that, each log against its own.
     files = [part for part in qrels if QRELS not in (part.member, part.piece)]
@@ -37,6 +45,72 @@ def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
     bases = chosen or whole[:1] or logs or files[:1]
     more = [part for part in files if any(_adds_to(part, base) for base in bases)]
     return roles | dict.fromkeys(more, "judgments") | dict.fromkeys(bases, "qrels")
+
+
+def _is_next_sheet(part: Part, other: Part) -> bool:
+    """True for another sheet of one workbook, with the same first row."""
+    one, two = part.content, other.content
+    if part is other or part.file != other.file or part.piece or part.form != "Excel":
+        return False
+    return isinstance(one, Table) and isinstance(two, Table) and one.head(1) == two.head(1)
+
+
+def spare_qrels(roles: Roles, idle: Iterable[Part]) -> list[Part]:
+    """Those of the ``idle`` parts that were passed over because other qrels came first."""
+    qrels = [part for part, role in roles.items() if role == "qrels"]
+    return [
+        part
+        for part in idle
+        if (_role_of(part) == "qrels" and not is_texts(part))
+        or any(_is_next_sheet(part, other) for other in qrels)
+    ]
+
+
+def left_out_judgments(roles: Roles, spare: Sequence[Part]) -> list[Note]:
+    """A warning for spare qrels that judge queries which the runs have and the qrels lack."""
+
+    def queries(role: str, read: Callable[[Part], Entries]) -> set[str]:
+        parts = (part for part in roles if roles[part] == role)
+        return {query for part in parts for query in read(part).queries.to_pylist()}
+
+    notes, unjudged = [], set[str]()
+    with suppress(InputError):
+        if spare:
+            unjudged = queries("run", read_run) - queries("qrels", read_qrels)
+    for part in spare if unjudged else ():
+        try:
+            more = len(unjudged.intersection(read_qrels(part).queries.to_pylist()))
+            held = more and f"judges {counted(more, 'query')} that the qrels in use do not"
+        except InputError:
+            held = "may judge the queries that the qrels in use do not"
+        if held:
+            words = f"{part.name} is not used, but {held}. To use them together, "
+            notes.append(Note.warning(words, Remedy("merge_judgments", True), "."))
+    return notes
+
+
+def doubtful_qrels(roles: Roles, guessed: Iterable[Part]) -> list[Note]:
+    """A warning for bare lists that became the qrels, though they are as long as a run's."""
+    notes = []
+    for part in guessed:
+        if roles[part] == "qrels" and not is_pool(part) and _role_of(part) is None:
+            with suppress(InputError):
+                listed = read_run(part)
+                runs = (read_run(run) for run in roles if roles[run] == "run")
+                depth = _depth(listed)
+                is_long = depth >= _FEWEST_RANKED and any(2 * depth > _depth(r) for r in runs)
+                if listed.value is None and is_long:
+                    words = (
+                        f"{part.name} was taken as the qrels, with all its documents relevant, but "
+                        "it looks like a run. If it is one, add the qrels. If not, put the word "
+                        "qrels in its name."
+                    )
+                    notes.append(Note.warning(words))
+    return notes
+
+
+def _depth(entries: Entries) -> float:
+    return len(entries.query) / max(len(entries.queries), 1)
 
 
 def _is_named_as_qrels(part: Part, parts: Sequence[Part]) -> bool:
@@ -120,4 +194,14 @@ def _role_of_log(part: Part, log: Log) -> str | None:
         table = as_table(part.name, log)
         if table and has_grades(part, table):
             return "qrels"
+        if table and clues_of(part).kind != "truth" and _is_scored(part, table):
+            return "run"
     return None
+
+
+def _is_scored(part: Part, table: Table) -> bool:
+    """A score that is one digit may be a grade."""
+    roles = find_roles(part, table, RUN)
+    scores = table.texts(roles["score"], _SAMPLE).to_pylist() if "score" in roles else []
+    is_graded = all(len(one.removeprefix("-").removesuffix(".0")) <= 1 for one in scores)
+    return "rank" in roles or "distance" in roles or not is_graded

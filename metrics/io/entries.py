@@ -21,6 +21,7 @@ from .entry_lists import Log, as_table, flattened
 from .formulas import unescaped
 from .grades import grades_in
 from .headers import NO_FIELD, choose_columns, has_header
+from .order import is_later_stage, is_worst_first, second_scores, worst_first
 from .parts import Part, once
 from .pieces import check_understood
 from .table import Column, Table, blanks_in, texts_of
@@ -56,11 +57,16 @@ def read_run(part: Part) -> Entries:
             choose_columns(part.name, "results"),
             ".",
         )
-    entries = _read(part, RUN)[0]
+    entries, table = _read(part, RUN)
+    entries = replace(entries, notes=(*entries.notes, *second_scores(part, entries, table)))
     is_listed = isinstance(part.content, Log) and not any(
         isinstance(one, Mapping) for one in part.content.values()
     )
-    return _of_documents(part, _in_order_of_log(part, entries) if is_listed else entries)
+    if is_listed and not is_later_stage(part, entries):
+        entries = _in_order_of_log(part, entries)
+    elif is_worst_first(part, entries):
+        entries = replace(entries, notes=(*entries.notes, worst_first(part, entries, table)))
+    return _of_documents(part, entries)
 
 
 @once
@@ -136,7 +142,8 @@ def _read(part: Part, kind: str, exported: bool = False) -> tuple[Entries, Table
     limits.check_items(name, len(table), _ENTRY_BYTES)
     roles = find_roles(part, table, kind)
     check_roles(part, table, roles, kind)
-    notes = (*part.notes, *account(part, table, roles))
+    of_log = part.content.notes if isinstance(part.content, Log) else ()
+    notes = (*part.notes, *of_log, *account(part, table, roles))
     doc = table.ids(name, roles["doc"]) if "doc" in roles else _row_numbers(table)
     if "grade" in roles and (blank := blanks_in(table.texts(roles["grade"]))):
         if blank == len(table):

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..formatting import a_few, quoted
 from ..notes import Note, Remedy
 from . import cells, limits
-from .entry_columns import QRELS, RUN, SWAPPED, UNNAMED, choices_of, find_roles
+from .entry_columns import QRELS, RUN, SWAPPED, UNNAMED, choices_of, find_roles, stages_of
 from .entry_lists import Log, as_table, is_listed
 from .headers import NO_FIELD, column_for, field_for
 from .parts import COLUMN_ROLES, Part
@@ -209,7 +209,8 @@ def account(part: Part, table: Table | None, roles: Mapping[str, int]) -> tuple[
     if part.piece:  # the other half of the sheet takes its own
         taken = ("grade",) if part.piece != QRELS else ("rank", "score", "distance", "system")
         unused = [n for n in unused if not any(field_for(role, [n]) for role in taken)]
-    unused = [name for name in unused if name not in dict(part.read_options.columns).values()]
+    chosen = [*dict(part.read_options.columns).values(), *stages_of(part)[1]]
+    unused = [name for name in unused if name not in chosen]
     if not unused or not part.form or part.piece == QRELS:
         return ()
     played = ", ".join(f"{role} = {used[role]}" for role in COLUMN_ROLES if role in used)
@@ -224,6 +225,7 @@ def where_judgments_may_be(run: Part) -> Note:
         return Note()
     table, listed = as_table(run.name, log), _ids_of(log.values())
     spare = spare_columns(table, find_roles(run, table, RUN)) if table else {}
+    spare = {name: at for name, at in spare.items() if "page" not in key_of(name)}
     choices = [("grade", n) for n, at in spare.items() if table and _could_grade(table, n, at)]
     if table and (at := find_roles(run, table, RUN).get("doc")) is not None:
         listed = set(table.texts(at, _SAMPLE).to_pylist())

@@ -46,8 +46,22 @@ def is_trec(table: Table) -> bool:
 
 def choices_of(part: Part) -> dict[str, str]:
     """The fields that the user chose. Each list of a log has its own share of them."""
-    content = part.content
-    return content.chosen if isinstance(content, Log) else dict(part.read_options.columns)
+    if isinstance(part.content, Log):
+        return part.content.chosen
+    chosen, (role, stages) = dict(part.read_options.columns), stages_of(part)
+    own = [stage for stage in stages if f" {part.piece}".endswith(f" {stage}")]
+    return chosen | {role: max(own or stages[:1], key=len)} if stages else chosen
+
+
+def stages_of(part: Part) -> tuple[str, list[str]]:
+    """The role and the fields of a choice such as ``score=first,second``. Each is a system."""
+    sheet = part.content if part.sheet is None else part.sheet
+    for role, choice in part.read_options.columns:
+        if role in ("score", "distance") and "," in choice:
+            names = (sheet.names or sheet.head(1)[0]) if isinstance(sheet, Table) else []
+            if choice not in names:
+                return role, list(dict.fromkeys(one.strip() for one in choice.split(",")))
+    return "", []
 
 
 def find_roles(part: Part, table: Table, kind: str) -> dict[str, int]:

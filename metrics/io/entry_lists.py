@@ -29,6 +29,7 @@ class Log(dict[str, Any]):
         self.chosen: dict[str, str] = {}  # the user's choices among the fields of its documents
         self.roles: dict[str, str] = {}  # of the fields of a record
         self.unused: list[str] = []
+        self.notes: tuple[str, ...] = ()
         self.fields: Table | None = None  # a row of plain values for each query
         self.query_texts: dict[str, str] = {}
         self.is_ranking = False  # by its name, and so no judgments

@@ -27,7 +27,7 @@ NAMES = {
     role: words.split()
     for role, words in {
         "query": "queryid qid questionid topicid qno query question userinput querytext "
-        "questiontext questions topic q row input",
+        "questiontext questions queryids qids topic q row input",
         "doc": "docno docid documentid corpusid did pid passageid chunkid nodeid itemid "
         "galleryid "
         "doc document passage chunk item gallery column col",

@@ -18,6 +18,7 @@ from .headers import (
     id_field,
     key_field,
 )
+from .log_shapes import follow_pointers, join_columns, join_pairs
 from .parts import Part
 from .records import Fields, Records, fields_of, is_nested
 from .table import Table, id_of, is_number, key_of
@@ -35,6 +36,8 @@ class LogFields:
     system: str | None = None
     results: list[str] = field(default_factory=list)  # each is a system
     relevant: str | None = None
+    searched: str | None = None  # a list whose shape shows that a search returned it
+    notes: dict[str, str] = field(default_factory=dict)  # on how a list was read
 
     @property
     def lists(self) -> list[str]:
@@ -56,7 +59,9 @@ def log_fields(whole: Part) -> LogFields | None:
     values = record_values(whole)
     if values is None:
         return None
-    found = LogFields(values)
+    join_pairs(values)
+    found = LogFields(values, searched=join_columns(values, chosen.get("results")))
+    found.notes = follow_pointers(values, chosen)
     said = {
         r: chosen_field(name, values, chosen[r])
         for r in chosen
@@ -66,7 +71,7 @@ def log_fields(whole: Part) -> LogFields | None:
     if "results" in chosen:
         found.results = _chosen_results(name, values, chosen["results"])
     else:
-        found.results = _known_results(values, free)
+        found.results = [found.searched] if found.searched else _known_results(values, free)
     plain = [path for path in found.plain if path not in (*found.results, *said.values())]
     found.relevant = said["relevant"] if "relevant" in said else _known_relevant(found, free, plain)
     if not (found.results or found.relevant):

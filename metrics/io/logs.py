@@ -18,7 +18,10 @@ from .records import is_nested
 from .table import Table, id_of, key_of
 
 _SAMPLE = 200
-_RANKING_WORDS = ("retriev", "rank", "result", "hits", "predict", "ctxs", "match")
+_RANKING_WORDS = (
+    *("retriev", "rank", "result", "hits", "predict", "ctxs", "match", "returned", "topk"),
+    *("sourcedocuments", "sourcenodes"),
+)
 
 
 def logs_in(whole: Part, found: LogFields) -> dict[str, Log]:
@@ -40,7 +43,8 @@ def logs_in(whole: Part, found: LogFields) -> dict[str, Log]:
         for path in found.results:
             title = " ".join(filter(None, [label, path if len(found.results) > 1 else ""]))
             log = logs[title or RUN] = _log(whole, found, path, ids, rows)
-            log.is_ranking = any(word in key_of(path) for word in _RANKING_WORDS)
+            is_named_so = any(word in key_of(path) for word in _RANKING_WORDS)
+            log.is_ranking = is_named_so or path == found.searched
     runs = list(logs.values())
     if found.relevant:
         logs[QRELS] = _log(whole, found, found.relevant, ids, range(size))
@@ -60,6 +64,7 @@ def _log(whole: Part, found: LogFields, path: str, ids: list[str], rows: Sequenc
     kept = list(first.values())
     log = Log({ids[row]: None if column[row] == "" else column[row] for row in kept})
     log.path, log.lines = path, [row + 1 for row in kept]
+    log.notes = (f"{whole.name}: {found.notes[path]}",) if path in found.notes else ()
     log.beside = {
         other: [found.values[other][row] for row in kept]
         for other in _lists_beside(whole, found, path, ids)

@@ -19,6 +19,7 @@ from .parts import Part
 from .table import Column, Table, is_number
 
 _SAMPLE = 5000
+_NUMBERED = r".[\W_](?i:chunk|part|page|passage|[cp])?[\W_]?\d+$"
 
 
 def scores_by_row(run: Part, qrels: Part) -> Entries | None:
@@ -61,6 +62,28 @@ def way_to_match(run: Part, judged: Column) -> Note:
                 remedy = Remedy("columns", {"doc": name}, run.name)
                 return Note(f" The field {quoted(name)} has their ids, so ", remedy, ".")
     return Note()
+
+
+def chunks_among(run: Part, listed: Column, judged: Column) -> Note | None:
+    """For a run that names some documents as the qrels do, and others by their numbered chunks."""
+    if not run.form or run.read_options.chunk_separator:
+        return None
+    ids = listed.slice(0, _SAMPLE // 5)
+    numbered = ids.filter(pc.match_substring_regex(ids, _NUMBERED)).to_pylist()
+    known = set(judged.slice(0, _SAMPLE).to_pylist()) if numbered else set()
+    for one in numbered:
+        separator = None if one in known else _separator([one], known)
+        # Judged ids that hold the separator would be cut too, so it marks no chunks.
+        if separator and not any(separator in doc for doc in known):
+            return Note.warning(
+                f"{run.name} lists ids such as {quoted(one)}, which do not count as the judged "
+                f"{quoted(one.rpartition(separator)[0])}. If they are chunks of such documents, ",
+                Remedy("chunk_separator", separator, run.name),
+                ".",
+            )
+        if separator:
+            break
+    return None
 
 
 def _separator(ids: list[str], known: set[str]) -> str | None:

@@ -10,6 +10,8 @@ from ..ragged import Array
 from .grid import Grid
 
 _NAMES = ("neighbors", "neighbours")
+# The indices and the distances of a search, as FAISS and scikit-learn name them, or as a tuple.
+_SEARCHES = (("I", "D"), ("indices", "distances"), ("ids", "distances"), ("1", "0"))
 # As ann-benchmarks and its relatives name them.
 _DISTANCES = {"angular": "cosine", "l2": "euclidean", "ip": "dot"}
 
@@ -26,6 +28,9 @@ class Neighbours(Grid):
 def with_neighbours(contents: Mapping[str, Any], distance: str | None = None) -> dict[str, Any]:
     """A file's arrays by name, with ``neighbors`` and their ``distances`` made one."""
     joined = dict(contents)
+    for ids, numbers in _SEARCHES:
+        if _is_search(joined.get(ids), joined.get(numbers)):
+            joined[ids] = Neighbours(joined[ids], distances=joined.pop(numbers))
     name = next((name for name in _NAMES if name in joined), "")
     indices, distances = joined.get(name), joined.get("distances")
     if not (name and isinstance(indices, np.ndarray) and indices.ndim == 2):
@@ -39,6 +44,14 @@ def with_neighbours(contents: Mapping[str, Any], distance: str | None = None) ->
             are_results="times" in joined,
         )
     return joined
+
+
+def _is_search(indices: Any, distances: Any) -> bool:
+    if not (isinstance(indices, np.ndarray) and isinstance(distances, np.ndarray)):
+        return False
+    fits = indices.ndim == 2 and indices.size > 0 and indices.shape == distances.shape
+    kinds = indices.dtype.kind in "iu" and distances.dtype.kind in "iuf"
+    return fits and kinds and are_indices(indices)
 
 
 def neighbours_in(content: Mapping[Any, Any]) -> tuple[Any, Any] | None:

@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import InputError
 from . import limits
 from .entry_checks import tells_apart
-from .entry_columns import QRELS, RUN, find_roles, has_grades, is_trec
+from .entry_columns import QRELS, RUN, find_roles, has_grades, is_trec, stages_of
 from .headers import has_header
 from .log_fields import log_fields
 from .logs import logs_in
@@ -113,6 +113,21 @@ def _unread(whole: Part) -> Any:
 
 
 def _contents(whole: Part) -> dict[str, Any]:
+    """Each of several chosen scores makes its own systems."""
+    role, stages = stages_of(whole)
+    if not stages:
+        return _by_one_score(whole)
+    contents = {}
+    for stage in stages:
+        columns = dict(whole.read_options.columns) | {role: stage}
+        pieces = _by_one_score(whole.with_options(columns=tuple(columns.items())))
+        for piece, content in pieces.items():
+            title = stage if piece in ("", RUN) else f"{piece} {stage}"
+            contents[QRELS if piece == QRELS else title] = content
+    return contents
+
+
+def _by_one_score(whole: Part) -> dict[str, Any]:
     if found := log_fields(whole):
         return dict(logs_in(whole, found))
     content = whole.content

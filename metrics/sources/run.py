@@ -12,11 +12,12 @@ from .. import ragged
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
 from ..formatting import a_few, counted
-from ..io.entries import Entries, coded, read_qrels, read_run
-from ..io.entry_lists import Log
+from ..io.entries import Entries, coded, read_qrels, read_run, table_of
+from ..io.entry_lists import RUN, Log
 from ..io.judgments import merged, read_judgments
-from ..io.matching import scores_by_row, way_to_match
+from ..io.matching import chunks_among, scores_by_row, way_to_match
 from ..io.objects import Data, by_query
+from ..io.order import other_way_round
 from ..io.parts import Part
 from ..io.table import Column, joined
 from ..lazy import lazy
@@ -62,7 +63,8 @@ class Run(Source):
         arguments, parts = opened({key: by_query(data) for key, data in given.items()})
         super().__init__(arguments)
         ranked, self.log = _read(parts["run"], parts["qrels"])
-        additions = [read_judgments(parts[key]) for key in parts if key.startswith("judgments")]
+        added = [parts[key] for key in parts if key.startswith("judgments")]
+        additions = [_more_judgments(part, parts["qrels"]) for part in added]
         self.qrels = judged = merged(read_qrels(parts["qrels"]), additions)
         self.name = ranked.name
         self._notes = [*ranked.notes, *judged.notes]
@@ -86,22 +88,25 @@ class Run(Source):
         self._listing = listing_of(ranked, len(self._queries), self._judged)
         self.repeats = len(self._listing.repeating)
         self._sign = -1 if ranked.are_distances else 1
-        self._notes += self._doubts(parts["run"], len(ranked.queries), judged.name)
+        self._notes += self._doubts(parts["run"], ranked, judged.name)
 
     def _summary(self) -> list[str]:
         results, judgments = len(self._listing.doc), len(self._judged.doc)
         return [counted(results, "ranked document"), counted(judgments, "judgment")]
 
-    def _doubts(self, run: Part, queries: int, qrels: str) -> Iterator[str]:
+    def _doubts(self, run: Part, ranked: Entries, qrels: str) -> Iterator[str]:
         listing, judged_docs = self._listing, self._judged.doc
         if len(against := listing.contradicting):
+            numbers, best = ("distances", "lowest") if self._sign < 0 else ("scores", "highest")
             note = (
-                f"{self.name}: the ranks contradict the scores in "
-                f"{counted(len(np.unique(against)), 'query')}. The scores were followed, highest "
+                f"{self.name}: the ranks contradict the {numbers} in "
+                f"{counted(len(np.unique(against)), 'query')}. The {numbers} were followed, {best} "
                 "first."
             )
-            mostly = len(against) > 0.9 * (len(listing.doc) + self.repeats - queries)
-            yield Note.warning(f"{note} Are they distances?") if mostly else note
+            if len(against) > 0.9 * (len(listing.doc) + self.repeats - len(ranked.queries)):
+                table = table_of(run, RUN) if ranked.roles and run.form else None
+                note = Note.warning(f"{note} ", other_way_round(run, ranked, table))
+            yield note
         if len(affected := np.unique(listing.repeating)):
             yield (
                 f"{self.name}: {counted(self.repeats, 'repeated document')} removed before the "
@@ -115,6 +120,8 @@ class Run(Source):
                 f"run has {_some(listing.doc)}; the qrels have {_some(judged_docs)}.",
                 way_to_match(run, judged_docs),
             )
+        elif chunks := chunks_among(run, listing.doc, judged_docs):
+            yield chunks
 
     def _entries(self, rows: slice) -> tuple[slice, Array]:
         """Some queries' entries, and the query of each, counted from the first of them."""
@@ -292,6 +299,13 @@ def _read(run: Part, qrels: Part) -> tuple[Entries, Part | None]:
             )
     is_log = isinstance(run.content, Log)
     return entries, Part(run.name, run.content.fields) if is_log else None
+
+
+def _more_judgments(part: Part, qrels: Part) -> Entries:
+    """Another sheet of the qrels' own workbook needs no more grades than they do."""
+    is_sheet = part.form and part.file == qrels.file and part.member != qrels.member
+    ungraded = is_sheet and "grade" not in dict(read_qrels(qrels).roles)
+    return read_qrels(part) if ungraded else read_judgments(part)
 
 
 def _some(ids: Column) -> str:

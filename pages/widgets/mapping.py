@@ -9,8 +9,8 @@ from metrics.formatting import a_few, counted
 from metrics.inputs import NO_FIELD, FieldMap, field_map, first_query, question_of
 
 from ..state.page_state import PageState
-from .messages import show_warning
-from .remedies import FIELD_ROLES, MAP_FIELDS, READ_OPTIONS
+from .messages import offer_cures, show_warning
+from .remedies import FIELD_ROLES, MAP_FIELDS, READ_OPTIONS, wording_on_screen
 from .text import literal
 
 _OF_RECORDS = ("query", "results", "relevant", "system")
@@ -75,7 +75,8 @@ def _show_screen(state: PageState, number: int) -> None:
         _choose_grades(state, number, fields)
     with effect:
         if question:
-            show_warning(question, state)
+            st.warning(literal(question.worded(wording_on_screen)), icon=":material/warning:")
+            offer_cures(question, state)
         else:
             _show_first_query(state, number)
         st.button(
@@ -140,7 +141,7 @@ def _choose_grades(state: PageState, number: int, fields: FieldMap) -> None:
 
 
 def _show_first_query(state: PageState, number: int) -> None:
-    """With the file's own run and judgments where it has them, and else with the other files'."""
+    """A run with its own judgments, or else with another file's. Qrels show their own rows."""
     roles = state.inputs.roles
     own = [state.items[n].part for n in state.of_one_sheet(number)]
     parts = [part for part in (*own, *roles) if not question_of(part, roles[part])]
@@ -148,6 +149,7 @@ def _show_first_query(state: PageState, number: int) -> None:
     if not any(part in own for part in (*runs, *qrels)):
         st.info("This file is not used as a run or as qrels. Change its role under Adjust.")
         return
+    runs = [part for part in runs if part in own]
     try:
         query, results, missed = first_query(runs, qrels)
     except InputError as error:
@@ -159,7 +161,7 @@ def _show_first_query(state: PageState, number: int) -> None:
     said = [f"The file holds {counted(n, 'system')}." for n in [len({*own} & {*runs})] if n > 1]
     if not qrels:
         said.append("Nothing says yet which are relevant: choose a field, or add the qrels.")
-    elif missed:
+    elif missed and runs:
         said.append(f"Relevant, but not among these: {a_few(missed)}.")
     if said:
         st.caption(literal(" ".join(said)))

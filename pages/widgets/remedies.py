@@ -65,6 +65,15 @@ def wording(remedy: Remedy) -> str:
     return f"change {control}" if remedy.value is None else f"set {control} to {_value(remedy)}"
 
 
+def wording_on_screen(remedy: Remedy) -> str:
+    """On the mapping screen, whose own controls are at hand."""
+    if remedy.option == "grades":
+        return "fill in the box of each word"
+    if _maps_fields(remedy) and "…" in remedy.value.values():
+        return f"choose a field for {' and '.join(FIELD_ROLES[role] for role in remedy.value)}"
+    return wording(remedy)
+
+
 def _maps_fields(remedy: Remedy) -> bool:
     of_roles = remedy.option == "columns" and set(remedy.value or [None]) <= set(FIELD_ROLES)
     return of_roles or remedy.option == "grades"

@@ -18,8 +18,8 @@ from ... import memory
 from ...errors import InputError
 from ...limit import MEGABYTE
 from .. import limits
+from ..bundles import joined_arrays
 from ..files import File, damaged, out_of_memory
-from ..neighbours import with_neighbours
 from .npy import read_npy
 
 _SCRIPT = Path(__file__).with_name("isolated_child.py")
@@ -93,5 +93,5 @@ def read_isolated(file: File, kind: str) -> tuple[dict[str, Any], tuple[str, ...
     if not contents:
         reasons = f" Passed over: {'; '.join(report['skipped'])}." if report["skipped"] else ""
         raise InputError(f"{file.name} is empty: it holds nothing that can be read.{reasons}")
-    contents = with_neighbours(contents, report["distance"])
+    contents = joined_arrays(contents, report["distance"])
     return contents, tuple(f"{file.name}: passed over, since {why}." for why in report["skipped"])

@@ -10,8 +10,8 @@ from ...formatting import a_few, printable, shape_of
 from ...notes import Note
 from .. import limits
 from ..arrays import text_array
+from ..bundles import joined_arrays
 from ..grid import Grid
-from ..neighbours import with_neighbours
 from ..parts import Part
 from . import json
 from .base import split_into_parts
@@ -30,7 +30,7 @@ def parts_in(value: Any, form: str, allowance: Allowance) -> list[Part]:
         raise InputError(f"{name} holds no arrays or lists that can be read{only}.")
     notes = (Note(f"Passed over in {name}: {passed_over}."),) if found.passed_over else ()
     parts = []
-    contents = with_neighbours({member: held[0] for member, held in found.members.items()})
+    contents = joined_arrays({member: held[0] for member, held in found.members.items()})
     for member, content in contents.items():
         parts += split_into_parts(name, form, {member: content}, notes + found.members[member][1])
         limits.check_members(name, len(parts))

@@ -7,8 +7,8 @@ import numpy as np
 from ...errors import InputError
 from ...formatting import quoted
 from .. import limits
+from ..bundles import joined_arrays
 from ..files import File, damaged
-from ..neighbours import with_neighbours
 from ..parts import Part
 from .base import Format, split_into_parts
 
@@ -54,7 +54,7 @@ def _read(file: File) -> list[Part]:
     if unread and not arrays:
         raise InputError(f"{file.name} holds nothing that can be read: {unread[0]}.")
     notes = tuple(f"{file.name}: passed over, since {why}." for why in unread)
-    contents = with_neighbours(dict(sorted(arrays.items())))
+    contents = joined_arrays(dict(sorted(arrays.items())))
     return split_into_parts(file.name, "safetensors", contents, notes)
 
 

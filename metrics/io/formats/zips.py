@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from ...errors import InputError
 from ...notes import Note
 from .. import files, limits
+from ..bundles import joined_arrays
 from ..files import File
-from ..neighbours import with_neighbours
 from ..parts import Part
+from ..pieces import pieces_of
 from ..spill import MANY_FILES, spilled
 from . import gzip, npy, pictures
 from .base import Format
@@ -72,8 +73,9 @@ def _read(file: File) -> list[Part]:
     if not parts:
         raise refused[0]
     if is_npz:
-        joined = with_neighbours({part.member: part.content for part in parts})
+        joined = joined_arrays({part.member: part.content for part in parts})
         parts = [replace(p, content=joined[p.member]) for p in parts if p.member in joined]
+        parts = [piece for p in parts for piece in (pieces_of(p) if p.sheet is None else [p])]
     notes = tuple(Note.warning("Passed over: ", error.note, topic="left out") for error in refused)
     return [replace(part, notes=part.notes + notes) for part in parts]
 
