@@ -61,7 +61,8 @@ def headline(lines: Sequence[Headline]) -> str:
 def notebook_html(board: "Scoreboard") -> str:
     top = Markup(headline([] if board.is_grid else headlines(board)))
     table = top + Markup(summary_table(board, False, False)), legend(board, False)
-    return str(macros("tables").notebook(table_style(), *table, board.notes, board.signature))
+    notes = [f"Warning: {note}" if note.is_warning else note for note in board.notes]
+    return str(macros("tables").notebook(table_style(), *table, notes, board.signature))
 
 
 def summary_table(
