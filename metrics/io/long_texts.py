@@ -24,11 +24,11 @@ class _Moved(NamedTuple):
     kind: pa.DataType
     length: int
     offset: int
-    index: list[pa.Buffer | None]
+    layout: list[pa.Buffer | None]  # its nulls and its offsets
     span: slice
 
     def over(self, characters: pa.Buffer) -> Column:
-        buffers = [*self.index, characters[self.span]]
+        buffers = [*self.layout, characters[self.span]]
         return pa.Array.from_buffers(self.kind, self.length, buffers, offset=self.offset)
 
 
@@ -63,8 +63,8 @@ def _is_long(column: Column) -> bool:
 
 
 def _moved(column: Column, file: BinaryIO) -> Column:
-    *index, characters = column.buffers()
+    *layout, characters = column.buffers()
     start = file.tell()
     if file.write(characters) < characters.size:
         return column
-    return _Moved(column.type, len(column), column.offset, index, slice(start, file.tell()))
+    return _Moved(column.type, len(column), column.offset, layout, slice(start, file.tell()))

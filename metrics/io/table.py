@@ -222,15 +222,10 @@ def texts_of(values: Sequence[object]) -> Column:
 
 
 def blanks_in(column: Column) -> int:
-    return sum(map(_blanks_in_chunk, getattr(column, "chunks", [column])))
-
-
-def _blanks_in_chunk(cells: Column) -> int:
-    if pa.types.is_dictionary(cells.type):
-        return _blanks_in_chunk(cells.dictionary) and _blanks_in_chunk(cells.dictionary_decode())
-    if pa.types.is_primitive(cells.type):
+    if pa.types.is_primitive(column.type):
         return 0
-    return len(cells) - int(np.count_nonzero(pc.binary_length(cells).to_numpy()))
+    chunks = getattr(column, "chunks", [column])
+    return len(column) - sum(int(np.count_nonzero(pc.binary_length(c).to_numpy())) for c in chunks)
 
 
 def joined(columns: Sequence[Column]) -> Column:

@@ -37,11 +37,8 @@ _COMMENT = r"^\s*#([\s#]|$)"
 _DECLARED = re.compile(r'"?sep=(.)"?')
 _TREC_SECOND_COLUMN = re.compile(r"[Qq]?0|\d+\.\d+")
 _TREC_RUN_WIDTH = 6
-_LARGE_RUN_BYTES = 1 << 22  # from which its columns are held as below, in half the memory of text
-_RUN_TYPES = [
-    pa.dictionary(pa.int32(), pa.string()),
-    *(pa.string(), pa.string(), pa.int32(), pa.float64(), pa.string()),
-]
+_LARGE_RUN_BYTES = 1 << 22  # from which its ranks and scores are never held as text
+_RUN_TYPES = [pa.string(), pa.string(), pa.string(), pa.int32(), pa.float64(), pa.string()]
 _SAMPLE_LINES = 60
 _SAMPLE_BYTES = 1 << 20
 _MOST_TITLE_LINES = 8

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
+from pyarrow import json as arrow_json
 
 from ...errors import InputError
 from .. import limits
@@ -31,19 +32,52 @@ def corpus_in(name: str, data: Bytes, values_in: Callable[[bytes], list[Any]]) -
 
     def pieces() -> Iterator[list[Column]]:
         spans = stretches_of(data, stop=end_of_text(data))
-        for table in each_parsed(data, lambda span: _texts(name, values_in(data[span])), spans):
+        first = values_in(data[spans[0]])
+        names, schema = _texts(name, first).names, pa.schema(_strings_like(first[0]))
+
+        def parse(span: slice) -> Table:
+            table = _by_arrow(data[span], schema)
+            return table if table and table.names == names else _texts(name, values_in(data[span]))
+
+        for table in each_parsed(data, parse, spans):
             headers.append(table.names or [])
             yield [table.texts(at) for at in range(table.width)]
 
     try:
         kept = with_long_texts_on_disk(pieces())
-    except (_NoCorpusError, InputError):
+    except (_NoCorpusError, InputError, RecursionError):
         return None
     named = [dict(zip(*pair, strict=True)) for pair in zip(headers, kept, strict=True)]
     names = list(dict.fromkeys(field for header in headers for field in header))
     limits.check_items(name, len(names) * sum(len(piece[0]) for piece in kept), 4)
     columns = [pa.chunked_array([_filled(piece, field) for piece in named]) for field in names]
     return Table(columns, names, unit="record")
+
+
+def _strings_like(record: dict[str, Any]) -> list[tuple[str, pa.DataType]]:
+    return [
+        (key, pa.struct(_strings_like(value)) if isinstance(value, dict) else pa.string())
+        for key, value in record.items()
+    ]
+
+
+def _by_arrow(text: bytes, schema: pa.Schema) -> Table | None:
+    """Far faster, for lines that have only these fields, once each, and strings in them."""
+    if not text.startswith(b"{"):
+        return None
+    try:
+        table = arrow_json.read_json(
+            pa.BufferReader(text),
+            arrow_json.ReadOptions(use_threads=False, block_size=len(text) + 1),
+            arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        )
+        table.validate(full=True)
+    except pa.ArrowException:
+        return None
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    columns = [column.combine_chunks() for column in table.columns]
+    return Table(columns, table.column_names) if not any(c.null_count for c in columns) else None
 
 
 def _texts(name: str, rows: list[Any]) -> Table:

@@ -50,6 +50,22 @@ def test_texts_are_found_but_not_held(form):
     assert corpus.at(corpus.places([*TEXTS, "absent"])) == [*TEXTS.values(), None]
 
 
+def test_only_the_first_lines_of_a_tidy_corpus_become_python_objects(monkeypatch):
+    parsed, values = [], json_format._values
+    monkeypatch.setattr(
+        json_format, "_values", lambda name, data: parsed.append(data) or values(name, data)
+    )
+    assert len(part_of(FORMS["BEIR"]).content) == len(TEXTS)
+    assert len(parsed) == 1
+
+
+@pytest.mark.parametrize("text", ["2020-01-01", r"half \ud83d", r"half \ude00", r"a \u0000 b"])
+def test_a_late_text_reads_as_in_a_small_file(text):
+    line = f'{{"_id": "x", "title": "", "text": "{text}", "metadata": {{}}}}\n'
+    large, small = (read_texts(part_of(lines)) for lines in (FORMS["BEIR"] + line, line * 2))
+    assert large.at([len(TEXTS)]) == small.at([0])
+
+
 def test_with_no_room_on_disk_they_stay_in_memory(monkeypatch, tmp_path):
     monkeypatch.setattr(long_texts, "scratch_folder", lambda: tmp_path / "absent")
     corpus = read_texts(part_of(FORMS["BEIR"]))
