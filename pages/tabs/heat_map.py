@@ -26,14 +26,15 @@ def show_matrix(state: PageState, board: Scoreboard) -> None:
         order = state.choices.select("order", "Order", titles, width=200)
     # A zoom holds for the picture that it was made in.
     zoom, picture = state.key("zoom"), (row.source.serial, row.direction, order)
-    zoomed, window = st.session_state.get(zoom, (None, None))
+    zoomed, window, turn = st.session_state.get(zoom, (None, None, 0))
     with progress_bar("Drawing the matrix") as progress:
         focus = Focus(row.system, row.direction, by=order)
         drawn = heat_map(board, focus, window if zoomed == picture else None, progress)
-    events = state.key("heat_map")
+    # Each zoom gets a new figure, since an old one would come back as it was last dragged.
+    events = state.key("heat_map", turn)
 
     def look_at(window: Window | None) -> None:
-        st.session_state[zoom] = picture, window
+        st.session_state[zoom] = picture, window, turn + 1
 
     def dragged() -> None:
         if box := st.session_state[events].get("zoom"):
@@ -49,13 +50,13 @@ def show_matrix(state: PageState, board: Scoreboard) -> None:
 
     with bar:
         if drawn.is_zoomed:
-            st.button("Zoom out", on_click=look_at, args=(None,), icon=":material/zoom_out:")
+            st.button("Whole matrix", on_click=look_at, args=(None,), icon=":material/zoom_out:")
         else:
             click = "Click a cell to open its query" if drawn.query_at(0) else "Click a block"
             st.caption(f"{click}, or drag to zoom in.")
     st.html(findings.conclusion(drawn.sentence, drawn.detail))
     with st.container(key=_CONTAINER):
-        key = state.key("matrix", *picture, *drawn.window)
+        key = state.key("matrix", *picture, turn)
         show_figure(state, drawn.figure(), "matrix", "The scores as a heat map", 400, key=key)
     data = {"container": _CONTAINER}
     mount("heat_map", key=events, data=data, on_click_change=clicked, on_zoom_change=dragged)
