@@ -42,7 +42,7 @@ def colleague(browser):
 
 def start(page, files=FILES, depth=None):
     drop(page, files)
-    expect(page.get_by_text("new would pass old")).to_be_visible()
+    expect(page.get_by_text("old leads on")).to_be_visible()
     page.get_by_role("link", name="Judge").click()
     if depth:
         page.get_by_role("spinbutton", name="Depth").fill(str(depth))
