@@ -51,7 +51,10 @@ def _is_search(indices: Any, distances: Any) -> bool:
         return False
     fits = indices.ndim == 2 and indices.size > 0 and indices.shape == distances.shape
     kinds = indices.dtype.kind in "iu" and distances.dtype.kind in "iuf"
-    return fits and kinds and are_indices(indices)
+    if not (fits and kinds and are_indices(indices)):
+        return False
+    # A whole matrix with its argsort has the same shapes, and stays a matrix.
+    return bool(indices[:200].max() >= indices.shape[1])
 
 
 def neighbours_in(content: Mapping[Any, Any]) -> tuple[Any, Any] | None:

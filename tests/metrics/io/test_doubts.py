@@ -121,6 +121,12 @@ def test_what_a_search_returned(save, form, names):
     assert table["Recall@4"].tolist() == approx([(3 / 4 + 2 / 4) / 2])
 
 
+def test_a_matrix_saved_with_its_argsort_stays_a_matrix(save):
+    matrix = np.array([[0.3, 0.1, 0.2], [0.1, 0.3, 0.2]])
+    name = save("all.npz", BUNDLERS["npz"]({"distances": matrix, "indices": matrix.argsort()}))
+    assert (read(f"{name}:distances").content == matrix).all()
+
+
 @pytest.mark.parametrize(
     "data",
     [
