@@ -18,6 +18,8 @@ _MARKS = (
 )
 _SAMPLE = 1 << 16
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+# The header of the pools and judgments that we write. Such a file is text, whatever its ids hold.
+_PAIRS = re.compile(rb'(\xef\xbb\xbf)?"?query_id\W+doc_id\W')
 
 
 def as_utf8(file: File) -> tuple[Bytes, tuple[str, ...]]:
@@ -25,7 +27,7 @@ def as_utf8(file: File) -> tuple[Bytes, tuple[str, ...]]:
     data = file.data
     if wide := _wide_encoding(data):
         data = _recoded(file.name, data, wide)
-    if control := _CONTROL.search(data, 0, _SAMPLE):
+    if not _PAIRS.match(data) and (control := _CONTROL.search(data, 0, _SAMPLE)):
         line = data[: control.start()].count(b"\n") + 1
         raise InputError(
             f"{file.name} is not text (line {line} holds the control character {control[0][0]}), "

@@ -26,11 +26,11 @@ def texts_of(pool: pd.DataFrame, captions: Captions) -> Shown:
 
 
 def form_of(pool: pd.DataFrame, shown: Shown, scale: Sequence[Step]) -> pd.DataFrame:
-    """With an empty grade, each text on one line, and the grades that are allowed."""
+    """With an empty grade, each text on one printable line, and the grades that are allowed."""
     form = pool.assign(grade="")
     for side in PAIR:
         texts = (shown.get((side, name), Caption()).text or "" for name in pool[side])
-        form[side.replace("_id", "_text")] = [" ".join(text.split()) for text in texts]
+        form[side.replace("_id", "_text")] = [printable(" ".join(t.split())) for t in texts]
     return form.assign(**{ALLOWED: spelled(scale)})
 
 

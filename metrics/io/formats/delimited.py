@@ -270,15 +270,22 @@ def _by_arrow(
         if has_quotes and has_mark(data, separator.encode() + b' "', span):
             raise ValueError("a space before a quote")
         text = pa.py_buffer(data)[span]
+        quotes_are_text = has_quotes and delimiter == "\t" and _has_quoted_words(text)
         table = arrow_csv.read_csv(
             pa.BufferReader(text),
             arrow_csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                quote_char=False if quotes_are_text else '"',
+                ignore_empty_lines=False,
+            ),
             arrow_csv.ConvertOptions(
                 column_types=dict(zip(names, types, strict=True)), null_values=[], check_utf8=False
             ),
         )
         columns = [column.chunk(0) for column in table.combine_chunks().columns]
+        if quotes_are_text:
+            columns = [*map(unquoted, columns)]
         if has_quotes and (
             len(table) != data[span].count(b"\n", 0, -1) + 1 or "\n" in columns[-1][-1].as_py()
         ):
@@ -298,6 +305,12 @@ def _by_arrow(
     except (pa.ArrowInvalid, ValueError):
         return None
     return Table([pa.chunked_array(column) for column in chunks], lines=line)
+
+
+def _has_quoted_words(text: pa.Buffer) -> bool:
+    """True if a value between tabs goes on after its closing quotation mark, as a sentence may."""
+    pattern = r'(^|[\t\n])"([^"\t\n]|"")*"[^"\t\n]'
+    return bool(pc.match_substring_regex(as_one_text(text), pattern)[0].as_py())
 
 
 def _reusing(earlier: Column, column: Column) -> Column:

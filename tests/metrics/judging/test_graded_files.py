@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from metrics import InputError, Run, read
 from metrics.cli.main import main
+from metrics.io.texts import read_texts
 from metrics.judging import USER, JudgmentLog, checked_grades, pooled_runs_for, take_grades
 
 from .conftest import grades
@@ -104,3 +105,29 @@ def test_the_workbook_survives_libreoffice(pool, tmp_path):
     assert [sheet[at].value for at in ("B2", "E2", "E3")] == ["007", "crème brûlée; 東京", "=1+1"]
     assert sheet.data_validations.dataValidation[0].formula1 == '"0,1"'
     assert "1.0000" in reciprocal_rank("back/pool.xlsx").stdout
+
+
+@pytest.mark.parametrize("control", ["\x00", "\x02", "\x1b"])
+@pytest.mark.parametrize("in_id", [False, True])
+def test_a_pool_with_control_characters_is_read_back(save, control, in_id):
+    doc = f"b{control}c" if in_id else "b"
+    files = [save("qrels.json", QRELS), save("run.json", {"q": [doc, "a"]})]
+    texts = save("d.json", {doc: f"page{control}two"})
+    CliRunner().invoke(main, ["pool", *files, "--doc-texts", texts, "--output", "pool.csv"])
+    form = Path("pool.csv").read_bytes()
+    assert f"page\\x{ord(control):02x}two".encode() in form
+    Path("pool.csv").write_bytes(form.replace(b",,", b",1,", 1))
+    assert "1.0000" in reciprocal_rank("pool.csv").stdout
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ('"crème" brûlée?', '"crème" brûlée?'),
+        ('"a" or "b"', '"a" or "b"'),
+        ('"say ""a"" twice"', 'say "a" twice'),
+    ],
+)
+def test_a_topic_keeps_the_quotation_marks_of_its_words(save, written, text):
+    topics = save("topics.tsv", f'p\t"x ""y"""\nq\t{written}\nr\twhy\n')
+    assert read_texts(read(topics)).at([0, 1, 2]) == ['x "y"', text, "why"]
