@@ -36,6 +36,12 @@ def _smallest_k(board: "Scoreboard", row: Row, target: float) -> int | None:
     return high
 
 
+def _round_ks(reach: float) -> list[int]:
+    """Left to itself, a log axis labels 20 as a small 2."""
+    steps = (1, 2, 5) if reach <= 1000 else (1,)
+    return [k for power in range(12) for step in steps if (k := step * 10**power) <= reach]
+
+
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     target = DEPTH.number_in(focus) or 0
     if not 0 < target <= 1:
@@ -85,7 +91,8 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         for system, k in zip(reached["system"], reached["k"], strict=True):
             dot = {"color": board.styles[system].colour, "size": 10}
             drawn.add_scatter(x=[k], y=[target], marker=dot, showlegend=False, hoverinfo="skip")
-        return drawn.update_xaxes(type="log", dtick=1)
+        reach = max(curve[0].max() for curve in curves.values())
+        return drawn.update_xaxes(type="log", tickvals=_round_ks(reach), tickformat=",")
 
     headings = {"k": "Smallest K", "target": "Target recall"}
     return Finding(

@@ -24,6 +24,7 @@ from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
 from .outcomes import differences_figure
 from .summary import summary
 from .tops import named_tops, numbered_pairs
+from .unjudged import reversals
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
@@ -191,6 +192,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
         f"{sentence}.",
         [Table("fusion", summary(fused))],
         figures,
+        reversals(board),
         runs={FUSED: lambda: run},
         detail=f"Each run adds 1 / ({constant:g} + rank) to a document's score.",
     )

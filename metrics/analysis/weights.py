@@ -16,6 +16,7 @@ from ..statistics.paired import p_value
 from .comparison import TIE_DECIMALS, p_equals, signed, values_by_id
 from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
 from .fusion import Fusion, as_source, has_runs_to_fuse
+from .unjudged import reversals
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
@@ -106,6 +107,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
             ),
         ],
         {"weights": figure},
+        reversals(board),
         runs={"weighted": lambda: fusion.weighted([weight, 1 - weight])},
         detail=f"The weight {weight:g} for {one} gives {measure.format(values[weight].mean())} on "
         "all the queries" + (", the best of those tried." if given is None else "."),

@@ -20,6 +20,7 @@ from .outcomes import differences_figure, markers
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
+_ITEMS_FOR_ONE_RESCORED = 10
 _HEADINGS = {"bytes": "Bytes a vector"}
 _CAPTION = "Each difference from the system as given has a 95% interval and a paired t-test."
 
@@ -68,14 +69,20 @@ def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None
     )
 
 
+def _rescoring_depths(k: int, items: int) -> list[int]:
+    """A few times K, but only a small part of the gallery: to rescore it all saves nothing."""
+    most = items // _ITEMS_FOR_ONE_RESCORED
+    depths = [depth for depth in (4 * k, 10 * k) if depth <= most] or [most]
+    return depths if most > 1 else []
+
+
 def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     source, k = focus.row_of(board).source, max(board.settings.ks)
     assert isinstance(source, Features)
-    width = source.vectors[1].shape[1]
+    items, width = source.vectors[1].shape
     names = [f"dims={width // share}" for share in (2, 4, 8) if width // share]
-    table = _tried(
-        board, focus, [*names, "int8", "binary", f"binary={4 * k}", f"binary={10 * k}"], progress
-    )[1]
+    rescored = {f"binary={depth}": depth for depth in _rescoring_depths(k, items)}
+    table = _tried(board, focus, [*names, "int8", "binary", *rescored], progress)[1]
     sizes = [
         source.bytes_a_vector(None if v == AS_GIVEN else parse_variant(v)) for v in table["variant"]
     ]
@@ -89,9 +96,11 @@ def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | No
     if least["bytes"] < sizes[0]:
         worst = least["low" if measure.sign > 0 else "high"]
         sentence = (
-            f"{least['variant']} takes {least['bytes']:,} bytes a vector in place of {sizes[0]:,}, "
-            "and is the smallest that is not significantly worse."
+            f"{least['variant']} searches {least['bytes']:,} bytes a vector in place of "
+            f"{sizes[0]:,}, and is the smallest that is not significantly worse."
         )
+        if depth := rescored.get(least["variant"]):
+            sentence += f" It keeps the full vectors too, to rescore {depth:,} of {items:,} items."
         detail = (
             f"{focus.measure} is {measure.format(least['mean'])} against "
             f"{measure.format(table['mean'][0])}, and the 95% interval of the difference reaches "

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from metrics import Features, InputError, Matrix, Run, Scoreboard, analysis
+from metrics import Features, InputError, Matrix, Run, Scoreboard, analysis, load
 from metrics.analysis import registry
 from metrics.analysis.definition import Focus
 from tests.metrics.cli.running import document, run
@@ -96,8 +96,8 @@ def test_a_run_has_a_distribution_of_scores():
 
 def test_the_smallest_vectors_that_are_no_worse():
     random = np.random.default_rng(4)
-    gallery = random.normal(size=(300, 64)).astype(np.float32)
-    query = gallery + random.normal(0, 1.3, gallery.shape).astype(np.float32)
+    gallery = random.normal(size=(400, 64)).astype(np.float32)
+    query = gallery + random.normal(0, 1, gallery.shape).astype(np.float32)
     board = Scoreboard({"x": Features(query, gallery)}, "Recall@1")
     table = board.table("compression").set_index("variant")
     assert table["bytes"][["as given", "dims=8", "int8", "binary"]].tolist() == [256, 32, 64, 8]
@@ -105,3 +105,40 @@ def test_the_smallest_vectors_that_are_no_worse():
     sentence = registry.find(board, "compression", Focus()).sentence
     assert sentence.startswith("binary=")
     assert "8 bytes a vector in place of 256" in sentence
+    assert sentence.endswith("It keeps the full vectors too, to rescore 40 of 400 items.")
+
+
+@pytest.mark.parametrize(
+    ("items", "k", "depths"), [(400, 100, [40]), (500, 10, [40]), (200, 2, [8, 20]), (15, 10, [])]
+)
+def test_at_most_a_tenth_of_the_gallery_is_rescored(items, k, depths):
+    vectors = np.random.default_rng(0).normal(size=(2, items, 8))
+    tried = Scoreboard({"x": Features(*vectors)}, ks=[k]).table("compression")["variant"]
+    assert [name for name in tried if "binary=" in name] == [f"binary={n}" for n in depths]
+
+
+@pytest.mark.parametrize("name", ["weights", "fusion"])
+def test_fusion_warns_of_unjudged_documents(name):
+    def warnings(judged):
+        qrels = dict.fromkeys("vwxyz", judged)
+        tops = {"old": ["a", "b"], "new": ["c", "d", "a"]}
+        runs = {system: Run(dict.fromkeys(qrels, top), qrels) for system, top in tops.items()}
+        return "".join(registry.find(Scoreboard(runs, "nDCG@10"), name, Focus()).notes)
+
+    assert "Unjudged documents could change the order" in warnings({"a": 1, "b": 0})
+    assert not warnings({"a": 1, "b": 0, "c": 0, "d": 0})
+
+
+def test_the_axis_of_k_is_labelled_in_full():
+    board = Scoreboard({"x": Run({"q": list(map(str, range(20)))}, {"q": ["19"]})})
+    assert list(board.plot("depth").layout.xaxis.tickvals) == [1, 2, 5, 10, 20]
+
+
+def test_a_file_of_a_run_has_thresholds_and_scores(save):
+    save("m.qrels", "q1 0 a 1\nq2 0 b 1\n")
+    save("m.run", "q1 Q0 a 1 0.9 r\nq1 Q0 b 2 0.2 r\nq2 Q0 a 1 0.8 r\nq2 Q0 b 2 0.3 r\n")
+    rows = document("runs m.qrels m.run --analyse threshold=0.25")["threshold"]
+    kept = next(row for row in rows if row["threshold"] == 0.25)
+    assert [kept["precision"], kept["recall"]] == approx([2 / 3, 1])
+    offered = {one.name for one in registry.applicable(load("m.qrels", "m.run"))}
+    assert {"scores", "threshold"} <= offered
