@@ -8,7 +8,7 @@ from ..analysis.pooling import USUAL_DEPTH, pooled, pooled_runs_for
 from ..io.judgments import MODEL_LABELLED
 from .endpoint import Endpoint
 from .forms import as_csv, as_workbook, form_of, texts_of
-from .graded_files import checked_grades, not_among, take_grades
+from .graded_files import checked_grades, latest_of, not_among, take_grades
 from .lease import RunStatus, run_status, stop_run
 from .log import Agreement, JudgmentLog
 from .model_judge import JudgeJob
@@ -44,6 +44,7 @@ __all__ = [
     "checked_grades",
     "delete_set",
     "form_of",
+    "latest_of",
     "name_and_notes",
     "name_set",
     "named_sets",

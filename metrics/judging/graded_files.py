@@ -66,6 +66,11 @@ def not_among(judgments: pd.DataFrame, qrels: pd.DataFrame) -> pd.DataFrame:
     return judgments[~np.isclose(judgments["grade"].to_numpy(float), known)]
 
 
+def latest_of(judgments: list[pd.DataFrame]) -> pd.DataFrame:
+    """Each pair once, with its grade from the last table that has it."""
+    return pd.concat(judgments).drop_duplicates(PAIR, keep="last", ignore_index=True)
+
+
 def _check_ids(name: str, ids: "pd.Series[str]", known: "pd.Series[str]") -> None:
     """A spreadsheet reads an id such as 007 or 1e5 as a number, and keeps 15 digits of it."""
     strange = _as_numbers(ids[~ids.isin(known)].drop_duplicates())

@@ -1,5 +1,6 @@
 """One query and one document, and the keys that grade them."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -10,6 +11,7 @@ from metrics.report import html
 
 from ..widgets.text import literal
 from .feedback import attempt
+from .named import is_asking
 
 _LONGEST_TEXT = 20_000
 _STYLE = Path(__file__).with_suffix(".css")
@@ -23,7 +25,7 @@ def show_card(judge: Judge, waiting: list[int], source: str) -> None:
     turn = f"judge.{source}.{place}.{last and last.number}"
 
     def key(label: str, shortcut: str, *action: object, **options: object) -> None:
-        options |= {"on_click": attempt, "args": action, "shortcut": shortcut}
+        options |= {"on_click": _press, "args": action, "shortcut": shortcut}
         st.button(label, f"{turn}.{shortcut}", **options)  # type: ignore[arg-type]
 
     with st.container():
@@ -46,6 +48,12 @@ def show_card(judge: Judge, waiting: list[int], source: str) -> None:
             _, (name, document) = judging.pair(last.place)
             about = shortened(" ".join((document.text or name).split()), 40)
             st.caption(f"Your last: **{last.name or 'Skipped'}**, for {literal(about)}")
+
+
+def _press(action: Callable[..., object], *arguments: object) -> None:
+    """A shortcut also reaches a button that lies behind an open popover."""
+    if not is_asking():
+        attempt(action, *arguments)
 
 
 def _show_pair(judge: Judge, place: int) -> None:

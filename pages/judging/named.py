@@ -1,6 +1,7 @@
 """Name a set, delete it, and list the sets that have names."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
 from metrics.judging import JudgingSet, NamedSet, name_set, named_sets
@@ -11,6 +12,7 @@ from .current import discard, go_to
 from .feedback import attempt, show_feedback
 
 _LONGEST_NAME, _LONGEST_NOTES = 80, 200
+_MENU = "judge.menu"
 
 
 def show_named_sets() -> None:
@@ -46,10 +48,7 @@ def offer_naming(key: str, name: str, notes: str) -> None:
         name_set(key, *(st.session_state[field] for field in fields))
 
     label = "Rename" if name else "Name this set"
-    with (
-        st.popover(label, type="tertiary", icon=":material/edit:", key=f"{form}.popover"),
-        st.form(form, border=False, width=340),
-    ):
+    with _menu(label, ":material/edit:", form), st.form(form, border=False, width=340):
         st.text_input("Name of the set", name, _LONGEST_NAME, fields[0])
         st.text_input("Notes", notes, _LONGEST_NOTES, fields[1])
         st.caption(
@@ -60,7 +59,17 @@ def offer_naming(key: str, name: str, notes: str) -> None:
 
 
 def offer_deleting(key: str) -> None:
-    with st.popover("Delete", type="tertiary", icon=":material/delete:", key=f"judge.bin.{key}"):
+    with _menu("Delete", ":material/delete:", f"bin.{key}"):
         st.markdown("This deletes the set and its judgments, for everyone.")
         options = {"on_click": attempt, "args": (discard, key), "type": "primary"}
         st.button("Delete this set", f"judge.delete.{key}", **options)  # type: ignore[arg-type]
+
+
+def _menu(label: str, icon: str, key: str) -> DeltaGenerator:
+    # Only a popover that reruns the page tells the server whether it is open.
+    return st.popover(label, type="tertiary", icon=icon, key=f"{_MENU}.{key}", on_change="rerun")
+
+
+def is_asking() -> bool:
+    """True while the page asks for a set's name, or whether to delete it."""
+    return any(st.session_state[key] for key in st.session_state if str(key).startswith(_MENU))

@@ -1,15 +1,15 @@
 """Between the Runs page and Judge: go and judge these runs, and bring the grades back."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from hashlib import sha256
+from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
 
 from metrics import InputError
-from metrics.formatting import counted
+from metrics.formatting import counted, quoted
 from metrics.inputs import File
 from metrics.judging import (
     MODEL_LABELLED,
@@ -18,6 +18,8 @@ from metrics.judging import (
     JudgmentLog,
     PooledRuns,
     as_csv,
+    latest_of,
+    name_and_notes,
     not_among,
 )
 from metrics.scoreboard import Scoreboard
@@ -25,6 +27,7 @@ from metrics.scoreboard import Scoreboard
 from ..state import site
 from ..state.batch import Batch
 from ..state.page_state import PageState
+from ..widgets.text import literal
 from .current import earlier_sets, go_to
 from .scores import show_change
 
@@ -43,23 +46,42 @@ def offer_judging(board: Scoreboard) -> None:
     st.button("Judge them", on_click=go, icon=site.PAGES["judge"].icon)
 
 
+class _Offer(NamedTuple):
+    """A set whose grades the page lacks, or holds as they were before."""
+
+    log: JudgmentLog
+    title: str
+    file: File
+    new: pd.DataFrame
+
+
 def offer_new_grades(state: PageState, board: Scoreboard) -> None:
     """Those of the sets that this session has had open, unless the page has them as they are."""
-    for log, loaded in _related_sets(board):
+    offers = []
+    for log, loaded in reversed(_related_sets(board)):  # the newest last, since the last counts
         # Not named by the id itself, which would let in whoever sees the list of files.
         name = f"judged-{sha256(log.set.id.encode()).hexdigest()[:6]}.csv"
         file, held = File(name, as_csv(log.judgments())), state.by_file().get(name, {})
         new = not_among(log.judgments(), loaded.qrels)
         outdated = any(one.file and one.file.digest != file.digest for one in held.values())
         if outdated or (len(new) and not held):
-            _show_offer(board, log, new, partial(_use, state, file, len(log.standing) > 0))
-            return
+            with suppress(InputError):  # a colleague has just deleted it
+                offers.append(_Offer(log, _title_of(log.set), file, new))
+    if offers:
+        _show_offers(state, board, offers)
 
 
-def _use(state: PageState, file: File, has_grades: bool) -> None:
-    state.remove(*state.by_file().get(file.name, ()))
-    if has_grades:
-        add_as_grades(state, Batch.uploaded([file]))
+def _title_of(judging: JudgingSet) -> str:
+    if name := name_and_notes(judging)[0]:
+        return f"the set {quoted(name)}"
+    return f"the set of {counted(len(judging.pool), 'pair')} (top {judging.pooled_runs.depth})"
+
+
+def _use(state: PageState, offers: list[_Offer]) -> None:
+    for offer in offers:
+        state.remove(*state.by_file().get(offer.file.name, ()))
+        if len(offer.log.standing):
+            add_as_grades(state, Batch.uploaded([offer.file]))
 
 
 def add_as_grades(state: PageState, batch: Batch) -> None:
@@ -85,16 +107,18 @@ def _pooled_like(board: Scoreboard, judging: JudgingSet) -> PooledRuns:
     return board.cached((PooledRuns, *how), lambda: PooledRuns.of(board.sources, *how))
 
 
-def _show_offer(
-    board: Scoreboard, log: JudgmentLog, new: pd.DataFrame, use: Callable[[], None]
-) -> None:
-    depth, label = log.set.pooled_runs.depth, log.set.pooled_runs.measures[0]
-    words = "**Grades have been undone or revised** in Judge since the scores below took them."
+def _show_offers(state: PageState, board: Scoreboard, offers: list[_Offer]) -> None:
+    logs, newest = [offer.log for offer in offers], offers[-1].log.set.pooled_runs
+    depth, label = newest.depth, newest.measures[0]
+    new = latest_of([offer.new for offer in offers])
+    sets = literal(" and ".join(offer.title for offer in offers))
+    words = f"**Grades have been undone or revised** in {sets} since the scores below took them."
     if len(new):
         lacking = counted(len(new), "new grade")
-        words = f"**The scores below lack {lacking}** from Judge. Here is {label} before and after."
-    if log.model_labelled:
-        words += f" The set has {MODEL_LABELLED} grades."
+        words = f"**The scores below lack {lacking}** from {sets}."
+        words += f" Here is {label} before and after."
+    if any(log.model_labelled for log in logs):
+        words += f" There are {MODEL_LABELLED} grades among them."
 
     def change() -> Change:
         return PooledRuns.of(board.sources, depth, board.rows[0].conventions).change(label, new)
@@ -102,7 +126,7 @@ def _show_offer(
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(words)
-            st.button("Use the new grades", on_click=use, type="primary")
+            st.button("Use the new grades", on_click=_use, args=(state, offers), type="primary")
         if len(new):
-            state_of_set = log.set.id, log.newest, len(log.history)
-            show_change(board.cached((Change, *state_of_set), change), depth)
+            states = ((log.set.id, log.newest, len(log.history)) for log in logs)
+            show_change(board.cached((Change, *states), change), depth)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests import samples
 from tests.browser.actions import (
     click,
+    close_popover,
     downloaded,
     drop,
     expect_figures,
@@ -239,3 +240,32 @@ def test_the_model_goes_on_whatever_the_page_does_until_it_is_stopped(
         expect(page.get_by_text("Stopped, with")).to_be_visible()
         expect(page.get_by_text(f"{len(model.requests)} of 200 judged")).to_be_visible()
         assert set(model.seen.values()) == {1}
+
+
+def test_keys_wait_for_a_question_and_runs_offers_the_grades_of_two_sets(visit):
+    page = visit("runs")
+    start(page)
+    for question in ("Delete", "Name this set"):
+        click(page, question)
+        page.keyboard.press("1")
+        settle(page)
+        close_popover(page)
+        expect(page.get_by_text("0 of 4 judged")).to_be_visible()
+    click(page, "Name this set")
+    type_in(page, "Name of the set", "First")
+    expect(page.get_by_role("button", name="Rename")).to_be_visible()
+    settle(page)
+    for doc in "bcd":
+        press(page, "2", on=TEXTS[doc])
+    expect(page.get_by_text("3 of 4 judged")).to_be_visible()
+    click(page, "Start another")
+    click(page, "Start judging")
+    press(page, "0", on=TEXTS["b"])
+    expect(page.get_by_text("1 of 4 judged").first).to_be_visible()
+    click(page, "Runs and qrels", "link")
+    expect(page.get_by_text("lack 3 new grades").locator("..")).to_contain_text(
+        'from the set "First" and the set of 4 pairs (top 10)'
+    )
+    click(page, "Use the new grades")
+    expect(page.get_by_role("button", name="Use the new grades")).to_have_count(0)
+    expect_figures(page, {"Recall@5": "0.6667"}, row=1)  # the later 0 for b counts
