@@ -37,9 +37,7 @@ def test_a_look_into_more_changes_nothing(visit):
     click(page, "Switch to trec_eval")
     click(page, "Curves", "tab")
     click(page, "More")
-    expect(page.get_by_role("combobox", name="Gain of a grade")).to_have_value(
-        "linear", timeout=3000
-    )
+    expect(page.get_by_role("combobox", name="Gain of a grade")).to_have_value("linear")
     expect(page.get_by_role("combobox", name="Order of ties")).to_have_value("by id")
     close_popover(page)
     click(page, "Queries", "tab")
@@ -52,7 +50,7 @@ def test_new_files_start_from_their_own_defaults(visit):
     click(page, "Remove all")
     drop(page, CODES)
     expect_figures(page, {"mAP": "0.5833"})
-    expect(page.get_by_role("textbox", name="K, the R")).to_have_value("10, 100", timeout=3000)
+    expect(page.get_by_role("textbox", name="K, the R")).to_have_value("10, 100")
     expect(page.get_by_role("combobox", name="Distance")).to_have_value("Hamming")
     expect(page.get_by_role("combobox", name="Preset")).to_have_value("hashing")
 
@@ -67,7 +65,7 @@ def test_choices_outlast_the_swap_of_one_file(visit):
     drop(page, {"other.run": RUN})
     click(page, "Curves", "tab")
     click(page, "Summary", "tab")
-    expect(page.get_by_role("textbox", name="K", exact=True)).to_have_value("2", timeout=3000)
+    expect(page.get_by_role("textbox", name="K", exact=True)).to_have_value("2")
     expect_figures(page, {"nDCG@2": "0.7967"})
 
 
@@ -110,7 +108,7 @@ def test_the_baseline_follows_its_new_name(visit):
     type_in(page, "System name", "mine")
     table = page.get_by_role("table", name="comparison")
     expect(table).to_contain_text("mine")
-    expect(table).to_contain_text("against mine", timeout=3000)
+    expect(table).to_contain_text("against mine")
 
 
 def test_each_click_opens_its_own_query_once(visit):

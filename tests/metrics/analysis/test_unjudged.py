@@ -95,7 +95,7 @@ def test_a_pool_goes_out_and_comes_back(save):
     assert outcome() == ([0.5, 0.25], True)
     assert run("pool", *files, "--depth=2").stdout == "query_id,doc_id\nq1,'-x\nq1,y\nq2,s\n"
     form = run("pool", *files, "--doc-texts", save("d.json", {"y": "=1+1,\nor two"})).stdout
-    assert form.splitlines()[2] == """q1,y,,,"'=1+1, or two\""""
+    assert form.splitlines()[2].startswith("""q1,y,,,"'=1+1, or two",0 = Not relevant""")
     assert "no grades yet" in run("runs", *files, "--judgments", save("pool.csv", form)).stderr
     save("pool.csv", form.replace("-x,", "-x,1").replace("y,,", "y,0,"))
     assert outcome("--judgments=pool.csv") == ([0.5, 0.5], False)
