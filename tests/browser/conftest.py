@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 
 from tests.browser.driver import DASHBOARD, find_chromium, open_browser, serving
 
-expect.set_options(timeout=30_000)
+_PATIENCE_MS = 60_000
+
+expect.set_options(timeout=_PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
@@ -28,6 +30,7 @@ def address(browser, pytestconfig):
 def visit(browser, address):
     """Open a page. Any request that it makes to another host fails the test."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(_PATIENCE_MS)
     outside = []
 
     def refuse(route):

@@ -22,6 +22,7 @@ DASHBOARD = [
 ]
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+_LIGHT = ["--disable-gpu", "--disable-gpu-rasterization"]  # an emulated one takes a whole core
 
 
 def find_chromium():
@@ -32,7 +33,7 @@ def find_chromium():
 @contextmanager
 def open_browser():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET + _LIGHT)
         try:
             yield browser
         finally:
