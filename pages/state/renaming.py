@@ -6,7 +6,7 @@ from itertools import permutations
 from . import selection
 from .choices import Choices
 
-_SYSTEMS = ("baseline", "query.left", "query.right")
+_SYSTEMS = ("baseline", "query.left", "query.right", "finder", "weights.by")
 
 
 def pair_title(system: str, baseline: str) -> str:
