@@ -18,20 +18,27 @@ class Question:
     evaluate: dict = field(default_factory=dict)
 
 
+def evaluated(held, question, system, options, measures):
+    contents = {file: held.dataset.contents[file] for file in held.files}
+    own = contents[held.systems[system]]
+    source = held.dataset.source(own, contents, **question.source, **options)
+    return metrics.evaluate(source, measures, **question.evaluate)
+
+
+def is_rounded(text, value):
+    return abs(float(text) - value) <= 0.5001 * 10 ** -len(text.partition(".")[2])
+
+
 def check_summary(summary, held, question):
     assert summary, "There is no summary."
     asked = [(name, options) for name in held.systems for options in question.rows]
     assert [name for name, _ in summary] == [name for name, _ in asked]
-    contents = {file: held.dataset.contents[file] for file in held.files}
     for (name, figures), (_, options) in zip(summary, asked, strict=True):
         assert set(question.more_measures) <= set(figures)
         usual = " ".join(set(figures) - set(question.more_measures))
         assert set(map(int, re.findall(r"@(\d+)", usual))) == question.cuts, usual
-        own = contents[held.systems[name]]
-        source = held.dataset.source(own, contents, **question.source, **options)
-        means = metrics.evaluate(source, list(figures), **question.evaluate).means
+        means = evaluated(held, question, name, options, list(figures)).means
         for measure, text in figures.items():
             is_share = not re.search("Rank|rSum", measure)
             value = means[measure] * (100 if question.percent and is_share else 1)
-            half_a_digit = 0.5001 * 10 ** -len(text.partition(".")[2])
-            assert abs(float(text) - value) <= half_a_digit, f"{name}: {measure} {text} ≠ {value}"
+            assert is_rounded(text, value), f"{name}: {measure} {text} ≠ {value}"

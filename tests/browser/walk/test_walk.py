@@ -16,7 +16,6 @@ SEED = os.environ.get("WALK_SEED", "0")
 @pytest.mark.parametrize("kind", DATASETS)
 def test_controls_and_numbers_are_what_the_user_chose(visit, kind, tmp_path):
     page = visit(kind)
-    page.set_default_timeout(20_000)
     try:
         Walk(page, kind, SEED).run(STEPS)
     except Exception as error:

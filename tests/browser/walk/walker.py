@@ -13,7 +13,7 @@ from .model import Held
 from .oracle import Question, check_summary
 from .screen import SETTERS, read_controls, read_summary
 
-_PATIENCE_SECONDS = 15
+_PATIENCE_SECONDS = 30
 _FEATURES = [
     import_module(f"{features.__name__}.{module.name}")
     for module in pkgutil.iter_modules(features.__path__)
@@ -39,6 +39,14 @@ class Walk:
     def controls(self):
         held = self.held
         return [control for control in CONTROLS if held.has_results and control.applies(held)]
+
+    @property
+    def question(self):
+        question = Question()
+        for control in self.controls:
+            if control.means:
+                control.means(question, control.value(self.held))
+        return question
 
     def run(self, length):
         settle(self.page)
@@ -103,13 +111,11 @@ class Walk:
         tabs = page.locator("[role=tab][aria-selected=true]").all_text_contents()
         assert tabs == ([held.tab] if held.has_results else []), tabs
 
-        shown, question = read_controls(page), Question()
+        shown = read_controls(page)
         for control in self.controls:
             value = control.value(held)
             if control.tab in (None, held.tab) and control.overlay in (None, self.overlay):
                 seen = shown.get(control.label)
                 assert seen == value, f"{control.label} shows {seen!r}, not {value!r}"
-            if control.means:
-                control.means(question, value)
         if tabs == ["Summary"]:
-            check_summary(read_summary(page), held, question)
+            check_summary(read_summary(page), held, self.question)

@@ -16,6 +16,7 @@ from tests.browser.actions import (
 )
 
 from ..model import Step, always
+from .settings import cuts_label
 
 
 def _absent(held):
@@ -45,7 +46,7 @@ def _remove(walk, file):
 def fill_an_empty_page(walk):
     if walk.any_of(["at once", "after the example"]) == "after the example":
         click(walk.page, "Try an example")
-        type_in(walk.page, "K, the R of mAP@R" if walk.kind == "features" else "K", "4")
+        type_in(walk.page, cuts_label(walk.held), "4")
         settle(walk.page)
         if walk.any_of(["replaced", "removed"]) == "removed":
             click(walk.page, "Remove all")

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import click, drop, remove, settle, type_in
 
 from ..model import Step
+from .settings import cuts_label
 
 
 def _has_files(held):
@@ -24,7 +25,7 @@ def reload(walk):
 def change_k_and_go_back(walk):
     walk.go()
     before = walk.page.url
-    type_in(walk.page, "K", "13")
+    type_in(walk.page, cuts_label(walk.held), "13")
     walk.page.wait_for_url(lambda url: url != before)
     settle(walk.page)
     walk.page.go_back()

@@ -1,5 +1,10 @@
 """A visit to a grid: its controls at random, with the leaderboard checked after each."""
 
+import re
+from copy import deepcopy
+from itertools import product
+
+import numpy as np
 from playwright.sync_api import expect
 
 from tests import studies
@@ -9,6 +14,7 @@ from ..model import Control, Overlay, Step, always
 from ..screen import read_controls
 
 _MOVES = 5
+_USUAL_SIDES = {"Rows": ["method"], "Columns": ["dataset", "epoch"]}
 
 
 class _Grid:
@@ -17,16 +23,69 @@ class _Grid:
     def __init__(self, walk):
         self.walk, self.page = walk, walk.page
         self.table = self.page.get_by_role("table", name="leaderboard")
-        self.seeds, self.baseline, self.method, self.picked = studies.SEEDS, "None", "method", 0
-        self.methods, self.has_mean = list(studies.METHODS), True
+        self.pattern = self.page.get_by_role("textbox", name="Pattern", exact=True)
+        self.sides, self.seeds, self.method = deepcopy(_USUAL_SIDES), studies.SEEDS, "method"
+        self.baseline, self.sorted_by, self.picked, self.has_mean = "None", None, set(), True
+
+    def _places(self, side):
+        datasets = ["large", "small", *(["Mean"] if self.has_mean else [])]
+        values = {"dataset": datasets, "method": studies.METHODS, "epoch": studies.EPOCHS}
+        names = self.sides[side]
+        return [dict(zip(names, own, strict=True)) for own in product(*map(values.get, names))]
+
+    def _systems(self, place):
+        every = {"dataset": studies.SIZES, "method": studies.METHODS, "epoch": studies.EPOCHS}
+        own = {name: [value] for name, value in place.items() if value != "Mean"}
+        return set(product(*(every | own).values(), self.seeds))
+
+    def _mean(self, place):
+        return np.mean([studies.mrr(*system) for system in self._systems(place)])
+
+    def _cells(self):
+        rows, columns = self._places("Rows"), self._places("Columns")
+        if self.sorted_by in columns:
+            rows.sort(key=lambda row: -self._mean(row | self.sorted_by))
+        return [row | column for row in rows for column in columns]
+
+    def _baselines(self):
+        return [
+            " / ".join(
+                f"epoch {value}" if name == "epoch" else value for name, value in row.items()
+            )
+            for row in self._places("Rows")
+        ]
 
     def choose_a_baseline(self):
-        self.baseline = self.walk.any_of(["None", *studies.METHODS])
-        pick(self.page, "Baseline row", self.baseline)
+        baseline = self.walk.any_of(["None", *self._baselines()])
+        if baseline != read_controls(self.page)["Baseline row"]:
+            pick(self.page, "Baseline row", baseline)
+            self.baseline = baseline
 
     def rename_a_factor(self):
         self.method = self.walk.any_of(["method", "model", "retriever"])
         type_in(self.page, "Name of factor 2", self.method)
+
+    def type_a_pattern(self):
+        old, self.method = self.method, f"name{len(self.walk.trail[-1])}"
+        pattern = self.pattern.input_value().replace(f"{{{old}}}", f"{{{self.method}}}")
+        type_in(self.page, "Pattern", pattern)
+        self.sides = deepcopy(_USUAL_SIDES)
+
+    def move_the_epoch(self):
+        side = self.walk.any_of(side for side, held in self.sides.items() if "epoch" not in held)
+        pick(self.page, side, "epoch")
+        self.page.keyboard.press("Escape")  # its list stays open
+        self._drop_the_epoch()
+        self.sides[side].append("epoch")
+
+    def average_the_epoch(self):
+        if self._drop_the_epoch():
+            click(self.page, "Remove epoch")
+
+    def _drop_the_epoch(self):
+        before = self.sides
+        self.sides = {side: [n for n in held if n != "epoch"] for side, held in before.items()}
+        return self.sides != before
 
     def keep_one_seed(self):
         if self.seeds == studies.SEEDS:
@@ -44,14 +103,15 @@ class _Grid:
 
     def sort(self):
         self.table.locator("thead button").first.click()
-        self.methods.reverse()
+        first = self._places("Columns")[0]
+        self.sorted_by = None if self.sorted_by == first else first
 
     def pick_a_cell(self):
         if self.picked:
             click(self.page, "Clear selection")
         else:
             self.table.locator("td button").first.click()
-        self.picked = int(not self.picked)
+        self.picked = set() if self.picked else self._systems(self._cells()[0])
 
     def look_at_another_tab(self):
         click(self.page, self.walk.any_of(["Summary", "Compare", "Export"]), "tab")
@@ -59,19 +119,22 @@ class _Grid:
 
     def check(self):
         settle(self.page)
-        datasets = ["large", "small", *([("large", "small")] if self.has_mean else [])]
-        expect(self.table.locator(".mean")).to_have_text(
-            [
-                f"{studies.mrr(dataset, method, epoch, self.seeds).mean():.4f}"
-                for method in self.methods
-                for dataset in datasets
-                for epoch in studies.EPOCHS
-            ]
-        )
-        expect(self.table.locator("[aria-pressed=true]")).to_have_count(self.picked)
-        expect(self.table.locator("thead .words")).to_have_text(self.method.title())
+        cells = self._cells()
+        expect(self.table.locator(".mean")).to_have_text([f"{self._mean(c):.4f}" for c in cells])
+        picked = sum(self._systems(cell) <= self.picked for cell in cells)
+        expect(self.table.locator("[aria-pressed=true]")).to_have_count(picked)
+        named = {
+            side: [self.method if name == "method" else name for name in held]
+            for side, held in self.sides.items()
+        }
+        expect(self.table.locator("thead .words")).to_have_text([*map(str.title, named["Rows"])])
+        for side, names in named.items():
+            field = self.page.get_by_test_id("stMultiSelect").filter(has_text=side)
+            expect(field).to_have_text(re.compile(rf"^{side}\W*" + r"\W*".join(names) + r"\W*$"))
+        expect(self.pattern).to_have_value(re.compile(re.escape(f"{{{self.method}}}")))
         shown = read_controls(self.page)
-        assert (shown["Measure"], shown["Baseline row"]) == ("MRR", self.baseline)
+        baseline = self.baseline if self.baseline in self._baselines() else "None"
+        assert (shown["Measure"], shown["Baseline row"]) == ("MRR", baseline)
 
 
 def visit_a_grid(walk):

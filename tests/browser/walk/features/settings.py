@@ -9,6 +9,7 @@ from ..model import Control, Overlay, on
 
 MORE = Overlay(lambda page: click(page, "More"), close_popover)
 
+_HASHING_CUTS = "K, the R of mAP@R"
 _USUAL_PRESETS = {"matrix": "image-text", "runs": "rag", "features": "hashing"}
 _SWITCHES = {
     "ties": ["index", "worst", "expected"],
@@ -27,6 +28,10 @@ _PRESETS = {
 
 def _usual_cuts(held):
     return "10, 100" if held.kind == "features" else "1, 5, 10"
+
+
+def cuts_label(held):
+    return _HASHING_CUTS if held.kind == "features" else CUTS.label
 
 
 def _directions(question, title):
@@ -78,7 +83,7 @@ CUTS = Control(
 
 CONTROLS = [
     CUTS,
-    replace(CUTS, label="K, the R of mAP@R", applies=on("features")),
+    replace(CUTS, label=_HASHING_CUTS, applies=on("features")),
     PRESET,
     DIRECTION,
     Control(

@@ -32,8 +32,17 @@ def _has_a_row_for_each_system(held):
     return has_rivals(held) and (held.kind == "runs" or DIRECTION.value(held) != "Both")
 
 
+def system_in_sight(held):
+    """On the tabs that show one at a time."""
+    return SYSTEM.value(held) if SYSTEM.applies(held) else _first_system(held)
+
+
 QUERY = Overlay(_open_a_query, close_dialog)
 TEST = Overlay(lambda page: click(page, "Test"), close_popover)
+
+SYSTEM = Control(
+    "System", "select", _systems, _first_system, "Conventions", None, _has_a_row_for_each_system
+)
 
 CONTROLS = [
     Control("Log axis", "toggle", [True, False], True, "Curves"),
@@ -44,8 +53,6 @@ CONTROLS = [
     Control(
         "For several pairs", "select", _CORRECTIONS, _CORRECTIONS[0], "Compare", TEST, has_rivals
     ),
-    Control(
-        "System", "select", _systems, _first_system, "Conventions", None, _has_a_row_for_each_system
-    ),
+    SYSTEM,
     Control("I expected", "text", ["", "0.5"], "", "Conventions"),
 ]
