@@ -23,8 +23,9 @@ def _best(call: Callable[[], object], number: int = 1) -> float:
 def a_new_k() -> None:
     """With the measures, curves and ranks that the dashboard asks for."""
     for name, distance in (("nus-wide", "hamming"), ("dense", "cosine")):
-        paths = [WORKLOADS[name].folder() / f"{part}.npy" for part in FEATURE_FILES]
-        board = Scoreboard({name: Features(*paths, distance=distance)}, "P@1")
+        query, gallery, *labels = (WORKLOADS[name].folder() / f"{n}.npy" for n in FEATURE_FILES)
+        source = Features(query, gallery, labels[0], labels[1], distance=distance)
+        board = Scoreboard({name: source}, "P@1")
         board = board.changed(measures=(), curves=("precision", "recall"), ranks=True)
         for ks in ((20,), (1000,), (50, 500, 999)):
             seconds = timeit.timeit(partial(board.changed, ks=ks), number=1)

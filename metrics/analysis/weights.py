@@ -54,7 +54,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     tuned = values.loc[single.index, sorted(_WEIGHTS, reverse=better == one)] * measure.sign
     if len(tuned) < FOLDS:
         raise InputError(f"Tuning a weight needs at least {FOLDS} queries that both runs have.")
-    best = float(tuned.columns[tuned.mean().round(TIE_DECIMALS).argmax()])
+    best = float(tuned.columns[int(tuned.mean().round(TIE_DECIMALS).argmax())])
     outcome = held_out(tuned.to_numpy(), folds_of(tuned.index.to_numpy())) * measure.sign
     gains = (outcome - single.to_numpy()).round(TIE_DECIMALS)
     p, (low, high) = p_value(gains, "t", 0), t_interval(gains)

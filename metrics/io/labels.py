@@ -52,6 +52,8 @@ def read_labels(part: Part) -> Labels:
         labels = _from_grid(part, read_grid(part))
     elif isinstance(content, Mapping):
         inner = read_labels(Part(part.name, list(content.values())))
+        if inner.size != len(content):  # a lone row is no list of items here, as it has one id
+            inner = _from_rows(part.name, list(content.values()))
         labels = replace(inner, ids=text_array(part.name, [id_of(key) for key in content]))
     elif not hasattr(content, "__len__") or getattr(content, "ndim", 1) == 0:
         raise InputError(f"{part.name} is a single value, where a label for each item belongs.")
@@ -85,7 +87,8 @@ def _from_grid(part: Part, grid: Grid, transpose: bool = False) -> Labels:
             f"{part.name} has the shape {shape_of(values.shape)}, which no labels have."
         )
     if values.ndim == 1 or values.shape[1] == 1 or (len(values) == 1 and values.max() > 1):
-        return replace(_class_ids(part.name, values.ravel()), ids=grid.row_ids, notes=grid.notes)
+        ids = grid.row_ids if len(values) == values.size else grid.column_ids
+        return replace(_class_ids(part.name, values.ravel()), ids=ids, notes=grid.notes)
     odd = (values != 1) & (values != (-1 if values.min() == -1 else 0))
     if odd.any():
         row, column = np.argwhere(odd)[0]

@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from metrics import Features, InputError, Matrix, Run, evaluate, read
@@ -282,5 +282,6 @@ json_values = st.recursive(
 
 @settings(max_examples=600)
 @given(json_values)
+@example({"0": [False, False, False, 2]})
 def test_any_json(value):
     survives(samples.as_json(value), [])
