@@ -79,7 +79,9 @@ def pick(page, label, option):
 
 
 def close_popover(page):
-    page.get_by_test_id("stMain").click(position={"x": 20, "y": 200})  # the empty margin
+    main = page.get_by_test_id("stMain")
+    # The empty margin on the right: the sidebar's popovers cover the one on the left.
+    main.click(position={"x": main.bounding_box()["width"] - 25, "y": 75})
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
     settle(page)
 
