@@ -1,4 +1,4 @@
-"""The mean of several rows of a scoreboard, and whether two such means differ by chance alone."""
+"""Whether the means of two cells of a leaderboard differ by chance alone."""
 
 import math
 from collections.abc import Sequence
@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..engine.rows import Row
-from ..inputs.factors import DATASET, SEED
+from ..inputs.factors import DATASET
 from ..measures.names import parse_measure
 from ..ragged import Array
 from ..statistics.paired import p_value, sum_of_means_test
+from .cell_means import by_factor, cell_mean, seed_means
 from .comparison import TIE_DECIMALS, values_by_id
 
 
@@ -21,38 +22,21 @@ class CellTest(NamedTuple):
     sample: str  # the test, with what it takes for its sample
 
 
-def _by(rows: Sequence[Row], factor: str) -> dict[object, list[Row]]:
-    groups: dict[object, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(row.factors.get(factor), []).append(row)
-    return groups
-
-
-def dataset_mean(rows: Sequence[Row], label: str) -> float:
-    """Each dataset counts equally, whatever its queries and however many rows it has."""
-    groups = _by(rows, DATASET).values()
-    return float(np.mean([np.mean([row.result.means[label] for row in own]) for own in groups]))
-
-
-def seed_means(rows: Sequence[Row], label: str) -> list[float]:
-    """Of each seed that has every dataset."""
-    whole = len(_by(rows, DATASET))
-    seeds = _by(rows, SEED).values()
-    return [dataset_mean(own, label) for own in seeds if len(_by(own, DATASET)) == whole]
-
-
-def cell_test(baseline: Sequence[Row], system: Sequence[Row], label: str) -> CellTest:
-    """Over the seeds if both have several; otherwise over the queries, which must be the same."""
-    difference = dataset_mean(system, label) - dataset_mean(baseline, label)
-    before, after = (np.array(seed_means(rows, label)) for rows in (baseline, system))
-    if min(len(before), len(after)) > 1:
-        p = sum_of_means_test([after, -before])
+def cell_test(
+    baseline: Sequence[Row], system: Sequence[Row], label: str, over_seeds: bool
+) -> CellTest:
+    """Over the seeds, of which both need several; or over the queries, which must be the same."""
+    difference = cell_mean(system, label) - cell_mean(baseline, label)
+    if over_seeds:
+        before, after = (np.array(seed_means(rows, label)) for rows in (baseline, system))
+        p = sum_of_means_test([after, -before]) if min(len(before), len(after)) > 1 else math.nan
         return CellTest(difference, p, "Welch's t-test whose sample is the seeds")
     sample = "paired t-test whose sample is the queries"
     if not parse_measure(label).is_paired:
         return CellTest(difference, math.nan, sample)
-    theirs = _by(baseline, DATASET)
-    changes = [_changes(theirs[name], own, label) for name, own in _by(system, DATASET).items()]
+    theirs = by_factor(baseline, DATASET)
+    ours = by_factor(system, DATASET)
+    changes = [_changes(theirs[name], own, label) for name, own in ours.items()]
     p = p_value(changes[0], "t", 0) if len(changes) == 1 else sum_of_means_test(changes)
     return CellTest(difference, p, sample)
 

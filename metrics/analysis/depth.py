@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts.theme import NEUTRAL, literal, new_figure
+from ..charts.theme import NEUTRAL, literal, log_axis, new_figure
 from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..engine.sensitivity import means_under
@@ -34,12 +34,6 @@ def _smallest_k(board: "Scoreboard", row: Row, target: float) -> int | None:
         trial = [f"Recall@{k}" for k in ks], row.conventions
         recalls = np.array([*means_under(row.source, [trial], None, board.cache)[0].values()])
     return high
-
-
-def _round_ks(reach: float) -> list[int]:
-    """Left to itself, a log axis labels 20 as a small 2."""
-    steps = (1, 2, 5) if reach <= 1000 else (1,)
-    return [k for power in range(12) for step in steps if (k := step * 10**power) <= reach]
 
 
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
@@ -92,7 +86,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
             dot = {"color": board.styles[system].colour, "size": 10}
             drawn.add_scatter(x=[k], y=[target], marker=dot, showlegend=False, hoverinfo="skip")
         reach = max(curve[0].max() for curve in curves.values())
-        return drawn.update_xaxes(type="log", tickvals=_round_ks(reach), tickformat=",")
+        return drawn.update_xaxes(**log_axis(reach))
 
     headings = {"k": "Smallest K", "target": "Target recall"}
     return Finding(

@@ -14,9 +14,11 @@ from ..formatting import a_few, one_of, quoted
 from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, Value
 from ..inputs.paths import natural_order
 from ..measures.names import parse_measure
+from ..notes import Note
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import holm
-from .cell_tests import cell_test, dataset_mean, seed_means
+from .cell_means import cell_mean, missing_seeds, seed_means
+from .cell_tests import cell_test
 from .comparison import BETTER, UNCLEAR, WORSE
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ MEAN = "Mean"  # in place of a dataset, for the mean over them
 BOTH = "both"  # in place of a direction, for a sum over them
 _MOST_ACROSS = 6  # values of a number that still fit as columns
 _MOST_PANELS_ACROSS = 4
+_MOST_NAMED = 8  # experiments in one note
 
 
 @dataclass(frozen=True)
@@ -277,12 +280,30 @@ def pivot_of(board: "Scoreboard", layout: Layout) -> Pivot:
         if odd
         else [],
     )
+    if SEED in inner:
+        pivot = replace(pivot, notes=pivot.notes + _on_missing_seeds(pivot, rows))
     return _against_baseline(pivot) if layout.baseline else pivot
+
+
+def _on_missing_seeds(pivot: Pivot, rows: Sequence[Row]) -> list[str]:
+    named = [name for name in varying(rows) if name != DIRECTION]
+    gaps = dict.fromkeys(
+        " / ".join(pivot.title(name, value) for name, value in experiment if name in named)
+        + f" lacks seed {a_few(seeds)}"
+        for experiment, seeds in missing_seeds(rows).items()
+    )
+    if not gaps:
+        return []
+    listed = list(gaps)[:_MOST_NAMED]
+    if len(gaps) > len(listed):
+        listed.append(f"and {len(gaps) - len(listed):,} more")
+    rule = "The seeds that are there are averaged first."
+    return [Note.warning(f"Seeds are missing: {'; '.join(listed)}. {rule}")]
 
 
 def _cell(rows: Sequence[Row], label: str, datasets: int, is_margin: bool) -> Cell:
     whole = len({row.factors.get(DATASET) for row in rows}) >= datasets
-    mean = dataset_mean(rows, label) if whole else math.nan
+    mean = cell_mean(rows, label) if whole else math.nan
     values = seed_means(rows, label) if is_margin else [row.result.means[label] for row in rows]
     std = float(np.std(values, ddof=1)) if whole and len(values) > 1 else math.nan
     # A mean over 16 and 32 bits does not compare with one over 16, 32 and 64.
@@ -312,6 +333,18 @@ def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell
     return {place: replace(cell, best=place in best) for place, cell in cells.items()}
 
 
+def _on_single_seeds(pivot: Pivot) -> list[str]:
+    names = (*pivot.layout.rows, *(pivot.layout.columns or ()))
+    single = [
+        " / ".join(map(pivot.title, names, (*row, *column)))
+        for (row, column), cell in pivot.cells.items()
+        if not math.isnan(cell.mean) and len(seed_means(cell.rows, cell.measure)) < 2
+    ]
+    if not single:
+        return []
+    return [f"Not tested, as fewer than two seeds have every result: {a_few(single, _MOST_NAMED)}."]
+
+
 def _against_baseline(pivot: Pivot) -> Pivot:
     wanted, titles = pivot.layout.baseline, dict(zip(pivot.row_keys, pivot.row_titles, strict=True))
     named = [key for key in titles if wanted in (titles[key], " / ".join(map(str, key)))]
@@ -325,10 +358,11 @@ def _against_baseline(pivot: Pivot) -> Pivot:
             f"The baseline {quoted(wanted)} is none of the rows: {a_few(titles.values(), 12)}."
         )
     cells, samples = dict(pivot.cells), dict[str, None]()
+    over_seeds = SEED in pivot.averaged  # one test for the whole table, so that its marks compare
     for column in pivot.column_keys:
         base = cells.get((named[0], column))
         tests = {
-            (row, column): cell_test(base.rows, cell.rows, cell.measure)
+            (row, column): cell_test(base.rows, cell.rows, cell.measure, over_seeds)
             for row in pivot.row_keys
             if base and (cell := cells.get((row, column))) and cell is not base
             if cell.task == base.task and not math.isnan(cell.mean)
@@ -342,6 +376,8 @@ def _against_baseline(pivot: Pivot) -> Pivot:
                 cells[place] = replace(cells[place], outcome=BETTER if gain > 0 else WORSE)
     method = f"two-sided {' or '.join(samples)}, Holm's correction in each column, at 5%"
     notes = [] if samples else [f"Nothing could be tested against {titles[named[0]]}."]
+    if over_seeds:
+        notes += _on_single_seeds(pivot)
     layout = replace(pivot.layout, baseline=titles[named[0]])
     return replace(
         pivot, layout=layout, cells=cells, test=method if samples else "", notes=pivot.notes + notes

@@ -84,6 +84,13 @@ def code_point(sign: str) -> str:
     return f"[U+{ord(sign):04X}]"
 
 
+def log_axis(reach: float) -> dict[str, Any]:
+    """From 1 up, with round numbers in full. Left to itself, a log axis labels 20 as a small 2."""
+    steps = (1, 2, 5) if reach <= 1000 else (1,)
+    ticks = [k for power in range(12) for step in steps if (k := step * 10**power) <= reach]
+    return {"type": "log", "tickvals": ticks, "tickformat": ","}
+
+
 def named_ticks(names: list[str]) -> dict[str, Any]:
     """An axis of numbered places with names, since names may repeat or look like numbers."""
     texts = [literal(shortened(name)) for name in names]

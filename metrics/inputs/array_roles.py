@@ -144,9 +144,9 @@ def _role_of_indices(part: Part, everything: Sequence[Part]) -> str | None:
     """Lists of indices are what a search returned if there is ground truth as well."""
     is_listed = isinstance(part.content, Neighbours)
     others = [other for other in everything if other is not part]
-    if _is_named_as_truth(part):
+    if is_named_as_truth(part):
         return "truth"
-    if any(map(_is_named_as_truth, others)):
+    if any(map(is_named_as_truth, others)):
         return "ranked" if is_listed or lists_indices(part, beyond=1) else None
     if any(clues_of(other).kind == "labels" for other in others):
         return "ranked" if is_listed else None
@@ -154,7 +154,7 @@ def _role_of_indices(part: Part, everything: Sequence[Part]) -> str | None:
     return "truth" if is_listed or (has_features and lists_indices(part)) else None
 
 
-def _is_named_as_truth(part: Part) -> bool:
+def is_named_as_truth(part: Part) -> bool:
     """What a search returned has no telling name of its own, so its file's counts."""
     by_file = isinstance(part.content, Neighbours) and clues_of(Part(part.file, None)).kind
     return "truth" in (clues_of(part).kind, by_file)

@@ -15,6 +15,7 @@ from ..sources.features import Features
 from ..sources.matrix import Matrix
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
+from .array_roles import is_named_as_truth
 from .clues import clues_of, grid_of, length_of
 from .naming import Core, system_names
 from .paths import located, relative
@@ -98,7 +99,15 @@ class System:
         return replace(self, parts=parts, judgments=(*qrels[1:], *self.judgments))
 
     def build(self) -> Source:
-        return self.source_class(self.parts[0][1], **self.keywords)
+        try:
+            return self.source_class(self.parts[0][1], **self.keywords)
+        except InputError as error:
+            truth = self.by_role.get("truth")
+            if truth is None or is_named_as_truth(truth) or truth.name not in str(error):
+                raise
+            # Any stray list among the files is taken for ground truth.
+            hint = f" {truth.name} was read as ground truth. If it is something else, remove it."
+            raise InputError(error.note, hint) from error
 
 
 def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:

@@ -7,7 +7,17 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..analysis.comparison import BETTER, UNCLEAR, WORSE, values_by_id
-from ..charts.theme import GAIN, LOSS, NEUTRAL, SCALE, literal, named_ticks, new_figure, whiskers
+from ..charts.theme import (
+    GAIN,
+    LOSS,
+    NEUTRAL,
+    SCALE,
+    literal,
+    log_axis,
+    named_ticks,
+    new_figure,
+    whiskers,
+)
 from ..engine.result import Result
 from ..formatting import shortened
 from ..measures.names import parse_measure
@@ -100,8 +110,8 @@ def scatter_figure(gains: pd.DataFrame, baseline: str, system: str, label: str) 
     ends = [float(values.min()), float(values.max())]
     line = {"color": NEUTRAL, "width": 1, "dash": "dot"}
     figure.add_scatter(x=ends, y=ends, mode="lines", line=line, hoverinfo="skip")
-    if parse_measure(label).sign < 0:
-        figure.update_xaxes(type="log").update_yaxes(type="log")
+    if parse_measure(label).is_rank:
+        figure.update_xaxes(**log_axis(ends[1])).update_yaxes(**log_axis(ends[1]))
     return figure
 
 

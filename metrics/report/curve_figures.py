@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ..analysis.cell_means import weights
 from ..analysis.pivot import Layout, Pivot, panel_columns, pivot_of
 from ..charts.lines import Band, Chart, Line, plotly_figure
 from ..charts.theme import Style, literal, new_figure, styles_of, with_legend_aside
@@ -139,7 +140,7 @@ def _in_panels(board: "Scoreboard", layout: Layout, panels: Sequence[str] | None
 def _mean_curve(
     rows: Sequence[Row], name: str, x: str, y: str, tie_band: bool
 ) -> tuple[pd.DataFrame, list[Band]]:
-    """At the points that all the rows have, with equal weight for each dataset."""
+    """At the points that all the rows have, weighted as in a cell of the leaderboard."""
     tables = [row.result.curves[name] for row in rows]
     shortest, along = min(tables, key=len), tables[0].columns[0]
     points, bands = shortest.iloc[_drawn(len(shortest))], []
@@ -151,9 +152,7 @@ def _mean_curve(
         ]
         values = np.stack([table.to_numpy(float) for table in found])
         values = values[:, (values[:, :, 0] == steps).all(axis=0)]
-        datasets = [row.factors.get(DATASET) for row in rows]
-        weights = [1 / datasets.count(dataset) for dataset in datasets]
-        points = pd.DataFrame(np.average(values, 0, weights), columns=columns)
+        points = pd.DataFrame(np.average(values, 0, weights(rows)), columns=columns)
         points[along] = values[0, :, 0]
         if "Low" in shortest:  # intervals over queries have no mean, so the rows' spread stands in
             spread = values[:, :, columns.index(y)].std(axis=0, ddof=1)

@@ -70,7 +70,11 @@ def html_document(report: "Report") -> str:
             many=not named,
             files=Markup(listed if files else ""),
             signature=board.signature,
-            command=command_for(board, report.comparison, report.layout) if board.inputs else "",
+            command=command_for(
+                board, report.comparison, report.layout, report.percent, report.digits
+            )
+            if board.inputs
+            else "",
         )
     )
 

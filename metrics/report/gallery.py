@@ -20,9 +20,7 @@ _LONGEST_STRIP = 8
 _STRIP_OF_TEXTS = 5
 
 
-def gallery(
-    board: "Scoreboard", rows: Sequence[Row], queries: Sequence[str], label: str, first_rank: int
-) -> str:
+def gallery(board: "Scoreboard", rows: Sequence[Row], queries: Sequence[str], label: str) -> str:
     """A card for each query, with a strip for each of the rows."""
     captions, source = board.extras.captions, rows[0].source
     tops = [_tops(board, row, queries) for row in rows]
@@ -50,7 +48,7 @@ def gallery(
             )
         )
     ]
-    return str(macros("gallery").gallery(cards, length, first_rank - 1))
+    return str(macros("gallery").gallery(cards, length))
 
 
 def _tops(board: "Scoreboard", row: Row, queries: Sequence[str]) -> list[pd.DataFrame]:
@@ -85,10 +83,18 @@ def _strip(
     value = (
         detail.values[label][detail.ids.astype(str) == query][0] if label in detail.values else None
     )
+    missed = next((item for item in items if not item["top"]), None)
     return {
         "system": row.system,
         "colour": board.styles[row.system].colour,
         "value": "" if value is None else f"{label} {parse_measure(label).format(value)}",
         "top": [item for item in items if item["top"]],
-        "missed": next((item for item in items if not item["top"]), None),
+        "missed": missed,
+        "place": _ordinal(int(missed["rank"])) if missed and pd.notna(missed["rank"]) else "",
     }
+
+
+def _ordinal(rank: int) -> str:
+    """A place such as 16th reads the same whether a page counts its ranks from 0 or from 1."""
+    ending = "th" if 11 <= rank % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    return f"{rank:,}{ending}"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..analysis import registry
+from ..analysis.cell_means import weights
 from ..analysis.definition import Focus
 from ..analysis.pivot import Pivot, figure_text, varying
 from ..charts.plots import MOST_GROUPS
@@ -31,10 +32,14 @@ def grid_slices(board: "Scoreboard", pivot: Pivot, focus: Focus) -> tuple[pd.Dat
         table = finding.tables[0].data[[SYSTEM, "slice", "queries", "mean"]]
         by = own.by or registry.offered(alike, registry.ANALYSES["slices"], "by", own)[0]
         factors = pd.DataFrame([rows[name].factors for name in table[SYSTEM]], table.index)[kept]
+        weight = table[SYSTEM].map(dict(zip(rows, weights([*rows.values()]), strict=True)))
+        weight = weight.astype(float).where(table["mean"].notna())
+        table = table.assign(weight=weight, weighted=weight * table["mean"])
         tables.append(table.drop(columns=SYSTEM).assign(by=by, **factors.to_dict("series")))  # type: ignore[arg-type]
         notes += finding.notes
     groups = pd.concat(tables).groupby([*kept, "by", "slice"], sort=False, observed=True)
     means = groups.agg(queries=("queries", "max"), mean=("mean", "mean"), std=("mean", "std"))
+    means["mean"] = groups["weighted"].sum() / groups["weight"].sum()
     return means.reset_index().assign(measure=focus.measure), notes
 
 

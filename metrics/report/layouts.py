@@ -5,11 +5,13 @@ A choice that no longer applies, such as a factor that was renamed, gives way to
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..analysis.pivot import Key, Layout, Pivot, filtered, pivot_of, values_of
+from ..errors import InputError
 from ..inputs.factors import MEASURE, SYSTEM
 from ..measures.names import parse_measure
 
@@ -34,10 +36,29 @@ def names_in(choices: Mapping[str, str], choice: str, known: Iterable[str]) -> t
     return tuple(dict.fromkeys(n for n in names if n in offered)) if isinstance(names, list) else ()
 
 
+def measure_of(
+    choices: Mapping[str, str], board: "Scoreboard", among: Sequence[str] | None = None
+) -> str:
+    """The chosen measure; once its K is gone, the same measure at the nearest K that there is."""
+    offered, label = board.measures if among is None else among, choices.get("measure", "")
+    if label in offered:
+        return label
+    with suppress(InputError):  # a link may hold any text
+        chosen = parse_measure(label)
+        distances = {
+            other.label: abs(other.k - chosen.k)
+            for other in map(parse_measure, offered)
+            if other.k is not None and chosen.k is not None
+            if other.uncut_label == chosen.uncut_label
+        }
+        if distances:
+            return min(distances, key=distances.__getitem__)
+    return board.leading_measure
+
+
 def layout_of(choices: Mapping[str, str], board: "Scoreboard") -> Layout:
-    first = choices["measure"] if choices.get("measure") in board.measures else None
     more = names_in(choices, "also", board.measures)
-    chosen = {first or board.leading_measure, *more}
+    chosen = {measure_of(choices, board), *more}
     measures = tuple(label for label in board.measures if label in chosen)
     factors = [*board.factor_names, *([MEASURE] if len(measures) > 1 else [])]
     rows = names_in(choices, "rows", factors)

@@ -21,6 +21,7 @@ from ..settings import Comparison
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
+Lines = list[list[str]]  # of one command, each as its words
 _FLAGS = {
     "preset",
     "distance",
@@ -115,9 +116,22 @@ def _pivoting(layout: Layout | None) -> list[str]:
 
 
 def command_for(
-    board: "Scoreboard", comparison: Comparison | None, layout: Layout | None = None
+    board: "Scoreboard",
+    comparison: Comparison | None,
+    layout: Layout | None = None,
+    percent: bool = False,
+    digits: int | None = None,
 ) -> str:
     """One command; or one a system, where they are too unlike to share it."""
+    shown = ["--percent"] if percent else []
+    if digits is not None:
+        shown.append(f"--digits={digits}")
+    return "\n".join(_joined([*lines, shown]) for lines in _commands(board, comparison, layout))
+
+
+def _commands(
+    board: "Scoreboard", comparison: Comparison | None, layout: Layout | None
+) -> list[Lines]:
     inputs = board.inputs
     assert inputs, "only files can be named in a command"
     systems = {name: inputs.systems[name] for name in board.given_systems}
@@ -128,16 +142,16 @@ def command_for(
         lines.append([f"--name={name}" for name in systems if _is_renamed(inputs)])
         scoring = _scoring(inputs) | _naming(board)
         lines += _settings(board, scoring, comparison, layout.measures if layout else ())
-        return _joined([*lines, _pivoting(layout)])
+        return [[*lines, _pivoting(layout)]]
     first, *rest = (system.by_role for system in systems.values())
     if all(set(parts) == set(first) and _same_qrels(first, parts) for parts in rest):
-        return _by_role(board, inputs.kind, systems, comparison)
-    return "\n".join(_by_role(board, inputs.kind, {n: one}, None) for n, one in systems.items())
+        return [_by_role(board, inputs.kind, systems, comparison)]
+    return [_by_role(board, inputs.kind, {n: one}, None) for n, one in systems.items()]
 
 
 def _by_role(
     board: "Scoreboard", kind: str, systems: dict[str, System], comparison: Comparison | None
-) -> str:
+) -> Lines:
     """With the command for one kind of input, which is told every role."""
     first = next(iter(systems.values()))
     by_role: dict[str, list[Part]] = {}
@@ -157,7 +171,7 @@ def _by_role(
         _own_rankings(systems.values()),
         [f"--name={name}" for name in systems],
     ]
-    return _joined([*lines, *_settings(board, dict(first.scoring), comparison)])
+    return [*lines, *_settings(board, dict(first.scoring), comparison)]
 
 
 def _same_qrels(one: Mapping[str, Part], other: Mapping[str, Part]) -> bool:
@@ -191,7 +205,7 @@ def _settings(
     scoring: dict[str, Any],
     comparison: Comparison | None,
     measures: tuple[str, ...] = (),
-) -> list[list[str]]:
+) -> Lines:
     asked = scoring | _asked(board)
     if board.of_runs:
         asked.pop("direction", None)
@@ -207,7 +221,7 @@ def _settings(
     return lines
 
 
-def _joined(lines: list[list[str]]) -> str:
+def _joined(lines: Lines) -> str:
     return " \\\n  ".join(shlex.join(line) for line in lines if line)
 
 

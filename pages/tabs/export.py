@@ -28,15 +28,18 @@ def show_export(state: PageState, board: Scoreboard) -> None:
     _show_files(state, report)
 
     st.subheader("The table, for a paper or a message", anchor=False)
-    show_markup(state, report, pivot)
+    percent, digits = show_markup(state, report, pivot)
     st.subheader("The figure, for a paper", anchor=False)
     show_paper_figure(state, board, layout)
 
     st.subheader("Reproduce it", anchor=False)
     ways = {"bash": "Command line", "python": "Python"}
     way = choose.segments("recipe", "With", ways, label_visibility="collapsed")
-    recipe = command_for if way == "bash" else python_for
-    st.code(recipe(board, comparison, layout), way, wrap_lines=True)
+    if way == "bash":
+        recipe = command_for(board, comparison, layout, percent, digits)
+    else:
+        recipe = python_for(board, comparison, layout)
+    st.code(recipe, way, wrap_lines=True)
     st.caption("Run it in a folder that holds the files, under the names in the sidebar.")
 
 

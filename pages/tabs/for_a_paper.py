@@ -37,7 +37,8 @@ _MOST_DIGITS = 8
 _SCALES = {"": "Automatic", "linear": "Linear", "log": "Log"}
 
 
-def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> None:
+def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> tuple[bool, int | None]:
+    """Returns whether the table has percentages, and its decimals if they were chosen."""
     choose, board = state.choices, report.board
     with controls():
         titles = {form: title for form, (title, _) in _MARKUP.items()}
@@ -63,6 +64,7 @@ def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> None:
     with footer():
         st.caption("It needs the booktabs package." if form == "latex" else "")
         download(f"Download {titles[form]}", f"rankscope-summary.{_MARKUP[form][1]}", lambda: text)
+    return percent, digits
 
 
 def show_paper_figure(state: PageState, board: Scoreboard, layout: Layout | None) -> None:

@@ -3,14 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from metrics.report import failures, findings, gallery, members, useful_slicers
+from metrics.report import failures, findings, gallery, layouts, members, useful_slicers
 from metrics.scoreboard import Row, Scoreboard
 
 from ..state.page_state import PageState
 from ..widgets.display import footer
 from ..widgets.scripts import mount
 from ..widgets.text import literal
-from .query_dialog import first_rank, opener
+from .query_dialog import opener
 
 _CARDS = 6
 _MOST_SLICES = 1000
@@ -59,7 +59,7 @@ def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str
 def show_gallery(
     state: PageState, board: Scoreboard, row: Row, finder: Row | None, among: "pd.Index[str]"
 ) -> None:
-    label = state.choices.one_of("measure", board.measures, board.leading_measure)
+    label = layouts.measure_of(state.choices, board)
     found = failures(board, row, label, finder, among)
     queries = found.queries
     st.html(findings.conclusion(found.sentence))
@@ -79,7 +79,7 @@ def show_gallery(
     def turn_to(place: int) -> None:
         st.session_state[paging] = listing, place
 
-    cards = gallery(board, [row, finder] if finder else [row], shown, label, first_rank(state))
+    cards = gallery(board, [row, finder] if finder else [row], shown, label)
     mount("gallery", key=key, data={"html": cards}, on_open_change=clicked)
     with footer():
         for title, place in (("Worse", start - _CARDS), ("Less bad", start + _CARDS)):
@@ -88,5 +88,5 @@ def show_gallery(
                 st.button(title, on_click=turn_to, args=(place,), icon=icon, size="small")
         st.caption(
             f"{start + 1:,} to {start + len(shown):,} of {len(queries):,}, from the worst "
-            f"{literal(label)}. Click one to open it. Ranks count from {first_rank(state)}."
+            f"{literal(label)}. Click one to open it."
         )

@@ -122,4 +122,5 @@ def choose_measure(
     state: PageState, board: Scoreboard, among: Sequence[str] | None = None, width: int = 160
 ) -> str:
     measures = board.paired_measures if among is None else among
-    return state.choices.select("measure", "Measure", measures, board.leading_measure, width=width)
+    chosen = layouts.measure_of(state.choices, board, measures)
+    return state.choices.select("measure", "Measure", measures, chosen, width=width)

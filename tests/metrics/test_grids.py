@@ -1,7 +1,11 @@
 """From a folder of experiments to factors, a leaderboard and a sweep."""
 
+import gzip
+import shlex
 import shutil
+import zipfile
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +14,9 @@ from scipy import stats
 
 import metrics
 from metrics.inputs.factors import proposed
-from metrics.report import Layout, best_point, pivot_of, sweep_of
+from metrics.report import Layout, best_point, command_for, layouts, pivot_of, sweep_of
+from metrics.report.curve_figures import curve_chart
+from metrics.report.grid_slices import Focus, grid_slices
 from tests.metrics.cli.running import document, run
 
 SIZES = {"small": 4, "large": 12}
@@ -94,9 +100,81 @@ def test_a_difference_is_tested_over_the_seeds_or_else_the_queries(study):
             p = stats.ttest_ind(*sides, equal_var=False).pvalue
         else:
             p = stats.ttest_rel(*(1 / ranks("large", m, 0) for m in ("dense", "bm25"))).pvalue
-        assert cell_test(old.rows, new.rows, "MRR").p_value == approx(p)
+        assert cell_test(old.rows, new.rows, "MRR", sample == "seeds").p_value == approx(p)
         assert (new.outcome == "better") == (p < 0.05)
         assert f"sample is the {sample}" in pivot.test
+
+
+def test_a_missing_seed_is_named_and_changes_no_weight(save):
+    save("copy/qrels.json", {"q": ["a"]})
+    for method, bits, seed in product(("old", "copy"), (16, 32), range(2)):
+        if (method, bits, seed) != ("copy", 16, 1):
+            ranking = ["a", "b"] if bits == 32 else ["b", "a"]
+            save(f"copy/{method}/{bits}bits_seed{seed}.json", {"q": ranking})
+    board, layout = metrics.load("copy", measures="MRR"), Layout(("method",), ())
+    pivot = pivot_of(board, layout)
+    assert [(c.mean, c.best) for c in pivot.cells.values()] == [(approx(0.75), False)] * 2
+    assert "copy / 16 bits lacks seed 1." in pivot.notes[0]
+    chart = curve_chart(board.changed(curves=("recall",)), "recall", layout)
+    assert [line.y[0] for line in chart.lines] == approx([0.5, 0.5])
+    slices, _ = grid_slices(board, pivot, Focus(measure="MRR", by="relevant"))
+    assert slices["mean"].tolist() == approx([0.75, 0.75])
+    outcome = run("evaluate copy -m MRR --rows method")
+    assert "Warning: Seeds are missing: copy / 16 bits lacks seed 1." in outcome.stderr
+
+
+def test_where_there_are_seeds_a_single_one_gets_no_mark(study, tmp_path):
+    for seed in (1, 2):
+        (tmp_path / f"study/large/dense_seed{seed}.run").unlink()
+    assert stats.ttest_rel(*(1 / ranks("large", m, 0) for m in ("dense", "bm25"))).pvalue < 0.05
+    pivot = pivot_of(metrics.load(study, measures="MRR"), Layout(baseline="bm25"))
+    single = pivot.cells[("dense",), ("large",)]
+    assert single.outcome == ""
+    assert np.isnan(single.p_value)
+    assert "seeds" in pivot.test
+    assert "queries" not in pivot.test
+    assert "lacks seed 1, 2." in pivot.notes[0]
+    assert "have every result: dense / large, dense / Mean." in pivot.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "shown"),
+    [("mAP@100", "mAP@50"), ("P@8", "P@10"), ("mAP", "mAP"), ("nDCG@5", None), ("?", None)],
+)
+def test_the_chosen_measure_follows_to_a_new_cut(study, chosen, shown):
+    board = metrics.load(study, measures=["mAP", "P@1", "P@10", "P@50", "mAP@50"])
+    layout = layouts.layout_of({"measure": chosen}, board)
+    assert layout.measures == (shown or board.leading_measure,)
+
+
+@pytest.mark.parametrize("name", ["cut.npz", "cut.run.gz", "checksum.run"])
+def test_a_broken_file_in_a_zip_is_named_and_the_rest_go_on(study, tmp_path, name):
+    content = {"cut.npz": b"PK\x03\x04 cut", "cut.run.gz": gzip.compress(b"q0 Q0 a 1 1 x")[:-9]}
+    packed = Path(shutil.make_archive("all", "zip", study))
+    with zipfile.ZipFile(packed, "a") as archive:
+        archive.writestr(f"large/{name}", content.get(name, b"as written"))
+    packed.write_bytes(packed.read_bytes().replace(b"as written", b"as changed"))
+    board = metrics.load(packed, measures="MRR")
+    assert len(board.systems) == 12
+    (warning,) = (str(note) for note in board.notes if note.is_warning)
+    assert warning.startswith("Left out: ")
+    assert f"all.zip:large/{name}" in warning
+
+
+def test_the_command_that_is_shown_keeps_percentages_and_decimals(study):
+    board = metrics.load(study, measures="MRR")
+    assert "--percent" not in command_for(board, None)
+    words = shlex.split(command_for(board, None, Layout(), True, 1).replace("\\\n", ""))
+    mean = np.mean([mrr("large", "dense", seed) for seed in range(3)])
+    assert f" {100 * mean:.1f} " in run(" ".join(words[1:])).stdout
+
+
+@pytest.mark.parametrize("text", ["todo: rerun seeds\nask Bob\n", "a\nb\nc\n", "7\n"])
+def test_a_stray_file_that_is_taken_for_ground_truth_may_be_removed(save, text):
+    np.save(save("scores.npy", b""), np.random.default_rng(0).random((3, 3)))
+    save("notes.txt", text)
+    with pytest.raises(metrics.InputError, match=r"notes\.txt was read as ground truth.* remove"):
+        metrics.load(["scores.npy", "notes.txt"])
 
 
 def test_the_command_shows_the_leaderboard_and_a_pattern_renames_its_factors(study):

@@ -78,14 +78,21 @@ def test_failures_come_worst_first_and_can_be_narrowed(board):
     assert re.findall(r"For (\d+)", only.sentence) == ["3", "3"]
 
 
+@pytest.mark.parametrize("place", ["12th", "16th", "21st", "22nd", "23rd", "113th", "1,001st"])
+def test_a_card_gives_a_place_that_needs_no_note(place):
+    ahead = int(place[:-2].replace(",", "")) - 1
+    board = Scoreboard({"x": Run({"q": [*map(str, range(ahead)), "a"]}, {"q": ["a"]})}, "RR")
+    assert f"<b>{place}</b>" in gallery(board, board.rows, ["q"], "RR")
+
+
 def test_a_card_shows_where_the_missed_one_landed_and_keeps_text_as_text():
     run = Run({"<q>": ["<b>", *"bcdefghij", "a"]}, {"<q>": ["a", "c"]})
     board = Scoreboard({"x": run}, "RR")
-    card = gallery(board, board.rows, ["<q>"], "RR", 1)
+    card = gallery(board, board.rows, ["<q>"], "RR")
     assert re.findall(r'class="result (\w+)', card) == ["wrong"] * 2 + ["right"] + ["wrong"] * 5 + [
         "missed"
     ]
-    assert "at rank<br><b>11</b>" in card
+    assert "ranked<br><b>11th</b>" in card
     assert 'data-query="&lt;q&gt;"' in card
     assert '<span class="words">&lt;b&gt;</span>' in card
 
