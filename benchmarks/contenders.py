@@ -3,6 +3,7 @@
 Each takes the data's folder, does its imports and loads its arrays, and returns the call to time.
 """
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -50,22 +51,25 @@ def coco_argsort(folder: Path) -> Call:
     return call
 
 
-def marco_rankscope(folder: Path) -> Call:
+def run_rankscope(folder: Path) -> Call:
     from metrics import Run, evaluate
 
-    files = folder / "run.txt", folder / "qrels.txt"
+    files = next(folder.glob("run.*")), next(folder.glob("qrels.*"))
     return lambda: evaluate(Run(*files), MARCO_MEASURES, "trec_eval").means
 
 
-def marco_pytrec_eval(folder: Path) -> Call:
+def run_pytrec_eval(folder: Path) -> Call:
     import pytrec_eval
 
     names = ("map", "recip_rank", "ndcg_cut_10", "recall_1000")
+    suffix = next(folder.glob("run.*")).suffix
+    read_qrels = json.load if suffix == ".json" else pytrec_eval.parse_qrel
+    read_run = json.load if suffix == ".json" else pytrec_eval.parse_run
 
     def call() -> Answer:
-        with (folder / "qrels.txt").open() as qrels, (folder / "run.txt").open() as run:
-            evaluator = pytrec_eval.RelevanceEvaluator(pytrec_eval.parse_qrel(qrels), names)
-            queries = evaluator.evaluate(pytrec_eval.parse_run(run)).values()
+        with (folder / f"qrels{suffix}").open() as qrels, (folder / f"run{suffix}").open() as run:
+            evaluator = pytrec_eval.RelevanceEvaluator(read_qrels(qrels), names)
+            queries = evaluator.evaluate(read_run(run)).values()
         means = [float(np.mean([query[name] for query in queries])) for name in names]
         return dict(zip(MARCO_MEASURES, means, strict=True))
 

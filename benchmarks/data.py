@@ -1,5 +1,6 @@
 """Seeded data in the shapes of the public benchmarks. ``scale`` multiplies the work."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -75,3 +76,19 @@ def dense(folder: Path, scale: int) -> None:
         for at in range(0, size, _ROWS_AT_ONCE):
             values[at : at + _ROWS_AT_ONCE] += centres[labels[at : at + _ROWS_AT_ONCE]]
         np.save(folder / f"{side}_labels.npy", labels)
+
+
+def json_run(folder: Path, scale: int) -> None:
+    """As BEIR saves it: 1,000 documents for each of 3,000 queries, not in the order of scores."""
+    random, depth = np.random.default_rng(_SEED), 1000
+    qrels = {}
+    with (folder / "run.json").open("w") as run:
+        for query in range(3000 * scale):
+            docs = [f"doc{n}" for n in random.choice(2_681_468, depth, replace=False)]
+            scores = random.normal(0.6, 0.05, depth).astype(np.float32)
+            ranks = np.exp(random.uniform(0, 6, 2)).astype(int)
+            qrels[f"test{query}"] = {docs[at]: 1 for at in np.argsort(-scores)[ranks - 1]}
+            scored = json.dumps(dict(zip(docs, scores.tolist(), strict=True)))
+            run.write(f'{", " if query else "{"}"test{query}": {scored}')
+        run.write("}")
+    (folder / "qrels.json").write_text(json.dumps(qrels))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from . import contenders, data, reading
+from . import contenders, data
 
 ROOT = Path(__file__).resolve().parents[1]
 RANKSCOPE = "Rankscope"
@@ -52,18 +52,18 @@ WORKLOADS = {
         data.marco,
         "runs qrels.txt run.txt --preset trec_eval -m " + " -m ".join(contenders.MARCO_MEASURES),
         {
-            RANKSCOPE: Contender(contenders.marco_rankscope),
-            "pytrec_eval": Contender(contenders.marco_pytrec_eval),
+            RANKSCOPE: Contender(contenders.run_rankscope),
+            "pytrec_eval": Contender(contenders.run_pytrec_eval),
             # It orders tied scores its own way. Its first call compiles.
             "ranx": Contender(contenders.marco_ranx, 1e-4, 2),
         },
     ),
     "json": Workload(
-        reading.json_run,
+        data.json_run,
         "runs qrels.json run.json --preset trec_eval -m " + " -m ".join(contenders.MARCO_MEASURES),
         {
-            RANKSCOPE: Contender(reading.json_rankscope),
-            "pytrec_eval": Contender(reading.json_pytrec_eval, repeats=3),
+            RANKSCOPE: Contender(contenders.run_rankscope),
+            "pytrec_eval": Contender(contenders.run_pytrec_eval, repeats=3),
         },
     ),
     "nus-wide": Workload(
