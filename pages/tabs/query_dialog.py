@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from metrics import InputError
-from metrics.report import html, query_view, worst_first
+from metrics.report import html, layouts, query_view, worst_first
 from metrics.scoreboard import Row, Scoreboard
 
 from ..state.link import update_link
@@ -104,7 +104,7 @@ def _show(state: PageState, board: Scoreboard) -> None:
     choose, query = state.choices, state.choices.get("query", "")
     rows = board.rows_in(choose.one_of("query.toward", board.directions))
     update_link(state)
-    label = choose.one_of("measure", board.measures, board.leading_measure)
+    label = layouts.measure_of(choose, board)
     heading, options = st.columns([2, 3], vertical_alignment="center")
     with options, controls():
         names = list(rows)

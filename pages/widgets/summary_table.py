@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from metrics.report import TableView, html, optional_measures, usual_extras
+from metrics.report import TableView, html, layouts, optional_measures, usual_extras
 from metrics.scoreboard import Scoreboard
 
 from ..state.choices import Choices
@@ -27,7 +27,7 @@ def _extras(choose: Choices, board: Scoreboard) -> list[str]:
 
 
 def view_of(choose: Choices, board: Scoreboard) -> TableView:
-    main = choose.one_of("measure", board.measures, board.leading_measure)
+    main = layouts.measure_of(choose, board)
     hidden = set(optional_measures(board)) - {main, *_extras(choose, board)}
     shown = [m for m in dict.fromkeys([board.leading_measure, *board.measures]) if m not in hidden]
     return TableView(shown, main, choose.is_on("sorted", len(board.systems) > _MOST_UNSORTED))
