@@ -62,9 +62,8 @@ def test_a_released_link_opens_the_same_view(page, name):
 def test_a_released_workspace_opens_the_same_view(page, name):
     page.goto("/")
     drop(page, {name: (DATA / name).read_bytes()})
-    # Each was saved from the Export tab, as users' are.
-    expect_view(page, {"tab": "Export", "shows": []})
-    page.get_by_role("tab", name="Summary", exact=True).click()
+    # Each was saved from the Export tab, as users' are, which is not what its reader came for.
+    expect_view(page, {"tab": "Summary", "shows": []})
     expect_view(page, VIEWS["workspaces"][name])
 
 
