@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.browser.actions import downloaded, drop, expect_figures, type_in
+from tests.browser.actions import adjust, downloaded, drop, expect_figures, type_in
 
 pytestmark = pytest.mark.browser
 
@@ -75,8 +75,8 @@ def test_the_start_page_routes_files_and_a_file_is_corrected_in_place(visit):
     page = visit("")
     drop(page, {"sim.npy": samples.SCORES, "truth.txt": b"1\n2\n3\n4\n"})
     expect(page.get_by_role("alert")).to_contain_text("seem to count from 1")
-    page.get_by_role("button", name="Adjust").last.click()
-    page.get_by_text("Indices count from 1", exact=True).click()
+    adjust(page, "truth.txt")
+    page.get_by_test_id("stPopoverBody").get_by_text("Indices count from 1", exact=True).click()
     expect_figures(page, {"Recall@1": "0.5000"})
 
 
