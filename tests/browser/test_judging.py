@@ -12,7 +12,6 @@ from tests.browser.actions import (
     expect_figures,
     settle,
     type_in,
-    wait_until_idle,
 )
 from tests.browser.driver import DASHBOARD, serving
 from tests.model_server import model_server
@@ -56,7 +55,7 @@ def start(page, files=FILES, depth=None):
 
 def press(page, key, on):
     expect(page.locator(".document")).to_contain_text(on)
-    wait_until_idle(page)
+    settle(page)  # the buttons, which listen for the keys, may come after the text
     page.keyboard.press(key)
 
 
