@@ -66,6 +66,10 @@ def send_to(name: str) -> None:
     st.session_state["site.next"] = name
 
 
+def is_leaving() -> bool:
+    return "site.next" in st.session_state
+
+
 def sent_to() -> StreamlitPage | None:
     name = st.session_state.pop("site.next", None)
     return page(name) if name else None

@@ -6,6 +6,7 @@ import streamlit as st
 
 from ..state.link import update_link
 from ..state.page_state import PageState
+from ..state.site import is_leaving
 from .sharing import saved_as
 
 # The choices that only arrange what has been evaluated. Any other redraws the whole page.
@@ -22,7 +23,7 @@ def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
     @st.fragment
     def part() -> None:
         nonlocal is_first
-        if state.drawn is None:
+        if state.drawn is None or is_leaving():
             st.rerun()
         around, draw = state.drawn
         if not is_first:
