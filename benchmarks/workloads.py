@@ -18,7 +18,7 @@ _FEATURES = " ".join(f"--{n.replace('_', '-')} {n}.npy" for n in contenders.FEAT
 class Contender:
     prepare: Callable[[Path], contenders.Call]
     tolerance: float = 1e-12
-    repeats: int = 5
+    repeats: int = 3
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ WORKLOADS = {
         "runs qrels.json run.json --preset trec_eval -m " + " -m ".join(contenders.MARCO_MEASURES),
         {
             RANKSCOPE: Contender(contenders.run_rankscope),
-            "pytrec_eval": Contender(contenders.run_pytrec_eval, repeats=3),
+            "pytrec_eval": Contender(contenders.run_pytrec_eval),
         },
     ),
     "nus-wide": Workload(
