@@ -24,7 +24,7 @@ def _check(walk, view):
     if view in _NUMBERS:
         label, usual, _, words = _NUMBERS[view]
         number = walk.held.chosen.get(label, usual)
-        assert shown[label] == number
+        expect(walk.page.get_by_role("textbox", name=label, exact=True)).to_have_value(number)
         if number:
             expect(answer).to_contain_text(words.format(number))
 
