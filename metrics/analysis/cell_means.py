@@ -54,7 +54,7 @@ def missing_seeds(rows: Sequence[Row]) -> dict[Experiment, list[Value]]:
     most = max(map(len, seeds.values()), default=0)
     full = [own for own in seeds.values() if len(own) == most]
     return {
-        experiment: sorted(min((other - own for other in full), key=len))
+        experiment: min((sorted(other - own) for other in full), key=len)
         for experiment, own in seeds.items()
         if len(own) < most
     }

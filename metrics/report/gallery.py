@@ -83,7 +83,7 @@ def _strip(
     value = (
         detail.values[label][detail.ids.astype(str) == query][0] if label in detail.values else None
     )
-    missed = next((item for item in items if not item["top"]), None)
+    missed: Any = next((item for item in items if not item["top"]), None)
     return {
         "system": row.system,
         "colour": board.styles[row.system].colour,
