@@ -26,14 +26,15 @@ def each(per_row: Array, offsets: Array) -> Array:
     return np.repeat(per_row, np.diff(offsets))
 
 
-def add_each(values: Array, per_row: Array, offsets: Array) -> Array:
-    """Add a row's value to each of its entries, in place."""
+def add_each(values: Array, per_row: Array, offsets: Array, out: Array | None = None) -> Array:
+    """Add a row's value to each of its entries: in place, unless ``out`` is given."""
+    out = values if out is None else out
     if len(values) > _LONG_ROW * len(per_row):
-        for row, value in enumerate(per_row):
-            values[offsets[row] : offsets[row + 1]] += value
+        for value, start, stop in zip(per_row, offsets, offsets[1:], strict=False):
+            np.add(values[start:stop], value, out=out[start:stop])
     else:
-        values += each(per_row, offsets)
-    return values
+        np.add(values, each(per_row, offsets), out=out)
+    return out
 
 
 def owners(offsets: Array) -> Array:

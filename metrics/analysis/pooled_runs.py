@@ -21,7 +21,6 @@ from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..measures.ties import CASES
 from ..ragged import Array
-from ..ranking.hits import tie_edges
 from ..sources.base import Source
 from ..sources.run import Run
 from .tops import tops_of
@@ -179,7 +178,7 @@ def _ties_of(
         return depth, None
     ranks, ties = [], []
     for lists in (one for tile in run.tiles() for one in run.lists(tile, conventions, None)):
-        edges = tie_edges(lists.offsets, lists.key.__getitem__)
+        edges = lists.tie_edges
         ranks.append(ragged.places(lists.offsets) + 1)
         ties.append(ranks[-1][edges[:-1]].repeat(np.diff(edges)))
     rank, tie = np.concatenate(ranks), np.concatenate(ties)

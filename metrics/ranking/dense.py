@@ -7,7 +7,8 @@ import numpy as np
 from .. import ragged
 from ..ragged import Array
 from ..threads import spans
-from .hits import Hits, Judgments, Needs, TieGroups, count_true, locate, placed_hits
+from .buckets import in_buckets
+from .hits import Hits, Judgments, Needs, TieGroups, count_true, locate, placed_hits, tie_edges
 
 # Counting takes two passes over a row for each relevant item; past this many, sorting is faster.
 MOST_TO_COUNT = 12
@@ -84,12 +85,18 @@ def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
 
 
 def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGroups, Array]:
-    offsets, cells = ranked_cells(block, depth)
-    grades = block.grades.take(cells, mode="wrap")  # the quickest mode; no cell is out of range
+    queries, size = block.scores.shape
+    whole = (depth or size) > size * _LARGEST_SHARE_TO_SELECT
+    if whole and (
+        ranked := in_buckets(block.scores, block.lower_is_better, block.grades, block.removed)
+    ):
+        offsets, (grades, edges) = np.arange(queries + 1) * size, ranked
+    else:
+        offsets, cells = ranked_cells(block, depth)
+        grades = block.grades.take(cells, mode="wrap")  # the quickest mode; all are in range
+        edges = tie_edges(offsets, block.scores_at(cells))
     at = _nonzero(grades)
-    return *locate(offsets, lambda some: block.scores_at(cells[some]), at), grades.take(
-        at, mode="wrap"
-    )
+    return *locate(offsets, edges, at), grades.take(at, mode="wrap")
 
 
 def ranked_cells(block: Block, depth: int | None) -> tuple[Array, Array]:

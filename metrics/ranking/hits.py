@@ -1,6 +1,6 @@
 """Hits: all that the measures need to know about a block of queries."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -11,8 +11,7 @@ from ..ragged import Array
 
 T = TypeVar("T", "Hits", "TieGroups", "Judgments")
 
-_PROBE_STEP = 128
-_MOST_UNSURE = 1 / 8
+_LONG_MASK = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -126,31 +125,18 @@ def joined(blocks: Sequence[T]) -> T:
     return replace(first, **whole)
 
 
-def tie_edges(offsets: Array, score_at: Callable[[Array | slice], Array]) -> Array:
+def tie_edges(offsets: Array, score: Array) -> Array:
     """Where each group of equal scores begins in sorted, ragged lists, and where the last ends."""
-    size = int(offsets[-1])
-    probes = score_at(slice(None, None, _PROBE_STEP))
-    # Between equal probes of one list all is equal, which spares most of a Hamming ranking.
-    unsure = np.append(probes[1:] != probes[:-1], True)
-    unsure[np.maximum(offsets - 1, 0) // _PROBE_STEP] = True
-    if unsure.mean() < _MOST_UNSURE:
-        at = (np.flatnonzero(unsure)[:, None] * _PROBE_STEP + np.arange(_PROBE_STEP)).ravel()
-        at = at[at < size - 1]
-        return np.union1d(offsets, at[score_at(at) != score_at(at + 1)] + 1)
-    score, is_edge = score_at(slice(None)), np.ones(size + 1, dtype=bool)
+    is_edge = np.ones(len(score) + 1, dtype=bool)
     np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
     is_edge[offsets] = True
     return np.flatnonzero(is_edge)
 
 
-def locate(
-    offsets: Array, score_at: Callable[[Array | slice], Array], at: Array
-) -> tuple[Array, Array, TieGroups]:
+def locate(offsets: Array, edges: Array, at: Array) -> tuple[Array, Array, TieGroups]:
     """The offsets, positions and tie groups of the entries ``at`` of sorted, ragged lists."""
     hit_offsets = np.searchsorted(at, offsets)
-    position = ragged.add_each(at + 1, -offsets[:-1], hit_offsets)
-
-    edges = tie_edges(offsets, score_at)
+    position = ragged.add_each(at, 1 - offsets[:-1], hit_offsets, np.empty_like(at))
     # Look up the shorter of the two in the longer: Hamming has few groups, floats have few hits.
     if len(edges) < len(at):
         count = np.diff(np.searchsorted(at, edges))
@@ -184,7 +170,9 @@ def placed_hits(
 
 
 def count_true(mask: Array) -> Array:
-    # Several times faster than count_nonzero along an axis.
+    # Either way is several times faster than count_nonzero along an axis.
+    if mask.shape[1] > _LONG_MASK:
+        return np.array([np.count_nonzero(row) for row in mask], dtype=np.int64)
     narrow = np.min_scalar_type(mask.shape[1])
     counts: Array = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=narrow)
     return counts.astype(np.int64)

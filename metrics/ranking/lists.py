@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import ragged
 from ..ragged import Array
+from .hits import tie_edges
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Lists:
     key: Array  # equal where items tie
     score: Array  # as the user knows it; NaN where there is none
     grade: Array  # NaN where there is no judgment
+
+    @property
+    def tie_edges(self) -> Array:
+        return tie_edges(self.offsets, self.key)
 
     def where(self, keep: Array) -> "Lists":
         at = np.flatnonzero(keep)

@@ -158,7 +158,7 @@ class RankedIds(GallerySource):
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
         for lists, judgments in self._listed(tile, conventions):
             at = np.flatnonzero(~np.isnan(lists.grade))
-            offsets, position, ties = locate(lists.offsets, lists.key.__getitem__, at)
+            offsets, position, ties = locate(lists.offsets, lists.tie_edges, at)
             length = np.diff(lists.offsets)
             yield Hits(offsets, position, lists.grade[at], ties, length, judgments, False)
 

@@ -14,7 +14,11 @@ from ..lazy import lazy
 from ..notes import Note
 from ..ragged import Array
 from ..ranking.dense import MOST_TO_COUNT
+from ..ranking.hits import count_true
 from ..ranking.scoring import distinct_rows
+from ..threads import spans
+
+_CELLS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -102,29 +106,27 @@ class LabelRelevance:
             self._gallery = _class_numbers(gallery, gallery_label, shared, len(shared))
             self._class_sizes = np.bincount(self._gallery, minlength=len(shared) + 1)
             return
-        # Far fewer label sets than items occur, so grades are worked out a set at a time.
-        self._query = _multi_hot(query, query_label, shared)
-        items = _multi_hot(gallery, gallery_label, shared)
-        first, self._gallery = distinct_rows(np.packbits(items, axis=1))
-        self._sets = np.ascontiguousarray(items[first].T)
-        self._class_sizes = np.bincount(self._gallery)
+        self._query = _multi_hot(query, query_label, shared).T
+        self._gallery = _multi_hot(gallery, gallery_label, shared)
 
     @lazy
     def grades(self) -> Array:
         if self._single:
             return np.ones(int(self._shares_labels))
         sets = self._query[distinct_rows(np.packbits(self._query, axis=1))[0]]
-        top = max(self._shared(sets[at : at + 256]).max() for at in range(0, len(sets), 256))
-        return np.arange(1.0, int(top) + 1)
+        some = spans(len(sets), _CELLS_AT_ONCE // self._gallery.shape[1])
+        return np.arange(1.0, max(int(self._shared(sets[rows]).max()) for rows in some) + 1)
 
     def _shared(self, queries: Array) -> Array:
-        """Queries × label sets. Queries have few labels, so adding rows beats a matrix product."""
+        """Queries × gallery. Queries have few labels, so adding rows beats a matrix product."""
         query, label = np.nonzero(queries)
         slot = ragged.places(ragged.offsets_by(query, len(queries)))
-        most = int(slot.max(initial=-1)) + 1
-        shared = np.zeros((len(queries), self._sets.shape[1]), dtype=np.min_scalar_type(most))
-        for nth in range(most):
-            shared[query[slot == nth]] += self._sets[label[slot == nth]]
+        nth_labels = np.full((slot.max(initial=0) + 1, len(queries)), -1)  # no item has the last
+        nth_labels[slot, query] = label
+        rows = (self._gallery.view(np.uint8).take(labels, axis=0) for labels in nth_labels)
+        shared: Array = next(rows).astype(np.min_scalar_type(len(nth_labels)), copy=False)
+        for row in rows:
+            shared += row
         return shared
 
     def of(self, rows: slice) -> Graded:
@@ -133,15 +135,12 @@ class LabelRelevance:
             owner = np.flatnonzero(query >= 0)
             grades = (query[:, None] == self._gallery).view(np.uint8)
             return Graded(grades, owner, np.ones(len(owner)), self._class_sizes[query[owner]])
-        shared = self._shared(query)
-        levels = int(shared.max()) + 1
-        bins = shared + np.arange(len(query))[:, None] * levels
-        sizes = np.broadcast_to(self._class_sizes, bins.shape)
-        counts = np.bincount(bins.ravel(), sizes.ravel(), len(query) * levels).reshape(-1, levels)
-        counts[:, 0] = 0
+        grades = self._shared(query)
+        counts = np.zeros((len(query), int(grades.max()) + 1), dtype=np.int64)
+        for level in range(1, counts.shape[1]):
+            counts[:, level] = count_true(grades == level)
         owner, grade = np.nonzero(counts)
-        grades = shared.take(self._gallery, axis=1, mode="wrap")
-        return Graded(grades, owner, grade, counts[owner, grade].astype(np.int64))
+        return Graded(grades, owner, grade, counts[owner, grade])
 
 
 def comparable(query: Labels, gallery: Labels) -> tuple[Array, Array]:
@@ -189,8 +188,9 @@ def _class_numbers(labels: Labels, label: Array, shared: Array, none: int) -> Ar
 
 
 def _multi_hot(labels: Labels, label: Array, shared: Array) -> Array:
+    """Labels × items, and one more row with nothing in it."""
     limits.check_unpacked(labels.name, labels.size * len(shared))
-    rows = np.zeros((labels.size, max(len(shared), 1)), dtype=bool)
+    rows = np.zeros((len(shared) + 1, labels.size), dtype=bool)
     known = np.isin(label, shared)
-    rows[labels.item[known], np.searchsorted(shared, label[known])] = True
+    rows[np.searchsorted(shared, label[known]), labels.item[known]] = True
     return rows

@@ -247,7 +247,7 @@ class Run(Source):
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
         lists, judged = self._ranked(tile, conventions), self._judgments_of(tile)
         at = np.flatnonzero(~np.isnan(lists.grade))
-        offsets, position, ties = locate(lists.offsets, lists.key.__getitem__, at)
+        offsets, position, ties = locate(lists.offsets, lists.tie_edges, at)
         judgments = Judgments.tally(
             tile.stop - tile.start,
             self._judged.query[judged] - tile.start,

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from metrics import Features, Matrix, RankedIds, Run, evaluate, ragged
-from metrics.ranking import dense, hits, scoring
+from metrics.ranking import buckets, dense, hits, scoring
 from metrics.sources import listing
 from tests import reference
 from tests.metrics.measures.test_ties import conventions
@@ -24,8 +24,9 @@ def shortcuts(request, monkeypatch):
     if request.param == "as if large":
         for module, name, value in (
             (ragged, "_LONG_ROW", 1),
-            (hits, "_PROBE_STEP", 2),
-            (hits, "_MOST_UNSURE", 2),
+            (buckets, "_ITEMS_A_BUCKET", 0),
+            (buckets, "_CELLS_AT_ONCE", 200),
+            (hits, "_LONG_MASK", 50),
             (dense, "_FEWEST_GROUPS", 1),
             (dense, "_SLIGHT_SHARE", 1),
             (dense, "_LARGEST_SHARE_TO_SELECT", 1 / 2),
