@@ -1,9 +1,10 @@
 """The dashboard in Chromium, on the same data: ``python -m benchmarks.dashboard [WORKLOAD...]``."""
 
+import os
 import re
 import sys
-import time
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import psutil
@@ -14,29 +15,39 @@ from tests.browser.driver import DASHBOARD, open_browser, serving
 from .timing import megabytes
 from .workloads import ROOT, WORKLOADS
 
-_IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
-_PATIENCE_MS = 300_000
+_PATIENCE_MS = 90_000
+_REST_MS = 1500
+
+# From the last key, click or chosen file to the page's last change, once it has come to rest.
+_WATCH = """() => {
+    const note = (name) => () => { window[name] = performance.now(); };
+    for (const kind of ["keydown", "pointerdown", "change"])
+        window.addEventListener(kind, (event) => {
+            if (kind != "change" || event.target.type == "file") note("acted")();
+        }, true);
+    new MutationObserver(note("changed")).observe(document.body, {
+        subtree: true, childList: true, characterData: true,
+        attributeFilter: ["data-test-script-state"],
+    });
+}"""
+_AT_REST = """([sign, rest]) => performance.now() - Math.max(changed, acted) > rest
+    && document.querySelector(".stApp[data-test-script-state=notRunning]")
+    && document.body.innerText.includes(sign)"""
 
 
 def _seconds(page: Page, action: Callable[[], object], sign: str) -> str:
-    """From the action until ``sign`` is on the page, and nothing is left to come."""
-    page.wait_for_selector(_IDLE)
-    page.wait_for_timeout(1500)
-    start = time.perf_counter()
+    """``sign`` is some text that shows that the action has worked."""
     action()
-    page.wait_for_function(
-        "([sign, idle]) => document.body.innerText.includes(sign) && document.querySelector(idle)",
-        arg=[sign, _IDLE],
-    )
-    return f"{time.perf_counter() - start:.2f} s"
+    page.wait_for_function(_AT_REST, arg=[sign, _REST_MS], polling=500)
+    return f"{page.evaluate('changed - acted') / 1000:.2f} s"
 
 
-def _steps(page: Page, folder: Path, server: int) -> dict[str, str]:
+def _steps(page: Page, folder: Path, server: int) -> Iterator[tuple[str, str]]:
     def tab(name: str) -> Callable[[], None]:
         return page.get_by_role("tab", name=name).click
 
-    def enter(label: str, text: str) -> None:
-        page.get_by_role("textbox", name=re.compile(rf"^{label}\b")).fill(text)
+    def enter(text: str) -> None:
+        page.get_by_role("textbox", name=re.compile(r"^K\b")).fill(text)
         page.keyboard.press("Enter")
 
     def held() -> str:
@@ -44,24 +55,26 @@ def _steps(page: Page, folder: Path, server: int) -> dict[str, str]:
         return f"{megabytes('VmRSS', server)} MB"
 
     files, table = sorted(folder.iterdir()), page.locator(".stDataFrame")
-    found = {"the empty server": held()}
+    yield "the empty server", held()
+    page.evaluate(_WATCH)
     for title, action, sign in (
         ("upload", lambda: page.locator("input[type=file]").set_input_files(files), "Signature"),
-        ("a new K", lambda: enter("K", "3, 20"), "@20"),
+        ("a new K", lambda: enter("3, 20"), "@20"),
         ("Curves", tab("Curves"), "Log axis"),
         ("Queries", tab("Queries"), "Click a row"),
         ("one query", lambda: table.click(position={"x": 30, "y": 85}), "Ranks count"),
         ("closing it", lambda: page.keyboard.press("Escape"), "Click a row"),
-        ("Breakdown", tab("Breakdown"), "Low and high"),
+        ("Breakdown", tab("Breakdown"), "Signature"),
         ("Conventions", tab("Conventions"), "I expected"),
         ("Export", tab("Export"), "Reproduce it"),
         ("Summary", tab("Summary"), "Intervals"),
+        ("Queries again", tab("Queries"), "Click a row"),
     ):
-        found[title] = _seconds(page, action, sign)
-    found["peak"] = f"{megabytes('VmHWM', server)} MB"
+        yield title, _seconds(page, action, sign)
+    yield "peak", f"{megabytes('VmHWM', server)} MB"
     page.get_by_role("button", name="Remove all").click()
     expect(page.get_by_role("button", name="Try an example")).to_be_visible()
-    return found | {"after removing": held()}
+    yield "after removing", held()
 
 
 def run(name: str) -> None:
@@ -73,10 +86,11 @@ def run(name: str) -> None:
         page.goto(f"{address}/{workload.command.split()[0]}")
         page.get_by_role("button", name="Try an example").wait_for()
         print(f"\n{name}")
-        for title, figure in _steps(page, workload.folder(), server).items():
-            print(f"{title:<18}{figure:>9}")
+        for title, figure in _steps(page, workload.folder(), server):
+            print(f"{title:<18}{figure:>9}", flush=True)
 
 
 if __name__ == "__main__":
     for workload_name in sys.argv[1:] or WORKLOADS:
-        run(workload_name)
+        with tempfile.TemporaryDirectory() as os.environ["RANKSCOPE_HOME"]:  # stores the uploads
+            run(workload_name)

@@ -117,10 +117,17 @@ def order_within(keys: Array, offsets: Array) -> Array:
     """The stable order of the keys within each row."""
     if keys.itemsize > 4 or len(offsets) > 1 << 16:
         return np.lexsort((keys, owners(offsets)))
-    # Whole numbers in the same order, so that 16-bit radix sorts can do it all.
-    if keys.dtype.kind == "f":
-        bits = (keys + np.float32(0)).view(np.int32)  # adding 0 turns −0.0 into 0.0
-        keys = bits ^ (bits >> 31) & 0x7FFFFFFF
-    whole = keys.astype(np.int64) - int(keys.min(initial=0))
+    whole = as_unsigned(keys)  # so that 16-bit radix sorts can do it all
     digits = (whole, whole >> 16, owners(offsets))
     return np.lexsort([digit.astype(np.uint16) for digit in digits])
+
+
+def as_unsigned(keys: Array) -> Array:
+    """New 64-bit whole numbers from 0, in the same order and with the same ties."""
+    if keys.dtype.kind == "f":
+        bits = (keys + 0).view(f"i{keys.itemsize}")  # adding 0 turns −0.0 into 0.0
+        keys = bits ^ (bits >> (8 * keys.itemsize - 1)) & np.iinfo(bits.dtype).max
+    whole = keys.astype(np.uint64)
+    if keys.size:
+        whole -= keys.min().astype(np.uint64)
+    return whole

@@ -48,4 +48,4 @@ def _changes(baseline: Sequence[Row], system: Sequence[Row], label: str) -> Arra
     change, first = (by_query(system) - by_query(baseline)).round(TIE_DECIMALS), baseline[0].result
     if len({row.direction for row in baseline}) > 1:  # their queries are not the same things
         return np.zeros(0)
-    return first.detail.units(change.reindex(first.detail.ids.astype(str)).to_numpy())
+    return first.detail.units(change.reindex(first.detail.names).to_numpy())

@@ -137,7 +137,7 @@ def by_gain(baseline: Result, system: Result, label: str) -> pd.DataFrame:
 
 def _depths(result: Result) -> "pd.Series[float]":
     ranks = 1.0 if result.detail.ranks is None else result.detail.ranks
-    return pd.Series(np.log(ranks), result.detail.ids.astype(str)).fillna(_NOT_FOUND)
+    return pd.Series(np.log(ranks), result.detail.names).fillna(_NOT_FOUND)
 
 
 def pairs_of(results: Mapping[str, Result], baseline: str | None) -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..engine.rows import Row
 from ..formatting import counted
+from ..ids import are_among
 from ..measures.names import parse_measure
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class Failures:
 def _first_ranks(row: Row) -> "pd.Series[float]":
     """Infinite where no relevant item is ranked."""
     detail = row.result.detail
-    return pd.Series(detail.ranks, detail.ids.astype(str), dtype=float).fillna(np.inf)
+    return pd.Series(detail.ranks, detail.names, dtype=float).fillna(np.inf)
 
 
 def worst_first(row: Row, label: str) -> "pd.Index[str]":
@@ -49,7 +50,7 @@ def failures(
     place = "in first place" if k == 1 else f"in the top {k:,}"
     # A query with nothing to find counts in some means, but is no failure of the system.
     ranks = _first_ranks(row)[row.result.detail.relevant > 0]
-    ranks = ranks if among is None else ranks[ranks.index.isin(among)]
+    ranks = ranks if among is None else ranks[are_among(ranks.index, among)]
     missed, total = ranks.index[ranks > k], counted(len(ranks), "query")
     order = worst_first(row, label)
     if finder is None:
@@ -58,12 +59,12 @@ def failures(
             sentence = f"{row.system} has a right answer {place} for every query here."
         if ranks.empty:
             sentence = "No query with a right answer fits these choices."
-        return Failures(order[order.isin(ranks.index)].tolist(), sentence)
+        return Failures(order[are_among(order, ranks.index)].tolist(), sentence)
     theirs = _first_ranks(finder)
-    only = missed[missed.isin(theirs.index[theirs <= k])]
-    reverse = int(ranks.index[ranks <= k].isin(theirs.index[theirs > k]).sum())
+    only = missed[are_among(missed, theirs.index[theirs <= k])]
+    reverse = int(are_among(ranks.index[ranks <= k], theirs.index[theirs > k]).sum())
     return Failures(
-        order[order.isin(only)].tolist(),
+        order[are_among(order, only)].tolist(),
         f"For {len(only):,} of {total}, {finder.system} has a right answer {place} and "
         f"{row.system} does not. For {reverse:,}, it is the other way round.",
     )

@@ -54,7 +54,7 @@ class Change(NamedTuple):
     @property
     def lost(self) -> list[str]:
         """The queries that the baseline has, and the system lacks."""
-        had = set(self.before.detail.ids.astype(str)) - set(self.before.missing)
+        had = set(self.before.detail.names) - set(self.before.missing)
         return [query for query in self.row.result.missing if query in had]
 
     def drop(self, label: str) -> float:

@@ -262,7 +262,7 @@ def _ordered(board: "Scoreboard", row: Row, source: ScoredSource, by: str) -> tu
 
     ids, detail, groups = source.query_ids[rows].astype(str), row.result.detail, None
     if by == RANK:
-        ranks = pd.Series(detail.ranks, detail.ids.astype(str)).fillna(np.inf)
+        ranks = pd.Series(detail.ranks, detail.names).fillna(np.inf)
         key = -ranks[~ranks.index.duplicated()].reindex(ids).to_numpy()
     else:
         slices = members(board, row, by)

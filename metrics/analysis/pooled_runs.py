@@ -15,6 +15,7 @@ from ..engine.job import Job
 from ..engine.result import Result
 from ..errors import InputError
 from ..formatting import quoted
+from ..ids import are_among
 from ..io.entries import Entries, coded
 from ..io.parts import Part
 from ..lazy import lazy
@@ -98,7 +99,7 @@ class PooledRuns:
         if self.conventions.negative == "unjudged":
             unknown |= table["grade"] < 0
         if not all_queries:
-            unknown &= table["query_id"].isin(self.qrels["query_id"].unique())
+            unknown &= are_among(table["query_id"], self.qrels["query_id"])
         return table[unknown].drop(columns="grade")
 
     def qrels_with(self, judgments: pd.DataFrame) -> pd.DataFrame:

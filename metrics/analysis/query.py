@@ -64,7 +64,7 @@ def ranking(
 
 
 def query_number(source: Source, query: str | int) -> int:
-    found = np.flatnonzero(source.query_ids.astype(str) == str(query))
+    found = np.flatnonzero(source.query_names == str(query))
     if len(found) != 1:
         problem = "several queries" if len(found) else "no query"
         raise InputError(

@@ -14,6 +14,7 @@ from ..engine.result import Result
 from ..engine.rows import Row
 from ..errors import InputError
 from ..formatting import a_few, counted
+from ..ids import are_among
 from ..measures.names import parse_measure
 from ..ragged import Array
 from ..sources.base import Source
@@ -56,7 +57,7 @@ def slices(
         raise InputError(f"Slices need a mean over queries that every system has, not {measure}.")
     if baseline is not None:
         pairs_of(results, baseline)
-    ids = pd.Index(np.concatenate([r.detail.ids.astype(str) for r in results.values()])).unique()
+    ids = pd.Index(np.concatenate([r.detail.names for r in results.values()])).unique()
     names = _named(_values(results, by, ids), ids)
     definition = parse_measure(measure).definition
     tables = []
@@ -88,9 +89,7 @@ def _grouped(values: "pd.Series[float]", names: "pd.Series[Any]") -> Any:
 
 def _values(results: Mapping[str, Result], by: Any, ids: "pd.Index[str]") -> "pd.Series[Any]":
     if by is None:
-        counts = pd.concat(
-            pd.Series(r.detail.relevant, r.detail.ids.astype(str)) for r in results.values()
-        )
+        counts = pd.concat(pd.Series(r.detail.relevant, r.detail.names) for r in results.values())
         return counts[~counts.index.duplicated()]
     if isinstance(by, Source):
         if (classes := by.query_classes()) is None:
@@ -99,12 +98,12 @@ def _values(results: Mapping[str, Result], by: Any, ids: "pd.Index[str]") -> "pd
         by = pd.Series(pd.Categorical(name), by.query_ids[query])
     values = pd.Series(by)
     values.index = values.index.astype(str)
-    if not values.index.isin(ids).any():
+    if not (known := are_among(values.index, ids)).any():
         raise InputError(
             f"The slices name other queries ({a_few(values.index, 3)}) than the results "
             f"({a_few(ids, 3)})."
         )
-    return values[values.index.isin(ids)].dropna()
+    return values[known].dropna()
 
 
 def _named(values: "pd.Series[Any]", ids: "pd.Index[str]") -> "pd.Series[Any]":
@@ -136,7 +135,7 @@ def _bands(numbers: Array) -> tuple[Array, list[str]]:
 
 def members(board: "Scoreboard", row: Row, by: str) -> "pd.Series[Any]":
     """Each evaluated query's slice, by its id. A query with several labels comes several times."""
-    ids = pd.Index(row.result.detail.ids.astype(str)).unique()
+    ids = pd.Index(row.result.detail.names).unique()
     return _named(_values({"": row.result}, board.extras.slicers(row.source)[by], ids), ids)
 
 

@@ -13,6 +13,7 @@ from ..conventions import Conventions
 from ..engine.blocks import Progress, over_tiles, share_of
 from ..engine.rows import Row
 from ..errors import InputError
+from ..ids import are_among
 from ..ragged import Array
 from ..sources.base import Source
 from ..sources.scored import ScoredSource
@@ -66,7 +67,7 @@ def _counts(row: Row, given: float | None, progress: Progress | None) -> tuple[A
     source, conventions = row.source.current(), row.conventions
     sign = -1 if source.lower_is_better else 1
     fold = np.full(len(source.query_ids), FOLDS)  # one more, for the queries that do not count
-    fold[pd.Index(source.query_ids).isin(row.result.detail.ids)] = folds_of(row.result.detail.ids)
+    fold[are_among(source.query_names, row.result.detail.names)] = folds_of(row.result.detail.ids)
 
     def sample(tile: slice) -> Array:
         scores = [one.score[one.relevant] for one in _pairs(source, tile, conventions)]

@@ -15,9 +15,11 @@ from .job import Job, Tally
 T = TypeVar("T")
 
 KeptHits = tuple[Needs, list[Hits]]  # how deep they reach, and those of each tile
+Work = Callable[[list[Job], KeptHits | None], tuple[list[Tally], KeptHits | None]]
 
 _MOST_FINDINGS = 64
 _MOST_SLOTS = 4
+_MOST_KEPT_VALUES = 8_000_000
 
 
 @dataclass
@@ -26,6 +28,20 @@ class Slot:
 
     hits: KeptHits | None = None
     tallies: Mapping[Job, Tally] = field(default_factory=dict)
+
+    def going_on(self, jobs: list[Job], work: Work) -> list[Tally]:
+        """Work out only what is not known. A new K then needs no whole rankings."""
+        earlier = self.tallies
+        known = [earlier.get(job.kind, Tally()) for job in jobs]
+        rest = [job.without(tally) for job, tally in zip(jobs, known, strict=True)]
+        found, self.hits = work(rest, self.hits)
+        found = [old.updated(new) for old, new in zip(known, found, strict=True)]
+        latest = {job.kind: tally for job, tally in zip(jobs, found, strict=True)}
+        choices: tuple[dict[Job, Tally], ...] = ({**earlier, **latest}, latest, {})
+        self.tallies = next(
+            one for one in choices if sum(t.size for t in one.values()) <= _MOST_KEPT_VALUES
+        )
+        return found
 
 
 class _Kept:

@@ -12,9 +12,10 @@ from ..measures.curves import curve_named
 from ..measures.names import Measure, checked_k, listed, parse_measure
 from ..notes import Note
 from ..sources.base import Source
-from .blocks import Progress, share_of, tally_jobs
+from .blocks import Progress, share_of
 from .cache import Cache
 from .job import Job
+from .passes import tally_jobs
 from .result import Result, TieRange
 from .summary import summarise, tie_notes
 

@@ -83,6 +83,20 @@ class Job:
             chance=None if ("chance", self.chance) in known.sums else self.chance,
         )
 
+    def split(self, top: int) -> tuple["Job | None", "Job | None"]:
+        """The work that looks past the top of each ranking or draws curves, and the rest."""
+        shallow = tuple(
+            m for m in self.measures if 0 < (m.needs(self.conventions).depth or 0) <= top
+        )
+        if not shallow:
+            return self, None
+        chance = self.chance if (self.chance or 0) <= top else None
+        deep = replace(self, measures=tuple(m for m in self.measures if m not in shallow))
+        deep = replace(deep, chance=None) if chance else deep
+        has_work = deep.measures or deep.curves or deep.ranks or deep.chance
+        rest = replace(self, measures=shallow, curves=(), ranks=False, chance=chance)
+        return deep if has_work else None, rest
+
     def depth(self, source: Source) -> int:
         longest = source.longest // self.conventions.folds
         return min(self.max_rank or longest, longest)
@@ -132,9 +146,10 @@ class Job:
                     f"In {measure.label}, G is below the top grade, {source.grades.max():g}."
                 )
 
-    def tally(self, source: Source, hits: Hits, eligible: Array) -> Tally:
-        """``eligible`` marks the block's queries that may count at all."""
+    def tally(self, source: Source, hits: Hits, rows: slice) -> Tally:
         conventions = self.conventions
+        is_ranked = ~source.missing_queries[rows] | (conventions.missing == "zero")
+        eligible = ~source.unjudged_queries[rows] & is_ranked
         view = View(hits, conventions)
         tied = not self.means_only and hits.any_ties
         views = {case: View(hits, conventions, case) if tied else view for case in CASES}

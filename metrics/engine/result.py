@@ -38,6 +38,11 @@ class QueryValues:
     values: dict[str, Array]
     classes: tuple[Array, Array] | None  # (query, class) pairs, for means over classes
 
+    @lazy
+    def names(self) -> Array:
+        """The ids as text."""
+        return self.ids.astype(str)
+
     def units(self, values: Array) -> Array:
         """Per-query values as the units of a mean: the queries that count, or their classes."""
         counts = ~np.isnan(values)

@@ -122,7 +122,7 @@ def _entry(row: Row) -> dict[str, Any]:
         "digest": result.digest,
         "cut": result.cut,
         "means": {m: None if math.isnan(mean) else mean for m, mean in result.means.items()},
-        "queries": detail.ids.astype(str).tolist(),
+        "queries": detail.names.tolist(),
         "relevant": detail.relevant.tolist(),
         "values": {label: _listed(values) for label, values in detail.values.items()},
         "classes": detail.classes and [column.tolist() for column in detail.classes],

@@ -130,8 +130,9 @@ def _aggregate(definition: Definition, values: Array, counts: Array, groups: Gro
     values, group = values[query][counts[query]], group[counts[query]]
     if not len(values) or np.isnan(values).any():
         return math.nan
-    order = np.lexsort((values, group))  # also makes the sums independent of the queries' order
-    values, offsets = values[order], np.append(ragged.run_starts(group[order]), len(values))
+    # Sorting also makes the sums independent of the queries' order.
+    values = values[np.lexsort((values, group))] if groups else np.sort(values)
+    offsets = np.append(ragged.run_starts(np.sort(group)), len(values))
     if definition.by_median:
         middle = offsets[:-1] + offsets[1:] - 1
         return float(np.mean((values[middle // 2] + values[(middle + 1) // 2]) / 2))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..formatting import a_few
+from ..ids import are_among
 from ..io.entries import read_run
 from ..io.entry_lists import Log
 from ..io.formats.pictures import Pictures
@@ -66,14 +67,14 @@ class Extras:
     def slicers(self, source: Source) -> dict[str, Any]:
         """What the queries can be sliced by, each as :func:`slices` takes it."""
         slicers: dict[str, Any] = {CLASS: source} if source.query_classes() else {}
-        ids = pd.Index(source.query_ids).astype(str)
+        ids = pd.Index(source.query_names)
         for part in self.tables:
             fields = read_fields(part)
             if fields.index.name is None and len(fields) == len(ids) and source.gallery_size:
                 if source.direction != "rows":
                     continue
                 fields = fields.set_axis(ids)
-            if not fields.index.isin(ids).any():
+            if not are_among(fields.index.astype(str), ids).any():
                 if source.direction != "rows":
                     continue
                 raise InputError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -99,13 +100,13 @@ def _could_be_run(part: Part) -> bool:
         return isinstance(content, Mapping) and kind != "vectors"
     if content.width < 2:
         return False
-    grid = grid_of(part)
+    grid = grid_of(replace(part, content=content.first(_SAMPLE_ROWS)))  # a run may be very long
     # A run starts with two columns of ids, where an array has decimals.
     ids = 2 if grid is None else 2 - (content.width - grid.shape[1])
     has_ids = grid is None or is_whole_numbers(grid[:, : max(ids, 0)])
     if _has_run_columns(part, content) and (has_ids or has_header(part, content)):
         return True
-    if grid is not None and grid.shape[1] > 2 and np.isin(grid[:_SAMPLE_ROWS], (0, 1)).all():
+    if grid is not None and grid.shape[1] > 2 and np.isin(grid, (0, 1)).all():
         return False  # labels or codes
     if content.width > _WIDEST_RUN or kind == "vectors" or not has_ids:
         return False

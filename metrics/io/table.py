@@ -89,6 +89,13 @@ class Table:
             widths=None if self.widths is None else self.widths[kept],
         )
 
+    def first(self, rows: int) -> "Table":
+        return replace(
+            self,
+            columns=[column.slice(0, rows) for column in self.columns],
+            widths=None if self.widths is None else self.widths[:rows],
+        )
+
     def after(self, rows: int) -> "Table":
         return replace(
             self,

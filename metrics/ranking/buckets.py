@@ -19,7 +19,7 @@ def in_buckets(
 
     Removed items come last in their row, with grade 0. None if the scores take too many values.
     """
-    if scores.dtype.kind == "f" or scores.itemsize > 4:
+    if scores.dtype.kind == "f":
         return None
     low, high = int(scores.min()), int(scores.max())
     queries, size = scores.shape

@@ -161,16 +161,29 @@ def _sort(keys: Array) -> tuple[Array, Array]:
         order += offsets[:-1, None]
         return offsets, order.ravel()
 
-    # The unstable SIMD sort, then mending the ties, is several times faster than the stable one.
-    cells = (np.argsort(keys, axis=1) + offsets[:-1, None]).ravel()
-    ordered = keys.take(cells)
-    follows = np.zeros(len(cells) + 1, dtype=bool)
-    np.equal(ordered[1:], ordered[:-1], out=follows[1:-1])
-    follows[offsets] = False
-    tied = np.flatnonzero(follows[:-1] | follows[1:])
-    group = np.cumsum(~follows[tied]) * keys.size
-    cells[tied] = np.sort(group + cells[tied]) - group
-    return offsets, cells
+    # With its column in its last bits, each key is sorted by SIMD: far faster than any argsort.
+    packed, bits = ragged.as_unsigned(keys), size.bit_length()
+    dropped = max(int(packed.max()).bit_length() + bits - 64, 0)
+    packed >>= dropped
+    packed <<= bits
+    packed |= np.arange(size, dtype=np.uint64)
+    packed.sort(axis=1)
+    order = (packed & ((1 << bits) - 1)).view(np.int64)
+    order += offsets[:-1, None]
+    if dropped:
+        _mend(order, keys, packed >> bits)
+    return offsets, order.ravel()
+
+
+def _mend(cells: Array, keys: Array, rough: Array) -> None:
+    """Put in order the cells whose keys differ only in the bits that were dropped."""
+    follows = np.zeros((len(cells), cells.shape[1] + 1), dtype=bool)
+    np.equal(rough[:, 1:], rough[:, :-1], out=follows[:, 1:-1])
+    close = follows[:, :-1] | follows[:, 1:]
+    suspects, in_group = cells[close], follows[:, :-1][close]
+    exact = keys.take(suspects)
+    if (in_group[1:] & (exact[1:] < exact[:-1])).any():
+        cells[close] = suspects[np.lexsort((exact, np.cumsum(~in_group)))]
 
 
 def _balls(block: Block, max_radius: int) -> Array:

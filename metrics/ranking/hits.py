@@ -88,6 +88,8 @@ class Hits:
 
     def top(self, depth: int) -> "Hits":
         """Only those down to a depth, and to the end of the tie group there."""
+        if self.ties.start.max(initial=0) < depth:
+            return self
         ties = self.ties.holding(self.ties.count * (self.ties.start < depth))
         offsets = ragged.offsets_of(ties.count)[ties.offsets]
         kept = ragged.add_each(ragged.places(offsets), self.offsets[:-1], offsets)

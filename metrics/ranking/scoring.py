@@ -57,8 +57,9 @@ class Scorer(ABC):
     def tiles(self) -> list[slice]:
         return spans(self.shape[0], self.tile_rows)
 
-    def tile_of(self, query: int) -> slice:
-        start = query - query % self.tile_rows
+    def scored_with(self, rows: slice) -> slice:
+        """The queries to score along with some of one tile, so that all round as they do there."""
+        start = rows.start - rows.start % self.tile_rows
         return slice(start, min(start + self.tile_rows, self.shape[0]))
 
     @abstractmethod
@@ -98,6 +99,9 @@ class Hamming(Scorer):
         super().__init__(len(query), len(gallery))
         self._dtype = np.min_scalar_type(query.shape[1])
         self._query, self._gallery = _words(query), np.ascontiguousarray(_words(gallery).T)
+
+    def scored_with(self, rows: slice) -> slice:
+        return rows
 
     def scores(self, tile: slice) -> Array:
         query = self._query[tile]

@@ -27,7 +27,7 @@ def gallery(board: "Scoreboard", rows: Sequence[Row], queries: Sequence[str], la
     listed = [captions.of_items(source, top.index.to_numpy()[:1]) for top in tops[0]]
     has_texts = any(caption.text and not caption.picture for own in listed for caption in own)
     length = _STRIP_OF_TEXTS if has_texts else _LONGEST_STRIP
-    ids = source.query_ids.astype(str)
+    ids = source.query_names
     numbers = np.array([np.flatnonzero(ids == query)[0] for query in queries], dtype=np.int64)
     cards = [
         {
@@ -80,9 +80,7 @@ def _strip(
         record | {"caption": caption, "label": own}
         for record, caption, own in zip(table.to_dict("records"), captions, classes, strict=True)
     ]
-    value = (
-        detail.values[label][detail.ids.astype(str) == query][0] if label in detail.values else None
-    )
+    value = detail.values[label][detail.names == query][0] if label in detail.values else None
     missed: Any = next((item for item in items if not item["top"]), None)
     return {
         "system": row.system,

@@ -36,7 +36,7 @@ def query_view(
 ) -> tuple[Caption, list[Panel]]:
     """The query's own caption, and a panel for each of the systems that has it."""
     captions = board.extras.captions
-    numbers = [np.flatnonzero(row.source.query_ids.astype(str) == query) for row in rows]
+    numbers = [np.flatnonzero(row.source.query_names == query) for row in rows]
     having = [(row, number) for row, number in zip(rows, numbers, strict=True) if len(number)]
     if not having:
         raise InputError(f"There is no query {quoted(query)}.")
@@ -50,7 +50,7 @@ def query_view(
         table = excerpt(
             rankings[at], k, rankings[1 - at] if len(having) == 2 else None, _MOST_MISSED
         )
-        place = np.flatnonzero(row.result.detail.ids.astype(str) == query)
+        place = np.flatnonzero(row.result.detail.names == query)
         values = {m: float(all_[n]) for m, all_ in row.result.detail.values.items() for n in place}
         items = captions.of_items(row.source, table.index.to_numpy())
         panels.append(Panel(row, table, items, values, answer_to(board, row.system, query)))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..engine.result import Result
 from ..engine.rows import Row
+from ..ids import are_among
 from ..inputs.captions import Captions
 from ..measures.names import parse_measure
 
@@ -41,7 +42,7 @@ def per_query(result: Result, first_rank: int) -> pd.DataFrame:
 
 def matching(table: pd.DataFrame, text: str, among: "pd.Index[str] | None" = None) -> pd.DataFrame:
     """The rows whose query's id or text holds the text; first the one whose id it is."""
-    table = table if among is None else table[table["query"].astype(str).isin(among)]
+    table = table if among is None else table[are_among(table["query"].astype(str), among)]
     ids, text = table["query"].astype(str), text.strip()
     found = ids.str.contains(text, case=False, regex=False)
     if "text" in table:

@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..formatting import counted, printable
 from ..io.parts import Part
 from ..io.table import Column
-from ..lazy import forget
+from ..lazy import forget, lazy
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
 from ..ranking.lists import Lists
@@ -88,6 +88,11 @@ class Source(ABC):
     @abstractmethod
     def query_ids(self) -> Array: ...
 
+    @lazy
+    def query_names(self) -> Array:
+        """The ids as text."""
+        return self.query_ids.astype(str)
+
     @property
     @abstractmethod
     def longest(self) -> int:
@@ -113,11 +118,11 @@ class Source(ABC):
         """The number of items that a query could retrieve, where that is known."""
         return None
 
-    @property
+    @lazy
     def unjudged_queries(self) -> Array:
         return np.zeros(len(self.query_ids), dtype=bool)
 
-    @property
+    @lazy
     def missing_queries(self) -> Array:
         """Marks the judged queries that have no ranking."""
         return np.zeros(len(self.query_ids), dtype=bool)

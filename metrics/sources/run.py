@@ -156,11 +156,11 @@ class Run(Source):
     def grades(self) -> Array:
         return np.unique(self._judged.grade[self._judged.grade > 0])
 
-    @property
+    @lazy
     def unjudged_queries(self) -> Array:
         return ~self._in_qrels
 
-    @property
+    @lazy
     def missing_queries(self) -> Array:
         return ~self._in_run
 
@@ -275,14 +275,15 @@ class Run(Source):
         counts = (grade > 0) & self._counting(judged, conventions)
         return np.where(entry < 0, unlisted, entry)[counts], grade[counts]
 
-    @lazy
-    def _items(self) -> Column:
-        return (
-            joined([self._listing.doc, self._judged.doc]).cast(pa.large_string()).combine_chunks()
-        )
-
     def item_ids(self, items: Array) -> Column:
-        return self._items.take(items).cast(pa.string())
+        # Arrow joins all the pieces of a column to take from it, so it gets only those needed.
+        listed = self._listing.doc
+        is_listed = items < len(listed)
+        first = int(items.min(initial=len(listed)))
+        near = listed[first : int(items.max(initial=first, where=is_listed)) + 1]
+        places = np.where(is_listed, items - first, items - len(listed) + len(near))
+        ids = joined([near, self._judged.doc]).cast(pa.large_string()).combine_chunks()
+        return ids.take(places).cast(pa.string())
 
 
 def _read(run: Part, qrels: Part) -> tuple[Entries, Part | None]:

@@ -91,8 +91,7 @@ class ScoredSource(GallerySource):
         self, rows: slice, conventions: Conventions, scores: Array | None = None
     ) -> Iterator[tuple[slice, Any, Block]]:
         """Some queries of one tile: each block with its queries, and the items in its columns."""
-        # The whole tile is scored even for one query, so that its ties are the evaluation's.
-        tile = self.scorer.tile_of(rows.start)
+        tile = self.scorer.scored_with(rows)
         scores = self.scorer.scores(tile) if scores is None else scores
         queries, size = self.scorer.shape
         fold_queries, fold_size = queries // conventions.folds, size // conventions.folds

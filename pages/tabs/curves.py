@@ -77,6 +77,8 @@ def show_curves(state: PageState, board: Scoreboard) -> None:
             st.subheader(titles[name], anchor=False)
             holder = holding(state, board, name)
             show_curve(state, holder, name)
-            with st.expander("Values"):
-                show_table(tables.curve_at_landmarks(holder, name), f"Values of {titles[name]}")
+            # A table is slow to draw, even where it is folded away.
+            with (fold := st.expander("Values", key=state.key("values", name), on_change="rerun")):
+                if fold.open:
+                    show_table(tables.curve_at_landmarks(holder, name), f"Values of {titles[name]}")
             csv_button(board, f"{name}-curve", partial(tables.curve, holder, name))

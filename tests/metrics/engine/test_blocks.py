@@ -5,7 +5,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from metrics import Features, Matrix, Run, evaluate
-from metrics.engine import blocks
+from metrics.engine import passes
 from metrics.engine.cache import Cache
 from metrics.engine.evaluation import evaluate_job, job_for
 from metrics.ranking import scoring
@@ -74,7 +74,7 @@ def test_a_new_k_or_gain_needs_no_new_ranking_but_a_deeper_cut_does(monkeypatch)
 
 
 def test_many_hits_are_not_kept(monkeypatch):
-    monkeypatch.setattr(blocks, "_MOST_KEPT_HITS", 8)
+    monkeypatch.setattr(passes, "_MOST_KEPT_HITS", 8)
     calls, source, cache = count_rankings(monkeypatch), Matrix(np.eye(9)), Cache()
     assert through(cache, source, "AP") == through(cache, source, "RR") == 1
     assert len(calls) == 2
@@ -83,8 +83,8 @@ def test_many_hits_are_not_kept(monkeypatch):
 @pytest.mark.usefixtures("tiny_blocks")
 @pytest.mark.parametrize("source", sources(), ids=["matrix", "codes", "run"])
 def test_of_many_hits_the_top_and_the_whole_list_values_serve_any_new_k(monkeypatch, source):
-    monkeypatch.setattr(blocks, "_MOST_WHOLE_HITS", 0)
-    monkeypatch.setattr(blocks, "_TOP", 20)
+    monkeypatch.setattr(passes, "_MOST_WHOLE_HITS", 0)
+    monkeypatch.setattr(passes, "_TOP", 20)
     calls, hits, cache = [], type(source).hits, Cache()
     monkeypatch.setattr(type(source), "hits", lambda *given: calls.append(1) or hits(*given))
 

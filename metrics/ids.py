@@ -1,0 +1,15 @@
+"""Look up many ids at once. For text, pandas' ``isin`` makes a Python object of each."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .ragged import Array
+
+
+def are_among(ids: Any, others: Any) -> Array:
+    """Marks the ids that are among the others. Both are text, in an index, series or array."""
+    own, wanted = (pa.array(texts, pa.large_string()) for texts in (ids, others))
+    return np.asarray(pc.is_in(own, wanted))
