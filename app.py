@@ -6,13 +6,18 @@ from contextlib import asynccontextmanager
 import streamlit as st
 from starlette.middleware import Middleware
 
+from metrics import memory
 from metrics.serving import tied_to_its_starter
-from pages.state import handover, hosting, site
+from pages.state import hosting, warm_up
 from pages.state.upload_guard import UploadGuard
 
 
 def main() -> None:
+    warm_up.wait()
+    from pages.state import handover, site
+
     site.set_up()
+    warm_up.fetch_plots()
     page = st.navigation([site.page(name) for name in site.PAGES], position="top")
     holder = handover.receive()
     at_root = not page.url_path
@@ -26,9 +31,10 @@ def main() -> None:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     hosting.allow_named_hosts()
+    memory.set_usual_budget()
+    warm_up.start()
     with tied_to_its_starter():
-        async with site.lifespan(app):
-            yield
+        yield
 
 
 hosting.stop_address_lookups()

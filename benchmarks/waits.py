@@ -64,7 +64,7 @@ def the_first_plot() -> None:
         page, start = browser.new_page(), time.perf_counter()
         with serving(DASHBOARD, ROOT) as address:
             page.goto(f"{address}/features?example=1")
-            page.locator(".js-plotly-plot .scatterlayer .trace").first.wait_for(state="attached")
+            page.wait_for_function("document.querySelector('.scatterlayer .trace')", polling=50)
             print(f"From starting the server to the plot: {time.perf_counter() - start:.1f} s")
 
 

@@ -4,10 +4,10 @@ The names in ``__all__`` are the public ones. Each is imported on first use, so 
 line starts quickly.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .errors import InputError
+from .lazy import late_imports
 from .version import __version__
 
 if TYPE_CHECKING:
@@ -66,10 +66,4 @@ def __dir__() -> list[str]:
 
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name in _HOMES:
-            return getattr(import_module(_HOMES[name], __name__), name)
-        if name in __all__:
-            return import_module(f".{name}", __name__)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    __getattr__ = late_imports(__name__, dict.fromkeys(__all__, "") | _HOMES)

@@ -1,9 +1,22 @@
-"""An attribute that is computed on first use."""
+"""Attributes that are computed, or imported, on first use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
+
+
+def late_imports(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
+    """A package's ``__getattr__``. ``homes`` has each name's module, or "" if it is one."""
+
+    def find(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        module = import_module(homes[name] or f".{name}", package)
+        return getattr(module, name) if homes[name] else module
+
+    return find
 
 
 def forget(instance: object) -> None:

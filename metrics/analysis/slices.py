@@ -135,8 +135,13 @@ def _bands(numbers: Array) -> tuple[Array, list[str]]:
 
 def members(board: "Scoreboard", row: Row, by: str) -> "pd.Series[Any]":
     """Each evaluated query's slice, by its id. A query with several labels comes several times."""
-    ids = pd.Index(row.result.detail.names).unique()
-    return _named(_values({"": row.result}, board.extras.slicers(row.source)[by], ids), ids)
+
+    def find() -> "pd.Series[Any]":
+        ids = pd.Index(row.result.detail.names).unique()
+        return _named(_values({"": row.result}, board.extras.slicers(row.source)[by], ids), ids)
+
+    key = members, by, row.conventions, *board.measures, *board.extras.tables
+    return board.cache.cached(row.source, key, find)
 
 
 def useful_slicers(board: "Scoreboard", row: Row) -> list[str]:
@@ -157,9 +162,7 @@ def _bys(board: "Scoreboard", focus: Focus) -> list[str]:
 
 
 def _shows(board: "Scoreboard", focus: Focus) -> bool:
-    row = focus.row_of(board)
-    key = useful_slicers, row.direction, *board.extras.tables
-    return focus.by in board.cached(key, lambda: useful_slicers(board, row))
+    return focus.by in useful_slicers(board, focus.row_of(board))
 
 
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:

@@ -3,12 +3,13 @@
 import os
 import subprocess
 
-from ..inputs import FOLDER_VARIABLE
 from ..serving import command
 
 
 def serve(host: str | None, port: int | None, data: str | None, no_browser: bool) -> int:
     if data:
+        from ..inputs import FOLDER_VARIABLE  # slow to import, and the server does so again
+
         os.environ[FOLDER_VARIABLE] = data
     words = command(host, port, no_browser)
     if os.name == "posix":

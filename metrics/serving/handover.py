@@ -9,7 +9,6 @@ import json
 import os
 import secrets
 import shutil
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,24 +23,13 @@ from ..notes import Note
 from ..settings import Settings
 from ..sources.base import Source
 from .choices import choices_for
+from .launch import folder_of_this_server
 from .saving import kind_of, saved
 
-VARIABLE = "RANKSCOPE_HANDOVER"
-
-_PREFIX = "rankscope-handover-"
 _MANIFEST = "handover.json"
 _MOST_KEPT = 10  # a training loop may hand over a board after each epoch
 
 Entry = dict[str, Any]  # a file's name, its path, and its inputs as a link describes them
-
-
-def new_folder() -> Path:
-    return Path(tempfile.mkdtemp(prefix=_PREFIX))
-
-
-def folder_of_this_server() -> Path | None:
-    folder = Path(os.environ.get(VARIABLE, ""))
-    return folder if folder.name.startswith(_PREFIX) else None
 
 
 def _keys(folder: Path) -> list[str]:

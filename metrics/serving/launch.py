@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -13,13 +14,23 @@ from pathlib import Path
 
 import psutil
 
-from .handover import VARIABLE, folder_of_this_server
+VARIABLE = "RANKSCOPE_HANDOVER"
 
+_PREFIX = "rankscope-handover-"
 _STARTER = "RANKSCOPE_STARTER"  # the id of the process that a server must not outlive
 _APP = Path(__file__).resolve().parents[2] / "app.py"
 _LOOPBACK = "127.0.0.1"
 _THIS_MACHINE = ("localhost", _LOOPBACK, "::1")
 _SECONDS_TO_START = 120
+
+
+def new_folder() -> Path:
+    return Path(tempfile.mkdtemp(prefix=_PREFIX))
+
+
+def folder_of_this_server() -> Path | None:
+    folder = Path(os.environ.get(VARIABLE, ""))
+    return folder if folder.name.startswith(_PREFIX) else None
 
 
 def command(host: str | None, port: int | None, no_browser: bool) -> list[str]:

@@ -10,8 +10,8 @@ import webbrowser
 from functools import cache
 from typing import TYPE_CHECKING
 
-from .handover import hand_over, new_folder
-from .launch import Server
+from .handover import hand_over
+from .launch import Server, new_folder
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard

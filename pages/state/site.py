@@ -1,14 +1,11 @@
 """The list of pages, and the look that they share."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from metrics import memory
 from metrics.report import html
 
 _HERE = Path(__file__).resolve().parent
@@ -73,12 +70,6 @@ def is_leaving() -> bool:
 def sent_to() -> StreamlitPage | None:
     name = st.session_state.pop("site.next", None)
     return page(name) if name else None
-
-
-@asynccontextmanager
-async def lifespan(app: st.App) -> AsyncIterator[None]:
-    memory.set_usual_budget()
-    yield
 
 
 def set_up() -> None:

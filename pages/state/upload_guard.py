@@ -2,11 +2,14 @@
 
 import secrets
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from metrics import InputError, memory
-from metrics.inputs import File
+
+if TYPE_CHECKING:
+    from metrics.inputs import File
 
 _MARK = secrets.token_bytes(16)
 _MOST_HEADER_BYTES = 1 << 16
@@ -46,6 +49,6 @@ def _with_content(content: bytes, receive: Receive) -> Receive:
     return replaced
 
 
-def check_accepted(file: File) -> None:
+def check_accepted(file: "File") -> None:
     if file.starts_with(_MARK):
         raise InputError(f"{file.name} was not loaded: {file.data[len(_MARK) :].decode()}")

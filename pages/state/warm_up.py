@@ -1,0 +1,55 @@
+"""Load the slow libraries ahead: the server's while the browser starts, and Plotly's script."""
+
+import gc
+import json
+import sys
+import threading
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import streamlit as st
+
+_MODULES = ("pages.widgets.files", "pages.tabs.results", "scipy.special")
+_SWITCH_SECONDS = 0.0005
+_PLOTS = "static/js/PlotlyChart.*.js"
+
+
+def _load() -> None:
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)  # or the page's own files would be served slowly
+    gc.disable()
+    try:
+        for name in _MODULES:
+            import_module(name)
+    finally:
+        # Streamlit collects garbage after every click, which need not go through the libraries.
+        gc.freeze()
+        gc.enable()
+        sys.setswitchinterval(usual)
+
+
+_loading = threading.Thread(target=_load, daemon=True)
+
+
+def start() -> None:
+    _loading.start()
+
+
+def wait() -> None:
+    """Before a session holds any data, since what is frozen is never collected."""
+    if _loading.is_alive():
+        _loading.join()
+
+
+@cache
+def _plot_scripts() -> list[str]:
+    root = Path(st.__file__).with_name("static")
+    return [f"./{path.relative_to(root).as_posix()}" for path in root.glob(_PLOTS)]
+
+
+def fetch_plots() -> None:
+    """Streamlit itself would fetch Plotly's 5 MB only once there is a plot to draw."""
+    script = f"{json.dumps(_plot_scripts())}.forEach(name => import(name).catch(() => {{}}))"
+    with st.container(key="unseen-warm-up"):
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
