@@ -137,7 +137,7 @@ def members(board: "Scoreboard", row: Row, by: str) -> "pd.Series[Any]":
     """Each evaluated query's slice, by its id. A query with several labels comes several times."""
 
     def find() -> "pd.Series[Any]":
-        ids = pd.Index(row.result.detail.names).unique()
+        ids = pd.Index(row.result.detail.names, dtype=str).unique()
         return _named(_values({"": row.result}, board.extras.slicers(row.source)[by], ids), ids)
 
     key = members, by, row.conventions, *board.measures, *board.extras.tables

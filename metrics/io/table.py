@@ -231,8 +231,14 @@ def texts_of(values: Sequence[object]) -> Column:
 def blanks_in(column: Column) -> int:
     if pa.types.is_primitive(column.type):
         return 0
-    chunks = getattr(column, "chunks", [column])
-    return len(column) - sum(int(np.count_nonzero(pc.binary_length(c).to_numpy())) for c in chunks)
+    blanks, kind = 0, np.int64 if pa.types.is_large_string(column.type) else np.int32
+    for chunk in filter(len, getattr(column, "chunks", [column])):
+        # Arrow's own lengths take ten times as long.
+        ends = np.frombuffer(chunk.buffers()[1], kind, chunk.offset + len(chunk) + 1)[
+            chunk.offset :
+        ]
+        blanks += int(np.count_nonzero(ends[1:] == ends[:-1]))
+    return blanks
 
 
 def joined(columns: Sequence[Column]) -> Column:
