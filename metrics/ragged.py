@@ -23,7 +23,7 @@ def offsets_by(owner: Array, rows: int) -> Array:
 
 def each(per_row: Array, offsets: Array) -> Array:
     """A row's value, once for each of its entries."""
-    return np.repeat(per_row, np.diff(offsets))
+    return np.repeat(per_row, offsets[1:] - offsets[:-1])
 
 
 def add_each(values: Array, per_row: Array, offsets: Array, out: Array | None = None) -> Array:
@@ -61,8 +61,8 @@ def sums_up_to(values: Array, offsets: Array, ends: Array) -> Array:
     Differences of one running total would be shorter, but a query's last digits would then
     depend on the queries before it in the block.
     """
-    bounds = np.column_stack([offsets[:-1], ends]).ravel()
-    inside = np.searchsorted(bounds, len(values))
+    bounds = np.concatenate([offsets[:-1, None], ends], axis=1).ravel()
+    inside = bounds.searchsorted(len(values))
     pieces = np.zeros(len(bounds))
     pieces[:inside] = np.add.reduceat(values, bounds[:inside], dtype=np.float64)
     pieces[:-1][bounds[:-1] == bounds[1:]] = 0

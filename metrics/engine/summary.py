@@ -36,22 +36,20 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
     for measure in job.measures:
         label, definition = measure.label, measure.definition
         counts, value = _counted(measure, tally, evaluated, notes), tally.column("value", label)
-        means[label] = _aggregate(definition, value, counts, groups)
+        cases = [case for case in CASES if (case, label) in tally.per_query]
+        moved = {c: v for c in cases if not np.array_equal(v := tally.column(c, label), value)}
+        means[label], *others = _aggregate(definition, [value, *moved.values()], counts, groups)
         values[label] = np.where(counts, value, np.nan)[evaluated]
         if unknown := np.count_nonzero(np.isnan(value) & counts):
             notes.append(
                 f"{label} is not available: it is undefined for {counted(int(unknown), 'query')} "
                 "whose ranking lacks a relevant item that it needs."
             )
-        elif (CASES[0], label) in tally.per_query and counts.any():
-            cases = [
-                _aggregate(definition, tally.column(case, label), counts, groups)
-                if (case, label) in tally.per_query
-                else math.nan
-                for case in CASES
-            ]
+        elif cases and counts.any():
+            by_case = dict.fromkeys(cases, means[label]) | dict(zip(moved, others, strict=True))
+            extremes = (by_case.get(case, math.nan) for case in CASES)
             ties[label] = TieRange(
-                *(means[label] if abs(v - means[label]) < _ROUNDING else v for v in cases)
+                *(means[label] if abs(v - means[label]) < _ROUNDING else v for v in extremes)
             )
 
     ids, missing = source.query_ids, source.missing_queries
@@ -125,18 +123,28 @@ def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str])
     return counts
 
 
-def _aggregate(definition: Definition, values: Array, counts: Array, groups: Groups) -> float:
-    query, group = groups or (np.arange(len(values)), np.zeros(len(values), dtype=np.int64))
-    values, group = values[query][counts[query]], group[counts[query]]
-    if not len(values) or np.isnan(values).any():
-        return math.nan
+def _aggregate(
+    definition: Definition, columns: list[Array], counts: Array, groups: Groups
+) -> list[float]:
+    """Each column's mean or median: over the queries, or within each group and then over those."""
+    query, group = groups or (np.arange(len(counts)), np.zeros(len(counts), dtype=np.int64))
+    query, group = query[counts[query]], group[counts[query]]
+    if not len(query):
+        return [math.nan] * len(columns)
     # Sorting also makes the sums independent of the queries' order.
-    values = values[np.lexsort((values, group))] if groups else np.sort(values)
-    offsets = np.append(ragged.run_starts(np.sort(group)), len(values))
+    values = np.array([column[query] for column in columns], dtype=np.float64)
+    if groups:
+        values = np.array([one[np.lexsort((one, group))] for one in values])
+    else:
+        values.sort()
+    starts = ragged.run_starts(np.sort(group))
+    stops = np.append(starts[1:], len(query))
     if definition.by_median:
-        middle = offsets[:-1] + offsets[1:] - 1
-        return float(np.mean((values[middle // 2] + values[(middle + 1) // 2]) / 2))
-    return float(np.mean(ragged.row_sums(values, offsets) / np.diff(offsets)))
+        within = (values[:, (starts + stops - 1) // 2] + values[:, (starts + stops) // 2]) / 2
+    else:
+        within = np.add.reduceat(values, starts, axis=1) / (stops - starts)
+    means = np.ascontiguousarray(within).mean(axis=1)
+    return [*map(float, np.where(np.isnan(values).any(axis=1), np.nan, means))]
 
 
 def _query_notes(source: Source, job: Job, tally: Tally, skipped: Array) -> list[str]:

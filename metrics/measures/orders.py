@@ -22,7 +22,7 @@ NO_CUT = np.array([[1 << 60]])
 
 def ratio(numerator: Array, denominator: Array) -> Array:
     """The quotient, and 0 where the denominator is 0."""
-    quotient = np.zeros(np.broadcast_shapes(np.shape(numerator), np.shape(denominator)))
+    quotient = np.zeros(np.broadcast(numerator, denominator).shape)
     np.divide(numerator, denominator, out=quotient, where=denominator != 0)
     return quotient
 
@@ -33,7 +33,7 @@ class Order(ABC):
     def __init__(self, hits: Hits) -> None:
         self.hits = hits
 
-    @property
+    @lazy
     def retrieved(self) -> Array:
         return np.diff(self.hits.offsets)[:, None]
 

@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ..notes import Note
 from ..ragged import Array
@@ -350,6 +351,7 @@ def distinct_rows(values: Array) -> tuple[Array, Array]:
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()
 _blas_users = 0
+_libraries = cache(ThreadpoolController)  # finding them takes longer than a small product
 
 
 @contextmanager
@@ -358,7 +360,7 @@ def _single_threaded_blas() -> Iterator[None]:
     global _blas_users
     with _blas_lock:
         if _blas_users == 0:
-            _blas_limit.enter_context(threadpool_limits(1, user_api="blas"))
+            _blas_limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
         _blas_users += 1
     try:
         yield

@@ -1,13 +1,21 @@
 import json
 import re
 from html import unescape
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 import app  # noqa: F401  (loads outside a script run, as under a server)
 from tests import samples
+
+
+@pytest.fixture(autouse=True)
+def no_search_for_components(monkeypatch):
+    """Each new session would look through every installed package. The app needs none."""
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", Mock())
 
 
 class Dashboard:

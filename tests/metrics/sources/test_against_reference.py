@@ -44,12 +44,13 @@ def check(source, rankings, judged, k, settings, gallery=True, **more):
     for asked in (shallow, measures):
         table = evaluate(source, asked, "rag", empty="zero", **settings, **more).per_query
         assert len(table) == len(rankings)
-        for (_, row), ranking, grades in zip(table.iterrows(), rankings, judged, strict=True):
+        rows = (dict(zip(table, row, strict=True)) for row in table.to_numpy().tolist())
+        for row, ranking, grades in zip(rows, rankings, judged, strict=True):
             expected = {
                 m: reference.value(*spec, ranking, grades, gallery, **settings)
                 for m, spec in asked.items()
             }
-            assert row.to_dict() == approx(expected, abs=1e-12, nan_ok=True)
+            assert row == approx(expected, abs=1e-12, nan_ok=True)
 
 
 @settings(max_examples=150)
@@ -82,12 +83,14 @@ def test_matrix(seed, k, settings, dtype, density, distances, by_columns):
 
 
 def exact_score(distance, query, item):
-    product = sum(Fraction(a) * Fraction(b) for a, b in zip(query, item, strict=True))
-    square = sum(Fraction(b) ** 2 for b in item)
+    """A number that ranks as the distance does, in whole units of 2⁻²⁰⁰."""
+    query, item = ([int(x * 2**200) for x in vector] for vector in (query, item))
+    product = sum(a * b for a, b in zip(query, item, strict=True))
+    square = sum(b * b for b in item)
     if distance == "hamming":
         return -sum((a >= 0) != (b >= 0) for a, b in zip(query, item, strict=True))
     if distance == "cosine":
-        return product * abs(product) / square if square else -np.inf
+        return Fraction(product * abs(product), square) if square else -np.inf
     return product if distance == "dot" else 2 * product - square
 
 
