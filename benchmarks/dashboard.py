@@ -35,11 +35,14 @@ _AT_REST = """([sign, rest]) => performance.now() - Math.max(changed, acted) > r
     && document.body.innerText.includes(sign)"""
 
 
-def _seconds(page: Page, action: Callable[[], object], sign: str) -> str:
-    """``sign`` is some text that shows that the action has worked."""
+def _seconds(page: Page, server: int, action: Callable[[], object], sign: str) -> str:
+    """The wait, and the server's processor time. ``sign`` is text that shows it has worked."""
+    process = psutil.Process(server)
+    before = sum(process.cpu_times()[:2])
     action()
     page.wait_for_function(_AT_REST, arg=[sign, _REST_MS], polling=500)
-    return f"{page.evaluate('changed - acted') / 1000:.2f} s"
+    working = sum(process.cpu_times()[:2]) - before
+    return f"{page.evaluate('changed - acted') / 1000:.2f} s, server {working:5.2f} s"
 
 
 def _steps(page: Page, folder: Path, server: int) -> Iterator[tuple[str, str]]:
@@ -70,7 +73,7 @@ def _steps(page: Page, folder: Path, server: int) -> Iterator[tuple[str, str]]:
         ("Summary", tab("Summary"), "Intervals"),
         ("Queries again", tab("Queries"), "Click a row"),
     ):
-        yield title, _seconds(page, action, sign)
+        yield title, _seconds(page, server, action, sign)
     yield "peak", f"{megabytes('VmHWM', server)} MB"
     page.get_by_role("button", name="Remove all").click()
     expect(page.get_by_role("button", name="Try an example")).to_be_visible()
@@ -87,7 +90,7 @@ def run(name: str) -> None:
         page.get_by_role("button", name="Try an example").wait_for()
         print(f"\n{name}")
         for title, figure in _steps(page, workload.folder(), server):
-            print(f"{title:<18}{figure:>9}", flush=True)
+            print(f"{title:<18}{figure:>24}", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,13 +14,18 @@ _CAP_MB = 1200
 
 
 def growth() -> None:
-    print(f"{'':<10}{'seconds':>8}{f'at {_SCALE}×':>8}{'growth':>8}{'added MB':>10}")
+    titles = "seconds", f"at {_SCALE}×", "growth", "first call", "own work", "added MB"
+    print(" " * 10, *(f"{title:>11}" for title in titles), sep="")
     for name, workload in WORKLOADS.items():
         small, large = (
             time_call(workload.contenders[RANKSCOPE], workload.folder(n)) for n in (1, _SCALE)
         )
-        ratio = large.seconds / small.seconds
-        print(f"{name:<10}{small.seconds:8.2f}{large.seconds:8.2f}{ratio:7.1f}×{large.added:10}")
+        print(
+            f"{name:<10}{small.seconds:11.2f}{large.seconds:11.2f}"
+            f"{large.seconds / small.seconds:10.1f}×{large.first / small.first:10.1f}×"
+            f"{large.working / small.working:10.1f}×{large.added:11}",
+            flush=True,
+        )
 
 
 def under_a_cap() -> bool:

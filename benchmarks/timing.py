@@ -1,6 +1,7 @@
 """Time a contender or a command in a process of its own. Memory is read from Linux's /proc."""
 
 import multiprocessing
+import os
 import re
 import subprocess
 import sys
@@ -22,6 +23,8 @@ COMMAND = [
 
 class Timing(NamedTuple):
     seconds: float  # the best of the repeats
+    first: float  # the first, which has to get all its memory from the system
+    working: float  # the least processor time, less the system's share
     peak: int  # MB, of the whole process, in the first call
     added: int  # MB, beyond what it held before the call
     answer: Answer
@@ -33,15 +36,16 @@ def megabytes(field: str, process: int | str = "self") -> int:
 
 
 def _time_here(contender: Contender, folder: Path) -> Timing:
-    call, times, peaks = contender.prepare(folder), [], []
+    call, times, working, peaks = contender.prepare(folder), [], [], []
     before = megabytes("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
     for _ in range(contender.repeats):
-        start = time.perf_counter()
+        start, worked = time.perf_counter(), os.times().user
         answer = call()
         times.append(time.perf_counter() - start)
+        working.append(os.times().user - worked)
         peaks.append(megabytes("VmHWM"))
-    return Timing(min(times), peaks[0], peaks[0] - before, answer)
+    return Timing(min(times), times[0], min(working), peaks[0], peaks[0] - before, answer)
 
 
 def time_call(contender: Contender, folder: Path) -> Timing:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import psutil
 
 from metrics import Features, Run, Scoreboard, runs
 from tests.browser.driver import DASHBOARD, open_browser, serving
@@ -60,12 +61,29 @@ def one_query() -> None:
 
 
 def the_first_plot() -> None:
+    signs = {"answers": "body", "table": "table", "plot": ".scatterlayer .trace"}
     with open_browser() as browser:
-        page, start = browser.new_page(), time.perf_counter()
-        with serving(DASHBOARD, ROOT) as address:
-            page.goto(f"{address}/features?example=1")
-            page.wait_for_function("document.querySelector('.scatterlayer .trace')", polling=50)
-            print(f"From starting the server to the plot: {time.perf_counter() - start:.1f} s")
+        for _ in range(3):
+            page, start = browser.new_page(), time.perf_counter()  # with nothing in its cache
+            with serving(DASHBOARD, ROOT) as address:
+                page.goto(f"{address}/features?example=1", wait_until="commit")
+                print("From starting the server:", end="")
+                for title, sign in signs.items():
+                    page.wait_for_function("s => document.querySelector(s)", arg=sign, polling=50)
+                    print(f"  {title} {time.perf_counter() - start:.1f} s", end="")
+                server, rest = _processor_seconds()
+                print(f"  (the server worked {server:.1f} s, the page {rest:.1f} s)")
+            page.context.close()
+
+
+def _processor_seconds() -> tuple[float, float]:
+    """Of the server, and of the browser's busiest page."""
+    children = psutil.Process().children(recursive=True)
+    server, page = (
+        max(sum(one.cpu_times()[:2]) for one in children if word in " ".join(one.cmdline()))
+        for word in ("streamlit", "--type=renderer")
+    )
+    return server, page
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_finish():
-    """As the server does: no collection of garbage needs to go through the libraries."""
+    """No collection of garbage needs to go through the libraries, or to come so often."""
+    gc.set_threshold(100_000)
     gc.freeze()
 
 

@@ -4,6 +4,7 @@ import ast
 import doctest
 import importlib
 import re
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -126,3 +127,11 @@ def test_the_manual_names_every_measure_convention_and_limit():
 def test_links_lead_somewhere(path):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub("`.*?`", "", text(path)))
     assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("module", ["app", "metrics.cli.dashboard"])
+def test_a_server_starts_before_the_slow_libraries_are_loaded(module):
+    code = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert module in loaded
+    assert not {"pandas", "pyarrow", "scipy"} & set(loaded)

@@ -1,5 +1,6 @@
 """The ``rankscope`` command and its options."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -15,6 +16,7 @@ from . import options
 from .figures import paper_options
 
 _BAD_INPUT = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at the usual 700, imports take a sixth longer
 
 
 class Guarded(click.Command):
@@ -65,6 +67,7 @@ class Program(click.Group):
             if isinstance(stream, io.TextIOWrapper):
                 encoding = stream.encoding if stream.isatty() else "utf-8"
                 stream.reconfigure(encoding=encoding, errors="backslashreplace")
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return super().main(*arguments, **keywords)
 
 

@@ -13,6 +13,7 @@ CORRECTIONS = {"holm": "Holm's correction", "none": "no correction"}
 
 _POWER_QUANTILE = 0.8416212335729143  # of the normal distribution, at 80%
 _BATCH_CELLS = 1 << 22
+_MOST_TO_TRY_ALL = math.log2(RESAMPLES)  # differences, of which each pattern of signs is tried
 
 
 def _t_test(differences: Array, seed: int) -> float:
@@ -41,7 +42,7 @@ def _randomisation_test(differences: Array, seed: int) -> float:
         return drawn
 
     options = {"vectorized": True, "alternative": "greater", "n_resamples": RESAMPLES}
-    if len(changed) <= math.log2(RESAMPLES):  # few enough to try every pattern of signs
+    if len(changed) <= _MOST_TO_TRY_ALL:
         found = stats.permutation_test((changed,), distance, permutation_type="samples", **options)
     else:  # the same test; permutation_test draws its signs far more slowly
         batch = _BATCH_CELLS // len(changed) + 1
@@ -52,6 +53,10 @@ def _randomisation_test(differences: Array, seed: int) -> float:
 def _wilcoxon_test(differences: Array, seed: int) -> float:
     from scipy import stats
 
+    if len(differences) <= _MOST_TO_TRY_ALL:
+        # With ties SciPy tries every pattern of signs too, but takes seconds over it.
+        changed = differences[differences != 0]
+        return _randomisation_test(np.sign(changed) * stats.rankdata(np.abs(changed)), seed)
     return float(stats.wilcoxon(differences).pvalue)
 
 

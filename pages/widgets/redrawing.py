@@ -7,7 +7,7 @@ import streamlit as st
 from ..state.link import update_link
 from ..state.page_state import PageState
 from ..state.site import is_leaving
-from .sharing import saved_as
+from .sharing import how_long
 
 # The choices that only arrange what has been evaluated. Any other redraws the whole page.
 _OF_THE_VIEW = {
@@ -27,8 +27,7 @@ def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
             st.rerun()
         around, draw = state.drawn
         if not is_first:
-            # The sidebar of a saved evaluation says whether its view has changed.
-            if _around(state) != around or saved_as(state):
+            if _around(state) != around:
                 st.rerun()
             update_link(state)
         is_first = False
@@ -38,5 +37,5 @@ def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
 
 
 def _around(state: PageState) -> tuple[object, ...]:
-    choices = state.choices.items()
-    return state.inputs, {k: v for k, v in choices if k.partition(".")[0] not in _OF_THE_VIEW}
+    choices = {k: v for k, v in state.choices.items() if k.partition(".")[0] not in _OF_THE_VIEW}
+    return state.inputs, choices, how_long(state)  # which tells if a saved view has changed

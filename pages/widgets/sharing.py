@@ -20,18 +20,17 @@ from .text import literal
 def offer_sharing(state: PageState) -> None:
     saved: list[storage.Saved] = []
     attempt(lambda: saved.extend(storage.saved_evaluations()))
-    own = saved_as(state)
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             if has_link(state):
                 mount("copy_link", key=state.key("copy"), width="content")
             if is_storing():
-                _offer_saving(state, saved, bool(own))
-        if words := _how_long(state, own):
+                _offer_saving(state, saved, bool(_saved_as(state)))
+        if words := how_long(state):
             st.caption(words)
 
 
-def saved_as(state: PageState) -> list[storage.Saved]:
+def _saved_as(state: PageState) -> list[storage.Saved]:
     """The names that the page's files have been saved under."""
     with suppress(InputError):  # which the sidebar tells
         if key := state.keeping.id:
@@ -39,8 +38,8 @@ def saved_as(state: PageState) -> list[storage.Saved]:
     return []
 
 
-def _how_long(state: PageState, own: list[storage.Saved]) -> str:
-    choices = state.workspace().choices
+def how_long(state: PageState) -> str:
+    own, choices = _saved_as(state), state.workspace().choices
     if same := [one for one in own if one.choices == choices]:
         return f"Saved as {literal(same[0].name)}."
     if own:

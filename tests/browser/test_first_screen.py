@@ -32,3 +32,12 @@ def test_a_heading_sorts_the_table_and_a_pill_adds_a_measure(visit):
     click(page, "Measures")
     page.get_by_test_id("stPopoverBody").get_by_text("nDCG@5", exact=True).click()
     expect(page.locator("thead button[value='nDCG@5']")).to_be_visible()
+
+
+def test_the_script_that_draws_plots_is_fetched_before_there_is_one(visit):
+    page = visit("runs")
+    page.wait_for_function(
+        "performance.getEntriesByType('resource').some(one => one.name.includes('PlotlyChart'))"
+    )
+    expect(page.locator(".st-key-unseen-warm-up")).to_be_hidden()
+    expect(page.get_by_test_id("stPlotlyChart")).to_have_count(0)

@@ -12,6 +12,7 @@ from metrics.inputs.sides import sides_of
 from metrics.io.files import File
 from metrics.io.opening import parts_of
 from metrics.io.parts import Part
+from metrics.io.table import Table
 
 RANDOM = np.random.default_rng(0)
 SCORES, SQUARE = RANDOM.random((6, 30)), RANDOM.random((30, 30))
@@ -83,3 +84,13 @@ def test_the_page(kind, files):
 )
 def test_the_sides(names, sides):
     assert sides_of({role: Part(name, None) for role, name in names.items()}) == sides
+
+
+def test_a_long_run_is_told_by_its_first_lines(monkeypatch):
+    lengths, numbers = [], Table.numbers
+    monkeypatch.setattr(
+        Table, "numbers", lambda table, *given: lengths.append(len(table)) or numbers(table, *given)
+    )
+    lines = (f"{n // 100} Q0 {n} {n % 100 + 1} {1 / (n + 1)} bm25\n" for n in range(5000))
+    assert guess_kind(parts_of(File("a.txt", "".join(lines).encode()))) == "runs"
+    assert max(lengths, default=0) <= 200

@@ -1,9 +1,10 @@
 """A large TREC run is held as numbers. It must read as it does when it is held as text."""
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
-from metrics import InputError
+from metrics import InputError, Run
 from metrics.inputs.previews import preview
 from metrics.io import stretches, table
 from metrics.io.entries import read_run
@@ -61,3 +62,20 @@ def test_ids_stay_text_and_numbers_become_numbers():
 )
 def test_the_unusual_is_read_or_refused_as_in_a_small_file(last):
     assert outcome(RUN + last, 1) == outcome(RUN + last, 1 << 30)
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
+def test_blank_ids_are_counted_in_any_pieces(kind):
+    ids = pa.array(["", "a", "", "", "bb", ""], kind)
+    assert table.blanks_in(ids) == 4
+    assert table.blanks_in(pa.chunked_array([ids[1:3], ids[:0], ids[4:5], ids[5:]])) == 2
+
+
+@pytest.mark.parametrize(
+    ("items", "ids"),
+    [([], []), ([80, 0, 40], ["d8", "d0", "d4"]), ([82, 50], ["lost", "d5"]), ([81], ["d1"])],
+)
+def test_items_are_named_across_the_pieces_of_a_run(items, ids):
+    (part,) = parts(RUN, 1)
+    source = Run(part, {"00": ["d1", "lost"]})
+    assert source.item_ids(np.array(items, dtype=np.int64)).to_pylist() == ids

@@ -9,7 +9,8 @@ K = 4
 
 def by_sorting(scores, truth, tie_order):
     """Each query's number of relevant items in the top K, and the sum of 1 / position there."""
-    found = np.take_along_axis(truth, np.lexsort((tie_order, -scores))[:, :K], axis=1)
+    keys = -scores * (tie_order.max() + 1) + tie_order  # whole numbers, which sort quickly
+    found = np.take_along_axis(truth, np.argsort(keys)[:, :K], axis=1)
     return found.sum(axis=1) / K, (found / np.log2(np.arange(2, K + 2))).sum(axis=1)
 
 

@@ -61,3 +61,19 @@ def test_the_sample_needed_has_four_chances_in_five():
     size, effect = paired.sample_needed(changes), abs(changes.mean()) / changes.std(ddof=1)
     power = stats.nct.sf(stats.t.ppf(0.975, size - 1), size - 1, effect * size**0.5)
     assert power == approx(0.8, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "differences",
+    [
+        [1, 2],
+        [0, 0, 0.5],
+        [1, 1, -1, 0, 2],
+        [0.25, -0.25, 0.25, 0.5, 0.5, 0, 0, 1],
+        [3, -1, 4, 1.5, -5, 9, 2, 6, 5.5, 3.5, 8, 9.7, 7],
+        [1, 1, 1, -1, 0, 0, 2, 2, -2, 3, 1, 1, 0, 1],
+    ],
+)
+def test_wilcoxon_on_a_few_queries(differences):
+    found = paired.p_value(np.array(differences, dtype=float), "wilcoxon", 0)
+    assert found == pytest.approx(stats.wilcoxon(differences).pvalue, rel=1e-12)

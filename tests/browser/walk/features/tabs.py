@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.actions import click, close_dialog, close_popover, settle
 
-from ..model import Control, Overlay, has_rivals
+from ..model import Control, Overlay, Step, has_rivals
 from .settings import CUTS, DIRECTION
 
 _CORRECTIONS = ["Holm's correction", "no correction"]
@@ -14,6 +14,18 @@ def _open_a_query(page):
     page.locator(".stDataFrame").click(position={"x": 60, "y": 50})
     expect(page.get_by_role("dialog").locator(".query")).to_be_visible()
     settle(page)
+
+
+def unfold_the_values_of_a_curve(walk):
+    walk.go("Curves")
+    fold, tables = (
+        walk.page.locator("summary", has_text="Values"),
+        walk.page.locator(".stDataFrame"),
+    )
+    for shown in (1, 0):
+        walk.check()
+        fold.first.click()
+        expect(tables).to_have_count(shown)
 
 
 def _systems(held):
@@ -56,3 +68,4 @@ CONTROLS = [
     SYSTEM,
     Control("I expected", "text", ["", "0.5"], "", "Conventions"),
 ]
+STEPS = [Step(unfold_the_values_of_a_curve)]
