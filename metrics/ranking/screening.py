@@ -52,11 +52,14 @@ def screened_hits(
     # The last stretch is short, and was filled up with the end of the one before.
     for marks in (ahead, level):
         marks[first < stretch * width, : -size % width] = False
-    earlier = np.arange(width) < (item[hit] - first)[:, None]
-    start, tied, within = (
-        np.bincount(hit, count_true(marks), len(row)).astype(np.int64)
-        for marks in (ahead, level, level & earlier)
-    )
+
+    def total(marks: Array, of: Array | slice = slice(None)) -> Array:
+        return np.bincount(hit[of], count_true(marks), len(row)).astype(np.int64)
+
+    start, tied = total(ahead), total(level)
+    shared = np.flatnonzero(tied[hit] > 1)
+    earlier = np.arange(width) < (item[hit] - first)[shared, None]
+    within = total(level[shared] & earlier, shared)
     top = start < depth  # of the deeper ones only some were found
     offsets, position, ties, grade = placed_hits(
         queries, *(column[top] for column in (row, start, tied, within, grade))
