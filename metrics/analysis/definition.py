@@ -86,6 +86,7 @@ class Analysis:
     bys: Callable[["Scoreboard", Focus], Sequence[str]] = lambda board, focus: ()
     apart: bool = False  # it holds no system against another
     in_report: bool = False  # without being asked for
+    is_costly: Callable[["Scoreboard"], bool] = lambda board: False  # then a report lacks it
     by_title: str = "By"
     by_help: str | None = None
     number: Number | None = None

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 REVERSAL = "reversal"  # the topic of the one warning
 _LEAST_GAP = 0.1  # in Judged@K, below which two systems are held back about alike
 _MOST_SCENARIOS = 3
-_MOST_UNASKED = 1_000_000  # results in a run's tops, for a warning that nobody waits for
+_MOST_UNASKED = 1_000_000  # results in the runs' tops, for work that nobody asked for
 
 
 def cut_of(label: str) -> int | None:
@@ -153,9 +153,18 @@ def _judged(board: "Scoreboard", row: Row, k: int) -> float:
     return board.cache.cached(row.source, trial, find)[0][label]
 
 
+def _deepest_cut(board: "Scoreboard") -> int:
+    return max([*board.settings.ks, *filter(None, map(cut_of, board.measures))])
+
+
 def _has_unjudged(board: "Scoreboard", focus: Focus) -> bool:
-    k = max([*board.settings.ks, *filter(None, map(cut_of, board.measures))])
-    return any(_judged(board, row, k) < 1 for row in board.main_rows)
+    return any(_judged(board, row, _deepest_cut(board)) < 1 for row in board.main_rows)
+
+
+def _is_costly(board: "Scoreboard") -> bool:
+    k = _deepest_cut(board)
+    tops = (min(k, run.longest) * len(run.query_ids) for run in board.sources.values())
+    return sum(tops) > _MOST_UNASKED
 
 
 def _clearest_reversal(board: "Scoreboard", rows: list[Row], label: str) -> list[Note]:
@@ -230,5 +239,6 @@ UNJUDGED = Analysis(
     per=("measure",),
     measures=lambda board: _cut_measures(board) or [f"nDCG@{max(board.settings.ks)}"],
     in_report=True,
+    is_costly=_is_costly,
     shows=_has_unjudged,
 )

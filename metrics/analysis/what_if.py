@@ -12,6 +12,7 @@ from ..engine.rows import Row
 from ..inputs.varying import AS_GIVEN
 from ..measures.names import parse_measure
 from ..sources.features import Features
+from ..sources.scored import ScoredSource
 from ..sources.variants import VARIANTS, parse_variant
 from .comparison import BETTER, WORSE, compare, p_equals, signed
 from .definition import WHAT_IF, Analysis, Finding, Focus, Table
@@ -46,7 +47,9 @@ def _tried(
 
 def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     names = [name for name, definition in VARIANTS.items() if definition.uses_all_queries]
-    table, measure = _tried(board, focus, names, progress)[1], parse_measure(focus.measure)
+    (row, table), measure = _tried(board, focus, names, progress), parse_measure(focus.measure)
+    assert isinstance(row.source, ScoredSource)
+    doubts = [note for name in names for note in row.source.doubts_about(parse_variant(name))]
     best = table.iloc[1:].sort_values("mean", ascending=measure.sign < 0).iloc[0]
     before, after = measure.format(table["mean"][0]), measure.format(best["mean"])
     change = f"takes {focus.measure} from {before} to {after}"
@@ -64,7 +67,10 @@ def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None
         sentence,
         [Table("rescoring", table, _CAPTION, headings=_HEADINGS | {"mean": focus.measure})],
         {"rescoring": lambda: differences_figure(table.iloc[1:], "variant", title)},
-        ["Each of these looks at all the test queries at once, which a live system cannot."],
+        [
+            "Each of these looks at all the test queries at once, which a live system cannot.",
+            *doubts,
+        ],
         variants=table["variant"].tolist()[1:],
     )
 

@@ -139,10 +139,14 @@ class Report:
     def in_full(self) -> "Report":
         """With the analyses that every report has. One that fails leaves a note."""
         names, notes = list(self.analyses), list(self.more_notes)
-        for name in (one.name for one in registry.applicable(self.board) if one.in_report):
+        for one in (one for one in registry.applicable(self.board) if one.in_report):
+            if one.name not in names and one.is_costly(self.board):
+                text = f"The analysis {one.title} is left out, as it takes long at this size and K."
+                notes.append(Note(text))
+                continue
             try:
-                registry.find(self.board, name, self.focus_of(name))
-                names.append(name)
+                registry.find(self.board, one.name, self.focus_of(one.name))
+                names.append(one.name)
             except InputError as error:
                 notes.append(error.note)
         whole = replace(self, analyses=tuple(dict.fromkeys(names)), more_notes=notes)

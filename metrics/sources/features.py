@@ -274,7 +274,7 @@ def _check_widths(grids: list[Grid], files: list[str | None]) -> None:
     if one[1] == other[1]:
         return
     turn = [correction(file, "transpose") for file in files]
-    hint: list[str | Remedy] = []
+    hint: list[str | Remedy] = [" If they are of two models or code lengths, is a file missing?"]
     if one[0] == other[0] and one[0] < max(one[1], other[1]):
         hint = [" Are both transposed? If so, ", turn[0], ", and likewise the other."]
     elif one[1] == other[0] or one[0] == other[1]:

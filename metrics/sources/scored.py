@@ -11,6 +11,7 @@ import numpy as np
 
 from ..conventions import Conventions
 from ..lazy import lazy
+from ..notes import Note
 from ..ragged import Array
 from ..ranking.dense import Block, hits_of, ranked_cells
 from ..ranking.hits import Hits, Needs
@@ -52,7 +53,16 @@ class ScoredSource(GallerySource):
             notes.append(
                 f"{self.variant} uses all the test queries at once, which a live system cannot."
             )
-        return notes
+        return [*notes, *self.doubts_about(self.variant)] if self.variant else notes
+
+    def doubts_about(self, variant: Variant) -> list[Note]:
+        if not (variant.definition.for_similarities and self.plain_scorer.lower_is_better):
+            return []
+        text = (
+            f"{variant.name} is made for similarities above 0. Distances are negated for it, "
+            "so it can put the nearest items last."
+        )
+        return [Note.warning(text)]
 
     @property
     def has_scores(self) -> bool:

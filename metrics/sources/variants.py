@@ -40,6 +40,7 @@ class Definition:
     number: float | None = None  # its default; None if it takes none, and NaN if one is a must
     is_whole: bool = True
     uses_all_queries: bool = False
+    for_similarities: bool = False
     bits: Callable[[int, int, float], float] = lambda width, bits, number: width * bits  # a vector
 
 
@@ -89,6 +90,7 @@ VARIANTS = {
         "scores",
         100,
         is_whole=False,
+        for_similarities=True,
         uses_all_queries=True,
     ),
     "csls": Definition(

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import streamlit as st
 
@@ -16,16 +16,20 @@ _QUIET_SECONDS = 0.5
 
 @contextmanager
 def progress_bar(text: str) -> Iterator[Progress]:
-    slot, started = st.empty(), time.monotonic()
+    """A spinner stands in for it until the work first tells how far it is."""
+    slot, started, waiting = st.empty(), time.monotonic(), ExitStack()
+    waiting.enter_context(st.spinner(text))
 
     def report(done: float) -> None:
         # Each call is also Streamlit's chance to stop the run, if the user has moved on.
         if time.monotonic() - started > _QUIET_SECONDS:
+            waiting.close()
             slot.progress(done, text)
 
     try:
         yield report
     finally:
+        waiting.close()
         slot.empty()
 
 

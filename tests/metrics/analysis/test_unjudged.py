@@ -1,5 +1,6 @@
 import json
 import math
+from importlib import import_module
 from random import Random
 
 import pandas as pd
@@ -7,10 +8,11 @@ import pytest
 from click.testing import CliRunner
 from pytest import approx
 
-from metrics import InputError, Matrix, Run, analysis, evaluate
+from metrics import InputError, Matrix, Run, Scoreboard, analysis, evaluate
 from metrics.cli.main import main
 from metrics.inputs.roles import guess_roles
 from metrics.io.opening import parts_at
+from metrics.report import Report
 
 QRELS = {"q1": {"a": 2, "b": 0}, "q2": {"a": 1}}
 RUNS = {
@@ -167,3 +169,14 @@ def test_a_tie_across_the_cut_is_weighed_whole():
 def test_ap_first_looks_past_the_cut():
     table = analysis.unjudged({"one": Run({"q1": ["x", "b", "a"]}, QRELS)}, "AP@1", ap="first")
     assert table["if_irrelevant"].tolist() == approx([1 / 3])
+
+
+@pytest.mark.parametrize(
+    ("most", "asked", "has_it"), [(15, (), True), (14, (), False), (14, ("unjudged",), True)]
+)
+def test_a_report_waits_to_be_asked_for_scenarios_that_take_long(monkeypatch, most, asked, has_it):
+    # Three queries, of which the longest has two results in one run, and three in the other.
+    monkeypatch.setattr(import_module("metrics.analysis.unjudged"), "_MOST_UNASKED", most)
+    report = Report(Scoreboard(sources(), ks=1000), analyses=asked).in_full()
+    assert ("unjudged" in report.analysed) == has_it
+    assert any("Unjudged is left out" in note for note in report.notes) != has_it

@@ -142,3 +142,14 @@ def test_a_file_of_a_run_has_thresholds_and_scores(save):
     assert [kept["precision"], kept["recall"]] == approx([2 / 3, 1])
     offered = {one.name for one in registry.applicable(load("m.qrels", "m.run"))}
     assert {"scores", "threshold"} <= offered
+
+
+@pytest.mark.parametrize("distances", [False, True])
+def test_dual_softmax_on_distances_comes_with_a_warning(distances):
+    scores = 1 + np.random.default_rng(0).random((30, 30))
+    source = Matrix(scores, distances=distances)
+    varied = Scoreboard({"m": source}, "MRR", variants=["dual-softmax", "csls"])
+    finding = registry.find(Scoreboard({"m": source}, "MRR"), "rescoring", Focus())
+    for notes in (varied.notes, finding.notes):
+        warnings = [note for note in notes if "is made for similarities" in note]
+        assert [note.is_warning for note in warnings] == [True] * distances
