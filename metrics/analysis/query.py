@@ -34,8 +34,7 @@ def ranking(
         query_number(source, query),
     )
     (lists,) = source.lists(slice(number, number + 1), settled, None)
-    starts = ragged.run_starts(lists.key)
-    groups = np.append(starts, len(lists.key))
+    groups = lists.tie_edges
     order = np.arange(len(lists.key))
     if settled.ties in (BEST, WORST):
         worth = np.nan_to_num(lists.grade) * (-1 if settled.ties == BEST else 1)

@@ -233,10 +233,9 @@ def blanks_in(column: Column) -> int:
         return 0
     blanks, kind = 0, np.int64 if pa.types.is_large_string(column.type) else np.int32
     for chunk in filter(len, getattr(column, "chunks", [column])):
-        # Arrow's own lengths take ten times as long.
-        ends = np.frombuffer(chunk.buffers()[1], kind, chunk.offset + len(chunk) + 1)[
-            chunk.offset :
-        ]
+        # From the offsets, which spares Arrow making an array of lengths.
+        offsets = np.frombuffer(chunk.buffers()[1], kind, chunk.offset + len(chunk) + 1)
+        ends = offsets[chunk.offset :]
         blanks += int(np.count_nonzero(ends[1:] == ends[:-1]))
     return blanks
 

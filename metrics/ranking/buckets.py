@@ -47,7 +47,7 @@ def _counting_sort(values: Array, bucket: Array, buckets: int) -> tuple[Array, A
     """The values in the stable order of their buckets, and the offsets of those.
 
     SciPy sorts like this to store a sparse row by columns. It moves the values along, where
-    NumPy's radix sort gives only an order to fetch them by, in twice the time.
+    NumPy's radix sort gives only an order to fetch them by, which is slower.
     """
     from scipy.sparse import csr_array
 

@@ -20,26 +20,32 @@ from .text import literal
 def offer_sharing(state: PageState) -> None:
     saved: list[storage.Saved] = []
     attempt(lambda: saved.extend(storage.saved_evaluations()))
+    own = _own(state, saved)
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             if has_link(state):
                 mount("copy_link", key=state.key("copy"), width="content")
             if is_storing():
-                _offer_saving(state, saved, bool(_saved_as(state)))
-        if words := how_long(state):
+                _offer_saving(state, saved, bool(own))
+        if words := _how_long(state, own):
             st.caption(words)
 
 
-def _saved_as(state: PageState) -> list[storage.Saved]:
+def _own(state: PageState, saved: list[storage.Saved]) -> list[storage.Saved]:
     """The names that the page's files have been saved under."""
-    with suppress(InputError):  # which the sidebar tells
-        if key := state.keeping.id:
-            return [one for one in storage.saved_evaluations() if one.evaluation == key]
-    return []
+    return [one for one in saved if one.evaluation == state.keeping.id]
 
 
 def how_long(state: PageState) -> str:
-    own, choices = _saved_as(state), state.workspace().choices
+    """What the sidebar would say now."""
+    saved: list[storage.Saved] = []
+    with suppress(InputError):  # which the sidebar tells
+        saved = storage.saved_evaluations() if state.keeping.id else []
+    return _how_long(state, _own(state, saved))
+
+
+def _how_long(state: PageState, own: list[storage.Saved]) -> str:
+    choices = state.workspace().choices
     if same := [one for one in own if one.choices == choices]:
         return f"Saved as {literal(same[0].name)}."
     if own:
