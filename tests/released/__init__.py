@@ -1,8 +1,9 @@
-"""What the released commit b597f68 gave, which every later version must still give.
+"""What the released commits gave, which every later version must still give.
 
-That commit wrote the answers, links, workspaces and database in data/, from the made-up files in
-data/inputs/. Never regenerate them: they stand for what users have stored and scripted. If a
-released number proves wrong, correct that one by hand, and say why in the commit.
+b597f68 wrote the answers, links, workspaces and database in data/, and 53cd69b wrote data/53cd69b/,
+from the made-up files in data/inputs/. Never regenerate them: they stand for what users have stored
+and scripted. Where CHANGELOG.md changes a default, the command takes the upgrade step that it gives
+there, and must then give the released numbers.
 
 These tests use only public names, the command line and a browser. New keys, columns and optional
 arguments pass, and so does new wording.

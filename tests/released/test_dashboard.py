@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -19,19 +20,26 @@ START = [sys.executable, "-c", "from metrics.cli.main import main; main()"]
 PATIENCE = 60_000
 
 
-@pytest.fixture(scope="module")
-def dashboard(tmp_path_factory, pytestconfig):
+@contextmanager
+def served_from(home, pytestconfig):
+    """A browser's window on a server that keeps its data in ``home``."""
     if find_chromium() is None:
         reason = "no Chromium on PATH: install it, or set CHROMIUM to a browser's path"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    home = tmp_path_factory.mktemp("released")
-    shutil.copy(DATA / "judgments.sqlite3", home)
     command = [*START, "--host", "127.0.0.1", "--no-browser", "--port"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RANKSCOPE_HOME", str(home))
         patch.setenv("RANKSCOPE_DATA", str(shutil.copytree(INPUTS, home / "shared")))
         with serving(command, pytestconfig.rootpath) as address, open_browser() as browser:
             yield browser.new_context(base_url=address, viewport={"width": 1440, "height": 900})
+
+
+@pytest.fixture(scope="module")
+def dashboard(tmp_path_factory, pytestconfig):
+    home = tmp_path_factory.mktemp("released")
+    shutil.copy(DATA / "judgments.sqlite3", home)
+    with served_from(home, pytestconfig) as window:
+        yield window
 
 
 @pytest.fixture
