@@ -19,7 +19,7 @@ class Conventions:
     ap: str = "relevant"
     empty: str = "skip"
     nohit: str = "zero"
-    missing: str = "skip"
+    missing: str = "zero"
     level: float | None = None
     unjudged: str = "keep"
     negative: str = "judged"
@@ -108,7 +108,7 @@ SWITCHES = {
     "missing": Switch(
         "Missing queries",
         "A judged query that the run lacks",
-        {"skip": "is left out", "zero": "counts as 0"},
+        {"zero": "counts as 0", "skip": "is left out"},
     ),
     "level": Switch(
         "Lowest relevant grade",
@@ -188,10 +188,11 @@ def in_words(key: str, value: str) -> str:
 class Preset:
     purpose: str
     conventions: Conventions
+    follows_tool: bool = False  # so it does not adapt to the data, as that tool would not
 
 
 _TREC_EVAL = Conventions(
-    ties="id", precision="single", gain="linear", empty="zero", negative="unjudged"
+    ties="id", precision="single", gain="linear", empty="zero", missing="skip", negative="unjudged"
 )
 
 PRESETS = {
@@ -200,12 +201,9 @@ PRESETS = {
     "hashing": Preset(
         "deep hashing papers; the default for labels", Conventions(ap="found", empty="zero")
     ),
-    "trec_eval": Preset("trec_eval 9 and pytrec_eval", _TREC_EVAL),
-    "beir": Preset("BEIR's evaluation", replace(_TREC_EVAL, identical="hide")),
-    "metric-learning": Preset(
-        "metric learning papers; leaves each query out if the queries are the gallery",
-        Conventions(recall="any"),
-    ),
+    "trec_eval": Preset("trec_eval 9 and pytrec_eval", _TREC_EVAL, follows_tool=True),
+    "beir": Preset("BEIR's evaluation", replace(_TREC_EVAL, identical="hide"), follows_tool=True),
+    "metric-learning": Preset("metric learning papers", Conventions(recall="any")),
     "reid": Preset(
         "re-identification; the default with camera ids",
         Conventions(recall="any", cameras="drop"),

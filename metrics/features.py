@@ -31,6 +31,7 @@ def precision_at_top_r(
         absent = "query_labels" if query_labels is None else "gallery_labels"
         raise InputError(f"{absent} is missing: give a path or the data itself.")
     source = Features(query, gallery, query_labels, gallery_labels, distance=distance)
-    result = evaluate(source, [], curves="precision", max_rank=None if top_k == -1 else top_k)
+    max_rank, identical = None if top_k == -1 else top_k, "drop" if gallery is None else "keep"
+    result = evaluate(source, [], curves="precision", max_rank=max_rank, identical=identical)
     curve = result.curves["precision"]
     return curve["R"].to_numpy(copy=True), curve["Precision"].to_numpy(copy=True)

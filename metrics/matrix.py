@@ -1,6 +1,7 @@
 """Plain functions for a similarity matrix: rows are queries, and a higher score is better."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from .sources.matrix import Matrix
 
 __all__ = ["ranks", "recall_at_k"]
 
+_FIXED: dict[str, Any] = {"preset": "image-text", "identical": "keep"}
+
 
 def ranks(sim_matrix: Data, ground_truth: Data | None) -> list[int]:
     """Each query's rank, from 0, of its best-placed right item. Ties go to the lower index.
@@ -22,7 +25,7 @@ def ranks(sim_matrix: Data, ground_truth: Data | None) -> list[int]:
     >>> ranks([[0.5, 0.5, 0.1], [0.2, 0.9, 0.9], [0.3, 0.1, 0.2]], [1, 1, 1])
     [1, 0, 2]
     """
-    result = evaluate(Matrix(sim_matrix, ground_truth), ["MeanRank"], empty="zero")
+    result = evaluate(Matrix(sim_matrix, ground_truth), ["MeanRank"], empty="zero", **_FIXED)
     positions = result.per_query["MeanRank"]
     if positions.isna().any():
         query = positions.index[positions.isna()][0]
@@ -41,5 +44,5 @@ def recall_at_k(
     wanted = ks if isinstance(ks, Iterable) and not isinstance(ks, str) else [ks]
     labels = [f"Success@{checked_k(k)}" for k in wanted]
     source = Matrix(sim_matrix, ground_truth)
-    means = evaluate(source, labels).means if labels else {}
+    means = evaluate(source, labels, **_FIXED).means if labels else {}
     return [round(means[label], 4) for label in labels]

@@ -1,8 +1,10 @@
-"""Plain functions for ranked documents and judgments, under the ``rag`` conventions.
+"""Plain functions for ranked documents and judgments, under fixed conventions.
 
 A ranking is a list of ids, the best first, or ``{id: score}``. A repeated id counts once, at its
 first place. One query's qrels are ``{id: grade}``, or a collection of the relevant ids.
 """
+
+from typing import Any
 
 from .conventions import PRESETS
 from .engine import evaluation
@@ -15,6 +17,8 @@ from .sources.one_query import plain_hits
 from .sources.run import NoCommonQueryError, Run
 
 __all__ = ["evaluate", "mrr", "ndcg_at_k", "recall_at_k"]
+
+_FIXED: dict[str, Any] = {"missing": "skip", "empty": "skip", "identical": "keep"}
 
 
 def recall_at_k(ranking: Data, qrels: Data, k: int) -> float | None:
@@ -47,7 +51,8 @@ def ndcg_at_k(ranking: Data, qrels: Data, k: int) -> float | None:
 def evaluate(runs: Data, qrels: Data, k: int) -> dict[str, float]:
     """Mean Recall@k, MRR and nDCG@k of ``{query: ranking}`` against ``{query: qrels}``.
 
-    A query of the run with no relevant document is skipped. If all are, the means are 0.0.
+    They are means over the run's own queries. One with no relevant document is skipped, and if all
+    are, the means are 0.0.
 
     >>> evaluate({"q1": ["a"], "q2": ["b"]}, {"q1": {"a": 1}}, 1)
     {'recall': 1.0, 'mrr': 1.0, 'ndcg': 1.0, 'queries': 1, 'skipped': 1}
@@ -55,7 +60,7 @@ def evaluate(runs: Data, qrels: Data, k: int) -> dict[str, float]:
     labels = {"recall": f"Recall@{checked_k(k)}", "mrr": "RR", "ndcg": f"nDCG@{checked_k(k)}"}
     run = part_of(plain(by_query(runs), "runs"), "runs")
     try:
-        result = evaluation.evaluate(Run(run, qrels), labels.values())
+        result = evaluation.evaluate(Run(run, qrels), labels.values(), **_FIXED)
     except NoCommonQueryError:
         return dict.fromkeys(labels, 0.0) | {"queries": 0, "skipped": len(read_run(run).queries)}
     means = {key: result.means[label] if result.queries else 0.0 for key, label in labels.items()}

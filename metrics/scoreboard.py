@@ -26,9 +26,10 @@ from .engine.rows import Row, gathered_notes, unlike_notes
 from .errors import InputError
 from .formatting import a_few, one_of, printable, quoted
 from .inputs import Extras, Inputs, Location, open_inputs, settings_of, usual_ks
+from .inputs.choices import ask_if_most_are_missing
 from .inputs.factors import Factors
-from .inputs.labelling import found_factors, labelled
-from .inputs.varying import given_name, unsuited_notes, with_variants
+from .inputs.labelling import are_opposite, found_factors, labelled
+from .inputs.varying import given_name, unsuited_notes, with_variants, without_variants
 from .lazy import lazy
 from .measures.curves import CURVES
 from .measures.names import listed, parse_measure
@@ -106,6 +107,7 @@ class Scoreboard:
         sources = {str(name): source for name, source in systems.items()}
         for source in sources.values():
             labels_for(source, ())
+        ask_if_most_are_missing(sources, settings)
         self._evaluate(with_variants(sources, settings.variants), settings, None, Cache(), progress)
 
     def _evaluate(
@@ -119,6 +121,11 @@ class Scoreboard:
     ) -> None:
         first = next(iter(sources.values()))
         self.sources, self.systems, self.inputs = sources, list(sources), inputs
+        sides = inputs.sides if inputs else {}
+        if settings.sides:
+            sides = dict.fromkeys(sources, (settings.sides[0], settings.sides[1]))
+        if settings.direction == "both" and first.query_classes() and are_opposite(sides):
+            settings = replace(settings, direction=None)  # cross-modal codes come with both
         self.settings = settings = replace(settings, ks=settings.ks or usual_ks(first))
         self.styles, self.cache = styles_of(self.systems), cache
         usual = first.usual_measures(list(settings.ks), settings.preset)
@@ -142,13 +149,6 @@ class Scoreboard:
                 if share:
                     share(1)
         self._factors = factors or found_factors(rows, inputs, settings.pattern)
-        sides = (
-            dict.fromkeys(sources, settings.sides)
-            if settings.sides
-            else inputs.sides
-            if inputs
-            else {}
-        )
         self.rows = labelled(rows, self._factors, sides, not self.of_runs)
 
     def _row(
@@ -214,9 +214,10 @@ class Scoreboard:
         """A measure by some factors down and others across, as numbers.
 
         A cell is the ``"mean"`` over the factors that are not shown, with equal weight for each
-        dataset, or their sample deviation, ``"std"``. It is NaN if a dataset is lacking. A keyword
-        such as ``bits=64`` or ``bits=[16, 32]`` keeps only those values. Two directions stay
-        apart, unless ``direction="mean"``.
+        dataset, or their sample deviation, ``"std"``. It is NaN if it lacks results that the rest
+        of its column has, and ``attrs["notes"]`` says which. A keyword such as ``bits=64`` or
+        ``bits=[16, 32]`` keeps only those values. Two directions stay apart, unless
+        ``direction="mean"``.
         """
         if value not in ("mean", "std"):
             raise InputError(f'value must be "mean" or "std", not {quoted(value)}.')
@@ -224,7 +225,10 @@ class Scoreboard:
         down, kept = _several(rows), tuple((name, _several(v)) for name, v in only.items())
         across = _several(columns) if columns is not None else () if down else None
         layout = Layout(down, across, _several(measure or ()), kept, None, averaged, False)
-        return pivot_of(self, layout).frame(value)
+        pivot = pivot_of(self, layout)
+        table = pivot.frame(value)
+        table.attrs["notes"] = pivot.notes
+        return table
 
     def plot(self, name: str = "precision", **focus: str | float) -> "go.Figure":
         """A curve, such as ``"precision"`` or ``"recall"``, or an analysis, as a Plotly figure.
@@ -321,11 +325,7 @@ class Scoreboard:
         board, same = Scoreboard.__new__(Scoreboard), settings.pattern == self.settings.pattern
         factors, sources = self._factors if same else None, sources or self.sources
         if "variants" in changes:
-            given = {
-                given_name(n, s): s.varied(variant=None) if s.variant else s
-                for n, s in sources.items()
-            }
-            sources = with_variants(given, settings.variants)
+            sources = with_variants(without_variants(sources), settings.variants)
         board._evaluate(sources, settings, self.inputs, self.cache, progress, factors)
         board.styles = styles_of([*dict.fromkeys([*self.styles, *board.systems])])
         return board
@@ -375,6 +375,11 @@ class Scoreboard:
         return list(dict.fromkeys(given_name(*pair) for pair in self.sources.items()))
 
     @property
+    def is_of_files(self) -> bool:
+        """True if a command could name all that it was made from."""
+        return self.inputs is not None and set(self.given_systems) <= set(self.inputs.systems)
+
+    @property
     def of_runs(self) -> bool:
         return all(isinstance(source, Run) for source in self.sources.values())
 
@@ -385,7 +390,7 @@ class Scoreboard:
     @property
     def leading_measure(self) -> str:
         """The one that its users would name first."""
-        usual = f"nDCG@{max(self.settings.ks)}" if self.of_runs else None
+        usual = self.rows[0].source.leading_measure(max(self.settings.ks))
         return usual if usual in self.measures else self.measures[0]
 
     @property
@@ -447,6 +452,7 @@ def scoreboard_of(
     progress: Progress | None = None,
 ) -> Scoreboard:
     """The way in for the command line and the pages, which know more than a program need say."""
+    ask_if_most_are_missing(sources, settings)
     board = Scoreboard.__new__(Scoreboard)
     board._evaluate(
         with_variants(sources, settings.variants), settings, inputs, cache or Cache(), progress
@@ -503,5 +509,5 @@ def load(
         paths, distance=distance, distances=distances, merge_judgments=merge_judgments
     )
     sources = inputs.sources()
-    usual = settings_of(choices, next(iter(sources.values())))
+    usual = settings_of(choices, sources)
     return scoreboard_of(sources, asked.over(usual), inputs, progress=progress)

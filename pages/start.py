@@ -42,9 +42,9 @@ for column, kind in zip(st.columns(len(ROLES), border=True), ROLES, strict=True)
     column.markdown(entry.gives)
     column.caption(f"Example: {EXAMPLES[kind]}")
     column.space("stretch")
-    label = "Open" if state.items else "Try an example"
+    label = "Try an example" if state.is_empty else "Open"
     if column.button(label, key=state.key("open"), type="primary", icon=":material/play_arrow:"):
-        if not state.items:
+        if state.is_empty:
             state.load_example()
         st.switch_page(site.page(kind))
 

@@ -19,7 +19,7 @@ from metrics.measures.definitions import DEFINITIONS
 
 ROOT = Path(__file__).resolve().parents[1]
 LIBRARY = sorted((ROOT / "metrics").rglob("*.py"))
-DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 ARCHITECTURE = (ROOT / "docs/architecture.md").read_text("utf-8")
 LAYERS = re.findall(r"^\| `(\w+)(?:/|\.py)` ", ARCHITECTURE, re.M)
 ENTRY_POINTS = set(re.findall(r"^\| `(metrics[\w.]*)` ", ARCHITECTURE, re.M))

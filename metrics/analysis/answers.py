@@ -15,6 +15,7 @@ from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate, labels_for
 from ..errors import InputError
 from ..formatting import a_few, counted, format_value, quoted
+from ..ids import are_among
 from ..io.answers import has_answers, read_answers
 from ..io.opening import part_of
 from ..io.table import key_of
@@ -114,11 +115,15 @@ def _joined(
     for name, own in scores.items():
         result = evaluate(sources[name], listed([*labels, found]), preset, **conventions)
         values = pd.DataFrame({label: values_by_id(result, label) for label in result.means})
-        joined[name] = values.join(own, how="inner").dropna(subset="answer")
-        if joined[name].empty:
-            raise InputError(f"None of the evaluated queries of {name} has an answer score.")
-        if lacking := len(values) - len(joined[name]):
+        scored = own.dropna(subset="answer")
+        if not (known := are_among(scored.index, sources[name].query_ids.astype(str))).any():
+            raise InputError(f"None of the queries of {name} has an answer score.")
+        # A question with nothing to retrieve has an answer too, and it counts like any other.
+        joined[name] = scored.join(values)
+        if lacking := len(values.index.difference(scored.index)):
             notes.append(f"{name}: {counted(lacking, 'query')} with no answer score, left out.")
+        if unknown := np.count_nonzero(~known):
+            notes.append(f"{name}: {counted(int(unknown), 'answer')} with no retrieval to go by.")
     base = baseline if baseline in joined else next(iter(joined))
     if baseline not in (None, base):
         notes.append(f"The baseline {quoted(baseline)} has no answers, so {base} stands in.")

@@ -183,6 +183,12 @@ def differences(baseline: Result, system: Result, label: str) -> pd.DataFrame:
     return table.dropna()
 
 
+def paired_means(baseline: Result, system: Result, label: str) -> tuple[float, float]:
+    """The mean of each over the queries that have a value in both."""
+    before, after, _ = _units(baseline, differences(baseline, system, label))
+    return (float(before.mean()), float(after.mean())) if len(before) else (math.nan, math.nan)
+
+
 def _chosen(what: str, name: str, known: Mapping[str, object]) -> str:
     if name not in known:
         raise InputError(f"{what} must be {one_of(list(known))}, not {quoted(name)}.")

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from ..engine.result import Result
+from ..engine.result import QueryValues, Result
 from ..engine.rows import Row
 from ..engine.saved import Saved
 from ..errors import InputError
 from ..formatting import a_few, counted
+from ..ids import are_among
 from ..inputs.description import LEFT_OUT
 from ..measures.names import parse_measure
+from ..ragged import Array
 from ..settings import Comparison
 from .comparison import (
     TIE_DECIMALS,
@@ -21,6 +23,8 @@ from .comparison import (
     ComparisonTable,
     baselines,
     compare,
+    differences,
+    paired_means,
     values_by_id,
     why_unlike,
 )
@@ -31,50 +35,79 @@ if TYPE_CHECKING:
 _MOST_LISTED = 5
 
 
-class Change(NamedTuple):
-    """A row of the scoreboard, and what it is held against."""
+@dataclass(frozen=True, eq=False)
+class Change:
+    """A row of the scoreboard and what it is held against, both on the same queries."""
 
     row: Row
     baseline: str
     before: Result
+    after: Result
+
+    @classmethod
+    def of(cls, row: Row, baseline: str, before: Result) -> "Change":
+        """On those that the baseline answered. A query that it lacks cannot make up for a loss."""
+        if not (before.missing or row.result.missing):
+            return cls(row, baseline, before, row.result)
+        queries = before.detail.names[~before.unanswered]
+        return cls(row, baseline, _on(before, queries), _on(row.result, queries))
 
     def fallen(self, label: str) -> pd.DataFrame:
-        """The queries that got worse, the worst first. One that is gone counts as 0."""
+        """The queries that got worse, the worst first."""
         measure = parse_measure(label)
         if not measure.is_paired:
             return pd.DataFrame(columns=["query", "before", "after"])
-        before = values_by_id(self.before, label)
-        after = values_by_id(self.row.result, label).reindex(before.index)
-        if measure.sign > 0:
-            after[after.index.isin(self.row.result.missing)] = 0
-        loss = ((before - after) * measure.sign).round(TIE_DECIMALS)
+        paired = differences(self.before, self.after, label)
+        loss = -measure.sign * paired.pop("difference")
         order = loss[loss > 0].sort_values(ascending=False, kind="stable").index
-        return pd.DataFrame({"before": before, "after": after}).loc[order].reset_index()
+        return paired.set_axis(["before", "after"], axis=1).loc[order].reset_index()
 
     @property
     def lost(self) -> list[str]:
         """The queries that the baseline has, and the system lacks."""
-        had = set(self.before.detail.names) - set(self.before.missing)
-        return [query for query in self.row.result.missing if query in had]
+        return list(self.after.detail.names[self.after.unanswered])
+
+    @property
+    def scope(self) -> str:
+        """Says which queries are compared, if the baseline lacks some."""
+        if not self.before.missing:
+            return ""
+        return f" on the {counted(self.before.queries, 'query')} that {self.baseline} has"
 
     def drop(self, label: str) -> float:
-        """By how much the mean got worse. A lost query counts as 0, and so cannot lift it."""
-        result, sign = self.row.result, parse_measure(label).sign
+        """By how much the mean got worse."""
         if label not in self.before.means:
             raise InputError(
                 f"{self.baseline} has no {label}, only {a_few(self.before.means, 12)}."
             )
-        if why := why_unlike(self.before, result, label):
+        if why := why_unlike(self.before, self.after, label):
             raise InputError(f"{self.row.system} and {self.baseline} are not compared: {why}.")
-        mean = result.means[label]
-        if sign > 0 and result.settings["missing"] == "skip":
-            mean *= result.queries / max(result.queries + len(self.lost), 1)
-        return round(sign * (self.before.means[label] - mean), TIE_DECIMALS)
+        measure, before, after = (
+            parse_measure(label),
+            self.before.means[label],
+            self.after.means[label],
+        )
+        if measure.is_paired and not math.isnan(before + after):
+            before, after = paired_means(self.before, self.after, label)
+        return round(measure.sign * (before - after), TIE_DECIMALS)
+
+
+def _on(run: Result, queries: Array) -> Result:
+    """A run's result on these queries alone. One that it lacks counts as 0."""
+    is_missing, means, values = are_among(queries, run.missing), {}, {}
+    for label, mean in run.means.items():
+        measure, own = parse_measure(label), values_by_id(run, label).reindex(queries)
+        own = own.mask(is_missing, 0 if measure.sign > 0 else math.nan)
+        average = own.median() if measure.definition.by_median else own.mean()
+        means[label], values[label] = math.nan if math.isnan(mean) else average, own.to_numpy()
+    relevant = pd.Series(run.detail.relevant, run.detail.names).reindex(queries, fill_value=0)
+    detail = QueryValues(queries, relevant.to_numpy(), None, values, None)
+    return replace(run, means=means, queries=len(queries), detail=detail)
 
 
 def changes_since(board: "Scoreboard", saved: Saved, system: str | None = None) -> list[Change]:
     found = ((row, saved.baseline_for(row, system)) for row in board.main_rows)
-    return [Change(row, before.title, before.result) for row, before in found]
+    return [Change.of(row, before.title, before.result) for row, before in found]
 
 
 def changes_from(board: "Scoreboard", baseline: str) -> list[Change]:
@@ -82,7 +115,7 @@ def changes_from(board: "Scoreboard", baseline: str) -> list[Change]:
     named = baselines(board, baseline)
     bases = {row.result.digest: row for row in board.main_rows if row.system in named}
     return [
-        Change(row, base.system, base.result)
+        Change.of(row, base.system, base.result)
         for row in board.main_rows
         if (base := bases.get(row.result.digest)) and base is not row
     ]
@@ -91,14 +124,16 @@ def changes_from(board: "Scoreboard", baseline: str) -> list[Change]:
 def compared(changes: list[Change], comparison: Comparison) -> pd.DataFrame:
     """The table of :func:`compare`. The systems of one baseline are corrected for together."""
     groups: dict[tuple[str, str], dict[str, Result]] = {}
-    for row, baseline, before in changes:
-        groups.setdefault((baseline, row.direction), {baseline: before})[row.system] = row.result
+    for one in changes:
+        group = groups.setdefault((one.baseline, one.row.direction), {one.baseline: one.before})
+        group[one.row.system] = one.after
     tables = []
     for (baseline, direction), results in groups.items():
         test, correction = comparison.test, comparison.correction
         tables.append(compare(results, baseline=baseline, test=test, correction=correction))
         tables[-1].insert(2, "direction", direction)
     notes = [note for table in tables for note in table.attrs.pop("notes")]
+    notes += [f"The changes are{one.scope}." for one in changes if one.scope]
     table = ComparisonTable(pd.concat(tables, ignore_index=True))
     table.attrs["notes"] = list(dict.fromkeys(notes))
     return table
@@ -168,9 +203,8 @@ class Gate:
         for label, most in self.max_drops.items():
             if not (drop := change.drop(label)) <= most:
                 fell = f"fell by {parse_measure(label).format(drop)} from {change.baseline}"
-                yield failure(
-                    "max-drop", label, f"{label} of {name} {fell}, and {most:g} is allowed."
-                )
+                text = f"{label} of {name} {fell}{change.scope}, and {most:g} is allowed."
+                yield failure("max-drop", label, text)
         if self.if_worse and table is not None:
             own = (table["system"] == change.row.system) & (
                 table["direction"] == change.row.direction

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ..engine.result import Result
 from ..engine.rows import Row, cut_short
 from ..errors import InputError
+from ..formatting import counted
 from ..measures.names import parse_measure
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import p_value
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
 _MOST_LINES = 2
+_MOST_NAMED = 2
 
 
 class Headline(NamedTuple):
@@ -64,7 +68,7 @@ def _of_one_direction(
         if not math.isnan(row.result.means[label]):
             groups.setdefault((row.evaluated, cut_short(row.result, label)), []).append(row)
     if not groups:
-        return Headline(f"{label} is not available")
+        return Headline(f"{label} is not available", f"{on_missing(rows, label, percent)}.")
     if len(rows) == 1:
         return _against_chance(rows[0], label, percent)
     most, *others = sorted(groups.values(), key=len, reverse=True)
@@ -78,12 +82,13 @@ def _lead(
     board: "Scoreboard", rows: Sequence[Row], label: str, percent: bool, test: str
 ) -> Headline:
     measure = parse_measure(label)
-    first, second, *_ = sorted(rows, key=lambda row: -measure.sign * row.result.means[label])
-    best = first.result.means[label]
+    ranked = sorted(rows, key=lambda row: -measure.sign * row.result.means[label])
+    first, second, *_ = ranked
+    best, missing = first.result.means[label], on_missing(ranked, label, percent)
     gap = round(abs(best - second.result.means[label]), TIE_DECIMALS)
     if not gap:
         claim = f"{first.system} and {second.system} are level on {label}"
-        return Headline(claim, f", at {measure.format(best, percent)}.")
+        return Headline(claim, f", at {measure.format(best, percent)}{missing}.")
     margin = measure.format(gap, percent)
     if not float(margin):
         margin = "barely"
@@ -94,7 +99,35 @@ def _lead(
         key = _tested, first.system, second.system, first.direction, label, test
         verdict = board.cached(key, lambda: _tested(first, second, label, test))
     claim = f"{first.system} leads on {label}"
-    return Headline(claim, f", {margin} ahead of {second.system}. {verdict}", row=first)
+    return Headline(claim, f", {margin} ahead of {second.system}{missing}. {verdict}", row=first)
+
+
+def on_missing(rows: Sequence[Row], label: str, percent: bool) -> str:
+    """An aside on the runs that lack judged queries, with what each scores on the rest."""
+    lacking = [row for row in rows if row.result.unanswered.any()]
+    clauses = [
+        f"{row.system if len(rows) > 1 else 'it'} {_lacks(row.result, label, percent)}"
+        for row in lacking[:_MOST_NAMED]
+    ]
+    if more := len(lacking[_MOST_NAMED:]):
+        clauses.append(f"queries are missing from {counted(more, 'more run')}")
+    return f" ({'; '.join(clauses)})" if clauses else ""
+
+
+def _lacks(result: Result, label: str, percent: bool) -> str:
+    missing, measure = int(result.unanswered.sum()), parse_measure(label)
+    count = "counts" if missing == 1 else "count"
+    clause = f"lacks {missing:,} of {result.queries:,} judged queries, which {count} as 0"
+    rest = result.detail.units(np.where(result.unanswered, np.nan, result.detail.values[label]))
+    if not len(rest) or measure.is_rank:
+        return clause
+    return f"{clause}, and scores {measure.format(rest.mean(), percent)} on the other {len(rest):,}"
+
+
+def _over_all_orders(result: Result) -> Result:
+    """With each query's mean over all the orders of its ties, which no lucky order can lift."""
+    detail = result.detail
+    return replace(result, detail=replace(detail, values=detail.values | detail.expected))
 
 
 def _tested(first: Row, second: Row, label: str, test: str) -> str:
@@ -105,17 +138,21 @@ def _tested(first: Row, second: Row, label: str, test: str) -> str:
         return "Their queries cannot be paired for a test."
     if math.isnan(found["p_value"]):
         return "There are too few queries for a test."
-    verdict = "is more than" if found["outcome"] == BETTER else "could be"
-    return f"That {verdict} chance ({p_equals(found['p_value'])})."
+    if found["outcome"] != BETTER:
+        return f"That could be chance ({p_equals(found['p_value'])})."
+    if any(label in result.detail.expected for result in results.values()):
+        averaged = {name: _over_all_orders(result) for name, result in results.items()}
+        if compare(averaged, second.system, label, test=test)["outcome"].iat[0] != BETTER:
+            return "That could come from the order of tied items alone."
+    return f"That is more than chance ({p_equals(found['p_value'])})."
 
 
 def _against_chance(row: Row, label: str, percent: bool) -> Headline:
-    measure, detail = parse_measure(label), row.result.detail
+    measure, detail = parse_measure(label), _over_all_orders(row.result).detail
     claim = f"{row.system} scores {measure.format(row.result.means[label], percent)} on {label}"
     if row.source.gallery_size is None:
-        return Headline(
-            claim, ". A run has no known chance level, as the corpus's size is unknown."
-        )
+        unknown = "A run has no known chance level, as the corpus's size is unknown."
+        return Headline(claim, f"{on_missing([row], label, percent)}. {unknown}")
     if (by_chance := chance_values(row, label)) is None:
         return Headline(claim, ". No chance level is known for this measure.")
     values = detail.values[label]
@@ -127,6 +164,9 @@ def _against_chance(row: Row, label: str, percent: bool) -> Headline:
     elif not is_exact(row):
         shown = f"about {shown}"
     verdict = "That is no clear gain."
+    if label in detail.expected:
+        averaged = measure.format(detail.units(values).mean(), percent)
+        verdict = f"Over all the orders of its ties it scores {averaged}, which is no clear gain."
     if gains.mean() > 0 and (p := p_value(gains, "t", 0)) < ALPHA:
         verdict = f"That is better than chance ({p_equals(p)})."
     return Headline(claim, f", where a random order gives {shown}. {verdict}")

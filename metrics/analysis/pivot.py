@@ -1,8 +1,9 @@
 """The leaderboard: a measure by some factors down and others across, as a mean over the rest."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,13 +12,13 @@ import pandas as pd
 from ..engine.rows import Row, cut_short
 from ..errors import InputError
 from ..formatting import a_few, one_of, quoted
-from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, Value
+from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, VARIANT, Value, value_named
 from ..inputs.paths import natural_order
 from ..measures.names import parse_measure
 from ..notes import Note
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import holm
-from .cell_means import cell_mean, missing_seeds, seed_means
+from .cell_means import Experiment, cell_mean, lacking_values, missing_seeds, seed_means
 from .cell_tests import cell_test
 from .comparison import BETTER, UNCLEAR, WORSE
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
 Key = tuple[Value, ...]
-MEAN = "Mean"  # in place of a dataset, for the mean over them
+Place = tuple[Key, str]  # a cell's values of all the shown factors, and its measure
 BOTH = "both"  # in place of a direction, for a sum over them
 _MOST_ACROSS = 6  # values of a number that still fit as columns
 _MOST_PANELS_ACROSS = 4
@@ -49,9 +50,10 @@ class Layout:
 class Cell:
     measure: str
     rows: tuple[Row, ...]
-    mean: float  # NaN where a dataset is lacking
+    mean: float  # NaN where something is lacking
     std: float  # NaN for a single value
     task: Hashable  # equal for cells that compare
+    lacking: tuple[Experiment, ...] = ()  # without which its mean would not compare
     best: bool = False
     outcome: str = ""  # better or worse than the baseline, by more than chance
     difference: float = math.nan  # from the baseline
@@ -83,6 +85,7 @@ class Pivot:
     cells: dict[tuple[Key, Key], Cell]  # a gap has none
     averaged: list[str]  # the factors that vary within a cell
     titles: dict[Value, str] = field(default_factory=dict)  # of the directions
+    margin: str | None = None  # stands in place of a dataset for the mean over them, if any does
     test: str = ""  # how the cells were held against the baseline
     notes: list[str] = field(default_factory=list)
 
@@ -93,6 +96,14 @@ class Pivot:
         if isinstance(value, str):
             return value
         return f"{value} {factor}" if factor in ("bits", "dims") else f"{factor} {value}"
+
+    def cell_title(self, place: tuple[Key, Key]) -> str:
+        names = (*self.layout.rows, *(self.layout.columns or ()))
+        return " / ".join(map(self.title, names, (*place[0], *place[1])))
+
+    def what_it_lacks(self, cell: Cell) -> str:
+        titles = (" at ".join(self.title(*pair) for pair in values) for values in cell.lacking)
+        return a_few(titles, 3)
 
     def headings(self, across: bool) -> list[list[str]]:
         """For each row, or each column, its title under each factor."""
@@ -154,8 +165,7 @@ class Pivot:
             f"{', '.join(self.layout.measures)}.": MEASURE
             not in (*self.layout.rows, *(self.layout.columns or ())),
             f"Each cell is the mean over {over}, ± the sample deviation.": over,
-            "Each dataset counts equally.": DATASET in self.averaged
-            or any(MEAN in (*r, *c) for r, c in self.cells),
+            "Each dataset counts equally.": DATASET in self.averaged or self.margin,
             f"{marks}: better and worse than {self.layout.baseline} ({self.test}).": self.test,
         }
         return [sentence for sentence, applies in sentences.items() if applies]
@@ -196,10 +206,11 @@ def filtered(board: "Scoreboard", layout: Layout) -> list[Row]:
             raise InputError(f"There is no factor {quoted(name)}. Choose {one_of(names)}.")
     rows = [row for row in board.main_rows if len(row.factors) == len(names)]
     for name, wanted in layout.only:
-        known = [str(value) for value in values_of(rows, name)]
-        if absent := [value for value in wanted if value not in known]:
+        known = values_of(rows, name)
+        kept = {text: value_named(text, known) for text in wanted}
+        if absent := [text for text, value in kept.items() if value is None]:
             raise InputError(f"No {name} is {quoted(absent[0])}. There is {a_few(known, 12)}.")
-        rows = [row for row in rows if str(row.factors[name]) in wanted]
+        rows = [row for row in rows if row.factors[name] in kept.values()]
     return rows
 
 
@@ -207,6 +218,13 @@ def panel_columns(pivot: Pivot, panels: Sequence[str]) -> int:
     """How many panels go in a row: the values of the last factor, if they fit."""
     count = len(values_of(pivot.rows, panels[-1])) if panels else 1
     return count if 1 < count <= _MOST_PANELS_ACROSS else _MOST_PANELS_ACROSS - 1
+
+
+def _changes_the_task(rows: Sequence[Row], factor: str) -> bool:
+    """True if rows that differ in this factor alone have other queries or judgments."""
+    others = [name for name in varying(rows) if name != factor]
+    tasks = {(tuple(map(row.factors.get, others)), row.result.digest) for row in rows}
+    return len(tasks) > len(dict(tasks))
 
 
 def _completed(board: "Scoreboard", rows: Sequence[Row], layout: Layout) -> Layout:
@@ -221,6 +239,8 @@ def _completed(board: "Scoreboard", rows: Sequence[Row], layout: Layout) -> Layo
         columns = [name for name in columns if name != DIRECTION]
     elif DIRECTION in free and DIRECTION not in columns:
         columns.insert(DATASET in columns[:1], DIRECTION)
+    unshown = [name for name in free if name not in (*down, *columns, DATASET, DIRECTION)]
+    columns[:0] = [name for name in unshown if name != SYSTEM and _changes_the_task(rows, name)]
     measures = layout.measures or (board.leading_measure,)
     if len(measures) > 1 and MEASURE not in (*down, *columns):
         columns.append(MEASURE)
@@ -236,36 +256,34 @@ def pivot_of(board: "Scoreboard", layout: Layout) -> Pivot:
     rows = filtered(board, layout)
     layout = _completed(board, rows, layout)
     shown, datasets = (*layout.rows, *(layout.columns or ())), values_of(rows, DATASET)
-    members: dict[tuple[Key, str], list[Row]] = {}
-    for row in rows:
-        margins = (
-            [{}, {DATASET: MEAN}]
-            if layout.mean_over_datasets and DATASET in shown and len(datasets) > 1
-            else [{}]
-        )
-        for label, margin in ((label, margin) for label in layout.measures for margin in margins):
-            values = {**row.factors, MEASURE: label, **margin}
-            if parse_measure(label).parts:  # both directions hold the same sum
-                if row.direction != rows[0].direction:
-                    continue
-                values[DIRECTION] = BOTH
-            members.setdefault((tuple(values[name] for name in shown), label), []).append(row)
+    margin = None
+    if layout.mean_over_datasets and DATASET in shown and len(datasets) > 1:
+        margin = "Mean of all datasets" if "Mean" in datasets else "Mean"
+    members = _members(rows, layout, margin)
+    orders = {name: [*values_of(rows, name), *layout.measures, BOTH, margin] for name in shown}
 
-    orders = {name: [*values_of(rows, name), *layout.measures, BOTH, MEAN] for name in shown}
-    ordered = sorted(
-        members, key=lambda k: [orders[n].index(v) for n, v in zip(shown, k[0], strict=True)]
-    )
-    cells, down = {}, len(layout.rows)
-    for key, label in ordered:
-        is_margin = dict(zip(shown, key, strict=True)).get(DATASET) == MEAN
-        needed = len(datasets) if is_margin or DATASET not in shown else 1
-        cells[key[:down], key[down:]] = _cell(members[key, label], label, needed, is_margin)
-    across = sorted(
-        {c for _, c in cells},
-        key=lambda k: [orders[n].index(v) for n, v in zip(shown[down:], k, strict=True)],
-    )
+    def order(names: Sequence[str], key: Key) -> list[int]:
+        return [orders[name].index(value) for name, value in zip(names, key, strict=True)]
+
+    def is_margin(key: Key) -> bool:
+        return margin is not None and key[shown.index(DATASET)] == margin
+
+    down, hidden = len(layout.rows), _hidden(board, rows, shown)
+    lacking = _lacking({k: own for k, own in members.items() if not is_margin(k[0])}, hidden, down)
+    cells = {}
+    for key, label in sorted(members, key=lambda place: order(shown, place[0])):
+        own = members[key, label]
+        lacks = (
+            _lacking_in_margin(lacking, key, label, shown)
+            if is_margin(key)
+            else lacking[key, label]
+        )
+        if not lacks and (is_margin(key) or DATASET not in shown):
+            lacks = [((DATASET, name),) for name in datasets if name not in values_of(own, DATASET)]
+        cells[key[:down], key[down:]] = _cell(own, label, lacks, is_margin(key))
+    across = sorted({column for _, column in cells}, key=lambda key: order(shown[down:], key))
     inner = dict.fromkeys(
-        n for (k, _), own in members.items() if MEAN not in k for n in varying(own)
+        name for (key, _), own in members.items() if not is_margin(key) for name in varying(own)
     )
     odd = [row.system for row in board.main_rows if len(row.factors) < len(board.factor_names)]
     pivot = Pivot(
@@ -276,13 +294,83 @@ def pivot_of(board: "Scoreboard", layout: Layout) -> Pivot:
         list(inner),
         {row.factors[DIRECTION]: row.arrow for row in rows if DIRECTION in row.factors}
         | {BOTH: "both directions"},
+        margin,
         notes=[f"Not in the leaderboard, as the pattern does not fit: {a_few(dict.fromkeys(odd))}."]
         if odd
         else [],
     )
+    pivot.notes.extend(_on_gaps(pivot))
     if SEED in inner:
-        pivot = replace(pivot, notes=pivot.notes + _on_missing_seeds(pivot, rows))
+        pivot.notes.extend(_on_missing_seeds(pivot, rows))
     return _against_baseline(pivot) if layout.baseline else pivot
+
+
+def _members(rows: Sequence[Row], layout: Layout, margin: str | None) -> dict[Place, list[Row]]:
+    shown, members = (*layout.rows, *(layout.columns or ())), dict[Place, list[Row]]()
+    for row, label in product(rows, layout.measures):
+        values = {**row.factors, MEASURE: label}
+        if parse_measure(label).parts:  # both directions hold the same sum
+            if row.direction != rows[0].direction:
+                continue
+            values[DIRECTION] = BOTH
+        for own in [values, values | {DATASET: margin}] if margin else [values]:
+            members.setdefault((tuple(own[name] for name in shown), label), []).append(row)
+    return members
+
+
+def _hidden(board: "Scoreboard", rows: Sequence[Row], shown: Sequence[str]) -> list[str]:
+    """The factors whose values a cell needs all of. A missing seed only makes it less sure."""
+    hidden = [name for name in varying(rows) if name not in (*shown, SEED)]
+    if f"{{{SYSTEM}}}" in board.pattern:
+        return hidden
+    # Otherwise the system is a whole name, which spells out the factors of its path.
+    if SYSTEM in shown:
+        return [name for name in hidden if name in (DATASET, DIRECTION, VARIANT)]
+    return [name for name in hidden if name != SYSTEM]
+
+
+def _lacking(
+    members: Mapping[Place, list[Row]], hidden: Sequence[str], down: int
+) -> dict[Place, list[Experiment]]:
+    columns: dict[Place, dict[Place, list[Row]]] = {}
+    for (key, label), rows in members.items():
+        columns.setdefault((key[down:], label), {})[key, label] = rows
+    return {
+        place: values
+        for column in columns.values()
+        for place, values in lacking_values(column, hidden).items()
+    }
+
+
+def _lacking_in_margin(
+    lacking: Mapping[Place, list[Experiment]], key: Key, label: str, shown: Sequence[str]
+) -> list[Experiment]:
+    """What the cells lack that it is the mean of."""
+    at = shown.index(DATASET)
+    return [
+        ((DATASET, part[at]), *values)
+        for (part, measure), own in lacking.items()
+        if own and (part[:at], part[at + 1 :], measure) == (key[:at], key[at + 1 :], label)
+        for values in own
+    ]
+
+
+def _listed(clauses: Sequence[str]) -> str:
+    more = [f"and {len(clauses) - _MOST_NAMED:,} more"] if len(clauses) > _MOST_NAMED else []
+    return "; ".join([*clauses[:_MOST_NAMED], *more])
+
+
+def _on_gaps(pivot: Pivot) -> list[str]:
+    gaps = [
+        f"{pivot.cell_title(place)} lacks {pivot.what_it_lacks(cell)}"
+        for place, cell in pivot.cells.items()
+        if cell.lacking
+    ]
+    return (
+        [Note.warning(f"No mean is given where results are missing: {_listed(gaps)}.")]
+        if gaps
+        else []
+    )
 
 
 def _on_missing_seeds(pivot: Pivot, rows: Sequence[Row]) -> list[str]:
@@ -294,24 +382,19 @@ def _on_missing_seeds(pivot: Pivot, rows: Sequence[Row]) -> list[str]:
     )
     if not gaps:
         return []
-    listed = list(gaps)[:_MOST_NAMED]
-    if len(gaps) > len(listed):
-        listed.append(f"and {len(gaps) - len(listed):,} more")
     rule = "The seeds that are there are averaged first."
-    return [Note.warning(f"Seeds are missing: {'; '.join(listed)}. {rule}")]
+    return [Note.warning(f"Seeds are missing: {_listed([*gaps])}. {rule}")]
 
 
-def _cell(rows: Sequence[Row], label: str, datasets: int, is_margin: bool) -> Cell:
-    whole = len({row.factors.get(DATASET) for row in rows}) >= datasets
-    mean = cell_mean(rows, label) if whole else math.nan
+def _cell(rows: Sequence[Row], label: str, lacking: list[Experiment], is_margin: bool) -> Cell:
+    mean = math.nan if lacking else cell_mean(rows, label)
     values = seed_means(rows, label) if is_margin else [row.result.means[label] for row in rows]
-    std = float(np.std(values, ddof=1)) if whole and len(values) > 1 else math.nan
-    # A mean over 16 and 32 bits does not compare with one over 16, 32 and 64.
+    std = float(np.std(values, ddof=1)) if not lacking and len(values) > 1 else math.nan
+    task = frozenset((row.evaluated, cut_short(row.result, label)) for row in rows)
+    # Along a row, a mean over 16 and 32 bits does not compare with one over 16, 32 and 64.
     hidden = [name for name in varying(rows) if name not in (SEED, SYSTEM)]
-    task = frozenset(
-        (row.evaluated, cut_short(row.result, label), *map(row.factors.get, hidden)) for row in rows
-    )
-    return Cell(label, tuple(rows), mean, std, (label, task))
+    averaged = frozenset(tuple(map(row.factors.get, hidden)) for row in rows)
+    return Cell(label, tuple(rows), mean, std, (label, task, averaged), tuple(lacking))
 
 
 def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell]:
@@ -334,10 +417,9 @@ def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell
 
 
 def _on_single_seeds(pivot: Pivot) -> list[str]:
-    names = (*pivot.layout.rows, *(pivot.layout.columns or ()))
     single = [
-        " / ".join(map(pivot.title, names, (*row, *column)))
-        for (row, column), cell in pivot.cells.items()
+        pivot.cell_title(place)
+        for place, cell in pivot.cells.items()
         if not math.isnan(cell.mean) and len(seed_means(cell.rows, cell.measure)) < 2
     ]
     if not single:

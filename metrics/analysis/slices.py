@@ -18,8 +18,9 @@ from ..ids import are_among
 from ..measures.names import parse_measure
 from ..ragged import Array
 from ..sources.base import Source
-from ..statistics.intervals import bounds_from_sums, t_margin
-from .comparison import differences, pairs_of, signed, values_by_id, why_unlike
+from ..statistics.intervals import ALPHA, bounds_from_sums, t_margin
+from ..statistics.paired import holm, t_tests
+from .comparison import differences, p_equals, pairs_of, signed, values_by_id, why_unlike
 from .definition import Analysis, Finding, Focus, Table
 
 if TYPE_CHECKING:
@@ -40,7 +41,8 @@ def slices(
     ``by`` maps query ids to values: a dict or a Series, in which an id may come several times. A
     source with labels gives its classes; None gives the numbers of relevant items. More than 12
     distinct numbers are put in five bands. With a ``baseline``, each row also has its paired
-    difference from it, with an interval.
+    difference from it, with an interval, and in ``p_adjusted`` the p-value of a t-test after
+    Holm's correction over all the rows.
 
     >>> from rankscope import metrics
     >>> source = metrics.Run({"q1": ["a"], "q2": ["x", "a"]}, {"q1": ["a"], "q2": ["a"]})
@@ -75,11 +77,15 @@ def slices(
         ):
             paired = differences(results[str(baseline)], result, measure)["difference"]
             changes = _grouped(paired, names)
-            margin = t_margin(changes.var().to_numpy(), changes.count().to_numpy())
+            variance, number = changes.var().to_numpy(), changes.count().to_numpy()
+            margin = t_margin(variance, number)
             table["difference"] = change = changes.mean()
             table["difference_low"], table["difference_high"] = change - margin, change + margin
+            table["p_adjusted"] = t_tests(change.to_numpy(), variance, number)
         tables.append(table.rename_axis("slice").reset_index())
     table = pd.concat(tables).sort_values("slice", kind="stable", ignore_index=True)
+    if "p_adjusted" in table:
+        table["p_adjusted"] = holm(table["p_adjusted"].to_numpy())
     return table.astype({"slice": str})
 
 
@@ -168,7 +174,9 @@ def _shows(board: "Scoreboard", focus: Focus) -> bool:
 def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     label, by = focus.measure, board.extras.slicers(focus.row_of(board).source)[focus.by]
     table = slices(board.results(focus.direction), label, by, focus.baseline or None)
-    caption = f"Differences are paired, from {focus.baseline}." if "difference" in table else ""
+    caption = ""
+    if "difference" in table:
+        caption = f"Differences are paired, from {focus.baseline}. p has Holm's correction."
     sentence, detail, named = _conclusion(table, focus)
     if table["slice"].nunique() > MOST_GROUPS:
         detail += f" The plot shows the {MOST_GROUPS} largest slices."
@@ -209,8 +217,7 @@ def _conclusion(table: pd.DataFrame, focus: Focus) -> tuple[str, str, str]:
     if "difference" not in table:
         return spread, "", hardest
     gain = table["difference"] * measure.sign
-    at_best = table["difference_high" if measure.sign > 0 else "difference_low"] * measure.sign
-    losses = table.assign(unsure=~(at_best < 0), gain=gain)[gain < 0]
+    losses = table.assign(unsure=~(table["p_adjusted"] < ALPHA), gain=gain)[gain < 0]
     if losses.empty:
         return f"No slice got worse than with {focus.baseline}.", spread, hardest
     # A loss that is sure comes before a larger one on a handful of queries.
@@ -225,8 +232,8 @@ def _conclusion(table: pd.DataFrame, focus: Focus) -> tuple[str, str, str]:
     bounds = f"{signed(worst['difference_low'])} to {signed(worst['difference_high'])}"
     return (
         f"{worst['system']} got worse than {focus.baseline} on “{worst['slice']}”: {loss}.",
-        f"Its 95% interval is {bounds}, with no correction for trying {len(means):,} slices. "
-        f"{spread}",
+        f"Its 95% interval is {bounds}, and {p_equals(worst['p_adjusted'])} after Holm's "
+        f"correction over the {len(means):,} slices. {spread}",
         worst["slice"],
     )
 

@@ -8,11 +8,9 @@ import plotly.graph_objects as go
 
 from ..charts.theme import NEUTRAL, literal, new_figure
 from ..engine.blocks import Progress
-from ..engine.rows import Row
 from ..inputs.varying import AS_GIVEN
 from ..measures.names import parse_measure
 from ..sources.features import Features
-from ..sources.scored import ScoredSource
 from ..sources.variants import VARIANTS, parse_variant
 from .comparison import BETTER, WORSE, compare, p_equals, signed
 from .definition import WHAT_IF, Analysis, Finding, Focus, Table
@@ -27,9 +25,13 @@ _CAPTION = "Each difference from the system as given has a 95% interval and a pa
 
 
 def _tried(
-    board: "Scoreboard", focus: Focus, names: Sequence[str], progress: Progress | None
-) -> tuple[Row, pd.DataFrame]:
-    """The row as given, and how each variant that suits it differs."""
+    board: "Scoreboard",
+    focus: Focus,
+    names: Sequence[str],
+    correction: str,
+    progress: Progress | None,
+) -> pd.DataFrame:
+    """The system as given, and how each variant that suits it differs."""
     source = focus.row_of(board).source
     suiting = tuple(name for name in names if source.why_not(parse_variant(name)) is None)
     least = {"measures": (focus.measure,), "more_measures": (), "beside": (), "curves": ()}
@@ -37,19 +39,17 @@ def _tried(
         {AS_GIVEN: source}, progress, variants=suiting, direction=focus.direction, **least
     )
     results = dict(zip([AS_GIVEN, *suiting], (row.result for row in tried.rows), strict=True))
-    # Uncorrected, since a correction would make it easier to pass as no worse.
-    table = pd.DataFrame(compare(results, AS_GIVEN, correction="none"))
+    table = pd.DataFrame(compare(results, AS_GIVEN, correction=correction))
+    table["p_value"] = table["p_adjusted"]
     table = table.rename(columns={"system": "variant", "system_mean": "mean"})
     given = {"variant": AS_GIVEN, "mean": results[AS_GIVEN].means[focus.measure], "outcome": ""}
     columns = ["variant", "mean", "difference", "low", "high", "p_value", "outcome"]
-    return tried.rows[0], pd.concat([pd.DataFrame([given]), table], ignore_index=True)[columns]
+    return pd.concat([pd.DataFrame([given]), table], ignore_index=True)[columns]
 
 
 def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
     names = [name for name, definition in VARIANTS.items() if definition.uses_all_queries]
-    (row, table), measure = _tried(board, focus, names, progress), parse_measure(focus.measure)
-    assert isinstance(row.source, ScoredSource)
-    doubts = [note for name in names for note in row.source.doubts_about(parse_variant(name))]
+    table, measure = _tried(board, focus, names, "holm", progress), parse_measure(focus.measure)
     best = table.iloc[1:].sort_values("mean", ascending=measure.sign < 0).iloc[0]
     before, after = measure.format(table["mean"][0]), measure.format(best["mean"])
     change = f"takes {focus.measure} from {before} to {after}"
@@ -63,14 +63,12 @@ def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None
         )
 
     title = f"Change in {focus.measure} from the scores as given"
+    caption = f"{_CAPTION} The p-values have Holm's correction."
     return Finding(
         sentence,
-        [Table("rescoring", table, _CAPTION, headings=_HEADINGS | {"mean": focus.measure})],
+        [Table("rescoring", table, caption, headings=_HEADINGS | {"mean": focus.measure})],
         {"rescoring": lambda: differences_figure(table.iloc[1:], "variant", title)},
-        [
-            "Each of these looks at all the test queries at once, which a live system cannot.",
-            *doubts,
-        ],
+        ["Each of these looks at all the test queries at once, which a live system cannot."],
         variants=table["variant"].tolist()[1:],
     )
 
@@ -88,7 +86,8 @@ def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | No
     items, width = source.vectors[1].shape
     names = [f"dims={width // share}" for share in (2, 4, 8) if width // share]
     rescored = {f"binary={depth}": depth for depth in _rescoring_depths(k, items)}
-    table = _tried(board, focus, [*names, "int8", "binary", *rescored], progress)[1]
+    # Uncorrected, since a correction would make it easier to pass as no worse.
+    table = _tried(board, focus, [*names, "int8", "binary", *rescored], "none", progress)
     sizes = [
         source.bytes_a_vector(None if v == AS_GIVEN else parse_variant(v)) for v in table["variant"]
     ]

@@ -9,7 +9,7 @@ from .. import InputError, expect, explain, report
 from ..analysis import registry
 from ..inputs import Inputs, settings_of
 from ..measures import checked_k, listed, parse_ks
-from ..notes import Note, Remedy
+from ..notes import Note
 from ..scoreboard import Progress, Scoreboard, scoreboard_of
 from ..settings import Comparison, Settings
 from .figures import for_paper
@@ -33,14 +33,17 @@ _COMPANIONS = {
 
 
 def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) -> int:
-    """With no ``kind``, what is not said is as in the dashboard. Returns the exit status.
+    """What is not said is as in the dashboard, or as it was saved. Returns the exit status.
 
     ``typed`` has the flag of each option that the user gave.
     """
     expected = [split(text, "expect", "MEASURE=VALUE") for text in options["expect"]]
-    gate, saved = gate_of(options), saved_at(options["against"])
+    saved = saved_at(options["against"])
+    gate = gate_of(options, saved)
     settings = _settings(options, [*dict(expected), *gate.max_drops, *gate.floors])
-    if saved and not {"measure", "ks"} & set(typed):
+    if saved and {"measure", "ks"} & set(typed):
+        settings = replace(settings, measures=tuple(map(saved.label_for, settings.measures)))
+    elif saved:
         settings = replace(settings, measures=tuple(saved.rows[0].result.means))
     with progress_bar("Reading"):
         inputs, choices = inputs_of(kind, options)
@@ -49,11 +52,13 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
             others = filter(None, (options.get(name) for name in _OUTPUTS if name != "save"))
             report.check_outputs(others, Inputs(inputs.kind, (), paths=(options["against"],)))
         sources = inputs.sources()
-    if kind is None:
-        settings = settings.over(settings_of(choices, next(iter(sources.values()))))
+    usual = settings_of({"direction": "rows"} | choices if kind == "matrix" else choices, sources)
+    if saved:
+        usual = saved.settings_for(sources.values()).over(usual)
+    settings = settings.over(usual)
     with progress_bar("Evaluating") as progress:
         board = scoreboard_of(sources, settings, inputs, progress=progress)
-        notes = [*_idle_options(options, typed), *_other_defaults(inputs, typed)]
+        notes = list(_idle_options(options, typed, inputs))
         found = for_paper(
             _report(board, _layout(board, options, choices), options, expected, notes, progress),
             options,
@@ -104,8 +109,8 @@ def _settings(options: Mapping[str, Any], more_measures: list[str]) -> Settings:
         direction=options.get("direction"),
         beside=tuple(split(text, "beside", "KEY=VALUE") for text in options["beside"]),
         variants=options.get("variant", ()),
-        pattern=options.get("pattern") or "",
-        sides=_words([options.get("sides") or ""]),
+        pattern=options["pattern"] or "",
+        sides=_words([options["sides"] or ""]),
         curves=options["curve"],
         max_rank=options["max_rank"] and checked_k(options["max_rank"], "--max-rank"),
         bands=options["bands"],
@@ -119,7 +124,9 @@ def _tables_asked(options: Mapping[str, Any]) -> int:
     return single + len(options["curve"]) + len(_analyses(options))
 
 
-def _idle_options(options: Mapping[str, Any], typed: Mapping[str, str]) -> Iterator[Note]:
+def _idle_options(
+    options: Mapping[str, Any], typed: Mapping[str, str], inputs: Inputs
+) -> Iterator[Note]:
     for name, companions in _COMPANIONS.items():
         if name in typed and not any(other in typed for other in companions):
             needed = f"--{companions[0].replace('_', '-')}"
@@ -133,23 +140,7 @@ def _idle_options(options: Mapping[str, Any], typed: Mapping[str, str]) -> Itera
                     f"Not shown: the comparisons of {typed[name]}, as CSV holds one table. JSON "
                     "and --excel hold them all."
                 )
-
-
-def _other_defaults(inputs: Inputs, typed: Mapping[str, str]) -> Iterator[Note]:
-    """Where an older command's default is not what ``evaluate`` would choose."""
-    ranked_by = {system.ranked_by for system in inputs.systems.values()}
-    if (
-        "distance" not in typed
-        and ranked_by == {"cosine"}
-        and inputs.usual_distances == {"hamming"}
-    ):
-        yield Note(
-            "These look like hash codes, and were ranked by cosine. To rank them by Hamming "
-            "distance, as the dashboard and rankscope evaluate do, ",
-            Remedy("distance", "hamming"),
-            ".",
-        )
-    if "distance" in typed and ranked_by == {None}:
+    if "distance" in typed and not inputs.usual_distances:
         yield Note("Not used: --distance, as these are ranked already.")
 
 
@@ -195,9 +186,9 @@ def _words(texts: Iterable[str]) -> tuple[str, ...]:
 def _layout(
     board: Scoreboard, options: Mapping[str, Any], choices: Mapping[str, str]
 ) -> report.Layout | None:
-    """Only ``evaluate`` has a leaderboard. What no flag says of it is as a workspace has it."""
-    asked = any(options.get(name) for name in ("rows", "columns", "only"))
-    if "rows" not in options or not (board.is_grid or asked):
+    """What no flag says of the leaderboard is as a workspace has it."""
+    asked = any(options[name] for name in ("rows", "columns", "only"))
+    if not (board.is_grid or asked):
         return None
     pairs = (split(text, "only", "FACTOR=VALUE,…") for text in options["only"])
     only, averaged = [(name, _words([values])) for name, values in pairs], ("direction", ("mean",))

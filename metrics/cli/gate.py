@@ -14,16 +14,17 @@ from ..settings import Comparison
 from .inputs import split
 
 
-def gate_of(options: Mapping[str, Any]) -> report.Gate:
+def gate_of(options: Mapping[str, Any], saved: report.Saved | None) -> report.Gate:
     def rules(option: str) -> dict[str, float]:
         pairs = dict(split(text, option, "MEASURE=VALUE") for text in options[option])
         try:
-            return {label: float(value) for label, value in pairs.items()}
+            numbers = [*map(float, pairs.values())]
         except ValueError:
             flag = f"--{option.replace('_', '-')}"
             raise InputError(
                 f"{flag} takes MEASURE=NUMBER, not {quoted(' '.join(options[option]))}."
             ) from None
+        return dict(zip(map(saved.label_for, pairs) if saved else pairs, numbers, strict=True))
 
     for flag, given in (
         ("--fail-if-worse", options["fail_if_worse"]),
@@ -70,7 +71,8 @@ def checked(
     changes, table = [], found.comparisons
     if saved:
         changes = report.changes_since(board, saved, options["baseline"])
-        table = report.compared(changes, Comparison(None, options["test"], options["correction"]))
     elif found.comparison and found.comparison.baseline and options["baseline"]:
         changes = report.changes_from(board, found.comparison.baseline)
+    if changes:
+        table = report.compared(changes, Comparison(None, options["test"], options["correction"]))
     return Outcome(gate.failures(board, changes, table) if gate else None, table, bool(saved))

@@ -10,7 +10,6 @@ from .. import InputError
 from ..formatting import quoted
 from ..inputs import (
     ROLES,
-    UNUSED,
     Input,
     Inputs,
     Part,
@@ -24,9 +23,7 @@ from ..inputs import (
 )
 
 _ANSWERS = {"yes": True, "no": False}
-_FLAGGED_ROLES = dict.fromkeys(
-    role for roles in ROLES.values() for role in roles if role != "qrels"
-)
+_FLAGGED_ROLES = dict.fromkeys(role for roles in ROLES.values() for role in roles)
 
 
 def split(text: str, option: str, form: str) -> tuple[str, str]:
@@ -111,40 +108,16 @@ def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dic
             opened[location] = parts_at(location, correct)
         return opened[location]
 
-    def given(part: Part, role: str) -> Input:
-        # One file may play two roles, such as the labels of both sides.
-        return Input(replace(part), role)
-
+    # One file may play two roles, such as the labels of both sides.
     flagged = [
-        given(only_part(for_role(parts(location), role)), role)
+        Input(replace(only_part(for_role(parts(location), role))), role)
         for role in _FLAGGED_ROLES
         for location in options.get(role, ())
     ]
-    files = options["files"]
-    said = {
-        key: options[key] for key in ("distance", "distances", "merge_judgments") if key in options
-    }
-    said["names"] = options["name"]
-    choices: dict[str, str] = {}
-    if kind is None:
-        said["distances"] = said["distances"] or None
-        inputs, choices = open_inputs(files, flagged, correct, **said)
-    else:
-        if kind == "runs" and files:
-            runs = [part for one in files for part in for_role(parts(one), "run")]
-            bare = [given(only_part(for_role(parts(options["qrels"]), "qrels")), "qrels")]
-            bare += [given(part, "run") for part in runs]
-            named = {one.part.name for one in (*bare, *flagged)}
-            held = dict.fromkeys(part for one in (options["qrels"], *files) for part in parts(one))
-            bare += [Input(part, UNUSED) for part in held if part.name not in named]
-        else:
-            bare = [
-                given(part, "scores") if kind == "matrix" and len(held) == 1 else Input(part)
-                for held in map(parts, [options["qrels"]] if kind == "runs" else files)
-                for part in held
-            ]
-        every = (*flagged, *bare)
-        inputs = Inputs(kind, every, in_order=all(one.role for one in every), **said)
+    said = {key: options.get(key) or None for key in ("distance", "distances", "merge_judgments")}
+    inputs, choices = open_inputs(
+        options["files"], flagged, correct, kind, names=options["name"], **said
+    )
     correct.check_all_applied()
     if options.get("chunk_separator") and inputs.kind != "runs":
         raise InputError(f"--chunk-separator applies to runs, but these files are {inputs.kind}.")

@@ -111,12 +111,12 @@ def main(
 
 @main.command(cls=Evaluation)
 @click.argument("files", nargs=-1, metavar="PATH...")
-@options.cuts("10,100 with labels, else 1,5,10")
-@options.direction("both with pairs, else rows")
+@options.cuts
+@options.direction()
 @options.evaluating
 @paper_options
 @options.matrices
-@options.vectors("hamming for codes, else cosine")
+@options.vectors
 @options.gallery
 @options.runs
 @options.grids
@@ -132,11 +132,11 @@ def evaluate(**given: Any) -> Any:
 @main.command("open", cls=Guarded)
 @click.argument("files", nargs=-1, metavar="PATH...")
 @options.dashboard
-@options.cuts("10,100 with labels, else 1,5,10")
-@options.direction("both with pairs, else rows")
+@options.cuts
+@options.direction()
 @options.opening
 @options.matrices
-@options.vectors("hamming for codes, else cosine")
+@options.vectors
 @options.gallery
 def open_files(**given: Any) -> Any:
     """Open the dashboard with any files, folder, zip or workspace loaded."""
@@ -144,46 +144,45 @@ def open_files(**given: Any) -> Any:
 
 
 @main.command(cls=Evaluation)
-@click.argument("files", nargs=-1, required=True, metavar="SCORES...")
+@click.argument("files", nargs=-1, metavar="SCORES...")
 @options.matrices
 @options.gallery
-@options.direction()
-@options.cuts()
+@options.direction("rows")
+@options.cuts
 @options.evaluating
 @paper_options
+@options.grids
 def matrix(**given: Any) -> Any:
-    """Evaluate similarity matrices: a row for each query."""
+    """As evaluate, for similarity matrices: a row for each query."""
     return _evaluate("matrix", given)
 
 
 @main.command(cls=Evaluation)
-@click.argument("qrels")
-@click.argument("files", nargs=-1, metavar="RUN...")
+@click.argument("files", nargs=-1, metavar="QRELS RUN...")
 @options.runs
-@options.cuts()
+@options.cuts
 @options.evaluating
 @paper_options
+@options.grids
 def runs(**given: Any) -> Any:
-    """Evaluate runs against qrels.
+    """As evaluate, for runs and their qrels.
 
-    A log, folder or zip that holds both can stand alone.
+    Logs, folders and zips that hold both need no other qrels.
     """
     return _evaluate("runs", given)
 
 
 @main.command(cls=Evaluation)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@options.vectors()
+@options.vectors
 @options.gallery
 @options.direction()
-@options.cuts()
+@options.cuts
 @options.evaluating
 @paper_options
+@options.grids
 def features(**given: Any) -> Any:
-    """Evaluate features or hash codes, with labels or pairs.
-
-    Each FILE, bundle, folder or zip given without an option gets its roles from names and shapes.
-    """
+    """As evaluate, for features or hash codes, with labels or pairs."""
     return _evaluate("features", given)
 
 

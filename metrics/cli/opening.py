@@ -37,11 +37,12 @@ def _hand_over(folder: Path, options: Mapping[str, Any]) -> None:
         changes=tuple(split(text, "set", "KEY=VALUE") for text in options["set"]),
         direction=options["direction"],
         beside=tuple(split(text, "beside", "KEY=VALUE") for text in options["beside"]),
+        variants=options["variant"],
         max_rank=options["max_rank"] and checked_k(options["max_rank"], "--max-rank"),
     )
     inputs, choices = inputs_of(None, options)
     sources = inputs.sources()
-    settings = asked.over(settings_of(choices, next(iter(sources.values()))))
+    settings = asked.over(settings_of(choices, sources))
     if options["percent"]:
         choices["percent"] = "1"
     if (baseline := options["baseline"]) is not None:

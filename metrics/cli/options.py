@@ -40,13 +40,15 @@ def choice(flag: str, values: Iterable[str], text: str, usual: str | None = None
     return click.option(flag, type=kind, default=kind.choices[0], show_default=True, help=text)
 
 
-def cuts(usual: str | None = None) -> Decorator:
-    default = None if usual else "1,5,10"
-    text = f"The cuts of the usual measures.  [default: {usual or default}]"
-    return click.option("-k", "ks", default=default, metavar="K,K,…", help=text)
+cuts = click.option(
+    "-k",
+    "ks",
+    metavar="K,K,…",
+    help="The cuts of the usual measures.  [default: 10,100 with labels, else 1,5,10]",
+)
 
 
-def direction(usual: str | None = None) -> Decorator:
+def direction(usual: str = "both with pairs, else rows") -> Decorator:
     return choice("--direction", DIRECTIONS, "Which side asks. With pairs, both adds rSum.", usual)
 
 
@@ -85,23 +87,21 @@ dashboard = _stacked(
 )
 
 matrices = _stacked(
+    many("--scores", "FILE", "A matrix, whatever its name suggests."),
     switch("--distances", "Lower values are better."),
     many("--reverse", "FILE", "The matrix for the other direction; one for each matrix."),
 )
 
-
-def vectors(usual: str | None = None) -> Decorator:
-    return _stacked(
-        many("--query", "FILE", "Query features or codes. Repeat it for several systems."),
-        many(
-            "--gallery",
-            "FILE",
-            "Gallery features or codes. Without it, each query searches the others.",
-        ),
-        many("--ranked", "FILE", "Top gallery indices for each query, in place of features."),
-        choice("--distance", DISTANCES, "How to rank the gallery.", usual),
-    )
-
+vectors = _stacked(
+    many("--query", "FILE", "Query features or codes. Repeat it for several systems."),
+    many(
+        "--gallery",
+        "FILE",
+        "Gallery features or codes. Without it, each query searches the others.",
+    ),
+    many("--ranked", "FILE", "Top gallery indices for each query, in place of features."),
+    choice("--distance", DISTANCES, "How to rank the gallery.", "hamming for codes, else cosine"),
+)
 
 gallery = _stacked(
     many("--variant", "NAME", "Add a row for each system scored another way. Repeatable."),
@@ -144,7 +144,13 @@ grids = _stacked(
 
 judgments = many("--judgments", "FILE", "Judgments to add to the qrels, such as a graded pool.")
 
+_run_roles = _stacked(
+    many("--qrels", "FILE", "The qrels, whatever their name and content suggest."),
+    many("--run", "FILE", "A run, likewise. Repeat it for several systems."),
+)
+
 runs = _stacked(
+    _run_roles,
     judgments,
     _merging,
     one(
@@ -180,8 +186,7 @@ reading = _stacked(
 )
 
 pooling = _stacked(
-    click.argument("qrels"),
-    click.argument("files", nargs=-1, metavar="RUN..."),
+    click.argument("files", nargs=-1, required=True, metavar="QRELS RUN..."),
     one("--depth", "N", "How far down each run to look.  [default: 10, or 100 with a budget]"),
     one("--budget", "N", "The most pairs to take."),
     switch("--all-queries", "Also take the queries that have no judgment at all."),
@@ -244,6 +249,7 @@ opening = _stacked(
     _baseline,
     _percent,
     _max_rank,
+    _run_roles,
     judgments,
     _merging,
     _attributes,

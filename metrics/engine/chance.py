@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..conventions import Conventions
+from ..measures.ties import EXPECTED
 from ..measures.view import View
 from ..notes import Note
 from ..ragged import Array
@@ -56,7 +57,8 @@ def _advice(source: Source, conventions: Conventions) -> str:
     for advice, twin in mended(source):
         tiles = twin.tiles()
         blocks = twin.hits(tiles[len(tiles) // 2], conventions, Needs(depth))
-        sums = np.sum([evidence(View(hits, conventions), size, depth) for hits in blocks], axis=0)
+        views = (View(hits, conventions, EXPECTED) for hits in blocks)
+        sums = np.sum([evidence(view, size, depth) for view in views], axis=0)
         if _beats_chance(sums, _CLEAR_SIGMAS - 1):
             fitting.append(((sums[0] - sums[1]) / (sums[2] - sums[1]), advice))
     if fitting:

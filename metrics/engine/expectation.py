@@ -270,9 +270,8 @@ def _tried(
 
     found = []
     for step, (variation, group) in enumerate(by_source.items()):
-        varied = source
-        for key, value in variation:
-            varied = varied.variations()[key][value]
+        if (varied := _varied(source, variation)) is None:
+            continue
         trials = [
             (
                 [one.label for one in level[changes]],
@@ -288,3 +287,12 @@ def _tried(
             if not math.isnan(own[one.label])
         ]
     return found
+
+
+def _varied(source: Source, variation: Changes) -> Source | None:
+    """None where one change rules out another, as distances do dual softmax."""
+    for key, value in variation:
+        if (twin := source.variations()[key].get(value)) is None:
+            return None
+        source = twin
+    return source

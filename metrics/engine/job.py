@@ -12,7 +12,7 @@ from ..measures.curves import CURVES
 from ..measures.definitions import Formula, first_rank
 from ..measures.names import Measure
 from ..measures.orders import NO_CUT
-from ..measures.ties import BEST, CASES, WORST
+from ..measures.ties import BEST, CASES, EXPECTED, WORST
 from ..measures.view import View
 from ..notes import Remedy
 from ..ragged import Array
@@ -188,7 +188,7 @@ class Job:
                 *_, sums["band", name] = squared.values()
         if source.gallery_size and self.chance:
             size = source.gallery_size // conventions.folds
-            sums["chance", self.chance] = chance.evidence(view, size, self.chance)
+            sums["chance", self.chance] = chance.evidence(views[EXPECTED], size, self.chance)
         return Tally({key: [values] for key, values in columns.items()}, sums)
 
     def _columns(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..formatting import counted, printable
+from ..ids import are_among
 from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..notes import Note
@@ -37,6 +38,8 @@ class QueryValues:
     ranks: Array | None  # of the first of them, from 1
     values: dict[str, Array]
     classes: tuple[Array, Array] | None  # (query, class) pairs, for means over classes
+    # The mean over all orders of ties, for the measures whose values that changes.
+    expected: dict[str, Array] = field(default_factory=dict)
 
     @lazy
     def names(self) -> Array:
@@ -80,6 +83,11 @@ class Result:
     """Names the queries, the judgments and the side that asks. Results compare if it is equal."""
     cut: int | None = field(default=None, kw_only=True)
     """The depth at which the rankings of a larger gallery were cut short, if they were."""
+
+    @lazy
+    def unanswered(self) -> Array:
+        """Marks the evaluated queries that a run lacks, and that so count as 0."""
+        return are_among(self.detail.names, self.missing)
 
     def __repr__(self) -> str:
         table = self._table().to_string().splitlines() if self.means else []

@@ -2,27 +2,32 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..conventions import SWITCHES
+from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
 from ..formatting import a_few
 from ..io.files import damaged
 from ..io.formats.results import FORM, MARK
 from ..io.parts import Part
-from ..measures.names import parse_measure
+from ..measures.names import Measure, parse_measure
+from ..measures.other_tools import SPELLINGS
 from ..notes import Remedy
 from ..ragged import Array
+from ..settings import Settings
+from ..sources.base import Source
+from ..sources.digest import without_junk
 from ..version import __version__
 from .result import QueryValues, Result, signature_of
 from .rows import Row
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +45,7 @@ class SavedRow:
 class Saved:
     name: str
     rows: list[SavedRow]
+    version: int
 
     @classmethod
     def of(cls, part: Part) -> "Saved":
@@ -51,9 +57,36 @@ class Saved:
                     f"{part.name} has results format {version}, and this Rankscope reads up to "
                     f"{FORMAT}. Open it with a newer one."
                 )
-            if not (rows := [*map(_row_of, part.content["results"])]):
+            entries = part.content["results"]
+            if not (rows := [*map(_row_of, entries if version > 1 else map(_upgraded, entries))]):
                 raise ValueError("no results")
-            return cls(part.name, rows)
+            return cls(part.name, rows, version)
+
+    def label_for(self, label: str) -> str:
+        """The name of the measure that a name meant when this was saved."""
+        return (
+            label if self.version > 1 else _label_in_format_1(label, self.rows[0].result.settings)
+        )
+
+    def settings_for(self, sources: Collection[Source]) -> Settings:
+        """Under which these systems are evaluated as the saved ones were."""
+        then = [row.result.settings for row in self.rows]
+        preset = then[0]["preset"]
+        usual = [source.resolve_conventions(preset, {})[1].spelled() for source in sources]
+        agreed = {
+            key: then[0][key]
+            for key in SWITCHES
+            if len({one.get(key) for one in then} - {None}) == 1
+        }
+        # To name the rule for missing queries is to have answered the question about them.
+        settled = {"missing"} if any(source.missing_queries.any() for source in sources) else set()
+        changes = tuple(
+            (key, value)
+            for key, value in agreed.items()
+            if key in settled or any(one[key] != value for one in usual)
+        )
+        direction, *others = {row.direction for row in self.rows}
+        return Settings(preset=preset, changes=changes, direction="both" if others else direction)
 
     @property
     def systems(self) -> list[str]:
@@ -82,7 +115,8 @@ class Saved:
 
     def baseline_for(self, row: Row, system: str | None = None) -> SavedRow:
         """That ``system``; or else the one of the same name, or the only one that compares."""
-        alike = [one for one in self.rows if one.result.digest == row.result.digest]
+        digest = row.result.digest if self.version > 1 else without_junk(row.result.digest)
+        alike = [one for one in self.rows if one.result.digest == digest]
         if not alike:
             raise InputError(
                 f"{self.name} was made with other queries or judgments than {row.system}, or in "
@@ -100,7 +134,8 @@ class Saved:
                 f"{self.name} was made under other conventions: the preset {then['preset']}, with "
                 f"{', '.join(f'{key}={then[key]}' for key in other)}. Use those, or save it again."
             )
-        return replace(saved, result=_respelled(saved.result, list(row.result.means)))
+        result = _respelled(saved.result, list(row.result.means), row.conventions)
+        return replace(saved, result=replace(result, digest=row.result.digest))
 
 
 def as_saved(rows: Sequence[Row]) -> str:
@@ -129,6 +164,25 @@ def _entry(row: Row) -> dict[str, Any]:
         "skipped": result.skipped,
         "missing": result.missing,
     }
+
+
+def _upgraded(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """An entry of format 1, with its measures under the names that mean them now."""
+
+    def renamed(by_label: Mapping[str, Any]) -> dict[str, Any]:
+        return {_label_in_format_1(m, entry["settings"]): one for m, one in by_label.items()}
+
+    return {**entry, "means": renamed(entry["means"]), "values": renamed(entry["values"])}
+
+
+def _label_in_format_1(label: str, settings: Mapping[str, str]) -> str:
+    """There a name such as ndcg_cut_10 followed the conventions, and not its own tool."""
+    spelling = parse_measure(label).spelling
+    for key, value in SPELLINGS[spelling].conventions.items() if spelling else ():
+        if settings[key] != value:
+            with suppress(InputError):  # its own brackets set that convention already
+                return parse_measure(f"{label}({key}={settings[key]})").label
+    return label
 
 
 def _row_of(entry: Mapping[str, Any]) -> SavedRow:
@@ -160,10 +214,15 @@ def _row_of(entry: Mapping[str, Any]) -> SavedRow:
     return SavedRow(str(entry["system"]), str(entry["direction"]), result)
 
 
-def _respelled(result: Result, labels: Sequence[str]) -> Result:
+def _respelled(result: Result, labels: Sequence[str], conventions: Conventions) -> Result:
     """With its measures also under these names, where they are the same measures."""
-    own = {replace(parse_measure(label), label=""): label for label in result.means}
-    names = {label: own.get(replace(parse_measure(label), label=""), "") for label in labels}
+
+    def meaning(label: str) -> tuple[Measure, Conventions]:
+        measure = parse_measure(label)
+        return replace(measure, label="", fixed=(), spelling=None), measure.under(conventions)
+
+    own = {meaning(label): label for label in result.means}
+    names = {label: own.get(meaning(label), "") for label in labels}
     values = {
         new: result.detail.values[old] for new, old in names.items() if old in result.detail.values
     }

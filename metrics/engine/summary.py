@@ -9,7 +9,7 @@ from ..formatting import a_few, counted, format_value
 from ..measures.curves import CURVES
 from ..measures.definitions import Definition
 from ..measures.names import Measure
-from ..measures.ties import CASES
+from ..measures.ties import CASES, EXPECTED
 from ..notes import Note
 from ..ragged import Array
 from ..sources.base import Source
@@ -31,7 +31,7 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
     counting = [tally.column("counted", measure.label) for measure in job.measures]
     evaluated = np.any(counting or [tally.column("counted")], axis=0)
 
-    means, ties, values = {}, {}, {}
+    means, ties, values, expected = {}, {}, {}, {}
     notes: list[str] = []
     for measure in job.measures:
         label, definition = measure.label, measure.definition
@@ -40,6 +40,8 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
         moved = {c: v for c in cases if not np.array_equal(v := tally.column(c, label), value)}
         means[label], *others = _aggregate(definition, [value, *moved.values()], counts, groups)
         values[label] = np.where(counts, value, np.nan)[evaluated]
+        if EXPECTED in moved:
+            expected[label] = np.where(counts, moved[EXPECTED], np.nan)[evaluated]
         if unknown := np.count_nonzero(np.isnan(value) & counts):
             notes.append(
                 f"{label} is not available: it is undefined for {counted(int(unknown), 'query')} "
@@ -54,7 +56,7 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
 
     ids, missing = source.query_ids, source.missing_queries
     skipped = ~evaluated & ~missing
-    notes = [*source.notes(conventions), *_query_notes(source, job, tally, skipped), *notes]
+    notes = [*source.notes(conventions), *_query_notes(source, tally, evaluated), *notes]
     if not evaluated.any():
         notes.append(Note.warning("No query was evaluated, as none has a relevant item."))
     if job.chance:
@@ -77,6 +79,7 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
             tally.column("rank")[evaluated] if job.ranks else None,
             values,
             _among(groups, evaluated) if conventions.average == "classes" else None,
+            expected,
         ),
         {name: _curve(source, job, tally, name) for name in job.curves},
     )
@@ -147,17 +150,17 @@ def _aggregate(
     return [*map(float, np.where(np.isnan(values).any(axis=1), np.nan, means))]
 
 
-def _query_notes(source: Source, job: Job, tally: Tally, skipped: Array) -> list[str]:
+def _query_notes(source: Source, tally: Tally, evaluated: Array) -> list[str]:
     unjudged, missing = source.unjudged_queries, source.missing_queries
     counts_as_zero = tally.column("counted") & (tally.column("relevant") == 0) & ~missing
-    fate = "Counted as 0" if job.conventions.missing == "zero" else "Left out"
     return [
         f"{what}: {counted(int(marks.sum()), 'query')} {why} ({a_few(source.query_ids[marks], 3)})."
         for marks, what, why in (
             (unjudged, "Skipped", "with no judgments"),
-            (skipped & ~unjudged, "Skipped", "with no relevant item"),
+            (~evaluated & ~missing & ~unjudged, "Skipped", "with no relevant item"),
             (counts_as_zero, "Counted as 0", "with no relevant item"),
-            (missing, fate, "of the qrels missing from the run"),
+            (missing & evaluated, "Counted as 0", "of the qrels missing from the run"),
+            (missing & ~evaluated, "Left out", "of the qrels missing from the run"),
         )
         if marks.any()
     ]

@@ -4,18 +4,25 @@ Choices are text by name. One that does not apply, such as another page's preset
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..conventions import PRESETS, SWITCHES, is_for_neighbours, spell
+import numpy as np
+
+from ..conventions import PRESETS, SWITCHES, is_for_neighbours, preset_named, spell
 from ..engine.evaluation import DEFAULT_KS
 from ..engine.sensitivity import applicable
 from ..errors import InputError
+from ..formatting import a_few
+from ..ids import are_among
 from ..measures.names import parse_ks
+from ..notes import Remedy
 from ..ranking.scoring import DISTANCES
 from ..settings import DIRECTIONS, Settings
 from ..sources.base import Source
+from ..sources.run import Run
+from ..sources.scored import ScoredSource
 from ..sources.variants import parse_variant
 
 # The conventions that are offered as one more row, and not in place of the usual one.
@@ -65,17 +72,16 @@ def reading_of(choices: Mapping[str, str], kind: str) -> dict[str, Any]:
     return by_kind[kind]
 
 
-def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
-    """A bad K raises, since it is typed. ``source`` stands for all the systems."""
-    preset = choices.get("preset")
+def settings_of(choices: Mapping[str, str], sources: Mapping[str, Source]) -> Settings:
+    """A bad K raises, since it is typed."""
+    source, preset = next(iter(sources.values())), choices.get("preset")
     if preset not in presets_for(source, choices):
         preset = source.default_preset
     direction = None
-    if "direction" in source.variations() and not is_for_neighbours(preset):
+    if isinstance(source, ScoredSource) and not is_for_neighbours(preset):
         usual = "both" if source.default_preset == "image-text" else "rows"
         direction = choices["direction"] if choices.get("direction") in DIRECTIONS else usual
     offered = conventions_for(source, choices)
-    base = source.resolve_conventions(preset, {})[1].spelled()
     chosen = {key: choices.get(f"{preset}.{key}", "") for key in offered}
     largest = choices.get("max_rank", "")
     measures = tuple(_MEASURE.findall(choices.get("measures", "")))
@@ -84,14 +90,14 @@ def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
         filter(None, (choices.get(f"side.{side}", "").strip() for side in DIRECTIONS[:2]))
     )
     return Settings(
-        variants=_suiting(choices.get("variants", "").split(","), source),
+        variants=_suiting(choices.get("variants", "").split(","), sources.values()),
         pattern=choices.get("pattern", ""),
         sides=sides if len(sides) == 2 else (),
         ks=tuple(parse_ks(choices["ks"])) if "ks" in choices else usual_ks(source),
         measures=measures if only else (),
         more_measures=() if only else measures,
         preset=preset,
-        changes=tuple((k, v) for k, v in chosen.items() if v in offered[k] and v != base[k]),
+        changes=tuple((k, v) for k, v in chosen.items() if v in offered[k]),
         direction=direction,
         beside=tuple(
             (key, value)
@@ -105,9 +111,38 @@ def settings_of(choices: Mapping[str, str], source: Source) -> Settings:
     )
 
 
-def _suiting(variants: list[str], source: Source) -> tuple[str, ...]:
+def _suiting(variants: list[str], sources: Collection[Source]) -> tuple[str, ...]:
     kept = []
     for name in variants:
         with suppress(InputError):
-            kept += [] if source.why_not(parse_variant(name)) else [name]
+            variant = parse_variant(name)
+            if not all(source.why_not(variant) for source in sources):
+                kept.append(name)
     return tuple(kept)
+
+
+def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -> None:
+    """Runs that all lack the same majority may have failed, or may be meant for a part alone."""
+    if "missing" in dict(settings.changes):
+        return
+    if settings.preset and PRESETS[preset_named(settings.preset)].follows_tool:
+        return
+    tasks: dict[str, dict[str, Source]] = {}
+    for name, source in sources.items():
+        if isinstance(source, Run):
+            tasks.setdefault(source.digest, {})[name] = source
+    for runs in tasks.values():
+        first, *others = runs.values()
+        lacking = first.query_ids[first.missing_queries]
+        for other in others:
+            lacking = lacking[are_among(lacking, other.query_ids[other.missing_queries])]
+        if 2 * len(lacking) > (judged := np.count_nonzero(~first.unjudged_queries)):
+            raise InputError(
+                f"{a_few(runs, 3)} {'all lack the same' if others else 'lacks'} {len(lacking):,} "
+                f"of the {judged:,} judged queries ({a_few(lacking, 3)}). Do they count? If only "
+                "the others were meant to be run, ",
+                Remedy("missing", "skip"),
+                ". If these failed, ",
+                Remedy("missing", "zero"),
+                ".",
+            )

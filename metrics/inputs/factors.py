@@ -50,13 +50,27 @@ def factors_of(
     if not found and given:
         examples = a_few((own[0] for own in paths.values()), 3)
         raise InputError(f"The pattern {quoted(pattern)} fits none of the paths: {examples}.")
-    numeric = {n for n in names if all(re.fullmatch(_NUMBER, own[n]) for own in found.values())}
+    numeric = {name for name in names if _are_numbers({own[name] for own in found.values()})}
     numeric -= {SYSTEM, DATASET}
     values = {
         system: {name: _number(text) if name in numeric else text for name, text in own.items()}
         for system, own in found.items()
     }
     return Factors(pattern, values)
+
+
+def _are_numbers(texts: set[str]) -> bool:
+    """Beside 1.1 or 1.9, 1.10 is a version. Beside 0.25, 0.50 is a number."""
+    decimals = [text.partition(".")[2] for text in texts if "." in text and "e" not in text]
+    padded = any(len(digits) > 1 and digits.endswith("0") for digits in decimals)
+    are_versions = padded and len(set(map(len, decimals))) > 1
+    return not are_versions and all(re.fullmatch(_NUMBER, text) for text in texts)
+
+
+def value_named(text: str, values: Sequence[Value]) -> Value | None:
+    """A number goes by any of its spellings, such as 1e-4 and 0.0001."""
+    number = _number(text) if re.fullmatch(_NUMBER, text, re.I) else None
+    return next((value for value in values if value in (text, number)), None)
 
 
 def _number(text: str) -> int | float:

@@ -20,7 +20,7 @@ from .sides import direction_of
 
 _WIDEST_RUN = 12
 _SAMPLE_ROWS = 200
-_KINDS = {"matrix": "matrix", "run": "runs", "features": "features", "ranked-ids": "features"}
+KINDS = {"matrix": "matrix", "run": "runs", "features": "features", "ranked-ids": "features"}
 _OF_ITEMS = ("labels", "cameras")
 
 
@@ -28,7 +28,7 @@ def guess_kind(parts: Sequence[Part]) -> str:
     saved = [part for part in parts if part.form == results.FORM]
     if saved and len(saved) == len(parts):
         with suppress(LookupError, TypeError):
-            return _KINDS[saved[0].content["results"][0]["settings"]["input"]]
+            return KINDS[saved[0].content["results"][0]["settings"]["input"]]
     parts = [part for part in parts if part not in saved]
     parts = [part for part in parts if not (is_texts(part) or table_role("", part))]
     arrays = {p: grid for p in parts if not _could_be_run(p) and (grid := grid_of(p)) is not None}

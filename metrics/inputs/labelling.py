@@ -46,6 +46,12 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
     return given
 
 
+def are_opposite(sides: Mapping[str, Sequence[str]]) -> bool:
+    """True if one system's queries are, say, images for texts, and another's texts for images."""
+    pairs = set(map(tuple, sides.values()))
+    return any(one != other and (other, one) in pairs for one, other in pairs)
+
+
 def labelled(
     rows: Sequence[Row], factors: Factors, sides: Mapping[str, Sequence[str]], directed: bool
 ) -> list[Row]:

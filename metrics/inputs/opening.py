@@ -2,8 +2,10 @@
 
 import os
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from .choices import reading_of
 from .description import LEFT_OUT, Input, Inputs, corrected_inputs, inputs_of_parts
 from .paths import natural_order
 from .roles import ROLES, UNUSED, guess_kind
+from .run_roles import leads_as_qrels
 from .workspace import MANIFEST, Workspace
 
 Location = str | os.PathLike[str] | Part
@@ -30,11 +33,13 @@ def open_inputs(
     paths: Iterable[Location | Iterable[Location]],
     given: Sequence[Input] = (),
     correct: Callable[[Part], Part] = lambda part: part,
+    kind: str | None = None,
     **options: Any,
 ) -> tuple[Inputs, dict[str, str]]:
     """What the paths hold, after the inputs ``given`` a role; and the choices of any workspace.
 
-    ``options`` are fields of :class:`Inputs`. Those that are set win over a workspace's.
+    Without a ``kind``, it is guessed. ``options`` are fields of :class:`Inputs`. Those that are set
+    win over a workspace's.
     """
     locations = [
         one
@@ -61,7 +66,11 @@ def open_inputs(
     options = {key: value for key, value in options.items() if value not in (None, ())}
     if not options.get("merge_judgments"):
         options.pop("merge_judgments", None)
-    kind = workspace.kind if workspace else kind_of(found, options)
+    if workspace and kind not in (None, workspace.kind):
+        raise InputError(f"The workspace holds {workspace.kind}, and not {kind}.")
+    if kind and not workspace and all(map(_is_one_file, locations)):
+        found = [*given, *_by_position(kind, found[len(given) :], given)]
+    kind = workspace.kind if workspace else kind or kind_of(found, options)
     for key in options:
         if _KINDS.get(key, kind) != kind:
             raise InputError(f"{key} applies to {_KINDS[key]}, but these files are {kind}.")
@@ -79,6 +88,23 @@ def open_inputs(
         passed_over=tuple(passed_over),
         **options,
     ), choices
+
+
+def _by_position(kind: str, named: list[Input], flagged: Sequence[Input]) -> list[Input]:
+    """With the roles that the order of a command's arguments gives, where contents leave doubt."""
+    flags = Counter(one.role for one in flagged)
+    pair_up_in_order = max(flags.values(), default=0) > 1
+    if kind == "matrix" and not flags["scores"] and (pair_up_in_order or len(named) == 1):
+        return [replace(one, role="scores") if one.siblings < 2 else one for one in named]
+    if kind == "runs" and not flags["qrels"] and leads_as_qrels([one.part for one in named]):
+        return [replace(named[0], role="qrels"), *named[1:]]
+    return named
+
+
+def _is_one_file(location: Location) -> bool:
+    return isinstance(location, Part) or not (
+        os.path.isdir(location) or str(location).endswith(".zip")
+    )
 
 
 def _checked(location: object) -> Location:

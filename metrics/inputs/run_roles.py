@@ -47,6 +47,18 @@ def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
     return roles | dict.fromkeys(more, "judgments") | dict.fromkeys(bases, "qrels")
 
 
+def leads_as_qrels(parts: Sequence[Part]) -> bool:
+    """True if the first may be the qrels, as its place says, and no other has a better claim."""
+    if len(parts) < 2:
+        return False
+    first, *rest = parts
+    if any(part.file == first.file and part.piece for part in rest):
+        return False  # a log that judges itself is a system too
+    role = _role_of(first)
+    rivals = [part for part in rest if role == "run" or not part.piece]
+    return role == "qrels" or not any(_role_of(part) == "qrels" for part in rivals)
+
+
 def _is_next_sheet(part: Part, other: Part) -> bool:
     """True for another sheet of one workbook, with the same first row."""
     one, two = part.content, other.content

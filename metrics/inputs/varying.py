@@ -29,6 +29,14 @@ def with_variants(sources: Mapping[str, Source], names: Sequence[str]) -> dict[s
     return found
 
 
+def without_variants(sources: Mapping[str, Source]) -> dict[str, Source]:
+    given: dict[str, Source] = {}
+    for name, source in sources.items():
+        if (own := given_name(name, source)) not in given:
+            given[own] = source.varied(variant=None) if source.variant else source
+    return given
+
+
 def given_name(name: str, source: Source) -> str:
     """Of the system that this is a variant of; or else its own."""
     return name.removesuffix(f"{_JOINT}{source.variant}") if source.variant else name

@@ -46,6 +46,7 @@ class Entries:
     notes: tuple[str, ...] = ()
     text: Column | None = None  # of each document, where a log has it
     are_distances: bool = False  # as the file has them; ``value`` is then their negative
+    of_results: bool = False  # judgments that are flags or grades on a ranking
 
 
 @once
@@ -87,8 +88,9 @@ def unique_judgments(part: Part, exported: bool = False) -> Entries:
         )
     of_results = log.of_results or (part.piece == QRELS and not log)
     if of_results:
-        note = f"{part.name}: only listed results are judged, so recall misses all others."
-        entries = replace(_of_documents(part, entries), notes=(*entries.notes, note))
+        note = f"{part.name}: only the listed results are judged."
+        notes = (*entries.notes, note)
+        entries = replace(_of_documents(part, entries), notes=notes, of_results=True)
     query, doc = entries.query, entries.doc
     grade = np.ones(len(query)) if entries.value is None else entries.value
     if len(odd := np.flatnonzero(np.isinf(grade))):

@@ -62,7 +62,15 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
                     f"{top:g}. If that is a slip, correct it: it changes the scale."
                 ),
             )
-        qrels = Entries(qrels.name, queries, query[kept], doc, grade[kept], notes=notes)
+        qrels = Entries(
+            qrels.name,
+            queries,
+            query[kept],
+            doc,
+            grade[kept],
+            notes=notes,
+            of_results=qrels.of_results,
+        )
     return qrels
 
 

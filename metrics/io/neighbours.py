@@ -8,6 +8,7 @@ import numpy as np
 
 from ..ragged import Array
 from .grid import Grid
+from .parts import Part
 
 _NAMES = ("neighbors", "neighbours")
 # The indices and the distances of a search, as FAISS and scikit-learn name them, or as a tuple.
@@ -61,6 +62,14 @@ def neighbours_in(content: Mapping[Any, Any]) -> tuple[Any, Any] | None:
     """The indices and distances of ``{"neighbors": …, "distances": …}``."""
     name = next((name for name in _NAMES if set(content) == {name, "distances"}), None)
     return None if name is None else (content[name], content["distances"])
+
+
+def holds_neighbours(truth: Part) -> bool:
+    """True if its form or its name says so."""
+    content = truth.content
+    if isinstance(content, Mapping) and neighbours_in(content) is not None:
+        return True
+    return isinstance(content, Neighbours) or "neighbo" in truth.name.rpartition("/")[2].lower()
 
 
 def ranks_of(shape: tuple[int, ...], distances: Array | None) -> Array:

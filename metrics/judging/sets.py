@@ -31,10 +31,6 @@ _COLUMNS = {
     "captions": ["side", "id", "text", "picture"],
 }
 _HISTORY = ["number", "place", "grade", "source", "judge", "model", "fault", "tokens", "undone"]
-_FIRST_SWITCHES = (
-    "ties gain recall ap empty nohit missing level unjudged negative precision identical cameras "
-    "folds average"
-)
 _GONE = "This server has no judging set with that id. It was deleted, or the link is cut short."
 
 
@@ -58,19 +54,18 @@ class JudgingSet:
     def create(
         cls, pool: pd.DataFrame, pooled_runs: PooledRuns, captions: Captions, resume: bool = False
     ) -> "JudgingSet":
-        """With ``resume``, the same inputs lead to the set that they made before."""
+        """With ``resume``, the same inputs lead to their earlier set, under these conventions."""
         frames = {"pool": pool, "qrels": pooled_runs.qrels, "tops": pooled_runs.tops}
         rows = {name: _rows(frame[_COLUMNS[name]]) for name, frame in frames.items()}
         shown = captions_of(pool, captions)
         rows["captions"] = [(*key, *caption) for key, caption in shown.items() if any(caption)]
-        settings = pooled_runs.depth, _spelled(pooled_runs.conventions)
-        fingerprint = (
-            hashlib.sha256(repr((rows, settings)).encode()).hexdigest() if resume else None
-        )
+        settings = pooled_runs.depth, json.dumps(pooled_runs.conventions.spelled())
+        fingerprint = _fingerprint(rows, settings) if resume else None
         with transaction() as database:
-            query = "SELECT id FROM sets WHERE fingerprint = ?"
-            (key,) = database.execute(query, [fingerprint]).fetchone() or [None]
-            if key is None:
+            if key := resume and _made_before(database, rows, fingerprint):
+                query = "UPDATE sets SET conventions = ?, fingerprint = ? WHERE id = ?"
+                database.execute(query, [settings[1], fingerprint, key])
+            else:
                 key = secrets.token_urlsafe(18)
                 columns = ["id", "depth", "conventions", "fingerprint"]
                 insert(database, "sets", columns, [(key, *settings, fingerprint)])
@@ -145,11 +140,19 @@ def delete_set(key: str) -> None:
         database.execute("DELETE FROM sets WHERE id = ?", [key])
 
 
-def _spelled(conventions: Conventions) -> str:
-    """A newer switch appears only if it is set, so that an older set keeps its fingerprint."""
-    spelled, usual = conventions.spelled(), Conventions().spelled()
-    changed = {key: value for key, value in spelled.items() if value != usual[key]}
-    return json.dumps({key: spelled[key] for key in _FIRST_SWITCHES.split()} | changed)
+def _fingerprint(rows: object, settings: tuple[int, str]) -> str:
+    return hashlib.sha256(repr((rows, settings)).encode()).hexdigest()
+
+
+def _made_before(database: sqlite3.Connection, rows: object, fingerprint: str | None) -> str | None:
+    """The id of a set with these rows. Its grades hold whatever its conventions were."""
+    stored = database.execute(
+        "SELECT id, depth, conventions, fingerprint FROM sets WHERE fingerprint IS NOT NULL"
+        " ORDER BY fingerprint != ?, rowid DESC",
+        [fingerprint],
+    ).fetchall()
+    now = {settings: _fingerprint(rows, settings) for settings in {row[1:3] for row in stored}}
+    return next((row[0] for row in stored if now[row[1:3]] == row[3]), None)
 
 
 def _rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:

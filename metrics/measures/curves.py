@@ -28,6 +28,7 @@ Sums = dict[str, Any]
 
 _EVERY_RANK_UP_TO = 100
 _SPACED_RANKS = 100
+_IN_RADIUS = {"Recall": "R@H", "Precision": "P@H"}
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,18 @@ class RadiusCurve(Curve):
         return np.arange((max_radius or 0) + 1)
 
 
+class RadiusOfHitsCurve(RadiusCurve):
+    """At each radius, the means are over the queries that have a hit inside it."""
+
+    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+        values = {
+            column: DEFINITIONS[name].formula(view, points[None, :])
+            for column, name in self.columns.items()
+        }
+        has_hit = counted(False)[:, None] & (values["Recall"] > 0)
+        return {column: _moments(values[column], has_hit) for column in values}
+
+
 class InterpolatedCurve(Curve):
     """The highest precision at or past each of 11 recall levels, by trec_eval 9's rule."""
 
@@ -166,9 +179,8 @@ CURVES = {
     "success": Curve("Success@K", "K", {"Success": "Success"}),
     "pr": ShareFoundCurve("Precision–recall by rank", "R", {"Recall": "Recall", "Precision": "P"}),
     "pr-11": InterpolatedCurve("11-point interpolated precision", "Recall level", {}),
-    "pr-radius": RadiusCurve(
-        "Precision–recall by Hamming radius", "Radius", {"Recall": "R@H", "Precision": "P@H"}
-    ),
+    "pr-radius": RadiusOfHitsCurve("Precision–recall by Hamming radius", "Radius", _IN_RADIUS),
+    "pr-radius-all": RadiusCurve("Precision–recall by radius, all queries", "Radius", _IN_RADIUS),
     "map": Curve("mAP against R", "R", {"mAP": "AP"}),
     "ndcg": Curve("nDCG against R", "R", {"nDCG": "nDCG"}),
     "acg": Curve("ACG against R", "R", {"ACG": "ACG"}),

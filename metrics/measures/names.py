@@ -123,6 +123,8 @@ def parse_measure(label: str) -> Measure:
 def _parsed(label: str) -> Measure:
     ours, spelling = translated(label)
     text, arguments = _BRACKETS.sub("", ours).strip(), _arguments(label, ours)
+    if spelling:
+        arguments = {**SPELLINGS[spelling].conventions, **arguments}
     known = {_plain(name): d for name, d in _spellings().items()}
 
     name, cut = text, None

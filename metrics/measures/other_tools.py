@@ -1,13 +1,13 @@
 """Other tools' names for measures: what each means here, and where that tool computes otherwise."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from ..errors import InputError
 from ..notes import Note, Remedy
 from ..ragged import Array
-from .definitions import DEFINITIONS, Formula
+from .definitions import Formula
 from .view import View
 
 
@@ -23,20 +23,7 @@ class Caveat:
 class Spelling:
     ours: str  # with \1 for the pattern's group
     caveat: Caveat | None = None
-
-
-def _assumes(tool: str, name: str, key: str, value: str) -> Caveat:
-    """For a name that follows the conventions here, while its tool knows only one."""
-
-    def theirs(view: View, k: Array) -> Array:
-        return DEFINITIONS[name].formula(view.changed({key: value}), k)
-
-    note = Note(
-        f"{tool} always has {key}={value}, which gives other values here. To follow it, ",
-        Remedy(key, value),
-        ".",
-    )
-    return Caveat(note, theirs)
+    conventions: Mapping[str, str] = field(default_factory=dict)  # unless its brackets say others
 
 
 def _graded_rbp(view: View, k: Array, p: float) -> Array:
@@ -66,8 +53,8 @@ _K = r"[@_.-]?(\d+)"
 # By pattern, which must fit the whole name without its brackets. The first that fits is taken.
 SPELLINGS = {
     # trec_eval
-    rf"ndcg_cut{_K}": Spelling(r"nDCG@\1", _assumes("trec_eval", "nDCG", "gain", "linear")),
-    rf"map_cut{_K}": Spelling(r"AP@\1", _assumes("trec_eval", "AP", "ap", "relevant")),
+    rf"ndcg_cut{_K}": Spelling(r"nDCG@\1", conventions={"gain": "linear"}),
+    rf"map_cut{_K}": Spelling(r"AP@\1", conventions={"ap": "relevant"}),
     rf"relative_P{_K}": Spelling(r"Recall(recall=capped)@\1"),
     r"(?-i:rbp)": Spelling("RBP", _TREC_RBP),
     # ranx
@@ -77,9 +64,9 @@ SPELLINGS = {
     # BEIR
     rf"R_cap(?:_at)?{_K}": Spelling(r"Recall(recall=capped)@\1"),
     # MTEB
-    r"ndcg_at_(\d+)": Spelling(r"nDCG@\1", _assumes("MTEB", "nDCG", "gain", "linear")),
-    r"map_at_(\d+)": Spelling(r"AP@\1", _assumes("MTEB", "AP", "ap", "relevant")),
-    r"recall_at_(\d+)": Spelling(r"Recall@\1", _assumes("MTEB", "Recall", "recall", "fraction")),
+    r"ndcg_at_(\d+)": Spelling(r"nDCG@\1", conventions={"gain": "linear"}),
+    r"map_at_(\d+)": Spelling(r"AP@\1", conventions={"ap": "relevant"}),
+    r"recall_at_(\d+)": Spelling(r"Recall@\1", conventions={"recall": "fraction"}),
     r"(\w+)_at_(\d+)": Spelling(r"\1@\2"),
 }
 

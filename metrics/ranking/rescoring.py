@@ -1,7 +1,8 @@
-"""Scorers that change another's scores. Those that need its columns take one more pass over it."""
+"""Scorers that change another's scores. Those that need its columns first pass over all of it."""
 
+import copy
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from ..threads import in_order, spans
 from .scoring import Scorer
 
 _CELLS_AT_ONCE = 1 << 20
+_HIGHEST_COSINE = 1.01  # with the rounding of half precision
+_COSINE_SHARPNESS = 100  # CLIP's, by which its logits are multiplied already
+_LEAST_EXPONENT = -60  # well within single precision
 
 
 class _Rescorer(Scorer):
@@ -49,14 +53,20 @@ def _finite(similarities: Array) -> Array:
 
 
 class DualSoftmax(_Rescorer):
-    """Each score times its softmax down the gallery's column."""
+    """Each score times its softmax down the gallery's column. A sharpness of 0 is the usual."""
 
     def __init__(self, base: Scorer, sharpness: float) -> None:
         super().__init__(base)
+        if not sharpness:
+            are_logits = any(in_order(self._exceeds_a_cosine, self.tiles()))
+            sharpness = 1 if are_logits else _COSINE_SHARPNESS
         self._sharpness = sharpness
         self._log_sums = np.full(self.shape[1], -np.inf)
         for log_sums in in_order(self._log_sums_of, self.tiles()):
             self._log_sums = np.logaddexp(self._log_sums, log_sums)
+
+    def _exceeds_a_cosine(self, tile: slice) -> bool:
+        return any(_finite(s).max() > _HIGHEST_COSINE for _, s in self._similarities(tile))
 
     def _log_sums_of(self, tile: slice) -> Array:
         from scipy.special import logsumexp
@@ -67,9 +77,13 @@ class DualSoftmax(_Rescorer):
         return np.asarray(np.logaddexp.reduce(pieces))
 
     def _rescored(self, similarities: Array, queries: slice) -> Array:
-        with np.errstate(invalid="ignore", under="ignore"):
-            weights = np.exp(self._sharpness * similarities - self._log_sums)
-            return np.where(np.isfinite(similarities), similarities * weights, similarities)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            log_weights = self._sharpness * similarities - self._log_sums
+            exponents = np.log(np.abs(similarities)) + log_weights
+            # Products that would underflow to 0 shrink more slowly, and so keep their order.
+            excess = np.maximum(_LEAST_EXPONENT - exponents, 0)
+            sizes = np.exp(np.maximum(exponents, _LEAST_EXPONENT)) / (1 + excess)
+        return np.where(np.isfinite(similarities), np.sign(similarities) * sizes, similarities)
 
 
 class Csls(_Rescorer):
@@ -110,18 +124,25 @@ class Reranked(_Rescorer):
     """A rough ranking, whose first items are ranked again by the exact scores."""
 
     lower_is_better = True
+    _searched: Callable[[slice], Array] | None = None
 
     def __init__(self, exact: Scorer, rough: Scorer, depth: int) -> None:
         super().__init__(exact)
         self._rough, self._depth = rough, min(depth, exact.shape[1])
 
+    def searching(self, searched: Callable[[slice], Array]) -> Scorer:
+        twin = copy.copy(self)
+        twin._searched = searched
+        return twin
+
     def _rescored(self, similarities: Array, queries: slice) -> Array:
         from scipy.stats import rankdata
 
         distances, size = self._rough.scores(queries).astype(np.int64), self.shape[1]
-        first = np.argpartition(distances * size + np.arange(size), self._depth - 1)[
-            :, : self._depth
-        ]
+        order = distances * size + np.arange(size)
+        if self._searched:
+            order[~self._searched(queries)] = np.iinfo(np.int64).max
+        first = np.argpartition(order, self._depth - 1)[:, : self._depth]
         ranks = rankdata(-np.take_along_axis(similarities, first, 1), "min", axis=1)
         np.put_along_axis(distances, first, ranks.astype(np.int64) - self._depth - 1, 1)
         return distances

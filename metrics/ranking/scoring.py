@@ -66,6 +66,10 @@ class Scorer(ABC):
     @abstractmethod
     def scores(self, tile: slice) -> Array: ...
 
+    def searching(self, searched: Callable[[slice], Array]) -> "Scorer":
+        """For queries that search only the marked items. That matters only to a shortlist."""
+        return self
+
     def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
         """Some scores as the user knows them; ``row`` is the query of each, among ``rows``."""
         return scores.astype(np.float64)

@@ -17,7 +17,14 @@ from ..engine.expectation import search
 from ..engine.saved import Saved, as_saved
 from ..engine.sensitivity import sorted_out
 from . import comparison_figures, expected, export, findings, html, layouts, tables
-from .curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves, rank_figure
+from .curve_figures import (
+    USUAL_CURVES,
+    curve_figure,
+    has_tie_band,
+    possible_curves,
+    rank_figure,
+    usual_curves,
+)
 from .gallery import gallery
 from .gate_text import changes_table, changes_text, failure_text, gate_markdown
 from .html import notebook_html
@@ -98,6 +105,7 @@ __all__ = [
     "useful_slicers",
     "usual_comparison",
     "usual_curve",
+    "usual_curves",
     "usual_extras",
     "values_of",
     "varying",

@@ -1,6 +1,6 @@
 """A scoreboard's curves and ranks as figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,10 +16,12 @@ from ..engine.job import Job
 from ..engine.rows import Row
 from ..engine.sensitivity import is_allowed
 from ..errors import InputError
-from ..inputs.factors import DATASET, MEASURE
+from ..inputs.factors import MEASURE
 from ..measures.curves import CURVES
 from ..measures.names import parse_measure
 from ..ragged import Array
+from ..settings import Settings
+from ..sources.base import Source
 from .tables import BAND_COLUMNS, rank_column, rank_histogram
 
 if TYPE_CHECKING:
@@ -41,6 +43,13 @@ def possible_curves(board: "Scoreboard") -> dict[str, str]:
             is_allowed(row.source, Job((), "", row.conventions, (name,))) for row in board.main_rows
         )
     }
+
+
+def usual_curves(sources: Iterable[Source], settings: Settings) -> tuple[str, ...]:
+    """None where the conventions rule them out, so that the means are given all the same."""
+    preset, changes = settings.preset, dict(settings.changes)
+    jobs = ((s, Job((), *s.resolve_conventions(preset, changes), USUAL_CURVES)) for s in sources)
+    return USUAL_CURVES if all(is_allowed(source, job) for source, job in jobs) else ()
 
 
 def has_tie_band(board: "Scoreboard") -> bool:
@@ -95,27 +104,22 @@ def curve_chart(
 
     pivot = _in_panels(board, layout or Layout(), panels)
     styles, panels = styles_of(pivot.row_titles), pivot.layout.columns or ()
-    datasets = {row.factors.get(DATASET) for row in pivot.rows}
-    drawn, gaps = dict[str, list[Line]](), []
+    drawn: dict[str, list[Line]] = {}
     for column in pivot.column_keys:
         panel = ", ".join(map(pivot.title, panels, column))
         for key, title in zip(pivot.row_keys, pivot.row_titles, strict=True):
-            if not (cell := pivot.cells.get((key, column))):
-                continue
-            own = {row.factors.get(DATASET) for row in cell.rows}
-            if own == datasets or DATASET in (*pivot.layout.rows, *panels):
+            if (cell := pivot.cells.get((key, column))) and not cell.lacking:
                 style, label = styles[title], y_title if pivot.layout.rows == (MEASURE,) else title
                 drawn.setdefault(panel, []).append(line(label, style, style.round, cell.rows))
-            else:
-                gaps.append(f"{title} has no mean curve, as it lacks a dataset.")
     if not drawn:
-        raise InputError("No system has every dataset, so give each dataset a panel.")
+        raise InputError(
+            "Each curve would lack results that others have. Give more factors a panel."
+        )
     caption = f"mean over {' and '.join(pivot.averaged)}" if pivot.averaged else ""
     if caption and "Low" in table:
         caption += ", ± deviation"
-    notes = [*pivot.notes, *dict.fromkeys(gaps)]
     across = panel_columns(pivot, panels)
-    return replace(chart, panels=drawn, across=across, caption=caption, notes=notes)
+    return replace(chart, panels=drawn, across=across, caption=caption, notes=pivot.notes)
 
 
 def _in_panels(board: "Scoreboard", layout: Layout, panels: Sequence[str] | None) -> Pivot:

@@ -73,7 +73,7 @@ def html_document(report: "Report") -> str:
             command=command_for(
                 board, report.comparison, report.layout, report.percent, report.digits
             )
-            if board.inputs
+            if board.is_of_files
             else "",
         )
     )

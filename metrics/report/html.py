@@ -109,7 +109,7 @@ def short_signature(board: "Scoreboard") -> str:
     """The preset, and what differs from it."""
     first = board.rows[0]
     preset = first.result.settings["preset"]
-    base = first.source.resolve_conventions(preset, {})[1].spelled()
+    base = PRESETS[preset].conventions.spelled()
     changes = [in_words(k, v) for k, v in first.conventions.spelled().items() if v != base[k]]
     return " ".join(f"{piece}." for piece in (f"Preset {preset}", *changes))
 

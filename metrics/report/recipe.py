@@ -158,12 +158,12 @@ def _by_role(
     for system in systems.values():
         for role, part in system.parts:
             by_role.setdefault(role, []).append(part)
-    by_role["qrels"] = by_role.get("qrels", [])[:1]
+    if "qrels" in by_role:
+        del by_role["qrels"][1:]
     parts = [*(part for held in by_role.values() for part in held), *first.judgments]
-    bare = [part for role in ("qrels", "run", "scores") for part in by_role.pop(role, [])]
-    lines = [["rankscope", kind, *(_location(part.name) for part in bare)]]
+    lines = [["rankscope", kind]]
     for role, held in (*by_role.items(), ("judgments", list(first.judgments))):
-        shared = len(set(held)) == 1 and role not in ("query", "ranked", "reverse")
+        shared = len(set(held)) == 1 and role not in ("scores", "run", "query", "ranked", "reverse")
         flag = f"--{role.replace('_', '-')}"
         lines.append([f"{flag}={_location(part.name)}" for part in held[: 1 if shared else None]])
     lines += [

@@ -17,10 +17,12 @@ class TableView(NamedTuple):
 
 
 def optional_measures(board: "Scoreboard") -> list[str]:
-    """All but the leading measure, Recall@K, and those that were asked for by name."""
+    """All but the leading measure, Recall@K or else Success@K, and those asked for by name."""
     settings = board.settings
     fixed = {board.leading_measure, *listed([*settings.measures, *settings.more_measures])}
-    return [m for m in board.measures if m not in fixed and parse_measure(m).name != "Recall"]
+    names = {label: parse_measure(label).name for label in board.measures}
+    at_each_k = "Recall" if "Recall" in names.values() else "Success"
+    return [label for label, name in names.items() if label not in fixed and name != at_each_k]
 
 
 def usual_extras(board: "Scoreboard") -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ..engine.evaluation import job_for
 from ..errors import InputError
 from ..inputs import BESIDE, settings_of, usual_ks
+from ..inputs.varying import with_variants
 from ..settings import Settings
 from ..sources.base import Source
 
@@ -12,6 +13,7 @@ from ..sources.base import Source
 def choices_for(sources: Mapping[str, Source], settings: Settings) -> dict[str, str]:
     """Those under which a page gives the same table. What no page can hold raises."""
     first, changes = next(iter(sources.values())), dict(settings.changes)
+    with_variants(sources, settings.variants)  # refuses one that suits none
     measures = [*settings.measures, *settings.more_measures]
     for source in sources.values():
         job_for(source, measures or ["P@1"], settings.preset, changes)  # refuses a bad one
@@ -24,12 +26,14 @@ def choices_for(sources: Mapping[str, Source], settings: Settings) -> dict[str, 
         "preset": preset,
         "pattern": settings.pattern,
         "direction": _direction(sources, settings),
+        "variants": ",".join(settings.variants),
         "max_rank": str(settings.max_rank or ""),
         "offered": ",".join(f"{k}={v}" for k, v in ({"preset": preset} | changed).items()),
         **{f"{preset}.{key}": value for key, value in changed.items()},
+        **dict(zip(("side.rows", "side.columns"), settings.sides, strict=False)),
         **{f"beside.{key}": "1" for key, _ in settings.beside if key in BESIDE},
     }
-    held = settings_of(choices, first)
+    held = settings_of(choices, sources)
     if lost := [
         f"{key}={value}" for key, value in settings.beside if (key, value) not in held.beside
     ]:

@@ -1,4 +1,4 @@
-"""What a new dashboard opens with: files, their roles, and the page's choices.
+"""What a new dashboard opens with: files and their roles, or else sources; and the choices.
 
 Each handover is a folder with a manifest, inside one temporary folder that only its user can read.
 Files on disk are named there, not copied. The folder lasts no longer than its server, so the
@@ -15,7 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..inputs import NAMED, Input, Inputs, Workspace, inputs_in, reading_of
+from ..inputs import NAMED, Input, Inputs, Workspace, inputs_in
+from ..inputs.kinds import KINDS
+from ..inputs.varying import without_variants
 from ..io.disk import path_named
 from ..io.files import open_path
 from ..io.location import Location
@@ -24,9 +26,10 @@ from ..settings import Settings
 from ..sources.base import Source
 from .choices import choices_for
 from .launch import folder_of_this_server
-from .saving import kind_of, saved
+from .snapshots import read_sources, write_sources
 
 _MANIFEST = "handover.json"
+_SOURCES = "sources.pickle"
 _MOST_KEPT = 10  # a training loop may hand over a board after each epoch
 
 Entry = dict[str, Any]  # a file's name, its path, and its inputs as a link describes them
@@ -41,6 +44,7 @@ def _keys(folder: Path) -> list[str]:
 class Handover:
     key: str
     workspace: Workspace
+    sources: dict[str, Source]  # that have no files
     problems: list[Note]
 
     @classmethod
@@ -64,7 +68,8 @@ class Handover:
                 if entry["stamp"] != _stamp(entry["path"]):
                     changed = f"{entry['name']} has changed on disk, and is shown as it is now."
                     problems.append(Note(changed))
-        return cls(key, Workspace(manifest["page"], inputs, manifest["choices"]), problems)
+        sources = {} if manifest["files"] else read_sources(folder / key / _SOURCES)
+        return cls(key, Workspace(manifest["page"], inputs, manifest["choices"]), sources, problems)
 
 
 def _read(entry: Entry, kind: str) -> list[Input]:
@@ -90,8 +95,8 @@ def hand_over(
     more_choices: Mapping[str, str] | None = None,
 ) -> str:
     """Put systems where the server of ``folder`` finds them, and give their key."""
-    sources = {name: source.current() for name, source in sources.items()}
-    kind = kind_of(sources)
+    sources = {name: source.current() for name, source in without_variants(sources).items()}
+    kind = _page_for(sources)
     choices = {**(more_choices or {}), **choices_for(sources, settings)}
     older = _keys(folder)
     number = int(older[-1].partition("-")[0]) + 1 if older else 1
@@ -102,8 +107,8 @@ def hand_over(
             entries = _entries_of_files(given, own)
             choices |= _reading(inputs)
         else:
-            entries, read_back = _entries_of_sources(sources, own, kind)
-            choices |= _reading(read_back)
+            entries = []
+            write_sources(sources, own / _SOURCES)
         manifest = {"page": kind, "files": entries, "choices": choices}
         (own / "draft").write_text(json.dumps(manifest), "utf-8")
         (own / "draft").rename(own / _MANIFEST)  # the server never sees half of it
@@ -113,6 +118,16 @@ def hand_over(
     for key in older[: 1 - _MOST_KEPT]:
         shutil.rmtree(folder / key, ignore_errors=True)
     return own.name
+
+
+def _page_for(sources: Mapping[str, Source]) -> str:
+    kinds = {KINDS[source.facts()["input"]] for source in sources.values()}
+    if len(kinds) > 1:
+        raise InputError(
+            "The dashboard shows one kind of input at a time, and these systems have several: "
+            f"{', '.join(sorted(kinds))}. Show a scoreboard of each, or write one report."
+        )
+    return kinds.pop()
 
 
 def _reading(inputs: Inputs) -> dict[str, str]:
@@ -168,38 +183,3 @@ def _entries_of_files(given: Sequence[Input], folder: Path) -> list[Entry]:
             entries[name] = _entry(name, path, [])
         entries[name]["parts"].append(one.as_plain())
     return list(entries.values())
-
-
-def _entries_of_sources(
-    sources: Mapping[str, Source], folder: Path, kind: str
-) -> tuple[list[Entry], Inputs]:
-    """The files are read back as the page will read them, so that it never shows other systems."""
-    (files, paths), entries = saved(sources, folder), {}
-    facts = {name: source.facts() for name, source in sources.items()}
-    ranked_by = {name: said.get("distance") or said.get("values") for name, said in facts.items()}
-    ways = set(filter(None, ranked_by.values()))
-    for name, by_role in files.items():
-        for role, file in by_role.items():
-            said = {"role": role, "system": name if role in NAMED else ""}
-            # A page would take a matrix for distances by its name alone.
-            if role in ("query", "scores") and (len(ways) > 1 or "dist" in name.lower()):
-                said["ranked_by"] = str(ranked_by[name])
-            entries[file] = _entry(file, paths[file], [said])
-    given = tuple(one for entry in entries.values() for one in _read(entry, kind))
-    way = ways.pop() if len(ways) == 1 else ""
-    inputs = Inputs(kind, given, **reading_of({"distance": way, "values": way}, kind))
-    systems = inputs.systems
-    for name, source in sources.items():
-        found = {role: part.file for role, part in systems[name].parts} if name in systems else {}
-        if found != files[name] or _identity(systems[name].build()) != _identity(source):
-            raise InputError(
-                f"The dashboard cannot show {name} along with the other systems. It needs all of "
-                "them described alike: all with labels or all with ground truth, and all with ids "
-                "or none. Show it on a scoreboard of its own, or write a report."
-            )
-    return list(entries.values()), inputs
-
-
-def _identity(source: Source) -> object:
-    forwards = source if source.direction == "rows" else source.reversed()
-    return forwards.digest, forwards.facts()

@@ -143,6 +143,10 @@ class Source(ABC):
     def headline(self, ks: list[int]) -> list[str]:
         """The measures that its users look at first."""
 
+    def leading_measure(self, k: int) -> str | None:
+        """The one that its users would name first, where that is not the first of the table."""
+        return None
+
     def usual_measures(self, ks: list[int], preset: str | None) -> list[str]:
         if is_for_neighbours(preset or self.default_preset):
             return [f"Recall@{k}" for k in ks]
@@ -216,12 +220,24 @@ class Source(ABC):
     ) -> tuple[str, Conventions]:
         """The preset's name, and its conventions as they apply here with the changes made."""
         name = preset_named(self.default_preset if preset is None else preset)
-        conventions = self._adapted(name, PRESETS[name].conventions).changed(changes)
+        conventions = self._adapted(name, PRESETS[name].conventions)
+        if not PRESETS[name].follows_tool:
+            conventions = self._suited(conventions)
+        conventions = conventions.changed(changes)
         self.check(conventions)
         return name, conventions
 
     def _adapted(self, preset: str, conventions: Conventions) -> Conventions:
         return replace(conventions, cameras="keep")
+
+    def _suited(self, conventions: Conventions) -> Conventions:
+        """With the changes that keep the means from flattering this kind of data."""
+        return replace(conventions, identical="drop") if self.searches_itself else conventions
+
+    @property
+    @abstractmethod
+    def searches_itself(self) -> bool:
+        """True if the queries are among the items, and finding themselves is no achievement."""
 
     def check(self, conventions: Conventions) -> None:
         """Refuse the conventions that need something this source lacks."""

@@ -5,6 +5,7 @@ needs another version.
 """
 
 import hashlib
+import re
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
@@ -29,6 +30,15 @@ def digest_of(pieces: Iterable[str | bytes]) -> str:
         digest.update(len(data).to_bytes(8, "little"))
         digest.update(data)
     return f"{_VERSION}-{digest.hexdigest()[:24]}"
+
+
+def with_junk(digest: str, of_junk: str) -> str:
+    return f"{digest}+{of_junk}"
+
+
+def without_junk(digest: str) -> str:
+    """As saved results of format 1 have it."""
+    return re.sub(r"^([^\s+]+)\+\S+", r"\1", digest)
 
 
 def qrels_digest(qrels: Entries) -> str:

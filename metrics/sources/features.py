@@ -32,7 +32,7 @@ class Features(ScoredSource):
     ``"hamming"``, ``"euclidean"`` or ``"dot"``. For Hamming, ±1, 0/1 and boolean codes are the
     same, and real values are cut at zero. Ties go to the lower index.
 
-    With no ``gallery``, the queries are their own gallery and each is left out of its ranking.
+    With no ``gallery``, or one that equals the queries, each is left out of its own ranking.
     ``direction="columns"`` swaps the two sides. Arrays and tensors are not copied, as in a Matrix.
 
     >>> from rankscope import metrics
@@ -100,8 +100,6 @@ class Features(ScoredSource):
     @property
     def _same_items(self) -> bool:
         query, gallery = (grid.values for grid in self._grids)
-        if not (self.has_labels or self._leaves_self_out):
-            return False
         return query is gallery or (
             np.array_equal(query[:1], gallery[:1]) and np.array_equal(query, gallery)
         )
@@ -120,18 +118,18 @@ class Features(ScoredSource):
         codes, notes = [], []
         for grid, file in zip(self._grids, self._files, strict=True):
             ready = is_code(grid.values)
-            codes.append(grid.values > 0 if ready else grid.values >= 0)
+            codes.append(grid.values > 0)
             if not ready and codes[-1].all():
                 notes.append(
                     Note.warning(
-                        f"{grid.name} has no negative value, so cut at zero all its codes are the "
-                        "same. Centre the values first; or, if they are packed bytes, ",
+                        f"{grid.name} has only positive values, so cut at zero all its codes are "
+                        "the same. Centre the values first; or, if they are packed bytes, ",
                         Remedy("unpack_bits", True, file) if file else "give them as uint8",
                         ".",
                     )
                 )
             elif not ready:
-                notes.append(f"{grid.name} holds real values, which were cut at zero (x ≥ 0 is 1).")
+                notes.append(f"{grid.name} holds real values, which were cut at zero (x > 0 is 1).")
         return codes, notes
 
     @lazy
@@ -153,15 +151,22 @@ class Features(ScoredSource):
         """For other vectors of the same items, by this source's distance or another."""
         chosen = DISTANCES[distance or self.distance]
         if chosen.on_bits:
-            query, gallery = (v > 0 if is_code(v) else v >= 0 for v in (query, gallery))
+            query, gallery = query > 0, gallery > 0
         return chosen.scorer(query, gallery)
+
+    @lazy
+    def _is_all_positive(self) -> bool:
+        gallery = self._grids[1].values
+        return all(rows.min() > 0 for rows in (gallery[:1], gallery))
 
     def why_not(self, variant: Variant) -> str | None:
         if variant.definition.needs == "values" and DISTANCES[self.distance].on_bits:
             return "is ranked by its bits already"
+        if variant.name == "binary" and self._is_all_positive:
+            return "has only values above zero, so all its bits would be 1"
         if variant.name == "dims" and variant.number > (width := self.vectors[0].shape[1]):
             return f"has only {counted(width, 'dimension')}"
-        return None
+        return self._why_no_rescoring(variant)
 
     def bytes_a_vector(self, variant: Variant | None) -> int:
         """What a search reads of each item, as it is or under a variant."""

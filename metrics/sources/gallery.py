@@ -1,7 +1,6 @@
 """What the sources with a gallery share: two sides, ground truth or labels, and a direction."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
@@ -12,25 +11,25 @@ import pyarrow as pa
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
 from ..formatting import counted, quoted
-from ..io.neighbours import Neighbours, neighbours_in
+from ..io.neighbours import holds_neighbours
 from ..io.objects import unbatched
 from ..io.parts import Part
 from ..io.table import Column
 from ..io.truth import Pairs, assumed_truth, read_truth
 from ..lazy import lazy
-from ..notes import Note, Remedy
+from ..notes import Remedy
 from ..ragged import Array
 from ..ranking.hits import Judgments
 from .arguments import Arguments
 from .base import Source
-from .digest import digest_of, pairs_digest
+from .digest import digest_of, pairs_digest, with_junk
 from .junk import Junk
 from .relevance import Graded, LabelRelevance, PairRelevance, comparable
 from .sides import Side
 
 DIRECTIONS = ("rows", "columns")
 USUAL_FOLDS = 5
-_LONG_LIST = 10  # ground truth with this many items for every query may well be neighbours
+_LONG_LIST = 10  # the fewest items for every query that are taken for its neighbours
 
 # Small enough for a block's working arrays to stay in the processor's cache.
 BLOCK_CELLS = 1 << 20
@@ -76,7 +75,7 @@ class GallerySource(Source):
                 "Give either ground truth or labels, not both: each says what is relevant."
             )
         self.default_preset = "image-text" if self.truth else "reid" if rows.cameras else "hashing"
-        if truth and _holds_neighbours(truth) and self.listed_neighbours:
+        if truth and self.listed_neighbours and self._lists_neighbours(truth):
             self.default_preset = "ann"
         self._relevance  # noqa: B018  (labels that do not fit each other fail here, at the door)
 
@@ -87,7 +86,38 @@ class GallerySource(Source):
     @property
     @abstractmethod
     def _same_items(self) -> bool:
-        """True if the queries seem to be the gallery's own items."""
+        """True if the queries are the gallery's own items, in the same order."""
+
+    @lazy
+    def searches_itself(self) -> bool:
+        if self.truth is None:
+            return self._same_items
+        # Ground truth that pairs a query with itself, as the diagonal does, asks for just that.
+        return not (self.truth.row == self.truth.column).any() and self._same_items
+
+    @property
+    def _same_labels(self) -> bool:
+        """True if both sides have one list of labels; or none, and are of one size."""
+        query, gallery = self.rows.labels, self.columns.labels
+        if self.rows.size != self.columns.size:
+            return False
+        if query is None or gallery is None:
+            return True
+        same_items = np.array_equal(query.item, gallery.item)
+        return same_items and np.array_equal(query.label, gallery.label)
+
+    def _lists_neighbours(self, truth: Part) -> bool:
+        """True if the ground truth is the answer of an exact nearest-neighbour search."""
+        if holds_neighbours(truth):
+            return True
+        pairs, length = self.truth, self.listed_neighbours
+        assert pairs is not None
+        if length < _LONG_LIST or len(pairs.row) != length * self.rows.size:
+            return False
+        # Captions share out the gallery, and the members of a class are listed by their index.
+        is_shared_out = len(pairs.column) == self.columns.size == len(np.unique(pairs.column))
+        by_index = (np.diff(pairs.column.reshape(-1, length)) > 0).all()
+        return not (is_shared_out or by_index)
 
     @property
     def queries(self) -> Side:
@@ -135,9 +165,17 @@ class GallerySource(Source):
 
     @lazy
     def digest(self) -> str:
+        junk = self.truth and self.truth.junk
+        if junk is None:
+            return self._directed_digest()
+        junk = self._directed(junk)
+        queries, items = (self.queries.names, junk.row), (self.gallery.names, junk.column)
+        return with_junk(self._directed_digest(), pairs_digest(queries, items))
+
+    def _directed_digest(self) -> str:
         digest = self._judgments_digest()
         # A square diagonal reads the same from both sides, which still ask different questions.
-        if self.direction != "rows" and digest == self.varied(direction="rows").digest:
+        if self.direction != "rows" and digest == self.varied(direction="rows")._judgments_digest():
             return digest_of([digest, self.direction])
         return digest
 
@@ -184,28 +222,11 @@ class GallerySource(Source):
         notes = [*self._notes, *self._relevance.notes]
         if self._junk:
             notes.append(self._junk.note(conventions))
-        if conventions.neighbours == "all" and self._seems_to_list_neighbours():
-            notes.append(
-                f"All {self.listed_neighbours:,} items that the ground truth lists for a query "
-                "count as relevant. If they are its exact neighbours, choose the preset ann."
-            )
-        if self._same_items and conventions.identical == "keep":
-            notes.append(
-                Note.warning(
-                    "The queries seem to be the gallery itself, so each is its own nearest item. "
-                    "To leave it out, ",
-                    Remedy("identical", "drop"),
-                    ".",
-                )
-            )
+        if conventions.identical != "keep" and self.searches_itself:
+            notes.append("The queries are the gallery. Each is left out of its own results.")
+        if conventions.cameras == "keep" and self.rows.cameras and not self._has_several_cameras:
+            notes.append("Every item has the same camera id, so none is removed for its camera.")
         return notes
-
-    def _seems_to_list_neighbours(self) -> bool:
-        pairs = 0 if self.truth is None else len(self.truth.row)
-        return (
-            self.listed_neighbours >= _LONG_LIST
-            and pairs == self.listed_neighbours * self.rows.size
-        )
 
     def choices(self) -> dict[str, list[Any]]:
         choices = super().choices()
@@ -223,16 +244,21 @@ class GallerySource(Source):
         return choices
 
     def _could_hold_queries(self) -> bool:
-        if self.rows.ids is None or self.columns.ids is None:
+        if self.rows.ids is None or self.columns.ids is None or self.searches_itself:
             return self.rows.size == self.columns.size
         return bool((self._own_item >= 0).any())
 
     def _adapted(self, preset: str, conventions: Conventions) -> Conventions:
-        if self._leaves_self_out or (self._same_items and preset == "metric-learning"):
+        if self._leaves_self_out:
             conventions = replace(conventions, identical="drop")
         if self._junk and (preset == "reid" or (self.truth and self.truth.names_junk)):
             conventions = replace(conventions, negative="unjudged", unjudged="drop")
-        return conventions if self.rows.cameras else super()._adapted(preset, conventions)
+        return conventions if self._has_several_cameras else super()._adapted(preset, conventions)
+
+    @property
+    def _has_several_cameras(self) -> bool:
+        """One id for every item is a placeholder, under which no match would be left."""
+        return any((ids != self._cameras[0][0]).any() for ids in self._cameras)
 
     def _fold_problem(self, folds: int) -> str | None:
         pairs, rows, columns = self.truth, self.rows.size, self.columns.size
@@ -301,7 +327,7 @@ class GallerySource(Source):
     def _own_item(self) -> Array:
         """For each query, itself in the gallery: by id, or else by index. -1 if it is not there."""
         query, gallery = self.queries, self.gallery
-        if query.ids is None or gallery.ids is None:
+        if query.ids is None or gallery.ids is None or self.searches_itself:
             index = np.arange(query.size)
             return np.where(index < gallery.size, index, -1)
         order = np.argsort(gallery.ids, kind="stable")
@@ -364,10 +390,3 @@ class GallerySource(Source):
         tallies.append((queries, 0 * queries, np.asarray(size - relevant).astype(np.int64)))
         owner, grade, count = map(np.concatenate, zip(*tallies, strict=True))
         return Judgments.tally(len(queries), owner, grade, count)
-
-
-def _holds_neighbours(truth: Part) -> bool:
-    content = truth.content
-    return isinstance(content, Neighbours) or (
-        isinstance(content, Mapping) and neighbours_in(content) is not None
-    )

@@ -8,7 +8,9 @@ from ..errors import InputError
 from ..formatting import shape_of
 from ..io.axes import Axis
 from ..io.grid import Grid, read_grid
+from ..io.neighbours import holds_neighbours
 from ..io.objects import Data, as_entries
+from ..io.parts import Part
 from ..lazy import lazy
 from ..ragged import Array
 from ..ranking.scoring import PrecomputedScorer, Scorer, is_whole
@@ -19,6 +21,7 @@ from .sides import Side
 
 _MOST_BITS = 4096
 _SAMPLE_ROWS = 64
+_ROUNDING = 1e-3  # of a product in half precision
 
 
 class Matrix(ScoredSource):
@@ -75,7 +78,7 @@ class Matrix(ScoredSource):
         grid = read_grid(parts["scores"])
         self.name, self._values, self.distances = grid.name, grid.values, bool(distances)
         notes = list(grid.notes)
-        self._reverse = grid.values.T
+        self._reverse: Array | None = None
         if reverse is not None:
             other = read_grid(parts["reverse"])
             self._reverse = _reverse_of(grid, other)
@@ -99,26 +102,33 @@ class Matrix(ScoredSource):
 
     @property
     def _same_items(self) -> bool:
-        """True if both sides have the same labels, and each row scores its own column best."""
-        query, gallery = self.rows.labels, self.columns.labels
-        if query is None or gallery is None or query.size != gallery.size:
+        """True for a matrix with one list of labels or ids that is symmetric, but for rounding."""
+        ids = self.rows.ids, self.columns.ids
+        same_ids = ids[0] is not None and ids[1] is not None and np.array_equal(ids[0], ids[1])
+        if not (self._same_labels and (self.has_labels or same_ids)):
             return False
-        sample = self._values[:_SAMPLE_ROWS]
-        best = sample.min(axis=1) if self.distances else sample.max(axis=1)
-        same_labels = np.array_equal(query.item, gallery.item) and np.array_equal(
-            query.label, gallery.label
-        )
-        return same_labels and bool((sample.diagonal() == best).mean() > 0.9)
+        sample = slice(None, None, max(self.rows.size // _SAMPLE_ROWS, 1))
+        rows, columns = self._values[sample], self._values[:, sample].T
+        scale = np.abs(rows[np.isfinite(rows)].astype(np.float64)).max(initial=0)
+        return bool(np.allclose(rows, columns, rtol=0, atol=_ROUNDING * scale))
+
+    def _lists_neighbours(self, truth: Part) -> bool:
+        """A whole matrix is seldom a nearest-neighbour search, so its ground truth must say so."""
+        return holds_neighbours(truth)
+
+    @property
+    def _directed_values(self) -> Array:
+        if self.direction == "rows":
+            return self._values
+        return self._values.T if self._reverse is None else self._reverse
 
     @lazy
     def plain_scorer(self) -> Scorer:
-        return PrecomputedScorer(
-            self._values if self.direction == "rows" else self._reverse, self.distances
-        )
+        return PrecomputedScorer(self._directed_values, self.distances)
 
     @lazy
     def max_radius(self) -> int | None:
-        values = self._values if self.direction == "rows" else self._reverse
+        values = self._directed_values
         if self.variant or not (self.distances and is_whole(values) and values.min() >= 0):
             return None
         return int(values.max()) if values.max().item() <= _MOST_BITS else None
@@ -128,7 +138,9 @@ class Matrix(ScoredSource):
         return {"input": "matrix", "values": values} | super().facts()
 
     def no_op_switches(self) -> set[str]:
-        narrow = not self.variant and max(self._values.itemsize, self._reverse.itemsize) <= 4
+        narrow = not self.variant and all(
+            v.itemsize <= 4 for v in (self._values, self._reverse) if v is not None
+        )
         return super().no_op_switches() | ({"precision"} if narrow else set())
 
     def variations(self) -> dict[str, dict[str, Source]]:

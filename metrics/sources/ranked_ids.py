@@ -99,7 +99,8 @@ class RankedIds(GallerySource):
 
     @property
     def _same_items(self) -> bool:
-        if not self.has_labels or self.rows.size != self.columns.size:
+        """True if nearly every query returns its own index first."""
+        if not self._same_labels:
             return False
         tops = ragged.run_starts(self._row)
         return bool((self.item[tops] == self._row[tops]).sum() > 0.9 * self.rows.size)
@@ -111,7 +112,9 @@ class RankedIds(GallerySource):
     @lazy
     def cut(self) -> int | None:
         depth = int(np.bincount(self._row).max(initial=0))
-        return depth if depth < self.gallery.size else None
+        if depth >= self.gallery.size:
+            return None
+        return depth - 1 if self.searches_itself and depth > 1 else depth
 
     def facts(self) -> dict[str, str]:
         return {"input": "ranked-ids"}

@@ -140,6 +140,29 @@ class Run(Source):
     def _lists_a_query(self) -> bool:
         return any(marks.any() for marks in in_order(self._is_query, self.tiles()))
 
+    @lazy
+    def searches_itself(self) -> bool:
+        """True if most queries return their own id first, and are not judged for it."""
+        finds_itself = np.zeros(len(self._queries), dtype=bool)
+        has_results = np.diff(self._listing.offsets) > 0
+        for tile in self.tiles():
+            offsets = self._listing.offsets[tile.start : tile.stop + 1]
+            listed = self._listing.doc[offsets[0] : offsets[-1]]
+            queries = tile.start + np.flatnonzero(has_results[tile])
+            first = listed.take(self._listing.offsets[queries] - offsets[0])
+            finds_itself[queries] = pc.equal(first, self._queries.take(queries))
+        finds_itself[self._judged.query[self._judged_self]] = False
+        return bool(finds_itself.sum() > has_results.sum() / 2)
+
+    def _suited(self, conventions: Conventions) -> Conventions:
+        if self.qrels.of_results:  # where no result is marked, the query has failed
+            conventions = replace(conventions, empty="zero")
+        return super()._suited(conventions)
+
+    @property
+    def _has_flags(self) -> bool:
+        return self.qrels.of_results and len(self.grades) <= 1
+
     @property
     def digest(self) -> str:
         return qrels_digest(self.qrels)
@@ -168,10 +191,18 @@ class Run(Source):
         return {"input": "run"}
 
     def notes(self, conventions: Conventions) -> list[str]:
-        return list(self._notes)
+        notes = list(self._notes)
+        if conventions.identical != "keep" and self.searches_itself:
+            notes.append("Most queries return themselves first. Each is left out of its results.")
+        return notes
 
     def headline(self, ks: list[int]) -> list[str]:
-        return [*(f"Recall@{k}" for k in ks), "MRR", *(f"nDCG@{k}" for k in ks)]
+        # Judgments on the results know nothing of what was missed, which Recall would need.
+        name = "Success" if self.qrels.of_results else "Recall"
+        return [*(f"{name}@{k}" for k in ks), "MRR", *(f"nDCG@{k}" for k in ks)]
+
+    def leading_measure(self, k: int) -> str:
+        return f"Success@{k}" if self._has_flags else f"nDCG@{k}"
 
     def choices(self) -> dict[str, list[Any]]:
         keys = ["missing", "unjudged", "identical"]

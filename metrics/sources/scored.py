@@ -11,7 +11,6 @@ import numpy as np
 
 from ..conventions import Conventions
 from ..lazy import lazy
-from ..notes import Note
 from ..ragged import Array
 from ..ranking.dense import Block, hits_of, ranked_cells
 from ..ranking.hits import Hits, Needs
@@ -25,6 +24,7 @@ from .variants import VARIANTS, Scored, Variant, parse_variant
 
 # With few relevant items nothing is sorted, and larger blocks spread the cost of each call.
 _SPARSE_BLOCKS = 8
+_SAMPLE_QUERIES = 32
 
 
 class ScoredSource(GallerySource):
@@ -40,7 +40,25 @@ class ScoredSource(GallerySource):
         return self.variant.definition.scorer(cast(Scored, self), self.variant.number)
 
     def why_not(self, variant: Variant) -> str | None:
-        return None if variant.definition.needs == "scores" else "holds scores, and not features"
+        if variant.definition.needs != "scores":
+            return "holds scores, and not features"
+        return self._why_no_rescoring(variant)
+
+    def _why_no_rescoring(self, variant: Variant) -> str | None:
+        """A weight below 1 lifts a negative score, and so would put the best items last."""
+        if not variant.definition.for_similarities:
+            return None
+        if self.plain_scorer.lower_is_better:
+            return "is ranked by distances, and not by similarities"
+        return None if self._best_are_positive else "has best scores that are negative"
+
+    @lazy
+    def _best_are_positive(self) -> bool:
+        """For most of the first queries."""
+        sample = slice(0, min(self.queries.size, _SAMPLE_QUERIES))
+        scores = self.plain_scorer.scores(sample).max(axis=1)
+        best = self.plain_scorer.as_known(scores, sample, np.arange(sample.stop))
+        return bool(np.mean(best > 0) >= 0.5)
 
     def facts(self) -> dict[str, str]:
         return {"direction": self.direction} | (
@@ -53,16 +71,7 @@ class ScoredSource(GallerySource):
             notes.append(
                 f"{self.variant} uses all the test queries at once, which a live system cannot."
             )
-        return [*notes, *self.doubts_about(self.variant)] if self.variant else notes
-
-    def doubts_about(self, variant: Variant) -> list[Note]:
-        if not (variant.definition.for_similarities and self.plain_scorer.lower_is_better):
-            return []
-        text = (
-            f"{variant.name} is made for similarities above 0. Distances are negated for it, "
-            "so it can put the nearest items last."
-        )
-        return [Note.warning(text)]
+        return notes
 
     @property
     def has_scores(self) -> bool:
@@ -97,12 +106,24 @@ class ScoredSource(GallerySource):
     def _by_id_descending(self) -> Array:
         return np.argsort(np.asarray(self.gallery.ids), kind="stable")[::-1]
 
+    def _scores(self, tile: slice, conventions: Conventions) -> Array:
+        return self.scorer.searching(partial(self._searched, conventions)).scores(tile)
+
+    def _searched(self, conventions: Conventions, rows: slice) -> Array:
+        """Marks the items that some queries search: those of their fold, less themselves."""
+        queries, items = np.arange(rows.start, rows.stop), np.arange(self.gallery.size)
+        fold = queries * conventions.folds // self.queries.size
+        searched: Array = fold[:, None] == items * conventions.folds // len(items)
+        if conventions.identical != "keep":
+            searched &= self._own_item[rows, None] != items
+        return searched
+
     def blocks(
         self, rows: slice, conventions: Conventions, scores: Array | None = None
     ) -> Iterator[tuple[slice, Any, Block]]:
         """Some queries of one tile: each block with its queries, and the items in its columns."""
         tile = self.scorer.scored_with(rows)
-        scores = self.scorer.scores(tile) if scores is None else scores
+        scores = self._scores(tile, conventions) if scores is None else scores
         queries, size = self.scorer.shape
         fold_queries, fold_size = queries // conventions.folds, size // conventions.folds
         step = BLOCK_CELLS * (_SPARSE_BLOCKS if self._relevance.is_sparse else 1) // size
@@ -125,7 +146,7 @@ class ScoredSource(GallerySource):
             yield slice(start, stop), items, block
 
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        scores = self.scorer.scores(tile)
+        scores = self._scores(tile, conventions)
         if needs.depth and (hits := self._screened(tile, scores, conventions, needs.depth)):
             yield hits
             return

@@ -85,10 +85,11 @@ def _binary(source: Scored, depth: float) -> Scorer:
 
 VARIANTS = {
     "dual-softmax": Definition(
-        "Each score times the softmax of N (100) times the scores, down its gallery column.",
+        "Each score times the softmax of N times the scores, down its gallery column. N is 100, "
+        "or 1 for logits.",
         lambda source, sharpness: DualSoftmax(source.plain_scorer, sharpness),
         "scores",
-        100,
+        0,
         is_whole=False,
         for_similarities=True,
         uses_all_queries=True,

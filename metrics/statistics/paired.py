@@ -12,18 +12,24 @@ RESAMPLES = 9999
 CORRECTIONS = {"holm": "Holm's correction", "none": "no correction"}
 
 _POWER_QUANTILE = 0.8416212335729143  # of the normal distribution, at 80%
+_NO_VARIANCE = 1e-24  # but for rounding
 _BATCH_CELLS = 1 << 22
 _MOST_TO_TRY_ALL = math.log2(RESAMPLES)  # differences, of which each pattern of signs is tried
 
 
-def _t_test(differences: Array, seed: int) -> float:
+def t_tests(mean: Array, variance: Array, number: Array) -> Array:
+    """The p-values of many samples of differences at once, from the moments of each."""
     from scipy.special import stdtr  # what scipy.stats calls, less its two seconds of import
 
-    number = len(differences)
-    if not np.ptp(differences):
-        return math.ldexp(1, 1 - number)  # t is undefined, so the chance that all signs agree
-    t = differences.mean() / math.sqrt(differences.var(ddof=1) / number)
-    return float(2 * stdtr(number - 1, -abs(t)))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        p = 2 * stdtr(number - 1, -np.abs(mean) / np.sqrt(variance / number))
+    # Where nothing varies t is undefined, so take the chance that all signs agree.
+    same_signs = np.where(mean == 0, 1, np.ldexp(1.0, 1 - number))
+    return np.where(number < 2, np.nan, np.where(variance < _NO_VARIANCE, same_signs, p))
+
+
+def _t_test(differences: Array, seed: int) -> float:
+    return float(t_tests(differences.mean(), differences.var(ddof=1), np.array(len(differences))))
 
 
 def _randomisation_test(differences: Array, seed: int) -> float:
@@ -82,7 +88,7 @@ def sum_of_means_test(samples: Sequence[Array]) -> float:
         return math.nan
     total = round(sum(float(sample.mean()) for sample in samples), 12)
     variances = np.array([sample.var(ddof=1) / len(sample) for sample in samples])
-    if variances.sum() < 1e-24:  # nothing varies, so chance cannot be told
+    if variances.sum() < _NO_VARIANCE:  # nothing varies, so chance cannot be told
         return math.nan if total else 1.0
     freedom = variances.sum() ** 2 / (variances**2 / [len(s) - 1 for s in samples]).sum()
     return float(2 * stdtr(freedom, -abs(total) / math.sqrt(variances.sum())))

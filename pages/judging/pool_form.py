@@ -40,7 +40,7 @@ def show_pool_form() -> None:
         state.add(batch)
         site.send_to("runs")
 
-    if state.inputs.lacking:
+    if state.lacking:
         drop_zone("Drop the qrels, the runs and their texts", "judge", add)
         if not state.items:
             icon = ":material/play_arrow:"

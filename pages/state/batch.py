@@ -10,6 +10,7 @@ from metrics import InputError
 from metrics.examples import example_files
 from metrics.inputs import File, Folder, Input, Workspace, folders, inputs_in
 from metrics.notes import Note
+from metrics.scoreboard import Source
 from metrics.serving import Handover
 
 from .upload_guard import check_accepted
@@ -32,6 +33,7 @@ class Batch:
     stamps: dict[str, object] = field(default_factory=dict)  # of the files of the shared folder
     refusals: list[Note] = field(default_factory=list)
     workspace: Workspace | None = None
+    sources: dict[str, Source] = field(default_factory=dict)  # of a program, which have no files
     is_large: bool = False  # so that its files are kept on disk
 
     @classmethod
@@ -74,6 +76,7 @@ class Batch:
     def handed_over(cls, handover: Handover) -> "Batch":
         batch = cls.of_workspace(handover.workspace)
         batch.origin, batch.refusals = Origin.HANDOVER, handover.problems
+        batch.sources = handover.sources
         return batch
 
     def _try(self, read: Callable[..., None], *arguments: object) -> None:

@@ -56,7 +56,7 @@ def follow_link(state: PageState) -> None:
         could_return = has_link(state)
         state.make_way()
         _load(state, named)
-        if could_return and state.items:
+        if could_return and not state.is_empty:
             state.forget_replaced()
     if named not in state.addresses:
         state.addresses.append(named)

@@ -33,6 +33,7 @@ from .mapping_state import MappingState
 from .renaming import follow_renames
 
 _TIDY_SECONDS = 2
+_RANKING = {"matrix": "values", "features": "distance"}  # the choice, and the fact of a source
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class PageState:
     def __init__(self, kind: str) -> None:
         self.kind = kind
         self.items: dict[int, Input] = {}  # widgets know an input by its number, and not its data
+        self.shown: dict[str, Source] = {}  # the systems that a program handed over without files
         self.refusals: list[Note] = []
         self.choices = Choices(kind)
         self.settings = Settings()  # as last chosen
@@ -59,6 +61,7 @@ class PageState:
         self._provenance: dict[str, _Provenance] = {}  # by the file's name
         self._names: dict[tuple[str, ...], str] = {}  # of the systems, by their own files
         self._sources: dict[System, Source] = {}
+        self._reranked: dict[tuple[int, str], Source] = {}  # those shown, by another distance
         self._inputs = Inputs(kind, ())
 
     @staticmethod
@@ -78,8 +81,24 @@ class PageState:
         return self._inputs
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.items or self.shown)
+
+    @property
+    def lacking(self) -> str | None:
+        """What must still be added before anything can be evaluated."""
+        return None if self.shown else self.inputs.lacking
+
+    @property
+    def usual_distances(self) -> set[str]:
+        facts = (source.facts() for source in self.shown.values())
+        own = {said[_RANKING[self.kind]] for said in facts if _RANKING[self.kind] in said}
+        return own | self.inputs.usual_distances
+
+    @property
     def origins(self) -> set[Origin]:
-        return {self._provenance[name].origin for name in self.by_file()}
+        of_files = {self._provenance[name].origin for name in self.by_file()}
+        return of_files | {Origin.HANDOVER} if self.shown else of_files
 
     @property
     def holds_example(self) -> bool:
@@ -112,6 +131,7 @@ class PageState:
         if batch.workspace:
             self.choices.update(_without_tab(batch.workspace.choices))
         self.refusals = batch.refusals
+        self.shown = self.shown | batch.sources
         self._take(batch)
         separators = {one.part.read_options.chunk_separator for one in self.items.values()}
         if len(separators) > 1:
@@ -226,7 +246,7 @@ class PageState:
                 self.refusals += batch.refusals
 
     def clear(self) -> None:
-        self.refusals = []
+        self.refusals, self.shown, self._reranked = [], {}, {}
         self.remove(*self.items)
 
     def remove(self, *numbers: int) -> None:
@@ -239,7 +259,7 @@ class PageState:
         for roles in apart.values():
             if not any(part in loaded and role in NAMED for part, role in roles.items()):
                 self._unload(*(n for n, one in self.items.items() if one.part in roles))
-        if not self.items:
+        if self.is_empty:
             self._forget_choices()
 
     def _forget_choices(self) -> None:
@@ -309,14 +329,24 @@ class PageState:
 
     def sources(self) -> tuple[dict[str, Source], list[Note]]:
         """The systems that can be built, and why the others cannot."""
-        sources, errors = {}, []
+        sources = {name: self._ranked_as_chosen(source) for name, source in self.shown.items()}
+        errors = []
         for name, system in self.inputs.systems.items():
+            name = f"{name} (2)" if name in self.shown else name
             try:
                 sources[name] = self._sources[system] = self._sources.get(system) or system.build()
                 self.inputs.let_go(name, sources[name])
             except InputError as error:
                 errors.append(error.note)
         return sources, list(dict.fromkeys(errors))
+
+    def _ranked_as_chosen(self, source: Source) -> Source:
+        fact = _RANKING.get(self.kind, "")
+        if not (chosen := self.choices.get(fact)):
+            return source
+        if (key := (source.serial, chosen)) not in self._reranked:
+            self._reranked[key] = source.variations().get(fact, {}).get(chosen, source)
+        return self._reranked[key]
 
     def workspace(self) -> Workspace:
         """With every role spelled out, so that it opens alike if the guessing changes."""

@@ -56,7 +56,8 @@ def show_curve(state: PageState, board: Scoreboard, name: str, height: Height = 
 
 def show_leading_curve(state: PageState, board: Scoreboard, height: Height = 330) -> None:
     name = "precision" if state.kind == "features" else "recall"
-    show_curve(state, holding(state, board, name), name, height)
+    if name in possible_curves(board):
+        show_curve(state, holding(state, board, name), name, height)
 
 
 def chosen_curves(state: PageState, board: Scoreboard) -> list[str]:

@@ -32,6 +32,8 @@ def show_export(state: PageState, board: Scoreboard) -> None:
     st.subheader("The figure, for a paper", anchor=False)
     show_paper_figure(state, board, layout)
 
+    if not board.is_of_files:
+        return
     st.subheader("Reproduce it", anchor=False)
     ways = {"bash": "Command line", "python": "Python"}
     way = choose.segments("recipe", "With", ways, label_visibility="collapsed")
@@ -58,9 +60,7 @@ def _show_files(state: PageState, report: Report) -> None:
         download("Report", "rankscope-report.html", document, type="primary")
         st.caption("One HTML file with the tables, plots and comparisons. It opens offline.")
     with to_open:
-        download("Workspace", "rankscope-workspace.zip", state.workspace().packed, type="secondary")
-        link = " On this server, the page's address does the same." if has_link(state) else ""
-        st.caption(f"The files and choices. Drop it on Rankscope to get this view back.{link}")
+        _offer_workspace(state)
     with to_use:
         with st.container(horizontal=True):
             download("Excel", "rankscope.xlsx", workbook)
@@ -68,3 +68,12 @@ def _show_files(state: PageState, report: Report) -> None:
             csv_button(board, "means", lambda: board.table("intervals"), "CSV")
         pictures = {"svg": "SVG", "png": "PNG"}
         state.choices.segments("picture", "A plot's camera button saves", pictures)
+
+
+def _offer_workspace(state: PageState) -> None:
+    if state.shown:
+        st.caption("A workspace holds files, and these systems came from Python without any.")
+        return
+    download("Workspace", "rankscope-workspace.zip", state.workspace().packed, type="secondary")
+    link = " On this server, the page's address does the same." if has_link(state) else ""
+    st.caption(f"The files and choices. Drop it on Rankscope to get this view back.{link}")

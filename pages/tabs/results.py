@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from metrics import InputError
 from metrics.formatting import counted
 from metrics.inputs import RANKED_BY, folders
-from metrics.report import REVERSAL, USUAL_CURVES, html
+from metrics.report import REVERSAL, html, usual_curves
 from metrics.scoreboard import Scoreboard, Source, scoreboard_of
 
 from ..judging.offers import offer_new_grades
@@ -72,7 +72,7 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
             if not sources:
                 return
             with row:
-                state.settings = choose_settings(state, next(iter(sources.values())))
+                state.settings = choose_settings(state, sources)
             board = _evaluated(state, sources)
             if board.is_grid or len(sources) > _MOST_WITHOUT_FACTORS or "pattern" in state.choices:
                 with factors:
@@ -88,9 +88,9 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
 
 def _evaluated(state: PageState, sources: dict[str, Source]) -> Scoreboard:
     """A grid gets no curves or ranks until some of its systems are looked at."""
-    settings = state.settings
+    settings, curves = state.settings, usual_curves(sources.values(), state.settings)
     if not folders.may_be_grid(state.inputs):
-        settings = replace(settings, curves=USUAL_CURVES, ranks=True)
+        settings = replace(settings, curves=curves, ranks=True)
     with progress_bar(f"Evaluating {counted(len(sources), 'system')}") as progress:
         evaluate = partial(
             scoreboard_of, sources, inputs=state.inputs, cache=state.cache, progress=progress
@@ -104,7 +104,7 @@ def _evaluated(state: PageState, sources: dict[str, Source]) -> Scoreboard:
             show_error(error)
         if board.is_grid or settings.ranks:
             return board
-        return board.changed(None, progress, curves=USUAL_CURVES, ranks=True)
+        return board.changed(None, progress, curves=curves, ranks=True)
 
 
 def _show_board(state: PageState, board: Scoreboard) -> None:

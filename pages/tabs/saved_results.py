@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from metrics.report import Saved, changes_since, changes_table, compared
+from metrics.report import Saved, changes_since, changes_table, compared, html
 from metrics.scoreboard import Scoreboard
 
 from ..state.page_state import PageState
@@ -12,9 +12,11 @@ from ..widgets.text import literal
 from .compare import comparison_of
 
 
-def show_changes(state: PageState, board: Scoreboard) -> None:
+def show_changes(state: PageState, shown: Scoreboard) -> None:
     for number, part in enumerate(state.inputs.extras.saved):
         saved = Saved.of(part)
+        then = saved.settings_for(shown.sources.values())
+        board = shown.changed(preset=then.preset, changes=then.changes, direction=then.direction)
         systems, chosen = saved.systems, None
         if len(systems) > 1:
             titles = {"": "The one of the same name"} | {name: name for name in systems}
@@ -29,6 +31,8 @@ def show_changes(state: PageState, board: Scoreboard) -> None:
         st.markdown(literal(f"{first['system']} against {first['baseline']}: {first['verdict']}"))
         show_table(changes_table(board, table), f"The changes since {saved.name}")
         show_list(table.attrs["notes"])
+        if board.signature != shown.signature:
+            st.caption(literal(f"Evaluated as {saved.name} was. {html.short_signature(board)}"))
         for change in changes:
             if len(fallen := change.fallen(first["measure"])):
                 title = (

@@ -24,6 +24,7 @@ def show_summary(state: PageState, board: Scoreboard) -> None:
         lines = headlines(board, view.main, choose.is_on("percent"), test)
         with footer():
             st.html(html.headline(lines))
+            _offer_to_leave_out(state, board)
             failures_button(state, board, lines[0].row)
         show_summary_table(state, board, view)
         with footer():
@@ -38,6 +39,13 @@ def show_summary(state: PageState, board: Scoreboard) -> None:
         # The plot takes what is left of the screen, unless the table has left it too little.
         show_leading_curve(state, board, "stretch" if len(board.rows) <= _FEW_ROWS else 420)
     _show_notes(state, board)
+
+
+def _offer_to_leave_out(state: PageState, board: Scoreboard) -> None:
+    if any(row.result.unanswered.any() for row in board.main_rows):
+        change = {f"{state.settings.preset}.missing": "skip"}
+        label = "Leave out the missing queries"
+        st.button(label, on_click=state.choices.update, args=(change,), size="small")
 
 
 def _show_reversal(state: PageState, board: Scoreboard) -> None:

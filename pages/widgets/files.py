@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics.examples import EXAMPLES, example_zip
-from metrics.formatting import counted
+from metrics.formatting import a_few, counted
 from metrics.inputs import ROLES, UNUSED, Input, folders, read_as
 from metrics.report import html
 
@@ -37,7 +37,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
     follow_link(state)
     state.refresh()
     update_link(state)
-    needed = state.inputs.lacking
+    needed = state.lacking
     with st.container():  # always there, so that what follows keeps its place
         show_outcomes()
         show_changes(state)
@@ -47,11 +47,13 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
             "Dismiss", on_click=state.refusals.clear, type="tertiary", icon=":material/close:"
         )
 
-    if state.items:
+    if not state.is_empty:
         with st.sidebar:
             offer_sharing(state)
             if state.holds_example:
                 st.caption(f"**Example.** {examples.DESCRIPTIONS[examples.held(state)]}")
+            if state.shown:
+                st.caption(f"From Python: {literal(a_few(state.shown, 12))}.")
             _show_inputs(state, state.items)
             factors = st.container()
             if not needed:
@@ -60,11 +62,12 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
                     state.kind,
                     state.add,
                 )
+            if not (needed or state.shown):
                 offer_saved_systems(state)
             st.button("Remove all", on_click=state.clear, type="tertiary", icon=":material/delete:")
             if state.holds_example:
                 _offer_templates(state)
-            else:
+            elif not state.shown:
                 _offer_other_pages(state)
     if state.kind == "runs":
         map_fields_if_needed(state)
@@ -150,7 +153,7 @@ def _show_branch(state: PageState, branch: folders.Branch) -> None:
     key = state.key("branch", branch.depth, min(branch.inputs))
     size = counted(branch.files, "file") if branch.files > 1 else f"{len(branch.inputs)} inputs"
     idle = len({one.part for one in branch.inputs.values()}.intersection(state.inputs.unused))
-    if idle and not state.inputs.lacking:
+    if idle and not state.lacking:
         size += f", {idle} not used"
     label = f"{literal(branch.name)} :gray[· {size}]"
     fold = st.expander(label, key=key, on_change="rerun", type="compact")
@@ -164,7 +167,7 @@ def _show_branch(state: PageState, branch: folders.Branch) -> None:
 def _show_input(state: PageState, number: int) -> None:
     part, inputs, key = state.items[number].part, state.inputs, state.key("item", number)
     role = inputs.roles[part]
-    idle = role == UNUSED or (part in inputs.unused and not inputs.lacking)
+    idle = role == UNUSED or (part in inputs.unused and not state.lacking)
     meaning = "Not used" if idle else ROLES[state.kind][role]
     box = st.container(gap=None)
     with box.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):

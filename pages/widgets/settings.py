@@ -3,6 +3,8 @@
 The controls only store choices, and show what the library makes of them.
 """
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from metrics.conventions import PRESETS, SWITCHES, spell, value_in_words
@@ -21,7 +23,7 @@ _BESIDE = {"folds": "Add the five-fold mean (COCO 1K)", "average": "Add the mean
 
 def choose_ranking(state: PageState) -> None:
     """For all the systems that it suits. Adjust sets one system's own."""
-    titles, usual = RANKED_BY[state.kind], state.inputs.usual_distances
+    titles, usual = RANKED_BY[state.kind], state.usual_distances
     if len(usual) > 1:
         titles = {"": "Each its own"} | titles
     default = usual.pop() if len(usual) == 1 else None
@@ -32,10 +34,10 @@ def choose_ranking(state: PageState) -> None:
         state.choices.select("distance", "Distance", titles, default, width=135)
 
 
-def choose_settings(state: PageState, source: Source) -> Settings:
+def choose_settings(state: PageState, sources: Mapping[str, Source]) -> Settings:
     """Draw the controls, then read them. Bad input raises only once all of them are on the page."""
-    choose = state.choices
-    shown = settings_of({name: text for name, text in choose.items() if name != "ks"}, source)
+    choose, source = state.choices, next(iter(sources.values()))
+    shown = settings_of({name: text for name, text in choose.items() if name != "ks"}, sources)
     _choose_cuts(choose, source)
     if shown.direction:
         tip = "Which side asks, and so which is searched."
@@ -60,7 +62,7 @@ def choose_settings(state: PageState, source: Source) -> Settings:
         if state.inputs.merge_judgments or state.inputs.has_several_qrels:
             choose.toggle("merge_judgments", MERGE)
         _choose_conventions(choose, source, str(shown.preset))
-    return settings_of(choose, source)
+    return settings_of(choose, sources)
 
 
 def _choose_cuts(choose: Choices, source: Source) -> None:

@@ -25,7 +25,7 @@ def offer_sharing(state: PageState) -> None:
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             if has_link(state):
                 mount("copy_link", key=state.key("copy"), width="content")
-            if is_storing():
+            if is_storing() and not state.shown:
                 _offer_saving(state, saved, bool(own))
         if words := _how_long(state, own):
             st.caption(words)

@@ -256,6 +256,8 @@ def test_bundles_of_cross_modal_codes(save, packed):
     assert list(pivot.columns.names) == ["dataset", "direction", "bits"]
     assert {(m, d, b): pivot.at[m, (d, "text → image", b)] for m, d, b in right} == approx(right)
     assert board.pivot("P@1", "method", "bits", direction="mean").shape == (2, 2)
+    both = metrics.load("codes", measures="P@1", direction="both")
+    assert both.pivot("P@1", "method", ["dataset", "bits"]).equals(pivot)
 
 
 @pytest.mark.parametrize(
@@ -287,3 +289,60 @@ def test_bundles_of_cross_modal_codes(save, packed):
 )
 def test_the_pattern_that_is_proposed(paths, tasks, pattern):
     assert proposed(paths, list(tasks)) == pattern
+
+
+def save_runs(save, ranks):
+    """Runs of one query, each with its relevant document at a rank."""
+    save("runs/qrels.json", {"q": ["a"]})
+    for name, rank in ranks.items():
+        save(f"runs/{name}.json", {"q": [*"xyz"[: rank - 1], "a"]})
+    return "runs"
+
+
+def test_a_cell_that_lacks_a_value_of_a_hidden_factor_is_a_named_gap(save):
+    ranks = {"ITQ_16bit": 4, "ITQ_64bit": 2, "LSH_64bit": 1}
+    table = metrics.load(save_runs(save, ranks), measures="MRR").pivot(rows="method")
+    assert table["MRR"].tolist() == approx([3 / 8, np.nan], nan_ok=True)
+    assert table.attrs["notes"] == [
+        "No mean is given where results are missing: LSH lacks 16 bits."
+    ]
+
+
+def test_cells_with_other_values_of_a_hidden_factor_get_no_mark(save):
+    board = metrics.load(save_runs(save, {"ITQ_16bit": 2, "LSH_64bit": 1}), measures="MRR")
+    pivot = pivot_of(board, Layout(("method",), (), baseline="LSH"))
+    assert pivot.frame()["MRR"].isna().all()
+    assert not any(cell.best or cell.outcome for cell in pivot.cells.values())
+
+
+def test_different_tasks_are_not_averaged_under_any_name(study):
+    board = metrics.load(study, measures="MRR", pattern="{corpus}/{method}_seed{seed}")
+    table = board.pivot(rows="method")
+    for corpus in SIZES:
+        assert table.at["bm25", corpus] == approx(
+            np.mean([mrr(corpus, "bm25", s) for s in range(3)])
+        )
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"), [(["1.1", "1.10"], ["1.1", "1.10"]), (["0.25", "0.50"], [0.25, 0.5])]
+)
+def test_versions_are_not_numbers(save, texts, values):
+    folder = save_runs(save, {f"v{text}": rank for rank, text in enumerate(texts, 1)})
+    table = metrics.load(folder, measures="MRR", pattern="v{version}").pivot(rows="version")
+    assert table["MRR"].to_dict() == dict(zip(values, [1, 0.5], strict=True))
+
+
+def test_a_number_is_found_by_any_spelling(save):
+    folder = save_runs(save, {"m_lr1e-4": 2, "m_lr1e-3": 1})
+    for spelling in ("1e-4", "0.0001", "1E-4"):
+        cells = document(f"evaluate {folder} -m MRR --rows lr --only lr={spelling}")["leaderboard"]
+        assert [cell["mean"] for cell in cells] == [0.5]
+
+
+def test_a_dataset_may_be_named_mean(study, tmp_path):
+    (tmp_path / "study/small").rename(tmp_path / "study/Mean")
+    table = pivot_of(metrics.load(study, measures="MRR"), Layout()).frame()
+    small, large = (np.mean([mrr(name, "bm25", seed) for seed in range(3)]) for name in SIZES)
+    means = {"Mean": small, "large": large, "Mean of all datasets": (small + large) / 2}
+    assert table.loc["bm25"].to_dict() == approx(means)

@@ -75,6 +75,10 @@ BOARDS = {
     "index": lambda: Scoreboard(
         {"exact": Features(QUERY, GALLERY, *CLASSES), "index": RankedIds(TOP, *CLASSES)}, ["P@5"]
     ),
+    "some with ids": lambda: Scoreboard({"a": Matrix(SCORES), "b": Matrix(SCORES, **IDS)}),
+    "results by number": lambda: Scoreboard(
+        {"r": Run({n: [n % 3, 7, 8] for n in range(9)}, {n: [7] for n in range(9)})}
+    ),
     "padded": lambda: Scoreboard({"r": RankedIds([[2, 2, 0], [1, -1, -1]], truth=[0, 5])}),
     "runs": lambda: Scoreboard(
         {
@@ -115,7 +119,7 @@ def assert_shown(board):
         state
         for kind in EXAMPLES
         if f"{kind}.state" in page.test.session_state
-        and (state := page.test.session_state[f"{kind}.state"]).items
+        and not (state := page.test.session_state[f"{kind}.state"]).is_empty
     )
     shown = scoreboard_of(state.sources()[0], state.settings, state.inputs)
     pd.testing.assert_frame_equal(shown.table(), board.table(), check_exact=True)
@@ -152,13 +156,58 @@ def test_a_file_that_was_rewritten_is_shown_as_it_was_loaded(folder, tmp_path):
     assert_shown(board)
 
 
-def test_a_workspace_saved_from_a_shown_board_gives_it_back(folder, tmp_path):
-    board = BOARDS["folds"]()
+def random_board(seed):
+    """Of any kind, with the things that files do not carry well: junk, order and variants."""
+    random = np.random.default_rng(seed)
+
+    def pick(*options):
+        return options[random.integers(len(options))]
+
+    def lists(length):
+        return np.array([random.permutation(20)[:length] for _ in range(10)])
+
+    junk = [{"ok": [n], "junk": [n + 1, n + 2]} for n in range(10)]
+    truth = pick({}, {"truth": lists(2)}, {"truth": junk}, {"truth": lists(10)})
+    judged = pick(
+        truth, dict(zip(("query_labels", "gallery_labels"), pick(CLASSES, HOT), strict=True))
+    )
+    qrels = {n: dict(zip(map(int, row), [2, 1, 0], strict=True)) for n, row in enumerate(lists(3))}
+    make, variants = pick(
+        (lambda: Matrix(random.random((10, 20)).round(1), **judged), ["csls", "dual-softmax"]),
+        (lambda: Features(QUERY + random.normal(size=8), GALLERY, **judged), ["int8", "binary=4"]),
+        (lambda: RankedIds(lists(12), **(judged or {"truth": lists(10)})), []),
+        (lambda: Run(dict(enumerate(lists(5)[: pick(7, 10)].tolist())), qrels), []),
+    )
+    return Scoreboard(
+        {name: make() for name in ("one", "two")[: pick(1, 2)]},
+        variants=variants[: pick(0, 1, 2)],
+        ks=pick(None, [2, 3]),
+        **pick({}, {"ties": "expected"}, {"gain": "linear"}, {"empty": "zero"}),
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_shown_board_is_its_original(folder, seed):
+    board = random_board(seed)
+    hand_over(folder, board)
+    assert_shown(board)
+
+
+def test_a_shown_board_can_be_ranked_another_way_and_exported(folder):
+    hand_over(folder, Scoreboard({"f": Features(QUERY, GALLERY, *CLASSES)}, "mAP"))
+    page = Dashboard(None)
+    page.kind = "features"
+    by_dot = metrics.evaluate(Features(QUERY, GALLERY, *CLASSES, distance="dot"), "mAP")
+    assert page.set("distance", "dot").figures()["mAP"] == f"{by_dot.means['mAP']:.4f}"
+    page.choose(tab="Export")
+    assert "Reproduce it" not in [heading.value for heading in page.test.subheader]
+
+
+def test_a_loaded_workspace_is_shown(folder, examples, tmp_path):
+    board = metrics.load(examples / "matrix", measures="R@1", variants="csls", folds=2)
     hand_over(folder, board)
     (tmp_path / "w.zip").write_bytes(assert_shown(board).workspace().packed())
-    again = metrics.load(tmp_path / "w.zip")
-    assert again.flat() == board.flat()
-    hand_over(folder, again)
+    hand_over(folder, metrics.load(tmp_path / "w.zip"))
     assert_shown(board)
 
 
@@ -167,7 +216,6 @@ def test_a_workspace_saved_from_a_shown_board_gives_it_back(folder, tmp_path):
     [
         ([Matrix(SCORES), Features(QUERY, GALLERY)], "one kind of input"),
         ([Matrix(SCORES), Matrix(SCORES, direction="columns")], "same direction"),
-        ([Matrix(SCORES), Matrix(SCORES, **IDS)], "described alike"),
     ],
 )
 def test_what_no_page_can_hold_is_refused(folder, systems, words):
@@ -179,8 +227,8 @@ def test_what_no_page_can_hold_is_refused(folder, systems, words):
 def test_only_the_latest_boards_are_kept(folder):
     keys = [hand_over(folder, Scoreboard({f"epoch {n}": Matrix(SCORES)})) for n in range(12)]
     assert sorted(path.name for path in folder.iterdir()) == keys[2:]
-    assert serving.Handover.received(None).workspace.inputs[0].system == "epoch 11"
-    assert serving.Handover.received(keys[2]).workspace.inputs[0].system == "epoch 2"
+    assert [*serving.Handover.received(None).sources] == ["epoch 11"]
+    assert [*serving.Handover.received(keys[2]).sources] == ["epoch 2"]
     with pytest.raises(InputError, match="no longer here"):
         serving.Handover.received(keys[0])
 
@@ -189,7 +237,7 @@ def test_only_the_latest_boards_are_kept(folder):
 def test_open_takes_options_before_and_after_its_name(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     np.save("one.npy", SCORES.T)
-    board = Scoreboard({"mine": Matrix(SCORES, distances=True)}, ks=2, ties="best")
+    board = Scoreboard({"mine": Matrix(SCORES, distances=True)}, ks=2, ties="best", variants="csls")
     served = []
 
     def serve(**options):
@@ -198,7 +246,8 @@ def test_open_takes_options_before_and_after_its_name(monkeypatch, tmp_path):
 
     monkeypatch.setattr(opening, "serve", serve)
     line = "--port 9 open one.npy --no-browser --transpose one.npy --distances --name mine -k 2"
-    CliRunner().invoke(main, f"{line} --direction rows --set ties=best", catch_exceptions=False)
+    line += " --direction rows --set ties=best --variant csls"
+    CliRunner().invoke(main, line, catch_exceptions=False)
     assert served == [{"host": None, "port": 9, "data": None, "no_browser": True}]
 
 

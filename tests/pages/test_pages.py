@@ -86,13 +86,24 @@ def test_runs_say_what_was_skipped_missing_and_repeated(page):
     assert "Now add the qrels" in board.test.info[0].value
     figures = board.drop({"qrels.txt": b"q1 0 a 1\nq3 0 a 1\n"}).figures()
     assert [figures[name] for name in ("Queries", "Skipped", "Missing", "Repeats", "MRR")] == [
+        "2",
         "1",
         "1",
         "1",
-        "1",
-        "0.5000",
+        "0.2500",
     ]
     assert board.test.dataframe[0].value["query"].tolist() == ["q2", "q3"]
+    assert board.click("Leave out the missing queries").figures()["MRR"] == "0.5000"
+
+
+@pytest.mark.parametrize(("answer", "mean"), [("left out", "1.0000"), ("count as 0", "0.3333")])
+def test_a_run_that_lacks_most_queries_is_asked_about_first(page, answer, mean):
+    files = {"run.json": b'{"q1": ["a"]}', "qrels.txt": b"q1 0 a 1\nq2 0 a 1\nq3 0 a 1\n"}
+    board = page("runs").drop(files)
+    assert "lacks 2 of the 3 judged queries" in board.errors[0]
+    assert not board.test.tabs
+    (button,) = (one for one in board.test.button if answer in one.label)
+    assert board.click(button.key).figures()["MRR"] == mean
 
 
 def test_feature_choices(page):

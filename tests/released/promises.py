@@ -24,6 +24,12 @@ def rankscope(command):
     return CliRunner().invoke(main, command.split(), catch_exceptions=False)
 
 
+def keep_answers_with_evidence():
+    """The upgrade step for Answers: take out the question that has no relevant document."""
+    path = Path("answers.csv")
+    path.write_text("".join(x for x in path.read_text().splitlines(True) if not x.startswith("q8")))
+
+
 def csv_columns(text):
     header, *rows = csv.reader(io.StringIO(text))
     return {name: [_cell(row[at]) for row in rows] for at, name in enumerate(header)}

@@ -27,9 +27,9 @@ def large_files():
     ("variable", "enough", "too_little", "command"),
     [
         ("RANKSCOPE_MAX_COLUMNS", 100, 2, "matrix square.csv"),
-        ("RANKSCOPE_MAX_LINE_MB", 8, 1, "runs qrels.txt long.run"),
+        ("RANKSCOPE_MAX_LINE_MB", 8, 1, "runs qrels.txt long.run --set missing=skip"),
         ("RANKSCOPE_MAX_MEMBERS", 10, 2, "runs runs.zip"),
-        ("RANKSCOPE_MAX_NESTING", 10, 1, "runs qrels.txt nested.json"),
+        ("RANKSCOPE_MAX_NESTING", 10, 1, "runs qrels.txt nested.json --set missing=skip"),
         ("RANKSCOPE_MAX_UNPACKED_MB", 8, 1, "matrix packed.npz"),
         ("RANKSCOPE_MEMORY_MB", 1_000_000, 1, "matrix packed.npz"),
         ("RANKSCOPE_THREADS", 1, 0, "matrix square.csv"),

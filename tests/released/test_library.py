@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import metrics
-from tests.released.promises import assert_kept, released
+from tests.released.promises import assert_kept, keep_answers_with_evidence, released
 
 SIGNATURES, ANSWERS = released("signatures"), released("library")
 MEASURES = ["nDCG@5", "AP"]
@@ -35,7 +35,7 @@ def fields(thing, names):
 
 
 def result(source, *arguments, **options):
-    found = metrics.evaluate(source, *arguments, **options)
+    found = metrics.evaluate(source, *arguments, missing="skip", **options)
     names = "means ties queries skipped missing notes settings intervals per_query curves signature"
     return fields(found, names)
 
@@ -50,6 +50,7 @@ def expectation(value):
 
 
 def downstream():
+    keep_answers_with_evidence()
     found = metrics.analysis.answers(runs(), "answers.csv", 3, ["AP"])
     quality, evidence, correlations, gains, notes = found
     by_name = fields(found, "quality evidence correlations gains notes")
@@ -60,7 +61,7 @@ def downstream():
 
 def explained():
     """By row, as a new preset or switch adds one."""
-    return metrics.explain(runs()["bm25"], MEASURES).to_dict("index")
+    return metrics.explain(runs()["bm25"], MEASURES, missing="skip").to_dict("index")
 
 
 CALLS = {

@@ -78,7 +78,7 @@ def test_what_is_left_out_is_said():
         (TABLE.assign(answer_score="good"), '"good" as the answer_score'),
         (TABLE.assign(latency_ms=["1.5", "1,300"] * 6), '"1,300" as the latency_ms'),
         (TABLE.assign(latency_ms=np.inf), "where a number belongs"),
-        (TABLE.assign(query_id=range(12)), "None of the evaluated queries"),
+        (TABLE.assign(query_id=range(12)), "None of the queries"),
     ],
 )
 def test_refusals(table, message):
@@ -90,3 +90,11 @@ def test_a_baseline_without_answers_is_not_replaced_silently():
     outcome = found(TABLE, baseline="older")
     assert outcome.notes[0] == 'The baseline "older" has no answers, so old stands in.'
     assert set(outcome.gains["baseline"]) == {"old"}
+
+
+def test_questions_with_no_relevant_document_are_compared_too():
+    qrels = QRELS | {query: {"a": 0} for query in QUERIES[2:]}
+    sources = {name: Run(run, qrels) for name, run in RUNS.items()}
+    quality = analysis.answers(sources, TABLE, 2, "RR").quality
+    assert quality["queries"].tolist() == [6, 6]
+    assert quality["answer"].tolist() == approx([np.mean(own) for own in SCORES.values()])

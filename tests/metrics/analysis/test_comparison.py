@@ -12,7 +12,7 @@ NEW = {f"q{n}": rank for n, rank in enumerate([1, 2, 1, 1, 4, 1, 2, 1])}
 def result(ranks, measures=("RR",)):
     """A run whose one relevant document stands at the given rank."""
     run = {query: [*map(str, range(rank - 1)), "hit"] for query, rank in ranks.items()}
-    return evaluate(Run(run, {query: ["hit"] for query in OLD}), measures)
+    return evaluate(Run(run, {query: ["hit"] for query in OLD}), measures, missing="skip")
 
 
 def row(old, new, measures=("RR",), **options):

@@ -55,10 +55,28 @@ def test_a_lower_rank_leads_and_a_small_lead_could_be_chance():
 
 def test_systems_that_do_not_compare_get_no_verdict():
     systems = {"whole": run_with([2] * 8), "lacking": run_with([1] * 7)}
-    assert said(systems, "MRR")[0].startswith("No system is named the best")
-    (line,) = said(systems | {"other": run_with([3] * 8)}, "MRR")
+    assert said(systems, "MRR", missing="skip")[0].startswith("No system is named the best")
+    (line,) = said(systems | {"other": run_with([3] * 8)}, "MRR", missing="skip")
     assert line.startswith("Of the 2 systems that compare: whole leads")
     assert "lacking" not in line
+
+
+def test_the_first_sentence_gives_the_missing_queries_and_the_score_on_the_rest():
+    aside = "lacks 3 of 8 judged queries, which count as 0, and scores 1.0000 on the other 5)."
+    part = run_with([1] * 5)
+    assert said({"part": part}, "MRR")[0].startswith(f"part scores 0.6250 on MRR (it {aside}")
+    (line,) = said({"part": part, "whole": run_with([2] * 8)}, "MRR")
+    assert line.startswith(f"part leads on MRR, 0.1250 ahead of whole (part {aside}")
+
+
+def test_constant_scores_beat_neither_chance_nor_a_rival():
+    first = [[0]] * 40  # which the order of ties puts on top
+    (line,) = said({"flat": Matrix(np.zeros((40, 10)), first)}, "Recall@1")
+    assert line.endswith("orders of its ties it scores 0.1000, which is no clear gain.")
+    rival = np.tile(-np.arange(10.0), (40, 1))
+    rival[20:, 0] = -99
+    (line,) = said({"flat": Matrix(np.zeros((40, 10)), first), "b": Matrix(rival, first)})
+    assert line.endswith("That could come from the order of tied items alone.")
 
 
 def test_one_system_is_held_against_chance_in_each_direction():
@@ -86,13 +104,15 @@ def test_ties_are_marked_where_they_could_change_the_leader_and_noted_once():
         name: Run({f"q{n}": dict.fromkeys(one, 1) for n, one in enumerate(own)}, QRELS)
         for name, own in runs.items()
     }
-    board = Scoreboard(runs, ["P@1"])
+    board = Scoreboard(runs, ["P@1"], missing="skip")
     assert [ties_could_unseat(board.rows, row, "P@1") for row in board.rows] == [True, False, False]
     clear = board.rows[::2]
     assert not ties_could_unseat(clear, clear[0], "P@1")
 
     runs["both"] = Run({"q0": tied, "q1": tied}, QRELS)
-    (note,) = (note for note in Scoreboard(runs, ["P@1"]).notes if note.topic == "ties")
+    (note,) = (
+        note for note in Scoreboard(runs, ["P@1"], missing="skip").notes if note.topic == "ties"
+    )
     assert "3 figures" in note
     assert note.endswith("both, whose P@1 could be from 0.0000 to 1.0000.")
 

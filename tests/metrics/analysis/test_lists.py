@@ -100,9 +100,10 @@ def test_hubs_and_confusions_against_a_sort():
 def test_score_distribution(monkeypatch):
     source = Features(CODES, CODES, LABELS, LABELS, distance="hamming")
     distances, same = (CODES[:, None] != CODES).sum(axis=2), LABELS[:, None] == LABELS
+    not_itself = ~np.eye(len(CODES), dtype=bool)
     expected = {
         name: np.bincount(distances[mask], minlength=7) / mask.sum()
-        for name, mask in {"relevant": same, "other": ~same}.items()
+        for name, mask in {"relevant": same & not_itself, "other": ~same}.items()
     }
     for sample, tolerance in ((1600, 1e-12), (1000, 0.04)):
         monkeypatch.setattr("metrics.analysis.scores._SAMPLE", sample)

@@ -53,7 +53,7 @@ def test_unjudged_documents_that_both_share_reverse_nothing():
 def test_counting_the_unjudged_again_is_a_scenario_when_they_are_dropped():
     runs = {"one": ["x", "y", "a"], "two": ["b", "a"]}
     runs = {name: Run({"q1": run}, QRELS) for name, run in runs.items()}
-    first = analysis.unjudged(runs, "RR@3", unjudged="drop").attrs["warnings"][0]
+    first = analysis.unjudged(runs, "RR@3", unjudged="drop", missing="skip").attrs["warnings"][0]
     assert first.endswith("as irrelevant, two would pass one: RR@3 0.5000 against 0.3333.")
 
 
@@ -162,12 +162,14 @@ def test_the_scenarios_agree_with_evaluate_under_any_conventions(seed):
 
 def test_a_tie_across_the_cut_is_weighed_whole():
     run = Run({"q1": {"x": 1, "b": 1, "a": 1, "y": 1, "z": 0}}, QRELS)
-    table = analysis.unjudged({"one": run}, "P@1", ties="expected")
+    table = analysis.unjudged({"one": run}, "P@1", ties="expected", missing="skip")
     assert table.iloc[0, 1:].tolist() == approx([2 / 4, 1 / 2, 1 / 4, 3 / 4])
 
 
 def test_ap_first_looks_past_the_cut():
-    table = analysis.unjudged({"one": Run({"q1": ["x", "b", "a"]}, QRELS)}, "AP@1", ap="first")
+    table = analysis.unjudged(
+        {"one": Run({"q1": ["x", "b", "a"]}, QRELS)}, "AP@1", ap="first", missing="skip"
+    )
     assert table["if_irrelevant"].tolist() == approx([1 / 3])
 
 

@@ -144,12 +144,9 @@ def test_a_file_of_a_run_has_thresholds_and_scores(save):
     assert {"scores", "threshold"} <= offered
 
 
-@pytest.mark.parametrize("distances", [False, True])
-def test_dual_softmax_on_distances_comes_with_a_warning(distances):
-    scores = 1 + np.random.default_rng(0).random((30, 30))
-    source = Matrix(scores, distances=distances)
-    varied = Scoreboard({"m": source}, "MRR", variants=["dual-softmax", "csls"])
-    finding = registry.find(Scoreboard({"m": source}, "MRR"), "rescoring", Focus())
-    for notes in (varied.notes, finding.notes):
-        warnings = [note for note in notes if "is made for similarities" in note]
-        assert [note.is_warning for note in warnings] == [True] * distances
+@pytest.mark.parametrize(
+    ("distances", "tried"), [(False, ["dual-softmax", "csls"]), (True, ["csls"])]
+)
+def test_dual_softmax_is_not_tried_on_distances(distances, tried):
+    source = Matrix(1 + np.random.default_rng(0).random((30, 30)), distances=distances)
+    assert registry.find(Scoreboard({"m": source}, "MRR"), "rescoring", Focus()).variants == tried

@@ -35,16 +35,16 @@ def test_json_has_unrounded_means_for_each_system_in_order():
     assert [
         (r["system"], r["direction"], r["queries"], r["skipped"]) for r in found["results"]
     ] == [
-        ("dense", "rows", 1, 0),
-        ("bm25", "rows", 1, 1),
+        ("dense", "rows", 2, 0),
+        ("bm25", "rows", 2, 1),
     ]
     assert found["results"][1]["means"] == {
-        "nDCG@10": approx((1 + 7 / np.log2(3)) / (7 + 1 / np.log2(3)), abs=1e-15)
+        "nDCG@10": approx((1 + 7 / np.log2(3)) / (7 + 1 / np.log2(3)) / 2, abs=1e-15)
     }
     assert "preset=rag" in found["signature"]
-    # With linear gain q1 has 0.7967, and trec_eval counts q2 as 0.
+    # trec_eval leaves out the queries that a run lacks.
     assert any(
-        "trec_eval would give bm25 an nDCG@10 of 0.3984, not 0.7098" in n for n in found["notes"]
+        "trec_eval would give dense an nDCG@10 of 1.0000, not 0.5000" in n for n in found["notes"]
     )
 
 
@@ -124,17 +124,16 @@ def test_what_is_not_available_is_null():
 
 
 def test_expect_and_explain():
-    assert (
-        "reproduced by gain=linear" in run("runs qrels.txt bm25.run --expect nDCG@10=79.67").stdout
-    )
-    found = document("runs qrels.txt bm25.run -m nDCG --expect nDCG=0.7967 --explain")
+    line = "runs qrels.txt bm25.run --set missing=skip"
+    assert "reproduced by gain=linear" in run(f"{line} --expect nDCG@10=79.67").stdout
+    found = document(f"{line} -m nDCG --expect nDCG=0.7967 --explain")
     assert found["expectations"][0]["matches"][0]["changes"] == {"gain": "linear"}
     assert found["results"][0]["explained"]["gain=linear"]["nDCG"] == approx(0.7967, abs=5e-5)
 
 
 @pytest.mark.parametrize(
     ("form", "row"),
-    [("markdown", "| dense | 1 | 0 | 2 | 1 | **1.0000** |"), ("latex", r"\textbf{1.0000} \\")],
+    [("markdown", "| dense | 2 | 0 | 2 | 1 | **0.5000** |"), ("latex", r"\textbf{0.5000} \\")],
 )
 def test_tables_for_papers(form, row):
     output = run(f"runs qrels.txt dense.json bm25.run -m nDCG --format {form}").stdout
@@ -152,9 +151,8 @@ def test_corrections(save):
     )
     assert [row["Rank (0 = top)"] for row in fixed["results"][0]["per_query"]] == [1, 0, 2]
     columns = "--column odd.csv:query=who --column odd.csv:doc=2 --column odd.csv:score=how"
-    assert document(f"runs qrels.txt odd.csv {columns} -m nDCG")["results"][0]["means"] == {
-        "nDCG": 1
-    }
+    found = document(f"runs qrels.txt odd.csv {columns} -m nDCG --set missing=skip")
+    assert found["results"][0]["means"] == {"nDCG": 1}
 
 
 @pytest.mark.parametrize(
@@ -169,7 +167,7 @@ def test_corrections(save):
         ("matrix scores.npy --truth gl.txt", "gl.txt"),
         ("matrix scores.npy --transpose other.npy", "not among the files"),
         ("matrix scores.npy:x", 'nothing named "x"'),
-        ("runs bm25.run qrels.txt", "swapped"),
+        ("runs --qrels bm25.run --run qrels.txt", "swapped"),
         ("runs qrels.txt", "Add a run"),
         ("runs qrels.txt bm25.run -m rSum", "one direction only"),
         ("features --gallery g.csv", "Give the query features"),
@@ -192,7 +190,7 @@ def test_the_library_raises_the_same_message(save):
 
 
 def test_ids_cannot_command_the_terminal(save):
-    save("run.json", {"q1": ["a"], "\x1b[2J": ["a"]})
+    save("run.json", {"q1": ["a"], "q2": ["a"], "\x1b[2J": ["a"]})
     assert r"\x1b[2J" in run("runs qrels.txt run.json").stderr
 
 

@@ -55,6 +55,29 @@ def test_emptied_queries_fail_and_are_named(save, emptied):
     assert all(f"{query} (1.0000 → 0.0000)" in outcome.stderr for query in QUERIES[:3])
 
 
+@pytest.mark.parametrize("missing", ["zero", "skip"])
+@pytest.mark.parametrize("against", ["old_run.json --baseline old_run", "--against part.json"])
+def test_queries_that_the_baseline_lacks_cannot_hide_a_drop(save, against, missing):
+    save("old_run.json", {query: ["a"] for query in QUERIES[:10]})
+    save("new_run.json", GOOD | {query: ["x"] for query in QUERIES[:4]})
+    line = f"evaluate qrels.json -m MRR --set missing={missing}"
+    assert run(f"{line} old_run.json --save part.json").exit_code == 0
+    outcome = run(f"{line} new_run.json {against} --max-drop MRR=0.3 --format markdown")
+    assert outcome.exit_code == 1
+    assert "fell by 0.4000" in outcome.stderr
+    assert "on the 10 queries that old_run" in outcome.stderr
+    assert "| 1.0000 | 0.6000 | −0.4000 ▼ | 10 |" in outcome.stdout
+
+
+def test_the_conventions_are_the_saved_ones_unless_others_are_given(save):
+    save("qrels.json", {"q": {"a": 1, "b": 3}})
+    save("new_run.json", {"q": ["a", "b"]})
+    run("evaluate qrels.json new_run.json -m nDCG --preset beir --set level=2 --save saved.json")
+    signature = document(GATE)["signature"]
+    assert all(word in signature for word in ("preset=beir", "gain=linear", "level=2"))
+    assert "other conventions" in run(f"{GATE} --set gain=exponential").stderr
+
+
 def test_the_comparison_is_that_of_the_run_itself(save):
     save("old_run.json", GOOD)
     direct = document("runs qrels.json old_run.json new_run.json --baseline old_run -m MRR -m P@1")
@@ -80,7 +103,7 @@ def test_the_comparison_is_that_of_the_run_itself(save):
 )
 def test_what_is_refused(save, line, message):
     save("other.json", GOOD | {"q0": ["b"]})
-    save("newer.json", {"rankscope_results": 2})
+    save("newer.json", {"rankscope_results": 3})
     save("cut.json", Path("saved.json").read_bytes()[:-40])
     outcome = run(line)
     assert outcome.exit_code == 2

@@ -66,10 +66,25 @@ def test_gallery_labels_need_a_gallery():
     assert run(f"{line} --gallery-labels gallery_labels.txt").exit_code == 2
 
 
-def test_the_older_command_says_where_evaluate_differs():
-    assert "add --distance=hamming" in run(f"features {CODES}").stderr
-    assert "distance=cosine" in document(f"features {CODES}")["signature"]
-    assert "distance=hamming" in document(f"evaluate {CODES}")["signature"]
+def test_a_command_for_one_kind_gives_what_evaluate_gives():
+    assert document(f"features {CODES}") == document(f"evaluate {CODES}")
+    assert "distance=hamming" in document(f"features {CODES}")["signature"]
+
+
+def test_runs_keeps_every_log_as_a_system(save):
+    for name, first in (("a", "right"), ("b", "wrong")):
+        line = {"query_id": "q", "retrieved_ids": [first, "other"], "relevant_ids": ["right"]}
+        save(f"{name}.jsonl", line)
+    results = document("runs a.jsonl b.jsonl -m P@1")["results"]
+    assert [(one["system"], one["means"]["P@1"]) for one in results] == [("a", 1), ("b", 0)]
+
+
+@pytest.mark.parametrize(("files", "recall"), [("x.json y.json", 1 / 3), ("y.json x.json", 1)])
+def test_where_files_look_alike_the_first_is_the_qrels(save, files, recall):
+    save("x.json", {"q": ["a", "b", "c"]})
+    save("y.json", {"q": ["a"]})
+    (result,) = document(f"runs {files} -m Recall@3")["results"]
+    assert result["means"] == {"Recall@3": pytest.approx(recall)}
 
 
 @pytest.mark.parametrize("flag", ["--report", "--excel", "--fused"])

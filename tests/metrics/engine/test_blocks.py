@@ -121,10 +121,10 @@ def test_progress_rises_to_one_and_can_stop_the_work(monkeypatch):
 
 
 def test_the_signature_names_every_convention():
-    signature = evaluate(Features([[1]], [[1]], [0], [0], distance="dot"), "AP", level=2).signature
+    signature = evaluate(Features([[1]], [[2]], [0], [0], distance="dot"), "AP", level=2).signature
     assert signature.endswith(
         " input=features distance=dot direction=rows preset=hashing ties=index gain=exponential "
-        "recall=fraction ap=found empty=zero nohit=zero missing=skip level=2 unjudged=keep "
+        "recall=fraction ap=found empty=zero nohit=zero missing=zero level=2 unjudged=keep "
         "negative=judged precision=full identical=keep cameras=keep folds=1 average=queries "
         "neighbours=all"
     )

@@ -211,9 +211,8 @@ def test_labels_that_look_alike():
 
 def test_hundreds_of_classes():
     labels = np.eye(300, dtype=bool) | np.eye(300, k=1, dtype=bool)
-    assert evaluate(Matrix(np.eye(300), query_labels=labels), "ACG@1").means["ACG@1"] == approx(
-        599 / 300
-    )
+    result = evaluate(Matrix(np.eye(300), query_labels=labels), "ACG@1", identical="keep")
+    assert result.means["ACG@1"] == approx(599 / 300)
 
 
 def test_labels_follow_the_ids_of_the_features(save):

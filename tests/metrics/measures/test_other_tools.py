@@ -73,6 +73,21 @@ def test_against_pytrec_eval(seed):
 
 
 @pytest.mark.parametrize(
+    ("label", "value"),
+    [
+        ("ndcg_at_3", LINEAR),
+        ("ndcg_cut_3", LINEAR),
+        ("ndcg_cut_3(gain=exponential)", EXPONENTIAL),
+        ("recall_at_3", 2 / 4),
+        ("map_cut.3", (1 + 2 / 3) / 4),
+    ],
+)
+def test_a_tools_name_means_what_it_means_there(label, value):
+    result = evaluate(RUN, label, gain="exponential", recall="any", ap="found")
+    assert result.means[label] == approx(value)
+
+
+@pytest.mark.parametrize(
     ("label", "settings", "words"),
     [
         ("hits@3", {}, "ranx counts the relevant items"),
@@ -80,11 +95,7 @@ def test_against_pytrec_eval(seed):
         ("rbp.95", {}, "ranx counts its grade"),
         ("rbp", {}, "trec_eval 10 has p = 0.9"),
         ("RBP", {}, None),
-        ("ndcg_at_3", {}, "MTEB always has gain=linear"),
-        ("ndcg_cut_3", {}, "pass gain='linear'"),
-        ("ndcg_cut_3", {"gain": "linear"}, None),
-        ("recall_at_3", {"recall": "any"}, "recall=fraction"),
-        ("map_cut.3", {"ap": "found"}, "ap=relevant"),
+        ("ndcg_cut_3", {}, None),
         ("Hole@2", {}, "BEIR's figure can be lower"),
         ("Hole@1", {}, None),
     ],

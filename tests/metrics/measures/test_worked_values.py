@@ -48,10 +48,15 @@ def test_parameters():
 def test_hamming_radius_counts_an_empty_ball_as_zero():
     gallery = [[0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0]]
     source = Features([[0, 0, 0, 0], [1, 1, 1, 1]], gallery, [7, 7], [7, 8, 7], distance="hamming")
-    result = evaluate(source, ["P@H0", "P@H1", "R@H0", "P@H9"], curves="pr-radius")
+    result = evaluate(
+        source, ["P@H0", "P@H1", "R@H0", "P@H9"], curves=["pr-radius", "pr-radius-all"]
+    )
     assert result.means == approx({"P@H0": 1 / 2, "P@H1": 1 / 3, "R@H0": 1 / 4, "P@H9": 2 / 3})
     assert "P@H1 counts 0 for 1 query with nothing within the radius." in result.notes
-    curve = result.curves["pr-radius"]
+    curve = result.curves["pr-radius"]  # the second query has its first hit at radius 3
+    assert curve["Precision"].tolist() == approx([1, 2 / 3, 2 / 3, 7 / 12, 2 / 3])
+    assert curve["Recall"].tolist() == approx([1 / 2, 1, 1, 3 / 4, 1])
+    curve = result.curves["pr-radius-all"]
     assert curve["Precision"].tolist() == approx([1 / 2, 1 / 3, 1 / 3, 7 / 12, 2 / 3])
     assert curve["Recall"].tolist() == approx([1 / 4, 1 / 2, 1 / 2, 3 / 4, 1])
 

@@ -101,7 +101,8 @@ def test_the_best_rank_is_the_lowest():
 def test_systems_on_different_queries_get_a_warning():
     qrels = {"q1": ["a"], "q2": ["a"]}
     board = scoreboard_of(
-        {"one": Run({"q1": ["a"]}, qrels), "two": Run({"q2": ["a"]}, qrels)}, Settings()
+        {"one": Run({"q1": ["a"]}, qrels), "two": Run({"q2": ["a"]}, qrels)},
+        Settings(changes=(("missing", "skip"),)),
     )
     assert "different queries" in board.notes[0]
     assert board.notes[1].startswith("one: Left out: 1 query")

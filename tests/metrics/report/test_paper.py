@@ -170,7 +170,7 @@ def test_a_mean_curve_weighs_datasets_equally_and_a_gap_has_none(save):
         save(f"study/{name}.json", {"q": [first]})
     chart = paper_chart(metrics.load("study"), Layout(("method",), ()), FigureOptions("precision"))
     assert [(line.name, line.y[0]) for line in chart.lines] == [("a", 0.5)]
-    assert any("b has no mean curve" in note for note in chart.notes)
+    assert any("b lacks y" in note for note in chart.notes)
 
 
 def test_a_sweep_has_the_deviation_over_seeds(grid):

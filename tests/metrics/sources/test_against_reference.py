@@ -88,7 +88,7 @@ def exact_score(distance, query, item):
     product = sum(a * b for a, b in zip(query, item, strict=True))
     square = sum(b * b for b in item)
     if distance == "hamming":
-        return -sum((a >= 0) != (b >= 0) for a, b in zip(query, item, strict=True))
+        return -sum((a > 0) != (b > 0) for a, b in zip(query, item, strict=True))
     if distance == "cosine":
         return Fraction(product * abs(product), square) if square else -np.inf
     return product if distance == "dot" else 2 * product - square

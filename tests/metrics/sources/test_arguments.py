@@ -52,7 +52,7 @@ def test_batches_of_unequal_width_are_named():
 @pytest.mark.parametrize("form", ["list", "tuple", "array", "tensor", "tensors"])
 def test_several_classes_an_item_in_any_container(form):
     labels = CONTAINERS[form]([[1, 2], [2, 3], [4, 5]])
-    assert mean(Matrix(np.eye(3), query_labels=labels), "P@3") == pytest.approx(5 / 9)
+    assert mean(Matrix(np.tri(3), query_labels=labels), "P@3") == pytest.approx(5 / 9)
 
 
 @pytest.mark.parametrize("cached", [False, True])
@@ -74,7 +74,7 @@ def test_an_evaluation_uses_what_the_arrays_hold_now(distance, form, cached):
 
 def test_labels_and_indices_are_as_current_as_scores():
     ids, labels = np.array([[0], [1]]), np.array([0, 1])
-    source = RankedIds(ids, labels, [0, 1])
+    source = RankedIds(ids, labels, [0, 1, 2])
     before = evaluate(source, "P@1")
     labels[:] = [1, 0]
     after = evaluate(source, "P@1")

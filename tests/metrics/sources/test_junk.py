@@ -29,6 +29,14 @@ def test_negative_grades_are_junk_on_request():
     assert evaluate(turned, "AP", **DROP).means["AP"] == approx(mean_ap(GRADES))
 
 
+def test_results_with_other_junk_do_not_compare():
+    results = {
+        name: evaluate(Matrix(SCORES, [{"ok": [0], "junk": junk}] * 6), "AP")
+        for name, junk in (("easy", [1, 2]), ("hard", [3]), ("same", [3]))
+    }
+    assert results["easy"].digest != results["hard"].digest == results["same"].digest
+
+
 def test_a_list_named_junk_needs_no_request():
     truth = [{"ok": np.flatnonzero(row > 0), "junk": np.flatnonzero(row < 0)} for row in GRADES]
     assert evaluate(Matrix(SCORES, truth), "AP").means["AP"] == approx(mean_ap(GRADES))

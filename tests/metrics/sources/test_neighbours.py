@@ -105,10 +105,18 @@ def test_a_benchmark_needs_no_help(tmp_path, files, wanted):
     assert list(board.flat().values()) == approx([wanted])
 
 
-def test_the_preset_alone_makes_plain_arrays_neighbours(tmp_path):
-    for name, values in {"query": QUERY, "base": BASE, "groundtruth": EXACT}.items():
-        np.save(tmp_path / name, values)
-    assert list(load(tmp_path, ks=10, preset="ann").flat().values()) == [1]
+@pytest.mark.parametrize("truth", ["groundtruth.npy", "gt.json", "neighbours.csv"])
+def test_exact_neighbours_in_any_format(save, truth):
+    exact = EXACT + 1000  # as in a gallery of a real size
+    as_text = "\n".join(",".join(map(str, row)) for row in exact)
+    save(truth, {"npy": exact, "json": exact.tolist(), "csv": as_text}[truth.partition(".")[2]])
+    board = load(save("hnsw.npy", FOUND + 1000), truth, ks=5)
+    assert list(board.flat().values()) == approx([recall(FOUND, 5)])
+
+
+def test_the_members_of_a_class_are_no_neighbours():
+    result = evaluate(RankedIds(FOUND, truth=np.sort(EXACT)), "Recall@5")
+    assert result.settings["preset"] == "image-text"
 
 
 def test_ann_benchmarks_names_its_distance_and_the_user_wins(tmp_path):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from metrics import Features, InputError, Matrix, Run, evaluate
+import metrics
+from metrics import Features, InputError, Matrix, RankedIds, Run, Scoreboard, evaluate
 
 RECALLS = ["Recall@1", "Recall@5", "Recall@10"]
 
@@ -73,12 +74,64 @@ def test_one_set_leaves_each_query_out():
     assert "identical=drop" in result.signature
 
 
-def test_the_same_set_given_twice_is_noticed_and_left_out_by_metric_learning():
-    source = Features(POINTS, POINTS, CLASSES, CLASSES, distance="euclidean")
-    kept = evaluate(source, "Success@1")
-    assert kept.means == {"Success@1": 1.0}
-    assert "its own nearest item" in kept.notes[0]
-    assert evaluate(source, "Recall@1", "metric-learning").means == {"Recall@1": 0.5}
+def test_the_same_set_on_both_sides_leaves_each_query_out():
+    points = np.array(POINTS, dtype=float)
+    apart = np.linalg.norm(points[:, None] - points, axis=2)
+    for source in (
+        Features(POINTS, POINTS, CLASSES, CLASSES, distance="euclidean"),
+        Matrix(apart, distances=True, query_labels=CLASSES),
+        RankedIds(np.argsort(apart), CLASSES, CLASSES),
+    ):
+        assert evaluate(source, "P@1").means == {"P@1": 0.5}
+        assert evaluate(source, "P@1", identical="keep").means == {"P@1": 1}
+
+
+@pytest.mark.parametrize(("truth", "recall"), [(None, 1), ([1, 0], 0)])
+def test_a_symmetric_matrix_of_pairs_keeps_its_diagonal(truth, recall):
+    assert evaluate(Matrix([[0.9, 0.1], [0.1, 0.9]], truth), "P@1").means == {"P@1": recall}
+
+
+def test_a_run_whose_queries_return_themselves_leaves_them_out():
+    run = {"a": ["a", "b"], "b": ["b", "a"], "c": ["a", "c"]}
+    others = Run(run, {"a": ["b"], "b": ["a"], "c": ["b"]})
+    assert evaluate(others, "P@1").means == {"P@1": approx(2 / 3)}
+    assert evaluate(others, "P@1", "trec_eval").means == {"P@1": 0}
+    assert evaluate(Run(run, {query: [query] for query in run}), "P@1").means == {
+        "P@1": approx(2 / 3)
+    }
+
+
+def test_one_camera_id_for_every_item_removes_nothing():
+    cameras = {"query_cameras": [0], "gallery_cameras": [0, 0]}
+    source = Features([[1, 0]], [[0, 1], [1, 0.1]], [7], [8, 7], **cameras)
+    assert evaluate(source, "mAP").means == {"mAP": 1}
+
+
+@pytest.mark.parametrize("empty", [{}, {f"q{n}": [] for n in range(3)}])
+def test_a_query_that_the_run_lacks_counts_like_an_empty_ranking(empty):
+    qrels = {f"q{n}": ["a"] for n in range(10)}
+    run = {f"q{n}": ["a"] for n in range(3, 10)} | empty
+    assert evaluate(Run(run, qrels), "RR").means == {"RR": approx(0.7)}
+
+
+def test_runs_that_all_lack_the_same_majority_are_asked_about():
+    qrels = {f"q{n}": ["a"] for n in range(5)}
+    runs = {name: Run({"q0": ["a"], "q1": [first]}, qrels) for name, first in ("xa", "yb")}
+    with pytest.raises(InputError, match="x, y all lack the same 3 of the 5") as asked:
+        Scoreboard(runs, "RR")
+    answers = [Scoreboard(runs, "RR", **{r.option: r.value}) for r in asked.value.note.remedies]
+    assert [[*board.flat().values()] for board in answers] == [[1, 0.5], [0.4, 0.2]]
+    assert Scoreboard(runs, "RR", preset="trec_eval")["x"].means == {"RR": 1}
+    assert Scoreboard(runs | {"z": Run(qrels, qrels)}, "RR")["x"].means == {"RR": 0.4}
+
+
+def test_a_log_with_no_flag_set_has_failed_that_question(save):
+    log = [
+        {"question": f"why {n}?", "ctxs": [{"id": "p", "score": 1, "has_answer": n < 2}]}
+        for n in range(4)
+    ]
+    board = metrics.load(save("dpr.json", log))
+    assert repr(board).startswith("dpr scores 0.5000 on Success@10")
 
 
 def test_metric_learning_keeps_a_gallery_that_is_another_set():

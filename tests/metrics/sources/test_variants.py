@@ -45,7 +45,7 @@ def order_of(variant, query, gallery, distance):
             query, least + np.round((gallery - least) / span * 255) * span / 255, distance
         )
     else:
-        order = np.argsort(((query >= 0)[:, None] != (gallery >= 0)).sum(2), kind="stable")
+        order = np.argsort(((query > 0)[:, None] != (gallery > 0)).sum(2), kind="stable")
         for row, first in enumerate(order[:, : int(number or 0)]):
             first[:] = sorted(first, key=lambda item: -scores[row, item])
         return order
@@ -72,6 +72,8 @@ def test_every_variant_at_any_block_size(monkeypatch, rows, distance):
         "binary",
         "binary=6",
     ]
+    if distance == "euclidean":
+        variants.remove("dual-softmax=2")
     source = Features(QUERY, GALLERY, distance=distance)
     board = Scoreboard({"x": source}, "MeanRank", direction="both", variants=variants)
     assert board.systems == ["x", *(f"x + {variant}" for variant in variants)]
@@ -81,14 +83,47 @@ def test_every_variant_at_any_block_size(monkeypatch, rows, distance):
             assert found == ranks(order_of(variant, *sides, distance)), (variant, direction)
 
 
-@pytest.mark.parametrize("variant", ["dual-softmax", "csls"])
-def test_a_matrix_of_scores_or_of_distances(variant):
-    scores = similarity(QUERY, GALLERY, "cosine")
-    for source in (Matrix(scores), Matrix(-scores, distances=True)):
-        board = Scoreboard({"x": source}, "MeanRank", variants=variant)
-        found = board[f"x + {variant}"].per_query["MeanRank"].tolist()
-        assert found == ranks(order_of(variant, QUERY, GALLERY, "cosine"))
-        assert any("all the test queries" in note for note in board.notes)
+def ranks_under(variant, source, **conventions):
+    board = Scoreboard({"x": source}, "MeanRank", variants=variant, **conventions)
+    return board[f"x + {variant}"].per_query["MeanRank"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("variant", "scale"), [("dual-softmax", 1), ("dual-softmax", 100), ("csls", 1), ("csls", -1)]
+)
+def test_a_matrix_of_cosines_logits_or_distances(variant, scale):
+    source = Matrix(scale * similarity(QUERY, GALLERY, "cosine"), distances=scale < 0)
+    assert ranks_under(variant, source) == ranks(order_of(variant, QUERY, GALLERY, "cosine"))
+    notes = Scoreboard({"x": source}, "MeanRank", variants=variant).notes
+    assert any("all the test queries" in note for note in notes)
+
+
+def test_dual_softmax_loses_no_order_to_underflow():
+    scores = np.array([[1.0, 2.0], [2000.0, 2000.0]])  # the first row's weights are about e^−2000
+    assert ranks_under("dual-softmax", Matrix(scores, [1, 0]))[0] == 1
+
+
+def test_a_bit_is_one_above_zero():
+    query, gallery = np.maximum(QUERY, 0), np.maximum(GALLERY, 0)
+    expected = ranks(order_of("binary", QUERY, GALLERY, "cosine"))
+    assert ranks_under("binary", Features(query, gallery)) == expected
+    by_hamming = metrics.evaluate(Features(query, gallery, distance="hamming"), "MeanRank")
+    assert by_hamming.per_query["MeanRank"].tolist() == expected
+
+
+def test_the_shortlist_of_binary_comes_from_the_querys_own_fold():
+    folds = zip(np.split(QUERY, 4), np.split(GALLERY, 4), strict=True)
+    expected = [rank for fold in folds for rank in ranks(order_of("binary=5", *fold, "cosine"))]
+    assert ranks_under("binary=5", Features(QUERY, GALLERY), folds=4) == expected
+
+
+def test_a_query_takes_no_place_on_its_own_shortlist():
+    labels, expected = np.arange(40) % 10, []
+    for at in range(40):
+        others = np.delete(np.arange(40), at)
+        (order,) = order_of("binary=3", GALLERY[[at]], GALLERY[others], "cosine")
+        expected.append(1 + np.argmax(labels[others[order]] == labels[at]))
+    assert ranks_under("binary=3", Features(GALLERY, None, labels)) == expected
 
 
 def test_equal_items_still_tie_and_a_masked_pair_stays_last():
@@ -104,7 +139,7 @@ def test_the_command_and_i_expected(save):
     save("query.npy", QUERY)
     save("gallery.npy", GALLERY)
     rank = np.mean(ranks(order_of("csls", QUERY, GALLERY, "cosine")))
-    found = document("features --query query.npy --gallery gallery.npy -m MeanRank --variant csls")
+    found = document("features query.npy gallery.npy --direction rows -m MeanRank --variant csls")
     assert found["results"][1]["means"] == {"MeanRank": approx(rank)}
     assert "variant=csls" in found["signature"]
     hub = Matrix([[0.9, 0.1, 0.1], [0.6, 0.5, 0.1], [0.6, 0.1, 0.5]])
@@ -117,6 +152,9 @@ def test_the_command_and_i_expected(save):
     [
         (Matrix(np.eye(2)), "center", "holds scores, and not features"),
         (Run({"q": ["a"]}, {"q": ["a"]}), "csls", "no score for every item"),
+        (Matrix(np.eye(2), distances=True), "dual-softmax", "ranked by distances"),
+        (Matrix(np.eye(2) - 5), "dual-softmax", "best scores that are negative"),
+        (Features(np.exp(QUERY), np.exp(GALLERY)), "binary", "all its bits would be 1"),
         (Features(QUERY, GALLERY), "dims=17", "only 16 dimensions"),
         (Features(QUERY, GALLERY), "dims", "needs a whole number"),
         (Features(QUERY, GALLERY), "int8=3", "takes no number"),

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
+from metrics import Run, analysis, evaluate
 from metrics.statistics import intervals, paired
 
 QUERIES = 50
@@ -51,3 +53,18 @@ def test_holm_holds_a_family_of_tests_to_one_in_twenty():
     p_values = np.reshape([paired.p_value(one, "t", 0) for one in changes(6000)], (-1, 6))
     assert (p_values < 0.05).any(axis=1).mean() > 0.2
     assert 0.03 < np.mean([(paired.holm(family) < 0.05).any() for family in p_values]) < 0.07
+
+
+def test_equal_systems_seldom_get_a_slice_that_is_worse():
+    random, qrels = np.random.default_rng(2), {n: [0] for n in range(1000)}
+    by, alarms = {n: f"slice {n % 50}" for n in qrels}, 0
+    for _ in range(30):
+        runs = {name: {n: random.permutation(4).tolist() for n in qrels} for name in "ab"}
+        results = {name: evaluate(Run(run, qrels), "RR") for name, run in runs.items()}
+        table = analysis.slices(results, "RR", by, "a").dropna()
+        alarms += ((table["p_adjusted"] < 0.05) & (table["difference"] < 0)).any()
+    assert alarms <= 3
+    pairs = (result.per_query["RR"].to_numpy().reshape(-1, 50) for result in results.values())
+    assert table["p_adjusted"].min() == pytest.approx(
+        min(50 * stats.ttest_rel(*pairs).pvalue.min(), 1)
+    )

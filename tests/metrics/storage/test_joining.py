@@ -68,7 +68,7 @@ def test_a_matrix_is_not_put_under_a_truth_that_it_never_had():
 
 def test_features_bring_both_sides_and_their_labels():
     codes = np.array([[1.0, 0.2], [0.1, 1.0]])
-    files = {"query.npy": codes, "gallery.npy": codes, "query_labels.txt": b"cat\ndog\n"}
+    files = {"query.npy": codes, "gallery.npy": 2 * codes, "query_labels.txt": b"cat\ndog\n"}
     saved = save("May", files | {"gallery_labels.txt": b"dog\ncat\n"}, "features")
     board = board_of(joined("features", files | {"gallery_labels.txt": b"cat\ndog\n"}, saved))
     assert list(board.flat().values()) == [1, 0]

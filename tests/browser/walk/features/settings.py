@@ -22,7 +22,7 @@ _PRESETS = {
     "rag": {},
     "image-text": {"recall": "any"},
     "hashing": {"ap": "found"},
-    "trec_eval": {"ties": "id", "gain": "linear"},
+    "trec_eval": {"ties": "id", "gain": "linear", "missing": "skip"},
 }
 
 
@@ -80,8 +80,10 @@ CUTS = Control(
     key="K",
     means=lambda question, text: question.cuts.update(map(int, text.split(","))),
 )
+MISSING = replace(_switch("missing", ["zero", "skip"]), applies=on("runs"))
 
 CONTROLS = [
+    MISSING,
     CUTS,
     replace(CUTS, label=_HASHING_CUTS, applies=on("features")),
     PRESET,

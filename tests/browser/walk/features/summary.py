@@ -8,7 +8,7 @@ from tests.browser.actions import click, close_popover, settle
 
 from ..model import Control, Overlay, Step, has_results, has_rivals, on
 from ..screen import read_summary
-from .settings import MORE
+from .settings import MISSING, MORE
 
 PLOT = Overlay(lambda page: click(page, "Plot"), close_popover)
 
@@ -43,6 +43,16 @@ def show_or_hide_a_measure(walk):
     close_popover(walk.page)
 
 
+def leave_out_the_missing(walk):
+    walk.go("Summary")
+    click(walk.page, "Leave out the missing queries")
+    MISSING.choose(walk.held, "left out")
+
+
+def counts_missing_queries(held):
+    return held.kind == "runs" and held.has_results and MISSING.value(held) != "left out"
+
+
 CONTROLS = [
     Control("Intervals", "toggle", [True, False], False, "Summary"),
     Control("Curves end at", "number", ["", "4", "9"], "", "Summary", PLOT),
@@ -50,4 +60,8 @@ CONTROLS = [
     Control("The rows are", "text", ["", "photo"], "", overlay=MORE, applies=on("matrix")),
     Control("The columns are", "text", ["", "*words*"], "", overlay=MORE, applies=on("matrix")),
 ]
-STEPS = [Step(sort_and_back, has_rivals), Step(show_or_hide_a_measure, has_results)]
+STEPS = [
+    Step(sort_and_back, has_rivals),
+    Step(show_or_hide_a_measure, has_results),
+    Step(leave_out_the_missing, counts_missing_queries),
+]
