@@ -1,8 +1,7 @@
 """The mean of several rows of a scoreboard: over seeds, then other factors, then datasets."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from ..engine.rows import Row
 from ..inputs.factors import DATASET, SEED, SYSTEM, Value
 
 Experiment = tuple[tuple[str, Value], ...]  # a row's factors, without its seed
-Place = TypeVar("Place")
 
 
 def by_factor(rows: Sequence[Row], factor: str) -> dict[object, list[Row]]:
@@ -59,18 +57,4 @@ def missing_seeds(rows: Sequence[Row]) -> dict[Experiment, list[Value]]:
         experiment: min((sorted(other - own) for other in full), key=len)
         for experiment, own in seeds.items()
         if len(own) < most
-    }
-
-
-def lacking_values(
-    column: Mapping[Place, Sequence[Row]], hidden: Sequence[str]
-) -> dict[Place, list[Experiment]]:
-    """For each cell, the values of the hidden factors that only others in its column have."""
-    own = {
-        place: [tuple((name, row.factors[name]) for name in hidden) for row in rows]
-        for place, rows in column.items()
-    }
-    needed = dict.fromkeys(values for held in own.values() for values in held)
-    return {
-        place: [values for values in needed if values not in held] for place, held in own.items()
     }

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..engine.result import Result
+from ..engine.result import QueryValues, Result
 from ..engine.rows import cut_short
 from ..errors import InputError
 from ..formatting import a_few, counted, format_value, one_of, quoted
+from ..ids import are_among
 from ..measures.names import listed, parse_measure
 from ..ragged import Array
 from ..settings import Comparison
@@ -187,6 +189,19 @@ def paired_means(baseline: Result, system: Result, label: str) -> tuple[float, f
     """The mean of each over the queries that have a value in both."""
     before, after, _ = _units(baseline, differences(baseline, system, label))
     return (float(before.mean()), float(after.mean())) if len(before) else (math.nan, math.nan)
+
+
+def on_queries(run: Result, queries: Array) -> Result:
+    """A run's result on these queries alone. One that it lacks counts as 0."""
+    is_missing, means, values = are_among(queries, run.missing), {}, {}
+    for label, mean in run.means.items():
+        measure, own = parse_measure(label), values_by_id(run, label).reindex(queries)
+        own = own.mask(is_missing, 0 if measure.sign > 0 else math.nan)
+        average = own.median() if measure.definition.by_median else own.mean()
+        means[label], values[label] = math.nan if math.isnan(mean) else average, own.to_numpy()
+    relevant = pd.Series(run.detail.relevant, run.detail.names).reindex(queries, fill_value=0)
+    detail = QueryValues(queries, relevant.to_numpy(), None, values, None)
+    return replace(run, means=means, queries=len(queries), detail=detail)
 
 
 def _chosen(what: str, name: str, known: Mapping[str, object]) -> str:

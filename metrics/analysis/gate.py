@@ -2,20 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from ..engine.result import QueryValues, Result
+from ..engine.result import Result
 from ..engine.rows import Row
 from ..engine.saved import Saved
 from ..errors import InputError
 from ..formatting import a_few, counted
-from ..ids import are_among
 from ..inputs.description import LEFT_OUT
 from ..measures.names import parse_measure
-from ..ragged import Array
 from ..settings import Comparison
 from .comparison import (
     TIE_DECIMALS,
@@ -24,8 +22,8 @@ from .comparison import (
     baselines,
     compare,
     differences,
+    on_queries,
     paired_means,
-    values_by_id,
     why_unlike,
 )
 
@@ -50,7 +48,7 @@ class Change:
         if not (before.missing or row.result.missing):
             return cls(row, baseline, before, row.result)
         queries = before.detail.names[~before.unanswered]
-        return cls(row, baseline, _on(before, queries), _on(row.result, queries))
+        return cls(row, baseline, on_queries(before, queries), on_queries(row.result, queries))
 
     def fallen(self, label: str) -> pd.DataFrame:
         """The queries that got worse, the worst first."""
@@ -82,27 +80,11 @@ class Change:
             )
         if why := why_unlike(self.before, self.after, label):
             raise InputError(f"{self.row.system} and {self.baseline} are not compared: {why}.")
-        measure, before, after = (
-            parse_measure(label),
-            self.before.means[label],
-            self.after.means[label],
-        )
+        measure = parse_measure(label)
+        before, after = self.before.means[label], self.after.means[label]
         if measure.is_paired and not math.isnan(before + after):
             before, after = paired_means(self.before, self.after, label)
         return round(measure.sign * (before - after), TIE_DECIMALS)
-
-
-def _on(run: Result, queries: Array) -> Result:
-    """A run's result on these queries alone. One that it lacks counts as 0."""
-    is_missing, means, values = are_among(queries, run.missing), {}, {}
-    for label, mean in run.means.items():
-        measure, own = parse_measure(label), values_by_id(run, label).reindex(queries)
-        own = own.mask(is_missing, 0 if measure.sign > 0 else math.nan)
-        average = own.median() if measure.definition.by_median else own.mean()
-        means[label], values[label] = math.nan if math.isnan(mean) else average, own.to_numpy()
-    relevant = pd.Series(run.detail.relevant, run.detail.names).reindex(queries, fill_value=0)
-    detail = QueryValues(queries, relevant.to_numpy(), None, values, None)
-    return replace(run, means=means, queries=len(queries), detail=detail)
 
 
 def changes_since(board: "Scoreboard", saved: Saved, system: str | None = None) -> list[Change]:
@@ -134,6 +116,11 @@ def compared(changes: list[Change], comparison: Comparison) -> pd.DataFrame:
         tables[-1].insert(2, "direction", direction)
     notes = [note for table in tables for note in table.attrs.pop("notes")]
     notes += [f"The changes are{one.scope}." for one in changes if one.scope]
+    notes += [
+        f"Counted as 0: {counted(len(one.lost), 'query')} that {one.row.system} has lost."
+        for one in changes
+        if one.lost
+    ]
     table = ComparisonTable(pd.concat(tables, ignore_index=True))
     table.attrs["notes"] = list(dict.fromkeys(notes))
     return table

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..measures.names import parse_measure
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import p_value
 from .chance_level import chance_values, is_exact
-from .comparison import BETTER, TIE_DECIMALS, compare, p_equals
+from .comparison import BETTER, TIE_DECIMALS, compare, on_queries, p_equals
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
@@ -73,9 +74,25 @@ def _of_one_direction(
         return _against_chance(rows[0], label, percent)
     most, *others = sorted(groups.values(), key=len, reverse=True)
     if len(most) == 1 or (others and len(others[0]) == len(most)):
-        return _no_verdict(label)
+        return _on_shared_queries(board, rows, label, percent, test)
     scope = f"Of the {len(most)} systems that compare" if len(most) < len(rows) else ""
     return _lead(board, most, label, percent, test)._replace(scope=scope)
+
+
+def _on_shared_queries(
+    board: "Scoreboard", rows: Sequence[Row], label: str, percent: bool, test: str
+) -> Headline:
+    """Runs that each leave out their missing queries still compare on those that all have."""
+    results = [row.result for row in rows]
+    alike = len({result.digest for result in results}) == 1 and any(r.missing for r in results)
+    if not alike or any(math.isnan(result.means[label]) for result in results):
+        return _no_verdict(label)
+    shared = reduce(np.intersect1d, (result.detail.names for result in results))
+    if not len(shared):
+        return _no_verdict(label)
+    narrowed = [replace(row, result=on_queries(row.result, shared)) for row in rows]
+    scope = f"On the {counted(len(shared), 'query')} that every run has"
+    return _lead(board, narrowed, label, percent, test)._replace(scope=scope)
 
 
 def _lead(
@@ -117,7 +134,7 @@ def on_missing(rows: Sequence[Row], label: str, percent: bool) -> str:
 def _lacks(result: Result, label: str, percent: bool) -> str:
     missing, measure = int(result.unanswered.sum()), parse_measure(label)
     count = "counts" if missing == 1 else "count"
-    clause = f"lacks {missing:,} of {result.queries:,} judged queries, which {count} as 0"
+    clause = f"lacks {missing:,} of {result.queries:,} queries, which {count} as 0"
     rest = result.detail.units(np.where(result.unanswered, np.nan, result.detail.values[label]))
     if not len(rest) or measure.is_rank:
         return clause

@@ -1,7 +1,7 @@
 """The leaderboard: a measure by some factors down and others across, as a mean over the rest."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import TYPE_CHECKING
@@ -12,21 +12,21 @@ import pandas as pd
 from ..engine.rows import Row, cut_short
 from ..errors import InputError
 from ..formatting import a_few, one_of, quoted
-from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, VARIANT, Value, value_named
+from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, Value, value_named
 from ..inputs.paths import natural_order
 from ..measures.names import parse_measure
 from ..notes import Note
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import holm
-from .cell_means import Experiment, cell_mean, lacking_values, missing_seeds, seed_means
+from .cell_means import Experiment, cell_mean, missing_seeds, seed_means
 from .cell_tests import cell_test
 from .comparison import BETTER, UNCLEAR, WORSE
+from .gaps import Place, lacking_datasets, lacking_in_columns, lacking_in_margins, needed_factors
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
 
 Key = tuple[Value, ...]
-Place = tuple[Key, str]  # a cell's values of all the shown factors, and its measure
 BOTH = "both"  # in place of a direction, for a sum over them
 _MOST_ACROSS = 6  # values of a number that still fit as columns
 _MOST_PANELS_ACROSS = 4
@@ -268,23 +268,19 @@ def pivot_of(board: "Scoreboard", layout: Layout) -> Pivot:
     def is_margin(key: Key) -> bool:
         return margin is not None and key[shown.index(DATASET)] == margin
 
-    down, hidden = len(layout.rows), _hidden(board, rows, shown)
-    lacking = _lacking({k: own for k, own in members.items() if not is_margin(k[0])}, hidden, down)
+    plain = {place: own for place, own in members.items() if not is_margin(place[0])}
+    down = len(layout.rows)
+    lacking = lacking_in_columns(plain, needed_factors(varying(rows), shown, board.pattern), down)
+    if margin:
+        lacking |= lacking_in_margins(lacking, shown.index(DATASET), margin)
     cells = {}
     for key, label in sorted(members, key=lambda place: order(shown, place[0])):
-        own = members[key, label]
-        lacks = (
-            _lacking_in_margin(lacking, key, label, shown)
-            if is_margin(key)
-            else lacking[key, label]
-        )
-        if not lacks and (is_margin(key) or DATASET not in shown):
-            lacks = [((DATASET, name),) for name in datasets if name not in values_of(own, DATASET)]
+        own, lacks = members[key, label], lacking[key, label]
+        if is_margin(key) or DATASET not in shown:
+            lacks = lacking_datasets(own, datasets) or lacks
         cells[key[:down], key[down:]] = _cell(own, label, lacks, is_margin(key))
     across = sorted({column for _, column in cells}, key=lambda key: order(shown[down:], key))
-    inner = dict.fromkeys(
-        name for (key, _), own in members.items() if not is_margin(key) for name in varying(own)
-    )
+    inner = dict.fromkeys(name for own in plain.values() for name in varying(own))
     odd = [row.system for row in board.main_rows if len(row.factors) < len(board.factor_names)]
     pivot = Pivot(
         layout,
@@ -318,43 +314,6 @@ def _members(rows: Sequence[Row], layout: Layout, margin: str | None) -> dict[Pl
     return members
 
 
-def _hidden(board: "Scoreboard", rows: Sequence[Row], shown: Sequence[str]) -> list[str]:
-    """The factors whose values a cell needs all of. A missing seed only makes it less sure."""
-    hidden = [name for name in varying(rows) if name not in (*shown, SEED)]
-    if f"{{{SYSTEM}}}" in board.pattern:
-        return hidden
-    # Otherwise the system is a whole name, which spells out the factors of its path.
-    if SYSTEM in shown:
-        return [name for name in hidden if name in (DATASET, DIRECTION, VARIANT)]
-    return [name for name in hidden if name != SYSTEM]
-
-
-def _lacking(
-    members: Mapping[Place, list[Row]], hidden: Sequence[str], down: int
-) -> dict[Place, list[Experiment]]:
-    columns: dict[Place, dict[Place, list[Row]]] = {}
-    for (key, label), rows in members.items():
-        columns.setdefault((key[down:], label), {})[key, label] = rows
-    return {
-        place: values
-        for column in columns.values()
-        for place, values in lacking_values(column, hidden).items()
-    }
-
-
-def _lacking_in_margin(
-    lacking: Mapping[Place, list[Experiment]], key: Key, label: str, shown: Sequence[str]
-) -> list[Experiment]:
-    """What the cells lack that it is the mean of."""
-    at = shown.index(DATASET)
-    return [
-        ((DATASET, part[at]), *values)
-        for (part, measure), own in lacking.items()
-        if own and (part[:at], part[at + 1 :], measure) == (key[:at], key[at + 1 :], label)
-        for values in own
-    ]
-
-
 def _listed(clauses: Sequence[str]) -> str:
     more = [f"and {len(clauses) - _MOST_NAMED:,} more"] if len(clauses) > _MOST_NAMED else []
     return "; ".join([*clauses[:_MOST_NAMED], *more])
@@ -366,11 +325,9 @@ def _on_gaps(pivot: Pivot) -> list[str]:
         for place, cell in pivot.cells.items()
         if cell.lacking
     ]
-    return (
-        [Note.warning(f"No mean is given where results are missing: {_listed(gaps)}.")]
-        if gaps
-        else []
-    )
+    if not gaps:
+        return []
+    return [Note.warning(f"No mean is given where results are missing: {_listed(gaps)}.")]
 
 
 def _on_missing_seeds(pivot: Pivot, rows: Sequence[Row]) -> list[str]:

@@ -45,12 +45,12 @@ def saved_at(path: str | None) -> report.Saved | None:
 class Outcome:
     failures: list[report.Failure] | None  # None where there is no rule
     comparisons: pd.DataFrame | None
-    is_against_saved: bool
+    stands_apart: bool  # its comparisons are not the report's, and so are shown besides
 
     def added_to(self, found: report.Report, form: str) -> report.Report:
         """For the forms that a program reads, which hold it as tables."""
         tables, notes = dict(found.more_tables), list(found.more_notes)
-        if self.is_against_saved and self.comparisons is not None:
+        if self.stands_apart and self.comparisons is not None:
             notes += self.comparisons.attrs["notes"]
             if form in ("json", "csv", "latex"):
                 tables["comparisons"] = self.comparisons
@@ -75,4 +75,5 @@ def checked(
         changes = report.changes_from(board, found.comparison.baseline)
     if changes:
         table = report.compared(changes, Comparison(None, options["test"], options["correction"]))
-    return Outcome(gate.failures(board, changes, table) if gate else None, table, bool(saved))
+    stands_apart = bool(saved) or any(change.scope for change in changes)
+    return Outcome(gate.failures(board, changes, table) if gate else None, table, stands_apart)

@@ -32,7 +32,7 @@ def write(report: Report, form: str, gate: Outcome | None) -> None:
     elif form == "table":
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
         click.echo(report.as_text(width))
-        if gate and gate.is_against_saved and gate.comparisons is not None:
+        if gate and gate.stands_apart and gate.comparisons is not None:
             click.echo(f"\n{changes_text(report.board, gate.comparisons)}")
     elif gate and form == "markdown":
         comment = gate_markdown(report.board, gate.failures, gate.comparisons)

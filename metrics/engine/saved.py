@@ -23,6 +23,7 @@ from ..ragged import Array
 from ..settings import Settings
 from ..sources.base import Source
 from ..sources.digest import without_junk
+from ..sources.run import Run
 from ..version import __version__
 from .result import QueryValues, Result, signature_of
 from .rows import Row
@@ -64,9 +65,9 @@ class Saved:
 
     def label_for(self, label: str) -> str:
         """The name of the measure that a name meant when this was saved."""
-        return (
-            label if self.version > 1 else _label_in_format_1(label, self.rows[0].result.settings)
-        )
+        if self.version > 1:
+            return label
+        return _label_in_format_1(label, self.rows[0].result.settings)
 
     def settings_for(self, sources: Collection[Source]) -> Settings:
         """Under which these systems are evaluated as the saved ones were."""
@@ -117,6 +118,13 @@ class Saved:
         """That ``system``; or else the one of the same name, or the only one that compares."""
         digest = row.result.digest if self.version > 1 else without_junk(row.result.digest)
         alike = [one for one in self.rows if one.result.digest == digest]
+        if not alike and isinstance(row.source, Run) and row.source.qrels.of_results:
+            raise InputError(
+                f"{row.system} is judged by marks on its own results, which {self.name} does not "
+                "share. Keep the earlier log, give both logs with that one as the baseline, and ",
+                Remedy("merge_judgments", True),
+                ".",
+            )
         if not alike:
             raise InputError(
                 f"{self.name} was made with other queries or judgments than {row.system}, or in "

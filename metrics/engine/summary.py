@@ -56,7 +56,7 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
 
     ids, missing = source.query_ids, source.missing_queries
     skipped = ~evaluated & ~missing
-    notes = [*source.notes(conventions), *_query_notes(source, tally, evaluated), *notes]
+    notes = [*source.notes(conventions), *_query_notes(source, job, tally, evaluated), *notes]
     if not evaluated.any():
         notes.append(Note.warning("No query was evaluated, as none has a relevant item."))
     if job.chance:
@@ -150,17 +150,19 @@ def _aggregate(
     return [*map(float, np.where(np.isnan(values).any(axis=1), np.nan, means))]
 
 
-def _query_notes(source: Source, tally: Tally, evaluated: Array) -> list[str]:
+def _query_notes(source: Source, job: Job, tally: Tally, evaluated: Array) -> list[str]:
     unjudged, missing = source.unjudged_queries, source.missing_queries
     counts_as_zero = tally.column("counted") & (tally.column("relevant") == 0) & ~missing
+    lacked = "of the qrels missing from the run"
+    why_not = lacked if job.conventions.missing == "skip" else f"{lacked}, with no relevant item"
     return [
         f"{what}: {counted(int(marks.sum()), 'query')} {why} ({a_few(source.query_ids[marks], 3)})."
         for marks, what, why in (
             (unjudged, "Skipped", "with no judgments"),
             (~evaluated & ~missing & ~unjudged, "Skipped", "with no relevant item"),
             (counts_as_zero, "Counted as 0", "with no relevant item"),
-            (missing & evaluated, "Counted as 0", "of the qrels missing from the run"),
-            (missing & ~evaluated, "Left out", "of the qrels missing from the run"),
+            (missing & evaluated, "Counted as 0", lacked),
+            (missing & ~evaluated, "Left out", why_not),
         )
         if marks.any()
     ]

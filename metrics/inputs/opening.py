@@ -68,7 +68,7 @@ def open_inputs(
         options.pop("merge_judgments", None)
     if workspace and kind not in (None, workspace.kind):
         raise InputError(f"The workspace holds {workspace.kind}, and not {kind}.")
-    if kind and not workspace and all(map(_is_one_file, locations)):
+    if kind and not workspace and locations and not _is_bundle(locations[0]):
         found = [*given, *_by_position(kind, found[len(given) :], given)]
     kind = workspace.kind if workspace else kind or kind_of(found, options)
     for key in options:
@@ -101,10 +101,11 @@ def _by_position(kind: str, named: list[Input], flagged: Sequence[Input]) -> lis
     return named
 
 
-def _is_one_file(location: Location) -> bool:
-    return isinstance(location, Part) or not (
-        os.path.isdir(location) or str(location).endswith(".zip")
-    )
+def _is_bundle(location: Location) -> bool:
+    """The order of the files in a folder or a zip says nothing."""
+    if isinstance(location, Part):
+        return False
+    return os.path.isdir(location) or str(location).endswith(".zip")
 
 
 def _checked(location: object) -> Location:

@@ -55,8 +55,20 @@ def leads_as_qrels(parts: Sequence[Part]) -> bool:
     if any(part.file == first.file and part.piece for part in rest):
         return False  # a log that judges itself is a system too
     role = _role_of(first)
-    rivals = [part for part in rest if role == "run" or not part.piece]
-    return role == "qrels" or not any(_role_of(part) == "qrels" for part in rivals)
+
+    def has_better_claim(part: Part) -> bool:
+        if _role_of(part) == "qrels":
+            return role == "run" or not part.piece
+        return role == "run" and _role_of(part) is None and _is_shorter(part, first)
+
+    return role == "qrels" or not any(map(has_better_claim, rest))
+
+
+def _is_shorter(part: Part, run: Part) -> bool:
+    try:
+        return _depth(read_qrels(part)) < _depth(read_run(run))
+    except InputError:
+        return False
 
 
 def _is_next_sheet(part: Part, other: Part) -> bool:

@@ -56,6 +56,8 @@ def show_curve(state: PageState, board: Scoreboard, name: str, height: Height = 
 
 def show_leading_curve(state: PageState, board: Scoreboard, height: Height = 330) -> None:
     name = "precision" if state.kind == "features" else "recall"
+    if board.of_runs and board.leading_measure.startswith("Success"):
+        name = "success"
     if name in possible_curves(board):
         show_curve(state, holding(state, board, name), name, height)
 

@@ -308,6 +308,18 @@ def test_a_cell_that_lacks_a_value_of_a_hidden_factor_is_a_named_gap(save):
     ]
 
 
+def test_a_mean_over_datasets_is_a_gap_if_one_of_its_cells_is(save):
+    for dataset in "xy":
+        save(f"study/{dataset}/qrels.json", {"q": [dataset]})
+        for name in ("ITQ_16bit", "ITQ_64bit", "LSH_16bit", "LSH_64bit")[
+            : 4 if dataset == "x" else 3
+        ]:
+            save(f"study/{dataset}/{name}.json", {"q": [dataset]})
+    pivot = pivot_of(metrics.load("study", measures="MRR"), Layout(("method",), ("dataset",)))
+    assert pivot.frame().isna().to_numpy().tolist() == [[False] * 3, [False, True, True]]
+    assert "LSH / y lacks 64 bits; LSH / Mean lacks y at 64 bits" in pivot.notes[0]
+
+
 def test_cells_with_other_values_of_a_hidden_factor_get_no_mark(save):
     board = metrics.load(save_runs(save, {"ITQ_16bit": 2, "LSH_64bit": 1}), measures="MRR")
     pivot = pivot_of(board, Layout(("method",), (), baseline="LSH"))

@@ -55,14 +55,21 @@ def test_a_lower_rank_leads_and_a_small_lead_could_be_chance():
 
 def test_systems_that_do_not_compare_get_no_verdict():
     systems = {"whole": run_with([2] * 8), "lacking": run_with([1] * 7)}
-    assert said(systems, "MRR", missing="skip")[0].startswith("No system is named the best")
+    elsewhere = run_with([1] * 8, QRELS | {"q0": ["b"]})
+    assert said(systems | {"lacking": elsewhere}, "MRR")[0].startswith(
+        "No system is named the best"
+    )
+    (line,) = said(systems, "MRR", missing="skip")
+    assert line.startswith(
+        "On the 7 queries that every run has: lacking leads on MRR, 0.5000 ahead"
+    )
     (line,) = said(systems | {"other": run_with([3] * 8)}, "MRR", missing="skip")
     assert line.startswith("Of the 2 systems that compare: whole leads")
     assert "lacking" not in line
 
 
 def test_the_first_sentence_gives_the_missing_queries_and_the_score_on_the_rest():
-    aside = "lacks 3 of 8 judged queries, which count as 0, and scores 1.0000 on the other 5)."
+    aside = "lacks 3 of 8 queries, which count as 0, and scores 1.0000 on the other 5)."
     part = run_with([1] * 5)
     assert said({"part": part}, "MRR")[0].startswith(f"part scores 0.6250 on MRR (it {aside}")
     (line,) = said({"part": part, "whole": run_with([2] * 8)}, "MRR")

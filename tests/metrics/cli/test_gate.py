@@ -69,6 +69,16 @@ def test_queries_that_the_baseline_lacks_cannot_hide_a_drop(save, against, missi
     assert "| 1.0000 | 0.6000 | −0.4000 ▼ | 10 |" in outcome.stdout
 
 
+def test_a_log_that_judges_itself_is_told_how_to_be_gated(save):
+    for name, doc in (("old", "a"), ("new", "b")):
+        results = [{"id": doc, "score": 1, "has_answer": name == "old"}]
+        save(f"{name}.json", [{"question": "why?", "ctxs": results}])
+    run("evaluate old.json --save base.json")
+    assert "add --merge-judgments" in run("evaluate new.json --against base.json").stderr
+    line = "evaluate old.json new.json --merge-judgments --baseline old --max-drop Success@5=0.01"
+    assert "fell by 1.0000" in run(line).stderr
+
+
 def test_the_conventions_are_the_saved_ones_unless_others_are_given(save):
     save("qrels.json", {"q": {"a": 1, "b": 3}})
     save("new_run.json", {"q": ["a", "b"]})

@@ -87,6 +87,14 @@ def test_where_files_look_alike_the_first_is_the_qrels(save, files, recall):
     assert result["means"] == {"Recall@3": pytest.approx(recall)}
 
 
+@pytest.mark.parametrize("files", ["x.json y.json", "y.json x.json"])
+def test_scores_are_not_taken_for_grades_for_coming_first(save, files):
+    save("x.json", {"q": {"a": 0.9, "b": 0.5, "c": 0.1}})
+    save("y.json", {"q": {"b": 1}})
+    (result,) = document(f"runs {files} -m RR")["results"]
+    assert (result["system"], result["means"]) == ("x", {"RR": 0.5})
+
+
 @pytest.mark.parametrize("flag", ["--report", "--excel", "--fused"])
 @pytest.mark.parametrize("name", ["old.json", "./link.json"])
 def test_no_output_overwrites_an_input(flag, name):
