@@ -12,7 +12,8 @@ from .tabs import SYSTEM, system_in_sight
 
 _CARDS = """cards => cards.map(card => [
     card.dataset.query,
-    [...card.querySelectorAll(".asked small, .whose")].map(small => small.textContent),
+    [...card.querySelectorAll(".asked small, .whose")].map(small => small.textContent)
+        .filter(text => text !== "Nothing was returned."),
 ])"""
 
 
