@@ -8,17 +8,20 @@ from starlette.middleware import Middleware
 
 from metrics import memory
 from metrics.serving import tied_to_its_starter
-from pages.state import hosting, warm_up
+from pages.state import door, hosting, warm_up
 from pages.state.upload_guard import UploadGuard
+from pages.state.visitor import BrowserCookie
 
 
 def main() -> None:
     warm_up.wait()
-    from pages.state import handover, site
+    from pages.state import handover, idle, site
 
     site.set_up()
     warm_up.fetch_plots()
     page = st.navigation([site.page(name) for name in site.PAGES], position="top")
+    if idle.rests():
+        return
     holder = handover.receive()
     at_root = not page.url_path
     if holder and at_root != (holder == "start"):
@@ -31,6 +34,7 @@ def main() -> None:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     hosting.allow_named_hosts()
+    door.announce()
     memory.set_usual_budget()
     warm_up.start()
     with tied_to_its_starter():
@@ -38,7 +42,6 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 
 hosting.stop_address_lookups()
+guards = hosting.HostGuard, door.Door, BrowserCookie, UploadGuard
 # As an App, so that a link to a page also works on a server that has only just started.
-app = st.App(
-    main, middleware=[Middleware(hosting.HostGuard), Middleware(UploadGuard)], lifespan=lifespan
-)
+app = st.App(main, middleware=[Middleware(guard) for guard in guards], lifespan=lifespan)

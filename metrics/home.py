@@ -2,9 +2,10 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -30,7 +31,8 @@ def is_storing() -> bool:
 @dataclass(frozen=True)
 class Database:
     holds: str  # a plural noun, which also names the file
-    bring_up_to_date: Callable[[sqlite3.Connection], None]
+    formats: Sequence[Sequence[str]]  # for each, the statements that make it from the one before
+    functions: Sequence[Callable[[str], bool]] = ()  # that those statements call
 
     def location(self) -> Path:
         return folder() / f"{self.holds}.sqlite3"
@@ -52,12 +54,29 @@ class Database:
             with closing(
                 sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
             ) as database:
+                # So that one damaged row can be read, and named, among the others.
+                database.text_factory = lambda text: text.decode(errors="replace")
                 for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL"):
                     database.execute(f"PRAGMA {pragma}")
                 with database:
                     database.execute("BEGIN IMMEDIATE")
-                    self.bring_up_to_date(database)
+                    self._bring_up_to_date(database)
                     yield database
+
+    def _bring_up_to_date(self, database: sqlite3.Connection) -> None:
+        """Inside a transaction, so that the steps are taken whole or not at all."""
+        (version,), newest = database.execute("PRAGMA user_version").fetchone(), len(self.formats)
+        if version > newest:
+            raise InputError(
+                f"The stored {self.holds} have format {version}, and this Rankscope reads up to "
+                f"{newest}. Open them with a newer one."
+            )
+        if version == newest:
+            return
+        for function in self.functions:
+            database.create_function(function.__name__, 1, function)
+        for statement in chain(*self.formats[version:], [f"PRAGMA user_version = {newest}"]):
+            database.execute(statement)
 
     @contextmanager
     def plain_errors(self) -> Iterator[None]:

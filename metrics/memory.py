@@ -8,8 +8,9 @@ import gc
 import math
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from .errors import InputError
@@ -21,6 +22,7 @@ _USUAL_SHARE = 0.75
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _lock = threading.RLock()
 _reserved = 0.0
+_let_go: Callable[[], Iterable[None]] = tuple
 
 
 def set_usual_budget() -> None:
@@ -55,9 +57,28 @@ def give_back() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def check_room(work: str, size: float) -> None:
-    if size > room():
+def before_refusing(let_go: Callable[[], Iterable[None]]) -> None:
+    """``let_go`` frees what others can do without, and pauses after each piece of it."""
+    global _let_go
+    _let_go = let_go
+
+
+def _make_room(size: float) -> None:
+    if size <= room():
+        return
+    could_fit = size < Limit(VARIABLE, 0).value * MEGABYTE
+    for _ in chain([None], _let_go() if could_fit else ()):
         give_back()
+        if size <= room():
+            return
+
+
+def check_room(work: str, size: float) -> None:
+    _make_room(size)
+    _refuse_without_room(work, size)
+
+
+def _refuse_without_room(work: str, size: float) -> None:
     if size > (free := room()):
         raise InputError(
             f"{work} needs about {math.ceil(size / MEGABYTE):,} MB, but {free // MEGABYTE:,.0f} MB "
@@ -70,8 +91,9 @@ def check_room(work: str, size: float) -> None:
 def reserved(work: str, size: float) -> Iterator[None]:
     """Hold room for some work, so that two sessions cannot both be promised it."""
     global _reserved
+    _make_room(size)  # which may wait for others, and so holds no lock
     with _lock:
-        check_room(work, size)
+        _refuse_without_room(work, size)
         _reserved += size
     try:
         yield

@@ -8,8 +8,13 @@ from pages.judging.pool_form import show_pool_form
 from pages.judging.set_view import show_set
 from pages.state.site import PAGES
 from pages.widgets.messages import show_error
+from pages.widgets.scripts import mount
 
 st.title(PAGES["judge"].title, anchor=False)
+# Streamlit's own Stop would blank the page, and stop none of a model's requests.
+st.html("<style>.stStatusWidget button { display: none }</style>")
+mount("address", key="judge.history")
+mount("keypad", key="judge.keypad")
 show_feedback()
 judging = current_set()
 try:

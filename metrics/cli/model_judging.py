@@ -18,16 +18,16 @@ _UNFINISHED = 1
 def run(options: Mapping[str, Any]) -> int:
     endpoint = Endpoint.from_environment()
     pool, pooled_runs, inputs = gathered(options)
-    judging = JudgingSet.create(pool, pooled_runs, inputs.extras.captions, resume=True)
-    job = JudgeJob(JudgmentLog(judging), endpoint, options["again"])
-    if job.textless == len(judging.pool) > 0:
-        judging.delete()
+    contents = pool, pooled_runs, inputs.extras.captions
+    job = JudgeJob(JudgmentLog(JudgingSet.planned(*contents, endpoint)), endpoint, options["again"])
+    if job.textless == len(pool) > 0:
         raise InputError(
             "No pair has both its texts. Give them with --query-texts and --doc-texts."
         )
     write_notes(job.plan())
     if job.to_send and not options["yes"]:
         click.confirm("Send them?", abort=True, err=True)
+    judging = job.set = JudgingSet.create(*contents, model=endpoint)  # only now is any text stored
     with progress_bar("Judging") as progress:
         outcome = ModelRun(job).wait(progress) if job.pairs else []
     click.echo(export.to_bare_csv(JudgmentLog(judging).judgments()), nl=False)

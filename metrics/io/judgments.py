@@ -1,6 +1,6 @@
 """Judgments that add to the qrels, such as a pool that was graded elsewhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,18 +8,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import counted
+from ..formatting import a_few, counted
 from ..notes import Note
 from ..ragged import Array
-from .allowed_grades import check_allowed
+from .allowed_grades import ALLOWED, check_allowed
 from .entries import Entries, coded, read_qrels, table_of, unique_judgments
 from .entry_checks import GUESSES
-from .entry_columns import QRELS, find_roles
-from .headers import column_for
+from .entry_columns import QRELS, find_roles, is_trec
+from .headers import column_for, has_header
 from .parts import Part, once
 from .table import Column, Table, blanks_in, joined
 
 MODEL_LABELLED = "model-labelled"
+_OF_THE_FORM = ("query_id", "doc_id", "query_text", "doc_text", ALLOWED)
 
 
 @once
@@ -42,9 +43,31 @@ def read_judgments(part: Part) -> Entries:
     return replace(entries, notes=notes)
 
 
+def no_common_query(name: str, own: Iterable[str], known: Iterable[str]) -> InputError:
+    return InputError(
+        f"{name} has no query in common with the runs or the qrels, so it is meant for others. It "
+        f"has {a_few(own, 3)}; they have {a_few(known, 3)}."
+    )
+
+
+def holds_grades(part: Part) -> bool:
+    """True for qrels, and for a pool in which anything is filled in."""
+    if not isinstance(table := part.content, Table):
+        return False
+    if not has_header(part, table):
+        return table.width == 4 and is_trec(table)
+    table = table.with_header(part.name)
+    names = list(table.names or [])
+    query, doc, grade = (column_for(role, names) for role in ("query", "doc", "grade"))
+    columns = [] if query is None or doc is None or grade is None else [grade]
+    if ALLOWED in names:  # a judge may have added a column of their own to the form
+        columns = [at for at, name in enumerate(names) if name not in _OF_THE_FORM]
+    return any(blanks_in(table.texts(at)) < len(table) for at in columns)
+
+
 def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
     """The later grade of a pair wins."""
-    for more in additions:
+    for at, more in enumerate(additions):
         queries, query, pair = _pairs(qrels, more)
         grade = np.concatenate([np.asarray(qrels.value), np.asarray(more.value)])
         old, new = np.split(pair, [len(qrels.query)])
@@ -54,6 +77,15 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
             note += f", and changes {changed:,}"
         doc = joined([qrels.doc, more.doc]).take(kept).cast(pa.string())
         notes = (*qrels.notes, f"{note}.", *more.notes)
+        notes += tuple(
+            Note.warning(
+                f"{earlier.name} and {more.name} give different grades to "
+                f"{counted(disputed, 'pair')}, and the later file counts. To see those pairs and "
+                "settle them, add both files to a judging set."
+            )
+            for earlier in additions[:at]
+            if (disputed := clashes(earlier, more))
+        )
         top, high = (np.max(np.asarray(one.value), initial=0) for one in (qrels, more))
         if high > top > 0:
             notes += (

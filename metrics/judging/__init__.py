@@ -18,6 +18,7 @@ from .people import HOLD_MINUTES, LONGEST_NAME, Judge
 from .scale import Step, scale_to
 from .sets import AUDIT, REVIEW, USER, JudgingSet, delete_set
 from .tally import unfinished
+from .visits import note_visit, runs_beside, visited_sets
 
 __all__ = [
     "AUDIT",
@@ -49,12 +50,15 @@ __all__ = [
     "name_set",
     "named_sets",
     "not_among",
+    "note_visit",
     "pooled",
     "pooled_runs_for",
     "run_status",
+    "runs_beside",
     "scale_to",
     "stop_run",
     "take_grades",
     "texts_of",
     "unfinished",
+    "visited_sets",
 ]

@@ -3,11 +3,9 @@
 import sqlite3
 from typing import Any
 
-from ..home import Database
-from .schema import bring_up_to_date
+from .schema import DATABASE
 
-_DATABASE = Database("judgments", bring_up_to_date)
-location, exists, transaction = _DATABASE.location, _DATABASE.exists, _DATABASE.transaction
+location, exists, transaction = DATABASE.location, DATABASE.exists, DATABASE.transaction
 
 
 def insert(

@@ -43,17 +43,20 @@ class Endpoint:
     def place(self) -> str:
         """The address, without any password or token in it."""
         parts = urlsplit(self.address)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{self._path}"
+
+    @property
+    def _path(self) -> str:
+        return urlsplit(self.address).path.rstrip("/").removesuffix("/chat/completions")
 
     @lazy
     def client(self) -> Any:
         import openai
 
         parts = urlsplit(self.address)
-        path = parts.path.rstrip("/").removesuffix("/chat/completions")
         query = dict(parse_qsl(parts.query))
         return openai.OpenAI(
-            base_url=f"{parts.scheme}://{parts.netloc}{path}",
+            base_url=f"{parts.scheme}://{parts.netloc}{self._path}",
             api_key=self.key or "none",
             default_query=query,
             default_headers={"api-key": self.key} if "api-version" in query else {},  # Azure's

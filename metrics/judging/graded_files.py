@@ -1,15 +1,19 @@
 """A pool that comes back graded: what is checked, and how a set takes it in."""
 
+import hashlib
+from itertools import chain, count
+
 import numpy as np
 import pandas as pd
 
 from ..analysis.pooled_runs import PAIR, PooledRuns, frame_of
 from ..errors import InputError
 from ..formatting import counted, quoted
-from ..io.judgments import MODEL_LABELLED, read_judgments
+from ..ids import are_among
+from ..io.judgments import MODEL_LABELLED, no_common_query, read_judgments
 from ..io.parts import Part
 from .log import JudgmentLog
-from .people import enrol
+from .people import LONGEST_NAME, enrol
 from .scale import scale_to, spelled
 from .sets import USER
 
@@ -28,6 +32,9 @@ def checked_grades(part: Part, pooled_runs: PooledRuns) -> pd.DataFrame:
     for side in PAIR:
         known = pd.concat([pooled_runs.tops[side], pooled_runs.qrels[side]]).dropna()
         _check_ids(part.name, graded[side], known.drop_duplicates(ignore_index=True))
+    queries = pd.concat([pooled_runs.tops["query_id"], pooled_runs.qrels["query_id"]])
+    if not are_among(graded["query_id"], queries).any():
+        raise no_common_query(part.name, graded["query_id"].unique(), queries.unique())
     return graded.assign(grade=allowed[matches.argmax(axis=1)])
 
 
@@ -47,17 +54,28 @@ def take_grades(log: JudgmentLog, part: Part) -> str:
             f"{part.name} has {MODEL_LABELLED} grades, which this set would take for a person's. "
             "Remove those rows, or add the file to the runs."
         )
-    judge = f"file:{part.name}"
-    with judging.stored() as database:
-        enrol(database, judging, judge, part.name)
-        grades = zip(new["place"].tolist(), new["grade"].tolist(), strict=True)
-        judging.append(database, grades, source=USER, judge=judge)
+    # Copies of one form share their name, so a judge is known by the grades that they gave.
+    listed = graded.sort_values(PAIR).to_csv(index=False)
+    judge = f"file:{hashlib.sha256(listed.encode()).hexdigest()}"
+    if (log.history["judge"] == judge).any():
+        return f"{part.name} adds no grade, as the set has taken these before."
+    if len(new):
+        with judging.stored() as database:
+            enrol(database, judging, judge, _unlike(part.name, set(log.history["graded_by"])))
+            grades = zip(new["place"].tolist(), new["grade"].tolist(), strict=True)
+            judging.append(database, grades, source=USER, judge=judge)
     said = f"{part.name} adds {counted(len(new), 'grade')}"
-    if changed := int(new["place"].isin(log.standing.index).sum()):
-        said += f", {changed:,} of them in place of another"
+    if disputed := int(new["place"].isin(log.by_people.dropna(subset="grade")["place"]).sum()):
+        said += f". On {counted(disputed, 'pair')} it differs from another judge: see Disagreements"
     if same := len(graded) - len(new):
         said += f". The set had {same:,} of its grades already"
     return f"{said}."
+
+
+def _unlike(name: str, taken: set[str]) -> str:
+    name = name[-(LONGEST_NAME - 6) :]  # with room for a number
+    numbered = (f"{name} ({number})" for number in count(2))
+    return next(one for one in chain([name], numbered) if one not in taken)
 
 
 def not_among(judgments: pd.DataFrame, qrels: pd.DataFrame) -> pd.DataFrame:

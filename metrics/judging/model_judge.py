@@ -4,7 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from ..formatting import counted
-from .database import transaction
+from .database import exists, transaction
 from .endpoint import Endpoint
 from .environment import TOKENS
 from .log import JudgmentLog
@@ -48,13 +48,16 @@ class JudgeJob:
 
     def _earlier_replies(self) -> dict[str, str]:
         """From any set, so that a deeper pool does not pay for the shallower one again."""
-        query = "SELECT prompt, reply FROM judgments WHERE model = ? AND reusable"
+        if not exists():
+            return {}
+        query = "SELECT prompt, reply FROM judgments WHERE (model, address) = (?, ?) AND reusable"
         with transaction() as database:
-            return dict(database.execute(query, [self.endpoint.model]).fetchall())
+            return dict(database.execute(query, [self.endpoint.model, self.endpoint.place]))
 
     def _asked_in_vain(self, log: JudgmentLog) -> set[int]:
         """A reply that was cut off is worth asking for again once it may be longer."""
         asked = log.by_model[log.by_model["model"] == self.endpoint.model]
+        asked = asked[asked["address"].isna() | (asked["address"] == self.endpoint.place)]
         more_room = (asked["fault"] == CUT) & (asked["tokens"].fillna(0) < TOKENS.value)
         return set(asked["place"][~more_room])
 

@@ -111,6 +111,7 @@ class ModelRun:
                 grade,
                 MODEL,
                 model=self._endpoint.model,
+                address=self._endpoint.place,
                 prompt=digest,
                 reply=reply.text,
                 fault=fault,

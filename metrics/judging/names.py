@@ -10,7 +10,8 @@ _LISTED = """
     SELECT id, name, notes, date(created, 'localtime'),
         (SELECT count(DISTINCT place) FROM judgments
             WHERE set_id = sets.id AND grade IS NOT NULL AND fault IS NULL AND NOT undone),
-        (SELECT count(*) FROM pool WHERE set_id = sets.id)
+        (SELECT count(*) FROM pool WHERE set_id = sets.id),
+        owner
     FROM sets WHERE name != '' ORDER BY rowid DESC
 """
 
@@ -22,6 +23,7 @@ class NamedSet(NamedTuple):
     date: str
     judged: int
     pairs: int
+    owner: str | None
 
 
 def named_sets() -> list[NamedSet]:

@@ -1,8 +1,6 @@
 """The formats of the database. Every file is made as format 1, and then takes each later step."""
 
-import sqlite3
-
-from ..errors import InputError
+from ..home import Database
 from .replies import CUT, is_bare, looks_finished
 
 _OF_A_SET = "set_id TEXT NOT NULL REFERENCES sets ON DELETE CASCADE"
@@ -38,26 +36,15 @@ _FORMAT_2 = (
     # Format 1 did not keep why a reply ended, so only its words can tell whether it was cut off.
     "UPDATE judgments SET reusable = is_bare(reply) WHERE reply IS NOT NULL",
     f"UPDATE judgments SET fault = '{CUT}' WHERE reply IS NOT NULL AND grade IS NOT NULL"
-    " AND NOT looks_finished(reply)",
+    " AND NOT looks_finished(coalesce(reply, ''))",
 )
 
-_STEPS = (_FORMAT_1, _FORMAT_2)
-FORMAT = len(_STEPS)
+_FORMAT_3 = (
+    "ALTER TABLE sets ADD COLUMN owner TEXT",  # the browser that made it, if one did
+    "ALTER TABLE judgments ADD COLUMN address TEXT",  # of the server that a model's reply came from
+    "ALTER TABLE judges ADD COLUMN seen REAL",  # when that browser last opened the set
+    "ALTER TABLE judges ADD COLUMN runs TEXT",  # the link to what it then had on the Runs page
+    "UPDATE judges SET seen = until",
+)
 
-
-def bring_up_to_date(database: sqlite3.Connection) -> None:
-    """Inside a transaction, so that a step is taken whole or not at all."""
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT:
-        raise InputError(
-            f"The judgments database has format {version}, and this Rankscope reads up to "
-            f"{FORMAT}. Open it with a newer one."
-        )
-    if version == FORMAT:
-        return
-    for test in (is_bare, looks_finished):
-        database.create_function(test.__name__, 1, lambda reply, test=test: test(reply or ""))
-    for step in _STEPS[version:]:
-        for statement in step:
-            database.execute(statement)
-    database.execute(f"PRAGMA user_version = {FORMAT}")
+DATABASE = Database("judgments", (_FORMAT_1, _FORMAT_2, _FORMAT_3), (is_bare, looks_finished))

@@ -1,4 +1,4 @@
-"""Write an output file, and never over an input."""
+"""Write an output file, and never over an input, or over grades."""
 
 import os
 from collections.abc import Iterable
@@ -8,10 +8,12 @@ from pathlib import Path
 from ..errors import InputError
 from ..inputs import Inputs
 from ..io.disk import path_named
+from ..io.judgments import holds_grades
+from ..io.opening import parts_at
 
 
 def check_outputs(paths: Iterable[str | os.PathLike[str]], inputs: Inputs | None) -> None:
-    """Refuse a path that is an input under any name, or that two outputs share."""
+    """Refuse a path that is an input under any name, holds grades, or that two outputs share."""
     read = {one.part.file for one in inputs.given} | set(inputs.paths) if inputs else set()
     written = set()
     for path in paths:
@@ -21,9 +23,22 @@ def check_outputs(paths: Iterable[str | os.PathLike[str]], inputs: Inputs | None
                     raise InputError(
                         f"{path} is one of the inputs. Choose another name to write to."
                     )
+        _check_for_grades(path)
         if (real := os.path.realpath(path)) in written:
             raise InputError(f"Two outputs would be written to {path}. Give each its own name.")
         written.add(real)
+
+
+def _check_for_grades(path: str | os.PathLike[str]) -> None:
+    if not (os.path.isfile(path) and os.path.getsize(path)):
+        return
+    try:
+        why = "holds grades" if any(map(holds_grades, parts_at(path))) else None
+    except InputError:  # as a report or a figure is too
+        is_sheet = Path(path).suffix.lower() in (".csv", ".xlsx")
+        why = "cannot be read, and may hold grades" if is_sheet else None
+    if why:
+        raise InputError(f"{path} {why}, so it is not overwritten. Choose another name.")
 
 
 def save(path: str | os.PathLike[str], content: str | bytes, inputs: Inputs | None) -> Path:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from ..lazy import late_imports
 from .launch import VARIABLE, command, new_folder, tied_to_its_starter
+from .token import given_token, token_for
 
 if TYPE_CHECKING:
     from .handover import Handover, hand_over
@@ -17,8 +18,10 @@ __all__ = [
     "VARIABLE",
     "Handover",
     "command",
+    "given_token",
     "hand_over",
     "new_folder",
     "show",
     "tied_to_its_starter",
+    "token_for",
 ]

@@ -9,9 +9,11 @@ import warnings
 import webbrowser
 from functools import cache
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from .handover import hand_over
 from .launch import Server, new_folder
+from .token import given_token
 
 if TYPE_CHECKING:
     from ..scoreboard import Scoreboard
@@ -29,7 +31,8 @@ class _Dashboard:
             if not (self._server and self._server.is_running):
                 self._server = Server(self._folder)
             self._server.wait_until_ready()
-            return f"{self._server.address}/?board={key}"
+            query = {"board": key} | ({"token": token} if (token := given_token()) else {})
+            return f"{self._server.address}/?{urlencode(query)}"
 
     def _end(self) -> None:
         if os.getpid() == self._owner:  # and not a forked worker

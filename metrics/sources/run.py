@@ -12,9 +12,10 @@ from .. import ragged
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
 from ..formatting import a_few, counted
+from ..ids import are_among
 from ..io.entries import Entries, coded, read_qrels, read_run, table_of
 from ..io.entry_lists import RUN, Log
-from ..io.judgments import merged, read_judgments
+from ..io.judgments import merged, no_common_query, read_judgments
 from ..io.matching import chunks_among, scores_by_row, way_to_match
 from ..io.objects import Data, by_query
 from ..io.order import other_way_round
@@ -64,7 +65,7 @@ class Run(Source):
         super().__init__(arguments)
         ranked, self.log = _read(parts["run"], parts["qrels"])
         added = [parts[key] for key in parts if key.startswith("judgments")]
-        additions = [_more_judgments(part, parts["qrels"]) for part in added]
+        additions = [_more_judgments(part, parts["qrels"], ranked) for part in added]
         self.qrels = judged = merged(read_qrels(parts["qrels"]), additions)
         self.name = ranked.name
         self._notes = [*ranked.notes, *judged.notes]
@@ -333,11 +334,16 @@ def _read(run: Part, qrels: Part) -> tuple[Entries, Part | None]:
     return entries, Part(run.name, run.content.fields) if is_log else None
 
 
-def _more_judgments(part: Part, qrels: Part) -> Entries:
+def _more_judgments(part: Part, qrels: Part, ranked: Entries) -> Entries:
     """Another sheet of the qrels' own workbook needs no more grades than they do."""
     is_sheet = part.form and part.file == qrels.file and part.member != qrels.member
     ungraded = is_sheet and "grade" not in dict(read_qrels(qrels).roles)
-    return read_qrels(part) if ungraded else read_judgments(part)
+    more = read_qrels(part) if ungraded else read_judgments(part)
+    known = pa.concat_arrays([ranked.queries, read_qrels(qrels).queries])
+    # The logs whose judgments are merged may each have queries of their own.
+    if len(more.queries) and not part.piece and not are_among(more.queries, known).any():
+        raise no_common_query(more.name, more.queries[:4].to_pylist(), known[:4].to_pylist())
+    return more
 
 
 def _some(ids: Column) -> str:

@@ -2,18 +2,38 @@
 
 from ..home import is_storing
 from .description import Description
-from .evaluations import DAYS_KEPT, delete, keep, new_id, off_memory, open_evaluation, use
+from .evaluations import (
+    DAYS_KEPT,
+    deletable,
+    delete,
+    keep,
+    new_id,
+    off_memory,
+    open_evaluation,
+    use,
+)
 from .joining import with_saved_system
-from .saved import Saved, delete_saved, open_saved, rename, save, saved_evaluations
+from .saved import (
+    Saved,
+    delete_saved,
+    list_again,
+    open_saved,
+    rename,
+    save,
+    saved_evaluations,
+    titles_of,
+)
 
 __all__ = [
     "DAYS_KEPT",
     "Description",
     "Saved",
+    "deletable",
     "delete",
     "delete_saved",
     "is_storing",
     "keep",
+    "list_again",
     "new_id",
     "off_memory",
     "open_evaluation",
@@ -21,6 +41,7 @@ __all__ = [
     "rename",
     "save",
     "saved_evaluations",
+    "titles_of",
     "use",
     "with_saved_system",
 ]

@@ -8,7 +8,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -69,7 +69,7 @@ def publish(drafts: dict[str, Path]) -> None:
 def read(digest: str, name: str) -> File:
     """A large file is mapped, and so takes no memory."""
     path = folder() / digest
-    if path.exists():
+    if _DIGEST.fullmatch(digest) and path.exists():
         file = File(name, disk.read(path, name, in_place=True))
         if file.digest == digest:
             return file
@@ -78,12 +78,18 @@ def read(digest: str, name: str) -> File:
     raise InputError(f"The stored copy of {name} is missing or damaged. Upload it again.")
 
 
-def remove_all_but(digests: Collection[str]) -> None:
-    """Also the drafts that a killed server left behind."""
-    for path in _stored():
-        if path.name not in digests:
-            with suppress(OSError):  # Windows keeps a mapped file, until a later turn
-                path.unlink()
+def removed(digest: str) -> bool:
+    """False while it cannot be, as Windows keeps a mapped file."""
+    try:
+        if _DIGEST.fullmatch(digest):
+            (folder() / digest).unlink(missing_ok=True)
+    except OSError:
+        return False
+    return True
+
+
+def remove_abandoned_drafts() -> None:
+    """Those that a killed server left behind."""
     for path in folder().glob(f"{_DRAFT}*"):
         with suppress(OSError):
             if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
-from ..inputs import Input, Workspace, inputs_in
+from ..inputs import File, Input, Workspace, inputs_in
 from ..limit import MEGABYTE
 from . import contents
 from .description import Description
@@ -23,9 +23,11 @@ _SECONDS_KEPT = DAYS_KEPT * 24 * 3600
 _SECONDS_BETWEEN_MARKS = 60  # so that most clicks write nothing
 _LARGE = 8 * MEGABYTE
 _UNNAMED = "id NOT IN (SELECT evaluation FROM saved)"
+# Of one owner's evaluation: itself, the steps that led to it, and later ones that added no file.
 _STEPS = """
-    SELECT step.id FROM evaluations AS step JOIN evaluations AS own USING (family)
-    WHERE own.id = :key AND (step.rowid <= own.rowid OR NOT EXISTS (
+    SELECT step.id FROM evaluations AS step JOIN evaluations AS own USING (family, owner)
+    WHERE own.id = :key AND owner = :owner AND step.id NOT IN (SELECT evaluation FROM saved)
+    AND (step.rowid <= own.rowid OR NOT EXISTS (
         SELECT digest FROM holds WHERE evaluation = step.id
         EXCEPT SELECT digest FROM holds WHERE evaluation = :key))
 """
@@ -35,12 +37,13 @@ def new_id() -> str:
     return secrets.token_hex(16)
 
 
-def keep(description: Description, family: str) -> str:
+def keep(description: Description, family: str, owner: str) -> str:
     """Store whatever is new in it, and give its id. If that fails, nothing is left behind."""
     tidy()
     with DATABASE.plain_errors(), ExitStack() as stack:
-        with DATABASE.transaction():
-            new = contents.missing(description.files)
+        # Noted first, so that a file is removed even if this process dies before its row is there.
+        with DATABASE.transaction() as database:
+            new = _to_write(database, description)
         drafts = {file.digest: stack.enter_context(contents.draft(file)) for file in new}
         with DATABASE.transaction() as database:
             # Another process may have added or removed files in the meantime.
@@ -48,18 +51,24 @@ def keep(description: Description, family: str) -> str:
                 {
                     file.digest: drafts.get(file.digest)
                     or stack.enter_context(contents.draft(file))
-                    for file in contents.missing(description.files)
+                    for file in _to_write(database, description)
                 }
             )
-            return _insert(database, description, family)
+            return _insert(database, description, family, owner)
 
 
-def _insert(database: sqlite3.Connection, description: Description, family: str) -> str:
-    row = [family, description.kind, description.text]
-    query = "SELECT id FROM evaluations WHERE family = ? AND page = ? AND files = ?"
+def _to_write(database: sqlite3.Connection, description: Description) -> list[File]:
+    new = contents.missing(description.files)
+    database.executemany("INSERT OR IGNORE INTO written VALUES (?)", [[one.digest] for one in new])
+    return new
+
+
+def _insert(database: sqlite3.Connection, description: Description, family: str, owner: str) -> str:
+    row = [family, owner, description.kind, description.text]
+    query = "SELECT id FROM evaluations WHERE (family, owner, page, files) = (?, ?, ?, ?)"
     key: str = (database.execute(query, row).fetchone() or [new_id()])[0]
     database.execute(
-        "INSERT INTO evaluations VALUES (?, ?, ?, ?, ?)"
+        "INSERT INTO evaluations (id, family, owner, page, files, used) VALUES (?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (id) DO UPDATE SET used = excluded.used",
         [key, *row, time.time()],
     )
@@ -73,10 +82,10 @@ def use(key: str) -> bool:
     if not DATABASE.exists():
         return False
     with DATABASE.transaction() as database:
-        return _used(database, key) is not None
+        return used(database, key) is not None
 
 
-def _used(database: sqlite3.Connection, key: str) -> Description | None:
+def used(database: sqlite3.Connection, key: str) -> Description | None:
     now = time.time()
     database.execute(
         "UPDATE evaluations SET used = ? WHERE id = ? AND used < ?",
@@ -92,38 +101,62 @@ def open_evaluation(key: str) -> Workspace:
     if DATABASE.exists():
         tidy()
         with DATABASE.transaction() as database:
-            description = _used(database, key)
+            description = used(database, key)
     if description is None:
         raise InputError(
             "This link leads to no evaluation on this server. It may be cut short, or the "
             f"evaluation was deleted, or it had no name and was not opened for {DAYS_KEPT} days."
         )
-    return Workspace(description.kind, description.read(), {})
+    try:
+        return Workspace(description.kind, description.read(), {})
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"The row {key} of the table evaluations, in {DATABASE.location().name}, is damaged. "
+            "Restore that file from a backup, or upload the files again."
+        ) from error
 
 
-def delete(key: str) -> int:
-    """With the steps that led to it, and later ones that added no file. What has a name stays.
+def deletable(key: str, owner: str) -> list[str]:
+    """The ids that :func:`delete` would remove: none if it is another's, or has a name."""
+    with DATABASE.transaction() as database:
+        return _steps(database, key, owner)
 
-    Gives how many of their files stay, because other evaluations use them.
-    """
+
+def _steps(database: sqlite3.Connection, key: str, owner: str) -> list[str]:
+    steps = [step for (step,) in database.execute(_STEPS, {"key": key, "owner": owner})]
+    return steps if key in steps else []
+
+
+def delete(key: str, owner: str) -> int:
+    """Gives how many of the files stay, because other evaluations use them."""
     own: set[str] = set()
     with DATABASE.transaction() as database:
-        for (step,) in database.execute(_STEPS, {"key": key}).fetchall():
+        if not (steps := _steps(database, key, owner)):
+            raise InputError(
+                "Nothing was deleted. Only the browser that made a link can delete it, and only "
+                "while nobody has saved it under a name."
+            )
+        for step in steps:
             held = database.execute("SELECT digest FROM holds WHERE evaluation = ?", [step])
             own.update(digest for (digest,) in held)
-            database.execute(f"DELETE FROM evaluations WHERE id = ? AND {_UNNAMED}", [step])
+            database.execute("DELETE FROM evaluations WHERE id = ?", [step])
     return len(own & tidy())
 
 
 def tidy() -> set[str]:
-    """Remove what has expired, and every file that nothing uses. Gives the digests that stay."""
+    """Remove what has expired, with the files that nothing else uses. Gives those in use."""
     with DATABASE.transaction() as database:
         query = f"DELETE FROM evaluations WHERE used < ? AND {_UNNAMED}"
         database.execute(query, [time.time() - _SECONDS_KEPT])
     # Only now, so that a crash can leave a file without a row, but never a row without its file.
     with DATABASE.transaction() as database:
         held = {digest for (digest,) in database.execute("SELECT DISTINCT digest FROM holds")}
-        contents.remove_all_but(held)
+        for (digest,) in database.execute("SELECT digest FROM written").fetchall():
+            if digest not in held and contents.removed(str(digest)):
+                database.execute("DELETE FROM written WHERE digest = ?", [digest])
+        contents.remove_abandoned_drafts()
     return held
 
 

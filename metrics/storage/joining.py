@@ -16,12 +16,12 @@ def with_saved_system(present: Inputs, saved: Saved, system: str) -> list[Input]
     """
     workspace = open_saved(saved)
     theirs = Inputs(saved.kind, tuple(workspace.inputs), **reading_of(saved.choices, saved.kind))
-    name = f"{system} ({saved.name})"
-    if name in present.systems:
-        raise InputError(f"{name} is already here.")
     if system not in theirs.systems:
         raise InputError(f"{saved.name} has no system named {system}.")
-    wanted = theirs.systems[system]
+    wanted, name = theirs.systems[system], f"{system} ({saved.name})"
+    if name in present.systems and _own(present.systems[name], present) == _own(wanted, theirs):
+        raise InputError(f"{name} is already here.")
+    name = _free_name(name, present.systems)  # two entries may share their name
     spelled = [replace(one, role=present.roles[one.part]) for one in present.given]
     whole = _inputs_of(wanted, theirs, name, {one.part.file for one in spelled})
     for added in ([one for one in whole if one.role in NAMED], whole):
@@ -61,6 +61,12 @@ def _inputs_of(system: System, inputs: Inputs, name: str, taken: set[str]) -> li
 def _free_name(name: str, taken: Collection[str]) -> str:
     numbered = (f"{name} ({number})" for number in count(2))
     return next(one for one in numbered if one not in taken) if name in taken else name
+
+
+def _own(system: System, inputs: Inputs) -> list[object]:
+    """Its own files, by content."""
+    files = {one.part: one.file and one.file.digest for one in inputs.given}
+    return [(files[part], part.member) for role, part in system.parts if role in NAMED]
 
 
 def _judging(system: System, inputs: Inputs) -> list[object]:

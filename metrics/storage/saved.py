@@ -1,22 +1,27 @@
 """Evaluations with a name. These are listed for everyone and never expire; no other is listed."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
 
 from ..errors import InputError
 from ..formatting import counted, format_value
-from ..inputs import Workspace
+from ..inputs import ROLES, Workspace
 from ..measures.names import parse_measure
 from ..scoreboard import Scoreboard
-from .evaluations import delete, new_id, open_evaluation, tidy
+from .evaluations import new_id, open_evaluation, tidy, used
 from .schema import DATABASE
 
 _LISTED = """
-    SELECT saved.id, evaluation, page, name, notes, date(created, 'localtime'), headline,
-        systems, choices
-    FROM saved JOIN evaluations ON evaluations.id = evaluation ORDER BY saved.rowid DESC
+    SELECT saved.id, evaluation, page, name, notes,
+        coalesce(strftime('%Y-%m-%d %H:%M', created, 'localtime'), ''), headline, systems, choices,
+        coalesce(saved.owner = :visitor, 1), listed
+    FROM saved JOIN evaluations ON evaluations.id = evaluation
+    WHERE listed OR saved.owner = :visitor ORDER BY saved.rowid DESC
 """
 
 
@@ -26,33 +31,59 @@ class Saved(NamedTuple):
     kind: str
     name: str
     notes: str
-    date: str
+    date: str  # with the time
     headline: str
     systems: list[str]
     choices: dict[str, str]
+    is_own: bool  # the visitor saved it, or it is not known who did
+    is_listed: bool  # for everyone, and not for its owner alone
+    is_damaged: bool
 
 
-def saved_evaluations(tidied: bool = False) -> list[Saved]:
+def saved_evaluations(visitor: str, tidied: bool = False) -> list[Saved]:
     """The newest first. ``tidied`` also takes the chance to remove what has expired."""
     if not DATABASE.exists():
         return []
     if tidied:
         tidy()
     with DATABASE.transaction() as database:
-        rows = database.execute(_LISTED).fetchall()
-    return [Saved._make([*row[:-2], *map(json.loads, row[-2:])]) for row in rows]
+        return [*map(_saved_of, database.execute(_LISTED, {"visitor": visitor}).fetchall())]
+
+
+def _saved_of(row: tuple[Any, ...]) -> Saved:
+    *texts, systems, choices, is_own, is_listed = row
+    try:
+        systems = msgspec.json.decode(str(systems), type=list[str])
+        choices = msgspec.json.decode(str(choices), type=dict[str, str])
+        is_damaged = texts[2] not in ROLES
+    except msgspec.DecodeError:
+        systems, choices, is_damaged = [], {}, True
+    flags = bool(is_own), bool(is_listed), is_damaged
+    return Saved._make([*map(str, texts), systems, choices, *flags])
+
+
+def titles_of(entries: list[Saved]) -> dict[str, str]:
+    """By id, and all different, since a list to choose from goes by its words."""
+    titles = {one.id: f"{one.name} · {one.date}" for one in entries}
+    uses = Counter(titles.values())
+    return {key: f"{text} · {key[:4]}" if uses[text] > 1 else text for key, text in titles.items()}
 
 
 def save(
-    evaluation: str, name: str, notes: str, board: Scoreboard, choices: Mapping[str, str]
+    evaluation: str,
+    name: str,
+    notes: str,
+    board: Scoreboard,
+    choices: Mapping[str, str],
+    owner: str,
 ) -> None:
     """It never replaces an earlier one, which may be a colleague's."""
     shown = [_headline(board), json.dumps(board.given_systems), json.dumps(dict(choices))]
     with DATABASE.transaction() as database:
         added = database.execute(
-            "INSERT INTO saved (id, evaluation, name, notes, headline, systems, choices)"
-            " SELECT ?, id, ?, ?, ?, ?, ? FROM evaluations WHERE id = ?",
-            [new_id(), *_lines(name, notes), *shown, evaluation],
+            "INSERT INTO saved (id, evaluation, name, notes, headline, systems, choices, owner)"
+            " SELECT ?, id, ?, ?, ?, ?, ?, ? FROM evaluations WHERE id = ?",
+            [new_id(), *_lines(name, notes), *shown, owner, evaluation],
         )
         if not added.rowcount:
             raise InputError("The evaluation cannot be saved, as it was deleted.")
@@ -69,11 +100,18 @@ def rename(saved: Saved, name: str, notes: str) -> None:
             raise InputError("The evaluation cannot be renamed, as it was deleted.")
 
 
-def delete_saved(saved: Saved) -> int:
-    """Gives how many of its files stay, because other evaluations use them."""
+def delete_saved(saved: Saved, visitor: str) -> None:
+    """Remove the name alone. Another's only leaves the list, and stays for its owner."""
     with DATABASE.transaction() as database:
-        database.execute("DELETE FROM saved WHERE id = ?", [saved.id])
-    return delete(saved.evaluation)
+        query = "DELETE FROM saved WHERE id = ? AND coalesce(owner = ?, 1)"
+        if not database.execute(query, [saved.id, visitor]).rowcount:
+            database.execute("UPDATE saved SET listed = 0 WHERE id = ?", [saved.id])
+        used(database, saved.evaluation)  # its link has a full week from now
+
+
+def list_again(saved: Saved) -> None:
+    with DATABASE.transaction() as database:
+        database.execute("UPDATE saved SET listed = 1 WHERE id = ?", [saved.id])
 
 
 def _lines(name: str, notes: str) -> list[str]:

@@ -1,13 +1,8 @@
 """The database of evaluations. Its format also covers the descriptions and the stored files."""
 
-import sqlite3
-
-from ..errors import InputError
 from ..home import Database
 
-FORMAT = 1
-
-_TABLES = (
+_FORMAT_1 = (
     # A row's files never change. Those that one browser tab made in turn share their family.
     "CREATE TABLE evaluations (id TEXT PRIMARY KEY, family TEXT NOT NULL, page TEXT NOT NULL,"
     " files TEXT NOT NULL, used REAL NOT NULL)",
@@ -19,17 +14,13 @@ _TABLES = (
     " choices TEXT NOT NULL, created TEXT DEFAULT CURRENT_TIMESTAMP)",
 )
 
+_FORMAT_2 = (
+    "ALTER TABLE evaluations ADD COLUMN owner TEXT",  # the browser that made it
+    "ALTER TABLE saved ADD COLUMN owner TEXT",
+    "ALTER TABLE saved ADD COLUMN listed INTEGER NOT NULL DEFAULT 1",  # or else for its owner alone
+    # The files that this database wrote. It removes no others, as a backup may count on them.
+    "CREATE TABLE written (digest TEXT PRIMARY KEY)",
+    "INSERT INTO written SELECT DISTINCT digest FROM holds",
+)
 
-def _bring_up_to_date(database: sqlite3.Connection) -> None:
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT:
-        raise InputError(
-            f"The stored evaluations have format {version}, and this Rankscope reads up to "
-            f"{FORMAT}. Open them with a newer one."
-        )
-    if not version:
-        for statement in (*_TABLES, f"PRAGMA user_version = {FORMAT}"):
-            database.execute(statement)
-
-
-DATABASE = Database("evaluations", _bring_up_to_date)
+DATABASE = Database("evaluations", (_FORMAT_1, _FORMAT_2))

@@ -1,19 +1,27 @@
 """The judging set that this session has open. The page's address holds its id."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 import streamlit as st
 
 from metrics import InputError
-from metrics.judging import JudgingSet, delete_set
+from metrics.judging import JudgingSet, delete_set, note_visit, runs_beside, visited_sets
 
 from ..state import site
+from ..state.link import has_link, link_of, names_files, open_link
+from ..state.page_state import PageState
+from ..state.visitor import this_browser
 from ..widgets.messages import show_error
 
 PARAMETER = "set"
 
-_OPEN, _SEEN = "judge.open", "judge.seen"
+_OPEN, _SEEN, _NOTED = "judge.open", "judge.seen", "judge.noted"
 
 
 def current_set() -> JudgingSet | None:
+    if names_files():  # as the form for a new set does, which Back has led to
+        st.session_state.pop(_OPEN, None)
     judging: JudgingSet | None = st.session_state.get(_OPEN)
     wanted = st.query_params.get(PARAMETER)
     if wanted and not (judging and judging.id == wanted):
@@ -24,13 +32,27 @@ def current_set() -> JudgingSet | None:
             show_error(error)
     if judging:
         enter(judging)
+        with suppress(InputError):  # it was deleted, which its view tells
+            _keep_the_runs(judging)
     return judging
 
 
 def enter(judging: JudgingSet) -> None:
     st.session_state[_OPEN] = earlier_sets()[judging.id] = judging
-    if st.query_params.get(PARAMETER) != judging.id:
-        st.query_params[PARAMETER] = judging.id
+    if st.query_params.to_dict() != {PARAMETER: judging.id}:
+        st.query_params.from_dict({PARAMETER: judging.id})
+
+
+def _keep_the_runs(judging: JudgingSet) -> None:
+    """Their link stays out of the address, which goes to judges who need not see the runs."""
+    state, browser = PageState.of("runs"), this_browser()
+    if state.is_empty and not state.addresses and (link := runs_beside(judging, browser)):
+        with st.spinner("Reading the runs"):
+            open_link(state, link)
+    visit = judging.id, link_of(state) if has_link(state) else None
+    if st.session_state.get(_NOTED) != visit:
+        note_visit(judging, browser, visit[1])
+        st.session_state[_NOTED] = visit
 
 
 def go_to(judging: JudgingSet | None) -> None:
@@ -45,13 +67,22 @@ def leave() -> None:
 
 
 def discard(key: str) -> None:
-    delete_set(key)
+    delete_set(key, this_browser())
     if earlier_sets().pop(key, None) is st.session_state.get(_OPEN):
         st.session_state.pop(_OPEN, None)
     st.query_params.pop(PARAMETER, None)
 
 
 def earlier_sets() -> dict[str, JudgingSet]:
-    """Those that this session has had open, by id, the newest last."""
-    seen: dict[str, JudgingSet] = st.session_state.setdefault(_SEEN, {})
+    """Those that this browser has had open, by id, the newest last."""
+    if _SEEN not in st.session_state:
+        st.session_state[_SEEN] = dict(_visited())
+    seen: dict[str, JudgingSet] = st.session_state[_SEEN]
     return seen
+
+
+def _visited() -> Iterator[tuple[str, JudgingSet]]:
+    with suppress(InputError):  # which is told where a set is opened or made
+        for key in visited_sets(this_browser()):
+            with suppress(InputError):
+                yield key, JudgingSet.open(key)

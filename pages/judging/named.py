@@ -6,6 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 from metrics import InputError
 from metrics.judging import JudgingSet, NamedSet, name_set, named_sets
 
+from ..state.visitor import this_browser
 from ..widgets.messages import show_error
 from ..widgets.text import literal
 from .current import discard, go_to
@@ -36,7 +37,7 @@ def _show_listed(one: NamedSet) -> None:
         arguments = (lambda: go_to(JudgingSet.open(one.id)),)
         st.button("Open the set", f"judge.open.{one.id}", on_click=attempt, args=arguments)
         offer_naming(one.id, one.name, one.notes)
-        offer_deleting(one.id)
+        offer_deleting(one.id, one.owner)
 
 
 def offer_naming(key: str, name: str, notes: str) -> None:
@@ -53,12 +54,14 @@ def offer_naming(key: str, name: str, notes: str) -> None:
         st.text_input("Notes", notes, _LONGEST_NOTES, fields[1])
         st.caption(
             "Everyone on this server will see a set that has a name, and can open, grade or "
-            "delete it. An empty name takes it off the list."
+            "rename it. An empty name takes it off the list."
         )
         st.form_submit_button("Save the name", on_click=attempt, args=(save,), type="primary")
 
 
-def offer_deleting(key: str) -> None:
+def offer_deleting(key: str, owner: str | None) -> None:
+    if owner not in (None, this_browser()):
+        return
     with _menu("Delete", ":material/delete:", f"bin.{key}"):
         st.markdown("This deletes the set and its judgments, for everyone.")
         options = {"on_click": attempt, "args": (discard, key), "type": "primary"}

@@ -56,7 +56,7 @@ class _Offer(NamedTuple):
 
 
 def offer_new_grades(state: PageState, board: Scoreboard) -> None:
-    """Those of the sets that this session has had open, unless the page has them as they are."""
+    """Those of the sets that this browser has had open, unless the page has them as they are."""
     offers = []
     for log, loaded in reversed(_related_sets(board)):  # the newest last, since the last counts
         # Not named by the id itself, which would let in whoever sees the list of files.

@@ -4,6 +4,7 @@ import streamlit as st
 
 from metrics import InputError
 from metrics.formatting import a_few, counted
+from metrics.inputs import settings_of
 from metrics.judging import (
     USUAL_DEPTH,
     JudgingSet,
@@ -18,8 +19,11 @@ from metrics.judging import (
 
 from ..state import site
 from ..state.batch import Batch
+from ..state.link import follow_link, update_link
 from ..state.page_state import PageState
+from ..state.visitor import this_browser
 from ..widgets.display import controls, footer
+from ..widgets.messages import show_errors
 from ..widgets.text import literal
 from ..widgets.uploads import drop_zone
 from .current import earlier_sets, enter
@@ -34,7 +38,10 @@ def show_pool_form() -> None:
         size, systems = counted(len(judging.pool), "pair"), a_few(judging.pooled_runs.systems)
         label = f"Back to the set of {size} from {literal(systems)}"
         st.button(label, key, on_click=enter, args=(judging,), type="tertiary")
+    follow_link(state)
     state.refresh()
+    update_link(state)
+    show_errors(state.refusals)
 
     def add(batch: Batch) -> None:
         state.add(batch)
@@ -63,7 +70,8 @@ def _show_pool(state: PageState) -> PooledRuns:
     systems, errors = state.sources()
     if errors:
         raise InputError(errors[0])
-    choose, settings, captions = state.choices, state.settings, state.inputs.extras.captions
+    choose, captions = state.choices, state.inputs.extras.captions
+    settings = settings_of(choose, systems)
     with controls():
         tip = "How far down each run."
         depth = choose.number("pool.depth", "Depth", USUAL_DEPTH, width=130, help=tip)
@@ -86,7 +94,7 @@ def _show_pool(state: PageState) -> PooledRuns:
     with footer():
         if st.button("Start judging", type="primary", icon=site.PAGES["judge"].icon):
             with st.spinner("Storing the set"):
-                enter(JudgingSet.create(pool, pooled_runs, captions))
+                enter(JudgingSet.create(pool, pooled_runs, captions, this_browser()))
             st.rerun()
         scale = scale_to(pooled_runs.top_grade)
         offer_form(

@@ -20,12 +20,12 @@ from metrics.judging import (
 )
 
 from ..state.choices import Choices
+from ..state.visitor import this_browser
 from ..widgets.display import controls, show_table, show_tabs
 from ..widgets.text import literal
 from .card import show_card
 from .current import earlier_sets, leave
 from .feedback import attempt
-from .identity import remember_browser, this_judge
 from .model_tabs import show_audit, show_model
 from .named import offer_deleting, offer_naming
 from .progress import show_progress
@@ -41,7 +41,7 @@ def show_set(judging: JudgingSet) -> None:
         earlier_sets().pop(judging.id, None)
         st.button("Leave this set", on_click=leave)
         raise
-    judge = this_judge(log)
+    judge = Judge(log, this_browser())
     choose = st.session_state.setdefault(f"judge.choices.{judging.id}", Choices("judge"))
     _show_heading(judging)
     show_progress(log, status)
@@ -55,7 +55,6 @@ def show_set(judging: JudgingSet) -> None:
     show_tabs(choose, views, judge, choose)
     st.divider()
     show_downloads(log)
-    remember_browser()
 
 
 def _show_heading(judging: JudgingSet) -> None:
@@ -65,14 +64,12 @@ def _show_heading(judging: JudgingSet) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             st.text(" · ".join(filter(None, [name, notes, about])))
-            way_back = "is the way back" if name else "is the only way back"
             st.caption(
-                f"Each grade is saved at once. **This page's address {way_back}**, and whoever "
-                "has it can judge too."
+                "Each grade is saved at once. Whoever has this page's address can judge too."
             )
         offer_naming(judging.id, name, notes)
         st.button("Start another", on_click=leave, type="tertiary", icon=":material/add:")
-        offer_deleting(judging.id)
+        offer_deleting(judging.id, judging.owner)
 
 
 def _show_grading(judge: Judge, choose: Choices) -> None:

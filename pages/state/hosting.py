@@ -13,13 +13,26 @@ from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 _NAMES = "RANKSCOPE_HOSTS"
 _THIS_MACHINE = ["localhost", "127.0.0.1", "::1"]
-_REFUSAL = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Rankscope</title>
+_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Rankscope</title>
+<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
 <body style="font: 16px/1.5 system-ui, sans-serif; max-width: 40rem; margin: 4rem auto">
-<h1>Rankscope does not answer to this name</h1>
-<p>It was asked for as <code>{name}</code>, which is not among its names. If you run this server,
-start it again with:</p><pre>{variable}={name}</pre>
+<h1>{heading}</h1><p>{words}</p>{more}</body></html>"""
+_TO_SET = """<pre>{variable}={name}</pre>
 <p>Several names go between commas. On Streamlit Community Cloud, put the line
-<code>{variable} = "{name}"</code> in the app's secrets, and reboot it.</p></body></html>"""
+<code>{variable} = "{name}"</code> in the app's secrets, and reboot it.</p>"""
+
+
+def refusal(heading: str, words: str, more: str) -> HTMLResponse:
+    """``more`` is HTML."""
+    page = _PAGE.format(heading=escape(heading), words=escape(words), more=more)
+    return HTMLResponse(page, 403, {"Cache-Control": "no-store", "X-Frame-Options": "DENY"})
+
+
+def is_health_check(scope: Scope) -> bool:
+    """It comes by whatever address the machine has, and with no token."""
+    base = config.get_option("server.baseUrlPath").strip("/")
+    path = "/".join(filter(None, [base, "_stcore/health"]))
+    return scope.get("method") in ("GET", "HEAD") and scope["path"] == f"/{path}"
 
 
 def stop_address_lookups() -> None:
@@ -47,12 +60,18 @@ class HostGuard:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # A health check comes by whatever address the machine has.
-        if scope["type"] == "http" and not scope["path"].endswith(("/health", "/healthz")):
+        if scope["type"] == "http" and not is_health_check(scope):
             host = Headers(scope=scope).get("host")
             if not is_host_allowed(host):
-                name = re.sub(r"^\[|\]?(:\d+)?$", "", host or "")
-                page = _REFUSAL.format(name=escape(name), variable=_NAMES)
-                await HTMLResponse(page, 403)(scope, receive, send)
+                await _wrong_name(re.sub(r"^\[|\]?(:\d+)?$", "", host or ""))(scope, receive, send)
                 return
         await self._app(scope, receive, send)
+
+
+def _wrong_name(name: str) -> HTMLResponse:
+    return refusal(
+        "Rankscope does not answer to this name",
+        f"It was asked for as {name}, which is not among its names. If you run this server, start "
+        "it again with:",
+        _TO_SET.format(name=escape(name), variable=_NAMES),
+    )

@@ -10,6 +10,8 @@ from metrics.inputs import Inputs
 from metrics.notes import Note
 from metrics.scoreboard import Scoreboard
 
+from .visitor import this_browser
+
 _FAMILIES = "keeping.families"  # of the ids that this tab made
 
 
@@ -32,7 +34,8 @@ class Keeping:
         try:
             if described != self._described:
                 with st.spinner("Storing"):
-                    self.id, self.problem = storage.keep(described, self._family), None
+                    self.id = storage.keep(described, self._family, this_browser())
+                    self.problem = None
                     st.session_state.setdefault(_FAMILIES, {})[self.id] = self._family
                     once_stored()
             elif self.id and not storage.use(self.id):
@@ -51,7 +54,7 @@ class Keeping:
         self.update(inputs)
         if not self.id:
             raise InputError("The evaluation was not saved. ", self.problem or "")
-        storage.save(self.id, name, notes, board, choices)
+        storage.save(self.id, name, notes, board, choices, this_browser())
 
     def drop_if_outdated(self, inputs: Inputs) -> None:
         if self.id and storage.Description.of(inputs) != self._described:

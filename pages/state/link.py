@@ -6,6 +6,7 @@ meaning, whatever is done with it later, and Back only has to follow it.
 
 import json
 from contextlib import suppress
+from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -48,10 +49,27 @@ def follow_link(state: PageState) -> None:
 
     Otherwise the page knows better: a quick click arrives with the address before the last one.
     """
-    params = st.query_params
-    named = {name: params.get_all(name) for name in _OF_FILES if name in params}
-    if not (_came_by_history() or (named and named not in state.addresses)):
-        return
+    params = {name: st.query_params.get_all(name) for name in st.query_params}
+    named = _of_files(params)
+    if _came_by_history() or (named and named not in state.addresses):
+        _follow(state, params)
+
+
+def link_of(state: PageState) -> str:
+    """What follows the question mark in its address."""
+    return urlencode(_params_of(state), doseq=True)
+
+
+def open_link(state: PageState, link: str) -> None:
+    _follow(state, parse_qs(link, keep_blank_values=True))
+
+
+def _of_files(params: Params) -> Params:
+    return {name: params[name] for name in _OF_FILES if name in params}
+
+
+def _follow(state: PageState, params: Params) -> None:
+    named = _of_files(params)
     if named != _naming(state):
         could_return = has_link(state)
         state.make_way()
@@ -60,9 +78,9 @@ def follow_link(state: PageState) -> None:
             state.forget_replaced()
     if named not in state.addresses:
         state.addresses.append(named)
-    if state.items and names_files():
+    if state.items and named and BOARD not in named:
         state.choices.clear()
-        state.choices.update({k: v for k, v in params.items() if k not in _OF_FILES})
+        state.choices.update({k: v[-1] for k, v in params.items() if k not in _OF_FILES})
 
 
 def _came_by_history() -> bool:
@@ -101,13 +119,16 @@ def update_link(state: PageState) -> None:
         return  # so that a reload tries again
     if is_storing():
         state.store()
-    params = _naming(state)
-    if params not in state.addresses:
-        state.addresses.append(params)
-    if has_link(state):
-        params = params | {k: [v] for k, v in state.choices.items() if k not in _OF_FILES}
+    if (named := _naming(state)) not in state.addresses:
+        state.addresses.append(named)
+    params = _params_of(state)
     if params != {name: st.query_params.get_all(name) for name in st.query_params}:
         st.query_params.from_dict(params)
+
+
+def _params_of(state: PageState) -> Params:
+    choices = state.choices if has_link(state) else {}
+    return _naming(state) | {k: [v] for k, v in choices.items() if k not in _OF_FILES}
 
 
 def _naming(state: PageState) -> Params:

@@ -23,7 +23,7 @@ from metrics.inputs import (
     reading_of,
 )
 from metrics.notes import Note
-from metrics.scoreboard import Cache, Source
+from metrics.scoreboard import Cache, Scoreboard, Source
 from metrics.settings import Settings
 
 from .batch import Batch, Origin
@@ -52,6 +52,7 @@ class PageState:
         self.settings = Settings()  # as last chosen
         self.cache = Cache()
         self.keeping = Keeping()
+        self.saves = 0
         self.board_key: str | None = None  # under which its files were handed over
         self.replaced: PageState | None = None  # what Undo brings back
         self.addresses: list[object] = []  # that it has had, without their choices
@@ -117,17 +118,12 @@ class PageState:
         return files
 
     def add(self, batch: Batch, afresh: bool = False) -> None:
-        """A workspace replaces everything. Other files replace the example, or with ``afresh``
-        everything, unless they are a graded pool, which is of no use alone."""
+        """A workspace replaces everything. So do other files, over the example or with ``afresh``,
+        unless they are a graded pool, which is of no use alone."""
         only_grades = all(one.role == "judgments" or is_pool(one.part) for one in batch.inputs)
         self.forget_replaced()
-        if batch.workspace or (afresh and not only_grades):
+        if batch.workspace or ((afresh or self.holds_example) and not only_grades):
             self.make_way()
-        elif self.holds_example and not only_grades:
-            for name, held in self.by_file().items():
-                if self._provenance[name].origin is Origin.EXAMPLE:
-                    self._unload(*held)
-            self._forget_choices()
         if batch.workspace:
             self.choices.update(_without_tab(batch.workspace.choices))
         self.refusals = batch.refusals
@@ -165,6 +161,13 @@ class PageState:
             self.keeping.update(self.inputs, self._read_from_storage)
         else:
             self.keeping.drop_if_outdated(self.inputs)
+
+    def save(self, name: str, notes: str, board: Scoreboard) -> None:
+        """From now on the page holds the saved copy, and so its link gives what was saved."""
+        self.keeping.save(self.inputs, name, notes, board, self.workspace().choices)
+        self.saves += 1
+        if self.origins != {Origin.EXAMPLE}:
+            self._provenance = dict.fromkeys(self._provenance, _Provenance(Origin.UPLOAD, None))
 
     def _read_from_storage(self) -> None:
         for held in self.by_file().values():

@@ -4,6 +4,7 @@ import secrets
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from metrics import InputError, memory
@@ -27,7 +28,8 @@ class UploadGuard:
         with ExitStack() as room:
             if scope.get("method") == "PUT" and length.isdigit():
                 try:
-                    room.enter_context(memory.reserved("it", int(length)))
+                    # In a thread, since making room takes the server's own help.
+                    await run_in_threadpool(room.enter_context, memory.reserved("it", int(length)))
                 except InputError as error:
                     receive = _with_content(_MARK + str(error).encode(), receive)
             await self._app(scope, receive, send)

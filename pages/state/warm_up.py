@@ -22,6 +22,7 @@ def _load() -> None:
     try:
         for name in _MODULES:
             import_module(name)
+        import_module("pages.state.idle").watch()
     finally:
         # Streamlit collects garbage after every click, which need not go through the libraries.
         gc.freeze()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from ..state.idle import mark_used
 from ..state.link import update_link
 from ..state.page_state import PageState
 from ..state.site import is_leaving
@@ -25,6 +26,7 @@ def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
         nonlocal is_first
         if state.drawn is None or is_leaving():
             st.rerun()
+        mark_used()
         around, draw = state.drawn
         if not is_first:
             if _around(state) != around:

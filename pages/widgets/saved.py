@@ -5,18 +5,24 @@ from collections.abc import Callable
 import streamlit as st
 
 from metrics import InputError, storage
-from metrics.formatting import counted
+from metrics.inputs import ROLES
 from metrics.notes import Note
 
 from ..state import site
 from ..state.page_state import PageState
-from .messages import show_error
+from ..state.visitor import this_browser
+from .messages import show_error, show_warning
 from .scripts import mount
 from .text import literal
 
 _LONGEST_NAME, _LONGEST_NOTES = 80, 200
 _MOST_UNFOLDED = 5
 _OUTCOMES = "saved.outcomes"
+_REMOVES_OWN = (
+    "This removes the name. The link and its files stay, until they have not been used for "
+    f"{storage.DAYS_KEPT} days."
+)
+_REMOVES_ANOTHERS = "This takes it off the list. The browser that saved it will still have it."
 
 
 def attempt(action: Callable[..., object], *arguments: object) -> None:
@@ -27,10 +33,7 @@ def attempt(action: Callable[..., object], *arguments: object) -> None:
         st.session_state.setdefault(_OUTCOMES, []).append(Note.warning(error.note))
 
 
-def tell_deleted(staying: int) -> None:
-    words = "The evaluation and its files were deleted."
-    if staying:
-        words = f"The evaluation was deleted. Others still use {counted(staying, 'file')} of it."
+def tell(words: str) -> None:
     st.session_state.setdefault(_OUTCOMES, []).append(Note(words))
 
 
@@ -63,7 +66,7 @@ def show_saved_evaluations() -> None:
     """On the Start page. It shows nothing while none is saved."""
     mount("address", key="start.history")
     saved: list[storage.Saved] = []
-    attempt(lambda: saved.extend(storage.saved_evaluations(tidied=True)))
+    attempt(lambda: saved.extend(storage.saved_evaluations(this_browser(), tidied=True)))
     if saved:
         st.subheader("Saved evaluations", anchor=False)
     show_outcomes()
@@ -81,7 +84,15 @@ def _show_listed(one: storage.Saved) -> None:
             st.text(one.name)
             about = [one.date, one.headline, one.notes]
             st.caption(" · ".join(literal(words) for words in about if words))
-        st.button("Open the evaluation", f"saved.open.{one.id}", None, attempt, (_open, one))
+            if one.is_damaged:
+                show_warning(f"This entry is damaged: it is the row {one.id} of the table saved.")
+            if not one.is_listed:
+                st.caption("Someone took this off the list, so only you see it.")
+        if not one.is_listed:
+            arguments = storage.list_again, one
+            st.button("List it again", f"saved.list.{one.id}", None, attempt, arguments)
+        if one.kind in ROLES:
+            st.button("Open the evaluation", f"saved.open.{one.id}", None, attempt, (_open, one))
         # A new name gives new widgets, which closes the popover and shows a colleague's change.
         key = f"saved.naming.{one.id}.{hash((one.name, one.notes))}"
         with st.popover("Rename", type="tertiary", icon=":material/edit:", key=f"{key}.popover"):
@@ -89,9 +100,9 @@ def _show_listed(one: storage.Saved) -> None:
             name_form(key, caption, lambda *new: storage.rename(one, *new), one.name, one.notes)
         bin_key = f"saved.bin.{one.id}"
         with st.popover("Delete", type="tertiary", icon=":material/delete:", key=bin_key):
-            st.markdown("This deletes the evaluation and its files, for everyone.")
-            key, arguments = f"saved.delete.{one.id}", (_delete, one)
-            st.button("Delete this evaluation", key, None, attempt, arguments, type="primary")
+            st.markdown(_REMOVES_OWN if one.is_own else _REMOVES_ANOTHERS, width=340)
+            key = f"saved.delete.{one.id}"
+            st.button("Delete this entry", key, None, attempt, (_delete, one), type="primary")
 
 
 def _open(one: storage.Saved) -> None:
@@ -100,16 +111,15 @@ def _open(one: storage.Saved) -> None:
 
 
 def _delete(one: storage.Saved) -> None:
-    tell_deleted(storage.delete_saved(one))
-    if (state := PageState.of(one.kind)).keeping.id == one.evaluation and state.needs_storing:
-        state.clear()
+    storage.delete_saved(one, this_browser())
+    tell("The entry is off the list. Its link still works.")
 
 
 def offer_saved_systems(state: PageState) -> None:
     """Only where an evaluation of this kind has been saved."""
-    saved: dict[str, storage.Saved] = {}
-    attempt(lambda: saved.update((one.id, one) for one in storage.saved_evaluations()))
-    saved = {key: one for key, one in saved.items() if one.kind == state.kind}
+    entries: list[storage.Saved] = []
+    attempt(lambda: entries.extend(storage.saved_evaluations(this_browser())))
+    saved = {one.id: one for one in entries if one.kind == state.kind and not one.is_damaged}
     if not saved:
         return
     # A new key closes the popover once the system is added.
@@ -118,11 +128,13 @@ def offer_saved_systems(state: PageState) -> None:
     if not menu.open:
         return
     with menu, st.container(width=340):
-        titles = {key: f"{one.name} · {one.date}" for key, one in saved.items()}
+        titles = storage.titles_of([*saved.values()])
         one = saved[st.selectbox("From", list(saved), 0, titles.__getitem__, f"{key}.from")]
         system = st.selectbox("Saved system", one.systems, key=f"{key}.{one.id}")
 
         def add() -> None:
-            state.join(storage.with_saved_system(state.inputs, one, system))
+            joined = storage.with_saved_system(state.inputs, one, system)
+            state.join(joined)
+            state.choices["baseline"] = joined[-1].system
 
         st.button("Add this system", on_click=attempt, args=(add,), type="primary")

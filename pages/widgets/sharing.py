@@ -5,46 +5,37 @@ from contextlib import suppress
 import streamlit as st
 
 from metrics import InputError, storage
+from metrics.formatting import counted
 from metrics.notes import Note
 from metrics.scoreboard import scoreboard_of
 
 from ..state.batch import Origin
 from ..state.link import has_link, is_storing
 from ..state.page_state import PageState
+from ..state.visitor import this_browser
 from .messages import show_warning
-from .saved import attempt, name_form, tell_deleted
+from .saved import attempt, name_form, tell
 from .scripts import mount
 from .text import literal
 
 
 def offer_sharing(state: PageState) -> None:
-    saved: list[storage.Saved] = []
-    attempt(lambda: saved.extend(storage.saved_evaluations()))
-    own = _own(state, saved)
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             if has_link(state):
                 mount("copy_link", key=state.key("copy"), width="content")
             if is_storing() and not state.shown:
-                _offer_saving(state, saved, bool(own))
-        if words := _how_long(state, own):
+                _offer_saving(state)
+        if words := how_long(state):
             st.caption(words)
 
 
-def _own(state: PageState, saved: list[storage.Saved]) -> list[storage.Saved]:
-    """The names that the page's files have been saved under."""
-    return [one for one in saved if one.evaluation == state.keeping.id]
-
-
 def how_long(state: PageState) -> str:
-    """What the sidebar would say now."""
+    """What the sidebar says now."""
     saved: list[storage.Saved] = []
-    with suppress(InputError):  # which the sidebar tells
-        saved = storage.saved_evaluations() if state.keeping.id else []
-    return _how_long(state, _own(state, saved))
-
-
-def _how_long(state: PageState, own: list[storage.Saved]) -> str:
+    with suppress(InputError):  # which is told where the page is stored
+        saved = storage.saved_evaluations(this_browser()) if state.keeping.id else []
+    own = [one for one in saved if one.evaluation == state.keeping.id]
     choices = state.workspace().choices
     if same := [one for one in own if one.choices == choices]:
         return f"Saved as {literal(same[0].name)}."
@@ -57,9 +48,9 @@ def _how_long(state: PageState, own: list[storage.Saved]) -> str:
     return "" if has_link(state) else "Not stored: a reload loses these files."
 
 
-def _offer_saving(state: PageState, saved: list[storage.Saved], has_name: bool) -> None:
+def _offer_saving(state: PageState) -> None:
     # A new key closes the popover once the evaluation is saved.
-    key = state.key("save", len(saved))
+    key = state.key("save", state.saves)
     menu = st.popover("Save", icon=":material/bookmark:", key=key, on_change="rerun", size="small")
     if not menu.open:
         return
@@ -69,33 +60,40 @@ def _offer_saving(state: PageState, saved: list[storage.Saved], has_name: bool) 
         else:
             name_form(
                 f"{key}.form",
-                "Everyone on this server will see it on the Start page, and can open, rename or "
-                "delete it. It does not expire.",
+                "Everyone on this server will see it on the Start page, and can open or rename "
+                "it. It does not expire.",
                 lambda name, notes: _save(state, name, notes),
             )
-        if state.keeping.id and state.needs_storing and not has_name:
-            st.button(
-                "Delete it from the server",
-                help="Its link stops working, for everyone who has it.",
-                on_click=attempt,
-                args=(_delete, state),
-                type="tertiary",
-                icon=":material/delete:",
-            )
+        if state.keeping.id and state.needs_storing:
+            attempt(_offer_deleting, state, state.keeping.id)
+
+
+def _offer_deleting(state: PageState, key: str) -> None:
+    if not (steps := storage.deletable(key, this_browser())):
+        return
+    with st.expander(
+        "Delete it from the server", icon=":material/delete:", type="compact", width=340
+    ):
+        others = (
+            f", and {counted(len(steps) - 1, 'other')} that this tab made," if steps[1:] else ""
+        )
+        st.markdown(f"This link{others} will stop working for everyone. Delete it?")
+        st.button("Yes, delete it", on_click=attempt, args=(_delete, state, key), type="primary")
 
 
 def _save(state: PageState, name: str, notes: str) -> None:
     sources, errors = state.sources()
     if not sources:
         raise InputError("There are no results to save. ", *errors[:1])
-    board = scoreboard_of(sources, state.settings, state.inputs, state.cache)
-    state.keeping.save(state.inputs, name, notes, board, state.workspace().choices)
+    state.save(name, notes, scoreboard_of(sources, state.settings, state.inputs, state.cache))
 
 
-def _delete(state: PageState) -> None:
-    if state.keeping.id:
-        tell_deleted(storage.delete(state.keeping.id))
-        state.clear()
+def _delete(state: PageState, key: str) -> None:
+    if staying := storage.delete(key, this_browser()):
+        tell(f"The evaluation was deleted. Others still use {counted(staying, 'file')} of it.")
+    else:
+        tell("The evaluation and its files were deleted.")
+    state.clear()
 
 
 def show_changes(state: PageState) -> None:

@@ -23,6 +23,11 @@ _SETTLED = """() => new Promise((resolve, reject) => {
     }, 25);
 })"""
 
+# Notes when the page next runs.
+WATCH = """() => new MutationObserver(() => {
+    window.ranAgain ||= !!document.querySelector(".stApp[data-test-script-state=running]");
+}).observe(document.body, {subtree: true, attributeFilter: ["data-test-script-state"]})"""
+
 
 def drop(page, files):
     payloads = [

@@ -47,3 +47,10 @@ def visit(browser, address):
     yield open_page
     context.close()
     assert not outside
+
+
+@pytest.fixture
+def colleague(browser):
+    """Another browser, with cookies of its own."""
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        yield context.new_page()

@@ -1,10 +1,12 @@
 import re
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests import samples
 from tests.browser.actions import (
+    WATCH,
     click,
     close_popover,
     downloaded,
@@ -33,13 +35,6 @@ def files_with(texts):
     return FILES | {"new.json": samples.as_json({"q": list(texts)}), "corpus.jsonl": corpus}
 
 
-@pytest.fixture
-def colleague(browser):
-    """Another browser, with cookies of its own."""
-    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        yield context.new_page()
-
-
 def start(page, files=FILES, depth=None):
     drop(page, files)
     expect(page.get_by_text("old leads on")).to_be_visible()
@@ -57,6 +52,14 @@ def press(page, key, on):
     expect(page.locator(".document")).to_contain_text(on)
     settle(page)  # the buttons, which listen for the keys, may come after the text
     page.keyboard.press(key)
+
+
+def press_on_the_keypad(page, digit):
+    """With Num Lock on, which Playwright's own keyboard has off."""
+    key = {"key": digit, "code": f"Numpad{digit}", "windowsVirtualKeyCode": 96 + int(digit)}
+    devtools = page.context.new_cdp_session(page)
+    for event in ("keyDown", "keyUp"):
+        devtools.send("Input.dispatchKeyEvent", key | {"type": event, "isKeypad": True})
 
 
 def test_judgments_survive_a_killed_server(visit, pytestconfig):
@@ -78,8 +81,40 @@ def test_judgments_survive_a_killed_server(visit, pytestconfig):
         assert merged == b"q 0 a 2\nq 0 b 2\nq 0 d 0\n"
         page.get_by_role("button", name="Delete").click()
         page.get_by_role("button", name="Delete this set").click()
-        expect(page.get_by_role("button", name="Try an example")).to_be_visible()
+        expect(page.get_by_role("button", name="Start judging")).to_be_visible()
         expect(visit(address + link).get_by_role("alert")).to_contain_text("no judging set")
+
+
+def test_the_first_key_after_a_restart_counts(visit, pytestconfig):
+    with serving(DASHBOARD, pytestconfig.rootpath) as address:
+        page = visit(f"{address}/runs")
+        start(page)
+        page.evaluate(WATCH)
+    with serving(DASHBOARD, pytestconfig.rootpath, urlsplit(address).port):
+        page.wait_for_function("window.ranAgain")
+        press(page, "1", on=TEXTS["b"])
+        expect(page.get_by_text("1 of 4 judged")).to_be_visible()
+
+
+def test_a_reload_loses_neither_the_runs_nor_the_set(visit):
+    page = visit("runs")
+    start(page)
+    press_on_the_keypad(page, "2")
+    expect(page.get_by_text("1 of 4 judged")).to_be_visible()
+    assert re.search(r"/judge\?set=[\w-]+$", page.url)
+    page.reload()
+    click(page, "Runs and qrels", "link")
+    expect(page.locator(".loaded")).to_have_count(len(FILES))
+    page.reload()
+    expect(page.get_by_text("The scores below lack 1 new grade")).to_be_visible()
+    click(page, "Judge", "link")
+    page.get_by_role("spinbutton", name="Depth").fill("2")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("2 unjudged pairs from the top 2")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("2 unjudged pairs from the top 2")).to_be_visible()
+    click(page, "Back to the set of 4 pairs")
+    expect(page.get_by_text("1 of 4 judged")).to_be_visible()
 
 
 def test_a_model_judges_is_audited_and_its_grades_load_back(visit, pytestconfig, monkeypatch):
@@ -153,6 +188,7 @@ def test_undo_is_ones_own_and_a_disagreement_is_shown(visit, colleague):
     press(page, "2", on="second")
     expect(page.get_by_text("Every disagreement is settled")).to_be_visible()
 
+    expect(colleague.get_by_role("button", name="Delete")).to_have_count(0)
     click(page, "Delete")
     click(page, "Delete this set")
     assert downloaded(colleague, "Merged qrels") == b"q 0 a 2\nq 0 b 2\nq 0 c 0\n"
@@ -161,7 +197,7 @@ def test_undo_is_ones_own_and_a_disagreement_is_shown(visit, colleague):
 def test_the_next_document_opens_at_its_top(visit):
     page = visit("runs")
     start(page, files_with({"b": "first " * 2000, "c": "second " * 2000}))
-    expect(page.get_by_text("address is the only way back")).to_be_in_viewport()
+    expect(page.get_by_text("address can judge too")).to_be_in_viewport()
     assert page.locator(".reading").evaluate("box => { box.scrollTop = 300; return box.scrollTop }")
     press(page, "1", on="first")
     expect(page.locator(".document")).to_contain_text("second")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import drop, expect_figures
+from tests.browser.actions import click, drop, expect_figures, settle
 from tests.browser.driver import DASHBOARD, serving
 
 pytestmark = pytest.mark.browser
@@ -34,3 +34,40 @@ def test_an_upload_past_the_budget_is_refused_and_the_server_goes_on(
         expect(page.get_by_role("alert")).to_contain_text("was not loaded: it needs about 382 MB")
         drop(page, {"small.npy": np.eye(4)})
         expect_figures(page, {"Recall@1": "1.0000"})
+
+
+# The usual dashboard, in which an open tab counts as idle at once.
+_IMPATIENT = """import sys
+from pages.state import idle
+from streamlit.web.cli import main
+idle.IDLE_SECONDS = 0
+sys.argv[0] = "streamlit"
+main()"""
+
+
+@pytest.mark.parametrize("tabs", ["closed", "left open"])
+def test_idle_evaluations_make_room_before_anyone_is_refused(
+    visit, pytestconfig, monkeypatch, tmp_path, tabs
+):
+    """Each visitor's matrix unpacks to 153 MB, so that the budget holds two or three of them."""
+    monkeypatch.setenv("RANKSCOPE_MEMORY_MB", "800")
+    command = [DASHBOARD[0], "-c", _IMPATIENT, *DASHBOARD[3:]] if tabs == "left open" else DASHBOARD
+    pages, links = [], []
+    with serving(command, pytestconfig.rootpath) as address:
+        for wrong in range(6):
+            scores = np.eye(1000, 40_000, dtype=np.float32)
+            scores[:wrong, -1] = 2
+            np.savez_compressed(tmp_path / "scores.npz", scores=scores, truth=np.arange(1000))
+            pages.append(page := visit(f"{address}/matrix"))
+            page.locator("input[type=file]").set_input_files(tmp_path / "scores.npz")
+            expect_figures(page, {"Recall@1": f"{1 - wrong / 1000:.4f}"})
+            settle(page)
+            links.append(page.url)
+            if tabs == "closed":
+                page.close()
+        if tabs == "closed":
+            pages[0] = visit(links[0])
+        else:
+            click(pages[0], "Open it again")
+        expect_figures(pages[0], {"Recall@1": "1.0000"})
+        assert pages[0].url == links[0]

@@ -1,5 +1,8 @@
 import hashlib
 import mmap
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from metrics import Matrix, Scoreboard, serving, storage
 from tests import samples
 from tests.metrics.storage.helpers import QRELS, RUN, stored
 
+EXAMPLES_FOLDER = Path(storage.__file__).parents[1] / "examples"
 FILES = {"qrels.txt": QRELS, "bm25.run": RUN}
 
 
@@ -27,7 +31,7 @@ def press(board, menu, button):
 
 
 def save(board, name):
-    menu = f"save.{len(storage.saved_evaluations())}"
+    menu = f"save.{board.state.saves}"
     board.open(menu, True).test.text_input(f"{board.kind}.{menu}.form.name").set_value(name)
     assert "Everyone on this server will see it" in words(board)
     return press(board, menu, "Save it")
@@ -42,7 +46,7 @@ def test_a_colleague_gets_the_view_and_cannot_change_it(page):
     assert colleague.test.query_params == address
     colleague.drop({"more.run": RUN}).click("runs.item.1.remove").set("ks", "2")
     assert colleague.test.query_params["id"] != address["id"]
-    press(colleague.open("save.0", True), "save.0", "Delete it from the server")
+    press(colleague.open("save.0", True), "save.0", "Yes, delete it")
     assert page("runs", **address).table() == owner.run().table()
 
 
@@ -69,10 +73,63 @@ def test_save_list_open_and_delete(page, home):
     assert [text.value for text in start.test.text] == ["May"]
     assert "nDCG@1 0.5000 for bm25" in words(start)
     assert start.click("Open the evaluation").table() == owner.table()
-    assert not page("start").click("Delete this evaluation").test.text
-    assert "was deleted" in words(owner.run())
-    assert owner.figures()["Recall@1"] == "0.5000"
+    assert not page("start").click("Delete this entry").test.text
+    assert "only you see it" in words(owner.go("start"))
+    assert not owner.click("Delete this entry").test.text
+    assert "Kept for 7 days" in words(owner.go("runs"))
+    press(owner.open("save.1", True), "save.1", "Yes, delete it")
     assert stored(home) == []
+
+
+def test_a_colleague_is_not_offered_to_delete_the_link(page):
+    colleague = page("runs", **page("runs").drop(FILES).test.query_params).open("save.0", True)
+    labels = [button.label for button in colleague.test.button]
+    assert ("Save it" in labels, "Yes, delete it" in labels) == (True, False)
+
+
+def test_a_damaged_entry_is_named_on_start_and_breaks_no_link(page, home):
+    owner = save(page("runs").drop(FILES), "May")
+    with closing(sqlite3.connect(home / "evaluations.sqlite3")) as database, database:
+        database.execute("UPDATE saved SET choices = '{cut'")
+    start = page("start")
+    assert ([text.value for text in start.test.text], "damaged" in words(start)) == (["May"], True)
+    assert page("runs", **owner.test.query_params).table() == owner.table()
+
+
+def test_once_saved_the_link_gives_the_saved_files_and_not_todays(page, tmp_path, monkeypatch):
+    (shared := tmp_path / "shared").mkdir()
+    monkeypatch.setenv("RANKSCOPE_DATA", str(shared))
+    for name, data in FILES.items():
+        (shared / name).write_bytes(data)
+    link = dict(save(page("runs", file=[*FILES]), "May").test.query_params)
+    (shared / "qrels.txt").write_bytes(b"q1 0 a 1\nq2 0 a 1\n")
+    assert page("runs", **link).figures()["Recall@1"] == "0.5000"
+
+
+def test_of_two_entries_with_one_name_the_picked_one_is_added_as_the_baseline(page):
+    for run in (RUN.replace(b"q1 Q0 a", b"q1 Q0 z"), RUN.replace(b"q2 Q0 a", b"q2 Q0 b")):
+        save(page("runs").drop(FILES | {"bm25.run": run}), "May")
+    board = page("runs").drop(FILES)
+    for at, (name, recall) in enumerate([("bm25 (May)", "0.0000"), ("bm25 (May) (2)", "1.0000")]):
+        menu = f"join.{2 + at}"
+        choice = board.open(menu, True).test.selectbox(f"runs.{menu}.from")
+        assert len(set(choice.options)) == 2
+        choice.set_value(storage.saved_evaluations("")[1 - at].id)
+        press(board.open(menu, True), menu, "Add this system")
+        assert (board.figures(2 + at)["Recall@1"], board.state.choices["baseline"]) == (
+            recall,
+            name,
+        )
+
+
+def test_the_examples_grades_go_with_it(page):
+    query, _, doc, *_ = (EXAMPLES_FOLDER / "runs/bm25.run").read_text().split()
+    board = page("runs", example="1").drop(
+        {"pool.csv": f"query_id,doc_id,grade\n{query},{doc},1".encode()}
+    )
+    assert "pool.csv" in board.state.by_file()
+    assert list(board.drop(FILES).state.by_file()) == list(FILES)
+    assert "pool.csv" in board.click("Undo").state.by_file()
 
 
 def test_an_example_is_stored_only_when_it_is_saved(page, home):

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import click, close_popover, downloaded, drop, pick, settle, type_in
-from tests.browser.test_judging import colleague, files_with, start  # noqa: F401
+from tests.browser.test_judging import files_with, press_on_the_keypad, start
 
 from .test_walk import SEED, STEPS
 
@@ -41,7 +41,11 @@ class JudgingWalk:
 
     def grade(self, person):
         person.given.append((person.doc, self.random.choice(list(GRADES))))
-        person.page.keyboard.press(person.given[-1][1])
+        key = person.given[-1][1]
+        if key.isdigit() and self.random.random() < 0.5:
+            press_on_the_keypad(person.page, key)
+        else:
+            person.page.keyboard.press(key)
 
     def undo(self, person):
         person.page.keyboard.press("u")
@@ -125,7 +129,7 @@ class JudgingWalk:
         assert dict(line.split()[2:] for line in merged) == {"a": "2"} | self.grades
 
 
-def test_two_people_get_what_they_did(visit, colleague):  # noqa: F811
+def test_two_people_get_what_they_did(visit, colleague):
     page = visit("runs")
     start(page, files_with(DOCS), depth=len(DOCS))
     colleague.goto(page.url)

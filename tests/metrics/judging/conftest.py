@@ -37,11 +37,11 @@ def server(monkeypatch):
 def new_set():
     """One query, whose pool is d0, d1, … with these texts, in that order. The top grade is 3."""
 
-    def create(*texts):
+    def create(*texts, owner=None):
         docs = {f"d{number}": text for number, text in enumerate(texts)}
         runs = {"mine": Run({"q": list(docs)}, {"q": {"known": 3}})}
         pooled_runs = pooled_runs_for(runs, len(docs), None, None, {})
         corpora = ([read_texts(Part("texts", by_id))] for by_id in ({"q": "why"}, docs))
-        return JudgingSet.create(pooled(pooled_runs, None), pooled_runs, Captions(*corpora))
+        return JudgingSet.create(pooled(pooled_runs, None), pooled_runs, Captions(*corpora), owner)
 
     return create

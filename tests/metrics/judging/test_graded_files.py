@@ -5,13 +5,15 @@ import subprocess
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from metrics import InputError, Run, read
+from metrics import InputError, Run, evaluate, read
 from metrics.cli.main import main
 from metrics.io.texts import read_texts
 from metrics.judging import USER, JudgmentLog, checked_grades, pooled_runs_for, take_grades
+from tests.metrics.cli.running import run
 
 from .conftest import grades
 
@@ -24,11 +26,37 @@ def test_a_set_takes_a_graded_file_under_any_name_and_only_once(new_set, save):
     judging.record(0, 1, USER, judge="A")
     part = read(save("Book1.csv", HEAD + "q,d0,3,\nq,d1,2,\nq,d2,,\nq,known,3,\n"))
     said = take_grades(JudgmentLog(judging), part)
-    assert said.startswith("Book1.csv adds 2 grades, 1 of them in place of another.")
+    assert said.startswith("Book1.csv adds 2 grades. On 1 pair it differs from another judge")
     log = JudgmentLog(judging)
     assert (grades(judging), log.remaining()["doc_id"].tolist()) == ({"d0": 3, "d1": 2}, ["d2"])
     assert log.disagreements()["graded_by"].tolist() == ["", "Book1.csv"]
-    assert "adds 0 grades" in take_grades(log, part)
+    assert "adds no grade" in take_grades(log, part)
+
+
+def test_two_copies_of_one_form_are_two_judges(new_set, save):
+    judging = new_set("a", "b")
+    for grade in (1, 2, 1):  # the first comes a second time
+        form = save("rankscope-pool.csv", f"{HEAD}q,d0,{grade},\nq,d1,0,\n")
+        take_grades(JudgmentLog(judging), read(form))
+    found = JudgmentLog(judging).disagreements()[["doc_id", "graded_by", "grade", "counts"]]
+    assert found.to_numpy().tolist() == [
+        ["d0", "rankscope-pool.csv", 1, False],
+        ["d0", "rankscope-pool.csv (2)", 2, True],
+    ]
+
+
+def test_two_files_that_differ_are_named_where_they_add_to_the_qrels():
+    source = Run({"q": ["b"]}, QRELS, judgments=[{"q": {"b": 1}}, {"q": {"b": 0}}])
+    (warning,) = (note for note in evaluate(source, "RR").notes if "different grades" in note)
+    assert warning.is_warning
+
+
+def test_grades_for_other_queries_are_refused(new_set, save):
+    foreign = save("back.csv", f"{HEAD}elsewhere,d0,1,\n")
+    with pytest.raises(InputError, match="no query in common"):
+        checked_grades(read(foreign), new_set("a").pooled_runs)
+    with pytest.raises(InputError, match="no query in common"):
+        Run({"q": ["a"]}, QRELS, judgments=foreign)
 
 
 @pytest.mark.parametrize(
@@ -131,3 +159,39 @@ def test_a_pool_with_control_characters_is_read_back(save, control, in_id):
 def test_a_topic_keeps_the_quotation_marks_of_its_words(save, written, text):
     topics = save("topics.tsv", f'p\t"x ""y"""\nq\t{written}\nr\twhy\n')
     assert read_texts(read(topics)).at([0, 1, 2]) == ['x "y"', text, "why"]
+
+
+def filled_in(name, column):
+    if name.endswith(".csv"):
+        table = pd.read_csv(name, dtype=str)
+        table.loc[0, column] = "1"
+        table.to_csv(name, index=False, sep=";")
+    else:
+        book = openpyxl.load_workbook(name)
+        book.active.cell(2, 3 if column == "grade" else 7, 1)
+        book.save(name)
+    return Path(name).read_bytes()
+
+
+@pytest.mark.parametrize("column", ["grade", "my own"])
+@pytest.mark.parametrize("name", ["pool.csv", "pool.xlsx"])
+def test_a_pool_is_overwritten_only_while_it_is_blank(pool, name, column):
+    pool(name)
+    graded = filled_in(pool(name), column)
+    outcome = run(f"pool qrels.json run.json --output {name}")
+    assert (outcome.exit_code, Path(name).read_bytes()) == (2, graded)
+    assert "holds grades" in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "name"),
+    [("--report", "r.html"), ("--excel", "r.xlsx"), ("--save", "r.json"), ("--fused", "r.run")],
+)
+def test_an_output_replaces_its_earlier_self_but_never_grades(pool, save, flag, name):
+    graded = filled_in(pool("pool.xlsx"), "grade")
+    save("other.json", {"q": ["a", "b"]})
+    line = f"runs qrels.json run.json other.json --show q --per-query {flag}"
+    assert [run(f"{line} {name}").exit_code for _ in range(2)] == [0, 0]
+    for path in ("pool.xlsx", save("more.txt", "q 0 b 1\nq 0 c 0\n")):
+        assert "holds grades" in run(f"{line} {path}").stderr
+    assert Path("pool.xlsx").read_bytes() == graded

@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 from metrics import InputError
 from metrics.cli.main import main
-from metrics.judging import Endpoint, JudgingSet, ModelRun, lease, run_status, stop_run
+from metrics.judging import Endpoint, JudgingSet, ModelRun, delete_set, lease, run_status, stop_run
+from tests.model_server import model_server
 
 from .conftest import grades, job, run
 
@@ -94,7 +95,7 @@ def test_deleting_the_set_ends_its_run(server, new_set):
     server.delay = 0.3
     judging = new_set(*(f"say{n} 1" for n in range(40)))
     started = ModelRun(job(judging))
-    judging.delete()
+    delete_set(judging.id, "anyone")
     assert "no judging set" in started.wait()[-1]
     assert len(server.requests) < 40
 
@@ -105,13 +106,14 @@ def test_nothing_is_set_up_by_default_and_no_password_is_shown(monkeypatch):
     assert Endpoint("http://me:secret@127.0.0.1/v1?token=x", "m", "").place == "http://127.0.0.1/v1"
 
 
-def test_the_command_asks_first_and_its_output_loads_back(server, save):
+def test_the_command_asks_first_and_its_output_loads_back(server, save, home):
     files = [save("qrels.json", {"q": {"a": 1}}), save("run.json", {"q": ["b", "c", "a"]})]
     queries, docs = save("q.json", {"q": "why"}), save("d.json", {"b": "say 0", "c": "say 1"})
     words = ["judge", *files, "--query-texts", queries, "--doc-texts", docs]
     declined = CliRunner().invoke(main, words, input="n\n")
     assert (declined.exit_code, server.requests) == (1, [])
     assert f"2 pairs go to tiny at {server.address}" in declined.stderr
+    assert not home.exists()
 
     first, second = (CliRunner().invoke(main, [*words, *more]) for more in (["--yes"], []))
     assert first.stdout.splitlines() == [
@@ -124,3 +126,20 @@ def test_the_command_asks_first_and_its_output_loads_back(server, save):
     loaded = CliRunner().invoke(main, back)
     assert "0.5000" in loaded.stdout
     assert "2 of its grades are model-labelled" in loaded.stderr
+
+
+def test_another_servers_model_of_the_same_name_is_asked_itself(server, save, monkeypatch):
+    files = [save("qrels.json", {"q": {"a": 1}}), save("run.json", {"q": ["b", "a"]})]
+    texts = [
+        "--query-texts",
+        save("q.json", {"q": "why"}),
+        "--doc-texts",
+        save("d.json", {"b": "say 1"}),
+    ]
+    words = ["judge", *files, *texts, "--yes"]
+    CliRunner().invoke(main, words)
+    with model_server(monkeypatch) as second:
+        assert "q,b,1.0" in CliRunner().invoke(main, words).stdout
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.address}/")
+    assert "q,b,1.0" in CliRunner().invoke(main, [*words, "--depth", "5"]).stdout
+    assert (len(server.requests), len(second.requests)) == (1, 1)

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from metrics import InputError, Run
-from metrics.judging import name_set, named_sets, pooled_runs_for
+from metrics.judging import delete_set, name_set, named_sets, pooled_runs_for
 from metrics.judging.database import location
 from metrics.judging.log import JudgmentLog
 from metrics.judging.scale import scale_to
@@ -57,10 +57,10 @@ def test_only_named_sets_are_listed(new_set):
         named.record(0, grade, USER)
     named.record(1, None, USER)
     name_set(named.id, " May\n pool ", "for the paper")
-    assert named_sets() == [(named.id, "May pool", "for the paper", str(date.today()), 1, 3)]
+    assert named_sets() == [(named.id, "May pool", "for the paper", str(date.today()), 1, 3, None)]
     name_set(named.id, " ")
     assert named_sets() == []
-    named.delete()
+    delete_set(named.id, "anyone")
     with pytest.raises(InputError, match="deleted"):
         name_set(named.id, "late")
 
@@ -102,7 +102,7 @@ def test_deleting_leaves_no_trace_and_spares_the_others(new_set):
     doomed, other = new_set("a secret passage"), new_set("another")
     other.record(0, 1, USER)
     assert b"a secret passage" in location().read_bytes()
-    doomed.delete()
+    delete_set(doomed.id, "anyone")
     assert b"a secret passage" not in location().read_bytes()
     assert JudgmentLog(other).waiting() == []
     for action in (lambda: JudgingSet.open(doomed.id), lambda: doomed.record(0, 1, USER)):
@@ -110,12 +110,20 @@ def test_deleting_leaves_no_trace_and_spares_the_others(new_set):
             action()
 
 
+def test_only_its_maker_deletes_a_set(new_set):
+    judging = new_set("a", owner="lead")
+    with pytest.raises(InputError, match="Only the browser that made"):
+        delete_set(judging.id, "colleague")
+    assert len(JudgingSet.open(judging.id).pool) == 1
+    delete_set(judging.id, "lead")
+
+
 def test_a_newer_format_and_a_damaged_file_are_refused(new_set):
     key = new_set("a").id
     with closing(sqlite3.connect(location())) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
-        database.execute("PRAGMA user_version = 3")
-    with pytest.raises(InputError, match="format 3"):
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
+        database.execute("PRAGMA user_version = 4")
+    with pytest.raises(InputError, match="format 4"):
         JudgingSet.open(key)
     location().write_bytes(b"not a database" * 100)
     with pytest.raises(InputError, match="RANKSCOPE_HOME"):

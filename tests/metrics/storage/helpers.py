@@ -6,6 +6,7 @@ from metrics.scoreboard import scoreboard_of
 from metrics.settings import Settings
 from tests import samples
 
+ME = "my browser"
 QRELS = b"q1 0 a 1\nq2 0 b 1\n"
 RUN = b"q1 Q0 a 1 2 s\nq1 Q0 b 2 1 s\nq2 Q0 a 1 2 s\nq2 Q0 b 2 1 s\n"  # hits at ranks 1 and 2
 
@@ -22,14 +23,14 @@ def board_of(inputs):
     return scoreboard_of(inputs.sources(), Settings(ks=(1,), measures=("Recall@1",)), inputs)
 
 
-def keep(files, kind="runs", family=None):
+def keep(files, kind="runs", family=None, owner=ME):
     description = storage.Description.of(described(kind, files))
-    return storage.keep(description, family or storage.new_id())
+    return storage.keep(description, family or storage.new_id(), owner)
 
 
 def save(name, files, kind="runs", **choices):
-    storage.save(keep(files, kind), name, "", board_of(described(kind, files)), choices)
-    return storage.saved_evaluations()[0]
+    storage.save(keep(files, kind), name, "", board_of(described(kind, files)), choices, ME)
+    return storage.saved_evaluations(ME)[0]
 
 
 def stored(home):

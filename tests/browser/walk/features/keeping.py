@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import click, drop, remove, settle, type_in
+from tests.browser.actions import click, close_popover, drop, remove, settle, type_in
 
 from ..model import Step
 from .settings import cuts_label
@@ -67,7 +67,21 @@ def save_add_its_system_and_go_back(walk):
     page.go_back()
 
 
+def think_of_deleting(walk):
+    """Only the answer to the question deletes. An evaluation that has a name is not asked about."""
+    walk.go()
+    walk.page.get_by_role("button", name=re.compile(r"(^|\s)Save(\s|$)")).first.click()
+    expect(walk.page.get_by_role("button", name="Save it")).to_be_visible()
+    settle(walk.page)
+    if (offer := walk.page.get_by_text("Delete it from the server")).count():
+        offer.click()
+        expect(walk.page.get_by_role("button", name="Yes, delete it")).to_be_visible()
+    close_popover(walk.page)
+    reload(walk)
+
+
 STEPS = [
+    Step(think_of_deleting, weight=0.5),
     Step(reload, _has_files),
     Step(change_k_and_go_back),
     Step(remove_a_file_and_go_back, _has_files),

@@ -1,0 +1,153 @@
+"""Free the memory of tabs that are closed or idle, where links can bring their files back.
+
+Streamlit keeps a closed tab's session until another closes, and keeps whatever a page's buttons
+refer to until that page is drawn again. Only private calls end either, and if those should go,
+this module frees nothing.
+"""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from metrics import memory
+from metrics.inputs import ROLES
+
+from .link import has_link, link_of, open_link
+from .page_state import PageState
+
+T = TypeVar("T")
+
+IDLE_SECONDS = 120  # of an open tab
+
+_KEY = "idle.tab"
+_SECONDS_TO_WAIT = 3
+_SECONDS_BETWEEN_SWEEPS = 30
+_UNAVAILABLE = (AttributeError, RuntimeError, TimeoutError)
+
+
+class _Tab:
+    def __init__(self) -> None:
+        self.states = [PageState.of(kind) for kind in ROLES]
+        self.should_rest = False
+        self.links: dict[PageState, str] = {}  # of what it held, while it rests
+        self.touch()
+
+    def touch(self) -> None:
+        self._used, self._run = time.monotonic(), threading.current_thread()
+
+    @property
+    def idle_seconds(self) -> float:
+        """Each run has a thread of its own, which ends with it."""
+        return 0 if self._run.is_alive() else time.monotonic() - self._used
+
+    @property
+    def can_let_go(self) -> bool:
+        loaded = [state for state in self.states if not state.is_empty]
+        return bool(loaded) and all(map(has_link, loaded))
+
+
+_tabs: WeakValueDictionary[str, _Tab] = WeakValueDictionary()  # by the id of its session
+
+
+def mark_used() -> _Tab:
+    if _KEY not in st.session_state:
+        context = get_script_run_ctx()
+        st.session_state[_KEY] = _tabs[context.session_id if context else ""] = _Tab()
+    tab: _Tab = st.session_state[_KEY]
+    tab.touch()
+    return tab
+
+
+def rests() -> bool:
+    """True if this run only lets go of the tab's files. The next one opens them again."""
+    tab = mark_used()
+    if not tab.should_rest:
+        for state in list(tab.links):
+            with st.spinner("Opening it again"):
+                open_link(state, tab.links[state])
+                del tab.links[state]
+        return False
+    for state in tab.states:
+        if has_link(state):
+            tab.links[state] = link_of(state)
+            state.clear()
+    tab.should_rest = False
+    st.info("This page was idle, and gave up its memory for someone else. Nothing is lost.")
+    st.button("Open it again", type="primary")
+    return True
+
+
+def watch() -> None:
+    """For the life of a server."""
+    memory.before_refusing(_let_go_in_turn)
+    threading.Thread(target=_sweep, daemon=True).start()
+
+
+def _sweep() -> None:
+    known: set[str] = set()
+    with suppress(AttributeError, RuntimeError):
+        while True:
+            time.sleep(_SECONDS_BETWEEN_SWEEPS)
+            with suppress(TimeoutError):
+                known, before = set(_sessions()), known | set(_tabs)
+                if before - known:
+                    memory.give_back()
+
+
+def _let_go_in_turn() -> Iterator[None]:
+    """Closed tabs go first, and then open ones, the longest unused first. It pauses after each."""
+    with suppress(*_UNAVAILABLE):
+        is_open = _sessions()
+        yield
+        idle = {key: _tabs[key].idle_seconds for key in is_open if key in _tabs}
+        for key in sorted(idle, key=lambda key: (is_open[key], -idle[key])):
+            if _let_go(key, IDLE_SECONDS if is_open[key] else 0):
+                yield
+
+
+def _let_go(key: str, least_seconds: float) -> bool:
+    tab = _tabs.get(key)
+    if tab is None or tab.idle_seconds <= least_seconds or not tab.can_let_go:
+        return False
+
+    def ask(runtime: Any) -> None:
+        if info := runtime._session_mgr.get_active_session_info(key):
+            tab.should_rest = True
+            info.session.request_rerun(info.session._client_state)
+        else:
+            runtime.close_session(key)
+
+    _on_the_server(ask)
+    deadline = time.monotonic() + _SECONDS_TO_WAIT
+    while (tab.should_rest or not tab.idle_seconds) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return True
+
+
+def _sessions() -> dict[str, bool]:
+    """Whether the tab of each is open. To list them drops those that were closed minutes ago."""
+
+    def listed(runtime: Any) -> dict[str, bool]:
+        keys = [info.session.id for info in runtime._session_mgr.list_sessions()]
+        return {key: runtime.is_active_session(key) for key in keys}
+
+    return _on_the_server(listed)
+
+
+def _on_the_server(work: Callable[[Any], T]) -> T:
+    """Streamlit's sessions may be touched from its event loop alone."""
+    runtime = Runtime.instance()
+
+    async def done() -> T:
+        return work(runtime)
+
+    loop = runtime._get_async_objs().eventloop
+    return asyncio.run_coroutine_threadsafe(done(), loop).result(_SECONDS_TO_WAIT)
