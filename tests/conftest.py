@@ -17,6 +17,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """A gzip or a zip holds the time, and the workers must agree on the names of the tests."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_finish():
     """No collection of garbage needs to go through the libraries, or to come so often."""
     gc.set_threshold(100_000)

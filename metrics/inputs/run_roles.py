@@ -71,6 +71,20 @@ def _is_shorter(part: Part, run: Part) -> bool:
         return False
 
 
+def seems_qrels(part: Part) -> bool:
+    """True also where only the shape says so, as of ``{query: {doc: grade}}`` and BEIR's table."""
+    if isinstance(table := part.content, Table):
+        names = (table.names or table.head(1)[0]) if has_header(part, table) else []
+        if any(column_for(role, names) is None for role in ("query", "doc", "score")):
+            return False
+    elif not isinstance(table, Mapping):
+        return False
+    try:
+        return _role_of(part) != "run" and len(read_qrels(part).query) > 0
+    except InputError:
+        return False
+
+
 def _is_next_sheet(part: Part, other: Part) -> bool:
     """True for another sheet of one workbook, with the same first row."""
     one, two = part.content, other.content

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..inputs import Inputs
+from ..inputs.run_roles import seems_qrels
 from ..io.disk import path_named
 from ..io.judgments import holds_grades
 from ..io.opening import parts_at
@@ -33,7 +34,8 @@ def _check_for_grades(path: str | os.PathLike[str]) -> None:
     if not (os.path.isfile(path) and os.path.getsize(path)):
         return
     try:
-        why = "holds grades" if any(map(holds_grades, parts_at(path))) else None
+        is_graded = any(holds_grades(part) or seems_qrels(part) for part in parts_at(path))
+        why = "holds grades" if is_graded else None
     except InputError:  # as a report or a figure is too
         is_sheet = Path(path).suffix.lower() in (".csv", ".xlsx")
         why = "cannot be read, and may hold grades" if is_sheet else None

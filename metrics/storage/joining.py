@@ -23,7 +23,9 @@ def with_saved_system(present: Inputs, saved: Saved, system: str) -> list[Input]
         raise InputError(f"{name} is already here.")
     name = _free_name(name, present.systems)  # two entries may share their name
     spelled = [replace(one, role=present.roles[one.part]) for one in present.given]
-    whole = _inputs_of(wanted, theirs, name, {one.part.file for one in spelled})
+    # A page knows a set's grades by their file's name, which is to stay free for the present ones.
+    taken = {part.file for part in (*present.roles, *wanted.judgments)}
+    whole = _inputs_of(wanted, theirs, name, taken)
     for added in ([one for one in whole if one.role in NAMED], whole):
         joined = replace(present, given=(*spelled, *added))
         others = {one for title, one in joined.systems.items() if title != name}

@@ -32,8 +32,8 @@ def current_set() -> JudgingSet | None:
             show_error(error)
     if judging:
         enter(judging)
-        with suppress(InputError):  # it was deleted, which its view tells
-            _keep_the_runs(judging)
+        _bring_back_the_runs(judging)
+        remember_runs(judging)
     return judging
 
 
@@ -43,16 +43,22 @@ def enter(judging: JudgingSet) -> None:
         st.query_params.from_dict({PARAMETER: judging.id})
 
 
-def _keep_the_runs(judging: JudgingSet) -> None:
-    """Their link stays out of the address, which goes to judges who need not see the runs."""
-    state, browser = PageState.of("runs"), this_browser()
-    if state.is_empty and not state.addresses and (link := runs_beside(judging, browser)):
-        with st.spinner("Reading the runs"):
-            open_link(state, link)
-    visit = judging.id, link_of(state) if has_link(state) else None
-    if st.session_state.get(_NOTED) != visit:
-        note_visit(judging, browser, visit[1])
-        st.session_state[_NOTED] = visit
+def _bring_back_the_runs(judging: JudgingSet) -> None:
+    state = PageState.of("runs")
+    if state.is_empty and not state.addresses:  # as after a reload
+        with suppress(InputError), st.spinner("Reading the runs"):
+            if link := runs_beside(judging, this_browser()):
+                open_link(state, link)
+
+
+def remember_runs(judging: JudgingSet) -> None:
+    """Their link stays out of the set's address, which goes to judges who need not see them."""
+    state, noted = PageState.of("runs"), st.session_state.setdefault(_NOTED, {})
+    link = link_of(state) if has_link(state) else None
+    if noted.get(judging.id, "") != link:
+        with suppress(InputError):  # it was deleted, which its view tells
+            note_visit(judging, this_browser(), link)
+        noted[judging.id] = link
 
 
 def go_to(judging: JudgingSet | None) -> None:

@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
+from metrics.formatting import counted
 from metrics.judging import JudgingSet, NamedSet, name_set, named_sets
 
 from ..state.visitor import this_browser
@@ -37,7 +38,7 @@ def _show_listed(one: NamedSet) -> None:
         arguments = (lambda: go_to(JudgingSet.open(one.id)),)
         st.button("Open the set", f"judge.open.{one.id}", on_click=attempt, args=arguments)
         offer_naming(one.id, one.name, one.notes)
-        offer_deleting(one.id, one.owner)
+        offer_deleting(one.id, one.owner, one.judged)
 
 
 def offer_naming(key: str, name: str, notes: str) -> None:
@@ -59,11 +60,11 @@ def offer_naming(key: str, name: str, notes: str) -> None:
         st.form_submit_button("Save the name", on_click=attempt, args=(save,), type="primary")
 
 
-def offer_deleting(key: str, owner: str | None) -> None:
+def offer_deleting(key: str, owner: str | None, judged: int) -> None:
     if owner not in (None, this_browser()):
         return
     with _menu("Delete", ":material/delete:", f"bin.{key}"):
-        st.markdown("This deletes the set and its judgments, for everyone.")
+        st.markdown(f"This deletes the set and its {counted(judged, 'grade')}, whoever gave them.")
         options = {"on_click": attempt, "args": (discard, key), "type": "primary"}
         st.button("Delete this set", f"judge.delete.{key}", **options)  # type: ignore[arg-type]
 

@@ -28,7 +28,7 @@ from ..state import site
 from ..state.batch import Batch
 from ..state.page_state import PageState
 from ..widgets.text import literal
-from .current import earlier_sets, go_to
+from .current import earlier_sets, go_to, remember_runs
 from .scores import show_change
 
 
@@ -57,8 +57,13 @@ class _Offer(NamedTuple):
 
 def offer_new_grades(state: PageState, board: Scoreboard) -> None:
     """Those of the sets that this browser has had open, unless the page has them as they are."""
-    offers = []
+    # A saved system that brought its own judgments keeps them.
+    sources = {name: one for name, one in board.sources.items() if name not in state.inputs.apart}
+    if not (sources and board.of_runs and earlier_sets()):
+        return
+    board, offers = board if len(sources) == len(board.sources) else board.changed(sources), []
     for log, loaded in reversed(_related_sets(board)):  # the newest last, since the last counts
+        remember_runs(log.set)
         # Not named by the id itself, which would let in whoever sees the list of files.
         name = f"judged-{sha256(log.set.id.encode()).hexdigest()[:6]}.csv"
         file, held = File(name, as_csv(log.judgments())), state.by_file().get(name, {})

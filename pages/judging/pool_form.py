@@ -53,6 +53,9 @@ def show_pool_form() -> None:
             icon = ":material/play_arrow:"
             st.button("Try an example", on_click=state.load_example, type="primary", icon=icon)
         return
+    if state.holds_example:
+        label = "This is the example. To judge your own runs, load them on the Runs page."
+        st.page_link(site.page("runs"), label=label, icon=site.PAGES["runs"].icon)
     pooled_runs = _show_pool(state)
     if not state.inputs.extras.captions.columns:
         drop_zone("No texts are loaded, so you would see only ids. Drop them here", "judge", add)

@@ -43,7 +43,7 @@ def show_set(judging: JudgingSet) -> None:
         raise
     judge = Judge(log, this_browser())
     choose = st.session_state.setdefault(f"judge.choices.{judging.id}", Choices("judge"))
-    _show_heading(judging)
+    _show_heading(judging, len(log.standing))
     show_progress(log, status)
     views: dict[str, Callable[..., None]] = {
         "Grade": _show_grading,
@@ -57,7 +57,7 @@ def show_set(judging: JudgingSet) -> None:
     show_downloads(log)
 
 
-def _show_heading(judging: JudgingSet) -> None:
+def _show_heading(judging: JudgingSet, judged: int) -> None:
     name, notes = name_and_notes(judging)
     runs = judging.pooled_runs
     about = f"From the top {runs.depth} of {a_few(runs.systems)}."
@@ -69,7 +69,7 @@ def _show_heading(judging: JudgingSet) -> None:
             )
         offer_naming(judging.id, name, notes)
         st.button("Start another", on_click=leave, type="tertiary", icon=":material/add:")
-        offer_deleting(judging.id, judging.owner)
+        offer_deleting(judging.id, judging.owner, judged)
 
 
 def _show_grading(judge: Judge, choose: Choices) -> None:

@@ -6,6 +6,7 @@ this module frees nothing.
 """
 
 import asyncio
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -97,8 +98,10 @@ def _sweep() -> None:
         while True:
             time.sleep(_SECONDS_BETWEEN_SWEEPS)
             with suppress(TimeoutError):
-                known, before = set(_sessions()), known | set(_tabs)
+                before = known | set(_tabs)
+                known = set(_sessions())
                 if before - known:
+                    gc.collect()  # a session that was dropped ends only when it is collected
                     memory.give_back()
 
 
@@ -133,9 +136,16 @@ def _let_go(key: str, least_seconds: float) -> bool:
 
 
 def _sessions() -> dict[str, bool]:
-    """Whether the tab of each is open. To list them drops those that were closed minutes ago."""
+    """Whether the tab of each is open. This also ends those that were closed minutes ago."""
 
     def listed(runtime: Any) -> dict[str, bool]:
+        for key, info in runtime._session_mgr._session_storage._cache.expire():
+            info.session.shutdown()
+            # Streamlit's loop still refers to the last session that it served.
+            if tab := _tabs.get(key):
+                for state in tab.states:
+                    state.clear()
+            info.session.session_state.clear()
         keys = [info.session.id for info in runtime._session_mgr.list_sessions()]
         return {key: runtime.is_active_session(key) for key in keys}
 

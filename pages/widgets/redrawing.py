@@ -29,9 +29,9 @@ def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
         mark_used()
         around, draw = state.drawn
         if not is_first:
+            update_link(state)
             if _around(state) != around:
                 st.rerun()
-            update_link(state)
         is_first = False
         draw()
 

@@ -82,8 +82,8 @@ def _show_listed(one: storage.Saved) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             st.text(one.name)
-            about = [one.date, one.headline, one.notes]
-            st.caption(" · ".join(literal(words) for words in about if words))
+            about = [literal(words) for words in (one.headline, one.notes) if words]
+            st.caption(" · ".join([one.date, *about]))
             if one.is_damaged:
                 show_warning(f"This entry is damaged: it is the row {one.id} of the table saved.")
             if not one.is_listed:

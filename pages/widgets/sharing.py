@@ -71,13 +71,12 @@ def _offer_saving(state: PageState) -> None:
 def _offer_deleting(state: PageState, key: str) -> None:
     if not (steps := storage.deletable(key, this_browser())):
         return
-    with st.expander(
-        "Delete it from the server", icon=":material/delete:", type="compact", width=340
-    ):
-        others = (
-            f", and {counted(len(steps) - 1, 'other')} that this tab made," if steps[1:] else ""
-        )
-        st.markdown(f"This link{others} will stop working for everyone. Delete it?")
+    links = "This link"
+    if others := len(steps) - 1:
+        links += f", and {counted(others, 'other')} that this tab made,"
+    icon = ":material/delete:"
+    with st.expander("Delete it from the server", icon=icon, type="compact", width=340):
+        st.markdown(f"{links} will stop working for everyone. Delete it?")
         st.button("Yes, delete it", on_click=attempt, args=(_delete, state, key), type="primary")
 
 

@@ -45,16 +45,18 @@ sys.argv[0] = "streamlit"
 main()"""
 
 
-@pytest.mark.parametrize("tabs", ["closed", "left open"])
+@pytest.mark.parametrize("tabs", ["closed", "long closed", "left open"])
 def test_idle_evaluations_make_room_before_anyone_is_refused(
     visit, pytestconfig, monkeypatch, tmp_path, tabs
 ):
-    """Each visitor's matrix unpacks to 153 MB, so that the budget holds two or three of them."""
+    """Each visitor's matrix unpacks to 153 MB, and the budget has no room to work beside one."""
     monkeypatch.setenv("RANKSCOPE_MEMORY_MB", "800")
     command = [DASHBOARD[0], "-c", _IMPATIENT, *DASHBOARD[3:]] if tabs == "left open" else DASHBOARD
+    if tabs == "long closed":
+        monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "1")
     pages, links = [], []
     with serving(command, pytestconfig.rootpath) as address:
-        for wrong in range(6):
+        for wrong in range(3):
             scores = np.eye(1000, 40_000, dtype=np.float32)
             scores[:wrong, -1] = 2
             np.savez_compressed(tmp_path / "scores.npz", scores=scores, truth=np.arange(1000))
@@ -63,9 +65,9 @@ def test_idle_evaluations_make_room_before_anyone_is_refused(
             expect_figures(page, {"Recall@1": f"{1 - wrong / 1000:.4f}"})
             settle(page)
             links.append(page.url)
-            if tabs == "closed":
+            if tabs != "left open":
                 page.close()
-        if tabs == "closed":
+        if tabs != "left open":
             pages[0] = visit(links[0])
         else:
             click(pages[0], "Open it again")

@@ -196,3 +196,19 @@ def test_a_large_upload_leaves_the_memory(page):
     assert isinstance(one.file.data, mmap.mmap)
     assert np.shares_memory(one.part.content, np.frombuffer(one.file.data, np.uint8))
     assert board.figures()["Recall@1"] == "1.0000"
+
+
+def test_a_saved_system_keeps_its_grades_when_the_page_takes_newer_ones(page):
+    files = FILES | {"qrels.txt": b"q1 0 z 1\nq2 0 z 1\n"}
+    board = page("runs").drop(files).set("ks", "1").go("judge").click("Start judging")
+    judging = board.test.session_state["judge.open"]
+    places = judging.pool.index[judging.pool["doc_id"] == "a"]
+    judging.record(int(places[0]), 1, "user")
+    save(board.go("runs").click("Use the new grades"), "Graded")
+    judging.record(int(places[1]), 1, "user")
+
+    board.click("Remove all").drop(files).set("ks", "1")
+    press(board.open("join.2", True), "join.2", "Add this system")
+    assert any("lack 2 new grades" in text.value for text in board.test.markdown)
+    board.click("Use the new grades")
+    assert [board.figures(row)["nDCG@1"] for row in (1, 2)] == ["1.0000", "0.5000"]

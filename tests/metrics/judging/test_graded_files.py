@@ -192,6 +192,11 @@ def test_an_output_replaces_its_earlier_self_but_never_grades(pool, save, flag, 
     save("other.json", {"q": ["a", "b"]})
     line = f"runs qrels.json run.json other.json --show q --per-query {flag}"
     assert [run(f"{line} {name}").exit_code for _ in range(2)] == [0, 0]
-    for path in ("pool.xlsx", save("more.txt", "q 0 b 1\nq 0 c 0\n")):
+    qrels = {
+        "trec.txt": "q 0 b 1\nq 0 c 0\n",
+        "nested.json": {"q": {"b": 2}},
+        "beir.tsv": "query-id\tcorpus-id\tscore\nq\tb\t1\n",
+    }
+    for path in ("pool.xlsx", *(save(*file) for file in qrels.items())):
         assert "holds grades" in run(f"{line} {path}").stderr
     assert Path("pool.xlsx").read_bytes() == graded
