@@ -135,8 +135,9 @@ def test_two_people_get_what_they_did(visit, colleague):
     colleague.goto(page.url)
     expect(colleague.locator(".document")).to_be_visible()
     settle(colleague)
-    JudgingWalk([page, colleague]).run()
+    (walk := JudgingWalk([page, colleague])).run()
     click(page, "Delete")
     click(page, "Delete this set")
     expect(page.get_by_text("Grade those that matter most")).to_be_visible()
-    expect(page.get_by_role("button", name="Open the set")).to_have_count(0)
+    assert walk.title  # other tests' sets may be listed too
+    expect(page.get_by_text(walk.title)).to_have_count(0)
