@@ -14,12 +14,14 @@ from ..ragged import Array
 from .allowed_grades import ALLOWED, check_allowed
 from .entries import Entries, coded, read_qrels, table_of, unique_judgments
 from .entry_checks import GUESSES
-from .entry_columns import QRELS, find_roles, is_trec
+from .entry_columns import QRELS, find_roles
 from .headers import column_for, has_header
 from .parts import Part, once
-from .table import Column, Table, blanks_in, joined
+from .pieces import whole_of
+from .table import Column, Table, blanks_in, is_number, joined
 
 MODEL_LABELLED = "model-labelled"
+_SAMPLE = 50
 _OF_THE_FORM = ("query_id", "doc_id", "query_text", "doc_text", ALLOWED)
 
 
@@ -52,10 +54,11 @@ def no_common_query(name: str, own: Iterable[str], known: Iterable[str]) -> Inpu
 
 def holds_grades(part: Part) -> bool:
     """True for qrels, and for a pool in which anything is filled in."""
-    if not isinstance(table := part.content, Table):
+    if not isinstance(table := whole_of(part).content, Table):
         return False
-    if not has_header(part, table):
-        return table.width == 4 and is_trec(table)
+    if not has_header(part, table):  # by most of its lines, as an untidy one must not undo that
+        rows = [[*filter(None, row)] for row in table.head(_SAMPLE)]
+        return 2 * sum(len(row) == 4 and is_number(row[3]) for row in rows) > len(rows)
     table = table.with_header(part.name)
     names = list(table.names or [])
     query, doc, grade = (column_for(role, names) for role in ("query", "doc", "grade"))

@@ -194,6 +194,8 @@ def test_an_output_replaces_its_earlier_self_but_never_grades(pool, save, flag, 
     assert [run(f"{line} {name}").exit_code for _ in range(2)] == [0, 0]
     qrels = {
         "trec.txt": "q 0 b 1\nq 0 c 0\n",
+        "remark.txt": "q 0 b 1\nq 0 c 0\nq 0 d 1 # unsure\n",
+        "cut.txt": "q 0 b 1\nq 0 c 0\nq 0 d\n",
         "nested.json": {"q": {"b": 2}},
         "beir.tsv": "query-id\tcorpus-id\tscore\nq\tb\t1\n",
     }
