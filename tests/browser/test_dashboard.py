@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.browser.actions import adjust, downloaded, drop, expect_figures, type_in
+from tests.browser.actions import adjust, downloaded, drop, expect_figures, settle, type_in
 
 pytestmark = pytest.mark.browser
 
@@ -67,6 +67,7 @@ def test_features(visit):
     expect_figures(page, {"mAP": "0.5833"})
     plot = page.locator(".js-plotly-plot")
     expect(plot).to_be_in_viewport(ratio=1)
+    settle(page)  # a redraw would drop the hover
     plot.locator(".point").last.hover(force=True)
     expect(plot.locator(".hoverlayer")).to_contain_text("0.6667")
 
