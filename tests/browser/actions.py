@@ -92,6 +92,7 @@ def close_popover(page):
 
 
 def close_dialog(page):
+    settle(page)
     page.get_by_role("dialog").get_by_role("button", name="Close").click()
     settle(page)
     expect(page.get_by_role("dialog")).to_have_count(0)
