@@ -9,7 +9,6 @@ from starlette.middleware import Middleware
 from metrics import memory
 from metrics.serving import tied_to_its_starter
 from pages.state import door, hosting, warm_up
-from pages.state.upload_guard import UploadGuard
 from pages.state.visitor import BrowserCookie
 
 
@@ -36,12 +35,13 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     hosting.allow_named_hosts()
     door.announce()
     memory.set_usual_budget()
+    hosting.limit_uploads()
     warm_up.start()
     with tied_to_its_starter():
         yield
 
 
 hosting.stop_address_lookups()
-guards = hosting.HostGuard, door.Door, BrowserCookie, UploadGuard
+guards = hosting.HostGuard, door.Door, BrowserCookie
 # As an App, so that a link to a page also works on a server that has only just started.
 app = st.App(main, middleware=[Middleware(guard) for guard in guards], lifespan=lifespan)

@@ -35,6 +35,15 @@ def set_usual_budget() -> None:
     os.environ.setdefault(VARIABLE, str(int(_USUAL_SHARE * min(sizes) / MEGABYTE)))
 
 
+def _budget() -> float:
+    return Limit(VARIABLE, 0).value * MEGABYTE
+
+
+def largest_upload() -> int:
+    """Return the megabytes that fit the budget, as an upload is held twice while it arrives."""
+    return max(int(_budget() / MEGABYTE / 2), 1)
+
+
 def room() -> float:
     """The bytes of the budget that are neither used nor promised."""
     if VARIABLE not in os.environ:
@@ -43,7 +52,7 @@ def room() -> float:
 
     held = psutil.Process().memory_info()
     used = held.rss - getattr(held, "shared", 0)  # the system can evict a mapped file
-    return float(max(Limit(VARIABLE, 0).value * MEGABYTE - used - _reserved, 0))
+    return float(max(_budget() - used - _reserved, 0))
 
 
 def give_back() -> None:
@@ -66,7 +75,7 @@ def before_refusing(let_go: Callable[[], Iterable[None]]) -> None:
 def _make_room(size: float) -> None:
     if size <= room():
         return
-    could_fit = size < Limit(VARIABLE, 0).value * MEGABYTE
+    could_fit = size < _budget()
     for _ in chain([None], _let_go() if could_fit else ()):
         give_back()
         if size <= room():

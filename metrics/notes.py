@@ -15,19 +15,35 @@ class Severity(Enum):
 class Remedy:
     """A setting to change: a read option of ``file``; or else a convention, the preset and so on.
 
-    With no ``value``, the user must choose one.
+    The option "role" gives the file its role. With no ``value``, the user must choose one.
     """
 
     option: str
     value: Any = None
     file: str | None = None
+    other_files: tuple[str, ...] = ()  # which have the same fault
 
     def __str__(self) -> str:
         """As a Python program would apply it."""
         argument = f"{self.option}={'…' if self.value is None else repr(self.value)}"
         if self.file is None:
             return f"pass {argument}"
-        return f"open it with metrics.read({self.file!r}, {argument})"
+        if self.option == "role" and self.value == "unused":
+            return f"leave {self.file!r} out"
+        if self.option == "role":
+            return f"pass {self.value}={self.file!r} to a Matrix, Run or Features"
+        reading = f"metrics.read({self.file!r}, {argument})"
+        return f"open each as in {reading}" if self.other_files else f"open it with {reading}"
+
+    @property
+    def is_complete(self) -> bool:
+        """True if it leaves the user nothing to fill in."""
+        values = self.value.values() if isinstance(self.value, dict) else [self.value]
+        return not any(value is None or value == "…" for value in values)
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return () if self.file is None else (self.file, *self.other_files)
 
 
 class Note(str):

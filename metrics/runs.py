@@ -8,13 +8,14 @@ from typing import Any
 
 from .conventions import PRESETS
 from .engine import evaluation
-from .io.entries import read_run
+from .io.matching import NoCommonQueryError
 from .io.objects import Data, by_query, plain
 from .io.opening import part_of
+from .io.runs import read_run
 from .measures.names import checked_k, parse_measure
 from .measures.view import View
 from .sources.one_query import plain_hits
-from .sources.run import NoCommonQueryError, Run
+from .sources.run import Run
 
 __all__ = ["evaluate", "mrr", "ndcg_at_k", "recall_at_k"]
 

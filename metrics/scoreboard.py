@@ -26,9 +26,9 @@ from .engine.rows import Row, gathered_notes, unlike_notes
 from .errors import InputError
 from .formatting import a_few, one_of, printable, quoted
 from .inputs import Extras, Inputs, Location, open_inputs, settings_of, usual_ks
-from .inputs.choices import ask_if_most_are_missing
 from .inputs.factors import Factors
 from .inputs.labelling import are_opposite, found_factors, labelled
+from .inputs.questions import ask_if_misread, ask_if_most_are_missing
 from .inputs.varying import given_name, unsuited_notes, with_variants, without_variants
 from .lazy import lazy
 from .measures.curves import CURVES
@@ -457,6 +457,9 @@ def scoreboard_of(
     board._evaluate(
         with_variants(sources, settings.variants), settings, inputs, cache or Cache(), progress
     )
+    if inputs:
+        is_set = inputs.distance is not None or inputs.distances is not None
+        ask_if_misread(board.main_rows, inputs.systems, is_set)
     return board
 
 

@@ -13,6 +13,8 @@ import pandas as pd
 import scipy.io
 from safetensors import numpy as safetensors
 
+from metrics.inputs import File, Inputs, guess_kind, inputs_in
+
 # Eighths, which every number format holds exactly. The diagonal ranks 1, 0, 3, 0.
 SCORES = np.array([[5, 7, 1, 2], [-3, 6, 4, 0], [4, 5, -1, 3], [1, 2, 3, 9]]) / 8
 RANKS = [1, 0, 3, 0]
@@ -199,7 +201,8 @@ def run_forms():
         "three with scores": "".join(
             f"{q}\t{d}\t{score}\n" for q, d, _, score in RUN.values
         ).encode(),
-        "distances": RUN.assign(distance=-RUN.score)[["query_id", "doc_id", "distance"]][::-1]
+        "distances": RUN.assign(distance=-RUN.score)[["query_id", "doc_id", "distance"]]
+        .take([1, 0, 2, 4, 3])
         .to_csv()
         .encode(),
         "json lists": as_json({q: list(docs) for q, docs in scored.items()}),
@@ -244,3 +247,16 @@ def qrels_forms():
             ),
         }
     )
+
+
+def dropped(files, kind=None):
+    """The inputs that a page makes of some files, each given as bytes, text or an array."""
+    given = []
+    for name, content in files.items():
+        data = npy(content) if isinstance(content, np.ndarray) else content
+        given += inputs_in(File(name, data.encode() if isinstance(data, str) else data))
+    return Inputs(kind or guess_kind([one.part for one in given]), tuple(given))
+
+
+def roles_of(inputs):
+    return {part.name: role for part, role in inputs.roles.items()}

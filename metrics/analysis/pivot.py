@@ -13,7 +13,7 @@ from ..engine.rows import Row, cut_short
 from ..errors import InputError
 from ..formatting import a_few, one_of, quoted
 from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, Value, value_named
-from ..inputs.paths import natural_order
+from ..inputs.name_hints import natural_order
 from ..measures.names import parse_measure
 from ..notes import Note
 from ..statistics.intervals import ALPHA

@@ -16,8 +16,9 @@ from ..engine.result import Result
 from ..errors import InputError
 from ..formatting import quoted
 from ..ids import are_among
-from ..io.entries import Entries, coded
 from ..io.parts import Part
+from ..io.runs import Entries
+from ..io.table import coded
 from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..measures.ties import CASES

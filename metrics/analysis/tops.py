@@ -9,8 +9,7 @@ import pyarrow as pa
 from .. import memory, ragged
 from ..conventions import Conventions
 from ..engine.blocks import Progress, over_tiles, share_of
-from ..io.entries import coded
-from ..io.table import Column, joined
+from ..io.table import Column, coded, joined
 from ..ragged import Array
 from ..sources.base import Source
 

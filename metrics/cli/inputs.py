@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from .. import InputError
 from ..formatting import quoted
 from ..inputs import (
     ROLES,
+    UNUSED,
     Input,
     Inputs,
     Part,
@@ -23,7 +25,7 @@ from ..inputs import (
 )
 
 _ANSWERS = {"yes": True, "no": False}
-_FLAGGED_ROLES = dict.fromkeys(role for roles in ROLES.values() for role in roles)
+_FLAGGED_ROLES = dict.fromkeys(chain(*ROLES.values(), [UNUSED]))
 
 
 def split(text: str, option: str, form: str) -> tuple[str, str]:
@@ -40,7 +42,8 @@ class Corrections:
         self._given: list[tuple[str, str, Any]] = []
         self._applied: set[str] = set()
         for option in ("transpose", "from_one", "unpack_bits"):
-            self._given += [(file, option, True) for file in options[option]]
+            for text in options[option]:
+                self._given.append((text.removesuffix("=no"), option, not text.endswith("=no")))
         for option in ("header", "id_column"):
             for file, answer in (split(text, option, "FILE=yes|no") for text in options[option]):
                 if answer not in _ANSWERS:

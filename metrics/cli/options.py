@@ -172,6 +172,7 @@ reading = _stacked(
     many("--unpack-bits", "FILE", "FILE holds 8 bits in each byte."),
     many("--header", "FILE=yes|no", "Whether the first row of FILE is a header."),
     many("--id-column", "FILE=yes|no", "Whether the first column of FILE holds ids."),
+    many("--unused", "FILE", "A file or array that plays no role, whatever it seems to be."),
     many("--layout", "FILE=pairs|lists|matrix", "How the ground truth in FILE is laid out."),
     many("--grades", "FILE:WORD=N,…", "What each grade that FILE gives in words is worth."),
     one(
@@ -180,8 +181,9 @@ reading = _stacked(
     many(
         "--column",
         "FILE:ROLE=PATH",
-        "The field, by name, dotted path or number from 1, of the query, doc, rank, score, "
-        "distance, grade, label, text, system, results or relevant.",
+        "The fields, by name, dotted path or number from 1, of the query, doc, rank, score, "
+        "distance, grade, label, text, system, results, relevant, question, passage, answer_score "
+        "or latency.",
     ),
 )
 

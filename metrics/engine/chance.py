@@ -11,6 +11,7 @@ from ..ranking.hits import Needs
 from ..sources.base import Source
 from .diagnostics import mended
 
+CHANCE = "chance"  # the topic of its note
 _TOP_SHARE = 0.1
 _LEAST_SIGMAS = 2.5
 _CLEAR_SIGMAS = 5
@@ -46,7 +47,8 @@ def doubts(source: Source, conventions: Conventions, sums: Array) -> list[str]:
     if too_small_to_tell or _beats_chance(sums, _LEAST_SIGMAS):
         return []
     plain = Conventions(identical=conventions.identical)
-    return [Note.warning(f"{source.name} ranks no better than chance. ", _advice(source, plain))]
+    words = f"{source.name} ranks no better than chance. "
+    return [Note.warning(words, _advice(source, plain), topic=CHANCE)]
 
 
 def _advice(source: Source, conventions: Conventions) -> str:

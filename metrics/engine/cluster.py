@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from .. import version
 from ..errors import InputError
-from ..io.location import Location
+from ..io.opening import Location
 from ..sources.arguments import keywords
 from ..sources.base import Source
 from ..sources.variants import Variant

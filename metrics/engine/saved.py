@@ -14,7 +14,7 @@ from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
 from ..formatting import a_few
 from ..io.files import damaged
-from ..io.formats.results import FORM, MARK
+from ..io.formats.json import RESULTS_FORM, RESULTS_MARK
 from ..io.parts import Part
 from ..measures.names import Measure, parse_measure
 from ..measures.other_tools import SPELLINGS
@@ -50,10 +50,10 @@ class Saved:
 
     @classmethod
     def of(cls, part: Part) -> "Saved":
-        if part.form != FORM:
+        if part.form != RESULTS_FORM:
             raise InputError(f"{part.name} holds no saved results.")
-        with damaged(part.name, FORM):
-            if (version := part.content[MARK]) > FORMAT:
+        with damaged(part.name, RESULTS_FORM):
+            if (version := part.content[RESULTS_MARK]) > FORMAT:
                 raise InputError(
                     f"{part.name} has results format {version}, and this Rankscope reads up to "
                     f"{FORMAT}. Open it with a newer one."
@@ -121,9 +121,7 @@ class Saved:
         if not alike and isinstance(row.source, Run) and row.source.qrels.of_results:
             raise InputError(
                 f"{row.system} is judged by marks on its own results, which {self.name} does not "
-                "share. Keep the earlier log, give both logs with that one as the baseline, and ",
-                Remedy("merge_judgments", True),
-                ".",
+                "share. Keep the earlier log, and give both logs with that one as the baseline."
             )
         if not alike:
             raise InputError(
@@ -147,7 +145,7 @@ class Saved:
 
 
 def as_saved(rows: Sequence[Row]) -> str:
-    document = {MARK: FORMAT, "written_by": __version__, "results": [*map(_entry, rows)]}
+    document = {RESULTS_MARK: FORMAT, "written_by": __version__, "results": [*map(_entry, rows)]}
     return json.dumps(document, separators=(",", ":"), allow_nan=False) + "\n"
 
 

@@ -3,35 +3,33 @@
 The command line and the pages take the names below from here, and nothing from ``metrics.io``.
 """
 
-from ..io.disk import name_of
-from ..io.entry_columns import FIELDS
-from ..io.files import File
+from ..io.doubts import GUESSES
+from ..io.files import File, name_of
 from ..io.folder import MOST_LISTED, Folder
 from ..io.folder import VARIABLE as FOLDER_VARIABLE
-from ..io.headers import NO_FIELD
 from ..io.opening import only_part, parts_at
-from ..io.parts import LAYOUTS, Part, graded_words
+from ..io.parts import LAYOUTS, NO_FIELD, Part, graded_words
 from ..io.pieces import for_role, whole_of
 from ..io.progress import watched_reading
 from ..io.table import Table
 from . import folders
 from .captions import Captions
 from .choices import BESIDE, conventions_for, presets_for, reading_of, settings_of, usual_ks
-from .description import GUESSES, Input, Inputs, corrected_inputs, inputs_in
+from .description import Input, Inputs, corrected_inputs, inputs_in, is_meant
 from .distances import RANKED_BY
 from .extras import Extras
+from .fit_runs import is_pool
+from .kinds import guess_kind
 from .mapping import FieldMap, field_map, first_query, question_of
 from .opening import Location, open_inputs
 from .previews import preview, read_as
-from .roles import EXTRAS, ROLES, UNUSED, guess_kind
-from .run_roles import is_pool
-from .systems import NAMED, System
+from .roles import EXTRAS, NAMED, ROLES, UNUSED
+from .systems import System
 from .workspace import Workspace
 
 __all__ = [
     "BESIDE",
     "EXTRAS",
-    "FIELDS",
     "FOLDER_VARIABLE",
     "GUESSES",
     "LAYOUTS",
@@ -62,6 +60,7 @@ __all__ = [
     "graded_words",
     "guess_kind",
     "inputs_in",
+    "is_meant",
     "is_pool",
     "name_of",
     "only_part",

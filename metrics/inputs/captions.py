@@ -11,6 +11,7 @@ from ..io.texts import Texts
 from ..ragged import Array
 from ..sources.base import Source
 from ..sources.gallery import GallerySource
+from ..sources.run import Run
 
 Corpus = Texts | Pictures
 
@@ -38,7 +39,16 @@ class Captions:
     def of_items(self, source: Source, numbers: Array) -> list[Caption]:
         corpora = self.columns if source.direction == "rows" else self.rows
         side = source.gallery.names if isinstance(source, GallerySource) else None
-        return find(corpora, source.item_ids(numbers).to_pylist(), numbers, side)
+        captions = find(corpora, source.item_ids(numbers).to_pylist(), numbers, side)
+        if not isinstance(source, Run):
+            return captions
+        # A chunk shows its own text, also where it counts as its document.
+        returned = source.as_returned(numbers)
+        of_chunks = find(corpora, [chunk or "" for chunk, _ in returned])
+        return [
+            caption._replace(text=passage or of_chunk.text or caption.text)
+            for caption, of_chunk, (_, passage) in zip(captions, of_chunks, returned, strict=True)
+        ]
 
     def notes(self, source: Source) -> list[str]:
         """On each corpus that is matched by position, or not at all."""
@@ -49,8 +59,12 @@ class Captions:
         for corpora, side in zip((self.rows, self.columns), sides, strict=True):
             for corpus in corpora:
                 if _goes_by_position(corpus, side.names):
-                    order = "name" if isinstance(corpus, Pictures) else "line"
-                    notes.append(f"{corpus.name} is matched by position, in order of {order}.")
+                    notes.append(f"{corpus.name} is matched by position, in order of line.")
+                elif not _goes_by_id(corpus, side.names) and side.ids is None:
+                    notes.append(
+                        f"{corpus.name} is not shown, since nothing says which {side.noun} each of "
+                        f"its entries belongs to. Add a list of their names, by {side.noun}."
+                    )
                 elif not _knows_any(corpus, side.names):
                     notes.append(
                         f"{corpus.name} has {corpus.size:,} entries for {side.size:,} "
@@ -69,6 +83,8 @@ def find(
     found = [Caption()] * len(ids)
     for corpus in corpora:
         by_position = numbers is not None and side is not None and _goes_by_position(corpus, side)
+        if side is not None and not by_position and not _goes_by_id(corpus, side):
+            continue
         values = corpus.at(np.asarray(numbers).tolist() if by_position else corpus.places(ids))
         field = "picture" if isinstance(corpus, Pictures) else "text"
         found = [
@@ -83,10 +99,14 @@ def _knows_any(corpus: Corpus, side: Array) -> bool:
     return any(place is not None for place in corpus.places(sample))
 
 
+def _goes_by_id(corpus: Corpus, side: Array) -> bool:
+    """Mere row numbers are ids only if they all are there."""
+    ends = [str(number) for number in (0, len(side) // 2, len(side) - 1)]
+    return side.dtype.kind != "i" or None not in corpus.places(ends)
+
+
 def _goes_by_position(corpus: Corpus, side: Array) -> bool:
-    """Only where the counts agree, and there are no ids to go by."""
-    if corpus.size != len(side):
+    """A file of texts states an order, which a zip of pictures does not."""
+    if not isinstance(corpus, Texts) or corpus.size != len(side):
         return False
-    if side.dtype.kind == "i":  # mere row numbers, which are ids only if they all are there
-        return None in corpus.places([str(n) for n in (0, len(side) // 2, len(side) - 1)])
-    return isinstance(corpus, Texts) and corpus.ids is None
+    return corpus.ids is None or not _goes_by_id(corpus, side)

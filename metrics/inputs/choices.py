@@ -8,20 +8,14 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
-from ..conventions import PRESETS, SWITCHES, is_for_neighbours, preset_named, spell
+from ..conventions import PRESETS, SWITCHES, is_for_neighbours, spell
 from ..engine.evaluation import DEFAULT_KS
 from ..engine.sensitivity import applicable
 from ..errors import InputError
-from ..formatting import a_few
-from ..ids import are_among
 from ..measures.names import parse_ks
-from ..notes import Remedy
 from ..ranking.scoring import DISTANCES
 from ..settings import DIRECTIONS, Settings
 from ..sources.base import Source
-from ..sources.run import Run
 from ..sources.scored import ScoredSource
 from ..sources.variants import parse_variant
 
@@ -119,30 +113,3 @@ def _suiting(variants: list[str], sources: Collection[Source]) -> tuple[str, ...
             if not all(source.why_not(variant) for source in sources):
                 kept.append(name)
     return tuple(kept)
-
-
-def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -> None:
-    """Runs that all lack the same majority may have failed, or may be meant for a part alone."""
-    if "missing" in dict(settings.changes):
-        return
-    if settings.preset and PRESETS[preset_named(settings.preset)].follows_tool:
-        return
-    tasks: dict[str, dict[str, Source]] = {}
-    for name, source in sources.items():
-        if isinstance(source, Run):
-            tasks.setdefault(source.digest, {})[name] = source
-    for runs in tasks.values():
-        first, *others = runs.values()
-        lacking = first.query_ids[first.missing_queries]
-        for other in others:
-            lacking = lacking[are_among(lacking, other.query_ids[other.missing_queries])]
-        if 2 * len(lacking) > (judged := np.count_nonzero(~first.unjudged_queries)):
-            raise InputError(
-                f"{a_few(runs, 3)} {'all lack the same' if others else 'lacks'} {len(lacking):,} "
-                f"of the {judged:,} judged queries ({a_few(lacking, 3)}). Do they count? If only "
-                "the others were meant to be run, ",
-                Remedy("missing", "skip"),
-                ". If these failed, ",
-                Remedy("missing", "zero"),
-                ".",
-            )

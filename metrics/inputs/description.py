@@ -6,30 +6,31 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, Question
 from ..formatting import a_few
-from ..io.disk import path_named
-from ..io.entries import read_run
-from ..io.entry_checks import GUESSES as GUESSES
-from ..io.entry_checks import where_judgments_may_be
-from ..io.files import File, open_path
-from ..io.opening import parts_of
-from ..io.parts import Part, ReadOptions, graded_words
-from ..io.pieces import corrected, named
-from ..io.spill import MANY_FILES
+from ..io.disk import MANY_FILES
+from ..io.doubts import GUESSES, where_judgments_may_be
+from ..io.files import File, open_path, path_named
+from ..io.formats.base import Unread
+from ..io.opening import names_relevance, parts_of, unread
+from ..io.parts import QRELS, RUN, Part, ReadOptions, graded_words
+from ..io.pieces import corrected, named, whole_of
+from ..io.runs import read_qrels, read_run
 from ..lazy import lazy
-from ..notes import Note
+from ..notes import Note, Remedy
 from ..sources.base import Source
-from .apart import systems_apart
 from .distances import ranked_by, usual_distance
 from .extras import Extras
-from .groups import Grouping, grouped
-from .roles import EXTRAS, ROLES, UNUSED
-from .run_roles import doubtful_qrels, left_out_judgments, spare_qrels
-from .systems import System, lacking, matched_systems, systems_in_order
+from .fit import Fit, fit
+from .fit_runs import agreeing, is_judging, suitability
+from .name_hints import is_named_as_data
+from .questions import all_at_once, build_or_ask, each_fault_once, tried
+from .roles import EXTRAS, ONE_FOR_EACH, ROLES, UNUSED, lacking
+from .systems import System, matched_systems, systems_apart, systems_in_order, with_common_ids
 
 LEFT_OUT = "left out"
 _MOST_IN_WORDS = 12
+_MOST_REASONS = 5
 _IN_WORDS = ("layout", "ranked_by", "chunk_separator")  # the read options that are no switches
 
 
@@ -83,7 +84,12 @@ def inputs_in(
     file: File, kind: str = "", described: Iterable[Mapping[str, Any]] | None = None
 ) -> list[Input]:
     """All that a file holds; or only what is ``described``, as :meth:`Input.as_plain` does it."""
-    parts = parts_of(file)
+    try:
+        parts = parts_of(file)
+    except InputError as error:
+        if "/" not in file.name and not names_relevance(file.name):
+            raise
+        parts = [unread(file.name, error)]
     if described is None:
         return inputs_of_parts(parts, True, file)
 
@@ -122,6 +128,27 @@ def corrected_inputs(inputs: Sequence[Input], correct: Callable[[Part], Part]) -
     return found
 
 
+def is_meant(remedy: Remedy, part: Part) -> bool:
+    """A correction to one system of a table or log applies to all of them."""
+    return not {part.name, whole_of(part).name}.isdisjoint(remedy.files)
+
+
+def with_remedy(inputs: Sequence[Input], remedy: Remedy) -> list[Input]:
+    if remedy.option == "role":
+        return [
+            replace(one, role=remedy.value) if is_meant(remedy, one.part) else one for one in inputs
+        ]
+
+    def correct(part: Part) -> Part:
+        value = remedy.value
+        if isinstance(value, dict):
+            value = tuple((dict(getattr(part.read_options, remedy.option)) | value).items())
+        applies = remedy.option == "chunk_separator" or is_meant(remedy, part)
+        return part.with_options(**{remedy.option: value}) if applies else part
+
+    return corrected_inputs(inputs, correct)
+
+
 @dataclass(frozen=True)
 class Inputs:
     """The library, the command line and the pages all describe their files with this."""
@@ -134,8 +161,11 @@ class Inputs:
     names: tuple[str, ...] = ()  # of the systems, in order
     in_order: bool = False  # inputs pair up by their order, as flags do, and not by their names
     paths: tuple[str, ...] = ()  # the files, folders and workspace that were named
-    passed_over: tuple[Note, ...] = ()  # on the files of a folder that could not be read
     _left_out: dict[str, Note] = field(default_factory=dict, init=False, compare=False)
+    _built: dict[System, Source | InputError] = field(
+        default_factory=dict, init=False, compare=False
+    )
+    _tried: dict[str, Question] = field(default_factory=dict, init=False, compare=False)
 
     @lazy
     def apart(self) -> dict[str, dict[Part, str]]:
@@ -143,26 +173,55 @@ class Inputs:
         return systems_apart((one.part, one.role, one.system) for one in self.given)
 
     @lazy
-    def _grouping(self) -> Grouping:
+    def _fit(self) -> Fit:
         rest = [one for one in self.given if one.part not in self.apart.get(one.system, ())]
         chosen = {one.part: one.role for one in rest if one.role}
-        grouping = grouped(self.kind, [one.part for one in rest], chosen)
-        if self.merge_judgments:
-            grouping.roles.update(dict.fromkeys(self._spare_qrels(grouping.roles), "judgments"))
-        return grouping
+        return fit(self.kind, [one.part for one in rest], chosen)
 
-    def _spare_qrels(self, roles: dict[Part, str]) -> list[Part]:
-        idle = [one.part for one in self.given if not one.role and roles[one.part] == UNUSED]
-        return spare_qrels(roles, idle) if self.kind == "runs" else []
+    @lazy
+    def _guessed(self) -> dict[Part, str]:
+        return {one.part: self._fit.roles[one.part] for one in self.given if not one.role}
+
+    @lazy
+    def _matched(self) -> dict[str, System]:
+        """The systems as their files make them, before judgments are shared."""
+        if self.in_order:
+            return systems_in_order(self.kind, {one.part: one.role or UNUSED for one in self.given})
+        names = {one.part: one.system for one in self.given if one.system}
+        systems = matched_systems(self._fit.roles, names, self._fit.groups)
+        for roles in self.apart.values():
+            for name, system in matched_systems(roles, names).items():
+                systems[f"{name} (2)" if name in systems else name] = system
+        return systems
+
+    @lazy
+    def _spare(self) -> list[Part]:
+        """The parts that could play a role in which every system took another."""
+        taken = {part for system in self._matched.values() for part in system.all_parts}
+        shared = (part for part, role in self._guessed.items() if role in ONE_FOR_EACH)
+        return [part for part in shared if taken and part not in taken]
+
+    @lazy
+    def _all_qrels(self) -> list[Part]:
+        """Those that are in use or were chosen, and then the idle ones that fit a run."""
+        runs = [system.by_role[RUN] for system in self._matched.values() if RUN in system.by_role]
+        roles = {one.part: one.role or self._guessed[one.part] for one in self.given}
+        in_use = [part for part, role in roles.items() if role == QRELS and part not in self._spare]
+        idle = [p for p, role in self._guessed.items() if role == UNUSED and runs and is_judging(p)]
+        fitting = (p for p in (*self._spare, *idle) if any(suitability(r, p)[0] for r in runs))
+        return [*in_use, *fitting]
 
     @lazy
     def roles(self) -> dict[Part, str]:
-        return {one.part: one.role or self._grouping.roles[one.part] for one in self.given}
+        guessed = self._guessed | dict.fromkeys(self._spare, UNUSED)
+        if self.merge_judgments:
+            guessed |= dict.fromkeys(self._all_qrels, QRELS)
+        return {one.part: one.role or guessed[one.part] for one in self.given}
 
     @property
     def lacking(self) -> str | None:
         """What must still be added before anything can be evaluated."""
-        each = [roles for roles in (self._grouping.roles, *self.apart.values()) if roles]
+        each = [roles for roles in (self._fit.roles, *self.apart.values()) if roles]
         return next(filter(None, (lacking(self.kind, roles) for roles in each or [{}])), None)
 
     @property
@@ -172,50 +231,135 @@ class Inputs:
 
     @lazy
     def systems(self) -> dict[str, System]:
-        if self.in_order:
-            systems = systems_in_order(self.kind, self.roles)
-        else:
-            names = {one.part: one.system for one in self.given if one.system}
-            systems = matched_systems(self._grouping.roles, names, self._grouping.groups)
-            for roles in self.apart.values():
-                for name, system in matched_systems(roles, names).items():
-                    systems[f"{name} (2)" if name in systems else name] = system
+        systems = with_common_ids(self._matched)
         if self.names and (len(self.names) != len(systems) or len(set(self.names)) < len(systems)):
             raise InputError(f"Give a different name for each system: {a_few(systems, 12)}.")
         chosen = self.distance
         if self.distances is not None:
             chosen = "distances" if self.distances else "similarities"
         each = ranked_by(self.kind, [system.by_role for system in systems.values()], chosen)
-        qrels = [part for part, role in self.roles.items() if role == "qrels"]
         return {
-            name: (system.judged_by(qrels) if self.merge_judgments else system).ranked(by)
+            name: self._with_shared_judgments(system).ranked(by)
             for name, system, by in zip(self.names or systems, systems.values(), each, strict=True)
         }
 
+    def _with_shared_judgments(self, system: System) -> System:
+        sets = [self._all_qrels] if self.merge_judgments else self._agreeing
+        own = system.by_role.get(QRELS)
+        return system.judged_by(next((s for s in sets if self.merge_judgments or own in s), ()))
+
+    @lazy
+    def _agreeing(self) -> list[list[Part]]:
+        if self.in_order or self.kind != "runs":
+            return []
+        in_use = {system.by_role.get(QRELS) for system in self._matched.values()}
+        groups = self._fit.groups or [list(self._fit.roles)]
+        return [logs for group in groups for logs in agreeing([p for p in group if p in in_use])]
+
+    def built(
+        self, known: Mapping[System, Source] = {}
+    ) -> tuple[dict[str, Source], dict[str, InputError]]:
+        """Return the systems that can be built, and why each of the others cannot.
+
+        Those that are ``known`` are not built again, unless one of their roles is in doubt.
+        """
+        sources, errors = {}, {}
+        for name, system in self.systems.items():
+            if system not in self._built:
+                is_settled = system in known and not self._spare
+                self._built[system] = known[system] if is_settled else self._outcome(system)
+            outcome = self._built[system]
+            if isinstance(outcome, InputError):
+                errors[name] = outcome
+            else:
+                sources[name] = known.get(system, outcome)
+                self.let_go(name, outcome)
+        return sources, errors
+
+    @property
+    def has_questions(self) -> bool:
+        """True if one was met in building the systems."""
+        return any(isinstance(outcome, Question) for outcome in self._built.values())
+
+    def _outcome(self, system: System) -> Source | InputError:
+        try:
+            return build_or_ask(
+                self.kind, system, self._guessed, () if self.merge_judgments else self._spare
+            )
+        except InputError as error:
+            return error.with_traceback(None)
+
+    def problems(self, errors: Iterable[InputError]) -> list[InputError]:
+        """Return each fault once, with any that the runs and qrels have when read alone."""
+        errors = list(errors)
+        if any(isinstance(error, Question) for error in errors):
+            errors += (error for error in self.faults.values() if isinstance(error, Question))
+        return each_fault_once(map(self.with_tried_answers, errors))
+
+    @lazy
+    def faults(self) -> dict[Part, InputError]:
+        """Why a run or qrels cannot be read, whatever it is held against."""
+        faults = {}
+        for part, role in self.roles.items():
+            if role in (RUN, QRELS) and part.sheet is not None:
+                try:
+                    read_run(part) if role == RUN else read_qrels(part)
+                except InputError as error:
+                    faults[part] = error.with_traceback(None)
+        return faults
+
+    def with_tried_answers(self, error: InputError) -> InputError:
+        if not isinstance(error, Question):
+            return error
+        if str(error) not in self._tried:
+            self._tried[str(error)] = tried(error, self._trial)
+        return self._tried[str(error)]
+
+    def _trial(self, remedy: Remedy) -> InputError | None:
+        """Return what is still wrong with a file once a remedy is applied."""
+        files = {one.part.file for one in self.given if is_meant(remedy, one.part)}
+        try:
+            if remedy.option == "merge_judgments":
+                answered = replace(self, merge_judgments=True)
+            else:
+                answered = replace(self, given=tuple(with_remedy(self.given, remedy)), names=())
+            systems = [] if answered.lacking else answered.systems.values()
+        except InputError as error:
+            return error
+        errors = [error for part, error in answered.faults.items() if part.file in files]
+        if errors or answered.faults:  # another file's fault says nothing about this remedy
+            return next(iter(errors), None)
+        concerned = (s for s in systems if not files or files & {p.file for p in s.all_parts})
+        outcomes = map(answered._outcome, concerned)
+        return next((error for error in outcomes if isinstance(error, InputError)), None)
+
     def sources(self) -> dict[str, Source]:
-        """Every system, built. What is wrong raises, but for a few of a folder's or zip's many."""
+        """Return every system, built. What is wrong raises, but for a few of a folder's many."""
         if not self.in_order and (needed := self.lacking):
-            runs = [part for part, role in self.roles.items() if role == "run"]
-            for run in runs:
-                read_run(run)  # whose own question comes first
+            runs = [part for part, role in self.roles.items() if role == RUN]
+            if faults := [self.faults[run] for run in runs if run in self.faults]:
+                raise self.problems(faults)[0]
             raise InputError(
                 f"Add {needed}. So far there is {self._in_words(self.given)}.",
                 *map(where_judgments_may_be, runs[:1]),
-                *(f" {note}" for note in self.passed_over),
+                *(f" {why}" for why in self.unread),
             )
-        sources, errors = {}, []
-        for name, system in self.systems.items():
-            try:
-                sources[name] = system.build()
-                self.let_go(name, sources[name])
-            except InputError as error:
-                if not self.paths or set(self.paths) & set(system.paths):
-                    raise
-                errors.append(error)
-                self._left_out[name] = error.note
-        if not sources or self.extras.errors:
-            raise (self.extras.errors or errors)[0]
+        sources, errors = self.built()
+        if questions := [error for error in errors.values() if isinstance(error, Question)]:
+            raise all_at_once(self.problems(questions))
+        for name, error in errors.items():
+            if not (sources and self.paths) or set(self.paths) & set(self.systems[name].paths):
+                raise error
+            self._left_out[name] = error.note
+        if self.extras.errors:
+            raise self.extras.errors[0]
         return sources
+
+    @property
+    def unread(self) -> list[Note]:
+        """Why some files that are named as data cannot be read."""
+        parts = (one.part for one in self.given if isinstance(one.part.content, Unread))
+        return [Note.of(part.content.why) for part in parts if is_named_as_data(part)]
 
     @property
     def are_many(self) -> bool:
@@ -231,9 +375,7 @@ class Inputs:
         own = {
             part for name in names if name in self.systems for part in self.systems[name].all_parts
         }
-        others = {
-            part for group in self._grouping.groups if own.isdisjoint(group) for part in group
-        }
+        others = {part for group in self._fit.groups if own.isdisjoint(group) for part in group}
         if not others:
             return self.extras
         return Extras.of({p: r for p, r in self.roles.items() if p not in others}, self.systems)
@@ -249,8 +391,8 @@ class Inputs:
 
     @property
     def has_several_qrels(self) -> bool:
-        in_use = {system.by_role.get("qrels") for system in self.systems.values()}
-        return len(in_use) > 1 or bool(self._spare_qrels(self.roles))
+        in_use = {system.by_role.get(QRELS) for system in self.systems.values()}
+        return len(in_use) > 1 or any(self.roles[part] == UNUSED for part in self._all_qrels)
 
     @lazy
     def unused(self) -> list[Part]:
@@ -264,7 +406,21 @@ class Inputs:
             Note.warning(f"Left out: {name}. ", why, topic=LEFT_OUT)
             for name, why in self._left_out.items()
         ]
-        notes += self.passed_over
+        if unread := self.unread:
+            more = f" {len(unread) - _MOST_REASONS:,} more cannot be read." * (
+                len(unread) > _MOST_REASONS
+            )
+            notes.append(
+                Note.warning(f"Left out: {' '.join(unread[:_MOST_REASONS])}{more}", topic=LEFT_OUT)
+            )
+        for logs in [] if self.merge_judgments else self._agreeing:
+            names = a_few((whole_of(log).name for log in logs), 3)
+            notes.append(Note(f"{names} agree wherever their judgments overlap, and share them."))
+        notes += [
+            Note(f"{name} is taken to have the rows and columns of {system.ids_from.name}.")
+            for name, system in self.systems.items()
+            if system.ids_from
+        ]
         notes += [
             Note(f"Not evaluated: {part.name}, which holds saved results.", topic=GUESSES)
             for part in self.extras.saved
@@ -281,8 +437,6 @@ class Inputs:
                 notes.append(
                     Note.warning(f"Not used: {part.name}. No system takes it as {meaning}.")
                 )
-        notes += left_out_judgments(self.roles, self._spare_qrels(self.roles))
-        notes += doubtful_qrels(self.roles, [one.part for one in guessed])
         return notes + self._ranking_notes()
 
     def _ranking_notes(self) -> list[Note]:

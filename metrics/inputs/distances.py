@@ -10,7 +10,8 @@ from ..io.neighbours import Neighbours, are_indices
 from ..io.parts import Part
 from ..ranking.scoring import DISTANCES
 from ..sources.features import is_code
-from .clues import SIDES, grid_of, is_whole_numbers, own_words, words_of
+from .name_hints import SIDES, own_words, words_of
+from .shapes import grid_of, is_whole_numbers
 
 Parts = Mapping[str, Part]  # of one system, by role
 # For each kind of input that has a choice, what a system can be ranked by, with its title.

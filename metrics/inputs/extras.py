@@ -5,17 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..formatting import a_few
 from ..ids import are_among
-from ..io.entries import read_run
-from ..io.entry_lists import Log
+from ..io.fields import column_for
 from ..io.formats.pictures import Pictures
-from ..io.headers import column_for
-from ..io.parts import Part, once
-from ..io.table import Table, texts_of
+from ..io.parts import NO_FIELD, QRELS, RUN, Part, once
+from ..io.runs import Entries, facts_of, read_qrels, read_run
+from ..io.table import Table, coded
 from ..io.texts import Texts, headed, read_fields, read_texts
 from ..sources.base import Source
 from .captions import Captions, Corpus
@@ -48,11 +50,9 @@ class Extras:
                         rows.append(corpus)
                     if role != "query_texts" or one_set:
                         columns.append(corpus)
-                if isinstance(part.content, Log) and role == "run":
+                if role in (RUN, QRELS) and part.listing:
                     with suppress(InputError):  # its system reports that
-                        queries, documents = _texts_of_log(part)
-                        rows.append(queries)
-                        columns.append(documents)
+                        extras._add_own(part, role, rows, columns)
                 if role == "attributes" or _has_fields(part, role):
                     read_fields(part)
                     extras.tables.append(part)
@@ -63,6 +63,17 @@ class Extras:
             except InputError as error:
                 extras.errors.append(error)
         return extras
+
+    def _add_own(self, part: Part, role: str, rows: list[Corpus], columns: list[Corpus]) -> None:
+        """Add what a log or a golden set itself says of its queries and documents."""
+        entries = read_run(part) if role == RUN else read_qrels(part)
+        if entries.passage is not None:
+            columns.append(_PASSAGES[role](part))
+        if facts := facts_of(part):
+            read_fields(facts)
+            self.tables.append(facts)
+            if (question := facts.chosen["question"]) != NO_FIELD:
+                rows.append(Texts(part.name, facts.content.texts(0), facts.content.field(question)))
 
     def slicers(self, source: Source) -> dict[str, Any]:
         """What the queries can be sliced by, each as :func:`slices` takes it."""
@@ -82,7 +93,9 @@ class Extras:
                     "named query_id."
                 )
             for name in map(str, fields):
-                if all(column_for(role, [name]) is None for role in ("text", "system", "answer")):
+                roles = ("text", "system", "answer_score")
+                is_own = name in (part.chosen.get(role) for role in ("question", "answer_score"))
+                if not is_own and all(column_for(role, [name]) is None for role in roles):
                     pairs = fields[name].rename("value").rename_axis("query").reset_index()
                     slicers.setdefault(name, pairs.drop_duplicates().set_index("query")["value"])
         return slicers | {RELEVANT: None}
@@ -90,16 +103,26 @@ class Extras:
 
 def _has_fields(part: Part, role: str) -> bool:
     content = part.content
-    if role == "query_texts" and isinstance(content, Table):
-        return content.width > 2 and headed(part, content).names is not None
-    return role == "run" and isinstance(content, Log)
+    if role != "query_texts" or not isinstance(content, Table):
+        return False
+    return content.width > 2 and headed(part, content).names is not None
 
 
-@once
-def _texts_of_log(part: Part) -> list[Texts]:
-    asked, entries = part.content.query_texts, read_run(part)
-    documents = (texts_of([]),) * 2 if entries.text is None else (entries.doc, entries.text)
-    return [
-        Texts(part.name, texts_of(list(asked)), texts_of(list(asked.values()))),
-        Texts(part.name, *documents),
-    ]
+def _passages(entries: Entries) -> Texts:
+    """Return the text of each id, but for those that stand for several passages."""
+    assert entries.passage is not None
+    ids = entries.doc if entries.chunk is None else entries.chunk
+    has_text = np.flatnonzero(np.asarray(pc.binary_length(entries.passage)) > 0)
+    ids, texts = ids.take(has_text), entries.passage.take(has_text)
+    number, text = coded(ids)[1], coded(texts)[1]
+    first = np.unique(number, return_index=True)[1]
+    is_mixed = np.zeros(len(first), dtype=bool)
+    is_mixed[number[text != text[first][number]]] = True
+    kept = first[~is_mixed]
+    return Texts(entries.name, ids.take(kept).cast(pa.string()), texts.take(kept))
+
+
+_PASSAGES = {
+    RUN: once(lambda part: _passages(read_run(part))),
+    QRELS: once(lambda part: _passages(read_qrels(part))),
+}

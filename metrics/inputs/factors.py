@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..formatting import a_few, quoted
-from .clues import stem
+from .name_hints import stem
 
 Value = str | int | float
 SYSTEM, DIRECTION, DATASET, SEED, MEASURE = "system", "direction", "dataset", "seed", "measure"

@@ -1,22 +1,20 @@
 """Folders as a dashboard gets and lists them: many files, whose names are paths."""
 
-import mmap
-import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sized
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..io.disk import scratch_folder
-from ..io.files import File, is_data, release_pages
-from ..io.spill import MANY_FILES, spilled
+from ..errors import InputError
+from ..io import disk
+from ..io.files import File, is_data
+from ..io.opening import on_disk
 from .description import Input, Inputs
 from .factors import proposed
-from .paths import located, natural_order, relative
+from .name_hints import located, natural_order, relative
 
 MOST_LINES = 12
-_LEAST_BYTES = 1 << 18  # of a file that is worth keeping open on disk
 
 
 class Branch(NamedTuple):
@@ -39,19 +37,17 @@ def worth_reading(names: Iterable[str]) -> list[str]:
 
 
 def are_many(names: Sized) -> bool:
-    return len(names) >= MANY_FILES
+    return len(names) >= disk.MANY_FILES
 
 
 def opened_on_disk(file: File, read: Callable[[File], list[Input]]) -> list[Input]:
     """For one of many files. Its bytes and its arrays leave memory, if the disk has room."""
-    if len(file.data) >= _LEAST_BYTES:
-        with suppress(OSError), tempfile.TemporaryFile(dir=scratch_folder()) as copy:
-            copy.write(file.data)
-            copy.flush()
-            file = replace(file, data=mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ))
+    if len(data := file.data) >= disk.MAPPED_AMONG_MANY_FROM:
+        with suppress(InputError):
+            file = replace(file, data=disk.scratch(file.name, lambda copy: copy.write(data)))
     inputs = read(file)
-    parts = spilled([one.part for one in inputs])
-    release_pages(file.data, 0, len(file.data))
+    parts = on_disk([one.part for one in inputs])
+    disk.release_pages(file.data)
     return [replace(one, part=part) for one, part in zip(inputs, parts, strict=True)]
 
 

@@ -6,10 +6,9 @@ from dataclasses import replace
 from ..engine.rows import Row
 from .description import Inputs
 from .factors import DATASET, DIRECTION, SYSTEM, VARIANT, Factors, Value, factors_of
-from .paths import located, relative
+from .name_hints import located, relative
+from .roles import RELEVANCE
 from .varying import AS_GIVEN, given_name
-
-_RELEVANCE = ("qrels", "truth", "query_labels")
 
 
 def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> Factors:
@@ -24,7 +23,7 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
     for (name, system), lead in zip(systems.items(), leads, strict=True):
         paths[name] = [lead if len(set(leads)) > 1 else name, *system.paths, name]
         # A folder that holds its own file of judgments is a dataset, even if another's is equal.
-        files = {located(part)[0] for role, part in system.parts if role in _RELEVANCE}
+        files = {located(part)[0] for role, part in system.parts if role in RELEVANCE}
         tasks[name] = tasks[name], frozenset(files - bundles)
     # A system that brought its own judgments came to be compared, and is no further dataset.
     laid_out = {name: own for name, own in paths.items() if not (inputs and name in inputs.apart)}

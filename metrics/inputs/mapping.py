@@ -1,9 +1,8 @@
 """What a person needs to give the fields of a table or log their roles, and to see the effect."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -12,53 +11,54 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..formatting import shortened
-from ..io.entries import Entries, read_qrels, read_run
-from ..io.entry_columns import QRELS, RUN, UNNAMED, find_roles, has_grades
-from ..io.entry_lists import Log, as_table
-from ..io.grades import words_among
-from ..io.headers import has_header
-from ..io.log_fields import LogFields, log_fields
-from ..io.parts import Part, once
-from ..io.pieces import whole_of
+from ..io.fields import has_header
+from ..io.logs import SAMPLE, Log
+from ..io.parts import QRELS, RUN, Part, Roles, Schema, once
+from ..io.pieces import understood, whole_of
 from ..io.records import Records, as_text, fields_of, is_records
+from ..io.runs import MOST_GRADE_WORDS, Entries, read_qrels, read_run, words_among
+from ..io.schema import fields_in, table_schema
 from ..io.table import Table, is_number
 from ..notes import Note
+from .description import Inputs
 
-_RECORDS, _RESULTS, _FIELDS, _WORDS, _LONGEST_CELL = 3, 10, 80, 12, 120
+_RECORDS, _RESULTS, _FIELDS, _LONGEST_CELL = 3, 10, 80, 120
 
 
 @dataclass
 class FieldMap:
+    """A file's schema as the mapping screen shows it."""
+
     name: str
     records: pd.DataFrame  # the first few, with a column for each field
+    of_records: list[str]  # the fields that describe one query, at any depth
     of_documents: list[str]  # the fields that describe one result
     signature: frozenset[str]  # equal for files with the same fields, whatever is chosen
-    found: dict[str, str] = field(default_factory=dict)  # the field in each role, as things stand
+    found: Roles = field(default_factory=dict)  # the fields in each role, as things stand
     words: list[str] = field(default_factory=list)  # among the grades
     has_lists: bool = False
     header: bool | None = None  # whether the first row is taken as one, where that is open
-
-    @property
-    def of_records(self) -> list[str]:
-        return list(self.records.columns)
 
 
 @once
 def field_map(part: Part) -> FieldMap:
     """Of the table or log that the part is of. Whatever is not understood is left open."""
     whole = whole_of(part)
-    records = _first_records(whole)
-    fields = FieldMap(whole.name, records, list(records.columns), _signature(whole, records))
+    columns = _first_records(whole)
+    shown = {
+        name: [shortened(as_text(v), _LONGEST_CELL) for v in own] for name, own in columns.items()
+    }
+    records = pd.DataFrame(dict(list(shown.items())[:_FIELDS]))
+    fields = FieldMap(whole.name, records, [*columns], [*columns], _signature(whole, records))
     if isinstance(whole.content, Table) and whole.content.names is None:
         fields.header = has_header(whole, whole.content)
     with suppress(InputError):
-        if found := log_fields(whole):
-            _describe_log(fields, whole, found)
-        elif isinstance(part.content, Table):
-            table = part.content
-            _describe(
-                fields, part, table.with_header(part.name) if has_header(part, table) else table
-            )
+        content, schema = understood(whole)
+        if isinstance(content, Log) and schema:
+            _describe_log(fields, content, schema)
+        elif isinstance(content, Table):
+            schema, table = table_schema(whole, content)
+            _describe(fields, table, schema.roles)
     return fields
 
 
@@ -66,66 +66,51 @@ def _signature(whole: Part, records: pd.DataFrame) -> frozenset[str]:
     if not isinstance(whole.content, Records):
         return frozenset(records.columns)
     first = whole.content.rows[0]
-    inner = (one[0] for one in first.values() if is_records(one))
+    inner = (value[0] for value in first.values() if is_records(value))
     return frozenset(map(str, chain(first, *inner)))
 
 
-def _first_records(whole: Part) -> pd.DataFrame:
+def _first_records(whole: Part) -> dict[str, list[object]]:
     sheet = whole.content
     if isinstance(sheet, Records):
-        lists = [choice for _, choice in whole.read_options.columns]
-        columns = {
-            k: v[:_RECORDS] for k, v in fields_of(whole.name, sheet.rows[:200], lists).items()
-        }
-    else:
-        if has_header(whole, sheet) and len(sheet) > 1:
-            sheet = sheet.with_header(whole.name)
-        columns = {
-            (sheet.names and sheet.names[at]) or str(at + 1): sheet.texts(at, _RECORDS).to_pylist()
-            for at in range(min(sheet.width, _FIELDS))
-        }
-    shown = list(columns.items())[:_FIELDS]
-    return pd.DataFrame(
-        {k: [shortened(as_text(one), _LONGEST_CELL) for one in v] for k, v in shown}
-    )
+        fields = fields_of(whole.name, sheet.rows[:SAMPLE], list(whole.chosen.values()))
+        return {path: values[:_RECORDS] for path, values in fields.items()}
+    if has_header(whole, sheet) and len(sheet) > 1:
+        sheet = sheet.with_header(whole.name)
+    return {
+        name: sheet.texts(at, _RECORDS).to_pylist()
+        for at, name in enumerate(sheet.fields[:_FIELDS])
+    }
 
 
-def _describe_log(fields: FieldMap, whole: Part, found: LogFields) -> None:
-    said = {"query": found.query, "system": found.system, "relevant": found.relevant}
-    fields.has_lists, fields.of_documents = True, []
-    for path in filter(None, [*found.results[:1], found.relevant]):
-        log = Log({str(row): value for row, value in enumerate(found.values[path][:200])})
-        log.path = path
-        if table := as_table(whole.name, log):
-            names = (table.names or [])[1:]
-            log.chosen = {r: c for r, c in whole.read_options.columns if c in names}
-            fields.of_documents += [name for name in names if name not in fields.of_documents]
-            _describe(fields, Part(whole.name, log), table, graded=path == found.relevant)
-    fields.of_documents += found.spare_lists
-    fields.found.pop("query", None)
-    fields.found |= {r: p for r, p in (said | {"results": ",".join(found.results)}).items() if p}
+def _describe_log(fields: FieldMap, log: Log, schema: Schema) -> None:
+    fields.has_lists, fields.found, fields.of_documents = True, dict(schema.roles), []
+    fields.of_records = list(dict.fromkeys([*fields.of_records, *log.lists, *log.plain]))
+    for path, roles in schema.lists.items():
+        kind = QRELS if path in schema.roles.get("relevant", ()) else RUN
+        table = log.documents(path, kind, schema.beside[path])
+        fields.of_documents += [name for name in table.fields if name not in fields.of_documents]
+        _describe(fields, table, roles)
+    taken = {*fields_in(schema.roles), *fields.of_documents}
+    fields.of_documents += [path for path in log.lists if path not in taken]
 
 
-def _describe(fields: FieldMap, part: Part, table: Table, graded: bool = False) -> None:
-    names = [(table.names and table.names[at]) or str(at + 1) for at in range(table.width)]
-    roles: dict[str, int] = {}
-    with suppress(InputError):
-        roles = {} if graded else find_roles(part, table, RUN)
-    with suppress(InputError):
-        if not roles or has_grades(part, table):
-            roles = find_roles(part, table, QRELS) | roles
-    fields.found = {role: names[at] for role, at in roles.items() if role != UNNAMED} | fields.found
-    if "grade" in roles and len(words := words_among(table, roles["grade"])) <= _WORDS:
-        fields.words = words
+def _describe(fields: FieldMap, table: Table, roles: Roles) -> None:
+    fields.found = roles | fields.found
+    if "grade" in roles:
+        words = words_among(table.texts(table.fields.index(roles["grade"][0])))
+        fields.words = words if len(words) <= MOST_GRADE_WORDS else []
 
 
-def question_of(part: Part, role: str) -> Note | None:
-    """Why a run or qrels cannot be read, if a choice about its fields could settle that."""
-    if role not in (RUN, QRELS) or part.sheet is None:
+def question_of(inputs: Inputs, part: Part) -> Note | None:
+    """Return why a run or qrels cannot be read, if a choice about its fields could settle that."""
+    if (fault := inputs.faults.get(part)) is None:
         return None
-    problem = _PROBLEM_AS[role](part)
-    asks = problem and any(one.option in ("columns", "grades") for one in problem.remedies)
-    return problem if asks or part.read_options.columns or _has_only_words(part) else None
+    asks = any(remedy.option in ("columns", "grades") for remedy in fault.note.remedies)
+    if not (asks or part.chosen or _has_only_words(part)):
+        return None
+    # The first fault that is listed is this one, with the files that share it.
+    return inputs.problems([fault])[0].note
 
 
 def _has_only_words(part: Part) -> bool:
@@ -134,18 +119,6 @@ def _has_only_words(part: Part) -> bool:
     if not isinstance(table, Table) or table.names or table.width < 2:
         return False
     return not any(map(is_number, table.head(1)[0])) and not has_header(part, table)
-
-
-def _problem(reader: Callable[[Part], Entries], part: Part) -> Note | None:
-    try:
-        reader(part)
-    except InputError as error:
-        return error.note
-    return None
-
-
-# Kept with the part, since a page asks on every run.
-_PROBLEM_AS = {RUN: once(partial(_problem, read_run)), QRELS: once(partial(_problem, read_qrels))}
 
 
 def first_query(runs: Sequence[Part], qrels: Sequence[Part]) -> tuple[str, pd.DataFrame, list[str]]:
@@ -175,8 +148,8 @@ def first_query(runs: Sequence[Part], qrels: Sequence[Part]) -> tuple[str, pd.Da
         table["Distance" if entries.are_distances else "Score"] = score[rows] * (
             -1 if entries.are_distances else 1
         )
-    if entries.text is not None:
-        table["Text"] = entries.text.take(rows).to_pylist()
+    if entries.passage is not None:
+        table["Text"] = entries.passage.take(rows).to_pylist()
     table = table.drop_duplicates("Document").head(_RESULTS)
     table.insert(0, "Relevant", table["Grade"] > 0)
     if runs:

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from ..io.parts import Part
-from .clues import clues_of, stem
-from .paths import located
+from .name_hints import hints_of, located, stem
 
 Core = dict[str, Part]  # the parts that are a system's own, by role; the leading one first
 
@@ -51,7 +50,7 @@ def _pair_name(query: Part, gallery: Part, one_bundle: bool) -> str:
     else:
         mine, theirs = (re.split(r"[\s_]+", _base(inner or path)) for path, inner in places)
         name = " ".join(word for word in mine if word in theirs)
-    one, other = clues_of(query), clues_of(gallery)
+    one, other = hints_of(query), hints_of(gallery)
     if one.side and other.side and one.modality and other.modality:
         name = f"{name} {one.modality}→{other.modality}"
     return name.strip()

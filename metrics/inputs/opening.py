@@ -11,17 +11,18 @@ from typing import Any
 
 from ..errors import InputError
 from ..formatting import one_of
-from ..io.files import open_path, paths_under
-from ..io.opening import parts_at
+from ..io.disk import MANY_FILES
+from ..io.files import name_of, open_path, paths_under
+from ..io.formats.base import Unread
+from ..io.opening import on_disk, parts_at, unread
 from ..io.parts import Part
 from ..io.pieces import pieces_of
-from ..io.spill import MANY_FILES, spilled
-from ..notes import Note
 from .choices import reading_of
-from .description import LEFT_OUT, Input, Inputs, corrected_inputs, inputs_of_parts
-from .paths import natural_order
-from .roles import ROLES, UNUSED, guess_kind
-from .run_roles import leads_as_qrels
+from .description import Input, Inputs, corrected_inputs, inputs_of_parts
+from .fit_runs import leads_as_qrels
+from .kinds import guess_kind
+from .name_hints import natural_order
+from .roles import ROLES, UNUSED
 from .workspace import MANIFEST, Workspace
 
 Location = str | os.PathLike[str] | Part
@@ -47,20 +48,18 @@ def open_inputs(
         for one in ([path] if isinstance(path, str | os.PathLike | Part) else path)
     ]
     found, workspace = list(given), None
-    passed_over: list[Note] = []
     for location in dict.fromkeys(map(_checked, locations)):
         if isinstance(location, Part):
             held = inputs_of_parts(_cut(location, correct), whole=not location.member)
         elif os.path.isdir(location):
-            held, refused = _in_folder(Path(location), correct)
-            passed_over += refused
+            held = _in_folder(Path(location), correct)
         elif stored := _workspace_at(location):
             if workspace:
                 raise InputError(f"{location} is a second workspace. Open one at a time.")
             workspace, held = stored, corrected_inputs(stored.inputs, correct)
         else:
             held = inputs_of_parts(parts_at(location, correct), whole=os.path.exists(location))
-        found += held
+        found += (one for one in held if not any(_is_same(one, other) for other in given))
     if not found:
         raise InputError("Give at least one file, folder, zip or workspace.")
     options = {key: value for key, value in options.items() if value not in (None, ())}
@@ -85,7 +84,6 @@ def open_inputs(
         tuple(found),
         in_order=in_order,
         paths=opened,
-        passed_over=tuple(passed_over),
         **options,
     ), choices
 
@@ -121,18 +119,23 @@ def _cut(part: Part, correct: Callable[[Part], Part]) -> list[Part]:
     return pieces_of(correct(part)) if part.sheet is None else [correct(part)]
 
 
-def _in_folder(folder: Path, correct: Callable[[Part], Part]) -> tuple[list[Input], list[Note]]:
+def _is_same(one: Input, other: Input) -> bool:
+    same_file = os.path.abspath(one.part.file) == os.path.abspath(other.part.file)
+    return same_file and one.part.member == other.part.member
+
+
+def _in_folder(folder: Path, correct: Callable[[Part], Part]) -> list[Input]:
     """One file that cannot be read does not stop the rest."""
-    paths, inputs, errors = paths_under(folder), [], []
+    paths, inputs = paths_under(folder), []
     for path in sorted(paths, key=natural_order):
         try:
             parts = parts_at(path, correct)
-            inputs += inputs_of_parts(spilled(parts) if len(paths) >= MANY_FILES else parts, True)
         except InputError as error:
-            errors.append(error)
-    if not inputs:
-        raise errors[0]
-    return inputs, [Note.warning("Left out: ", error.note, topic=LEFT_OUT) for error in errors]
+            parts = [unread(name_of(path), error)]
+        inputs += inputs_of_parts(on_disk(parts) if len(paths) >= MANY_FILES else parts, True)
+    if all(isinstance(one.part.content, Unread) for one in inputs):
+        raise InputError(inputs[0].part.content.why)
+    return inputs
 
 
 def _workspace_at(path: str | os.PathLike[str]) -> Workspace | None:

@@ -9,12 +9,15 @@ import pandas as pd
 
 from ..errors import InputError
 from ..formatting import counted, shape_of, shortened
-from ..io.entries import read_qrels, read_run
+from ..io.formats.base import Unread
 from ..io.formats.pictures import Pictures
 from ..io.grid import Grid, read_grid
 from ..io.judgments import read_judgments
 from ..io.labels import read_labels
+from ..io.logs import Log
 from ..io.parts import Part
+from ..io.records import Records, table_of
+from ..io.runs import read_qrels, read_run
 from ..io.table import Table
 from ..io.texts import read_texts
 
@@ -22,6 +25,8 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 8
 
 
 def read_as(part: Part, role: str) -> str:
+    if isinstance(part.content, Unread):
+        return part.form
     try:
         return f"{part.form}, {_in_role(part, role) or _raw(part)}"
     except InputError:
@@ -63,6 +68,11 @@ def _raw(part: Part) -> str:
 def preview(part: Part) -> pd.DataFrame:
     """The first rows and columns as they stand in the file."""
     content = part.content.values if isinstance(part.content, Grid) else part.content
+    if isinstance(content, Unread):
+        return pd.DataFrame({"Why it cannot be read": [str(content.why)]})
+    if isinstance(content, Log):
+        content = table_of({path: own[:_PREVIEW_ROWS] for path, own in content.values.items()})
+    content = content.rows if isinstance(content, Records) else content
     if isinstance(content, Table):
         columns = [
             content.texts(n, _PREVIEW_ROWS).to_pylist()

@@ -1,18 +1,12 @@
-"""The roles that parts can play, and the guess of which each plays."""
+"""The roles that parts can play, and those that an evaluation cannot do without."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Mapping
 
-from ..io.files import is_data
-from ..io.formats import results
 from ..io.parts import Part
-from .array_roles import feature_roles, matrix_roles
-from .clues import SIDES, Roles
-from .extra_roles import is_texts, table_role, texts_role
-from .kinds import guess_kind
-from .run_roles import run_roles
+from .name_hints import SIDES, hints_of
+from .shapes import length_of
 
-__all__ = ["EXTRAS", "ROLES", "UNUSED", "guess_kind", "guess_roles"]
+Roles = dict[Part, str]
 
 UNUSED = "unused"
 
@@ -66,17 +60,47 @@ ROLES = {
         **_extras("Query", "Gallery"),
     },
 }
+# The kind of input for each name that a result's settings may give.
+KINDS = {"matrix": "matrix", "run": "runs", "features": "features", "ranked-ids": "features"}
+# Each part in one of these roles is a system, perhaps with a partner. Other parts are shared.
+PARTNERS = {"scores": "reverse", "run": "", "query": "gallery", "ranked": ""}
+NAMED = (*PARTNERS, "reverse", "gallery")
+# Of the shared parts in each of these roles, a system takes one.
+ONE_FOR_EACH = {role for roles in ROLES.values() for role in roles} - {*NAMED, *EXTRAS, "judgments"}
+RELEVANCE = ("qrels", "truth", "query_labels")
 
 
-def guess_roles(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) -> Roles:
-    """A role for every part. Those in ``chosen`` keep theirs, and inform the rest."""
-    guess = {"matrix": matrix_roles, "runs": run_roles, "features": feature_roles}[kind]
-    chosen = {part: "saved" for part in parts if part.form == results.FORM} | dict(chosen)
-    free = [part for part in parts if part not in chosen]
-    tables = {part: role for part in free if (role := table_role(kind, part))}
-    texts = [part for part in free if part not in tables and is_texts(part)]
-    given = {part: role for part, role in chosen.items() if role not in EXTRAS}
-    roles = guess([part for part in free if part not in (*tables, *texts)], given)
-    texts = [part for part in texts if is_data(PurePosixPath(PurePosixPath(part.file).name))]
-    roles |= {part: texts_role(kind, part, roles) for part in texts} | tables | dict(chosen)
-    return {part: roles.get(part, UNUSED) for part in parts}
+def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:
+    """What must still be added before anything can be evaluated."""
+    present = set(roles.values())
+    if kind == "matrix":
+        return None if "scores" in present else "a matrix of scores"
+    if kind == "runs":
+        return "a run" if "run" not in present else None if "qrels" in present else "the qrels"
+    if not present & {"query", "ranked"}:
+        return "the query features"
+    if "gallery" in present or "ranked" in present:
+        unjudged = "ranked" in present and "truth" not in present
+        wanted = unjudged or present & {"query_labels", "gallery_labels"}
+        absent = [role for role in ("query_labels", "gallery_labels") if role not in present]
+        if wanted and absent and not is_one_set_of_labels(roles):
+            return "the " + " and the ".join(ROLES[kind][role].lower() for role in absent)
+        return None
+    alone = present & {"query_labels", "truth"} and "gallery_labels" not in present
+    return (
+        None
+        if alone
+        else "the gallery features" + ("" if "gallery_labels" in present else ", or labels")
+    )
+
+
+def is_one_set_of_labels(roles: Mapping[Part, str]) -> bool:
+    """True for paired items, such as images and their texts, with one label file for both."""
+    labels = [part for part, role in roles.items() if role.endswith("labels")]
+    sides = {length_of(part) for part, role in roles.items() if role in ("query", "gallery")}
+    return (
+        len(labels) == 1
+        and roles[labels[0]] == "query_labels"
+        and hints_of(labels[0]).side is None
+        and sides == {length_of(labels[0])}
+    )

@@ -1,33 +1,31 @@
 """Put together the parts that make each system, and name it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError
+from ..io.axes import order_matching
+from ..io.disk import release_pages
+from ..io.grid import read_grid
 from ..io.parts import Part
-from ..io.spill import let_go
+from ..io.table import Table
 from ..lazy import forget
 from ..sources.base import Source
 from ..sources.features import Features
 from ..sources.matrix import Matrix
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
-from .array_roles import is_named_as_truth
-from .clues import clues_of, grid_of, length_of
+from .fit_runs import suitability
+from .name_hints import closeness, hints_of, located, relative, sides_of
 from .naming import Core, system_names
-from .paths import located, relative
-from .roles import EXTRAS, ROLES, UNUSED
-from .sides import sides_of
-
-# Each part in one of these roles is a system, perhaps with a partner. Other parts are shared.
-_PARTNERS = {"scores": "reverse", "run": "", "query": "gallery", "ranked": ""}
-NAMED = (*_PARTNERS, "reverse", "gallery")
-# Of the shared parts in each of these roles, a system takes one.
-ONE_FOR_EACH = {role for roles in ROLES.values() for role in roles} - {*NAMED, *EXTRAS, "judgments"}
-
+from .roles import EXTRAS, NAMED, ONE_FOR_EACH, PARTNERS, UNUSED, Roles, is_one_set_of_labels
+from .shapes import grid_of
 
 _SOURCES: dict[str, Callable[..., Source]] = {
     "scores": Matrix,
@@ -44,6 +42,7 @@ class System:
     parts: tuple[tuple[str, Part], ...]
     judgments: tuple[Part, ...] = ()
     scoring: tuple[tuple[str, Any], ...] = ()  # the distance, or whether values are distances
+    ids_from: Part | None = None  # another matrix, which names the same rows and columns
 
     @property
     def by_role(self) -> dict[str, Part]:
@@ -89,61 +88,88 @@ class System:
         """Free what evaluating it took. It can still be evaluated again."""
         forget(source)
         for part in self.all_parts:
-            let_go(part)
+            release_pages(part.content)
 
     def judged_by(self, qrels: Sequence[Part]) -> "System":
         """Held against all these judgments together."""
         if not qrels:
             return self
-        parts = tuple((self.by_role | {"qrels": qrels[0]}).items())
-        return replace(self, parts=parts, judgments=(*qrels[1:], *self.judgments))
+        return replace(self.taking("qrels", qrels[0]), judgments=(*qrels[1:], *self.judgments))
+
+    def taking(self, role: str, part: Part) -> "System":
+        return replace(self, parts=tuple((self.by_role | {role: part}).items()))
+
+    def claim_on(self, role: str, part: Part) -> tuple[int, ...]:
+        """Return how surely a shared part is this system's. Between equals, nothing decides."""
+        of_gallery = role.startswith("gallery_") and "gallery" in self.by_role
+        owner = self.by_role["gallery"] if of_gallery else self.parts[0][1]
+        by_ids = suitability(owner, part) if role == "qrels" else ()
+        return (*by_ids, *closeness(owner, part)[:2])
 
     def build(self) -> Source:
-        try:
-            return self.source_class(self.parts[0][1], **self.keywords)
-        except InputError as error:
-            truth = self.by_role.get("truth")
-            if truth is None or is_named_as_truth(truth) or truth.name not in str(error):
-                raise
-            # Any stray list among the files is taken for ground truth.
-            hint = f" {truth.name} was read as ground truth. If it is something else, remove it."
-            raise InputError(error.note, hint) from error
+        lent = {}
+        if self.ids_from:
+            grid = read_grid(self.ids_from)
+            sides = zip(("query_ids", "gallery_ids"), (grid.row_ids, grid.column_ids), strict=True)
+            lent = {role: ids.tolist() for role, ids in sides if ids is not None}
+        return self.source_class(self.parts[0][1], **self.keywords, **lent)
 
-
-def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:
-    """What must still be added before anything can be evaluated."""
-    present = set(roles.values())
-    if kind == "matrix":
-        return None if "scores" in present else "a matrix of scores"
-    if kind == "runs":
-        return "a run" if "run" not in present else None if "qrels" in present else "the qrels"
-    if not present & {"query", "ranked"}:
-        return "the query features"
-    if "gallery" in present or "ranked" in present:
-        unjudged = "ranked" in present and "truth" not in present
-        wanted = unjudged or present & {"query_labels", "gallery_labels"}
-        absent = [role for role in ("query_labels", "gallery_labels") if role not in present]
-        if wanted and absent and not _one_set_of_labels(roles):
-            return "the " + " and the ".join(ROLES[kind][role].lower() for role in absent)
+    def built(self) -> Source | None:
+        """Return the source, or None if the parts do not fit together."""
+        with suppress(InputError):
+            return self.build()
         return None
-    alone = present & {"query_labels", "truth"} and "gallery_labels" not in present
-    return (
-        None
-        if alone
-        else "the gallery features" + ("" if "gallery_labels" in present else ", or labels")
-    )
 
 
-def _one_set_of_labels(roles: Mapping[Part, str]) -> bool:
-    """True for paired items, such as images and their texts, with one label file for both."""
-    labels = [part for part, role in roles.items() if role.endswith("labels")]
-    sides = {length_of(part) for part, role in roles.items() if role in ("query", "gallery")}
-    return (
-        len(labels) == 1
-        and roles[labels[0]] == "query_labels"
-        and clues_of(labels[0]).side is None
-        and sides == {length_of(labels[0])}
-    )
+def with_common_ids(systems: Mapping[str, System]) -> dict[str, System]:
+    """Give a bare matrix the ids of a table of its shape, where that changes no number.
+
+    Only then are its queries known to be the table's, so that the two can be compared.
+    """
+
+    def task(system: System) -> object:
+        grid = grid_of(system.parts[0][1])
+        return grid is not None and grid.shape, system.parts[1:]
+
+    def goes_by_position(system: System) -> bool:
+        others = (part.content for _, part in system.parts[1:])
+        is_bare = all(isinstance(content, np.ndarray | list) for content in others)
+        return (
+            is_bare and "scores" in system.by_role and not any("ids" in r for r in system.by_role)
+        )
+
+    lenders: dict[object, Part] = {}
+    for system in filter(goes_by_position, systems.values()):
+        lead = system.parts[0][1]
+        if isinstance(lead.content, Table) and grid_of(lead) is not None:
+            grid = read_grid(lead)
+            has_names = any(
+                ids is not None and ids[0] != "0" for ids in (grid.row_ids, grid.column_ids)
+            )
+            if has_names and order_matching(grid.column_ids, grid.row_ids) is None:
+                lenders.setdefault(task(system), lead)
+    return {
+        name: replace(system, ids_from=lenders.get(task(system)))
+        if lenders and isinstance(system.parts[0][1].content, np.ndarray)
+        else system
+        for name, system in systems.items()
+    }
+
+
+def systems_apart(said: Iterable[tuple[Part, str | None, str]]) -> dict[str, Roles]:
+    """Return the roles of each system that brings its own judgments or labels under its name.
+
+    ``said`` gives every input's role and system, if any.
+    """
+    named: dict[str, Roles] = {}
+    for part, role, system in said:
+        if system and role and role not in (UNUSED, *EXTRAS):
+            named.setdefault(system, {})[part] = role
+    return {
+        name: roles
+        for name, roles in named.items()
+        if {role in NAMED for role in roles.values()} == {True, False}
+    }
 
 
 def matched_systems(
@@ -158,10 +184,10 @@ def matched_systems(
     found: list[tuple[Core, System]] = []
     for own, fallback in (*(({p: roles[p] for p in g}, shared) for g in groups), (shared, roles)):
         by_role = _by_role(own)
-        if _one_set_of_labels(own) and "gallery" in by_role:
+        if is_one_set_of_labels(own) and "gallery" in by_role:
             by_role["gallery_labels"] = by_role["query_labels"]
         offered = _by_role(fallback) | by_role
-        for lead, partner in _PARTNERS.items():
+        for lead, partner in PARTNERS.items():
             leads, partners = by_role.get(lead, []), by_role.get(partner, [])
             for one, other in _paired(leads, partners, names, partner == "gallery"):
                 core = {lead: one, partner: other} if other else {lead: one}
@@ -209,8 +235,9 @@ def systems_in_order(kind: str, roles: Mapping[Part, str]) -> dict[str, System]:
     cores += [
         {role: parts[at % len(parts)] for role, parts in paired.items()} for at in range(number)
     ]
+    firsts = {role: parts[:1] if role in ONE_FOR_EACH else parts for role, parts in by_role.items()}
     systems = {
-        name: _completed(core, by_role)
+        name: _completed(core, firsts)
         for name, core in zip(system_names(cores, {}), cores, strict=True)
     }
     for role, parts in by_role.items():
@@ -220,9 +247,7 @@ def systems_in_order(kind: str, roles: Mapping[Part, str]) -> dict[str, System]:
                     f"There are {len(systems)} systems, but {len(parts)} given as {role}."
                 )
             for (name, system), part in zip(list(systems.items()), parts, strict=True):
-                systems[name] = replace(
-                    system, parts=tuple((system.by_role | {role: part}).items())
-                )
+                systems[name] = system.taking(role, part)
     return systems
 
 
@@ -235,13 +260,24 @@ def _by_role(roles: Mapping[Part, str]) -> dict[str, list[Part]]:
 
 
 def _completed(core: Core, by_role: Mapping[str, Sequence[Part]]) -> System:
-    """Of the shared parts in each role, it takes the one that is closest to it."""
-    parts = dict(core)
+    """Of the shared parts in each role, a system takes the one that it has the best claim on."""
+    system = System(tuple(core.items()), tuple(by_role.get("judgments", ())))
+    equals: dict[str, list[Part]] = {}
     for role, candidates in by_role.items():
-        owner = core.get(role.partition("_")[0]) or next(iter(core.values()))
-        if candidates and role in ONE_FOR_EACH:
-            parts[role] = max(candidates, key=partial(_closeness, owner))
-    return System(tuple(parts.items()), tuple(by_role.get("judgments", ())))
+        if role not in ONE_FOR_EACH:
+            continue
+        if len(candidates) > 1:
+            claims = {part: system.claim_on(role, part) for part in candidates}
+            best = max(claims.values())
+            candidates = [part for part in candidates if claims[part] == best]
+            candidates.sort(key=partial(closeness, system.parts[0][1]), reverse=True)
+            equals[role] = candidates
+        system = system.taking(role, candidates[0])
+    for role, candidates in equals.items():
+        if len(candidates) > 1 and role != "qrels":
+            trials = (system.taking(role, part) for part in candidates)
+            system = next(filter(System.built, trials), system)
+    return system
 
 
 def _paired(
@@ -264,12 +300,5 @@ def _fit(one: Part, other: Part, names: Mapping[Part, str]) -> tuple[float, ...]
     """How well two parts would make one system; the greater the better."""
     widths = [grid.shape[1] if (grid := grid_of(part)) is not None else 0 for part in (one, other)]
     same_name = one in names and names[one] == names.get(other)
-    crosses = clues_of(one).modality != clues_of(other).modality
-    return same_name, widths[0] == widths[1], *_closeness(one, other), crosses
-
-
-def _closeness(one: Part, other: Part) -> tuple[float, ...]:
-    mine, theirs = set(clues_of(one).rest), set(clues_of(other).rest)
-    return located(one)[0] == located(other)[0], len(mine & theirs) / len(
-        mine | theirs
-    ) if mine | theirs else 1
+    crosses = hints_of(one).modality != hints_of(other).modality
+    return same_name, widths[0] == widths[1], *closeness(one, other)[::2], crosses

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ..errors import InputError
 from ..io import files, limits
 from ..io.files import File
+from ..io.formats.archives import Zip
 from ..version import __version__
 from .description import Input, inputs_in
 from .roles import ROLES
@@ -44,13 +45,12 @@ class Workspace:
     @classmethod
     def opened(cls, file: File) -> "Workspace | None":
         """None if the file is no workspace."""
-        index = files.zip_index(file) if file.starts_with(b"PK\x03\x04") else []
-        entries = {entry.filename: entry for entry in index}
-        if MANIFEST not in entries:
+        archive = Zip.of(file)
+        if archive is None or MANIFEST not in archive.entries:
             return None
-        limits.check_members(file.name, len(entries) - 1)
+        limits.check_members(file.name, len(archive.entries) - 1)
         with files.damaged(file.name, "workspace"):
-            manifest = json.loads(bytes(files.unzipped(file, [entries[MANIFEST]])[0].data))
+            manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] > FORMAT:
                 raise InputError(
                     f"{file.name} has workspace format {manifest['format']}, and this Rankscope "
@@ -61,6 +61,7 @@ class Workspace:
                 raise ValueError(f"no page {kind}")
             for entry in manifest["files"]:
                 # Each is taken once, so that a manifest cannot multiply the stated size.
-                (stored,) = files.unzipped(file, [entries.pop(entry["path"])])
-                held += inputs_in(File(str(entry["name"]), stored.data), kind, entry["parts"])
+                stored = File(str(entry["name"]), archive.read(entry["path"]))
+                del archive.entries[entry["path"]]
+                held += inputs_in(stored, kind, entry["parts"])
             return cls(kind, held, {str(k): str(v) for k, v in manifest["choices"].items()})

@@ -1,14 +1,14 @@
 """Each system's answer score and latency for each query: from tables, or from RAG logs."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 from ..formatting import a_few, quoted
-from .headers import field_for
+from .fields import chosen_fields, field_for
 from .parts import Part
 from .table import id_of, is_number, key_of
 from .texts import read_fields
@@ -18,7 +18,13 @@ _IN_SECONDS = re.compile(r"latency(s|sec|seconds)")
 
 
 def has_answers(log: Part) -> bool:
-    return field_for("answer", log.content.names) is not None
+    return _field(log, log.content.names, "answer_score") is not None
+
+
+def _field(part: Part, fields: Iterable[str], role: str) -> str | None:
+    if role not in part.chosen:
+        return field_for(role, fields)
+    return next(iter(chosen_fields(part.name, list(fields), part.chosen[role])), None)
 
 
 def read_answers(
@@ -29,7 +35,7 @@ def read_answers(
     notes = []
     for part in tables:
         fields = read_fields(part)
-        if (column := field_for("system", fields.columns)) is None:
+        if (column := _field(part, fields.columns, "system")) is None:
             owner = _owner(part, systems)
             found[owner] = _scores(part, fields)
             continue
@@ -61,16 +67,16 @@ def _owner(part: Part, systems: Sequence[str]) -> str:
 
 
 def _scores(part: Part, fields: pd.DataFrame) -> pd.DataFrame:
-    answer = field_for("answer", fields.columns) or field_for("score", fields.columns)
+    answer = _field(part, fields.columns, "answer_score") or field_for("score", fields.columns)
     for column, name in ((fields.index.name, "query_id"), (answer, "answer_score")):
         if column is None:
             raise InputError(f"{part.name} has no column named {name}: it has {a_few(fields, 12)}.")
     if not fields.index.is_unique:
         twice = quoted(fields.index[fields.index.duplicated()][0])
         raise InputError(f"{part.name} has two rows for the query {twice} and one system.")
-    latency = field_for("latency", fields.columns)
+    latency = _field(part, fields.columns, "latency")
     scores = pd.DataFrame({"answer": _numbers(part, fields, answer)}, fields.index)
-    unit = 1000 if _IN_SECONDS.fullmatch(key_of(latency or "")) else 1
+    unit = 1000 if _IN_SECONDS.fullmatch(key_of((latency or "").rpartition(".")[2])) else 1
     return scores.assign(latency=_numbers(part, fields, latency) * unit)
 
 

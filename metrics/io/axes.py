@@ -11,8 +11,7 @@ from ..errors import InputError
 from ..formatting import a_few, counted, quoted
 from ..notes import Note, Remedy
 from ..ragged import Array
-from .arrays import check_padded, text_array
-from .table import Column, is_number, texts_of
+from .table import Column, check_padded, is_number, text_array, texts_of
 
 OUTSIDE = -1
 

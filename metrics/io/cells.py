@@ -1,4 +1,4 @@
-"""What a cell's text may be: a sentence, or a list such as ``['a', 'b']`` or ``a | b``."""
+"""What a cell's text may be: a sentence, a formula, or a list such as ``['a', 'b']`` or ``a|b``."""
 
 import ast
 import json
@@ -22,6 +22,10 @@ _NUMPY_SCALAR = re.compile(rf"({_QUOTED})|np\.\w+\(({_QUOTED}|[^()]*)\)")
 _FEWEST_WORDS = 3
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|(?<!\S)\W*[^\W\d_]+(?:['’-]\w+)*\W*(?!\S)")
 _BRACKETS = ("[]", "{}", "()")
+_SAMPLE = 200
+# Text that already has such apostrophes gets one more, so that removing one is always right.
+_FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
+NEEDS_ESCAPE = re.compile(rf"^(?![+-]?\d+\.?\d*$)(?={_FORMULA})")
 
 
 def is_prose(texts: Sequence[str]) -> bool:
@@ -41,6 +45,13 @@ def unquoted(cells: pa.Array) -> pa.Array:
     return pc.if_else(wrapped, inner, cells)
 
 
+def unescaped(cells: pa.Array) -> pa.Array:
+    """Without the apostrophe that keeps a spreadsheet from running an exported text."""
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
+
+
 def is_bracketed(cells: Sequence[str]) -> bool:
     """True if all that are filled begin and end as a list or a record does."""
     return any(cells) and all(cell[0] + cell[-1] in _BRACKETS for cell in cells if cell)
@@ -48,6 +59,21 @@ def is_bracketed(cells: Sequence[str]) -> bool:
 
 def separator_of(cells: Sequence[str]) -> str | None:
     return next((mark for mark in SEPARATORS if any(mark in cell for cell in cells)), None)
+
+
+def list_separator(cells: Sequence[str]) -> str | None:
+    """Return the mark between the ids of each cell. The commas of a sentence are no such mark."""
+    sample = cells[:_SAMPLE]
+    if (mark := separator_of(cells)) is None:
+        words = [word for cell in sample for word in cell.split()]
+        are_spaced_ids = len(words) > len(sample) and all(re.search(r"\d", word) for word in words)
+        return " " if are_spaced_ids else None
+    has_spaces = any(" " in piece for pieces in divided(sample, mark) for piece in pieces)
+    return None if mark != "|" and has_spaces and is_prose(sample) else mark
+
+
+def hold_lists(cells: Sequence[str]) -> bool:
+    return is_bracketed(cells) or list_separator(cells) is not None
 
 
 def divided(cells: Sequence[str], separator: str | None) -> list[list[str]]:

@@ -1,15 +1,14 @@
-"""Bytes with a name: opened from a path, uploaded, or taken out of a gzip or zip file."""
+"""Bytes with a name: opened from a path, uploaded, or taken out of an archive."""
 
 import hashlib
-import mmap
 import os
 import re
-import struct
-import zipfile
-import zlib
+import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -20,31 +19,20 @@ from ..formatting import shortened
 from ..lazy import lazy
 from . import disk, limits
 
-Bytes = bytes | mmap.mmap
-
-ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
-
-_UTF8_NAME = 0x800  # a zip entry's flag
-_READ_IN_PLACE = re.compile(r"\.npy$|^[^/]+/data/\d+$")  # arrays, and PyTorch's storages
+_ESCAPED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
 
 
 @dataclass(frozen=True, eq=False)
 class File:
     name: str
-    data: Bytes
-    depth: int = 0  # how many archives it was packed in
+    data: disk.Bytes
 
     @lazy
     def digest(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
-    @lazy
-    def zip_entries(self) -> list[zipfile.ZipInfo]:
-        """Empty for a file that is no zip."""
-        return zip_index(self) if self.starts_with(*ZIP_MAGICS) else []
-
     def starts_with(self, *magics: bytes) -> bool:
-        return self.data[:64].startswith(magics)
+        return bytes(self.data[:64]).startswith(magics)
 
     def stream(self) -> BinaryIO:
         """It reads in place, where ``BytesIO`` would copy a mapped file."""
@@ -52,11 +40,67 @@ class File:
         return reader
 
 
-def release_pages(data: Bytes, start: int, stop: int) -> None:
-    """Give back the memory of a stretch of a mapped file. It can still be read again."""
-    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED") and start < stop:
-        start -= start % mmap.PAGESIZE
-        data.madvise(mmap.MADV_DONTNEED, start, stop - start)
+def name_of(path: str | os.PathLike[str]) -> str:
+    r"""A path as text that can be shown and saved: a byte that is not UTF-8 reads as ``\xe9``."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def path_named(name: str | os.PathLike[str]) -> Path:
+    """The inverse of :func:`name_of`."""
+    if os.name == "nt" or os.path.lexists(name):
+        return Path(name)
+    raw = _ESCAPED_BYTE.sub(lambda match: bytes([int(match[1], 16)]), os.fsencode(name))
+    return Path(os.fsdecode(raw))
+
+
+def open_file(path: Path, name: str) -> File:
+    """Return the file as it is now, whatever happens to it later."""
+    try:
+        with path.open("rb", buffering=0) as stream:
+            before = os.fstat(stream.fileno())
+            if not stat.S_ISREG(before.st_mode):  # a pipe
+                return File(name, stream.read())
+            if before.st_size < disk.MAPPED_FROM:
+                data: disk.Bytes = stream.read()
+            else:
+                data = disk.scratch(name, partial(shutil.copyfileobj, stream, length=1 << 20))
+            after = os.fstat(stream.fileno())
+    except OSError as error:
+        raise _cannot_open(name, error) from error
+    if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
+        raise InputError(
+            f"{name} changed while it was being read. Open it again once it is fully written."
+        )
+    return File(name, data)
+
+
+def open_path(path: str | os.PathLike[str]) -> list[File]:
+    """Return the file at a path, or the files under a folder."""
+    actual = path_named(path)
+    paths = paths_under(actual) if os.path.isdir(actual) else [actual]
+    return [open_file(inner, name_of(inner)) for inner in paths]
+
+
+def paths_under(folder: Path) -> list[Path]:
+    name = name_of(folder)
+    try:
+        found = [p for p in folder.rglob("*") if p.is_file() and is_data(p.relative_to(folder))]
+    except OSError as error:
+        raise _cannot_open(name, error) from error
+    if not found:
+        raise InputError(f"{name} is a folder with no data files in it.")
+    limits.check_members(name, len(found))
+    return sorted(found)
+
+
+def is_data(path: Path | PurePosixPath) -> bool:
+    """False for the hidden files and the paperwork that come along in folders and archives."""
+    hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
+    return not hidden and not path.name.upper().startswith(("README", "LICENSE", "NOTICE"))
+
+
+def _cannot_open(name: str, error: OSError) -> InputError:
+    return InputError(f"{name} cannot be opened: {error.strerror}.")
 
 
 def out_of_memory(name: str) -> InputError:
@@ -80,72 +124,3 @@ def damaged(name: str, kind: str) -> Iterator[None]:
             f"{name} is not a readable {kind} file: it is damaged or cut short ({cause}). "
             "Save or copy it again."
         ) from error
-
-
-def open_path(path: Path) -> list[File]:
-    """The file at a path, or the files under a folder."""
-    path, name = disk.path_named(path), disk.name_of(path)
-    if os.path.isdir(path):
-        return [file for inner in paths_under(path) for file in open_path(inner)]
-    return [File(name, disk.read(path, name, in_place=disk.maps_in_place()))]
-
-
-def paths_under(folder: Path) -> list[Path]:
-    name = disk.name_of(folder)
-    try:
-        found = [p for p in folder.rglob("*") if p.is_file() and is_data(p.relative_to(folder))]
-    except OSError as error:
-        raise disk.cannot_open(name, error) from error
-    if not found:
-        raise InputError(f"{name} is a folder with no data files in it.")
-    limits.check_members(name, len(found))
-    return sorted(found)
-
-
-def is_data(path: Path | PurePosixPath) -> bool:
-    """False for the hidden files and the paperwork that come along in folders and archives."""
-    hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
-    return not hidden and not path.name.upper().startswith(("README", "LICENSE", "NOTICE"))
-
-
-def zip_index(file: File) -> list[zipfile.ZipInfo]:
-    """The entries of a zip file, once their stated sizes are within the limits."""
-    with damaged(file.name, "zip"), zipfile.ZipFile(file.stream()) as archive:
-        entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
-    for entry in entries:
-        if not entry.flag_bits & _UTF8_NAME:  # many programs write UTF-8 and do not say so
-            with suppress(UnicodeError):
-                entry.filename = entry.filename.encode("cp437").decode()
-    limits.check_unpacked(file.name, unpacked_size(file, entries))
-    if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
-        raise InputError(
-            f"{file.name} is packed with a method other than deflate. Unpack it first."
-        )
-    return entries
-
-
-def unpacked_size(file: File, entries: list[zipfile.ZipInfo]) -> int:
-    """Arrays that are stored as they are take no memory, unless they claim more than is there."""
-    plain = (e for e in entries if e.compress_type == zipfile.ZIP_STORED)
-    in_place = sum(entry.file_size for entry in plain if _READ_IN_PLACE.search(entry.filename))
-    return sum(entry.file_size for entry in entries) - in_place * (in_place <= len(file.data))
-
-
-def stored_in_place(file: File, entry: zipfile.ZipInfo) -> memoryview | None:
-    """A zip entry's bytes where they lie, if they are not packed."""
-    if entry.compress_type != zipfile.ZIP_STORED or entry.flag_bits & 1:
-        return None
-    with damaged(file.name, "zip"):
-        lengths = struct.unpack_from("<26xHH", file.data, entry.header_offset)  # name and extras
-        start = entry.header_offset + 30 + sum(lengths)
-        stored = memoryview(file.data)[start : start + entry.file_size]
-        if zlib.crc32(stored) != entry.CRC:
-            raise ValueError(f"{entry.filename} fails its checksum")
-    return stored
-
-
-def unzipped(file: File, entries: list[zipfile.ZipInfo]) -> list[File]:
-    """The entries as files in memory. Their names are only ever labels, never paths."""
-    with damaged(file.name, "zip"), zipfile.ZipFile(file.stream()) as archive:
-        # Asking for one byte past the stated size keeps a false size from unpacking any more.
-        return [File(e.filename, archive.open(e).read(e.file_size + 1)) for e in entries]

@@ -8,8 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from ..errors import InputError
 from ..formatting import quoted
-from . import disk
-from .files import File, is_data
+from .files import File, is_data, name_of, open_file, path_named
 
 VARIABLE = "RANKSCOPE_DATA"
 MOST_LISTED = 5000
@@ -26,7 +25,7 @@ class Folder:
     def _path(self, name: str) -> Path | None:
         """None for anything but a visible file that lies inside, once links are followed."""
         try:
-            path = disk.path_named(self.root / name).resolve()
+            path = path_named(self.root / name).resolve()
             inside = path.relative_to(self.root)
             plain = not Path(name).is_absolute() and ".." not in Path(name).parts
             visible = is_data(PurePosixPath(name)) and is_data(inside)
@@ -44,7 +43,7 @@ class Folder:
                 deeper = (folder / name for name in sorted(inner) if not name.startswith("."))
                 waiting += [path for path in deeper if not path.is_symlink()]
                 for name in sorted(files):
-                    yield disk.name_of((folder / name).relative_to(self.root).as_posix())
+                    yield name_of((folder / name).relative_to(self.root).as_posix())
 
         return list(islice(filter(self._path, walk()), MOST_LISTED))
 
@@ -71,4 +70,4 @@ class Folder:
     def open(self, name: str) -> File:
         if (path := self._path(name)) is None:
             raise InputError(f"The shared folder has no file {quoted(name)}.")
-        return File(name, disk.read(path, name))  # never in place: others write to this folder
+        return open_file(path, name)

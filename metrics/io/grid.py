@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..errors import InputError
 from ..formatting import a_few, counted, quoted, shape_of
@@ -13,13 +14,13 @@ from ..notes import Note, Remedy
 from ..ragged import Array
 from ..threads import in_order, spans
 from . import limits
-from .arrays import as_array, text_array
-from .headers import column_for
+from .fields import column_for
 from .parts import Part, once
-from .table import Table, id_of, is_number, key_of
+from .table import Column, Table, id_of, is_number, key_of, text_array
 
 _SAMPLE_ROWS = 50
 _CHECK_CELLS = 1 << 22
+_SHORTEST_CODE = 8  # bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,8 @@ def _read(part: Part, of_features: bool) -> Grid:
         grid = _from_table(part, content, of_features)
     elif isinstance(content, Mapping):
         grid = _from_mapping(part.name, content)
+    elif hasattr(content, "__len__") and not hasattr(content, "__iter__"):
+        raise InputError(f"{part.name} holds records with lists in them, where numbers belong.")
     else:
         grid = content if isinstance(content, Grid) else Grid(content)
     values = numbers_in(part.name, grid.values)
@@ -110,6 +113,20 @@ def numbers_in(name: str, content: Any) -> Array:
     return values.astype(values.dtype.newbyteorder("="), copy=False)
 
 
+def as_array(content: Any) -> Array:
+    """As ``np.asarray``, but lists that hold text become objects, which are not padded."""
+    return np.asarray(content, dtype=object if _holds_text(content) else None)
+
+
+def _holds_text(content: Any) -> bool:
+    if not isinstance(content, list | tuple):
+        return False
+    kinds = set(map(type, content))
+    if any(issubclass(kind, str | bytes) for kind in kinds):
+        return True
+    return bool(kinds & {list, tuple}) and any(map(_holds_text, content))
+
+
 def _first_uneven_row(rows: Any) -> str:
     lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
     for index, length in enumerate(lengths):
@@ -172,9 +189,29 @@ def _label_columns(names: list[str]) -> list[int]:
 
 
 def _from_table(part: Part, table: Table, of_features: bool) -> Grid:
+    if codes := _bit_strings(part, table):
+        return codes
     table, has_ids, notes = _split_margins(part, table)
     grid = table_grid(part.name, table, has_ids, of_features)
     return replace(grid, notes=notes + grid.notes)
+
+
+def _bit_strings(part: Part, table: Table) -> Grid | None:
+    """Return hash codes that are written as words, such as 0110, perhaps after an id."""
+
+    def are_codes(cells: Column) -> bool:
+        is_code = pc.match_substring_regex(cells, f"^[01]{{{_SHORTEST_CODE},}}$")
+        return pc.all(is_code).as_py() and len(pc.unique(pc.binary_length(cells))) == 1
+
+    if table.width > 2 or len(table) < 2 or not are_codes(table.texts(-1, _SAMPLE_ROWS)[1:]):
+        return None
+    if not are_codes(table.texts(-1, 2)):
+        table = table.with_header(part.name)
+    words = table.texts(-1)
+    if not are_codes(words):
+        raise InputError(f"{part.name} holds codes of 0 and 1, but not all are of one length.")
+    digits = np.frombuffer("".join(words.to_pylist()).encode(), np.uint8).reshape(len(words), -1)
+    return Grid(digits == ord("1"), table.id_array(part.name, 0) if table.width == 2 else None)
 
 
 def table_grid(name: str, table: Table, has_ids: bool, of_features: bool = False) -> Grid:

@@ -1,5 +1,6 @@
 """Judgments that add to the qrels, such as a pool that was graded elsewhere."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -8,19 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import a_few, counted
+from ..formatting import a_few, counted, quoted
 from ..notes import Note
 from ..ragged import Array
-from .allowed_grades import ALLOWED, check_allowed
-from .entries import Entries, coded, read_qrels, table_of, unique_judgments
-from .entry_checks import GUESSES
-from .entry_columns import QRELS, find_roles
-from .headers import column_for, has_header
-from .parts import Part, once
-from .pieces import whole_of
-from .table import Column, Table, blanks_in, is_number, joined
+from .doubts import GUESSES
+from .fields import column_for, field_for, has_header
+from .parts import NUMBER, QRELS, Part, once
+from .pieces import listing_of, whole_of
+from .runs import Entries, judgments_in, read_qrels
+from .table import Column, Table, blanks_in, coded, is_number, joined
 
 MODEL_LABELLED = "model-labelled"
+ALLOWED = "allowed_grades"  # the column in which a pool's file says which grades it takes
 _SAMPLE = 50
 _OF_THE_FORM = ("query_id", "doc_id", "query_text", "doc_text", ALLOWED)
 
@@ -30,19 +30,34 @@ def read_judgments(part: Part) -> Entries:
     """As qrels, but they must have grades, and may say who gave them."""
     if not isinstance(part.content, Table):
         return read_qrels(part)
-    table = table_of(part, QRELS)
-    assert table is not None
-    at = find_roles(part, table, QRELS).get("grade")
-    if at is None or blanks_in(table.texts(at)) == len(table):
+    listing = listing_of(part, QRELS)
+    table, roles = listing.table, listing.roles
+    graded = next((roles[role][0] for role in ("grade", NUMBER, "score") if role in roles), None)
+    if graded is None and {"query", "doc"} <= roles.keys():
         raise InputError(f"{part.name} has no grades yet. Fill in a column named grade.")
-    entries = unique_judgments(part, exported=True)
-    check_allowed(entries, table)
+    entries = judgments_in(part, is_exported=True)
+    if ALLOWED in table.fields:
+        _check_allowed(entries, next(filter(None, table.field(ALLOWED).to_pylist()), ""))
     notes = tuple(note for note in entries.notes if Note.of(note).topic != GUESSES)
-    if (source := column_for("source", table.names or [])) is not None:
-        sources = table.texts(source).filter(pc.not_equal(table.texts(at), ""))
+    if graded and (source := field_for("source", table.fields)):
+        sources = table.field(source).filter(pc.not_equal(table.field(graded), ""))
         if by_model := pc.sum(pc.starts_with(sources, MODEL_LABELLED)).as_py():
             notes += (f"{part.name}: {by_model:,} of its grades are {MODEL_LABELLED}.",)
     return replace(entries, notes=notes)
+
+
+def _check_allowed(entries: Entries, scale: str) -> None:
+    """The scale reads like ``0 = Not relevant | 1 = Relevant``."""
+    allowed = [float(grade) for grade in re.findall(r"(\d+\.?\d*(?:e[-+]\d+)?) =", scale)]
+    grades = np.asarray(entries.value)
+    odd = np.flatnonzero(~np.isclose(grades[:, None], allowed).any(axis=1))
+    if allowed and len(odd):
+        query, doc = entries.queries[entries.query[odd[0]]], entries.doc[odd[0]]
+        raise InputError(
+            f"{entries.name} gives the query {quoted(query)} and the document {quoted(doc)} a "
+            f"grade of {grades[odd[0]]:g}, but its column {ALLOWED} says {scale}. Correct "
+            f"{counted(len(odd), 'grade')}."
+        )
 
 
 def no_common_query(name: str, own: Iterable[str], known: Iterable[str]) -> InputError:
@@ -97,21 +112,29 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
                     f"{top:g}. If that is a slip, correct it: it changes the scale."
                 ),
             )
-        qrels = Entries(
-            qrels.name,
-            queries,
-            query[kept],
-            doc,
-            grade[kept],
-            notes=notes,
-            of_results=qrels.of_results,
-        )
+        entries = Entries(qrels.name, queries, query[kept], doc, grade[kept], notes=notes)
+        qrels = replace(entries, of_results=qrels.of_results, by_text=qrels.by_text)
     return qrels
 
 
 def clashes(one: Entries, other: Entries) -> int:
     """The pairs to which the two give different grades."""
     return _clashes(one, other, _pairs(one, other)[2])
+
+
+def agree(one: Entries, other: Entries) -> bool:
+    """True if two logs' judgments overlap, and are the same wherever they do.
+
+    Flags on results overlap in the pairs that both list, and any others in whole queries.
+    """
+    _, query, pair = _pairs(one, other)
+    mine, theirs = slice(len(one.query)), slice(len(one.query), None)
+    is_shared = np.isin(pair, np.intersect1d(pair[mine], pair[theirs]))
+    if not is_shared.any() or _clashes(one, other, pair) or one.of_results != other.of_results:
+        return False
+    is_relevant = np.concatenate([np.asarray(one.value), np.asarray(other.value)]) > 0
+    in_shared_query = np.isin(query, np.intersect1d(query[mine], query[theirs]))
+    return one.of_results or bool(is_shared[is_relevant & in_shared_query].all())
 
 
 def _clashes(one: Entries, other: Entries, pair: Array) -> int:

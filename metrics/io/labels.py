@@ -13,12 +13,12 @@ from ..formatting import a_few, counted, quoted, shape_of
 from ..notes import Note, Remedy
 from ..ragged import Array
 from . import limits
-from .arrays import as_array, check_padded, text_array
 from .axes import ask_if_transposed, order_matching
-from .grid import Grid, names_ids, numbers_in, read_grid
-from .headers import chosen_column, column_for, has_header
+from .doubts import ask
+from .fields import chosen_column, column_for, has_header
+from .grid import Grid, as_array, names_ids, numbers_in, read_grid
 from .parts import Part, once
-from .table import Table, id_of, is_number
+from .table import Table, check_padded, id_of, is_number, text_array
 
 _PAIR_BYTES = 32  # an item and its label, and a copy to sort
 _SEPARATORS = re.compile(r"\s*[;|]\s*")
@@ -57,6 +57,8 @@ def read_labels(part: Part) -> Labels:
         labels = replace(inner, ids=text_array(part.name, [id_of(key) for key in content]))
     elif not hasattr(content, "__len__") or getattr(content, "ndim", 1) == 0:
         raise InputError(f"{part.name} is a single value, where a label for each item belongs.")
+    elif not hasattr(content, "__iter__"):
+        raise InputError(f"{part.name} holds records with lists in them, where labels belong.")
     elif _is_rectangular(content):
         labels = _from_grid(part, Grid(numbers_in(part.name, content)), part.read_options.transpose)
     else:
@@ -80,7 +82,7 @@ def _is_rectangular(content: Any) -> bool:
     return values.dtype.kind not in "OUS"
 
 
-def _from_grid(part: Part, grid: Grid, transpose: bool = False) -> Labels:
+def _from_grid(part: Part, grid: Grid, transpose: bool | None = None) -> Labels:
     values = grid.values.T if transpose else grid.values
     if values.ndim > 2:
         raise InputError(
@@ -144,7 +146,7 @@ def _from_rows(name: str, rows: list[Any]) -> Labels:
 
 
 def _from_table(part: Part, table: Table) -> Labels:
-    chosen = dict(part.read_options.columns).get("label")
+    chosen = part.chosen.get("label")
     head = table.head(50)
     if table.names is None and _has_header(part, table, head):
         table, head = table.with_header(part.name), head[1:]
@@ -184,12 +186,8 @@ def _from_table(part: Part, table: Table) -> Labels:
 def _check_all_are_labels(name: str, titles: list[str]) -> None:
     """Columns such as tag1 and tag2 all hold labels. Of Mood and Year, only one does."""
     if len({re.sub(r"[\d\W_]", "", title).lower() for title in titles} - {""}) > 1:
-        raise InputError(
-            f"{name} has the columns {a_few(titles, 8)}, and any of them could hold the labels. "
-            "To say which, ",
-            Remedy("columns", {"label": titles[0]}, name),
-            ".",
-        )
+        fact = f"{name} has the columns {a_few(titles, 8)}, and any of them could hold the labels."
+        raise ask(name, fact, {f"If it is {title}": {"label": title} for title in titles[:4]})
 
 
 def _bit(cell: str) -> str:

@@ -1,5 +1,8 @@
 """Bounds on what a file may ask for. Each is checked before the memory is taken."""
 
+import math
+import mmap
+
 from .. import memory
 from ..limit import MEGABYTE, Limit
 
@@ -11,6 +14,7 @@ MEMBERS = Limit("RANKSCOPE_MAX_MEMBERS", 500)
 NESTING = Limit("RANKSCOPE_MAX_NESTING", 32)
 PARSE_TIME = Limit("RANKSCOPE_MAX_PARSE_SECONDS", 20, " s")
 
+GROWTH_COUNTS_FROM = 128 * MEGABYTE
 OBJECT_BYTES = 128  # a short value as a Python object, with the lists that hold it
 UNPACKING_COPIES = 3  # the pieces, the whole, and what is read from it
 
@@ -27,3 +31,25 @@ def check_members(name: str, number: int) -> None:
 def check_items(name: str, number: int, each: int = OBJECT_BYTES) -> None:
     """Before ``number`` values grow to ``each`` bytes, however few they took in the file."""
     memory.check_room(f"Reading {name}", number * each)
+
+
+def check_growth(name: str, size: float, packed: int) -> None:
+    """For formats that state no size, so that their rate of growth is the early warning."""
+    if size > GROWTH_COUNTS_FROM:
+        growth = size / max(packed, 1)
+        GZIP_RATIO.check(growth, f"{name} would unpack to {growth:,.0f} times its size")
+
+
+def check_depth(name: str, depth: float) -> None:
+    NESTING.check(depth, f"{name} is nested too deeply, or holds itself")
+
+
+def check_line_length(name: str, data: bytes | mmap.mmap) -> None:
+    longest = LINE.value * MEGABYTE
+    start = 0
+    while len(data) - start > longest:
+        end = data.rfind(b"\n", start, start + longest + 1)
+        if end < 0:
+            line = data[:start].count(b"\n") + 1
+            LINE.check(math.inf, f"{name}, line {line:,} is too long")
+        start = end + 1

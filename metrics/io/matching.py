@@ -1,31 +1,304 @@
-"""Bring a run and its qrels together where they do not name their documents alike."""
+"""Bring a run and its qrels together: take the reading under which their ids meet, or ask."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
-from ..formatting import counted, quoted
-from ..notes import Note, Remedy
-from .entries import Entries, read_qrels, read_run, table_of
-from .entry_checks import spare_columns
-from .entry_columns import RUN
-from .formats.letor import FORM as LEARNING_TO_RANK
+from ..errors import InputError, Question
+from ..formatting import a_few, counted, quoted
+from ..notes import Remedy
+from . import doubts
+from .formats.text import LETOR_FORM
 from .grid import numbers_in
-from .parts import Part
-from .table import Column, Table, is_number
+from .logs import Log
+from .parts import RUN, Listing, Part
+from .pieces import listing_of, pieces_of, whole_of
+from .runs import Entries, as_documents, at_best_grade, read_qrels, read_run
+from .table import Column, Table, coded, is_number, joined, texts_of
 
 _SAMPLE = 5000
+_FEW_RESULTS = 100  # so few may all be wrong
+_SHORTEST_PASSAGE = 30  # characters; a shorter text is inside others by chance
 _NUMBERED = r".[\W_](?i:chunk|part|page|passage|[cp])?[\W_]?\d+$"
 
 
-def scores_by_row(run: Part, qrels: Part) -> Entries | None:
-    """A ranker's scores, one for each row of a learning-to-rank file."""
+class NoCommonQueryError(InputError):
+    pass
+
+
+def matched(run: Part, qrels: Part) -> tuple[Entries, Entries]:
+    """Return both, read so that they name their queries and documents alike."""
+    if (key := (matched, qrels)) not in run.readings:
+        run.readings[key] = _matched(run, qrels)
+    pair: tuple[Entries, Entries] = run.readings[key]
+    return pair
+
+
+def _matched(run: Part, qrels: Part) -> tuple[Entries, Entries]:
+    if by_row := _scores_by_row(run, qrels):
+        return by_row, read_qrels(qrels)
+    _check_not_its_own_judge(run, qrels)
+    run, qrels = _with_common_queries(run, qrels)
+    ranked, judged = _by_position(run, qrels)
+    if not meet(ranked.queries, judged.queries):
+        raise NoCommonQueryError(
+            f"{ranked.name} and {judged.name} have no query id in common: the run has "
+            f"{some(ranked.queries)}; the qrels have {some(judged.queries)}."
+        )
+    if not run.form or not len(ranked.doc) or not len(judged.doc):
+        return ranked, judged
+    if separator := run.read_options.chunk_separator:
+        cut = as_documents(judged, separator)
+        if cut.chunk is not None and _share(cut.doc, ranked.doc) > _share(judged.doc, ranked.doc):
+            judged = at_best_grade(cut)
+    if ranked.by_text and judged.by_text:
+        return _as_references(ranked, judged), judged
+    if "doc" in run.chosen:
+        return ranked, judged
+    if meet(ranked.doc[:_SAMPLE], judged.doc) or meet(ranked.doc, judged.doc):
+        _check_for_chunks(run, ranked, judged)
+        return ranked, judged
+    return _by_another_field(run, ranked, judged), judged
+
+
+def some(ids: Column) -> str:
+    return a_few(pc.unique(ids[:1000])[:4].to_pylist(), 3)
+
+
+def meet(ids: Column, known: Column) -> bool:
+    return _share(ids, known) > 0
+
+
+def _share(ids: Column, known: Column) -> float:
+    """Return how much of the ids is among the known ones."""
+    is_known = pc.is_in(ids.cast(pa.string()), pc.unique(known).cast(pa.string()))
+    return float(pc.mean(is_known).as_py() or 0)
+
+
+def has_hits(ranked: Entries, judged: Entries) -> bool:
+    """True if any query lists a document that is judged for it."""
+    is_known = np.asarray(pc.is_in(ranked.doc, pc.unique(judged.doc).cast(pa.string())))
+    at = np.flatnonzero(is_known)
+    number = coded(joined([ranked.queries, judged.queries]))[1]
+    query = number[np.append(ranked.query[at], judged.query + len(ranked.queries))]
+    docs, doc = coded(joined([ranked.doc.take(at), judged.doc]))
+    pairs = query * len(docs) + doc
+    return bool(np.isin(pairs[: len(at)], pairs[len(at) :]).any())
+
+
+def _check_not_its_own_judge(run: Part, qrels: Part) -> None:
+    if run.form and (run.name, run.read_options) == (qrels.name, qrels.read_options):
+        read_run(run)
+        read_qrels(qrels)
+        raise doubts.ask(
+            run.name,
+            f"{run.name} is both the run and the qrels, but a ranking cannot judge itself.",
+            {"If it also holds the relevant documents": {"relevant": "…"}},
+        )
+
+
+def _read_with(part: Part, role: str, field: str) -> Part:
+    if field in _listing(part).schema.roles.get(role, ()):
+        return part
+    pieces = pieces_of(part.with_options(columns=tuple((part.chosen | {role: field}).items())))
+    return next((piece for piece in pieces if piece.piece == part.piece), pieces[0])
+
+
+def _listing(part: Part) -> Listing:
+    return part.listing or listing_of(part, RUN)
+
+
+def _query_fields(part: Part) -> Iterator[tuple[str, set[str]]]:
+    """Yield each field that could name the queries, with its values. The inferred one is first."""
+    if not (listing := part.listing):
+        return
+    fields = [*listing.schema.roles.get("query", ())][:1]
+    log = part.content if isinstance(part.content, Log) else None
+    if part.form and "query" not in part.chosen:
+        others = (
+            doubts.could_name_queries(log, listing.schema) if log else doubts.spare_fields(listing)
+        )
+        fields += dict.fromkeys([*listing.schema.roles.get("question", ()), *others])
+    for field in fields:
+        yield (
+            field,
+            set(log.texts(field) if log else pc.unique(listing.table.field(field)).to_pylist()),
+        )
+
+
+def _has_no_query_field(part: Part) -> bool:
+    return part.listing is not None and "query" not in part.listing.schema.roles
+
+
+def _are_of_one_log(run: Part, qrels: Part) -> bool:
+    return run.sheet is not None and whole_of(run).name == whole_of(qrels).name
+
+
+def _with_common_queries(run: Part, qrels: Part) -> tuple[Part, Part]:
+    """Of several fields that could be the query, the one that the other file shares is."""
+    is_open = _has_no_query_field(run) or _has_no_query_field(qrels)
+    if not is_open and meet(read_run(run).queries, read_qrels(qrels).queries):
+        return run, qrels
+    if _are_of_one_log(run, qrels):
+        return run, qrels
+    mine = dict(_query_fields(run)) if run.listing else {"": set(read_run(run).queries.to_pylist())}
+    theirs = (
+        dict(_query_fields(qrels))
+        if qrels.listing
+        else {"": set(read_qrels(qrels).queries.to_pylist())}
+    )
+    for (field, ids), (other, known) in product(mine.items(), theirs.items()):
+        # Whole numbers meet by chance, as a row's number does an id that counts from 1.
+        least = min(len(ids), len(known)) * (1 if all(map(str.isdecimal, ids)) else 0.5)
+        if len(ids & known) >= least:
+            with suppress(InputError):
+                pair = (
+                    _read_with(run, "query", field) if field else run,
+                    _read_with(qrels, "query", other) if other else qrels,
+                )
+                if has_hits(read_run(pair[0]), read_qrels(pair[1])):
+                    return pair
+    return run, qrels
+
+
+def _by_position(run: Part, qrels: Part) -> tuple[Entries, Entries]:
+    """Records with no ids go with the other file's queries in order."""
+    ranked, judged = read_run(run), read_qrels(qrels)
+    unnamed = [
+        part for part in (run, qrels) if _has_no_query_field(part) and "query" not in part.chosen
+    ]
+    if not unnamed:
+        return ranked, judged
+    part = unnamed[0]
+    free = doubts.could_name_queries(part.content, _listing(part).schema)
+    fields = a_few(part.content.values, 12)
+    fact = f"{part.name} has no field that is known as the query: it has {fields}."
+    answers = {f"If it is {field}": {"query": field} for field in free[:2]}
+    if _are_of_one_log(run, qrels):  # each record is one query
+        return ranked, judged
+    if len(ranked.queries) == len(judged.queries):
+        other = qrels if part is run else run
+        note = f"{part.name} has no query ids, so it goes with those of {other.name} in order."
+        if part is not run:
+            judged = replace(judged, queries=ranked.queries)
+        elif set(ranked.queries.to_pylist()) != set(judged.queries.to_pylist()):
+            ranked = replace(ranked, queries=judged.queries)
+        if has_hits(ranked, judged):
+            return replace(ranked, notes=(*ranked.notes, note)), judged
+    raise doubts.ask(part.name, fact, answers or {"Name one query_id, or else": {"query": "…"}})
+
+
+def _as_references(ranked: Entries, judged: Entries) -> Entries:
+    """A passage that holds a reference whole, or lies whole inside one, is that passage."""
+    references: dict[str, list[str]] = {}
+    for query, text in zip(
+        judged.queries.take(judged.query).to_pylist(), judged.doc.to_pylist(), strict=True
+    ):
+        references.setdefault(query, []).append(text)
+
+    def same_as(query: str, text: str) -> str:
+        own = references.get(query, [])
+        long = (r for r in own if min(len(r), len(text)) >= _SHORTEST_PASSAGE)
+        return text if text in own else next((r for r in long if r in text or text in r), text)
+
+    texts = ranked.doc.to_pylist()
+    same = [*map(same_as, ranked.queries.take(ranked.query).to_pylist(), texts)]
+    if same == texts:
+        return ranked
+    note = f"{ranked.name}: a passage that holds a reference, or lies inside one, counts as it."
+    return replace(ranked, doc=texts_of(same), passage=ranked.doc, notes=(*ranked.notes, note))
+
+
+def _keeping_its_ids(run: Part) -> Remedy:
+    return Remedy("columns", {"doc": ",".join(_listing(run).roles.get("doc", ("none",)))}, run.name)
+
+
+def _by_another_field(run: Part, ranked: Entries, judged: Entries) -> Entries:
+    """For a run and qrels with no document in common."""
+    listing, answers = _listing(run), {}
+    for field in doubts.spare_fields(listing):
+        values = listing.table.field(field, _SAMPLE)
+        if not meet(values, judged.doc):
+            continue
+        if not all(map(str.isdecimal, values.to_pylist())):  # numbers may meet by chance
+            with suppress(InputError):
+                other = read_run(_read_with(run, "doc", field))
+                note = (
+                    f"{run.name}: its documents go by {field}, which has the ids of {judged.name}."
+                )
+                return replace(
+                    other, queries=ranked.queries, chunk=ranked.doc, notes=(*other.notes, note)
+                )
+        answers[f"If {quoted(field)} has their ids"] = Remedy("columns", {"doc": field}, run.name)
+    ids, known = ranked.doc[:_SAMPLE].to_pylist(), set(pc.unique(judged.doc).to_pylist())
+    if separator := _separator(ids, known):
+        answers["If the run lists chunks of those documents"] = Remedy(
+            "chunk_separator", separator, run.name
+        )
+    fact = (
+        f"{ranked.name} and {judged.name} have no document id in common: the run has "
+        f"{some(ranked.doc)}; the qrels have {some(judged.doc)}."
+    )
+    if not answers and len(ranked.doc) < _FEW_RESULTS and _forms(ids) & _forms(list(known)):
+        return ranked
+    raise Question(fact, answers | {"If it really found nothing": _keeping_its_ids(run)})
+
+
+def look_alike(ids: Column, known: Column) -> bool:
+    """True if some ids have the form of the known ones, or are chunks of them."""
+    ids, known = ids[:_SAMPLE].to_pylist(), known[:_SAMPLE].to_pylist()
+    return bool(_forms(ids) & _forms(known) or _separator(ids, set(known)))
+
+
+def _forms(ids: list[str]) -> set[str]:
+    return {re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+", "a", doc)) for doc in ids[:_SAMPLE]}
+
+
+def _check_for_chunks(run: Part, ranked: Entries, judged: Entries) -> None:
+    """Ask if a run names some documents as the qrels do, and others by their numbered chunks."""
+    ids = ranked.doc[: _SAMPLE // 5]
+    numbered = ids.filter(pc.match_substring_regex(ids, _NUMBERED)).to_pylist()
+    if not numbered or run.read_options.chunk_separator:
+        return
+    known = set(judged.doc[:_SAMPLE].to_pylist())
+    for doc in numbered:
+        if doc in known or not (separator := _separator([doc], known)):
+            continue
+        if any(separator in whole for whole in known):  # then it marks no chunks
+            return
+        raise Question(
+            f"{run.name} lists ids such as {quoted(doc)}, where the qrels have "
+            f"{quoted(doc.rpartition(separator)[0])}.",
+            {
+                "If they are chunks of such documents": Remedy(
+                    "chunk_separator", separator, run.name
+                ),
+                "If they are other documents": _keeping_its_ids(run),
+            },
+        )
+
+
+def _separator(ids: list[str], known: set[str]) -> str | None:
+    """Return what stands between a known document's id and the chunk's own name or number."""
+    for doc in ids:
+        for mark in reversed(list(re.finditer(r"[\W_]", doc))):
+            if doc[: mark.start()] in known:
+                rest = doc[mark.start() :]
+                starts = (rest[:length] for length in range(1, len(rest) + 1))
+                return next(start for start in starts if doc.rfind(start) == mark.start())
+    return None
+
+
+def _scores_by_row(run: Part, qrels: Part) -> Entries | None:
+    """Return a ranker's scores, one for each row of a learning-to-rank file."""
     content = run.content
-    if qrels.form != LEARNING_TO_RANK:
+    if qrels.form != LETOR_FORM:
         return None
     if isinstance(content, Table) and content.width == 1:
         table = content if is_number(content.head(1)[0][0]) else content.with_header(run.name)
@@ -41,57 +314,4 @@ def scores_by_row(run: Part, qrels: Part) -> Entries | None:
             f"has {counted(len(rows.query), 'document')}. Give one score for each, in their order."
         )
     note = f"{run.name}: its scores were matched to the rows of {qrels.name} in order."
-    return replace(
-        rows, name=run.name, value=scores.astype(np.float64), roles=(), notes=(*run.notes, note)
-    )
-
-
-def way_to_match(run: Part, judged: Column) -> Note:
-    """The field, or the cut of the ids, that would give a run the documents of the qrels."""
-    if not run.form:
-        return Note()
-    with suppress(InputError):
-        entries, known = read_run(run), set(pc.unique(judged).to_pylist())
-        ids = entries.doc.slice(0, _SAMPLE).to_pylist()
-        if separator := _separator(ids, known):
-            remedy = Remedy("chunk_separator", separator, run.name)
-            return Note(" If the run lists chunks of those documents, ", remedy, ".")
-        table = table_of(run, RUN)
-        for name, at in spare_columns(table, dict(entries.roles)).items() if table else ():
-            if table and known.intersection(table.texts(at, _SAMPLE).to_pylist()):
-                remedy = Remedy("columns", {"doc": name}, run.name)
-                return Note(f" The field {quoted(name)} has their ids, so ", remedy, ".")
-    return Note()
-
-
-def chunks_among(run: Part, listed: Column, judged: Column) -> Note | None:
-    """For a run that names some documents as the qrels do, and others by their numbered chunks."""
-    if not run.form or run.read_options.chunk_separator:
-        return None
-    ids = listed.slice(0, _SAMPLE // 5)
-    numbered = ids.filter(pc.match_substring_regex(ids, _NUMBERED)).to_pylist()
-    known = set(judged.slice(0, _SAMPLE).to_pylist()) if numbered else set()
-    for one in numbered:
-        separator = None if one in known else _separator([one], known)
-        # Judged ids that hold the separator would be cut too, so it marks no chunks.
-        if separator and not any(separator in doc for doc in known):
-            return Note.warning(
-                f"{run.name} lists ids such as {quoted(one)}, which do not count as the judged "
-                f"{quoted(one.rpartition(separator)[0])}. If they are chunks of such documents, ",
-                Remedy("chunk_separator", separator, run.name),
-                ".",
-            )
-        if separator:
-            break
-    return None
-
-
-def _separator(ids: list[str], known: set[str]) -> str | None:
-    """What stands between a known document's id and the chunk's own name or number."""
-    for one in ids:
-        for mark in reversed(list(re.finditer(r"[\W_]", one))):
-            if one[: mark.start()] in known:
-                rest = one[mark.start() :]
-                starts = (rest[:n] for n in range(1, len(rest) + 1))
-                return next(start for start in starts if one.rfind(start) == mark.start())
-    return None
+    return replace(rows, name=run.name, value=scores.astype(np.float64), notes=(*run.notes, note))

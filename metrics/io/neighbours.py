@@ -11,8 +11,11 @@ from .grid import Grid
 from .parts import Part
 
 _NAMES = ("neighbors", "neighbours")
-# The indices and the distances of a search, as FAISS and scikit-learn name them, or as a tuple.
-_SEARCHES = (("I", "D"), ("indices", "distances"), ("ids", "distances"), ("1", "0"))
+# The indices and the distances of a search, as FAISS, scikit-learn and PyTorch give them.
+_SEARCHES = (
+    *(("I", "D"), ("indices", "distances"), ("ids", "distances")),
+    *(("indices", "values"), ("1", "0")),
+)
 # As ann-benchmarks and its relatives name them.
 _DISTANCES = {"angular": "cosine", "l2": "euclidean", "ip": "dot"}
 
@@ -26,7 +29,7 @@ class Neighbours(Grid):
     are_results: bool = False  # an index returned them, so they are no ground truth
 
 
-def with_neighbours(contents: Mapping[str, Any], distance: str | None = None) -> dict[str, Any]:
+def with_neighbours(contents: Mapping[str, Any], attributes: Mapping[str, str]) -> dict[str, Any]:
     """A file's arrays by name, with ``neighbors`` and their ``distances`` made one."""
     joined = dict(contents)
     for ids, numbers in _SEARCHES:
@@ -37,12 +40,14 @@ def with_neighbours(contents: Mapping[str, Any], distance: str | None = None) ->
     if not (name and isinstance(indices, np.ndarray) and indices.ndim == 2):
         return joined
     fits = isinstance(distances, np.ndarray) and distances.shape == indices.shape
-    if fits or distance:
+    distance = attributes.get("distance")
+    are_results = "times" in joined or "algo" in attributes
+    if fits or distance or are_results:
         joined[name] = Neighbours(
             indices,
             distances=joined.pop("distances") if fits else None,
             distance=distance and _DISTANCES.get(distance.lower(), distance.lower()),
-            are_results="times" in joined,
+            are_results=are_results,
         )
     return joined
 

@@ -1,79 +1,129 @@
-"""Whether a run's numbers point the right way, and which of them it is ordered by."""
+"""What orders a run. The order of a list is its ranking, and so is a rank that scores confirm."""
 
-from typing import TYPE_CHECKING
+import numpy as np
 
-from ..notes import Note, Remedy
-from .entry_checks import spare_columns
-from .entry_columns import choices_of, stages_of
-from .headers import NO_FIELD
-from .parts import Part
-from .table import Table, is_number, key_of
-
-if TYPE_CHECKING:
-    from .entries import Entries
+from ..errors import Question
+from ..formatting import a_few, counted
+from ..notes import Note
+from ..ragged import Array, run_starts
+from .doubts import ask, spare_fields
+from .parts import NO_FIELD, Listing, Part
+from .table import is_number, key_of
 
 _SAMPLE = 5000
 _FEWEST_STEPS = 3  # fewer may rise by chance
+_NEARLY_ALL = 0.9
+_HIGHEST_USUAL_GRADE = 5
 
 
-def is_later_stage(part: Part, entries: "Entries") -> bool:
-    """True if a chosen score need not agree with a log's ranks, which may be another score's."""
-    is_reranked = entries.rank is not None and "rerank" in key_of(choices_of(part).get("score", ""))
-    return is_reranked or bool(stages_of(part)[1])
+def rank_or_score(name: str, query: Array, numbers: Array) -> str:
+    """MS MARCO's third column is a rank, lower first; others write a score there, higher first."""
+    if (numbers != np.rint(numbers)).any() or numbers.min() < 0:
+        return "score"
+    steps = np.diff(numbers)[query[1:] == query[:-1]]
+    falls = len(steps) > 0 and (steps <= 0).all()
+    order = np.lexsort((numbers, query))
+    starts = run_starts(query[order])
+    are_distinct = len(run_starts(query[order], numbers[order])) == len(numbers)
+    if are_distinct and not falls and np.median(numbers[order][starts]) <= 1:
+        return "rank"
+    longest = np.diff(starts, append=len(numbers)).max()
+    if falls and numbers.max() > max(longest, _HIGHEST_USUAL_GRADE):
+        return "score"
+    firsts = a_few(f"{number:g}" for number in numbers[:6])
+    fact = f"The third column of {name} ({firsts}) could be a rank or a score."
+    if not are_distinct:
+        fact += " If these are grades, the run and the qrels are swapped."
+    raise ask(name, fact, {"For a rank": {"rank": "3"}, "For a score": {"score": "3"}})
 
 
-def is_worst_first(part: Part, entries: "Entries") -> bool:
-    """True if every list of a file without ranks would be turned upside down."""
-    if entries.value is None or entries.rank is not None or stages_of(part)[1] or not part.form:
-        return False
-    for rows in (slice(_SAMPLE), slice(None)):  # the first rows settle it for most runs
-        query, value = entries.query[rows], entries.value[rows]
-        follows = query[1:] == query[:-1]
-        if (follows & (value[1:] < value[:-1])).any():
-            return False
-    return bool((follows & (value[1:] > value[:-1])).sum() >= _FEWEST_STEPS)
+def _steps(query: Array, score: Array, rank: Array | None) -> tuple[int, int, int]:
+    """Count the steps down a list on which the score falls and rises; and the queries that rise."""
+    if rank is not None:
+        order = np.lexsort((rank, query))
+        query, score, rank = query[order], score[order], rank[order]
+    follows = query[1:] == query[:-1]
+    if rank is not None:
+        follows &= rank[1:] > rank[:-1]
+    rises = follows & (score[1:] > score[:-1])
+    falls = follows & (score[1:] < score[:-1])
+    return int(falls.sum()), int(rises.sum()), len(np.unique(query[1:][rises]))
 
 
-def worst_first(part: Part, entries: "Entries", table: Table | None) -> Note:
-    said = "distances fall" if entries.are_distances else "scores rise"
-    return Note.warning(
-        f"{part.name}: its {said} along every list, so the last result of each was ranked first. ",
-        other_way_round(part, entries, table),
+def direction_of_scores(
+    part: Part, listing: Listing, query: Array, score: Array, rank: Array | None
+) -> tuple[int, tuple[str, ...]]:
+    """Return 1 to go by the scores, -1 by their opposite, or 0 to drop them; and notes.
+
+    ``score`` is higher first by its field's name, and so the negative of a distance.
+    """
+    role = "score" if "score" in listing.roles else "distance"
+    if not part.form or part.chosen.get(role, NO_FIELD) != NO_FIELD:
+        return 1, ()
+    name, field = part.name, listing.roles.get(role, ("3",))[0]
+    if not listing.is_ordered:  # one step the right way settles a table, mostly in its first rows
+        first = slice(_SAMPLE)
+        if (
+            _steps(query[first], score[first], None if rank is None else rank[first])[0]
+            and rank is None
+        ):
+            return 1, ()
+        falls, rises, _ = _steps(query[first], score[first], None if rank is None else rank[first])
+        if falls > rises:
+            return 1, ()
+    falls, rises, queries = _steps(query, score, rank)
+    other, moves = ("distance", "rise") if role == "score" else ("score", "fall")
+    meaning = "distances" if role == "score" else "similarities"
+    is_stated = listing.is_ordered or rank is not None
+    if rises and not falls and is_stated:
+        return -1, (
+            f"{name}: its {role}s {moves} along every list, so they were read as {meaning}.",
+        )
+    if not listing.is_ordered:
+        if rises < _FEWEST_STEPS or (
+            falls if rank is None else rises < _NEARLY_ALL * (falls + rises)
+        ):
+            return 1, ()
+        raise _which_way(
+            name, f"The {role}s of {name} {moves} along its lists.", field, role, other
+        )
+    if not rises:
+        return 1, ()
+    where = counted(queries if rises < falls else len(np.unique(query)), "query")
+    if rank is not None or max(falls, rises) >= _NEARLY_ALL * (falls + rises):
+        return 0, (
+            f"{name}: its order is the ranking. Its {role}s do not follow it, and are not used.",
+        )
+    raise ask(
+        name,
+        f"The {role}s of {name} do not follow the order of its results, in {where}.",
+        {
+            "If the order is the ranking": {role: NO_FIELD},
+            f"To rank by the {role}s": {role: field},
+        },
     )
 
 
-def other_way_round(part: Part, entries: "Entries", table: Table | None) -> Note:
-    """The question whether the numbers mean the opposite, with the way to read them so."""
-    role, other = ("distance", "score") if entries.are_distances else ("score", "distance")
-    question = f"Are they {'similarities' if entries.are_distances else 'distances'}? If so, "
-    at = dict(entries.roles).get(role)
-    if table is None or at is None or not part.form:
-        return Note(question, "put a minus sign before each.")
-    columns = {role: NO_FIELD} if role in choices_of(part) else {}
-    columns[other] = (table.names and table.names[at]) or str(at + 1)
-    return Note(question, Remedy("columns", columns, part.name), ".")
+def _which_way(name: str, fact: str, field: str, role: str, other: str) -> Question:
+    best = {"score": "If higher is better", "distance": "If lower is better"}
+    return ask(name, fact, {best[other]: {other: field}, best[role]: {role: field}})
 
 
-def second_scores(part: Part, entries: "Entries", table: Table | None) -> tuple[Note, ...]:
-    """A reranker's score that stands unused next to the first stage's."""
-    roles = dict(entries.roles)
-    if not (table and table.names and part.form) or "score" not in roles:
+def second_scores(part: Part, listing: Listing) -> tuple[Note, ...]:
+    """Ask about a reranker's score next to the first stage's, unless the file states its order."""
+    if not part.form or "score" not in listing.roles or "score" in part.chosen:
         return ()
-    if "score" in choices_of(part):
-        return ()
-    first = table.names[roles["score"]]
-    for name, at in spare_columns(table, roles).items():
-        is_score = any(word in key_of(name) for word in ("score", "rerank"))
-        if is_score and all(map(is_number, table.texts(at, 9).to_pylist())):
-            note = Note.warning if "rerank" in key_of(name) else Note
-            return (
-                note(
-                    f"{part.name} is ordered by {first}, and {name} is not used. To compare the "
-                    "two as systems, ",
-                    Remedy("columns", {"score": f"{first},{name}"}, part.name),
-                    f". To go by {name} alone, ",
-                    Remedy("columns", {"score": name}, part.name),
-                    ".",
-                ),
-            )
+    (first,) = listing.roles["score"]
+    for field in spare_fields(listing):
+        is_score = any(word in key_of(field) for word in ("score", "rerank"))
+        if is_score and all(map(is_number, listing.table.field(field, 9).to_pylist())):
+            answers = {
+                "To compare the two as systems": {"score": f"{first},{field}"},
+                f"To go by {field} alone": {"score": field},
+            }
+            if "rerank" in key_of(field) and not (listing.is_ordered or "rank" in listing.roles):
+                answers[f"To go by {first} alone"] = {"score": first}
+                raise ask(part.name, f"{part.name} has two scores, {first} and {field}.", answers)
+            fact = f"{part.name} is ordered by {first}, and {field} is not used."
+            return (Note(ask(part.name, fact, answers).note),)
     return ()

@@ -1,4 +1,4 @@
-"""A part: one array, table or JSON value of a file, with the user's corrections to it."""
+"""A part: one array, table or log of a file, with how it is read."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -8,22 +8,29 @@ from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..formatting import one_of, quoted
+from ..ragged import Array
+from .table import Column, Table
 
 T = TypeVar("T")
 
 LAYOUTS = ("pairs", "lists", "matrix")
 COLUMN_ROLES = (
     *("query", "doc", "rank", "score", "distance", "grade", "label", "text"),
-    *("system", "results", "relevant"),
+    *("system", "results", "relevant", "question", "passage", "answer_score", "latency"),
 )
+RUN, QRELS = "run", "qrels"
+NO_FIELD = "none"  # as a choice, says that no field has the role
+NUMBER = "number"  # the role of a field that may be a rank, a score or a grade
+
+Roles = dict[str, tuple[str, ...]]  # the fields in each role: names, dotted paths, or numbers
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """Corrections to how a part is read. None leaves the choice to the content."""
 
-    transpose: bool = False
-    from_one: bool = False
+    transpose: bool | None = None
+    from_one: bool | None = None
     unpack_bits: bool = False
     header: bool | None = None
     id_column: bool | None = None
@@ -59,22 +66,55 @@ def graded_words(grades: Mapping[Any, Any]) -> tuple[tuple[str, float], ...]:
     return tuple(pairs)
 
 
+@dataclass(frozen=True)
+class Schema:
+    """What the fields of a table or log are: as the user chose, and otherwise as inferred."""
+
+    roles: Roles  # of a table's columns, or of the fields of a log's records
+    lists: dict[str, Roles] = field(default_factory=dict)  # of the documents in each list in use
+    beside: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what describes each list
+    has_header: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """One system's results, or some judgments, as a table with a row for each document."""
+
+    schema: Schema  # of the whole table or log
+    table: Table
+    roles: Roles  # of the columns of this table
+    says: str | None = None  # RUN or QRELS, where the names of the fields tell
+    of_results: bool = False  # judgments that are flags or grades on a ranking
+    notes: tuple[str, ...] = ()
+    # The rest is of logs and mappings, which have a list for each query.
+    queries: Column | None = None
+    query: Array | None = None  # each row's index among them
+    path: str = ""  # of the list in a record
+    records: Array | None = None  # the number of each query's record, from 0
+    is_ordered: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     file: str
-    content: Any = field(repr=False)  # an array, a Table, or nested lists and dicts
+    content: Any = field(repr=False)  # an array, a Table, a Log, or nested lists and dicts
     member: str = ""
     form: str = ""  # such as "NumPy array"; empty for an object that a program passed
     notes: tuple[str, ...] = ()
     read_options: ReadOptions = ReadOptions()
     sheet: Any = field(default=None, repr=False)  # the table or the records that it was cut from
     piece: str = ""  # its name among the parts of that sheet, with which ``member`` ends
-    is_unread: bool = False  # a log whose fields are not understood
+    listing: Listing | None = field(default=None, repr=False)  # if its sheet is understood
     readings: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
         return f"{self.file}:{self.member}" if self.member else self.file
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        """The fields that the user gave a role."""
+        return dict(self.read_options.columns)
 
     def with_options(self, **changes: Any) -> "Part":
         read_options = replace(self.read_options, **changes)

@@ -1,79 +1,92 @@
 """One table or log may hold several systems, and their judgments too. Each becomes a part.
 
-Which they are depends on the roles of its fields, so a part remembers the sheet that it was cut
-from, and is cut again when those change.
+Which they are depends on its schema, so a part remembers the sheet that it was cut from, and is
+cut again when the user gives a field another role.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..errors import InputError
-from . import limits
-from .entry_checks import tells_apart
-from .entry_columns import QRELS, RUN, find_roles, has_grades, is_trec, stages_of
-from .headers import has_header
-from .log_fields import log_fields
-from .logs import logs_in
-from .parts import Part
+from ..formatting import quoted
+from . import doubts, limits
+from .formats.base import NumbersByKey
+from .logs import PAIRED_NUMBER, WIDEST, Log, flattened, log_in
+from .parts import NO_FIELD, NUMBER, QRELS, RUN, Listing, Part, Roles, Schema
 from .records import Records, plain_content
-from .table import Table, coded, is_constant
+from .schema import ORDER_ROLES, grades_its_results, log_schema, table_schema
+from .table import Column, Table, coded, key_of, texts_of
 
-_WIDEST = 64
-_TREC_TAG = 5
 _JUDGING = ("qrels", "judgments", "truth")  # the arguments that take a sheet's judgments
+_RANKING_WORDS = (
+    *("retriev", "rank", "result", "hits", "predict", "ctxs", "match", "returned", "topk"),
+    *("sourcedocuments", "sourcenodes"),
+)
 
 
 def whole_of(part: Part) -> Part:
-    """All of the table or log that a part is of."""
+    """Return all of the table or log that a part is of."""
     if part.sheet is None:
         return part
     member = part.member.removesuffix(part.piece).removesuffix(":") if part.piece else part.member
-    return replace(part, content=part.sheet, member=member, sheet=None, piece="", is_unread=False)
+    return replace(part, content=part.sheet, member=member, sheet=None, piece="", listing=None)
+
+
+def understood(whole: Part) -> tuple[Any, Schema | None]:
+    """Return a sheet as a log, a table or plain values; and the schema of a log."""
+    log = log_in(whole)
+    if log and (schema := log_schema(whole, log)):
+        return log, schema
+    if isinstance(whole.content, Records):
+        return plain_content(whole.name, whole.content, as_table=bool(whole.chosen)), None
+    return whole.content, None
 
 
 def pieces_of(part: Part) -> list[Part]:
-    """What the part's sheet holds under its read options. One that is not understood stays whole,
-    and asks its question when it is read."""
+    """Return what the part's sheet holds under its read options.
+
+    One that is not understood stays whole, and asks its question when it is read.
+    """
     whole = whole_of(part)
     if not isinstance(whole.content, Table | Records):
         return [part]
-    try:
-        contents = _contents(whole)
-    except InputError as error:
-        if (
-            not isinstance(whole.content, Table)
-            and not error.note.remedies
-            and not whole.read_options.columns
-        ):
-            raise
-        return [replace(whole, content=_unread(whole), sheet=whole.content, is_unread=True)]
-    if len(contents) == 1:
-        contents = {"": next(iter(contents.values()))}
+    content, listings = whole.content, {}
+    with suppress(InputError):
+        content, schema = understood(whole)
+        if not isinstance(content, Table) or content.width < WIDEST or whole.chosen:
+            listings = _listings(whole, content, schema)
+    if len(listings) < 2:
+        only = next(iter(listings.values()), None)
+        return [replace(whole, content=content, sheet=whole.content, listing=only)]
     return [
         replace(
             whole,
-            content=content,
+            content=content if isinstance(content, Log) else listing.table,
             member=":".join(filter(None, [whole.member, piece])),
             sheet=whole.content,
             piece=piece,
+            listing=listing,
         )
-        for piece, content in contents.items()
+        for piece, listing in listings.items()
     ]
 
 
 def corrected(parts: Iterable[Part], correct: Callable[[Part], Part]) -> list[Part]:
-    """The parts with their corrections, each sheet cut again if its options have changed."""
+    """Return the parts with their corrections, each sheet cut again if its options have changed."""
     pairs = [(part, correct(part)) for part in parts]
     changed = {
         id(new.sheet): new
         for old, new in pairs
         if new.sheet is not None and new.read_options != old.read_options
     }
-    found, waiting = [], dict(changed)
+    waiting = dict(changed)
+    found = []
     for _, part in pairs:
         if id(part.sheet) not in changed:
             found.append(part)
@@ -83,7 +96,7 @@ def corrected(parts: Iterable[Part], correct: Callable[[Part], Part]) -> list[Pa
 
 
 def named(parts: list[Part], member: str, role: str = RUN) -> list[Part]:
-    """The part of that name; else, of a sheet of that name, the first that suits the role."""
+    """Return the part of that name; else, of a sheet of that name, the first that suits a role."""
     if exact := [part for part in parts if part.member == member]:
         return exact
     sheet = member.removesuffix(RUN).removesuffix(":")
@@ -91,7 +104,7 @@ def named(parts: list[Part], member: str, role: str = RUN) -> list[Part]:
 
 
 def for_role(parts: list[Part], role: str) -> list[Part]:
-    """Of a file that holds both runs and judgments, those that suit a role."""
+    """Of a file that holds both runs and judgments, return those that suit a role."""
     if len(parts) == 1 or role not in (RUN, *_JUDGING):
         return parts
     judges = [p.member.endswith(QRELS) or QRELS in p.name.rsplit("/", 1)[-1] for p in parts]
@@ -100,69 +113,183 @@ def for_role(parts: list[Part], role: str) -> list[Part]:
     return [p for p, marked in zip(parts, judges, strict=True) if marked == (role != RUN)] or parts
 
 
-def check_understood(part: Part) -> None:
-    """Raise the question that kept a log from being cut."""
-    if part.is_unread:
-        _contents(whole_of(part))
+def listing_of(part: Part, kind: str) -> Listing:
+    """Return a part as a run or as qrels, or raise what kept its sheet from being understood."""
+    if part.listing:
+        return part.listing
+    content, whole = part.content, whole_of(part)
+    if isinstance(content, Mapping):
+        return _mapping_listing(part, kind)
+    schema = None
+    if isinstance(whole.content, Table | Records):
+        content, schema = understood(whole)
+    if not isinstance(content, Table | Log):
+        if (log := log_in(whole) if isinstance(whole.content, Records) else None) and log.lists:
+            raise doubts.which_list(log, kind)
+        content = _rows_as_table(part.name, content, kind)
+    listings = _listings(whole, content, schema)
+    return listings.get(kind) or next(iter(listings.values()))
 
 
-def _unread(whole: Part) -> Any:
-    if isinstance(whole.content, Records):
-        return plain_content(whole.name, whole.content, as_table=True)
-    return whole.content
-
-
-def _contents(whole: Part) -> dict[str, Any]:
-    """Each of several chosen scores makes its own systems."""
-    role, stages = stages_of(whole)
-    if not stages:
-        return _by_one_score(whole)
-    contents = {}
-    for stage in stages:
-        columns = dict(whole.read_options.columns) | {role: stage}
-        pieces = _by_one_score(whole.with_options(columns=tuple(columns.items())))
-        for piece, content in pieces.items():
-            title = stage if piece in ("", RUN) else f"{piece} {stage}"
-            contents[QRELS if piece == QRELS else title] = content
-    return contents
-
-
-def _by_one_score(whole: Part) -> dict[str, Any]:
-    if found := log_fields(whole):
-        return dict(logs_in(whole, found))
-    content = whole.content
-    if isinstance(content, Records):
-        content = plain_content(whole.name, content, as_table=bool(whole.read_options.columns))
-    is_narrow = isinstance(content, Table) and (
-        content.width < _WIDEST or whole.read_options.columns
+def _rows_as_table(name: str, content: Any, kind: str) -> Table:
+    is_text_array = isinstance(content, np.ndarray) and content.dtype.kind in "OU"
+    rows = content.tolist() if is_text_array else content
+    if isinstance(rows, list | tuple) and all(isinstance(row, list | tuple) for row in rows):
+        widths = set(map(len, rows))
+        if len(widths) == 1 and 2 <= min(widths) <= 6:
+            return Table.of_values(zip(*rows, strict=True))
+    raise InputError(
+        f"{name} holds no query ids, so it is not {'a run' if kind == RUN else 'qrels'}. "
+        "Give a table with query and document columns, or a mapping from query to documents."
     )
-    if is_narrow and len(content) > 1:
-        with suppress(InputError):  # whoever reads the table is told
-            return _of_table(whole, content) or {"": content}
-    return {"": content}
 
 
-def _of_table(whole: Part, table: Table) -> dict[str, Table]:
-    """Nothing, unless the table holds several systems, or a ranking with its grades."""
-    if has_header(whole, table):
-        table = table.with_header(whole.name)
-    elif not whole.read_options.columns and not (table.width > _TREC_TAG and is_trec(table)):
-        return {}
-    roles = find_roles(whole, table, RUN)
-    system = roles.get("system")
-    is_tagged = table.names is None and table.width > _TREC_TAG and is_trec(table)
-    if is_tagged and "system" not in dict(whole.read_options.columns):
-        varies = not is_constant(table.texts(_TREC_TAG))
-        system = _TREC_TAG if varies and tells_apart(table, roles, _TREC_TAG) else None
-    pieces = {RUN: table}
-    if system is not None and {"query", "doc"} <= set(roles):
-        labels, codes = coded(table.texts(system))
+def _mapping_listing(part: Part, kind: str) -> Listing:
+    """Of ``{query: [doc, …]}`` or ``{query: {doc: number}}``."""
+    mapping = part.content
+    is_large = isinstance(mapping, NumbersByKey)
+    firsts = (docs[0] for docs in mapping.values() if isinstance(docs, list | tuple) and docs)
+    if not is_large and isinstance(next(firsts, None), Mapping):
+        rows = [{"query_id": query, "documents": docs} for query, docs in mapping.items()]
+        return listing_of(replace(part, content=Records(rows), sheet=None), kind)
+    places = [f"query {quoted(query)}" for query in mapping]
+    lengths, docs, numbers = flattened(
+        part.name, places, mapping if is_large else mapping.values(), kind
+    )
+    roles: Roles = {"doc": ("doc",)}
+    table = Table([docs], ["doc"])
+    if numbers is not None:
+        is_distance = part.chosen.get("distance", NO_FIELD) != NO_FIELD
+        roles["distance" if is_distance else "score"] = (PAIRED_NUMBER,)
+        table = Table([docs, numbers], ["doc", PAIRED_NUMBER])
+    if part.chosen.get("score") == NO_FIELD:
+        roles.pop("score", None)
+    queries, number = coded(texts_of(list(mapping)))
+    return Listing(
+        Schema({}),
+        table,
+        roles,
+        queries=queries,
+        query=np.repeat(number.astype(np.int32), lengths),
+        is_ordered=not is_large and not any(isinstance(docs, Mapping) for docs in mapping.values()),
+    )
+
+
+def _listings(whole: Part, content: Any, schema: Schema | None) -> dict[str, Listing]:
+    """Return each system by its name, and the judgments as "qrels"."""
+    if isinstance(content, Log) and schema:
+        return _log_listings(whole, content, schema)
+    return (
+        _table_listings(whole, *table_schema(whole, content)) if isinstance(content, Table) else {}
+    )
+
+
+def _stages(title: str, listing: Listing) -> Iterator[tuple[str, Listing]]:
+    """Each of several chosen scores makes a system of its own."""
+    role = "distance" if "distance" in listing.roles and "score" not in listing.roles else "score"
+    fields = listing.roles.get(role, ())
+    if len(fields) < 2:
+        yield title or RUN, listing
+    for name in fields if len(fields) > 1 else ():
+        yield f"{title} {name}".lstrip(), replace(listing, roles=listing.roles | {role: (name,)})
+
+
+def joined_fields(table: Table, fields: tuple[str, ...]) -> Column:
+    """Several fields in one role, such as a file and a page, name a thing together."""
+    if len(fields) == 1:
+        return table.field(fields[0])
+    return pc.binary_join_element_wise(*(table.field(n).cast(pa.string()) for n in fields), " ")
+
+
+def _table_listings(whole: Part, schema: Schema, table: Table) -> dict[str, Listing]:
+    roles = schema.roles
+    has_order = bool(roles.keys() & set(ORDER_ROLES))
+    says, judgments = _said_by(roles), {}
+    if "query" in roles and has_order and grades_its_results(table, roles, whole.chosen):
+        says, judgments = RUN, {QRELS: Listing(schema, table, roles, QRELS, of_results=True)}
+    systems = {"": table}
+    if {"system", "query", "doc"} <= roles.keys():
+        labels, label = coded(joined_fields(table, roles["system"]))
         if 1 < len(labels) <= limits.MEMBERS.value:
-            pieces = {
-                label or "unnamed": table.rows(np.equal(codes, n))
-                for n, label in enumerate(labels.to_pylist())
-            }
-    ranks = {"rank", "score", "distance"} & set(roles)
-    if "query" in roles and ranks and has_grades(whole, table):
-        pieces[QRELS] = table
-    return pieces if len(pieces) > 1 else {}
+            names = (name or "unnamed" for name in labels.to_pylist())
+            systems = {name: table.rows(label == at) for at, name in enumerate(names)}
+    runs = (_stages(name, Listing(schema, rows, roles, says)) for name, rows in systems.items())
+    return {name: listing for stages in runs for name, listing in stages} | judgments
+
+
+def _said_by(roles: Roles) -> str | None:
+    """A score alone may be a grade, as in BEIR's qrels."""
+    if "rank" in roles or "distance" in roles or len(roles.get("score", ())) > 1:
+        return RUN
+    return QRELS if "grade" in roles and not roles.keys() & {"score", NUMBER} else None
+
+
+def _log_listings(whole: Part, log: Log, schema: Schema) -> dict[str, Listing]:
+    doubts.check_log(whole, log, schema)
+    results, relevant = (schema.roles.get(role, ()) for role in ("results", "relevant"))
+    labels = log.texts(*schema.roles["system"]) if "system" in schema.roles else [""] * len(log)
+    systems: dict[str, list[int]] = {}
+    for record, label in enumerate(labels):
+        systems.setdefault(label, []).append(record)
+    limits.check_members(whole.name, len(systems))
+    if "query" in schema.roles:
+        ids = log.texts(*schema.roles["query"])
+    else:  # each system's records are numbered
+        numbers = {r: n for records in systems.values() for n, r in enumerate(records)}
+        ids = [str(numbers[record]) for record in range(len(log))]
+    if "" in ids:
+        raise InputError(f"{whole.name}, record {ids.index('') + 1:,} has no id.")
+
+    def listed(path: str, kind: str, records: list[int], may_repeat: bool = False) -> Listing:
+        first: dict[str, int] = {}
+        for record in records:
+            earlier = first.setdefault(ids[record], record)
+            if not may_repeat and log.values[path][earlier] != log.values[path][record]:
+                raise doubts.repeated_query(log, schema, ids, records, record)
+        number = {query: at for at, query in enumerate(first)}
+        query = np.full(len(log), -1, np.int32)
+        for record in records if may_repeat else first.values():
+            query[record] = number[ids[record]]
+        table = log.documents(path, kind, schema.beside[path])
+        query = query[np.asarray(table.lines) - 1]
+        return Listing(
+            schema,
+            table.rows(query >= 0),
+            schema.lists[path],
+            QRELS if kind == QRELS else _said_by_list(whole, log, schema, path),
+            notes=(f"{whole.name}: {log.notes[path]}",) if path in log.notes else (),
+            queries=texts_of(list(first)),
+            query=query[query >= 0],
+            path=path,
+            records=np.array(list(first.values())),
+            is_ordered=log.is_ordered(path),
+        )
+
+    listings: dict[str, Listing] = {}
+    for label, records in systems.items():
+        for path in results:
+            title = " ".join(filter(None, [label, path if len(results) > 1 else ""]))
+            listings.update(_stages(title, listed(path, RUN, records)))
+    everyone = list(range(len(log)))
+    if relevant:
+        return listings | {QRELS: listed(relevant[0], QRELS, everyone)}
+    for run in listings.values() if "relevant" not in whole.chosen else ():
+        if run.says == RUN and grades_its_results(run.table, run.roles, whole.chosen):
+            flags = listed(run.path, RUN, everyone, may_repeat=True)
+            return listings | {QRELS: replace(flags, says=QRELS, of_results=True)}
+    return listings
+
+
+def _said_by_list(whole: Part, log: Log, schema: Schema, path: str) -> str | None:
+    """A list with no telling name, whose documents have grades and no order, is of judgments."""
+    is_named_so = any(word in key_of(path) for word in _RANKING_WORDS) or path == log.searched
+    is_one_of_several = len(schema.lists) > 1 or "system" in schema.roles
+    roles = schema.lists[path]
+    if (
+        is_named_so
+        or is_one_of_several
+        or "results" in whole.chosen
+        or {"grade", "score"} <= roles.keys()
+    ):
+        return RUN
+    return _said_by(roles)

@@ -12,14 +12,13 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..formatting import quoted, shape_of
 from . import limits
-from .arrays import text_array
+from .fields import field_for, key_field
 from .grid import Grid
-from .headers import column_for, field_for, key_field
-from .table import Table, id_of, texts_of
+from .table import Column, Table, id_of, texts_of
 
 Fields = dict[str, list[Any]]  # each field's value in every record, by its dotted path
-
-_DEEPEST_PATH = 6
+_DEEPEST_PATH = 16
+_SAMPLE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +36,6 @@ def is_records(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, Mapping) for v in value)
 
 
-def is_one_record(value: Any) -> bool:
-    """True for JSON Lines with a single line."""
-    key = field_for("query", value) if isinstance(value, dict) else None
-    return key is not None and len(value) > 1 and not isinstance(value[key], list | dict)
-
-
 def is_nested(values: Sequence[Any]) -> bool:
     return any(issubclass(kind, list | tuple | Mapping) for kind in set(map(type, values)))
 
@@ -55,25 +48,26 @@ def fields_of(name: str, rows: Sequence[Any], whole: Collection[str] = ()) -> Fi
         keys = dict.fromkeys(key for record in records if record for key in record)
         limits.check_items(name, (len(fields) + len(keys)) * len(records), 16)
         for key in keys:
-            path, values = f"{prefix}{key}", [one.get(key) if one else None for one in records]
-            kinds = set(map(type, values)) - {type(None)}
-            stays = path in whole or depth == _DEEPEST_PATH or kinds != {dict}
-            if stays or _is_by_document(path, values):
-                fields[path] = values
-            else:
+            path = f"{prefix}{key}"
+            values = [record.get(key) if record else None for record in records]
+            are_records = set(map(type, values)) - {type(None)} == {dict}
+            may_enter = are_records and path not in whole and depth < _DEEPEST_PATH
+            if may_enter and not _is_by_document(path, values):
                 enter(f"{path}.", values, depth + 1)
+            else:
+                fields[path] = values
 
     enter("", rows, 1)
     return fields
 
 
-def _is_by_document(path: str, values: Sequence[Any]) -> bool:
-    sample = [one for one in values[:50] if one]
-    if not all(isinstance(n, int | float) for one in sample for n in one.values()):
+def _is_by_document(path: str, mappings: Sequence[Any]) -> bool:
+    sample = [mapping for mapping in mappings[:_SAMPLE] if mapping]
+    if not all(isinstance(n, int | float) for mapping in sample for n in mapping.values()):
         return False
-    named = any(field_for(role, [path]) for role in ("results", "relevant"))
-    keys = {key for one in sample for key in one}
-    return named or len(keys) > 1.4 * max(map(len, sample), default=0)
+    is_named_so = any(field_for(role, [path]) for role in ("results", "relevant"))
+    keys = {key for mapping in sample for key in mapping}
+    return is_named_so or len(keys) > 1.4 * max(map(len, sample), default=0)
 
 
 def as_text(value: Any) -> str:
@@ -82,7 +76,18 @@ def as_text(value: Any) -> str:
     return id_of(value)
 
 
+def column_of(values: list[Any]) -> Column:
+    if set(map(type, values)) == {float}:
+        return pa.array(values, pa.float64())
+    return texts_of([*map(as_text, values)] if is_nested(values) else values).fill_null("")
+
+
+def table_of(fields: Fields) -> Table:
+    return Table([*map(column_of, fields.values())], list(fields), unit="record")
+
+
 def from_records(name: str, records: Sequence[Mapping[str, Any]]) -> Any:
+    """Records of one key each are the lines of one mapping."""
     if not any(records):
         raise InputError(f"{name} is empty: it holds no values.")
     if all(len(record) == 1 for record in records):
@@ -93,31 +98,28 @@ def from_records(name: str, records: Sequence[Mapping[str, Any]]) -> Any:
 
 
 def plain_content(name: str, records: Records, as_table: bool = False) -> Any:
-    """Records that are no log: a table, or the vectors or labels of each id."""
+    """Return records that are no log: as a table, or as the vector or the labels of each id."""
     if records.keyed is not None and not as_table:
         return records.keyed
     top = fields_of(name, records.rows, {key for row in records.rows for key in row})
     nested = [field for field, values in top.items() if is_nested(values)]
     plain = [field for field in top if field not in nested]
-    listed = field_for("vector", nested) or field_for("label", nested)
-    of_documents = field_for("doc", plain) and (
-        field_for("query", plain)
-        or all(isinstance(top[one][0], dict) for one in nested)
-        or (not listed and any(field_for(role, plain) for role in ("rank", "score", "grade")))
-    )
-    of_texts = field_for("text", plain) and not listed
     key = key_field(plain)
+    listed = field_for("vector", nested) or field_for("label", nested)
     repeats = key is not None and len(set(map(id_of, top[key]))) < len(records)
-    is_table = of_documents or of_texts or ((as_table or repeats) and not listed)
-    if not is_table and (len(nested) == 1 or field_for("vector", nested)):
-        values = top[listed or nested[0]]
-        return values if key is None else keyed(name, [*map(id_of, top[key])], values)
+    if field_for("doc", plain) and field_for("query", plain):
+        listed = None
+    elif not listed and len(nested) == 1 and isinstance(top[nested[0]][0], list):
+        roles = ("text", "rank", "score", "grade")
+        says_more = as_table or repeats or any(field_for(role, plain) for role in roles)
+        listed = None if says_more else nested[0]
+    if listed:
+        return top[listed] if key is None else _by_id(name, [*map(id_of, top[key])], top[listed])
     fields = fields_of(name, records.rows) if nested else top
-    columns = ([*map(as_text, v)] if is_nested(v) else v for v in fields.values())
-    return Table.of_values(columns, names=list(fields), unit="record") if fields else top
+    return table_of(fields) if fields else top
 
 
-def keyed(name: str, ids: list[str], values: list[Any]) -> dict[str, Any]:
+def _by_id(name: str, ids: list[str], values: list[Any]) -> dict[str, Any]:
     by_id: dict[str, Any] = {}
     for number, (key, value) in enumerate(zip(ids, values, strict=True), 1):
         if not key:
@@ -129,44 +131,45 @@ def keyed(name: str, ids: list[str], values: list[Any]) -> dict[str, Any]:
     return by_id
 
 
-def from_arrow(name: str, table: pa.Table) -> Any:
+def from_frame(argument: str, frame: Any) -> Table | Grid | Records:
+    if isinstance(frame, pa.Table):
+        return from_arrow(argument, frame)
+    columns = {}
+    if frame.index.name is not None or frame.index.dtype.kind not in "iu":
+        columns[field_for("query", [str(frame.index.name)]) or "id"] = frame.index
+    columns |= {str(name): frame.iloc[:, at] for at, name in enumerate(frame.columns)}
+    try:
+        table = pa.table({name: pa.array(values) for name, values in columns.items()})
+    except pa.ArrowException as error:
+        raise InputError(f"{argument} has a column of mixed types: {error}") from error
+    return from_arrow(argument, table)
+
+
+def from_arrow(name: str, table: pa.Table) -> Table | Grid | Records:
     if not table.num_rows or not table.num_columns:
         raise InputError(f"{name} is empty: it holds no rows.")
-    names, index = table.column_names, _index_of(table)
-    table = pa.Table.from_arrays([_plain_column(name, c) for c in table.columns], names)
-    if len(set(names)) == len(names):  # pandas writes its index last
-        table = table.select(index + [n for n in names if n not in index])
     names = table.column_names
-    nested = [n for n, f in zip(names, table.schema, strict=True) if pa.types.is_nested(f.type)]
+    said = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    index = [field for field in names if field in said or field.startswith("__index_level_")]
+    table = pa.Table.from_arrays([_stored_column(name, c) for c in table.columns], names)
+    if len(set(names)) == len(names):  # pandas writes its index last
+        table = table.select(index + [field for field in names if field not in index])
+    nested = [field.name for field in table.schema if pa.types.is_nested(field.type)]
     if not nested:
-        return Table(table.columns, names, index_columns=len(index))
-    of_a_log = any(column_for(role, nested) is not None for role in ("results", "relevant"))
+        return Table(table.columns, table.column_names, index_columns=len(index))
+    of_a_log = any(field_for(role, nested) for role in ("results", "relevant"))
     if len(nested) == 1 and not of_a_log:
-        column = table.column(names.index(nested[0]))
-        if (values := _even_vectors(column.combine_chunks())) is not None:
-            plain = [n for n in names if n not in nested]
-            key = next(iter(index), None) or field_for("id", plain)
-            key = field_for("id", [n for n in plain if n not in index]) or key
-            return Grid(values, None if key is None else _ids(name, table[key]))
-    limits.check_items(
-        name, sum(_count_values(c) for column in table.columns for c in column.chunks)
-    )
+        column = table.column(table.column_names.index(nested[0]))
+        if (vectors := _even_vectors(column.combine_chunks())) is not None:
+            others = [field for field in names if field not in (*nested, *index)]
+            key = field_for("id", others) or next(iter(index), None)
+            return Grid(vectors, None if key is None else Table([table[key]]).id_array(name, 0))
+    limits.check_items(name, sum(_count_values(c) for own in table.columns for c in own.chunks))
     return Records(table.to_pylist())
 
 
-def _index_of(table: pa.Table) -> list[str]:
-    """The columns that pandas says were its index."""
-    said = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    return [n for n in table.column_names if n in said or n.startswith("__index_level_")]
-
-
-def _ids(name: str, column: pa.ChunkedArray) -> Any:
-    limits.check_items(name, len(column))
-    return text_array(name, [id_of(value) for value in column.to_pylist()])
-
-
-def _plain_column(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """An extension column as what it stores: a tensor of one dimension is a list of numbers."""
+def _stored_column(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return an extension column as what it stores: a tensor is then a list of numbers."""
     kind = column.type
     if not isinstance(kind, pa.BaseExtensionType):
         return column
@@ -175,14 +178,13 @@ def _plain_column(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
             f"{name} holds a tensor of {shape_of(kind.shape)} values in each row, where a vector "
             "belongs. Pool or flatten each one, and save it again."
         )
-    stored = pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type)
     if kind.extension_name == "arrow.uuid":
         return pa.chunked_array([texts_of(column.to_pylist())])
-    return stored
+    return pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type)
 
 
 def _count_values(values: pa.Array) -> int:
-    """At every depth of lists and records."""
+    """Count at every depth of lists and records."""
     if pa.types.is_struct(values.type):
         return len(values) + sum(map(_count_values, values.flatten()))
     if pa.types.is_map(values.type):
@@ -200,21 +202,3 @@ def _even_vectors(lists: pa.Array) -> Any:
     if lengths["min"] != lengths["max"]:
         return None
     return np.asarray(lists.flatten()).reshape(len(lists), lengths["max"])
-
-
-def from_frame(argument: str, frame: Any) -> Any:
-    return from_arrow(argument, _arrow(argument, frame))
-
-
-def _arrow(argument: str, frame: Any) -> pa.Table:
-    if isinstance(frame, pa.Table):
-        return frame
-    labelled = frame.index.name is not None or frame.index.dtype.kind not in "iu"
-    columns = {"id": frame.index} if labelled else {}
-    if labelled and column_for("query", [str(frame.index.name)]) is not None:
-        columns = {str(frame.index.name): frame.index}
-    columns |= {str(name): frame.iloc[:, n] for n, name in enumerate(frame.columns)}
-    try:
-        return pa.table({name: pa.array(values) for name, values in columns.items()})
-    except pa.ArrowException as error:
-        raise InputError(f"{argument} has a column of mixed types: {error}") from error

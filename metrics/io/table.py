@@ -10,16 +10,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .. import memory
 from ..errors import InputError
 from ..formatting import counted, quoted
+from ..limit import MEGABYTE
 from ..ragged import Array
 from ..threads import in_order, spans
 from . import limits
-from .arrays import text_array
 
 Column = Any  # an Arrow array, chunked or not
 
 _CELLS_AT_ONCE = 1 << 18
+_CHARACTER_BYTES = 4
+_SORTING_COPIES = 6  # of two sides, joined and made unique
 _PLAIN_NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)"
 _ANY_NUMBER = re.compile(
     r"[+\-−]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[+-]?\d+)?|inf|infinity|nan)|true|false", re.I
@@ -63,6 +66,18 @@ class Table:
     @property
     def width(self) -> int:
         return len(self.columns)
+
+    @property
+    def fields(self) -> list[str]:
+        """Each column's name; or its number from 1, where it has no name of its own."""
+        names = self.names or [""] * self.width
+        return [
+            name if name and names.index(name) == at else str(at + 1)
+            for at, name in enumerate(names)
+        ]
+
+    def field(self, name: str, rows: int | None = None) -> Column:
+        return self.texts(self.fields.index(name), rows)
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -257,3 +272,22 @@ def coded(ids: Column) -> tuple[Column, Array]:
 
 def is_constant(texts: Column) -> bool:
     return bool(pc.all(pc.equal(texts, texts[0])).as_py())
+
+
+def as_one_text(data: Any) -> pa.Array:
+    """Return an Arrow array whose only value is all of some bytes, without a copy or a check."""
+    bounds = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
+    return pa.Array.from_buffers(pa.large_string(), 1, [None, bounds, pa.py_buffer(data)])
+
+
+def check_padded(name: str, number: int, longest: int) -> None:
+    """NumPy pads every text to the longest, so one long line can make a short list enormous."""
+    size = number * longest * _CHARACTER_BYTES
+    texts = f"{number:,} ids or labels of {name}, the longest with {longest:,} characters,"
+    limits.UNPACKED.check(size / MEGABYTE, f"The {texts} would take {size / MEGABYTE:,.0f} MB")
+    memory.check_room(f"Holding the {texts}", size * _SORTING_COPIES)
+
+
+def text_array(name: str, texts: Sequence[str]) -> Array:
+    check_padded(name, len(texts), max(map(len, texts), default=0))
+    return np.array(texts, dtype=str)

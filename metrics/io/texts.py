@@ -11,9 +11,12 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..formatting import a_few, quoted
 from . import limits
-from .entry_lists import Flattened, Log
-from .headers import choose_columns, chosen_column, column_for, has_header
+from .doubts import ask
+from .fields import chosen_column, column_for, has_header
+from .formats.base import NumbersByKey
+from .logs import Log
 from .parts import Part, once
+from .records import table_of
 from .table import Column, Table, id_of, is_number, key_of, texts_of
 
 if TYPE_CHECKING:
@@ -80,12 +83,20 @@ def text_column(table: Table) -> int | None:
     return column_for("text", names if table.width > 1 else table.names)
 
 
+def plain_table(part: Part) -> Any:
+    """Return a part's content, and of a log only the fields that hold no lists."""
+    log = part.content
+    if isinstance(log, Log) and log.plain:
+        return table_of({path: log.values[path] for path in log.plain})
+    return log
+
+
 @once
 def read_texts(part: Part) -> Texts:
-    content = part.content
+    content = plain_table(part)
     if isinstance(content, Table):
         return _from_table(part, headed(part, content))
-    if isinstance(content, Flattened):  # only numbers, which need not be decoded to see that
+    if isinstance(content, NumbersByKey):  # only numbers, which need not be decoded to see that
         content = None
     ids = texts_of(list(content)) if isinstance(content, Mapping) else None
     values = list(content.values()) if isinstance(content, Mapping) else content
@@ -107,17 +118,14 @@ def _text_of(value: Any) -> str:
 
 
 def _from_table(part: Part, table: Table) -> Texts:
-    chosen = dict(part.read_options.columns).get("text")
+    chosen = part.chosen.get("text")
     column = text_column(table)
     if chosen is not None:
         column = chosen_column(part.name, table.names, table.width, chosen)
     if column is None:
-        raise InputError(
-            f"{part.name} has no column that is known as the text: it has "
-            f"{a_few(table.names or [], 12)}. Name one text, or ",
-            choose_columns(part.name, "text"),
-            ".",
-        )
+        present = a_few(table.names or [], 12)
+        fact = f"{part.name} has no column that is known as the text: it has {present}."
+        raise ask(part.name, fact, {"Name one text, or else": {"text": "…"}})
     if not table.names and table.widths is not None and np.ptp(table.widths):
         raise InputError(
             f"{part.name} has lines with different numbers of values. Put a tab between the id "
@@ -141,7 +149,7 @@ def read_fields(part: Part) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    content = part.content.fields if isinstance(part.content, Log) else part.content
+    content = plain_table(part)
     if isinstance(content, Mapping):
         rows = [row if isinstance(row, Mapping) else {"value": row} for row in content.values()]
         names = list(dict.fromkeys(str(key) for row in rows for key in row))

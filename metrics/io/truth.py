@@ -9,12 +9,18 @@ from ..errors import InputError
 from ..formatting import counted
 from ..notes import Remedy
 from ..ragged import Array
+from ..threads import spans
 from .axes import Axis, Places, order_matching, places_on
+from .logs import Log
 from .objects import correction, file_of
 from .parts import Part
-from .truth_layouts import matrix_width, written_truth
+from .records import Records
+from .runs import read_qrels
+from .truth_layouts import Written, matrix_width, written_truth
 
 _ENDLESS = 1 << 31
+_SAMPLE_ROWS = 200
+_FEWEST_VALUES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +67,43 @@ def assumed_truth(rows: Axis, columns: Axis) -> Pairs:
     return Pairs(row, column, np.ones(many.size, dtype=np.uint8), (note,))
 
 
+def repeated_rows(values: Array) -> Array | None:
+    """Return each row's number among the distinct ones, if most come in stretches of equal rows."""
+    sample = values[:_SAMPLE_ROWS]
+    if values.dtype.kind != "f" or (sample[1:] == sample[:-1]).all(axis=1).sum() < len(sample) / 3:
+        return None
+    starts = [
+        (values[r.start + 1 : r.stop + 1] != values[r]).any(axis=1)
+        for r in spans(len(values) - 1, _SAMPLE_ROWS)
+    ]
+    number = np.cumsum(np.concatenate([[0], *starts]))
+    is_varied = len(np.unique(sample)) > _FEWEST_VALUES  # codes and ties repeat by chance
+    return number if is_varied and 1 < number[-1] + 1 <= len(values) * 2 / 3 else None
+
+
+def truth_of_repeats(number: Array, name: str) -> Pairs:
+    """Return the pairs of a side that holds each of its items once for every partner."""
+    note = (
+        f"{name} repeats each of {counted(number[-1] + 1, 'item')} for its captions, so equal "
+        "consecutive ones are taken as one item, which has those captions."
+    )
+    return Pairs(number, np.arange(len(number)), np.ones(len(number), dtype=np.uint8), (note,))
+
+
 def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
     if part.read_options.transpose:
         return read_truth(part.with_options(transpose=False), columns, rows).transposed()
-    written = written_truth(part, rows, columns)
+    written = _written(part, rows, columns)
+    is_listed = written.rows is None and not written.resolved
+    if part.form and is_listed and len(written.lengths) == columns.size != rows.size:
+        turned = read_truth(part, columns, rows).transposed()
+        if len(np.unique(turned.row)) == rows.size:  # as each caption names its picture
+            note = f"{part.name} has an entry for each {columns.noun} of {columns.owner}."
+            return replace(turned, notes=(*turned.notes, note))
     if written.resolved:
         row, column = Places(written.rows), Places(written.columns)
     else:
-        first = int(part.read_options.from_one)
+        first = 1 if part.read_options.from_one else 0
         if written.rows is None:
             row = _one_entry_a_row(part, written.lengths, rows, columns)
         else:
@@ -94,6 +129,13 @@ def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
         Pairs(row.index[junk], column.index[junk], np.ones(len(junk), bool)) if len(junk) else None,
         written.names_junk,
     )
+
+
+def _written(part: Part, rows: Axis, columns: Axis) -> Written:
+    if not (part.piece or isinstance(part.content, Log | Records)):
+        return written_truth(part, rows, columns)
+    qrels = read_qrels(part)
+    return Written(qrels.doc, qrels.queries.take(qrels.query), grades=qrels.value)
 
 
 def items_named(part: Part, rows: Axis) -> int:

@@ -13,13 +13,12 @@ from ..formatting import a_few, counted, quoted, shape_of
 from ..notes import Note, Remedy
 from ..ragged import Array
 from . import limits
-from .arrays import as_array
 from .axes import Axis, order_matching
-from .grid import Grid, numbers_in, read_grid, table_grid
-from .headers import chosen_column, column_for
+from .fields import chosen_column, column_for
+from .grid import Grid, as_array, numbers_in, read_grid, table_grid
 from .neighbours import Neighbours, are_indices, neighbours_in, ranks_of
 from .objects import correction, file_of
-from .parts import Part
+from .parts import NO_FIELD, Part
 from .table import Table, id_of, is_number, joined, texts_of
 
 _PADDING = -1  # as FAISS fills a short list
@@ -59,6 +58,8 @@ def written_truth(part: Part, rows: Axis, columns: Axis) -> Written:
     if not hasattr(content, "__len__") or getattr(content, "ndim", 1) == 0:
         raise InputError(f"{part.name} is a single value, where an entry for each query belongs.")
 
+    if part.form and _are_keyed_lists(content):
+        return written_truth(replace(part, content=dict(map(tuple, content))), rows, columns)
     try:
         values = as_array(content)
     except ValueError:  # lists of unequal lengths
@@ -69,6 +70,18 @@ def written_truth(part: Part, rows: Axis, columns: Axis) -> Written:
         table = Table.of_values(values.T.tolist())
         return _from_table(part.with_options(header=False), table, rows, columns)
     return _from_lists(part.name, values.tolist())
+
+
+def _are_keyed_lists(entries: Any) -> bool:
+    """True for rows such as ``[7, [2, 5]]``: a query, and the list of its items."""
+
+    def is_list(value: Any) -> bool:
+        return isinstance(value, list | tuple | np.ndarray)
+
+    return len(entries) > 0 and all(
+        is_list(row) and len(row) == 2 and not is_list(row[0]) and is_list(row[1])
+        for row in entries
+    )
 
 
 def matrix_width(part: Part, rows: Axis) -> int | None:
@@ -90,8 +103,8 @@ def _from_lists(name: str, entries: list[Any]) -> Written:
     items: list[Any] = []
     grades: list[Any] = []
     lengths = []
-    names_junk = any(map(_has_named_lists, entries))
-    for entry in (_graded(name, one) if _has_named_lists(one) else one for one in entries):
+    names_junk = any(map(has_named_lists, entries))
+    for entry in (_graded(name, one) if has_named_lists(one) else one for one in entries):
         several = isinstance(entry, list | tuple | Set | Mapping | np.ndarray | range)
         found = list(entry) if several else [] if entry is None else [entry]
         items += found
@@ -109,7 +122,7 @@ def _ranks(lengths: Array) -> Array:
     return ragged.places(ragged.offsets_of(lengths)) + 1
 
 
-def _has_named_lists(entry: Any) -> bool:
+def has_named_lists(entry: Any) -> bool:
     return isinstance(entry, Mapping) and isinstance(entry.get("junk"), list | tuple | np.ndarray)
 
 
@@ -234,6 +247,7 @@ def _from_table(part: Part, table: Table, rows: Axis, columns: Axis) -> Written:
     named |= {
         role: chosen_column(part.name, names, table.width, c)
         for role, c in part.read_options.columns
+        if c != NO_FIELD
     }
     if named["query"] is not None and named["doc"] is not None:
         grade = named["score"] if named["grade"] is None else named["grade"]

@@ -8,7 +8,7 @@ import pandas as pd
 from ..analysis.pooled_runs import PAIR
 from ..formatting import printable
 from ..inputs.captions import Caption, Captions
-from ..io.allowed_grades import ALLOWED
+from ..io.judgments import ALLOWED
 from ..io.texts import Texts
 from ..report.export import to_bare_csv
 from .scale import Step, spelled

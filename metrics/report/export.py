@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..formatting import format_value, printable
-from ..io.formulas import NEEDS_ESCAPE
+from ..io.cells import NEEDS_ESCAPE
 
 Cells = list[list[str]]
 

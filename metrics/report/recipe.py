@@ -37,6 +37,9 @@ _FLAGS = {
 
 def flags_for(remedy: Remedy) -> list[str]:
     """A setting as the command line takes it."""
+    if remedy.other_files and remedy.option != "chunk_separator":
+        each = (replace(remedy, file=file, other_files=()) for file in remedy.files)
+        return [flag for one in each for flag in flags_for(one)]
     option, value, file = remedy.option, "…" if remedy.value is None else remedy.value, remedy.file
     flag = f"--{option.replace('_', '-')}"
     if file is None or option == "chunk_separator":
@@ -44,12 +47,14 @@ def flags_for(remedy: Remedy) -> list[str]:
             return [f"--set={option}={value}"]
         return [flag] if value is True else [] if value is False else [f"{flag}={value}"]
     where = _location(file)
+    if option == "role":
+        return [f"--{value.replace('_', '-')}={where}"]
     if option == "columns":
         pairs = value.items() if isinstance(value, Mapping) else [("ROLE", "…")]
         return [f"--column={where}:{role}={column}" for role, column in pairs]
     if isinstance(value, Mapping):
         return [f"{flag}={where}:{','.join(f'{key}={one}' for key, one in value.items())}"]
-    if option in ("header", "id_column"):
+    if option in ("header", "id_column") or value is False:
         value = ("no", "yes")[value] if isinstance(value, bool) else "yes|no"
     return [f"{flag}={where}" if value is True else f"{flag}={where}={value}"]
 
@@ -70,7 +75,7 @@ def _whole_files(inputs: Inputs) -> list[str] | None:
         same = same and list(guessed.systems.values()) == list(inputs.systems.values())
     except InputError:
         return None
-    folders = all(map(os.path.isdir, inputs.paths)) and not inputs.passed_over
+    folders = all(map(os.path.isdir, inputs.paths)) and not inputs.unread
     return None if not same else list(inputs.paths) if inputs.paths and folders else list(held)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..inputs import Inputs
-from ..inputs.run_roles import seems_qrels
-from ..io.disk import path_named
+from ..inputs.fit_runs import seems_qrels
+from ..io.files import path_named
 from ..io.judgments import holds_grades
 from ..io.opening import parts_at
 

@@ -16,11 +16,10 @@ from typing import Any
 
 from ..errors import InputError
 from ..inputs import NAMED, Input, Inputs, Workspace, inputs_in
-from ..inputs.kinds import KINDS
+from ..inputs.roles import KINDS
 from ..inputs.varying import without_variants
-from ..io.disk import path_named
-from ..io.files import open_path
-from ..io.location import Location
+from ..io.files import open_path, path_named
+from ..io.opening import Location
 from ..notes import Note
 from ..settings import Settings
 from ..sources.base import Source

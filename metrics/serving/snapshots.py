@@ -19,7 +19,7 @@ _PACKAGE = __name__.rsplit(".", 2)[0]
 class _Writer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Part):
-            return Part, (value.file, value.content, value.member)
+            return Part, (value.file, value.content, value.member, "", (), value.read_options)
         if isinstance(value, Arguments):  # without the caller's own objects, such as tensors
             return Arguments, ({}, dict.fromkeys(value.files), {}, {})
         return NotImplemented

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from ..io.location import Location
 from ..io.objects import Data, can_change, file_of, is_tensor, plain
-from ..io.opening import part_of
+from ..io.opening import Location, part_of
 from ..io.parts import Part
 from ..ragged import Array
 from ..threads import in_order, spans

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..io.entries import Entries
+from ..io.runs import Entries
 from ..io.table import Column, joined
 from ..ragged import Array
 

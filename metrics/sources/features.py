@@ -1,5 +1,6 @@
 """Query and gallery features, or hash codes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from ..ranking.scoring import DISTANCES, Hamming, Scorer
 from .arguments import Parts, opened
 from .base import Source
 from .scored import ScoredSource
-from .sides import Side, as_labels
+from .sides import Side, as_labels, without_repeats
 from .variants import Variant
 
 
@@ -92,7 +93,13 @@ class Features(ScoredSource):
         self._distance_of_truth = listed.distance if isinstance(listed, Neighbours) else None
         rows, columns = (Axis(len(g.values), g.row_ids, g.name, "row") for g in grids)
         sides = Side.read(rows, "query", parts), Side.read(columns, "gallery", parts)
-        super().__init__(arguments, *sides, parts.get("truth"), direction, notes)
+        is_bare = all(self._files) and truth is None
+        if is_bare and (distinct := without_repeats(sides, [grid.values for grid in grids])):
+            kept = zip(grids, distinct.kept, strict=True)
+            self._grids = [replace(grid, values=grid.values[rows]) for grid, rows in kept]
+            super().__init__(arguments, *distinct.sides, distinct.truth, direction, notes)
+        else:
+            super().__init__(arguments, *sides, parts.get("truth"), direction, notes)
 
     def options(self) -> dict[str, Any]:
         return {"direction": self.direction, "distance": self.distance}

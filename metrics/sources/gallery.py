@@ -43,7 +43,7 @@ class GallerySource(Source):
         arguments: Arguments,
         rows: Side,
         columns: Side,
-        truth: Part | None,
+        truth: Part | Pairs | None,
         direction: str,
         notes: list[str],
     ) -> None:
@@ -52,7 +52,7 @@ class GallerySource(Source):
             raise InputError(f'direction must be "rows" or "columns", not {quoted(direction)}.')
         self.direction, self.rows, self.columns = direction, rows, columns
         self._notes = [*notes, *rows.notes(), *columns.notes()]
-        self._truth_given = truth is not None
+        self._truth_given = isinstance(truth, Part)
         self.truth: Pairs | None = None
         for what in ("labels", "cameras"):
             if (getattr(rows, what) is None) != (getattr(columns, what) is None):
@@ -65,17 +65,16 @@ class GallerySource(Source):
                 raise InputError(
                     f"The camera ids in {rows.cameras.name} need labels to go with them."
                 )
-            self.truth = (
-                read_truth(unbatched(truth, rows.size), rows, columns)
-                if truth
-                else assumed_truth(rows, columns)
-            )
+            if isinstance(truth, Part):
+                self.truth = read_truth(unbatched(truth, rows.size), rows, columns)
+            else:
+                self.truth = truth or assumed_truth(rows, columns)
         elif truth is not None:
             raise InputError(
                 "Give either ground truth or labels, not both: each says what is relevant."
             )
         self.default_preset = "image-text" if self.truth else "reid" if rows.cameras else "hashing"
-        if truth and self.listed_neighbours and self._lists_neighbours(truth):
+        if isinstance(truth, Part) and self.listed_neighbours and self._lists_neighbours(truth):
             self.default_preset = "ann"
         self._relevance  # noqa: B018  (labels that do not fit each other fail here, at the door)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import ragged
-from ..io.entries import Entries, coded
-from ..io.table import Column, joined
+from ..io.runs import Entries
+from ..io.table import Column, coded, joined
 from ..ragged import Array
 from ..threads import in_order
 
@@ -33,6 +33,7 @@ class Listing:
     entry: Array  # of each judgment; -1 if its document is not listed
     repeating: Array  # the query of each repeat that was removed
     contradicting: Array  # the query of each rank that its score contradicts
+    origin: Array | None  # each entry's place in the run, if that has passages or chunks
 
 
 class _Piece(NamedTuple):
@@ -42,6 +43,7 @@ class _Piece(NamedTuple):
     entry: Array
     repeating: Array
     contradicting: Array
+    kept: Array | slice
 
 
 def pieces_of(offsets: Array, entries: int) -> list[slice]:
@@ -81,6 +83,15 @@ def listing_of(run: Entries, queries: int, judged: Judged) -> Listing:
         np.where(piece.entry < 0, -1, piece.entry + final[rows.start])
         for piece, rows in zip(pieces, spans, strict=True)
     ]
+    origin = None
+    if run.passage is not None or run.chunk is not None:
+        places = _indices(grouping, len(query))
+        origin = np.concatenate(
+            [
+                places[offsets[rows.start] : offsets[rows.stop]][piece.kept]
+                for piece, rows in zip(pieces, spans, strict=True)
+            ]
+        )
     return Listing(
         final,
         doc,
@@ -89,6 +100,7 @@ def listing_of(run: Entries, queries: int, judged: Judged) -> Listing:
         np.concatenate(entry),
         repeating,
         np.concatenate([piece.contradicting for piece in pieces]),
+        origin,
     )
 
 
@@ -125,7 +137,7 @@ def _piece(
     entry = np.full(len(wanted), -1)
     entry[found] = likely[among_likely]
     ranked = None if score is None else score[kept]
-    return _Piece(_taken(doc, kept), ranked, listed, entry, repeating, contradicting)
+    return _Piece(_taken(doc, kept), ranked, listed, entry, repeating, contradicting, kept)
 
 
 def _by_score(query: Array, score: Array, then: list[Array]) -> Array | slice:

@@ -17,7 +17,7 @@ from ..ranking.scoring import PrecomputedScorer, Scorer, is_whole
 from .arguments import opened
 from .base import Source
 from .scored import ScoredSource
-from .sides import Side
+from .sides import Side, without_repeats
 
 _MOST_BITS = 4096
 _SAMPLE_ROWS = 64
@@ -95,7 +95,12 @@ class Matrix(ScoredSource):
         rows = Axis(height, grid.row_ids, grid.name, "row")
         columns = Axis(width, grid.column_ids, grid.name, "column")
         sides = Side.read(rows, "query", parts), Side.read(columns, "gallery", parts)
-        super().__init__(arguments, *sides, parts.get("truth"), direction, notes)
+        is_bare = parts["scores"].form and truth is None and reverse is None
+        if is_bare and (distinct := without_repeats(sides, (grid.values, grid.values.T))):
+            self._values = grid.values[distinct.kept[0]][:, distinct.kept[1]]
+            super().__init__(arguments, *distinct.sides, distinct.truth, direction, notes)
+        else:
+            super().__init__(arguments, *sides, parts.get("truth"), direction, notes)
 
     def options(self) -> dict[str, Any]:
         return {"direction": self.direction, "distances": self.distances}

@@ -80,7 +80,7 @@ class RankedIds(GallerySource):
             )
         listed = grid.values.astype(np.float64) != _PADDING
         item = checked_indices(
-            grid.name, grid.values[listed], items, int(part.read_options.from_one)
+            grid.name, grid.values[listed], items, 1 if part.read_options.from_one else 0
         )
         row = np.nonzero(listed)[0]
         first = np.sort(np.unique(row * items.size + item, return_index=True)[1])
@@ -199,7 +199,7 @@ def _by_rows(grid: Grid, parts: Parts) -> Grid:
 def _gallery_of(listed: Array, rows: Axis, parts: Parts) -> Axis:
     """The lists do not say how large the gallery is, so its ids, labels or the truth must."""
     highest = int(np.max(listed, where=np.isfinite(listed), initial=0))
-    least = highest + 1 - parts["ids"].read_options.from_one
+    least = highest + (0 if parts["ids"].read_options.from_one else 1)
     if ids := parts.get("gallery_ids"):
         return Axis(len(read_ids(unbatched(ids, least, or_more=True))), None, ids.name, "item")
     if "gallery_labels" in parts or "truth" not in parts:

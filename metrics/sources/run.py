@@ -10,19 +10,16 @@ import pyarrow.compute as pc
 
 from .. import ragged
 from ..conventions import SWITCHES, Conventions
-from ..errors import InputError
-from ..formatting import a_few, counted
+from ..formatting import counted
 from ..ids import are_among
-from ..io.entries import Entries, coded, read_qrels, read_run, table_of
-from ..io.entry_lists import RUN, Log
 from ..io.judgments import merged, no_common_query, read_judgments
-from ..io.matching import chunks_among, scores_by_row, way_to_match
+from ..io.matching import matched, meet, some
 from ..io.objects import Data, by_query
-from ..io.order import other_way_round
 from ..io.parts import Part
-from ..io.table import Column, joined
+from ..io.runs import Entries, facts_of, read_qrels
+from ..io.table import Column, coded, joined
 from ..lazy import lazy
-from ..notes import Note, Remedy
+from ..notes import Note
 from ..ragged import Array
 from ..ranking.hits import Hits, Judgments, Needs, locate
 from ..ranking.lists import Lists
@@ -33,10 +30,6 @@ from .digest import qrels_digest
 from .listing import Judged, listing_of, pieces_of
 
 _TILE_ENTRIES = 1 << 19
-
-
-class NoCommonQueryError(InputError):
-    pass
 
 
 class Run(Source):
@@ -63,10 +56,11 @@ class Run(Source):
         given = {"run": run, "qrels": qrels} | {f"judgments:{n}": one for n, one in enumerate(more)}
         arguments, parts = opened({key: by_query(data) for key, data in given.items()})
         super().__init__(arguments)
-        ranked, self.log = _read(parts["run"], parts["qrels"])
+        ranked, judged = matched(parts["run"], parts["qrels"])
+        self.log = facts_of(parts["run"])
         added = [parts[key] for key in parts if key.startswith("judgments")]
         additions = [_more_judgments(part, parts["qrels"], ranked) for part in added]
-        self.qrels = judged = merged(read_qrels(parts["qrels"]), additions)
+        self.qrels = judged = merged(judged, additions)
         self.name = ranked.name
         self._notes = [*ranked.notes, *judged.notes]
 
@@ -76,11 +70,6 @@ class Run(Source):
         self._in_run = np.arange(len(self._queries)) < len(ranked.queries)
         self._in_qrels = np.zeros(len(self._queries), dtype=bool)
         self._in_qrels[number] = True
-        if not (self._in_run & self._in_qrels).any():
-            raise NoCommonQueryError(
-                f"{ranked.name} and {judged.name} have no query id in common: the run has "
-                f"{_some(ranked.queries)}; the qrels have {_some(judged.queries)}."
-            )
 
         query = number[judged.query]
         order = np.argsort(query, kind="stable")
@@ -89,40 +78,39 @@ class Run(Source):
         self._listing = listing_of(ranked, len(self._queries), self._judged)
         self.repeats = len(self._listing.repeating)
         self._sign = -1 if ranked.are_distances else 1
-        self._notes += self._doubts(parts["run"], ranked, judged.name)
+        self._is_turned = ranked.is_turned
+        self._chunks, self._passages = ranked.chunk, ranked.passage
+        self._notes += self._listing_notes()
 
     def _summary(self) -> list[str]:
         results, judgments = len(self._listing.doc), len(self._judged.doc)
         return [counted(results, "ranked document"), counted(judgments, "judgment")]
 
-    def _doubts(self, run: Part, ranked: Entries, qrels: str) -> Iterator[str]:
-        listing, judged_docs = self._listing, self._judged.doc
-        if len(against := listing.contradicting):
+    def _listing_notes(self) -> Iterator[str]:
+        if len(against := self._listing.contradicting):
             numbers, best = ("distances", "lowest") if self._sign < 0 else ("scores", "highest")
-            note = (
+            yield (
                 f"{self.name}: the ranks contradict the {numbers} in "
                 f"{counted(len(np.unique(against)), 'query')}. The {numbers} were followed, {best} "
                 "first."
             )
-            if len(against) > 0.9 * (len(listing.doc) + self.repeats - len(ranked.queries)):
-                table = table_of(run, RUN) if ranked.roles and run.form else None
-                note = Note.warning(f"{note} ", other_way_round(run, ranked, table))
-            yield note
-        if len(affected := np.unique(listing.repeating)):
+        if len(affected := np.unique(self._listing.repeating)):
             yield (
                 f"{self.name}: {counted(self.repeats, 'repeated document')} removed before the "
                 f"cut, in {counted(len(affected), 'query')} "
-                f"({_some(self._queries.take(affected))})."
+                f"({some(self._queries.take(affected))})."
             )
-        none_found = len(listing.doc) and len(judged_docs) and (listing.entry < 0).all()
-        if none_found and not pc.any(pc.is_in(listing.doc, pc.unique(judged_docs))).as_py():
+        listed, judged = self._listing.doc, self._judged.doc
+        if (
+            len(listed)
+            and len(judged)
+            and (self._listing.entry < 0).all()
+            and not meet(listed, judged)
+        ):
             yield Note.warning(
-                f"{self.name} and {qrels} have no document id in common, so the score is 0: the "
-                f"run has {_some(listing.doc)}; the qrels have {_some(judged_docs)}.",
-                way_to_match(run, judged_docs),
+                f"{self.name} and {self.qrels.name} have no document id in common, so the score is "
+                f"0: the run has {some(listed)}; the qrels have {some(judged)}."
             )
-        elif chunks := chunks_among(run, listing.doc, judged_docs):
-            yield chunks
 
     def _entries(self, rows: slice) -> tuple[slice, Array]:
         """Some queries' entries, and the query of each, counted from the first of them."""
@@ -193,6 +181,8 @@ class Run(Source):
 
     def notes(self, conventions: Conventions) -> list[str]:
         notes = list(self._notes)
+        if self._goes_by_highest(conventions):
+            notes.append(f"{self.name} is ordered by its highest score even so, as trec_eval does.")
         if conventions.identical != "keep" and self.searches_itself:
             notes.append("Most queries return themselves first. Each is left out of its results.")
         return notes
@@ -249,6 +239,9 @@ class Run(Source):
                 score = score.copy()
                 for column in (item, score, grade):
                     column[moved[0]] = column[moved[1]]
+            if self._goes_by_highest(conventions):
+                order = np.lexsort((key, query))
+                item, key, score, grade = item[order], -key[order], score[order], grade[order]
 
         offsets = listing.offsets[rows.start : rows.stop + 1] - entries.start
         lists = Lists(offsets, item, key, score, grade)
@@ -259,6 +252,10 @@ class Run(Source):
                 lists.grade >= (0 if conventions.negative == "unjudged" else -np.inf)
             )
         return lists
+
+    def _goes_by_highest(self, conventions: Conventions) -> bool:
+        """trec_eval's way of sorting never reads the ranks that show scores to be distances."""
+        return self._is_turned and (conventions.ties, conventions.precision) == ("id", "single")
 
     def _settled_ties(
         self, entries: slice, query: Array, key: Array, conventions: Conventions
@@ -307,6 +304,17 @@ class Run(Source):
         counts = (grade > 0) & self._counting(judged, conventions)
         return np.where(entry < 0, unlisted, entry)[counts], grade[counts]
 
+    def as_returned(self, items: Array) -> list[tuple[str | None, str | None]]:
+        """Return the id of each item's own chunk and its passage, as far as the run has them."""
+        origin = self._listing.origin
+
+        def cell(column: Column | None, item: int) -> str | None:
+            if column is None or origin is None or item >= len(origin):
+                return None
+            return column[origin[item]].as_py() or None
+
+        return [(cell(self._chunks, item), cell(self._passages, item)) for item in items]
+
     def item_ids(self, items: Array) -> Column:
         # Arrow joins all the pieces of a column to take from it, so it gets only those needed.
         listed = self._listing.doc
@@ -318,33 +326,13 @@ class Run(Source):
         return ids.take(places).cast(pa.string())
 
 
-def _read(run: Part, qrels: Part) -> tuple[Entries, Part | None]:
-    """The entries, and what else a RAG log says about each query."""
-    entries = scores_by_row(run, qrels) or read_run(run)
-    if run.form and (run.name, run.read_options) == (qrels.name, qrels.read_options):
-        grade = dict(read_qrels(qrels).roles).get("grade")
-        if grade is None or grade in dict(entries.roles).values():
-            raise InputError(
-                f"{run.name} is given as both the run and the qrels, but a ranking cannot judge "
-                "itself. If it also holds the relevant documents, ",
-                Remedy("columns", {"relevant": "…"}, run.name),
-                ".",
-            )
-    is_log = isinstance(run.content, Log)
-    return entries, Part(run.name, run.content.fields) if is_log else None
-
-
 def _more_judgments(part: Part, qrels: Part, ranked: Entries) -> Entries:
     """Another sheet of the qrels' own workbook needs no more grades than they do."""
     is_sheet = part.form and part.file == qrels.file and part.member != qrels.member
-    ungraded = is_sheet and "grade" not in dict(read_qrels(qrels).roles)
+    ungraded = is_sheet and not read_qrels(qrels).is_graded
     more = read_qrels(part) if ungraded else read_judgments(part)
     known = pa.concat_arrays([ranked.queries, read_qrels(qrels).queries])
     # The logs whose judgments are merged may each have queries of their own.
     if len(more.queries) and not part.piece and not are_among(more.queries, known).any():
         raise no_common_query(more.name, more.queries[:4].to_pylist(), known[:4].to_pylist())
     return more
-
-
-def _some(ids: Column) -> str:
-    return a_few(pc.unique(ids[:1000])[:4].to_pylist(), 3)

@@ -1,7 +1,8 @@
 """The queries or the gallery, with what is known of their items: ids, labels and cameras."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from ..io.axes import Axis
 from ..io.labels import Labels, fitted, read_ids
 from ..io.objects import unbatched
 from ..io.parts import Part
-from ..ragged import Array
+from ..io.truth import Pairs, repeated_rows, truth_of_repeats
+from ..ragged import Array, run_starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,30 @@ class Side(Axis):
         label = self.labels.label
         items: Array = self.labels.item[label == ("-1" if label.dtype.kind == "U" else -1)]
         return items
+
+
+class Distinct(NamedTuple):
+    """Both sides, with each picture or clip once, where a file holds it for every caption."""
+
+    sides: tuple[Side, Side]
+    kept: tuple[Array | slice, Array | slice]
+    truth: Pairs
+
+
+def without_repeats(sides: Sequence[Side], values: Sequence[Array]) -> Distinct | None:
+    """For sides that have no ground truth. ``values`` has the rows of numbers of each."""
+    if sides[0].size != sides[1].size or sides[0].labels:
+        return None
+    for at, side in enumerate(sides):
+        if (number := repeated_rows(values[at])) is not None:
+            first = run_starts(number)
+            ids = None if side.ids is None else side.ids[first]
+            fewer = replace(side, size=len(first), ids=ids)
+            truth = truth_of_repeats(number, side.owner)
+            if at == 0:
+                return Distinct((fewer, sides[1]), (first, slice(None)), truth)
+            return Distinct((sides[0], fewer), (slice(None), first), truth.transposed())
+    return None
 
 
 def as_labels(part: Part, size: int, or_more: bool = False) -> Part:

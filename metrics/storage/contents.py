@@ -70,7 +70,8 @@ def read(digest: str, name: str) -> File:
     """A large file is mapped, and so takes no memory."""
     path = folder() / digest
     if _DIGEST.fullmatch(digest) and path.exists():
-        file = File(name, disk.read(path, name, in_place=True))
+        with path.open("rb") as stream:  # it is never rewritten, so it needs no private copy
+            file = File(name, disk.mapped(stream, disk.MAPPED_FROM))
         if file.digest == digest:
             return file
         with suppress(OSError):

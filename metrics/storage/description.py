@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..inputs import File, Input, Inputs, inputs_in
-from ..io.files import release_pages
-from ..io.spill import MANY_FILES, spilled
+from ..io.disk import MANY_FILES, release_pages
+from ..io.opening import on_disk
 from . import contents
 
 
@@ -36,8 +36,8 @@ class Description:
             held = inputs_in(file, self.kind, entry["parts"])
             parts = [one.part for one in held]
             if len(entries) >= MANY_FILES:
-                parts = spilled(parts)
-                release_pages(file.data, 0, len(file.data))
+                parts = on_disk(parts)
+                release_pages(file.data)
             for one, part in zip(held, parts, strict=True):
                 given.append(replace(one, part=part))
                 roles[part] = entry["roles"].get(part.member)

@@ -13,8 +13,6 @@ from metrics.notes import Note
 from metrics.scoreboard import Source
 from metrics.serving import Handover
 
-from .upload_guard import check_accepted
-
 # By file name, its inputs as a link describes them. A file that is not named is taken whole.
 Described = Mapping[str, Iterable[Mapping[str, Any]]]
 
@@ -87,7 +85,6 @@ class Batch:
                 self.refusals.append(error.note)
 
     def _read(self, file: File, kind: str = "", described: Described | None = None) -> None:
-        check_accepted(file)
         if (workspace := Workspace.opened(file)) is None:
             read = partial(inputs_in, kind=kind, described=(described or {}).get(file.name))
             self.inputs += folders.opened_on_disk(file, read) if self.is_large else read(file)

@@ -11,6 +11,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import config, net_util
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
+from metrics import memory
+
 _NAMES = "RANKSCOPE_HOSTS"
 _THIS_MACHINE = ["localhost", "127.0.0.1", "::1"]
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Rankscope</title>
@@ -41,6 +43,11 @@ def stop_address_lookups() -> None:
     It has no setting against that, and a page from that address is same-origin anyway.
     """
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def limit_uploads() -> None:
+    largest = min(config.get_option("server.maxUploadSize"), memory.largest_upload())
+    config.set_option("server.maxUploadSize", largest)
 
 
 def allow_named_hosts() -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from metrics import InputError, memory, storage
+from metrics import memory, storage
 from metrics.inputs import (
     NAMED,
     File,
@@ -19,10 +19,11 @@ from metrics.inputs import (
     System,
     Workspace,
     corrected_inputs,
+    is_meant,
     is_pool,
     reading_of,
 )
-from metrics.notes import Note
+from metrics.notes import Note, Remedy
 from metrics.scoreboard import Cache, Scoreboard, Source
 from metrics.settings import Settings
 
@@ -55,6 +56,7 @@ class PageState:
         self.saves = 0
         self.board_key: str | None = None  # under which its files were handed over
         self.replaced: PageState | None = None  # what Undo brings back
+        self.namesakes: Batch | None = None  # the new files, if they replaced those of their names
         self.addresses: list[object] = []  # that it has had, without their choices
         self.mapping = MappingState()
         self.drawn: tuple[object, Callable[[], None]] | None = None  # to redraw only the tabs
@@ -117,9 +119,10 @@ class PageState:
             files.setdefault(one.part.file, {})[number] = one
         return files
 
-    def add(self, batch: Batch, afresh: bool = False) -> None:
+    def add(self, batch: Batch, afresh: bool = False, beside: bool = False) -> None:
         """A workspace replaces everything. So do other files, over the example or with ``afresh``,
-        unless they are a graded pool, which is of no use alone."""
+        unless they are a graded pool, which is of no use alone. A file replaces the one of its
+        name, unless it is to stand ``beside`` it."""
         only_grades = all(one.role == "judgments" or is_pool(one.part) for one in batch.inputs)
         self.forget_replaced()
         if batch.workspace or ((afresh or self.holds_example) and not only_grades):
@@ -128,6 +131,8 @@ class PageState:
             self.choices.update(_without_tab(batch.workspace.choices))
         self.refusals = batch.refusals
         self.shown = self.shown | batch.sources
+        if not beside:
+            self._replace_namesakes(batch)
         self._take(batch)
         separators = {one.part.read_options.chunk_separator for one in self.items.values()}
         if len(separators) > 1:
@@ -135,13 +140,47 @@ class PageState:
 
     def make_way(self) -> None:
         """Empty the page in a way that can be undone."""
-        before = copy(self)
-        before.replaced, before._sources, before._provenance = None, {}, dict(self._provenance)
-        before.choices, before.drawn = Choices(self.kind), None
-        before.choices.update(self.choices)
+        before = self._as_it_is()
         self.clear()
         if before.origins - {Origin.EXAMPLE}:
             self.replaced = before
+
+    def _as_it_is(self) -> "PageState":
+        before = copy(self)
+        before.items, before._provenance = dict(self.items), dict(self._provenance)
+        before.replaced = before.namesakes = before.drawn = None
+        before.keeping, before._sources = copy(self.keeping), {}
+        before.choices = Choices(self.kind)
+        before.choices.update(self.choices)
+        return before
+
+    def _replace_namesakes(self, batch: Batch) -> None:
+        """Put each corrected file where the old one was, with its role and its system's name."""
+        held = {one.part.file: one.file for one in self.items.values()}
+        files = {one.part.file: one.file for one in reversed(batch.inputs)}
+        newer = [
+            file for name, file in files.items() if name in held and not _same(file, held[name])
+        ]
+        if not newer:
+            return
+        self.replaced, self.namesakes = self._as_it_is(), batch
+        fresh = {one.part.name: one for one in batch.inputs if one.file in newer}
+        names = {one.part.file for one in fresh.values()}
+        outdated = {n: one for n, one in self.items.items() if one.part.file in names}
+        self.items = self.items | {
+            number: replace(new, role=new.role or old.role, system=old.system)
+            for number, old in outdated.items()
+            if (new := fresh.get(old.part.name))
+        }
+        self._provenance |= {n: _Provenance(batch.origin, batch.stamps.get(n)) for n in names}
+        self.mapping.closed -= outdated.keys()
+        self._unload(*(number for number, old in outdated.items() if old.part.name not in fresh))
+
+    def keep_both(self) -> None:
+        """Two checkpoints often save under one name."""
+        if batch := self.namesakes:
+            self.undo()
+            self.add(batch, beside=True)
 
     def undo(self) -> None:
         if before := self.replaced:
@@ -149,7 +188,7 @@ class PageState:
             vars(self).update(vars(before))
 
     def forget_replaced(self) -> None:
-        self.replaced = None
+        self.replaced = self.namesakes = None
 
     def open_stored(self, key: str, workspace: Workspace) -> None:
         self.add(Batch.of_workspace(workspace))
@@ -194,11 +233,11 @@ class PageState:
                 self._provenance[file.name] = _Provenance(batch.origin, batch.stamps.get(file.name))
 
     def _named(self, file: File) -> File:
-        """Two checkpoints often save under one name, and both must stay."""
+        """Return the file that is already here, or else this one under a free name."""
         taken = {one.part.file: one.file for one in self.items.values()}
         name, numbers = file.name, count(2)
         while other := taken.get(name):
-            if len(other.data) == len(file.data) and other.digest == file.digest:
+            if _same(file, other):
                 return other
             name = f"{file.name} ({next(numbers)})"
         return file if name == file.name else replace(file, name=name)  # it keeps its digest
@@ -308,6 +347,16 @@ class PageState:
             chosen = dict(self.items[number].part.read_options.columns) | dict(fields)
             self.correct(number, columns=tuple((r, f) for r, f in chosen.items() if f is not None))
 
+    def apply(self, remedy: Remedy) -> None:
+        """Read as the remedy says all the files that it names."""
+        for number in [n for n, one in self.items.items() if is_meant(remedy, one.part)]:
+            if remedy.option == "role":
+                self.describe(number, role=remedy.value)
+            elif remedy.option == "columns":
+                self.assign(number, remedy.value)
+            else:
+                self.correct(number, **{remedy.option: remedy.value})
+
     def of_one_sheet(self, number: int) -> list[int]:
         """The inputs that were cut from the same table or log as this one."""
         part = self.items[number].part
@@ -333,15 +382,11 @@ class PageState:
     def sources(self) -> tuple[dict[str, Source], list[Note]]:
         """The systems that can be built, and why the others cannot."""
         sources = {name: self._ranked_as_chosen(source) for name, source in self.shown.items()}
-        errors = []
-        for name, system in self.inputs.systems.items():
-            name = f"{name} (2)" if name in self.shown else name
-            try:
-                sources[name] = self._sources[system] = self._sources.get(system) or system.build()
-                self.inputs.let_go(name, sources[name])
-            except InputError as error:
-                errors.append(error.note)
-        return sources, list(dict.fromkeys(errors))
+        built, errors = self.inputs.built(self._sources)
+        for name, source in built.items():
+            self._sources[self.inputs.systems[name]] = source
+            sources[f"{name} (2)" if name in self.shown else name] = source
+        return sources, [error.note for error in self.inputs.problems(errors.values())]
 
     def _ranked_as_chosen(self, source: Source) -> Source:
         fact = _RANKING.get(self.kind, "")
@@ -353,9 +398,15 @@ class PageState:
 
     def workspace(self) -> Workspace:
         """With every role spelled out, so that it opens alike if the guessing changes."""
-        roles = self.inputs.roles
-        spelled = [replace(one, role=roles[one.part]) for one in self.items.values()]
+        roles, spelled = self.inputs.roles, list(self.items.values())
+        if not self.inputs.has_questions:  # which spelling out would answer
+            spelled = [replace(one, role=roles[one.part]) for one in spelled]
         return Workspace(self.kind, spelled, _without_tab(self.choices))
+
+
+def _same(file: File | None, other: File | None) -> bool:
+    assert file, "a page holds its files"
+    return other is not None and len(other.data) == len(file.data) and other.digest == file.digest
 
 
 def _without_tab(choices: Mapping[str, str]) -> dict[str, str]:

@@ -7,7 +7,6 @@ import streamlit as st
 
 from metrics.inputs import (
     EXTRAS,
-    FIELDS,
     LAYOUTS,
     NAMED,
     RANKED_BY,
@@ -23,6 +22,7 @@ from .mapping import choose_chunk_separator
 from .remedies import MAP_FIELDS, READ_OPTIONS
 
 _YES_OR_NO = {None: "Automatic", True: "Yes", False: "No"}
+_LISTINGS = ("run", "qrels")
 _FIELDS = {"labels": "label", "cameras": "label", "texts": "text"}
 _MOST_COLUMN_CHOICES = 60
 
@@ -64,11 +64,11 @@ def adjust(state: PageState, number: int, role: str) -> None:
 
     if role == "judgments":  # their columns are those of qrels
         role = "qrels"
-    switches = [] if role in (*FIELDS, *EXTRAS) else ["transpose"]
+    switches = [] if role in (*_LISTINGS, *EXTRAS) else ["transpose"]
     switches += ["from_one"] if role in ("truth", "ranked") else []
     switches += ["unpack_bits"] if role in ("query", "gallery") else []
     for option in switches:
-        is_on = getattr(read_options, option)
+        is_on = bool(getattr(read_options, option))
         st.checkbox(READ_OPTIONS[option], is_on, **bound(option, is_on, setter(option)))
     if role in ("query", "scores"):
         ways: dict[str | None, str] = {None: "As set for all"}
@@ -88,13 +88,13 @@ def adjust(state: PageState, number: int, role: str) -> None:
         choice("layout", READ_OPTIONS["layout"], layouts, read_options.layout, setter("layout"))
     if role == "run":
         choose_chunk_separator(state, number, "item")
-    if state.kind == "runs" and role in (*FIELDS, UNUSED) and item.part.sheet is not None:
+    if state.kind == "runs" and role in (*_LISTINGS, UNUSED) and item.part.sheet is not None:
         st.button(MAP_FIELDS, on_click=_to_mapping, args=(state, number), icon=":material/schema:")
     if not isinstance(content, Table):
         return
 
     with st.container(horizontal=True, width=440):
-        for option in ("header",) if role in FIELDS else ("header", "id_column"):
+        for option in ("header",) if role in _LISTINGS else ("header", "id_column"):
             choice(
                 option,
                 READ_OPTIONS[option],

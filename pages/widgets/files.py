@@ -41,7 +41,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
     with st.container():  # always there, so that what follows keeps its place
         show_outcomes()
         show_changes(state)
-    show_errors(state.refusals)
+    show_errors([*state.refusals, *(state.inputs.unread if needed else ())])
     if state.refusals:
         st.button(
             "Dismiss", on_click=state.refusals.clear, type="tertiary", icon=":material/close:"

@@ -1,5 +1,6 @@
 """The screen that gives the fields of a table or log their roles, and shows the effect at once."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -13,18 +14,24 @@ from .messages import offer_cures, show_warning
 from .remedies import FIELD_ROLES, MAP_FIELDS, READ_OPTIONS, wording_on_screen
 from .text import literal
 
-_OF_RECORDS = ("query", "results", "relevant", "system")
+_OF_RECORDS = ("query", "results", "relevant", "system", "question", "answer_score", "latency")
+_FOR_SHOWING = ("question", "passage", "answer_score", "latency")  # they change no score
+_OF_ONE_FIELD = ("rank", "grade", "question", "answer_score", "latency")
 _REMEMBERED = ("columns", "grades", "header")
 _HELP = {
-    "query": "The query's id, or its text.",
-    "results": "The list of what the system returned, best first.",
+    "query": "The query's id, or its text. Several fields name it together.",
+    "results": "The list that the system returned, best first. Several are several systems.",
     "relevant": "The right document, or a list of them.",
-    "system": "The name of the system, if the file holds several.",
+    "system": "The name of the system, if the file holds several. Several fields name it together.",
     "doc": "The id by which a result is looked up in the judgments.",
     "rank": "Lower is better.",
-    "score": "Higher is better.",
+    "score": "Higher is better. Several scores are several systems.",
     "distance": "Lower is better.",
     "grade": "How relevant a document is: a number, a flag or a word.",
+    "question": "The text to show for the query.",
+    "passage": "The text to show for a result.",
+    "answer_score": "How good the answer was. Higher is better.",
+    "latency": "How long the query took, in milliseconds unless its name says seconds.",
 }
 
 
@@ -33,7 +40,7 @@ def map_fields_if_needed(state: PageState) -> None:
     mapping, roles = state.mapping, state.inputs.roles
     waiting = {n: one.part for n, one in state.items.items() if n not in mapping.closed}
     if mapping.shown not in state.items:
-        asking = (n for n, part in waiting.items() if question_of(part, roles[part]))
+        asking = (n for n, part in waiting.items() if question_of(state.inputs, part))
         mapping.shown = next(asking, None)
     if mapping.shown is not None:
         _show_screen(state, mapping.shown)
@@ -59,9 +66,9 @@ def _offer_screen(state: PageState, number: int) -> None:
 
 
 def _show_screen(state: PageState, number: int) -> None:
-    fields, roles = field_map(state.items[number].part), state.inputs.roles
+    fields = field_map(state.items[number].part)
     own = [state.items[n].part for n in state.of_one_sheet(number)]
-    question = next(filter(None, (question_of(part, roles[part]) for part in own)), None)
+    question = next(filter(None, (question_of(state.inputs, part) for part in own)), None)
     st.subheader(literal(f"The fields of {fields.name}"), anchor=False)
     _offer_earlier(state, number)
     st.dataframe(fields.records, hide_index=True, alt="The first records of the file")
@@ -93,32 +100,40 @@ def _set_header(state: PageState, number: int, is_header: bool | None) -> None:
 
 
 def _choose_fields(state: PageState, number: int, fields: FieldMap) -> None:
-    chosen = dict(state.items[number].part.read_options.columns)
-    roles = list(FIELD_ROLES)
+    roles = [role for role in FIELD_ROLES if role not in _FOR_SHOWING]
     if not fields.has_lists:  # a row for each result
         roles.sort(key=lambda role: role in ("results", "relevant", "system"))
+    _choose_in_pairs(state, number, fields, roles)
+    with st.expander("Texts, answer scores and latency", type="compact"):
+        _choose_in_pairs(state, number, fields, _FOR_SHOWING)
+
+
+def _choose_in_pairs(state: PageState, number: int, fields: FieldMap, roles: Sequence[str]) -> None:
+    chosen = state.items[number].part.chosen
     for start in range(0, len(roles), 2):
         for role, column in zip(roles[start : start + 2], st.columns(2), strict=False):
             offered = fields.of_records if role in _OF_RECORDS else fields.of_documents
-            titles: dict[str | None, str] = {
-                None: f"Auto: {fields.found.get(role, NO_FIELD)}" if role not in chosen else "Auto",
-                **{name: name for name in (*offered, chosen.get(role, NO_FIELD), NO_FIELD)},
-            }
-            meanings = {title: name for name, title in titles.items()}
-            binding = state.choices.bindings.bind(
-                f"map.{number}.{role}",
-                titles[chosen.get(role)],
-                partial(_assign, state, number, role, meanings),
-                meanings,
+            choice = chosen.get(role)
+            picked = [] if choice is None else [choice] if choice in offered else choice.split(",")
+            options = list(dict.fromkeys([*offered, *picked, NO_FIELD]))
+            found = "" if choice else ", ".join(fields.found.get(role, [NO_FIELD]))
+            store = partial(_assign, state, number, role)
+            binding = state.choices.bindings.bind(f"map.{number}.{role}", picked, store, options)
+            column.multiselect(
+                FIELD_ROLES[role],
+                options,
+                picked,
+                help=_HELP[role],
+                placeholder=f"Auto: {found}",
+                select_all=False,
+                **binding,
             )
-            index = list(meanings).index(titles[chosen.get(role)])
-            column.selectbox(FIELD_ROLES[role], list(meanings), index, help=_HELP[role], **binding)
 
 
-def _assign(
-    state: PageState, number: int, role: str, meanings: dict[str, str | None], title: str
-) -> None:
-    state.assign(number, {role: meanings[title]})
+def _assign(state: PageState, number: int, role: str, picked: list[str]) -> None:
+    if role in _OF_ONE_FIELD or NO_FIELD in picked:
+        picked = picked[-1:]
+    state.assign(number, {role: ",".join(picked) or None})
 
 
 def _choose_grades(state: PageState, number: int, fields: FieldMap) -> None:
@@ -144,7 +159,7 @@ def _show_first_query(state: PageState, number: int) -> None:
     """A run with its own judgments, or else with another file's. Qrels show their own rows."""
     roles = state.inputs.roles
     own = [state.items[n].part for n in state.of_one_sheet(number)]
-    parts = [part for part in (*own, *roles) if not question_of(part, roles[part])]
+    parts = [part for part in (*own, *roles) if not question_of(state.inputs, part)]
     runs, qrels = ([part for part in parts if roles[part] == role] for role in ("run", "qrels"))
     if not any(part in own for part in (*runs, *qrels)):
         st.info("This file is not used as a run or as qrels. Change its role under Adjust.")

@@ -40,10 +40,13 @@ def show_warning(note: str, state: PageState | None = None) -> None:
 
 def offer_cures(message: InputError | str, state: PageState | None) -> None:
     note = message.note if isinstance(message, InputError) else Note.of(message)
-    for remedy in note.remedies:
-        if state and (button := cure(state, remedy)):
-            label, apply = button
-            st.button(literal(label), state.key("cure", note, remedy), on_click=apply, size="small")
+    if state is None:
+        return
+    if buttons := dict(filter(None, (cure(state, remedy) for remedy in note.remedies))):
+        with st.container(horizontal=True):
+            for label, apply in buttons.items():
+                key = state.key("cure", note, label)
+                st.button(literal(label), key, on_click=apply, size="small")
 
 
 def show_list(notes: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from metrics.conventions import SWITCHES, in_words, spell, value_in_words
-from metrics.inputs import whole_of
+from metrics.inputs import ROLES, UNUSED, is_meant
 from metrics.notes import Remedy
 
 from ..state.page_state import PageState
@@ -21,6 +21,7 @@ READ_OPTIONS = {
     "chunk_separator": "Chunk separator",
     "ranked_by": "This system is ranked by",
 }
+_SWITCHES = ("transpose", "from_one", "unpack_bits")
 MAP_FIELDS = "Map fields"
 # What the mapping screen calls each role.
 FIELD_ROLES = {
@@ -33,6 +34,10 @@ FIELD_ROLES = {
     "score": "Score",
     "distance": "Distance",
     "grade": "Grade",
+    "question": "Question",
+    "passage": "Passage",
+    "answer_score": "Answer score",
+    "latency": "Latency",
 }
 MERGE = "Merge all judgments"
 # The controls that are no convention, each with its label and the name of its choice.
@@ -52,6 +57,12 @@ def wording(remedy: Remedy) -> str:
         return f'use "{MAP_FIELDS}" under Adjust, next to {remedy.file}'
     if option == "chunk_separator":
         return f'set "{READ_OPTIONS[option]}" to {remedy.value}'
+    if option == "role":
+        return "leave it out" if remedy.value == UNUSED else "use it"
+    if option == "ranked_by":
+        return f"rank it by {remedy.value}"
+    if remedy.file is not None and remedy.value is False and option in _SWITCHES:
+        return "keep it as it is"
     if remedy.file is not None:
         return f'use "{READ_OPTIONS.get(option, option)}" under Adjust, next to {remedy.file}'
     if option == "merge_judgments":
@@ -80,7 +91,9 @@ def _maps_fields(remedy: Remedy) -> bool:
 
 
 def _assignments(remedy: Remedy) -> str:
-    return " and ".join(f"{FIELD_ROLES[role]} to {field}" for role, field in remedy.value.items())
+    return " and ".join(
+        f"{FIELD_ROLES.get(role, role.title())} to {field}" for role, field in remedy.value.items()
+    )
 
 
 def _value(remedy: Remedy) -> str:
@@ -89,27 +102,39 @@ def _value(remedy: Remedy) -> str:
     return str(remedy.value)
 
 
+def _label(state: PageState, remedy: Remedy) -> str:
+    option, value = remedy.option, remedy.value
+    files = remedy.file if len(remedy.files) == 1 else f"these {len(remedy.files)} files"
+    if option == "columns":
+        return f"Set {_assignments(remedy)}" if len(value) < 3 else "Read it that way"
+    if option == "role":
+        return (
+            f"Leave {files} out"
+            if value == UNUSED
+            else f"Use {files} as {ROLES[state.kind][value].lower()}"
+        )
+    if option == "ranked_by":
+        return f"Rank {files} by {value}"
+    if option in _SWITCHES:
+        return READ_OPTIONS[option] if value else f"Keep {files} as it is"
+    answer = ("no", "yes")[value] if isinstance(value, bool) else value
+    return f"{READ_OPTIONS[option]}: {answer}"
+
+
 def cure(state: PageState, remedy: Remedy) -> tuple[str, Callable[[], None]] | None:
     """A button's label and action, if the remedy leaves the user nothing to choose."""
     option, value = remedy.option, remedy.value
     if remedy.file is not None:
-        numbers = [
-            number
-            for number, one in state.items.items()
-            if remedy.file in (one.part.name, whole_of(one.part).name)
-        ]
-        if numbers and option == "chunk_separator":
-            return "Count chunks as their documents", partial(state.cut_chunks, value)
-        if numbers and _maps_fields(remedy):
-            if option == "columns" and "…" not in value.values():
-                label = f"Set {_assignments(remedy)}" if len(value) == 1 else "Read it that way"
-                return label, partial(state.assign, numbers[0], value)
-            if state.mapping.shown in numbers or state.kind != "runs":
-                return None
-            return MAP_FIELDS, partial(state.mapping.show, numbers[0])
-        if value is not True or option not in READ_OPTIONS or not numbers:
+        numbers = [n for n, one in state.items.items() if is_meant(remedy, one.part)]
+        if not numbers:
             return None
-        return READ_OPTIONS[option], partial(state.correct, numbers[0], **{option: True})
+        if option == "chunk_separator":
+            return "Count chunks as their documents", partial(state.cut_chunks, value)
+        if remedy.is_complete and option != "grades":
+            return _label(state, remedy), partial(state.apply, remedy)
+        if not _maps_fields(remedy) or state.mapping.shown in numbers or state.kind != "runs":
+            return None
+        return MAP_FIELDS, partial(state.mapping.show, numbers[0])
     if option == "merge_judgments":
         return MERGE, partial(state.choices.update, {option: "1"})
     if value is None:

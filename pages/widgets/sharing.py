@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from metrics import InputError, storage
-from metrics.formatting import counted
+from metrics.formatting import a_few, counted
 from metrics.notes import Note
 from metrics.scoreboard import scoreboard_of
 
@@ -103,8 +103,15 @@ def show_changes(state: PageState) -> None:
         st.button("Try to store it again", on_click=state.keeping.try_again, size="small")
     if state.replaced:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption("The files that were on this page have been replaced.", width="content")
+            what = "The files that were on this page have been replaced."
+            if state.namesakes:
+                names = {one.part.file for one in state.namesakes.inputs}
+                replaced = sorted(names.intersection(state.replaced.by_file()))
+                what = f"Replaced by a new file of the same name: {a_few(replaced)}."
+            st.caption(literal(what), width="content")
             st.button("Undo", on_click=state.undo, icon=":material/undo:", size="small")
+            if state.namesakes:
+                st.button("Keep both", on_click=state.keep_both, size="small")
             st.button(
                 "Dismiss", state.key("let_go"), on_click=state.forget_replaced, type="tertiary"
             )

@@ -11,11 +11,11 @@ pytestmark = pytest.mark.browser
 # A server that takes a tenth of a second for each line, so that a small file is a large one.
 SLOW = """
 import time
-from metrics.io import stretches
+from metrics.io import chunks
 from streamlit.web.cli import main
 
-stretches._STRETCH_BYTES = 1
-stretches.in_order = lambda work, spans: (time.sleep(0.1) or work(span) for span in spans)
+chunks._CHUNK_BYTES = 1
+chunks.in_order = lambda work, spans: (time.sleep(0.1) or work(span) for span in spans)
 main(prog_name="streamlit")
 """
 LONG_RUN = "".join(f"q Q0 d{n} {n} {-n} long\n" for n in range(5000)).encode()

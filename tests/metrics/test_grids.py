@@ -170,11 +170,12 @@ def test_the_command_that_is_shown_keeps_percentages_and_decimals(study):
 
 
 @pytest.mark.parametrize("text", ["todo: rerun seeds\nask Bob\n", "a\nb\nc\n", "7\n"])
-def test_a_stray_file_that_is_taken_for_ground_truth_may_be_removed(save, text):
-    np.save(save("scores.npy", b""), np.random.default_rng(0).random((3, 3)))
-    save("notes.txt", text)
-    with pytest.raises(metrics.InputError, match=r"notes\.txt was read as ground truth.* remove"):
-        metrics.load(["scores.npy", "notes.txt"])
+def test_a_stray_file_is_no_ground_truth(save, text):
+    board = metrics.load(
+        [save("scores.npy", np.eye(3) / 2), save("notes.txt", text)], measures="MRR"
+    )
+    assert set(board.flat().values()) == {1}
+    assert "Not used: notes.txt." in board.notes
 
 
 def test_the_command_shows_the_leaderboard_and_a_pattern_renames_its_factors(study):

@@ -100,7 +100,7 @@ SMALL_FILES = {
     "row ids": (Matrix, lambda: "".join(f"i{line},0.5\n" for line in LINES)),
     "keys": (Matrix, lambda: json.dumps(dict.fromkeys(LINES, 1))),
     "query ids": (as_run, lambda: "".join(f"{line} Q0 d 1 1 s\n" for line in LINES)),
-    "ragged records": (read, lambda: "".join(f'{{"id": 1, "k{n}": 1}}\n' for n in range(8000))),
+    "ragged records": (as_run, lambda: "".join(f'{{"id": 1, "k{n}": 1}}\n' for n in range(8000))),
     "ragged rows": (read, lambda: "1,2\n" * 20_000 + "1," * 20_000),
     "HDF5 texts": (read, lambda: samples.hdf5(lambda file: file.update(ids=LINES))),
 }

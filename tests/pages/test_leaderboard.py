@@ -70,7 +70,9 @@ def test_a_broken_file_is_named_and_leaves_a_gap(page):
     broken = {f"study/small/bm25_epoch1_seed{seed}.run": b"" for seed in studies.SEEDS}
     paperwork = {"study/.DS_Store": b"\0\1", "study/README.md": b""}
     board = page("runs").drop(studies.files() | broken | paperwork)
-    assert all(name in error for name, error in zip(broken, board.errors, strict=True))
+    assert all(
+        name in board.test.warning[0].value.replace("` ", "").replace(" `", "") for name in broken
+    )
     cells = board.leaderboard()
     assert not cells["bm25", "small / epoch 1"]["systems"]
     assert not cells["bm25", "Mean / epoch 1"]["mean"]

@@ -24,6 +24,6 @@ def test_a_button_makes_two_scores_two_systems(page):
     run = b"qid,doc,score,rerank_score\nq,x,0.9,0.1\nq,a,0.5,0.8\n"
     shown = page("runs").drop({"qrels.txt": b"q 0 a 1\n", "run.csv": run})
     button = next(one for one in shown.test.button if "score,rerank" in one.label)
-    head, *rows = shown.click(button.key).table()
+    head, *rows = shown.click(button.key).click("Done").table()
     at = next(at for at, name in enumerate(head) if "MRR" in name)
     assert sorted(float(row[at]) for row in rows) == [0.5, 1]

@@ -122,9 +122,9 @@ def test_feature_choices(page):
     ("files", "message"),
     [
         ({"empty.npy": b""}, "empty.npy is empty"),
-        ({"nan.npy": [[0.5, np.nan], [0.1, 0.2]]}, "nan.npy: the value at row 0, column 1"),
-        ({"ragged.csv": b"0.1,0.2\n0.3\n0.4,0.5\n"}, "ragged.csv, line 2 has 1 value"),
-        ({"odd.npy": np.full((2, 3), 0.5)}, "odd.npy have no diagonal"),
+        ({"nan.npy": [[0.5, np.nan, 0.1, 0.2]] * 4}, "nan.npy: the value at row 0, column 1"),
+        ({"ragged.csv": b"0.1,0.2\n0.3\n0.4,0.5\n0.6,0.7\n"}, "ragged.csv, line 2 has 1 value"),
+        ({"odd_sim.npy": np.full((2, 3), 0.5)}, "odd_sim.npy have no diagonal"),
     ],
 )
 def test_a_bad_file_gets_a_message_and_the_rest_stays(page, files, message):
@@ -143,19 +143,31 @@ def test_a_bad_choice_gets_a_message_and_can_be_undone(page, key, text, message)
     assert board.set(key, "1" if key == "ks" else "").figures()["Recall@1"] == "0.5000"
 
 
-def test_two_files_of_one_name_both_stay_and_only_the_new_one_is_evaluated(page, monkeypatch):
+def test_a_corrected_file_replaces_the_old_one_until_that_is_undone(page):
+    shown = page("matrix").drop(SIM | {"truth.json": b"[1, 0, 3, 2]"})
+    before = shown.figures()
+    shown.drop({"truth.json": b"[0, 1, 2, 3]"})
+    assert shown.figures()["Recall@1"] == "0.5000" != before["Recall@1"]
+    assert shown.click("Undo").figures() == before
+
+
+def test_two_files_of_one_name_can_both_stay_and_only_the_new_one_is_evaluated(page, monkeypatch):
     evaluated, evaluate = [], scoreboard.evaluate_job
     monkeypatch.setattr(
         scoreboard,
         "evaluate_job",
         lambda source, *rest: evaluated.append(source.name) or evaluate(source, *rest),
     )
-    shown = page("matrix").drop(SIM).drop({"sim.npy": np.eye(4) * 0.5}).drop(SIM)
+    shown = page("matrix").drop(SIM).drop({"sim.npy": np.eye(4) * 0.5})
+    assert shown.figures()["Recall@1"] == "1.0000"
+    shown.click("Keep both").drop(SIM)
     assert [(shown.figures(row)["System"], shown.figures(row)["Recall@1"]) for row in (1, 3)] == [
         ("sim", "0.5000"),
         ("sim (2)", "1.0000"),
     ]
-    assert evaluated == ["sim.npy"] * 2 + ["sim.npy (2)"] * 2
+    before = len(evaluated)
+    shown.drop({"other.npy": np.eye(4) * 0.25})
+    assert evaluated[before:] == ["other.npy"] * 2
 
 
 def test_your_files_replace_the_example(page):

@@ -16,7 +16,7 @@ JUDGING = released("judging")
 def large_files():
     np.savez_compressed("packed.npz", scores=np.eye(600))
     Path("nested.json").write_text(json.dumps({"q1": {"d1": 1}}))
-    Path("long.run").write_text(f"q1 Q0 {'d' * 3_000_000} 1 1.0 long\n")
+    Path("long.run").write_text(f"q1 Q0 d1 1 2.0 long\nq1 Q0 {'d' * 3_000_000} 2 1.0 long\n")
     with zipfile.ZipFile("runs.zip", "w") as archive:
         for name in ("qrels.txt", "bm25.run", "dense.run"):
             archive.write(name)

@@ -129,6 +129,8 @@ def test_a_released_call_still_fits(name):
     assert short in (getattr(metrics, home) if home else metrics).__all__
     old, new = SIGNATURES[name], parameters(name)
     for at, parameter in enumerate(old):
+        if name == "read" and parameter[0] in ("transpose", "from_one"):
+            parameter = [*parameter[:2], "None"]  # which reads a file as False did
         size = 2 if parameter[2] is None else 3  # one that was required may gain a default
         fitting = new[at : at + 1] if "POSITIONAL" in parameter[1] else new
         assert parameter[:size] in [one[:size] for one in fitting]

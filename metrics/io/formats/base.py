@@ -1,45 +1,57 @@
-"""What a format is, and how the things that it reads become parts."""
+"""What a format is, and what it gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ...errors import InputError
+from ...ragged import Array
 from ..files import File
-from ..parts import Part
-from ..pieces import pieces_of
-
-_MOST_STACKED = 16
+from ..table import Column
 
 
-@dataclass(frozen=True)
-class Format:
+class Parsed(NamedTuple):
+    form: str  # such as "NumPy"
+    value: Any  # an array, a Table, an Arrow table, Members, or nested lists and dicts
+    notes: tuple[str, ...] = ()
+
+
+class Format(NamedTuple):
     recognises: Callable[[File], bool]
-    read: Callable[[File], list[Part]]
-    is_text: bool = False  # if so, both functions get the file as UTF-8 with plain line ends
-    copies: int = 4  # for text: the memory that reading takes, in sizes of the file
+    parse: Callable[[File], Parsed]
 
 
-def split_into_parts(
-    name: str, form: str, contents: Mapping[str, Any], notes: tuple[str, ...] = ()
-) -> list[Part]:
-    """One part for each content, each slice of a stacked array and each system of a table.
+class Members(dict[str, Any]):
+    """The arrays or sheets of a file by name, where the format itself keeps them apart."""
 
-    ``contents`` holds arrays, tables or JSON values by name. A file's only one is named "".
-    """
-    parts = []
-    for member, content in contents.items():
-        for piece, inner in _slices(content).items():
-            whole = Part(name, inner, ":".join(filter(None, [member, piece])), form, notes)
-            parts += pieces_of(whole)
-    if not parts:
-        raise InputError(f"{name} is empty: it holds no arrays.")
-    return parts
+    attributes: Mapping[str, str] = {}  # of the whole file
 
 
-def _slices(content: Any) -> dict[str, Any]:
-    if isinstance(content, np.ndarray) and content.ndim == 3 and 0 < len(content) <= _MOST_STACKED:
-        return {str(index): layer for index, layer in enumerate(content)}
-    return {"": content}
+@dataclass(frozen=True, eq=False)
+class Unread:
+    """Stands for what could not be read, without harm to the rest of its file or folder."""
+
+    why: str
+
+
+class Unordered(list[Any]):
+    """The items of a set."""
+
+
+@dataclass(frozen=True, eq=False)
+class NumbersByKey(Mapping[str, Mapping[str, float]]):
+    """A large ``{key: {inner key: number}}``, held as arrays."""
+
+    spans: Mapping[str, slice]
+    inner_keys: Column
+    numbers: Array
+
+    def __getitem__(self, key: str) -> dict[str, float]:
+        span = self.spans[key]
+        keys = self.inner_keys[span].to_pylist()
+        return dict(zip(keys, self.numbers[span].tolist(), strict=True))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.spans)
+
+    def __len__(self) -> int:
+        return len(self.spans)

@@ -1,10 +1,10 @@
 """CSV, TSV and text in columns: find the separator, pass over titles and comments, and split."""
 
-import importlib.util
+import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,18 +17,15 @@ from pyarrow import csv as arrow_csv
 from ... import ragged
 from ...errors import InputError
 from ...formatting import counted, quoted
-from ...limit import MEGABYTE
 from ...ragged import Array
 from .. import limits
 from ..cells import unquoted
-from ..encoding import as_one_text
-from ..files import Bytes, File
-from ..headers import column_for
-from ..long_texts import with_long_texts_on_disk
-from ..parts import Part
-from ..stretches import each_parsed, has_mark, marks_in, stretches_of
-from ..table import Column, Table, blanks_in, is_number
-from .base import Format, split_into_parts
+from ..chunks import each_parsed, has_mark, line_chunks, marks_in
+from ..disk import Bytes, with_long_texts_on_disk
+from ..fields import field_for
+from ..files import File
+from ..table import Column, Table, as_one_text, blanks_in, id_of, is_number
+from .base import Format, Parsed
 
 SPACES = " "
 
@@ -49,22 +46,23 @@ _NARROW = 64  # columns; a wider table gets larger pieces, since each column of 
 _FORMS = {",": "CSV", ";": "CSV", "\t": "TSV"}
 
 
-def _private_csv() -> Any:
-    """Python's CSV parser, loaded anew: its limit on a field is otherwise the whole process's."""
-    spec: Any = importlib.util.find_spec("_csv")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    module.field_size_limit(1 << 30)  # line length has its own limit
-    return module
-
-
-csv = _private_csv()
-
-
-def _read(file: File) -> list[Part]:
-    check_line_length(file.name, file.data)
+def _parse(file: File) -> Parsed:
+    limits.check_line_length(file.name, file.data)
     table, notes = _table(file.name, file.data)
-    return split_into_parts(file.name, _FORMS.get(table.delimiter, "text"), {"": table}, notes)
+    return Parsed(_FORMS.get(table.delimiter, "text"), table, notes)
+
+
+def sheet_table(name: str, rows: Mapping[int, list[Any]]) -> tuple[Table, tuple[str, ...]]:
+    """Return a workbook's rows, given by their numbers, as a text file's would be."""
+    width = max(map(len, rows.values()))
+    limits.check_unpacked(name, 2 * _SPLIT_CELL_BYTES * width * len(rows))
+    cells = [[id_of(c).strip() for c in row] + [""] * (width - len(row)) for row in rows.values()]
+    table = Table.of_values(zip(*cells, strict=True), lines=np.array(list(rows)))
+    is_named = any(field_for("query", row) for row in cells[: _MOST_TITLE_LINES + 1])
+    table = _without_blanks(name, _without_comments(table, is_named=is_named))
+    head = table.head(_SAMPLE_LINES)
+    titles = _title_rows(head)
+    return _without_blanks(name, table.after(titles)), _title_notes(name, head[:titles])
 
 
 def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
@@ -81,21 +79,19 @@ def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
     else:
         delimiter = _delimiter([line for _, _, line in sample])
 
-    rows = [_cells(line, delimiter) for _, _, line in sample]
+    rows = [cells_of(line, delimiter) for _, _, line in sample]
     is_run = is_trec and delimiter == SPACES and all(row[1:2] in (["Q0"], ["q0"]) for row in rows)
     if is_run:  # trec_eval ignores whatever follows the tag
         rows = [row[:_TREC_RUN_WIDTH] for row in rows]
     limits.COLUMNS.check(max(map(len, rows)), f"{name} has {max(map(len, rows)):,} columns")
-    titles = title_rows(rows, spaced=delimiter == SPACES)
+    titles = _title_rows(rows, spaced=delimiter == SPACES)
     first_line, offset, _ = sample[titles]
     marks = marks_in(data, (*_BLANKS, b"\t", b'"', b"#"), offset)
     width = len(rows[titles])
     is_named = (
-        delimiter != SPACES
-        and 1 < width < _NARROW
-        and column_for("query", rows[titles]) is not None
+        delimiter != SPACES and 1 < width < _NARROW and bool(field_for("query", rows[titles]))
     )
-    by_arrow = partial(_by_arrow, data, offset, delimiter, first_line, marks)
+    by_arrow = partial(_by_arrow, name, data, offset, delimiter, first_line, marks)
     is_large_run = is_run and width == _TREC_RUN_WIDTH and len(data) >= _LARGE_RUN_BYTES
     table = (by_arrow(_RUN_TYPES) if is_large_run else None) or by_arrow([pa.string()] * width)
     if table is None:
@@ -103,14 +99,14 @@ def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
         mark = f"\\x{ord(delimiter) % 128:02x}"
         short = rf"^\s*#([\s#][^{mark}]*({mark}[^{mark}]*){{0,{max(width - 2, 0)}}})?$"
         body = pa.py_buffer(data).slice(offset)
-        table = _by_lines(name, body, delimiter, first_line, short if is_named else comment)
+        table = _split(name, body, delimiter, first_line, short if is_named else comment)
         if is_run and table.widths is not None:
             widths = np.minimum(table.widths, _TREC_RUN_WIDTH)
             table = replace(table, columns=table.columns[:_TREC_RUN_WIDTH], widths=widths)
         table = replace(table, columns=_trimmed(table.columns, delimiter, marks))
     table = replace(table, unit="line", delimiter=delimiter)
-    table = without_comments(table, comment, is_named) if b"#" in marks else table
-    return without_blanks(name, table), title_notes(name, rows[:titles])
+    table = _without_comments(table, comment, is_named) if b"#" in marks else table
+    return _without_blanks(name, table), _title_notes(name, rows[:titles])
 
 
 def _trimmed(columns: list[Column], delimiter: str, marks: set[bytes]) -> list[Column]:
@@ -123,24 +119,14 @@ def _is_trec_row(line: str) -> bool:
     return len(words) >= 4 and words[1] in ("0", "Q0", "q0")
 
 
-def without_comments(table: Table, comment: str = _COMMENT, is_named: bool = False) -> Table:
+def _without_comments(table: Table, comment: str = _COMMENT, is_named: bool = False) -> Table:
     marked = np.asarray(pc.match_substring_regex(table.texts(0), comment))
     if is_named and table.width > 1:
         marked = marked & (np.asarray(pc.binary_length(table.columns[1])) == 0)
     return table.rows(~marked)
 
 
-def check_line_length(name: str, data: Bytes) -> None:
-    longest, at = limits.LINE.value * MEGABYTE, 0
-    while len(data) - at > longest:
-        end = data.rfind(b"\n", at, at + longest + 1)
-        if end < 0:
-            line = data[:at].count(b"\n") + 1
-            limits.LINE.check(np.inf, f"{name}, line {line:,} is too long")
-        at = end + 1
-
-
-def title_rows(rows: list[list[str]], spaced: bool = False) -> int:
+def _title_rows(rows: list[list[str]], spaced: bool = False) -> int:
     """How many rows stand above the table: text that is narrower than it, or comes in words."""
     widths = [len(row) if spaced else sum(map(bool, row)) for row in rows]
     usual = _commonest(widths[len(rows) // 2 :])[0]
@@ -166,7 +152,7 @@ def _above_a_header(rows: list[list[str]]) -> int:
         if any(map(is_number, row)):
             break
         if 2 * sum(map(bool, row)) > len(rows[-1]):
-            return number if all(row) and column_for("query", row) is not None else 0
+            return number if all(row) and field_for("query", row) else 0
     return 0
 
 
@@ -174,14 +160,14 @@ def _is_prose(cells: list[str]) -> bool:
     return sum(bool(re.search(r"[^\W\d]{3}", cell)) for cell in cells) > len(cells) / 2
 
 
-def title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
+def _title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
     if not titles:
         return ()
     first = quoted(" ".join(filter(None, titles[0])))
     return (f"{name}: {counted(len(titles), 'line')} above the table taken as a title ({first}).",)
 
 
-def without_blanks(name: str, table: Table) -> Table:
+def _without_blanks(name: str, table: Table) -> Table:
     """Without blank rows, and the blank columns on either side."""
     if blanks_in(table.columns[0]):
         keep = np.zeros(len(table), dtype=bool)
@@ -217,11 +203,16 @@ def _sample(data: Bytes) -> list[tuple[int, int, str]]:
     return sample
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
+def cells_of(line: str, delimiter: str, trimmed: bool = True) -> list[str]:
     if delimiter == SPACES:
         return line.split()
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+    cells = next(_csv_rows([line], delimiter, skipinitialspace=trimmed))
+    return [cell.strip() for cell in cells] if trimmed else cells
+
+
+def _csv_rows(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))  # a line has a limit of its own
+    return csv.reader(lines, delimiter=delimiter, **dialect)
 
 
 def _commonest(widths: list[int]) -> tuple[int, float]:
@@ -232,21 +223,23 @@ def _commonest(widths: list[int]) -> tuple[int, float]:
 def _delimiter(lines: list[str]) -> str:
     body = lines[min(len(lines) // 2, _MOST_TITLE_LINES) :]
     shapes = {
-        d: _commonest([len(_cells(line, d)) for line in body]) for d in (*_DELIMITERS, SPACES)
+        d: _commonest([len(cells_of(line, d)) for line in body]) for d in (*_DELIMITERS, SPACES)
     }
     words = [line.split() for line in body]
     numeric = all(is_number(word) for row in words for word in row)
     trec = all(len(row) >= 4 and _TREC_SECOND_COLUMN.fullmatch(row[1]) for row in words)
     if (numeric and max(map(len, words)) > 1) or trec:
-        # Columns that any run of spaces and tabs divides, unless the header has names with spaces.
-        tabs = len(_cells(lines[0], "\t"))
-        named = tabs > 1 and not any(map(is_number, lines[0].split())) and shapes["\t"] == (tabs, 1)
-        return "\t" if named else SPACES
+        # Columns that any run of spaces and tabs divides, unless a header shows otherwise.
+        is_header = not any(map(is_number, lines[0].split()))
+        widths = {d: len(cells_of(lines[0], d)) for d in _DELIMITERS if is_header}
+        return next((d for d, n in widths.items() if n > 1 and shapes[d] == (n, 1)), SPACES)
 
     dividing = [d for d in _DELIMITERS if shapes[d][0] > 1]
     if dividing:
         # A semicolon that the header lacks only joins labels, as in "cat;dog".
-        return max(dividing, key=lambda d: (shapes[d][1], len(_cells(lines[0], d)) == shapes[d][0]))
+        return max(
+            dividing, key=lambda d: (shapes[d][1], len(cells_of(lines[0], d)) == shapes[d][0])
+        )
     present = [d for d in _DELIMITERS if any(d in line for line in body)]
     if present:
         return present[0]
@@ -257,7 +250,13 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _by_arrow(
-    data: Bytes, start: int, delimiter: str, line: int, marks: set[bytes], types: list[pa.DataType]
+    name: str,
+    data: Bytes,
+    start: int,
+    delimiter: str,
+    line: int,
+    marks: set[bytes],
+    types: list[pa.DataType],
 ) -> Table | None:
     """A tidy file through Arrow's reader, or None if it is not tidy."""
     spaced, has_quotes, has_tabs = delimiter == SPACES, b'"' in marks, b"\t" in marks
@@ -295,13 +294,15 @@ def _by_arrow(
         return _trimmed(columns, delimiter, marks)
 
     def pieces() -> Iterator[list[Column]]:
-        spans, earlier = stretches_of(data, start, times=max(len(types) // _NARROW, 1)), None
+        spans, earlier = line_chunks(data, start, times=max(len(types) // _NARROW, 1)), None
         for columns in each_parsed(data, parse, spans):
             earlier = [*map(_reusing, earlier, columns)] if earlier else columns
             yield earlier
 
     try:
-        chunks = zip(*with_long_texts_on_disk(pieces()), strict=True)
+        chunks = zip(*with_long_texts_on_disk(name, len(data), pieces()), strict=True)
+    except InputError:
+        raise
     except (pa.ArrowInvalid, ValueError):
         return None
     return Table([pa.chunked_array(column) for column in chunks], lines=line)
@@ -319,7 +320,8 @@ def _reusing(earlier: Column, column: Column) -> Column:
     return same if same.equals(column) else column
 
 
-def _by_lines(name: str, body: pa.Buffer, delimiter: str, first_line: int, comment: str) -> Table:
+def _split(name: str, body: pa.Buffer, delimiter: str, first_line: int, comment: str) -> Table:
+    """Return the table of a file whose rows are uneven, which Arrow's reader does not take."""
     text = body.to_pybytes()
     has_quotes = delimiter != SPACES and b'"' in text
     # Where every line has the same tabs, none is the rest of a quoted value.
@@ -351,7 +353,7 @@ def _by_quoting_rules(
     name: str, text: str, delimiter: str, first_line: int, comment: str
 ) -> tuple[Column, Array]:
     lines = ("" if re.match(comment, line) else line for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = _csv_rows(lines, delimiter, skipinitialspace=True, strict=True)
     rows: list[list[str]] = []
     numbers = []
     try:
@@ -379,4 +381,4 @@ def _columns(name: str, cells: Column, widths: Array) -> list[Column]:
     ]
 
 
-FORMAT = Format(lambda file: True, _read, is_text=True)  # any other text
+DELIMITED = Format(lambda file: True, _parse)  # any other text

@@ -7,17 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...limit import MEGABYTE
-from .. import limits, records
+from .. import limits
 from ..files import File, damaged
-from ..parts import Part
-from .base import Format, split_into_parts
+from .base import Format, Parsed
 
 _VALUE_BYTES = {"BOOLEAN": 4, "INT32": 4, "FLOAT": 4, "INT96": 12}  # any other takes 8
 _BATCH_BYTES = 64 * MEGABYTE
 _FEWEST_ROWS = 16
 
 
-def _read(file: File) -> list[Part]:
+def _parse(file: File) -> Parsed:
     from pyarrow import parquet
 
     with damaged(file.name, "Parquet"):
@@ -29,7 +28,7 @@ def _read(file: File) -> list[Part]:
             limits.check_unpacked(file.name, size)
         table = source.read()
         table.validate(full=True)
-        return split_into_parts(file.name, "Parquet", {"": records.from_arrow(file.name, table)})
+        return Parsed("Parquet", table)
 
 
 def _chunks(source: Any) -> Iterator[tuple[int, int, Any]]:
@@ -72,4 +71,4 @@ def _decoded_size(values: pa.Array) -> int:
     return _decoded_size(values.values) if pa.types.is_nested(values.type) else int(values.nbytes)
 
 
-FORMAT = Format(lambda file: file.starts_with(b"PAR1") and b"\0" in file.data[-8:], _read)
+PARQUET = Format(lambda file: file.starts_with(b"PAR1") and b"\0" in file.data[-8:], _parse)

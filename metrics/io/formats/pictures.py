@@ -3,12 +3,11 @@
 import base64
 import io
 import re
-import zipfile
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from ...lazy import lazy
-from ..files import File
+from .archives import Zip
 
 MAGICS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
 
@@ -23,10 +22,6 @@ def is_picture(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES)
 
 
-def _naturally(name: str) -> list[str]:
-    return [piece.zfill(30) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
-
-
 def _keys(name: str) -> list[str]:
     """What a picture may be called, the most telling first. COCO's ids are the last digits."""
     path = PurePosixPath(name.replace("\\", "/"))
@@ -37,11 +32,11 @@ def _keys(name: str) -> list[str]:
 
 
 class Pictures:
-    def __init__(self, file: File, entries: Sequence[zipfile.ZipInfo]) -> None:
-        self.name, self._file = file.name, file
-        self._entries = sorted(entries, key=lambda entry: _naturally(entry.filename))
-        self.names = [entry.filename for entry in self._entries]
-        self.size = len(entries)
+    def __init__(self, archive: Zip, names: Sequence[str]) -> None:
+        self.name = archive.file.name
+        self.names = sorted(names)
+        self.size = len(names)
+        self._archive = archive
 
     @lazy
     def _by_key(self) -> dict[str, int | None]:
@@ -56,19 +51,15 @@ class Pictures:
         known = self._by_key
         return [next((known[key] for key in _keys(one)[:3] if key in known), None) for one in ids]
 
-    @lazy
-    def _archive(self) -> zipfile.ZipFile:
-        return zipfile.ZipFile(self._file.stream())
-
     def at(self, places: Sequence[int | None]) -> list[str | None]:
         """Data URLs; None for a picture that is too large or cannot be read."""
-        return [None if at is None else self._thumbnail(self._entries[at]) for at in places]
+        return [None if at is None else self._thumbnail(self.names[at]) for at in places]
 
-    def _thumbnail(self, entry: zipfile.ZipInfo) -> str | None:
+    def _thumbnail(self, name: str) -> str | None:
         from PIL import Image, ImageOps
 
         try:
-            data = self._archive.open(entry).read(_MOST_BYTES)
+            data = self._archive.read(name, _MOST_BYTES)
             picture = Image.open(io.BytesIO(data), formats=_FORMATS)
             if picture.width * picture.height > _MOST_PIXELS:
                 return None

@@ -13,8 +13,7 @@ from ...errors import InputError
 from ...ragged import Array
 from ..files import File
 from ..neighbours import Neighbours, are_indices
-from ..parts import Part
-from .base import Format, split_into_parts
+from .base import Format, Parsed
 
 _WIDEST = 1 << 20
 _HEADER = 8
@@ -37,7 +36,7 @@ def _record(file: File) -> tuple[int, int] | None:
     return None
 
 
-def _read_vecs(file: File) -> list[Part]:
+def _read_vecs(file: File) -> Parsed:
     width, size = _record(file) or (0, 0)
     step = 4 + width * size
     if len(file.data) % step:
@@ -45,7 +44,7 @@ def _read_vecs(file: File) -> list[Part]:
             f"{file.name} is cut short: its last vector of {width} values is not whole."
         )
     values = np.frombuffer(file.data, np.uint8).reshape(-1, step)[:, 4:]
-    return split_into_parts(file.name, "vecs", {"": values if size == 1 else _typed(values)})
+    return Parsed("vecs", values if size == 1 else _typed(values))
 
 
 def _typed(rows: Array) -> Any:
@@ -74,7 +73,7 @@ def _is_bin(file: File) -> bool:
     return _bin_layout(file) is not None and not name.endswith("vecs")
 
 
-def _read_bin(file: File) -> list[Part]:
+def _read_bin(file: File) -> Parsed:
     if not (layout := _bin_layout(file)):
         rows, width = struct.unpack("<II", file.data[:_HEADER].ljust(_HEADER, b"\0"))
         raise InputError(
@@ -97,7 +96,7 @@ def _read_bin(file: File) -> list[Part]:
         content = _typed(data.reshape(rows, -1))
     else:
         content = data.view(_byte_type(file.name)).reshape(rows, width)
-    return split_into_parts(file.name, "vector bin", {"": content})
+    return Parsed("vector bin", content)
 
 
 def _byte_type(name: str) -> str:
@@ -110,7 +109,5 @@ def _byte_type(name: str) -> str:
     )
 
 
-FORMAT = Format(
-    lambda file: _is_bin(file) or _record(file) is not None,
-    lambda file: _read_bin(file) if _is_bin(file) else _read_vecs(file),
-)
+BIN = Format(_is_bin, _read_bin)
+VECS = Format(lambda file: _record(file) is not None, _read_vecs)

@@ -10,9 +10,8 @@ from pytest import approx
 
 from metrics import InputError, Matrix, Run, Scoreboard, analysis, evaluate
 from metrics.cli.main import main
-from metrics.inputs.roles import guess_roles
-from metrics.io.opening import parts_at
 from metrics.report import Report
+from tests.samples import dropped
 
 QRELS = {"q1": {"a": 2, "b": 0}, "q2": {"a": 1}}
 RUNS = {
@@ -119,12 +118,11 @@ def test_later_judgments_win_and_say_so():
         ("other.txt", "q1 0 a 0\n", "unused"),
     ],
 )
-def test_a_second_file_of_judgments_is_added_only_if_it_fits(save, name, text, role):
+def test_a_second_file_of_judgments_is_added_only_if_it_fits(name, text, role):
     files = {"qrels.txt": "q1 0 a 2\nq2 0 a 1\n", name: text, "bm25.run": "q1 Q0 a 1 2.5 s\n"}
-    parts = [part for file in files for part in parts_at(save(file, files[file]))]
-    assert list(guess_roles("runs", parts, {}).values()) == ["qrels", role, "run"]
+    assert list(dropped(files).roles.values()) == ["qrels", role, "run"]
     if role == "judgments":
-        assert list(guess_roles("runs", parts[::-1], {}).values()) == ["run", role, "qrels"]
+        assert list(dropped(dict(reversed(files.items()))).roles.values()) == ["run", role, "qrels"]
 
 
 def test_a_title_above_a_half_graded_pool(save):

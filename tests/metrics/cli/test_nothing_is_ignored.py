@@ -26,6 +26,7 @@ def files(save):
     save("gallery_labels_old.txt", "cat\ncat\ndog\n")
     save("ids.npy", np.array([[1, 0], [2, 1]]))
     save("truth.json", [[0], [2]])
+    save("losses.npy", np.array([0.5, 0.25]))
 
 
 @pytest.mark.parametrize(
@@ -40,10 +41,7 @@ def files(save):
         (f"{RUNS} -k 3 -m RR", "Not used: -k"),
         (f"--port 9 {RUNS}", "Not used: --port"),
         ("features --ranked ids.npy --truth truth.json --distance dot", "Not used: --distance"),
-        (
-            f"evaluate {CODES} gallery_labels_old.txt",
-            "Not used: gallery_labels_old.txt",
-        ),
+        (f"evaluate {CODES} losses.npy", "Not used: losses.npy"),
     ],
 )
 def test_what_does_not_act_is_named(line, note):

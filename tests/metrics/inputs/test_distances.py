@@ -47,15 +47,18 @@ def test_each_matrix_has_its_own_sense(save):
     files = [save("sim.npy", SCORES), save("distmat.npy", -SCORES), save("cost.npy", -SCORES)]
     line = f"evaluate {' '.join(files)} -m Recall@1 --direction rows"
     right = recall(SCORES)
-    assert recalls(line) == {"sim": right, "distmat": right, "cost": recall(-SCORES)}
-    assert recalls(f"{line} --ranked-by cost.npy=distances")["cost"] == right
+    asked = run(line)
+    assert (asked.exit_code, asked.stdout) == (2, "")
+    assert "If so, add --ranked-by=cost.npy=distances." in asked.stderr
+    assert set(recalls(f"{line} --ranked-by cost.npy=distances").values()) == {right}
+    assert recalls(f"{line} --ranked-by cost.npy=similarities")["cost"] == recall(-SCORES)
     assert run(f"{line} --ranked-by cost.npy=cosine").exit_code == 2
 
 
 @pytest.mark.parametrize("distances", [None, True, False])
 def test_the_shown_command_keeps_them(save, distances):
     for files in (["distmat.npy"], ["distmat.npy", "sim.npy"]):
-        paths = [save(name, SCORES) for name in files]
+        paths = [save(name, SCORES[:3, :3]) for name in files]
         board = metrics.load(paths, measures="Recall@1", direction="rows", distances=distances)
         words = shlex.split(command_for(board, None).replace("\\\n", ""))[1:]
         assert list(recalls(" ".join(words)).values()) == list(board.flat().values())

@@ -1,18 +1,14 @@
 """Files as people drop them: the page that they open on, and what their sides are called."""
 
-import io
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from metrics.inputs import guess_kind
-from metrics.inputs.sides import sides_of
-from metrics.io.files import File
-from metrics.io.opening import parts_of
-from metrics.io.parts import Part
+from metrics.inputs import Part, System
 from metrics.io.table import Table
+from tests.samples import dropped
 
 RANDOM = np.random.default_rng(0)
 SCORES, SQUARE = RANDOM.random((6, 30)), RANDOM.random((30, 30))
@@ -55,17 +51,9 @@ DROPS = [
 ]
 
 
-def parts(files):
-    for name, content in files.items():
-        stream = io.BytesIO()
-        stream.write(content.encode()) if isinstance(content, str) else np.save(stream, content)
-        yield from parts_of(File(name, stream.getvalue()))
-
-
 @pytest.mark.parametrize(("kind", "files"), DROPS, ids=[" ".join(files) for _, files in DROPS])
 def test_the_page(kind, files):
-    found = list(parts(files))
-    assert guess_kind(found) == guess_kind(found[::-1]) == kind
+    assert dropped(files).kind == dropped(dict(reversed(files.items()))).kind == kind
 
 
 @pytest.mark.parametrize(
@@ -83,7 +71,7 @@ def test_the_page(kind, files):
     ],
 )
 def test_the_sides(names, sides):
-    assert sides_of({role: Part(name, None) for role, name in names.items()}) == sides
+    assert System(tuple((role, Part(name, None)) for role, name in names.items())).sides == sides
 
 
 def test_a_long_run_is_told_by_its_first_lines(monkeypatch):
@@ -92,5 +80,5 @@ def test_a_long_run_is_told_by_its_first_lines(monkeypatch):
         Table, "numbers", lambda table, *given: lengths.append(len(table)) or numbers(table, *given)
     )
     lines = (f"{n // 100} Q0 {n} {n % 100 + 1} {1 / (n + 1)} bm25\n" for n in range(5000))
-    assert guess_kind(parts_of(File("a.txt", "".join(lines).encode()))) == "runs"
+    assert dropped({"a.txt": "".join(lines)}).kind == "runs"
     assert max(lengths, default=0) <= 200

@@ -1,12 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from metrics import evaluate
-from metrics.inputs.roles import guess_kind, guess_roles
-from metrics.inputs.systems import lacking, matched_systems
-from metrics.io.files import File
-from metrics.io.opening import parts_of
 from tests import samples
+from tests.samples import dropped
 
 RANDOM = np.random.default_rng(0)
 QUERY, GALLERY = RANDOM.normal(size=(6, 8)), RANDOM.normal(size=(30, 8))
@@ -17,9 +16,9 @@ SCORES = QUERY @ GALLERY.T
 RUNS, QRELS = samples.run_forms(), samples.qrels_forms()
 
 
-def load(files):
-    data = {name: samples.npy(d) if isinstance(d, np.ndarray) else d for name, d in files.items()}
-    return [part for name, content in data.items() for part in parts_of(File(name, content))]
+def roles(inputs, step=1):
+    """In the order of the files, which are given forwards or backwards."""
+    return list(replace(inputs, given=inputs.given[::step]).roles.values())[::step]
 
 
 def bundle(names, arrays):
@@ -28,14 +27,13 @@ def bundle(names, arrays):
 
 
 def systems(kind, files, names=None):
-    parts = load(files)
-    roles = guess_roles(kind, parts, {})
-    assert lacking(kind, roles) is None
-    plans = matched_systems(
-        roles, {part: (names or {})[part.name] for part in parts if part.name in (names or {})}
-    )
+    inputs = dropped(files, kind)
+    given = (replace(one, system=(names or {}).get(one.part.name, "")) for one in inputs.given)
+    inputs = replace(inputs, given=tuple(given))
+    assert inputs.lacking is None
     return {
-        name: {role: p.member or p.file for role, p in plan.parts} for name, plan in plans.items()
+        name: {role: p.member or p.file for role, p in system.parts}
+        for name, system in inputs.systems.items()
     }
 
 
@@ -54,11 +52,10 @@ def systems(kind, files, names=None):
 @pytest.mark.parametrize("bundled", [True, False])
 @pytest.mark.parametrize("step", [1, -1])
 def test_features_and_labels(names, bundled, step):
-    parts = load(bundle(names, FOUR) if bundled else dict(zip(names.split(), FOUR, strict=True)))[
-        ::step
-    ]
-    assert guess_kind(parts) == "features"
-    assert list(guess_roles("features", parts, {}).values())[::step] == FOUR_ROLES
+    inputs = dropped(
+        bundle(names, FOUR) if bundled else dict(zip(names.split(), FOUR, strict=True))
+    )
+    assert (inputs.kind, roles(inputs, step)) == ("features", FOUR_ROLES)
 
 
 @pytest.mark.parametrize(
@@ -136,13 +133,14 @@ def test_a_name_given_by_the_user_pairs_files():
 
 
 def test_one_set_with_labels_searches_itself():
-    parts = load({"embeddings.npy": GALLERY, "labels.npy": np.arange(30) % 4})
-    (plan,) = matched_systems(guess_roles("features", parts, {}), {}).values()
-    assert "identical=drop" in evaluate(plan.build(), "AP").signature
+    (source,) = (
+        dropped({"embeddings.npy": GALLERY, "labels.npy": np.arange(30) % 4}).sources().values()
+    )
+    assert "identical=drop" in evaluate(source, "AP").signature
 
 
 @pytest.mark.parametrize(
-    ("files", "roles"),
+    ("files", "expected"),
     [
         ({"a.npy": SCORES, "b.npy": SCORES, "c.npy": np.arange(6)}, "scores scores truth"),
         ({"a.npy": SCORES > 1, "b.npy": SCORES}, "truth scores"),
@@ -167,19 +165,17 @@ def test_one_set_with_labels_searches_itself():
         ),
     ],
 )
-def test_matrices(files, roles):
-    parts = load(files)
-    assert guess_kind(parts) == "matrix"
-    assert list(guess_roles("matrix", parts, {}).values()) == roles.split()
+def test_matrices(files, expected):
+    inputs = dropped(files)
+    assert (inputs.kind, roles(inputs)) == ("matrix", expected.split())
 
 
 @pytest.mark.parametrize("run", ["trec", "ms marco", "csv", "json lists", "json scores", "rag log"])
 @pytest.mark.parametrize("qrels", ["trec 0", "beir", "csv", "json grades", "json lists"])
 @pytest.mark.parametrize("step", [1, -1])
 def test_runs_and_qrels_whose_names_say_nothing(run, qrels, step):
-    parts = load({"one": RUNS[run], "two": QRELS[qrels]})[::step]
-    assert guess_kind(parts) == "runs"
-    assert list(guess_roles("runs", parts, {}).values())[::step] == ["run", "qrels"]
+    inputs = dropped({"one": RUNS[run], "two": QRELS[qrels]})
+    assert (inputs.kind, roles(inputs, step)) == ("runs", ["run", "qrels"])
 
 
 def test_each_log_brings_its_own_qrels():
@@ -190,14 +186,13 @@ def test_each_log_brings_its_own_qrels():
 
 
 def test_a_chosen_role_stands_and_informs_the_rest():
-    first, second = load({"one.npy": QUERY, "two.npy": QUERY})
-    assert guess_roles("features", [first, second], {first: "gallery"}) == {
-        first: "gallery",
-        second: "query",
-    }
+    inputs = dropped({"one.npy": QUERY, "two.npy": QUERY}, "features")
+    first, second = inputs.given
+    chosen = replace(inputs, given=(replace(first, role="gallery"), second))
+    assert roles(chosen) == ["gallery", "query"]
 
 
 def test_what_is_still_lacking():
-    parts = load({"query.npy": QUERY, "gallery.npy": GALLERY, "query_labels.npy": QUERY_LABELS})
-    assert lacking("features", guess_roles("features", parts, {})) == "the gallery labels"
-    assert lacking("runs", guess_roles("runs", load({"a": RUNS["trec"]}), {})) == "the qrels"
+    files = {"query.npy": QUERY, "gallery.npy": GALLERY, "query_labels.npy": QUERY_LABELS}
+    assert dropped(files).lacking == "the gallery labels"
+    assert dropped({"a": RUNS["trec"]}).lacking == "the qrels"

@@ -41,7 +41,7 @@ def test_matlab_73(tmp_path):
         "numbers": [[3, 4]],
         "sparse": dense.tolist(),
     }
-    assert "nested is not a plain array" in parts[0].notes[0]
+    assert "nested (not a plain array)" in parts[0].notes[0]
 
 
 def test_a_tensor_of_an_unknown_type_is_passed_over(tmp_path):
@@ -53,7 +53,7 @@ def test_a_tensor_of_an_unknown_type_is_passed_over(tmp_path):
     (tmp_path / "x").write_bytes(len(text).to_bytes(8, "little") + text + bytes(range(6)))
     (part,) = parts_at(tmp_path / "x")
     assert part.content.tolist() == [[4, 5]]
-    assert "odd has the type" in part.notes[0]
+    assert "odd (a tensor of the type" in part.notes[0]
 
 
 @pytest.mark.parametrize("name", ["camera", "target", "tags"])

@@ -1,6 +1,7 @@
 """Files that change under us, and names that are not UTF-8."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,14 +34,13 @@ print(evaluate(source, "Recall@1").means["Recall@1"])
 
 
 @pytest.mark.parametrize(
-    ("opened", "in_place"),
-    [('"scores.npy"', "0"), ('parts_of(Folder(Path.cwd()).open("scores.npy"))[0]', "1")],
+    "opened", ['"scores.npy"', 'parts_of(Folder(Path.cwd()).open("scores.npy"))[0]']
 )
-def test_saving_over_an_open_file_changes_nothing(tmp_path, opened, in_place):
+def test_saving_over_an_open_file_changes_nothing(tmp_path, opened):
     done = subprocess.run(
         [sys.executable, "-c", SAVED_OVER.format(opened=opened)],
         cwd=tmp_path,
-        env={**os.environ, "PYTHONPATH": str(ROOT), disk.IN_PLACE_VARIABLE: in_place},
+        env={**os.environ, "PYTHONPATH": str(ROOT)},
         capture_output=True,
         text=True,
         check=False,
@@ -50,29 +50,27 @@ def test_saving_over_an_open_file_changes_nothing(tmp_path, opened, in_place):
 
 @pytest.mark.parametrize("left", [b"", b"half"])
 def test_a_change_during_the_copy_is_noticed(save, monkeypatch, left):
-    name, copy = save("scores.npy", np.eye(4)), disk._copy
+    name, copy = save("scores.npy", np.eye(4)), shutil.copyfileobj
 
-    def interrupted(*arguments):
+    def interrupted(*arguments, **options):
         Path(name).write_bytes(left)
-        copy(*arguments)
+        copy(*arguments, **options)
 
-    monkeypatch.setattr(disk, "_MAPPED_FROM", 1)
-    monkeypatch.setattr(disk, "_copy", interrupted)
+    monkeypatch.setattr(disk, "MAPPED_FROM", 1)
+    monkeypatch.setattr(shutil, "copyfileobj", interrupted)
     with pytest.raises(InputError, match="changed while it was being read"):
         read(name)
 
 
-def test_a_full_disk_is_named_and_the_copy_can_be_skipped(save, monkeypatch):
-    def full(*_):
+def test_a_full_disk_is_named(save, monkeypatch):
+    def full(*_, **__):
         raise OSError(28, "No space left on device")
 
     name = save("scores.npy", np.eye(4))
-    monkeypatch.setattr(disk, "_MAPPED_FROM", 1)
-    monkeypatch.setattr(disk, "_copy", full)
+    monkeypatch.setattr(disk, "MAPPED_FROM", 1)
+    monkeypatch.setattr(shutil, "copyfileobj", full)
     with pytest.raises(InputError, match=r"No space left on device\. Set TMPDIR"):
         read(name)
-    monkeypatch.setenv(disk.IN_PLACE_VARIABLE, "1")
-    assert (read(name).content == np.eye(4)).all()
 
 
 @linux_only

@@ -1,4 +1,4 @@
-"""Files that are easily misread: the right number, or a warning whose remedy gives it."""
+"""Files that are easily misread: the right number, or a question whose answer gives it."""
 
 import pickle
 
@@ -26,6 +26,12 @@ def means(*files, **options):
 
 def warnings(*files):
     return [note for note in board(*files).notes if note.is_warning]
+
+
+def answers(*files):
+    with pytest.raises(InputError) as caught:
+        board(*files)
+    return caught.value.note.remedies
 
 
 def cured(name, remedy):
@@ -86,7 +92,7 @@ def test_chromas_lists_of_one_query(save, qrels):
     )
     name = save("log", samples.lines(records))
     assert means(save("gold.json", {q: [d * 2] for q, d in GOLD.items()}), name) == approx([MRR])
-    assert means(qrels, cured(name, warnings(qrels, name)[0].remedies[0])) == approx([MRR])
+    assert means(qrels, name) == approx([MRR])
 
 
 def test_pairs_of_a_document_and_its_distance(save, qrels):
@@ -140,10 +146,29 @@ def test_two_runs_lack_their_qrels(save, data):
         board(save("one", data), save("two", RUNS["Elasticsearch"]))
 
 
-def test_bare_lists_that_became_the_qrels_get_a_warning(save):
+def test_bare_lists_as_long_as_a_run_are_not_taken_for_its_qrels(save):
     run = save("two", RUNS["Elasticsearch"])
-    assert "looks like a run" in warnings(save("one", RANKED), run)[0]
-    assert not warnings(save("one", QRELS), run)
+    assert answers(save("one", RANKED), run) == [Remedy("role", "qrels", "one")]
+    assert means(save("one", QRELS), run) == approx([MRR])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        rows(lambda r, s, g: {"rank": r, "score": 1 - s}),
+        rows(lambda r, s, g: {"rank": r, "distance": s}),
+        "".join(results(lambda q, d, r, s, g: f"{q} Q0 {d} {r} {1 - s} tag\n")),
+    ],
+)
+def test_ranks_show_which_way_the_numbers_point(save, qrels, data):
+    name = save("run", data)
+    assert means(qrels, name) == approx([MRR])
+    assert not warnings(qrels, name)
+
+
+def test_trec_eval_goes_by_the_score_whatever_the_ranks_say(save, qrels):
+    name = save("run", rows(lambda r, s, g: {"rank": r, "score": 1 - s}))
+    assert means(qrels, name, preset="trec_eval") == approx([BACKWARDS])
 
 
 @pytest.mark.parametrize(
@@ -151,38 +176,25 @@ def test_bare_lists_that_became_the_qrels_get_a_warning(save):
     [
         rows(lambda r, s, g: {"score": 1 - s}),
         rows(lambda r, s, g: {"distance": s}),
-        rows(lambda r, s, g: {"rank": r, "score": 1 - s}),
-        rows(lambda r, s, g: {"rank": r, "distance": s}),
-        "".join(results(lambda q, d, r, s, g: f"{q} Q0 {d} {r} {1 - s} tag\n")),
         "".join(results(lambda q, d, r, s, g: f"{q}\t{d}\t{1 - s}\n")),
     ],
 )
-def test_numbers_that_point_the_wrong_way(save, qrels, data):
+def test_without_ranks_numbers_that_point_the_wrong_way_are_a_question(save, qrels, data):
     name = save("run", data)
-    assert means(qrels, name) == approx([BACKWARDS])
-    (warning,) = warnings(qrels, name)
-    mended = cured(name, *warning.remedies)
-    assert means(qrels, mended) == approx([MRR])
-    assert not warnings(qrels, mended)
+    turned, as_named = answers(qrels, name)
+    assert means(qrels, cured(name, turned)) == approx([MRR])
+    assert means(qrels, cured(name, as_named)) == approx([BACKWARDS])
 
 
-def test_a_chosen_score_that_rises_is_doubted_too(save, qrels):
-    name = save("run", rows(lambda r, s, g: {"l2": 1 - s}))
-    (warning,) = warnings(qrels, read(name, columns={"score": "l2"}))
-    assert warning.remedies == [Remedy("columns", {"score": "none", "distance": "l2"}, name)]
-    assert means(qrels, cured(name, *warning.remedies)) == approx([MRR])
-
-
-def test_a_board_shows_its_warnings(save, qrels):
-    shown = board(qrels, save("run", rows(lambda r, s, g: {"rank": r, "score": 1 - s})))
+def test_a_board_shows_its_warnings(save):
+    shown = board(save("noise.npy", np.random.default_rng(0).random((200, 200))))
     for form in (str(shown), shown._repr_html_()):
-        assert "Warning: run: the ranks contradict the scores" in form
+        assert "Warning: noise.npy ranks no better than chance" in form
 
 
 def test_chunks_among_whole_documents(save, qrels):
     name = save("run.json", {"q1": ["b", "a", "c#1"], "q2": ["f#0", "e", "d#2"]})
-    (warning,) = warnings(qrels, name)
-    assert means(qrels, cured(name, *warning.remedies)) == approx([MRR])
+    assert means(qrels, cured(name, answers(qrels, name)[0])) == approx([MRR])
 
 
 @pytest.mark.parametrize(
@@ -201,8 +213,7 @@ def test_sheets_of_labels_can_be_used_together(save, grade):
                 sheet.to_excel(book, sheet_name=f"batch {query}", index=False)
 
     files = save("book.xlsx", samples.written(write)), save("log", RUNS["Elasticsearch"])
-    (warning,) = warnings(*files)
-    assert warning.remedies == [Remedy("merge_judgments", True)]
+    assert answers(*files)[-1] == Remedy("merge_judgments", True)
     assert means(*files, merge_judgments=True) == approx([MRR])
 
 
@@ -231,6 +242,6 @@ def test_qrels_of_another_split_need_no_warning(save):
 )
 def test_two_scores_are_two_systems(save, qrels, data):
     name = save("run", data)
-    both, second = warnings(qrels, name)[0].remedies
+    both, second = (way for note in board(qrels, name).notes for way in note.remedies)
     assert means(qrels, cured(name, both)) == approx([MRR, 1])
     assert means(qrels, cured(name, second)) == approx([1])

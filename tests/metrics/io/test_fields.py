@@ -8,7 +8,7 @@ from pytest import approx
 
 from metrics import InputError, Run, evaluate, load, read
 from metrics.inputs import File, Workspace, corrected_inputs, field_map, first_query, inputs_in
-from metrics.notes import Note, Remedy
+from metrics.notes import Remedy
 from tests import samples
 
 # The relevant document comes second and third: (1/2 + 1/3) / 2.
@@ -186,20 +186,23 @@ def test_a_ranking_does_not_judge_itself(save):
             Run(save("file", data), "file")
 
 
-@pytest.mark.parametrize(
-    ("hit", "option", "value"),
-    [
-        (lambda d: f"{d}_chunk_1", "chunk_separator", "_chunk_1"[:2]),
-        (lambda d: {"id": d * 2, "meta": {"file": d}}, "columns", {"doc": "meta.file"}),
-    ],
-)
-def test_no_document_in_common_offers_the_cure(save, hit, option, value):
-    name = save("log", samples.lines(log(lambda q, d, _: {"qid": q, "hits": [*map(hit, d)]})))
-    notes = evaluate(Run(name, QRELS), "MRR").notes
-    assert [one for note in notes for one in Note.of(note).remedies] == [
-        Remedy(option, value, "log")
-    ]
-    assert mrr(read(name, **{option: value}), QRELS) == approx(MRR)
+def hits_log(save, hit):
+    return save("log", samples.lines(log(lambda q, d, _: {"qid": q, "hits": [*map(hit, d)]})))
+
+
+def test_no_document_in_common_is_a_question(save):
+    name = hits_log(save, lambda doc: f"{doc}_chunk_1")
+    with pytest.raises(InputError, match="no document id in common") as caught:
+        Run(name, QRELS)
+    chunks, as_it_is = caught.value.note.remedies
+    assert chunks == Remedy("chunk_separator", "_c", "log")
+    assert mrr(read(name, chunk_separator="_c"), QRELS) == approx(MRR)
+    assert mrr(read(name, columns=as_it_is.value), QRELS) == 0
+
+
+def test_the_field_that_has_the_ids_of_the_qrels_names_the_documents(save):
+    name = hits_log(save, lambda doc: {"id": doc * 2, "meta": {"file": doc}})
+    assert mrr(name, QRELS) == approx(MRR)
 
 
 def test_a_text_that_starts_with_a_quote_ends_with_its_line(save):
@@ -230,7 +233,7 @@ def test_a_mapping_cuts_a_file_anew_and_is_kept_in_a_workspace():
 def test_the_question_holds_the_answer(save):
     with pytest.raises(InputError) as caught:
         Run(save("odd", ODD), "odd")
-    (remedy,) = caught.value.note.remedies
+    remedy = caught.value.note.remedies[0]
     mapped = read("odd", columns=remedy.value)
     assert mrr(mapped, mapped) == approx(MRR)
 

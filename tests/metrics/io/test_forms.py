@@ -10,7 +10,7 @@ import scipy.sparse
 from pytest import approx
 
 from metrics import Features, Matrix, RankedIds, Run, evaluate, matrix, read
-from metrics.io import disk, stretches
+from metrics.io import chunks, disk
 from metrics.io.formats import delimited
 from tests import samples
 from tests.samples import QRELS, RANKS, RR, RUN, SCORES
@@ -19,8 +19,8 @@ from tests.samples import QRELS, RANKS, RR, RUN, SCORES
 @pytest.fixture(autouse=True, params=["as it is", "as if large"])
 def mapped_and_in_pieces(request, monkeypatch):
     if request.param == "as if large":
-        monkeypatch.setattr(disk, "_MAPPED_FROM", 1)
-        monkeypatch.setattr(stretches, "_STRETCH_BYTES", 1)
+        monkeypatch.setattr(disk, "MAPPED_FROM", 1)
+        monkeypatch.setattr(chunks, "_CHUNK_BYTES", 1)
         monkeypatch.setattr(delimited, "_LARGE_RUN_BYTES", 1)
 
 
@@ -66,12 +66,15 @@ def test_ids_with_spaces_commas_and_hashes(save):
 
 @pytest.mark.parametrize("form", ["trec", "trec tabs", "trec.gz", "ms marco", "csv", "crlf"])
 def test_tidy_files_take_the_threaded_reader(save, monkeypatch, form):
-    monkeypatch.delattr(delimited, "_by_lines")
+    monkeypatch.delattr(delimited, "_split")
     assert evaluate(Run(save("run", samples.run_forms()[form]), QRELS), "RR").means == {"RR": 0.75}
 
 
 def test_a_system_column_and_a_log_with_its_own_qrels(save):
-    both = pd.concat([RUN.assign(system="a"), RUN.assign(system="b", score=-RUN.score)])
+    both = pd.concat([RUN.assign(system="a"), RUN.assign(system="b", score=-RUN.score)]).drop(
+        columns="rank"
+    )
+    both = both.sort_values("score", ascending=False)
     save("runs", both.to_csv(index=False))
     assert [evaluate(Run(f"runs:{s}", QRELS), "RR").means["RR"] for s in "ab"] == [0.75, 0.5]
     save("log", samples.lines([{"question": "why?", "retrieved": [3, 4], "relevant_ids": [4]}]))
@@ -267,7 +270,7 @@ def test_a_quoted_line_end_between_two_pieces(save):
 
 @pytest.mark.parametrize("form", ["npy", "npz", "safetensors", "fvecs"])
 def test_arrays_on_disk_are_mapped_not_copied(save, monkeypatch, form):
-    monkeypatch.setattr(disk, "_MAPPED_FROM", 1)
+    monkeypatch.setattr(disk, "MAPPED_FROM", 1)
     values = SCORES.astype(np.float32)
     data = {
         "npy": samples.npy(values),

@@ -7,12 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics import InputError
-from metrics.io.entries import read_run
-from metrics.io.entry_lists import Flattened
 from metrics.io.files import File
 from metrics.io.formats import json as json_format
-from metrics.io.formats import json_scores
+from metrics.io.formats.base import NumbersByKey
 from metrics.io.opening import parts_of
+from metrics.io.runs import read_run
 
 RUN = '{"q1": {"a": 0.5, "b": 2}, "q2": {}, "q3": {"a": -1e-3}}'
 
@@ -20,7 +19,7 @@ RUN = '{"q1": {"a": 0.5, "b": 2}, "q2": {}, "q3": {"a": -1e-3}}'
 def parts(text, large_from=40):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_format, "_LARGE", large_from)
-        patch.setattr(json_scores, "_BYTES_AT_ONCE", 30)
+        patch.setattr(json_format, "_KEYS_AT_ONCE", 2)
         return parts_of(File("run.json", text.encode()))
 
 
@@ -52,7 +51,7 @@ def test_a_run_goes_straight_into_arrays(text, names):
     assert [part.name for part in found] == names
     for part in found:
         run = read_run(part)
-        assert isinstance(part.content, Flattened)
+        assert isinstance(part.content, NumbersByKey)
         assert run.queries.to_pylist() == ["q1", "q2", "q3"]
         assert (run.query.tolist(), run.doc.to_pylist()) == ([0, 0, 2], ["a", "b", "a"])
         assert run.value.tolist() == [0.5, 2, -0.001]
@@ -67,8 +66,7 @@ SCORES = st.floats(allow_nan=False, allow_infinity=False) | st.integers(-(10**25
 def test_any_ids_and_scores_are_read_as_they_were_written(run, escaped):
     (part,) = parts(json.dumps(run, ensure_ascii=escaped), large_from=1)
     entries = read_run(part)
-    assert isinstance(part.content, Flattened)
-    assert part.content == run
+    assert isinstance(part.content, NumbersByKey)
     assert entries.doc.to_pylist() == [doc for docs in run.values() for doc in docs]
     assert entries.value.tolist() == [float(n) for docs in run.values() for n in docs.values()]
 
@@ -92,7 +90,7 @@ def test_any_ids_and_scores_are_read_as_they_were_written(run, escaped):
         '"q4": {"c": 1}}\n{"q5": {"c": 1}',
     ],
 )
-@pytest.mark.parametrize("wrapping", ["%s", '{"test": %s}', '{"query_id": "q", "results": %s}'])
+@pytest.mark.parametrize("wrapping", ["%s", '{"test": %s}'])
 def test_the_unusual_is_read_or_refused_as_in_a_small_file(last, wrapping):
     text = wrapping % f"{RUN[:-1]}, {last}}}"
     assert outcome(text, 40) == outcome(text, 1 << 20)

@@ -1,4 +1,4 @@
-"""A large corpus is read in stretches, and its texts stay on disk."""
+"""A large corpus is read in chunks, and its texts stay on disk."""
 
 import json
 
@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from metrics import InputError
-from metrics.io import long_texts, stretches
+from metrics.io import chunks, disk
 from metrics.io.files import File
 from metrics.io.formats import json as json_format
 from metrics.io.opening import parts_of
@@ -31,8 +31,8 @@ RUN = json.dumps({f"q{n}": dict.fromkeys(TEXTS, 0.5) for n in range(400)})
 
 @pytest.fixture(autouse=True)
 def small_is_large(monkeypatch):
-    monkeypatch.setattr(stretches, "_STRETCH_BYTES", 10_000)
-    monkeypatch.setattr(long_texts, "_HELD_BYTES", 0)
+    monkeypatch.setattr(chunks, "_CHUNK_BYTES", 10_000)
+    monkeypatch.setattr(disk, "MAPPED_FROM", 0)
     monkeypatch.setattr(json_format, "_LARGE", 1000)
 
 
@@ -50,15 +50,6 @@ def test_texts_are_found_but_not_held(form):
     assert corpus.at(corpus.places([*TEXTS, "absent"])) == [*TEXTS.values(), None]
 
 
-def test_only_the_first_lines_of_a_tidy_corpus_become_python_objects(monkeypatch):
-    parsed, values = [], json_format._values
-    monkeypatch.setattr(
-        json_format, "_values", lambda name, data: parsed.append(data) or values(name, data)
-    )
-    assert len(part_of(FORMS["BEIR"]).content) == len(TEXTS)
-    assert len(parsed) == 1
-
-
 @pytest.mark.parametrize("text", ["2020-01-01", r"half \ud83d", r"half \ude00", r"a \u0000 b"])
 def test_a_late_text_reads_as_in_a_small_file(text):
     line = f'{{"_id": "x", "title": "", "text": "{text}", "metadata": {{}}}}\n'
@@ -66,10 +57,10 @@ def test_a_late_text_reads_as_in_a_small_file(text):
     assert large.at([len(TEXTS)]) == small.at([0])
 
 
-def test_with_no_room_on_disk_they_stay_in_memory(monkeypatch, tmp_path):
-    monkeypatch.setattr(long_texts, "scratch_folder", lambda: tmp_path / "absent")
-    corpus = read_texts(part_of(FORMS["BEIR"]))
-    assert corpus.at(range(len(TEXTS))) == list(TEXTS.values())
+def test_no_room_on_disk_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr(disk, "scratch_folder", lambda: tmp_path / "absent")
+    with pytest.raises(InputError, match="Set TMPDIR to a folder with room"):
+        part_of(FORMS["BEIR"])
 
 
 def test_a_field_that_only_late_records_have_is_kept():
@@ -80,16 +71,9 @@ def test_a_field_that_only_late_records_have_is_kept():
     assert read_texts(part).at(read_texts(part).places(["7"])) == ["Tea\nIt is hot."]
 
 
-@pytest.mark.parametrize(
-    ("last", "message"),
-    [
-        ('{"_id": "x", "text": "cut', "line 201, column 22 is not valid JSON"),
-        ('{"_id": "x", "text": "a", "text": "b"}', 'gives the key "text" twice'),
-    ],
-)
-def test_a_late_fault_is_named_with_its_place_in_the_file(last, message):
-    with pytest.raises(InputError, match=message):
-        part_of(FORMS["BEIR"] + last)
+def test_a_late_fault_is_named_with_its_place_in_the_file():
+    with pytest.raises(InputError, match="line 201, column 22 is not valid JSON"):
+        part_of(FORMS["BEIR"] + '{"_id": "x", "text": "cut')
 
 
 @pytest.mark.parametrize("text", [*FORMS.values(), RUN], ids=[*FORMS, "run"])

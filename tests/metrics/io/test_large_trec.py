@@ -6,11 +6,11 @@ import pytest
 
 from metrics import InputError, Run
 from metrics.inputs.previews import preview
-from metrics.io import stretches, table
-from metrics.io.entries import read_run
+from metrics.io import chunks, table
 from metrics.io.files import File
 from metrics.io.formats import delimited
 from metrics.io.opening import parts_of
+from metrics.io.runs import read_run
 
 ROWS = [(f"0{q}", f"d{n}", n + 1, 9.5 - n) for q in range(9) for n in range(9)]
 RUN = "".join(f"{query} Q0 {doc} {rank} {score} bm25\n" for query, doc, rank, score in ROWS)
@@ -24,7 +24,7 @@ def parts(text, large_from):
 
 @pytest.fixture(autouse=True)
 def in_pieces(monkeypatch):
-    monkeypatch.setattr(stretches, "_STRETCH_BYTES", 500)
+    monkeypatch.setattr(chunks, "_CHUNK_BYTES", 500)
     monkeypatch.setattr(table, "_CELLS_AT_ONCE", 20)
 
 

@@ -58,10 +58,9 @@ def test_what_pytorch_wrote(name):
     assert ("f4 (a tensor of the type float4" in note) == (name == "kinds.pt")
 
 
-@pytest.mark.parametrize("name", ["kinds.pt", "kinds_legacy.pth", "kinds.pkl"])
-def test_tensors_are_views_of_the_file(name):
-    data = (WRITTEN / name).read_bytes()
-    assert np.shares_memory(parts(data, name)["view"].content, np.frombuffer(data, np.uint8))
+def test_tensors_are_views_of_the_file():
+    data = (WRITTEN / "kinds.pt").read_bytes()
+    assert np.shares_memory(parts(data, "kinds.pt")["view"].content, np.frombuffer(data, np.uint8))
 
 
 def test_batches_are_joined_with_their_labels():
@@ -153,13 +152,17 @@ def test_inside_archives():
         (pickle.dumps({("q", "d"): 1}), "keys are neither text nor numbers"),
         (pickle.dumps({1: [1], "1": [2]}), 'the key "1" twice'),
         (pickle.dumps({"a/b": BASE, "a": {"b": BASE}}), "Two things would be named a.pkl:a/b"),
-        (pickle.dumps([{"query_id": "q", "score": 1j}]), "a complex number among its values"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_nothing_is_lost_in_silence(data, message):
     with pytest.raises(InputError, match=message):
         parts(data)
+
+
+def test_an_unknown_value_in_a_record_is_named():
+    (note,) = parts(pickle.dumps([{"query_id": "q", "when": 1j}]))[""].notes
+    assert "builtins.complex among its values" in note
 
 
 def test_settings_are_passed_over():

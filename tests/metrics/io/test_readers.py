@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,11 +15,12 @@ import pytest
 from pyarrow import parquet
 
 from metrics import InputError, Matrix, Run, read
-from metrics.io.entries import read_qrels, read_run
-from metrics.io.formats import isolated, registry
-from metrics.io.formats.base import Format, split_into_parts
+from metrics.io import formats
+from metrics.io.formats import isolated
+from metrics.io.formats.base import Format, Parsed
 from metrics.io.grid import read_grid
 from metrics.io.judgments import read_judgments
+from metrics.io.runs import read_qrels, read_run
 from metrics.notes import Remedy
 from metrics.report.export import to_bare_csv, to_trec
 from metrics.report.workbook import to_excel
@@ -63,10 +65,10 @@ def test_a_guess_carries_the_remedy_that_undoes_it(save):
 def test_a_new_format_is_one_definition(save, monkeypatch):
     def read_bytes(file):
         values = np.frombuffer(file.data, np.uint8, offset=4).reshape(2, 2)
-        return split_into_parts(file.name, "bytes", {"": values})
+        return Parsed("bytes", values)
 
     new = Format(lambda file: file.starts_with(b"BYTE"), read_bytes)
-    monkeypatch.setattr(registry, "FORMATS", (new, *registry.FORMATS))
+    monkeypatch.setattr(formats, "BINARY_FORMATS", (new, *formats.BINARY_FORMATS))
     part = read(save("a.zip", samples.zipped({"x": b"BYTE\1\2\3\4"})))
     assert (part.form, part.content.tolist()) == ("bytes", [[1, 2], [3, 4]])
 
@@ -91,12 +93,14 @@ def test_a_tensor_column_holds_features(save):
         ("import time; time.sleep(2.5)", None),  # as on a busy machine
         ("while True: pass", "ran out of time.*RANKSCOPE_MAX_PARSE_SECONDS"),
         ("import os; os.kill(os.getpid(), 9)", "not enough memory"),
-        ("import numpy; numpy.save = lambda *_, **__: bytes(1 << 62)", "not enough memory"),
+        ("bytes(1 << 62)", "not enough memory"),
     ],
 )
 def test_a_slow_or_starved_parser_is_not_called_damage(save, monkeypatch, first, message):
-    script = save("child.py", f"{first}\n{isolated._SCRIPT.read_text('utf-8')}")
-    monkeypatch.setattr(isolated, "_SCRIPT", script)
+    child = Path(shutil.copytree(isolated._CHILD, "child"))
+    script = (child / "__main__.py").read_text("utf-8")
+    save("child/__main__.py", script.replace("\n    try:\n", f"\n    try:\n        {first}\n", 1))
+    monkeypatch.setattr(isolated, "_CHILD", child)
     monkeypatch.setenv("RANKSCOPE_MAX_PARSE_SECONDS", "2")
     name = save("file", samples.mat(a=SCORES))
     if message is None:

@@ -14,8 +14,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from metrics import Features, InputError, Matrix, Run, evaluate, read
-from metrics.inputs.previews import preview, read_as
-from metrics.inputs.roles import ROLES, guess_kind, guess_roles
+from metrics.inputs import ROLES, Input, Inputs, guess_kind, preview, read_as
 from metrics.io.files import File
 from metrics.io.opening import parts_of
 from tests import samples
@@ -109,7 +108,7 @@ class Trap:
     ],
 )
 def test_pickles_are_never_loaded(save, name, data):
-    with pytest.raises(InputError, match=r"never loads.*np\.save"):
+    with pytest.raises(InputError, match=r"no arrays or lists that can be read.*np\.save"):
         Matrix(save(name, data))
     assert not Path("unpickled").exists()
 
@@ -131,7 +130,7 @@ def virtual(file):
 def test_hdf5_never_reaches_into_another_file(save, build):
     save("other.h5", samples.hdf5(lambda file: file.update(sim=SCORES)))
     save("other.raw", SCORES.tobytes())
-    with pytest.raises(InputError, match=r"Passed over: sim is .* never"):
+    with pytest.raises(InputError, match=r"only sim .* never"):
         Matrix(save("file", samples.hdf5(build)))
 
 
@@ -237,7 +236,7 @@ def survives(data, edits):
         return
     assert guess_kind(parts) in ROLES
     for kind in ROLES:
-        for part, role in guess_roles(kind, parts, {}).items():
+        for part, role in Inputs(kind, tuple(map(Input, parts))).roles.items():
             assert read_as(part, role).startswith(part.form)
             assert len(preview(part)) <= 5
     for build in AS.values():

@@ -8,9 +8,6 @@ from PIL import Image
 
 from metrics import Matrix, read
 from metrics.inputs.captions import Captions, find
-from metrics.inputs.extras import Extras
-from metrics.inputs.roles import guess_kind, guess_roles
-from metrics.inputs.systems import matched_systems
 from metrics.io.files import File
 from metrics.io.opening import parts_of
 from metrics.io.texts import read_fields, read_texts
@@ -24,7 +21,6 @@ FORMS = {
     "CSV": FRAME.to_csv(index=False),
     "CSV, text first": FRAME[["text", "id"]].rename(columns={"id": "Doc ID"}).to_csv(index=False),
     "CSV, no header": FRAME.to_csv(index=False, header=False),
-    "numbered": "".join(f"{key}:{text}\n" for key, text in TEXTS.items()),
     "BEIR": samples.lines(
         {"_id": k, "title": "", "text": t, "metadata": {}} for k, t in TEXTS.items()
     ),
@@ -42,8 +38,7 @@ def parts(files):
 
 
 def roles(files):
-    found = parts(files)
-    return {part.name: role for part, role in guess_roles(guess_kind(found), found, {}).items()}
+    return samples.roles_of(samples.dropped(files))
 
 
 def picture(shade):
@@ -75,7 +70,7 @@ def test_captions_a_line_go_by_position_and_say_so():
     assert captions.of_items(source, np.array([1]))[0].text == TEXTS["8"]
     assert captions.of_queries(source.reversed(), np.array([0]))[0].text == TEXTS["007"]
     assert captions.notes(source) == ["lines is matched by position, in order of line."]
-    assert "none of their ids" in captions.notes(Matrix(np.eye(4)))[0]
+    assert "lines is not shown" in captions.notes(Matrix(np.eye(4)))[0]
 
 
 def test_pictures_go_by_path_name_or_number_and_a_broken_one_is_passed_over():
@@ -89,10 +84,14 @@ def test_pictures_go_by_path_name_or_number_and_a_broken_one_is_passed_over():
     assert [url and shade_of(url) for url in found] == [50, 150, None, None]
 
 
-def test_pictures_without_ids_go_in_natural_order():
-    (part,) = parts({"p.zip": samples.zipped({f"im{n}.png": picture(10 * n) for n in (10, 9, 11)})})
-    found = Captions([part.content]).of_queries(Matrix(np.eye(3)), np.arange(3))
-    assert [shade_of(url) for _, url in found] == [90, 100, 110]
+@pytest.mark.parametrize("names", [["im10", "im9", "im11"], ["1", "2", "3"]])
+def test_pictures_are_not_paired_with_rows_by_their_sorted_names(names):
+    (part,) = parts({"p.zip": samples.zipped({f"{name}.png": picture(90) for name in names})})
+    captions, source = Captions([part.content]), Matrix(np.eye(3))
+    assert [url for _, url in captions.of_queries(source, np.arange(3))] == [None] * 3
+    assert "Add a list of their names, by row" in captions.notes(source)[0]
+    listed = Matrix(np.eye(3), query_ids=names)
+    assert all(url for _, url in captions.of_queries(listed, np.arange(3)))
 
 
 @pytest.mark.parametrize(
@@ -110,9 +109,8 @@ def test_a_rag_log_brings_its_texts_and_attributes(retrieved):
         "relevant_ids": ["d1"],
         **retrieved,
     }
-    found = guess_roles("runs", parts({"log.jsonl": samples.lines([record])}), {})
-    (plan,) = matched_systems(found, {}).values()
-    extras, source = Extras.of(found, {"log": plan}), plan.build()
+    inputs = samples.dropped({"log.jsonl": samples.lines([record])})
+    extras, source = inputs.extras, inputs.sources()["log"]
     assert extras.captions.of_queries(source, np.array([0]))[0].text == "why?"
     assert extras.captions.of_items(source, np.array([0]))[0].text == "some text"
     assert list(extras.slicers(source)) == ["lang", "relevant items"]

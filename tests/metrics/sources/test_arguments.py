@@ -165,7 +165,7 @@ def test_ranked_ids_refuse_what_cannot_act(given, cause):
 
 def test_remedies_name_the_file_and_the_option(save):
     with pytest.raises(InputError) as refused:
-        Matrix(np.ones((2, 4)), save("truth.npy", np.array([0, 0, 1, 1])))
+        Matrix(np.ones((2, 4)), save("truth.npy", np.array([0, 0, 0, 0])))
     assert refused.value.note.remedies == [Remedy("transpose", True, "truth.npy")]
 
 

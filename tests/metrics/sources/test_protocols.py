@@ -212,9 +212,10 @@ def test_no_query_in_common_shows_a_few_of_each():
 
 
 def test_ranks_that_contradict_the_scores(save):
-    result = evaluate(Run(save("run", "q Q0 a 1 0.1 s\nq Q0 b 2 0.2 s\n"), {"q": ["a"]}), "RR")
+    lines = (f"q Q0 {doc} {rank} {score} s\n" for doc, rank, score in ("a13", "b24", "c32", "d41"))
+    result = evaluate(Run(save("run", "".join(lines)), {"q": ["a"]}), "RR")
     assert result.means == {"RR": 0.5}
-    assert "Are they distances?" in result.notes[0]
+    assert "the ranks contradict the scores" in result.notes[0]
 
 
 def test_single_precision_ties_fall_back_on_the_rank_column(save):

@@ -61,13 +61,13 @@ def test_one_setting_keeps_evaluations_and_judgments_off_the_disk(home, monkeypa
 
 
 def test_roles_outlast_a_change_in_the_guessing(monkeypatch):
-    key, usual = keep(FILES), description.grouped
+    key, usual = keep(FILES), description.fit
     assert [one.role for one in reopened(key).given] == [None, None]
 
     def all_runs(kind, parts, chosen):
         return usual(kind, parts, dict.fromkeys(parts, "run") | chosen)
 
-    monkeypatch.setattr(description, "grouped", all_runs)
+    monkeypatch.setattr(description, "fit", all_runs)
     assert list(reopened(key).roles.values()) == ["qrels", "run"]
 
 

@@ -70,6 +70,22 @@ def swap_a_file(walk):
     _drop(walk, [walk.any_of(others) if file in others else file])
 
 
+def replace_a_file_and_think_again(walk):
+    """Another system arrives under the name of one that is loaded."""
+    held = walk.held
+    file = walk.any_of([file for file in held.files if file in held.dataset.systems])
+    other = walk.any_of([other for other in held.dataset.systems if other != file])
+    walk.go()
+    drop(walk.page, {file: held.dataset.files([other])[other]})
+    expect(walk.page.get_by_text("Replaced by a new file of the same name")).to_be_visible()
+    settle(walk.page)
+    if walk.any_of(["Undo", "Keep both"]) == "Undo":
+        click(walk.page, "Undo")
+    else:
+        click(walk.page, "Keep both")
+        remove(walk.page, f"{file} (2)")
+
+
 def remove_all(walk):
     walk.go()
     click(walk.page, "Remove all")
@@ -118,6 +134,7 @@ def save_or_open_a_workspace(walk):
 
 
 STEPS = [
+    Step(replace_a_file_and_think_again, lambda held: held.has_results),
     Step(fill_an_empty_page, lambda held: not held.files, 30),
     Step(add_a_file, lambda held: held.files and _absent(held), 2),
     Step(add_a_file, lambda held: held.files and not held.has_results, 10),

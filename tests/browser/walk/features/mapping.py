@@ -7,7 +7,19 @@ from tests.browser.actions import adjust, click, drop, remove, settle
 
 from ..model import Step
 
-_LOG = samples.lines({"case": f"q{n}", "got": ["d1", "d2"], "also": ["d3"]} for n in range(3))
+_LOG = samples.lines(
+    {"case": f"q{n}", "got": ["d1", "d2"], "also": ["d3"], "asked": "Why?", "eval": {"n": n}}
+    for n in range(3)
+)
+_FOR_SHOWING = [("Question", "asked"), ("Answer score", "eval.n"), ("Latency", "eval.n")]
+
+
+def _choose(page, label, field):
+    page.get_by_role("combobox", name=label, exact=True).click()
+    page.get_by_role("option", name=field, exact=True).click()
+    settle(page)
+    page.keyboard.press("Escape")
+    settle(page)
 
 
 def map_a_log(walk):
@@ -16,9 +28,10 @@ def map_a_log(walk):
     drop(page, {"odd.jsonl": _LOG})
     expect(page.get_by_text("The fields of odd.jsonl")).to_be_visible()
     for label, field in walk.random.sample([("Query", "case"), ("Results", "got")], 2):
-        page.get_by_role("combobox", name=label, exact=True).click()
-        page.get_by_role("option", name=field, exact=True).click()
-        settle(page)
+        _choose(page, label, field)
+    page.get_by_text("Texts, answer scores and latency").click()
+    settle(page)
+    _choose(page, *walk.any_of(_FOR_SHOWING))
     expect(page.get_by_text("The first query, as it is read")).to_be_visible()
     if walk.any_of(["done", "once more"]) == "once more":
         click(page, "Done")

@@ -1,0 +1,148 @@
+"""Recognise the files that add to a result without changing it: texts, pictures and attributes."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from ..errors import InputError
+from ..io.cells import is_prose
+from ..io.fields import column_for
+from ..io.formats.pictures import Pictures
+from ..io.labels import read_ids
+from ..io.logs import Log
+from ..io.parts import Part, once
+from ..io.records import Records
+from ..io.runs import read_run
+from ..io.table import Table
+from ..io.texts import Texts, headed, id_column, read_fields, read_texts, text_column
+from .name_hints import SIDES, hints_of, is_named_as_data, own_words, words_of
+from .roles import Roles
+from .shapes import grid_of, length_of
+
+_SAMPLE = 40
+_TEXT_WORDS = {"text", "texts", "caption", "captions", "topics", "queries", "corpus", "collection"}
+_ATTRIBUTE_WORDS = {"attributes", "attrs", "meta", "metadata", "slices", "properties"}
+_QUERY_WORDS = {"topics", "topic", "questions"}
+_DOCUMENT_WORDS = {"collection", "passages", "documents", "chunks"}
+
+
+def is_mapped(part: Part) -> bool:
+    """True if the user gave it a field that only runs and qrels have."""
+    return any(role not in ("text", "label", "answer_score", "latency") for role in part.chosen)
+
+
+@once
+def is_texts(part: Part) -> bool:
+    content = part.content
+    if isinstance(content, Pictures):
+        return True
+    if isinstance(content, Log | Records) or hints_of(part).kind not in (None, "scores"):
+        return False
+    if (
+        part.piece
+        or is_mapped(part)
+        or (not is_named_as_data(part) and not own_words(part) & _TEXT_WORDS)
+    ):
+        return False
+    if isinstance(content, Table):
+        table = headed(part, content)
+        names = table.names or []
+        lists_documents = None not in (column_for("query", names), column_for("doc", names))
+        if lists_documents and column_for("doc", names) != text_column(table):
+            return False
+        if table.width > (8 if names else 4):
+            return False
+        if names and text_column(table) is not None and column_for("label", names) is None:
+            return True
+    elif not isinstance(content, Mapping | list) and getattr(content, "ndim", 0) != 1:
+        return False
+    try:
+        corpus = read_texts(part)
+    except InputError:
+        return False
+    texts = [text or "" for text in corpus.at(range(min(corpus.size, _SAMPLE)))]
+    named = _TEXT_WORDS & set(words_of(part.name)) and any(" " in text for text in texts)
+    return bool(named) or (is_prose(texts) and len(set(texts)) > len(texts) / 2)
+
+
+def table_role(kind: str, part: Part) -> str | None:
+    """For a table with a row for each query."""
+    named = bool(_ATTRIBUTE_WORDS & own_words(part))
+    if not isinstance(part.content, Table):
+        return "attributes" if named and isinstance(part.content, Mapping) else None
+    if hints_of(part).kind == "truth" or (kind == "runs" and (part.piece or is_mapped(part))):
+        return None
+    names = headed(part, part.content).names or []
+    keyed = id_column(names) is not None and column_for("doc", names) is None and len(names) > 1
+    answers = ("answer_score", "latency")
+    if keyed and any(
+        role in part.chosen or column_for(role, names) is not None for role in answers
+    ):
+        return "answers"
+    ranks = any(column_for(role, names) is not None for role in ("rank", "score", "grade"))
+    if kind == "runs" and keyed and not ranks and not is_texts(part):
+        return "attributes"
+    return "attributes" if named else None
+
+
+def is_about_the_queries(kind: str, part: Part, roles: Roles) -> bool:
+    """False for a table that only looks like one, such as a summary with a row for each run."""
+    if _ATTRIBUTE_WORDS & own_words(part) and kind != "runs":
+        return isinstance(part.content, Table) or len(part.content) in _sizes(roles, "query")
+    try:
+        ids = read_fields(part).index.astype(str)
+        runs = [read_run(run) for run, role in roles.items() if role == "run"]
+    except InputError:
+        return bool(_ATTRIBUTE_WORDS & own_words(part)) or "run" in roles.values()
+    if kind != "runs":
+        return column_for("query", headed(part, part.content).names or []) is not None
+    return not runs or any(ids.isin(run.queries.to_pylist()).any() for run in runs)
+
+
+def texts_role(kind: str, part: Part, roles: Roles) -> str:
+    """Whose texts or pictures these are, once the other files have their roles."""
+    corpus: Texts | Pictures | None = part.content if isinstance(part.content, Pictures) else None
+    with suppress(InputError):
+        corpus = corpus or read_texts(part)
+    hints, words = hints_of(part), own_words(part)
+    side = "query" if words & _QUERY_WORDS else "gallery" if words & _DOCUMENT_WORDS else hints.side
+    if kind == "runs":
+        if words & {"test", "train"} and not words & {"queries", "query", *_QUERY_WORDS}:
+            side = None
+        return f"{side or _side_in_run(corpus, roles)}_texts"
+    known = [one for one in SIDES if corpus and _has_ids_of(corpus, roles, f"{one}_ids")]
+    fitting = known or [one for one in SIDES if corpus and corpus.size in _sizes(roles, one)]
+    if len(known) == 2 or not (fitting or side):
+        return "texts"
+    if len(fitting) == 1:
+        return f"{fitting[0]}_texts"
+    return f"{side or SIDES[not isinstance(corpus, Pictures)]}_texts"
+
+
+def _side_in_run(corpus: Texts | Pictures | None, roles: Roles) -> str:
+    """Numbers may be ids on both sides, but only a corpus has all the documents."""
+    for run in (part for part, role in roles.items() if role == "run" and corpus):
+        with suppress(InputError):
+            entries = read_run(run)
+            queries, docs = (
+                _share_known(corpus, ids.slice(0, _SAMPLE).to_pylist())
+                for ids in (entries.queries, entries.doc)
+            )
+            return SIDES[docs >= queries]
+    return "gallery"
+
+
+def _share_known(corpus: Texts | Pictures | None, ids: list[str]) -> float:
+    return sum(at is not None for at in corpus.places(ids)) / max(len(ids), 1) if corpus else 0
+
+
+def _has_ids_of(corpus: Texts | Pictures, roles: Roles, role: str) -> bool:
+    for part in (part for part in roles if roles[part] == role):
+        with suppress(InputError):
+            return _share_known(corpus, read_ids(part)[:_SAMPLE].tolist()) > 0.5
+    return False
+
+
+def _sizes(roles: Roles, side: str) -> set[int]:
+    grids = (grid_of(part) for part, role in roles.items() if role == "scores")
+    of_scores = {grid.shape[SIDES.index(side)] for grid in grids if grid is not None}
+    return of_scores | {length_of(part) for part, role in roles.items() if role == side}

@@ -1,0 +1,1 @@
+"""The child process of ``isolated.py``. It imports nothing else of Rankscope, and starts fast."""
