@@ -13,6 +13,7 @@ import pandas as pd
 import scipy.io
 from safetensors import numpy as safetensors
 
+from metrics import load
 from metrics.inputs import File, Inputs, guess_kind, inputs_in
 
 # Eighths, which every number format holds exactly. The diagonal ranks 1, 0, 3, 0.
@@ -260,3 +261,10 @@ def dropped(files, kind=None):
 
 def roles_of(inputs):
     return {part.name: role for part, role in inputs.roles.items()}
+
+
+def means(*files, measure="Recall@1", **options):
+    board = load(files, measures=[measure], **options)
+    rows = board.table()
+    rows = rows[rows["direction"] == "rows"] if "direction" in rows else rows
+    return dict(zip(rows["system"], rows[measure], strict=True))

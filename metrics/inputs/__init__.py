@@ -15,10 +15,11 @@ from ..io.table import Table
 from . import folders
 from .captions import Captions
 from .choices import BESIDE, conventions_for, presets_for, reading_of, settings_of, usual_ks
-from .description import Input, Inputs, corrected_inputs, inputs_in, is_meant
+from .description import Inputs
 from .distances import RANKED_BY
 from .extras import Extras
 from .fit_runs import is_pool
+from .given import Input, corrected_inputs, inputs_in, is_meant
 from .kinds import guess_kind
 from .mapping import FieldMap, field_map, first_query, question_of
 from .opening import Location, open_inputs

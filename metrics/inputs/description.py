@@ -1,20 +1,17 @@
 """The inputs of an evaluation: what each file holds, and what was said or guessed about it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any
 
 from ..errors import InputError, Question
-from ..formatting import a_few
+from ..formatting import a_few, counted
 from ..io.disk import MANY_FILES
 from ..io.doubts import GUESSES, where_judgments_may_be
 from ..io.files import File, open_path, path_named
 from ..io.formats.base import Unread
-from ..io.opening import names_relevance, parts_of, unread
-from ..io.parts import QRELS, RUN, Part, ReadOptions, graded_words
-from ..io.pieces import corrected, named, whole_of
+from ..io.parts import QRELS, RUN, Part
+from ..io.pieces import whole_of
 from ..io.runs import read_qrels, read_run
 from ..lazy import lazy
 from ..notes import Note, Remedy
@@ -23,6 +20,7 @@ from .distances import ranked_by, usual_distance
 from .extras import Extras
 from .fit import Fit, fit
 from .fit_runs import agreeing, is_judging, suitability
+from .given import Input, is_meant, with_remedy
 from .name_hints import is_named_as_data
 from .questions import all_at_once, build_or_ask, each_fault_once, tried
 from .roles import EXTRAS, ONE_FOR_EACH, ROLES, UNUSED, lacking
@@ -31,122 +29,6 @@ from .systems import System, matched_systems, systems_apart, systems_in_order, w
 LEFT_OUT = "left out"
 _MOST_IN_WORDS = 12
 _MOST_REASONS = 5
-_IN_WORDS = ("layout", "ranked_by", "chunk_separator")  # the read options that are no switches
-
-
-@dataclass(frozen=True)
-class Input:
-    """One array, table or log of a file, with what the user has said about it."""
-
-    part: Part
-    role: str | None = None  # None leaves it to be guessed
-    system: str = ""  # inputs with the same name go together
-    file: File | None = field(default=None, repr=False)  # unless it can be opened again by name
-    siblings: int = 0  # how many inputs its file holds in all, if that is known
-
-    @property
-    def corrections(self) -> dict[str, Any]:
-        return corrections_of(self.part)
-
-    @property
-    def is_described(self) -> bool:
-        return bool(self.role or self.system or self.corrections)
-
-    def as_plain(self) -> dict[str, Any]:
-        """As a link and a workspace hold it."""
-        named = {"member": self.part.member, "role": self.role, "system": self.system}
-        return {key: value for key, value in named.items() if value} | self.corrections
-
-
-def _options_of(plain: Mapping[str, Any]) -> ReadOptions:
-    """As :meth:`Input.as_plain` wrote them. A wrong form raises whatever it leads to."""
-    options = {k: v for k, v in plain.items() if k not in ("member", "role", "system")}
-    columns = tuple((key, str(value)) for key, value in options.pop("columns", {}).items())
-    grades = graded_words(options.pop("grades", {}))
-    switches: Any = {k: v if k in _IN_WORDS else bool(v) for k, v in options.items()}
-    return ReadOptions(**switches, columns=columns, grades=grades)
-
-
-def corrections_of(part: Part) -> dict[str, Any]:
-    """Its read options that are set, as :func:`read` takes them."""
-    usual = vars(ReadOptions())
-    changed = {key: value for key, value in vars(part.read_options).items() if value != usual[key]}
-    return {key: dict(v) if isinstance(v, tuple) else v for key, v in changed.items()}
-
-
-def inputs_of_parts(parts: list[Part], whole: bool, file: File | None = None) -> list[Input]:
-    """``whole`` says that these are all the parts of their files."""
-    sizes = Counter(part.file for part in parts if whole)
-    return [Input(part, file=file, siblings=sizes[part.file]) for part in parts]
-
-
-def inputs_in(
-    file: File, kind: str = "", described: Iterable[Mapping[str, Any]] | None = None
-) -> list[Input]:
-    """All that a file holds; or only what is ``described``, as :meth:`Input.as_plain` does it."""
-    try:
-        parts = parts_of(file)
-    except InputError as error:
-        if "/" not in file.name and not names_relevance(file.name):
-            raise
-        parts = [unread(file.name, error)]
-    if described is None:
-        return inputs_of_parts(parts, True, file)
-
-    @cache
-    def read_with(options: ReadOptions) -> list[Part]:
-        return corrected(parts, lambda part: part.with_options(**vars(options)))
-
-    found = {}
-    for plain in described:
-        member, role, system = (str(plain.get(key, "")) for key in ("member", "role", "system"))
-        if role not in ("", UNUSED, *ROLES[kind]):
-            raise ValueError(f"no role {role}")
-        held = read_with(_options_of(plain))
-        for part in named(held, member, role or "run"):
-            found[held.index(part), part.member] = Input(
-                part, role or None, system, file, len(held)
-            )
-    return [found[place] for place in sorted(found)]
-
-
-def corrected_inputs(inputs: Sequence[Input], correct: Callable[[Part], Part]) -> list[Input]:
-    """New roles of fields may cut a file into other inputs. Those that stay keep what was said."""
-    before = {one.part.name: one for one in inputs}
-    of_sheet = {id(one.part.sheet): one for one in inputs if one.part.sheet is not None}
-    parts = corrected([one.part for one in inputs], correct)
-    gain = Counter(part.file for part in parts)
-    gain.subtract(one.part.file for one in inputs)
-    found = []
-    for part in parts:
-        one = before.get(part.name) or replace(of_sheet[id(part.sheet)], role=None, system="")
-        found.append(
-            replace(
-                one, part=part, siblings=one.siblings and max(one.siblings + gain[part.file], 1)
-            )
-        )
-    return found
-
-
-def is_meant(remedy: Remedy, part: Part) -> bool:
-    """A correction to one system of a table or log applies to all of them."""
-    return not {part.name, whole_of(part).name}.isdisjoint(remedy.files)
-
-
-def with_remedy(inputs: Sequence[Input], remedy: Remedy) -> list[Input]:
-    if remedy.option == "role":
-        return [
-            replace(one, role=remedy.value) if is_meant(remedy, one.part) else one for one in inputs
-        ]
-
-    def correct(part: Part) -> Part:
-        value = remedy.value
-        if isinstance(value, dict):
-            value = tuple((dict(getattr(part.read_options, remedy.option)) | value).items())
-        applies = remedy.option == "chunk_separator" or is_meant(remedy, part)
-        return part.with_options(**{remedy.option: value}) if applies else part
-
-    return corrected_inputs(inputs, correct)
 
 
 @dataclass(frozen=True)
@@ -340,7 +222,7 @@ class Inputs:
             if faults := [self.faults[run] for run in runs if run in self.faults]:
                 raise self.problems(faults)[0]
             raise InputError(
-                f"Add {needed}. So far there is {self._in_words(self.given)}.",
+                f"Add {needed}. So far you have given {self._in_words(self.given)}.",
                 *map(where_judgments_may_be, runs[:1]),
                 *(f" {why}" for why in self.unread),
             )
@@ -464,7 +346,8 @@ class Inputs:
             Counter(role for _, role in said),
         )
         return "; ".join(
-            f"{size} as {role}, such as {firsts[role]}" for role, size in sizes.items()
+            f"{counted(size, 'input')} as {role}, such as {firsts[role]}"
+            for role, size in sizes.items()
         )
 
     def files(self) -> list[File]:

@@ -18,9 +18,10 @@ from ..io.formats.pictures import Pictures
 from ..io.parts import NO_FIELD, QRELS, RUN, Part, once
 from ..io.runs import Entries, facts_of, read_qrels, read_run
 from ..io.table import Table, coded
-from ..io.texts import Texts, headed, read_fields, read_texts
+from ..io.texts import Texts, captioned_pictures, headed, read_fields, read_texts
 from ..sources.base import Source
 from .captions import Captions, Corpus
+from .fit_extras import texts_role
 from .systems import System
 
 CLASS, RELEVANT = "class", "relevant items"  # what any queries may be sliced by
@@ -41,6 +42,8 @@ class Extras:
         extras = cls(Captions(rows, columns))
         one_set = all({"query"} == {"query", "gallery"} & set(p.by_role) for p in systems.values())
         for part, role in roles.items():
+            if role == "truth" and captioned_pictures(part) is not None:
+                role = texts_role("features", part, dict(roles))
             try:
                 if role.endswith("texts"):
                     corpus = (

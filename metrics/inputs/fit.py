@@ -12,6 +12,7 @@ from ..io.formats.base import Unread
 from ..io.formats.json import RESULTS_FORM
 from ..io.parts import Part
 from .fit_arrays import feature_roles, matrix_roles
+from .fit_companions import truths_among
 from .fit_extras import is_about_the_queries, is_texts, table_role, texts_role
 from .fit_runs import lists_documents, run_roles
 from .name_hints import hints_of, is_named_as_data, located, words_of
@@ -56,6 +57,8 @@ def _guessed(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) -> Ro
     texts = [part for part in texts if is_data(PurePosixPath(PurePosixPath(part.file).name))]
     roles |= {part: texts_role(kind, part, roles) for part in texts}
     roles |= {p: role for p, role in tables.items() if is_about_the_queries(kind, p, roles)}
+    if kind != "runs":
+        roles |= dict.fromkeys(truths_among(free, roles), "truth")
     return {part: said.get(part) or roles.get(part, UNUSED) for part in parts}
 
 

@@ -1,20 +1,20 @@
-"""Fit arrays together by their shapes: scores or features, and their labels, ids and truth."""
+"""Find the score matrices or the features among some arrays, by shape and then by name."""
 
-import re
-from collections.abc import Mapping, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
-import numpy as np
-
-from ..conventions import Conventions
-from ..io.logs import Log
 from ..io.neighbours import Neighbours
 from ..io.parts import Part
-from ..io.schema import is_named
-from ..io.table import Table, id_of, is_number
-from ..sources.base import Source
-from .name_hints import SIDES, hints_of, is_backwards, located, own_words
-from .roles import NAMED, RELEVANCE, Roles
+from .fit_companions import (
+    FAIR_SHARE,
+    LIST,
+    Sizes,
+    is_named_as_truth,
+    share_of_first_hits,
+    sizes_of,
+    with_companions,
+)
+from .name_hints import SIDES, SPLIT_WORDS, hints_of, is_backwards, own_words
+from .roles import RELEVANCE, Roles
 from .shapes import (
     LARGEST_BYTE,
     grid_of,
@@ -22,19 +22,12 @@ from .shapes import (
     is_faulty_grid,
     is_sparse_bits,
     is_whole_numbers,
-    labels_of,
     length_of,
     lists_indices,
 )
 from .systems import System, matched_systems
 
-Sizes = dict[str, set[int]]  # the numbers of items that each side is known to have
-
-_OF_SIDES = ("labels", "ids", "cameras")
-_LIST = "list"  # labels, ids, ground truth or a stray: its values and its company decide
 _SUMMARY_SIDE = 8  # a table this narrow or short, beside a larger one, sums something up
-_SAMPLE = 200
-_FAIR_SHARE = 0.2  # of the first results are right, which is no accident
 
 
 def matrix_roles(parts: Sequence[Part], roles: Roles) -> Roles:
@@ -43,9 +36,8 @@ def matrix_roles(parts: Sequence[Part], roles: Roles) -> Roles:
     has_forwards = len(backwards) < len(scores) or "scores" in roles.values()
     roles = roles | {p: "reverse" if p in backwards and has_forwards else "scores" for p in scores}
     shapes = _shapes([part for part, role in roles.items() if role == "scores"])
-    sizes = {side: {shape[axis] for shape in shapes} for axis, side in enumerate(SIDES)}
-    kinds = {part: hints_of(part).kind or _LIST for part in parts if part not in roles}
-    roles = _with_companions(roles, kinds, sizes)
+    kinds = {part: hints_of(part).kind or LIST for part in parts if part not in roles}
+    roles = with_companions(roles, kinds)
     if len(shapes) > 1:  # an unnamed array is a stray if it fails where those of other shapes fit
         systems = matched_systems(roles, {}).values()
         sound = _shapes([system.parts[0][1] for system in systems if system.built()])
@@ -54,7 +46,7 @@ def matrix_roles(parts: Sequence[Part], roles: Roles) -> Roles:
         ]
         roles = {part: role for part, role in roles.items() if part not in strays}
     if not any(role in RELEVANCE for role in roles.values()):
-        roles |= {p: "scores" for p, kind in kinds.items() if kind == _LIST and _has_a_diagonal(p)}
+        roles |= {p: "scores" for p, kind in kinds.items() if kind == LIST and _has_a_diagonal(p)}
     return roles
 
 
@@ -65,7 +57,7 @@ def _has_a_diagonal(part: Part) -> bool:
         return False
     source = System((("scores", part),)).built()
     return source is not None and share_of_first_hits(source) >= max(
-        _FAIR_SHARE, 4 / min(grid.shape)
+        FAIR_SHARE, 4 / min(grid.shape)
     )
 
 
@@ -114,12 +106,15 @@ def _matrices(parts: Sequence[Part], chosen: Sequence[Part]) -> list[Part]:
 
 
 def feature_roles(parts: Sequence[Part], roles: Roles) -> Roles:
-    kinds = {part: _feature_kind(part, [*parts, *roles]) for part in parts}
+    kinds = {
+        part: _feature_kind(part, [*parts, *roles], "truth" in roles.values()) for part in parts
+    }
     roles = roles | {part: kind for part, kind in kinds.items() if kind == "ranked"}
     vectors = _features(kinds, roles)
-    roles |= {part: side for part in vectors if (side := hints_of(part).side)}
+    if not _are_splits_of_pairs(vectors, kinds | roles):
+        roles |= {part: side for part in vectors if (side := hints_of(part).side)}
 
-    sizes = _sizes(roles)
+    sizes = sizes_of(roles)
     for part, kind in kinds.items():
         if kind == "labels" and (side := hints_of(part).side):
             sizes[side].add(length_of(part))
@@ -128,9 +123,18 @@ def feature_roles(parts: Sequence[Part], roles: Roles) -> Roles:
         roles[part] = _side_of(part, unplaced, sizes, list(roles.values()))
     if len(unplaced) == 1 and "query" not in roles.values() and not all(sizes.values()):
         roles[unplaced[0]] = "query"  # one set, to search itself
-    return _with_companions(
-        roles, {p: kind for p, kind in kinds.items() if p not in roles}, _sizes(roles)
-    )
+    return with_companions(roles, {p: kind for p, kind in kinds.items() if p not in roles})
+
+
+def _are_splits_of_pairs(vectors: Sequence[Part], kinds: dict[Part, str]) -> bool:
+    """With no labels, test and train are two sets of pictures and texts, and not two sides."""
+    modalities: dict[str | None, set[str | None]] = {}
+    for part in vectors:
+        if hints_of(part).side and not own_words(part) & SPLIT_WORDS:
+            return False
+        modalities.setdefault(hints_of(part).side, set()).add(hints_of(part).modality)
+    are_pairs = all(len(own) == 2 and "text" in own for own in modalities.values())
+    return are_pairs and not any(kind.endswith("labels") for kind in kinds.values())
 
 
 def _features(kinds: dict[Part, str], roles: Roles) -> list[Part]:
@@ -189,12 +193,6 @@ def _without_summaries(parts: Sequence[Part], chosen: Sequence[Part]) -> list[Pa
     return [part for part in parts if not is_summary(part)]
 
 
-def _sizes(roles: Roles) -> Sizes:
-    return {
-        side: {length_of(part) for part, role in roles.items() if role == side} for side in SIDES
-    }
-
-
 def _side_of(part: Part, unplaced: list[Part], sizes: Sizes, taken: list[str]) -> str:
     """For features whose name gives no side."""
     fitting = [side for side in SIDES if length_of(part) in sizes[side]]
@@ -209,11 +207,13 @@ def _side_of(part: Part, unplaced: list[Part], sizes: Sizes, taken: list[str]) -
     return min(SIDES, key=taken.count)
 
 
-def _feature_kind(part: Part, everything: Sequence[Part]) -> str:
+def _feature_kind(part: Part, everything: Sequence[Part], has_truth: bool) -> str:
     hints, grid = hints_of(part), grid_of(part)
     if isinstance(part.content, Neighbours) and part.content.are_results:
         return "ranked"
-    if hints.kind in (None, "scores", "ids") and (role := _role_of_indices(part, everything)):
+    if hints.kind in (None, "scores", "ids") and (
+        role := _role_of_indices(part, everything, has_truth)
+    ):
         return role
     if "learn" in own_words(part) and any("base" in own_words(other) for other in everything):
         return "training"  # a benchmark's third set, which is not searched
@@ -232,7 +232,7 @@ def _feature_kind(part: Part, everything: Sequence[Part]) -> str:
     if hints.kind:
         return hints.kind
     if grid is None:
-        return "vectors" if is_faulty_grid(part) else _LIST
+        return "vectors" if is_faulty_grid(part) else LIST
     if not is_sparse_bits(grid) or part.member.isdecimal():
         return "vectors"
     return (
@@ -242,197 +242,15 @@ def _feature_kind(part: Part, everything: Sequence[Part]) -> str:
     )
 
 
-def _role_of_indices(part: Part, everything: Sequence[Part]) -> str | None:
+def _role_of_indices(part: Part, everything: Sequence[Part], has_truth: bool) -> str | None:
     """Lists of indices are what a search returned if there is ground truth as well."""
     is_listed = isinstance(part.content, Neighbours)
     others = [other for other in everything if other is not part]
     if is_named_as_truth(part):
         return "truth"
-    if any(map(is_named_as_truth, others)):
+    if has_truth or any(map(is_named_as_truth, others)):
         return "ranked" if is_listed or lists_indices(part, beyond=1) else None
     if any(hints_of(other).kind == "labels" for other in others):
         return "ranked" if is_listed else None
     has_features = any(map(has_decimals, others))
     return "truth" if is_listed or (has_features and lists_indices(part)) else None
-
-
-def is_named_as_truth(part: Part) -> bool:
-    """What a search returned has no telling name of its own, so its file's counts."""
-    by_file = isinstance(part.content, Neighbours) and hints_of(Part(part.file, None)).kind
-    return "truth" in (hints_of(part).kind, by_file)
-
-
-def _with_companions(roles: Roles, kinds: dict[Part, str], sizes: Sizes) -> Roles:
-    """Add the roles of labels, ids, cameras and ground truth, and give strays none."""
-    lists = [part for part, kind in kinds.items() if kind == _LIST and not has_decimals(part)]
-    said = kinds | roles
-    if "truth" not in said.values():
-        named = [part for part, kind in said.items() if kind.endswith("labels")]
-        kinds |= dict.fromkeys(_unnamed_labels(lists, named, roles, sizes), "labels")
-    if not any(kind.endswith("ids") for kind in said.values()):
-        kinds |= {p: "ids" for p in lists if kinds[p] == _LIST and _names_one_side(p, sizes)}
-
-    # Those whose names say most choose first.
-    for part in sorted(kinds, key=lambda part: (hints_of(part).side is None, part in lists)):
-        kind = kinds[part]
-        if kind in _OF_SIDES and (kind != "ids" or _may_be_ids(part, sizes)):
-            alike = [other for other in kinds if kinds[other] == kind]
-            taken = [
-                role.removesuffix(f"_{kind}") for role in roles.values() if role.endswith(kind)
-            ]
-            roles[part] = f"{_companion_side(part, alike, sizes, taken)}_{kind}"
-    chosen = [located(part) for part, role in roles.items() if role == "truth"]
-    for part in (part for part, kind in kinds.items() if kind == "truth"):
-        # The one that the user chose serves all systems, unless each bundle brings its own.
-        path, member = located(part)
-        if all(member and inner and other != path for other, inner in chosen):
-            roles[part] = "truth"
-    if not any(role == "truth" or role.endswith("labels") for role in roles.values()):
-        free = [part for part in lists if part not in roles]
-        roles |= dict.fromkeys(_unnamed_truths(free, roles, sizes), "truth")
-    return roles
-
-
-def _may_be_ids(part: Part, sizes: Sizes) -> bool:
-    """Class names and the ids of another split fit neither side, and are far from it."""
-    lengths = sizes["query"] | sizes["gallery"]
-    return not lengths or any(abs(length_of(part) - n) <= 1 for n in lengths) or not length_of(part)
-
-
-def _names_one_side(part: Part, sizes: Sizes) -> bool:
-    """True for as many distinct words as one side has items."""
-    fitting = [side for side in SIDES if length_of(part) in sizes[side]]
-    has_side = len(fitting) == 1 or (fitting and (hints_of(part).side or hints_of(part).modality))
-    return bool(has_side) and _are_names(part)
-
-
-def _are_names(part: Part) -> bool:
-    labels = labels_of(part)
-    if labels is None or labels.ids is not None or labels.label.dtype.kind != "U":
-        return False
-    return len(np.unique(labels.label)) == len(labels.label) == labels.size
-
-
-def _classes(part: Part) -> set[str]:
-    labels = labels_of(part)
-    return set(np.unique(labels.label).astype(str)) if labels else set()
-
-
-def _unnamed_labels(
-    lists: Sequence[Part], named: Sequence[Part], roles: Roles, sizes: Sizes
-) -> list[Part]:
-    """Return the lists whose classes are those of a list for the other side."""
-    lengths = sizes["query"] | sizes["gallery"]
-    is_one_set = bool(sizes["query"]) and not sizes["gallery"]
-    serves_both = named and len(lengths) == 1 and hints_of(named[0]).side is None
-    if len(named) > 1 or (named and is_one_set) or serves_both:
-        return []
-    fitting = [p for p in lists if _has_an_entry_each(p, lengths) and not _counts_rows(p)]
-    if is_one_set:
-        return [
-            p for p in fitting if len(_classes(p)) < length_of(p) or length_of(p) not in lengths
-        ]
-
-    def go_together(one: Part, other: Part) -> bool:
-        if (_are_names(one) and _are_names(other)) or (one.member and one.member == other.member):
-            return False
-        mine, theirs = _classes(one), _classes(other)
-        are_two_sides = one is not other and (
-            len(lengths) == 1 or length_of(one) != length_of(other)
-        )
-        return are_two_sides and 2 * len(mine & theirs) > min(len(mine), len(theirs))
-
-    return [p for p in fitting if any(go_together(p, other) for other in named or fitting)]
-
-
-def _counts_rows(part: Part) -> bool:
-    labels = labels_of(part)
-    return labels is not None and labels.width is None and np.array_equal(labels.label, labels.item)
-
-
-def _unnamed_truths(lists: Sequence[Part], roles: Roles, sizes: Sizes) -> list[Part]:
-    """Return the lists that fit as ground truth; or else those that look like it, and must fail."""
-    lengths = sizes["query"] | sizes["gallery"]
-    likely = [part for part in lists if _looks_like_truth(part, lengths)]
-    if not likely or not any(role in NAMED for role in roles.values()):
-        return likely
-
-    def first_hits(roles: Roles) -> float | None:
-        sources = (system.built() for system in matched_systems(roles, {}).values())
-        return next(map(share_of_first_hits, filter(None, sources)), None)
-
-    assumed = first_hits(roles) or 0
-    shares = {part: first_hits(roles | {part: "truth"}) for part in likely}
-    if assumed >= _FAIR_SHARE:  # so a list that does far worse, or is flawless, is something else
-        shares = {
-            p: s
-            for p, s in shares.items()
-            if s is None or assumed / 2 <= s < 1 or s == assumed or not is_flat(p)
-        }
-    return [part for part, share in shares.items() if share is not None] or list(shares)
-
-
-def share_of_first_hits(source: Source) -> float:
-    """Return how many of the first queries have a relevant item on top."""
-    rows = slice(0, min(source.tiles()[0].stop, _SAMPLE))
-    grades = np.concatenate([lists.grade for lists in source.lists(rows, Conventions(), 1)])
-    return float(np.mean(grades > 0)) if len(grades) else 0.0
-
-
-def is_flat(part: Part) -> bool:
-    """True for one number for each query, as ranks and predictions are too."""
-    labels = labels_of(part)
-    if labels is None or labels.width is not None or labels.ids is not None:
-        return False
-    return labels.label.dtype.kind == "i" and len(labels.label) == labels.size
-
-
-def _looks_like_truth(part: Part, lengths: set[int]) -> bool:
-    """True for whole numbers or ids, with an entry for each query or a pair for most."""
-    content = part.content
-    if not hasattr(content, "__len__") or getattr(content, "ndim", 1) == 0:
-        return False
-    if is_flat(part):
-        return not lengths or any(abs(length_of(part) - length) <= 1 for length in lengths)
-    if part.listing and (
-        part.listing.path
-        or ({"query", "doc"} <= part.listing.roles.keys() and is_named(part.listing.table))
-    ):
-        return True
-    is_long = 2 * len(content) >= min(lengths, default=0)
-    if isinstance(content, Mapping):
-        kinds = {type(value) for value in islice(content.values(), _SAMPLE)}
-        are_ids = all(any(map(str.isdigit, id_of(key))) for key in islice(content, _SAMPLE))
-        if kinds <= {list, dict}:
-            return are_ids or is_long
-        return len(kinds) == 1 and is_long and (are_ids or len(content) in lengths)
-    if not is_long or isinstance(content, Log):
-        return False
-    if isinstance(content, Table):
-        cells = [cell for row in content.head(20)[1:] for cell in row if cell]
-        is_setting = any(re.search(r":$|: |=", cell) for cell in cells)
-        return not is_setting and all(re.search(r"\d", cell) for cell in cells)
-    return not isinstance(content, np.ndarray) or content.ndim <= 2
-
-
-def _has_an_entry_each(part: Part, lengths: set[int]) -> bool:
-    content = part.content
-    if isinstance(content, Table) and length_of(part) - 1 in lengths:
-        # Its header is in words of its own, above classes that repeat.
-        classes = content.texts(content.width - 1).to_pylist()[1:]
-        if len(set(classes)) < len(classes) and not any(map(is_number, classes[:50])):
-            return True
-    return not isinstance(content, Mapping) and length_of(part) in lengths
-
-
-def _companion_side(part: Part, alike: list[Part], sizes: Sizes, taken: list[str]) -> str:
-    hints = hints_of(part)
-    fitting = [side for side in SIDES if length_of(part) in sizes[side]]
-    fitting = fitting or [side for side in SIDES if _has_an_entry_each(part, sizes[side])]
-    if len(fitting) == 1 and (hints.side is None or all(sizes.values())):
-        return fitting[0]
-    if hints.side or hints.modality:
-        return hints.side or SIDES[hints.modality == "text"]
-    if not fitting and len(lengths := {length_of(other) for other in alike}) > 1:
-        return SIDES[length_of(part) > min(lengths)]
-    return min(SIDES, key=taken.count)

@@ -14,9 +14,9 @@ from ..io.records import Records
 from ..io.runs import read_run
 from ..io.table import Table
 from ..io.texts import Texts, headed, id_column, read_fields, read_texts, text_column
+from .fit_companions import sizes_of
 from .name_hints import SIDES, hints_of, is_named_as_data, own_words, words_of
 from .roles import Roles
-from .shapes import grid_of, length_of
 
 _SAMPLE = 40
 _TEXT_WORDS = {"text", "texts", "caption", "captions", "topics", "queries", "corpus", "collection"}
@@ -87,7 +87,7 @@ def table_role(kind: str, part: Part) -> str | None:
 def is_about_the_queries(kind: str, part: Part, roles: Roles) -> bool:
     """False for a table that only looks like one, such as a summary with a row for each run."""
     if _ATTRIBUTE_WORDS & own_words(part) and kind != "runs":
-        return isinstance(part.content, Table) or len(part.content) in _sizes(roles, "query")
+        return isinstance(part.content, Table) or len(part.content) in sizes_of(roles)["query"]
     try:
         ids = read_fields(part).index.astype(str)
         runs = [read_run(run) for run, role in roles.items() if role == "run"]
@@ -110,7 +110,7 @@ def texts_role(kind: str, part: Part, roles: Roles) -> str:
             side = None
         return f"{side or _side_in_run(corpus, roles)}_texts"
     known = [one for one in SIDES if corpus and _has_ids_of(corpus, roles, f"{one}_ids")]
-    fitting = known or [one for one in SIDES if corpus and corpus.size in _sizes(roles, one)]
+    fitting = known or [one for one in SIDES if corpus and corpus.size in sizes_of(roles)[one]]
     if len(known) == 2 or not (fitting or side):
         return "texts"
     if len(fitting) == 1:
@@ -140,9 +140,3 @@ def _has_ids_of(corpus: Texts | Pictures, roles: Roles, role: str) -> bool:
         with suppress(InputError):
             return _share_known(corpus, read_ids(part)[:_SAMPLE].tolist()) > 0.5
     return False
-
-
-def _sizes(roles: Roles, side: str) -> set[int]:
-    grids = (grid_of(part) for part, role in roles.items() if role == "scores")
-    of_scores = {grid.shape[SIDES.index(side)] for grid in grids if grid is not None}
-    return of_scores | {length_of(part) for part, role in roles.items() if role == side}

@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..io import disk
 from ..io.files import File, is_data
 from ..io.opening import on_disk
-from .description import Input, Inputs
+from .description import Inputs
 from .factors import proposed
+from .given import Input
 from .name_hints import located, natural_order, relative
 
 MOST_LINES = 12

@@ -59,7 +59,8 @@ def guess_kind(parts: Sequence[Part]) -> str:
 
 
 def _kind_of_arrays(arrays: Mapping[Part, Array], parts: Sequence[Part]) -> str:
-    if any(is_backwards(part) or direction_of(part) for part in arrays):
+    unsided = (p for p in arrays if hints_of(p).kind in (None, "scores") and not hints_of(p).side)
+    if any(is_backwards(part) or direction_of(part) for part in unsided):
         return "matrix"
     scores, vectors = (
         [arrays[p] for p in arrays if hints_of(p).kind == kind and not _is_ranking(p)]

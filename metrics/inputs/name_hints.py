@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ..io.fields import LABEL_WORDS, TRUTH_WORDS
+from ..io.fields import LABEL_WORDS, TRUTH_WORDS, field_for
 from ..io.parts import Part, once
+from ..io.table import Table
 
 SIDES = ("query", "gallery")
+SPLIT_WORDS = {"test", "te", "tst", "train", "tr", "trn"}
 
 # Where a name has words of several kinds, the earlier kind here wins.
 _WORDS = {
@@ -42,6 +44,7 @@ _EXTENSIONS = re.compile(
     r"|(f|i|u8|i8)bin|pth?|pkl|pickle))+(?=$|[: ])",
     re.I,
 )
+_WIDEST_LIST = 4  # columns; a wider table with a label may hold features too
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 _SPELLINGS = {
@@ -51,7 +54,9 @@ _SPELLINGS = {
 }
 _ANY = "|".join(_SPELLINGS.values())
 _ARROW = re.compile(rf"(?<![a-z])({_ANY})[\W_]?(?:2|to)[\W_]?({_ANY})(?![a-z])")
-_BACKWARDS = re.compile("t2[iv]|te?xt.?(2|to).?(im|vid)", re.I)
+_BACKWARDS = re.compile("t2[iv]|te?xt.?(2|to).?(im|vid)|per.?text", re.I)
+# Cross-modal hashing calls the codes of images Bx, and those of texts By.
+_CODES_OF = re.compile("^([qrd]?B)([XYxy])(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,7 @@ def stem(name: str) -> str:
 def words_of(name: str) -> list[str]:
     words: list[str] = []
     for piece in re.split(r"[\W_]+", name):
+        piece = _CODES_OF.sub(lambda m: f"{m[1]}{'Img' if m[2] in 'Xx' else 'Txt'}", piece)
         # Qi, Dt, qF, rB: a side and a kind, a letter each.
         letters = re.fullmatch(r"([qrd])([itlfb])", piece, re.I)
         words += letters.groups() if letters else _WORD.findall(piece)
@@ -88,12 +94,24 @@ def hints_of(part: Part) -> NameHints:
     rest = [
         word for words in (*folders, file, *groups, member) for word in words if word not in telling
     ]
+    if sides and not kinds and _has_label_column(part):
+        kinds = ["labels"]
     return NameHints(
         next(iter(sides), None),
         min(kinds, key=list(_WORDS["kind"]).index, default=None),
         modalities[0] if len(set(modalities)) == 1 else None,
         tuple(rest),
     )
+
+
+def _has_label_column(part: Part) -> bool:
+    """True for a list such as query.csv, with the columns path, pid and camid."""
+    table = part.content
+    if not isinstance(table, Table) or table.width > _WIDEST_LIST:
+        return False
+    names = table.names or table.head(1)[0]
+    has_more = any(field_for(role, names) for role in ("doc", "text", "query"))
+    return len(field_for("label", names) or "") > 1 and (not has_more or "pid" in names)
 
 
 def _telling(words: list[str]) -> list[str]:
@@ -143,8 +161,9 @@ def sides_of(parts: Mapping[str, Part]) -> tuple[str, str] | None:
 
 
 def direction_of(part: Part) -> tuple[str, str] | None:
-    """From a name such as sim_i2t or textToVideo."""
-    found = _ARROW.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", own_name(part)).lower())
+    """From a name such as sim_i2t, textToVideo or logits_per_image."""
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", own_name(part)).lower()
+    found = _ARROW.search(name.replace("per_image", "i2t").replace("per_text", "t2i"))
     if found is None:
         return None
     one, other = (

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from ..io.parts import Part
-from .name_hints import hints_of, located, stem
+from .name_hints import SIDES, hints_of, located, stem
 
 Core = dict[str, Part]  # the parts that are a system's own, by role; the leading one first
 
@@ -51,6 +51,6 @@ def _pair_name(query: Part, gallery: Part, one_bundle: bool) -> str:
         mine, theirs = (re.split(r"[\s_]+", _base(inner or path)) for path, inner in places)
         name = " ".join(word for word in mine if word in theirs)
     one, other = hints_of(query), hints_of(gallery)
-    if one.side and other.side and one.modality and other.modality:
+    if {one.side, other.side} == set(SIDES) and one.modality and other.modality:
         name = f"{name} {one.modality}→{other.modality}"
     return name.strip()

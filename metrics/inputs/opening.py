@@ -18,8 +18,9 @@ from ..io.opening import on_disk, parts_at, unread
 from ..io.parts import Part
 from ..io.pieces import pieces_of
 from .choices import reading_of
-from .description import Input, Inputs, corrected_inputs, inputs_of_parts
+from .description import Inputs
 from .fit_runs import leads_as_qrels
+from .given import Input, corrected_inputs, inputs_of_parts
 from .kinds import guess_kind
 from .name_hints import natural_order
 from .roles import ROLES, UNUSED

@@ -17,7 +17,7 @@ from ..notes import Note, Remedy
 from ..settings import Settings
 from ..sources.base import Source
 from ..sources.run import Run
-from .fit_arrays import is_flat, is_named_as_truth, share_of_first_hits
+from .fit_companions import is_flat, is_named_as_truth, share_of_first_hits
 from .fit_runs import may_be_a_run
 from .roles import ONE_FOR_EACH, ROLES, UNUSED
 from .systems import System
@@ -108,6 +108,9 @@ def build_or_ask(
                 "If they are its predictions": Remedy("role", UNUSED, truth.name),
             },
         )
+    query = system.by_role.get("query")
+    if query and query in guessed and "gallery" not in system.by_role:
+        _ask_if_stacked(query, list(guessed))
     qrels = system.by_role.get("qrels")
     if qrels and qrels in guessed and may_be_a_run(qrels, system.parts[0][1]):
         raise Question(
@@ -116,6 +119,17 @@ def build_or_ask(
             {"If all its documents are relevant": Remedy("role", "qrels", qrels.name)},
         )
     return source
+
+
+def _ask_if_stacked(features: Part, parts: Sequence[Part]) -> None:
+    """Re-identification code saves the queries on top of the gallery, with their number."""
+    beside = (part.member for part in parts if part.file == features.file)
+    if any("num_query" in words for words in (*beside, *features.notes)):
+        raise Question(
+            f"{features.file} has a num_query, so {features.name} may be the queries on top of "
+            "the gallery. If it is, save the two apart, as query and gallery.",
+            {"If each item searches all the others": Remedy("role", "query", features.name)},
+        )
 
 
 def _is_its_own_argmax(system: System, source: Source) -> bool:
@@ -134,7 +148,7 @@ def _ask_which(kind: str, system: System, source: Source, role: str, spare: Sequ
     if not rivals or role.endswith("ids"):
         return
     names = [part.name for part in (own, *rivals)]
-    answers = {f"For {name}": Remedy("role", role, name) for name in names}
+    answers = {f"If it is {name}": Remedy("role", role, name) for name in names}
     if role == "qrels":
         answers["To use them together"] = Remedy("merge_judgments", True)
     noun = ROLES[kind][role].lower()

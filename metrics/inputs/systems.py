@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..io.axes import order_matching
 from ..io.disk import release_pages
 from ..io.grid import read_grid
+from ..io.labels import camera_column
 from ..io.parts import Part
 from ..io.table import Table
 from ..lazy import forget
@@ -22,7 +23,7 @@ from ..sources.matrix import Matrix
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
 from .fit_runs import suitability
-from .name_hints import closeness, hints_of, located, relative, sides_of
+from .name_hints import SIDES, closeness, hints_of, located, relative, sides_of
 from .naming import Core, system_names
 from .roles import EXTRAS, NAMED, ONE_FOR_EACH, PARTNERS, UNUSED, Roles, is_one_set_of_labels
 from .shapes import grid_of
@@ -277,6 +278,10 @@ def _completed(core: Core, by_role: Mapping[str, Sequence[Part]]) -> System:
         if len(candidates) > 1 and role != "qrels":
             trials = (system.taking(role, part) for part in candidates)
             system = next(filter(System.built, trials), system)
+    for side in SIDES:
+        labels = system.by_role.get(f"{side}_labels")
+        if labels and f"{side}_cameras" not in by_role and camera_column(labels):
+            system = system.taking(f"{side}_cameras", labels)
     return system
 
 
@@ -301,4 +306,5 @@ def _fit(one: Part, other: Part, names: Mapping[Part, str]) -> tuple[float, ...]
     widths = [grid.shape[1] if (grid := grid_of(part)) is not None else 0 for part in (one, other)]
     same_name = one in names and names[one] == names.get(other)
     crosses = hints_of(one).modality != hints_of(other).modality
-    return same_name, widths[0] == widths[1], *closeness(one, other)[::2], crosses
+    same_split = hints_of(one).side == hints_of(other).side
+    return same_name, widths[0] == widths[1], *closeness(one, other)[::2], crosses, same_split

@@ -11,7 +11,7 @@ from ..io import files, limits
 from ..io.files import File
 from ..io.formats.archives import Zip
 from ..version import __version__
-from .description import Input, inputs_in
+from .given import Input, inputs_in
 from .roles import ROLES
 
 FORMAT = 1

@@ -41,6 +41,9 @@ NAMES = {
         "system": "system systemname retriever model method run runname runid",
         "label": "label labels class classes classid classname category categories target y pid "
         "personid tags cam camera camid cameraid",
+        "camera": "camid cameraid cam camera",
+        "picture": "image imageid imagename img imgid filename video videoid",
+        "caption": "caption sentence comment text",
         "id": "id ids index idx unnamed0 key name file filename path image imageid img imgid "
         "captionid textid itemid queryid qid query docid row indexlevel0",
         "results": _lists_of("retrieved ranked predicted returned topk reranked")

@@ -21,6 +21,7 @@ from .parts import Part, once
 from .table import Table, check_padded, id_of, is_number, text_array
 
 _PAIR_BYTES = 32  # an item and its label, and a copy to sort
+_WIDEST_NAMED = 8  # in a wider table, "label" is a class like any other column
 _SEPARATORS = re.compile(r"\s*[;|]\s*")
 _DECIMAL = re.compile(r"[+-]?\d{1,15}([.,]\d+(e[+-]\d\d)?|\.)?")
 
@@ -67,6 +68,23 @@ def read_labels(part: Part) -> Labels:
         labels = _from_rows(part.name, rows)
     notes = tuple(dict.fromkeys(part.notes + labels.notes))
     return replace(labels, name=part.name, notes=notes)
+
+
+def camera_column(part: Part) -> str | None:
+    """Return the column of camera numbers, in a table that has each item's label as well."""
+    table = part.content
+    if not isinstance(table, Table) or "label" in part.chosen or table.width >= _WIDEST_NAMED:
+        return None
+    top, *rest = [table.names, *table.head(1)] if table.names else table.head(2)
+    at = column_for("camera", top)
+    if at is None or at == column_for("label", top) or not (rest and is_number(rest[0][at])):
+        return None
+    return top[at]
+
+
+def as_cameras(part: Part) -> Part:
+    column = camera_column(part)
+    return part.with_options(columns=(("label", column),)) if column else part
 
 
 def _is_rectangular(content: Any) -> bool:
@@ -154,7 +172,11 @@ def _from_table(part: Part, table: Table) -> Labels:
     if chosen is not None:
         column: int | None = chosen_column(part.name, table.names, table.width, chosen)
     else:
-        column = column_for("label", table.names) if table.names and table.width < 8 else None
+        column = (
+            column_for("label", table.names)
+            if table.names and table.width < _WIDEST_NAMED
+            else None
+        )
     first = [row[0] for row in head]
     corner = table.names[0] if table.names else None
     named_ids = corner is not None and names_ids(corner)

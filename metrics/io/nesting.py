@@ -8,7 +8,6 @@ from typing import Any
 from ..errors import InputError
 from ..formatting import a_few
 from . import limits
-from .cells import is_prose
 from .fields import field_for, id_field
 from .formats.base import NumbersByKey
 from .records import Records, from_records, is_records
@@ -179,7 +178,7 @@ def _annotations(name: str, records: Any) -> dict[str, Any] | None:
         own = [str(c.get("raw", "") if isinstance(c, dict) else c) for c in record[captions]]
         truth.append(list(range(len(texts), len(texts) + len(own))))
         texts += own
-    if not is_prose(texts[:200]):
+    if not any(" " in text for text in texts[:200]):  # they are the ids of captions
         return None
     side = "video" if picture == "video" else "image"
     return {f"{side}_ids": [str(r[picture]) for r in records], "captions": texts, "truth": truth}

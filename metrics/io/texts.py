@@ -83,6 +83,20 @@ def text_column(table: Table) -> int | None:
     return column_for("text", names if table.width > 1 else table.names)
 
 
+@once
+def captioned_pictures(part: Part) -> Column | None:
+    """Return each caption's picture, if this is a table of captions in which pictures repeat."""
+    if not isinstance(part.content, Table) or part.content.width < 2:
+        return None
+    table = headed(part, part.content)
+    picture, caption = (column_for(role, table.names or []) for role in ("picture", "caption"))
+    if picture is None or caption is None:
+        return None
+    pictures = table.texts(picture)
+    are_sentences = any(" " in row[caption] for row in table.head(_SAMPLE_ROWS))
+    return pictures if are_sentences and len(pc.unique(pictures)) < len(pictures) else None
+
+
 def plain_table(part: Part) -> Any:
     """Return a part's content, and of a log only the fields that hold no lists."""
     log = part.content
@@ -137,6 +151,7 @@ def _from_table(part: Part, table: Table) -> Texts:
     if at is None and (not table.names or not table.names[0] or table.width == 2):
         at = int(column == 0 and table.width == 2)
     has_ids = at not in (None, column) and part.read_options.id_column is not False
+    has_ids = has_ids and captioned_pictures(part) is None
     ids = table.texts(at or 0).cast(pa.string()) if has_ids else None
     return Texts(part.name, ids, table.texts(column), titles)
 

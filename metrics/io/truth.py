@@ -16,6 +16,7 @@ from .objects import correction, file_of
 from .parts import Part
 from .records import Records
 from .runs import read_qrels
+from .texts import captioned_pictures
 from .truth_layouts import Written, matrix_width, written_truth
 
 _ENDLESS = 1 << 31
@@ -132,6 +133,8 @@ def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
 
 
 def _written(part: Part, rows: Axis, columns: Axis) -> Written:
+    if (pictures := captioned_pictures(part)) is not None:
+        return Written(pictures, lengths=np.ones(len(pictures), dtype=np.int64))
     if not (part.piece or isinstance(part.content, Log | Records)):
         return written_truth(part, rows, columns)
     qrels = read_qrels(part)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..analysis.pivot import Layout
 from ..errors import InputError
-from ..inputs.description import Input, Inputs, corrections_of
+from ..inputs.description import Inputs
 from ..inputs.distances import usual_distance
 from ..inputs.factors import MEASURE
+from ..inputs.given import Input, corrections_of
 from ..inputs.opening import kind_of
 from ..inputs.systems import System
 from ..io.parts import Part

@@ -79,14 +79,12 @@ class Features(ScoredSource):
         notes = [note for grid in grids for note in grid.notes]
         self._files = [file_of(part) for part in features]
 
-        if "query_labels" in parts and "gallery_labels" in parts:
-            labels = [parts["query_labels"], parts["gallery_labels"]]
-            if _both_by_columns(grids, labels):
-                grids = [grid.transposed() for grid in grids]
-                notes.append(
-                    f"{grids[0].name} and {grids[1].name} were read with an item in each column, "
-                    "as only that fits the labels."
-                )
+        if _both_by_columns(grids, parts):
+            grids = [grid.transposed() for grid in grids]
+            notes.append(
+                f"{grids[0].name} and {grids[1].name} were read with an item in each column, "
+                f"as only that fits the {'ground truth' if 'truth' in parts else 'labels'}."
+            )
         _check_widths(grids, self._files)
         self.name, self._grids = grids[0].name, grids
         listed = parts["truth"].content if "truth" in parts else None
@@ -271,11 +269,14 @@ def _say_the_same(one: Part, other: Part, what: str) -> bool:
     return np.array_equal(mine.item, theirs.item) and np.array_equal(mine.label, theirs.label)
 
 
-def _both_by_columns(grids: list[Grid], labels: list[Part]) -> bool:
+def _both_by_columns(grids: list[Grid], parts: Parts) -> bool:
     """True if both sides are stored dimensions × items, as MATLAB code often has them."""
     heights, widths = ([grid.values.shape[axis] for grid in grids] for axis in (0, 1))
     if heights[0] != heights[1]:
         return False
+    if (truth := parts.get("truth")) and truth.form and isinstance(truth.content, list):
+        return bool(len(truth.content) == widths[0] != widths[1])
+    labels = [parts[role] for role in ("query_labels", "gallery_labels") if role in parts]
     sizes = [read_labels(as_labels(part, heights[0])).size for part in labels]
     return heights != sizes and widths == sizes
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..formatting import counted
 from ..io.axes import Axis
-from ..io.labels import Labels, fitted, read_ids
+from ..io.labels import Labels, as_cameras, fitted, read_ids
 from ..io.objects import unbatched
 from ..io.parts import Part
 from ..io.truth import Pairs, repeated_rows, truth_of_repeats
@@ -34,9 +34,10 @@ class Side(Axis):
                     f"{counted(axis.size, axis.noun)}."
                 )
         owner = f"{axis.owner} (in {axis.noun}s)"
+        labels, cameras = (parts.get(f"{role}_{what}") for what in ("labels", "cameras"))
         read_labels, read_cameras = (
             None if data is None else fitted(as_labels(data, axis.size), axis.size, known, owner)
-            for data in (parts.get(f"{role}_labels"), parts.get(f"{role}_cameras"))
+            for data in (labels, cameras and as_cameras(cameras))
         )
         if read_cameras and not np.array_equal(np.sort(read_cameras.item), np.arange(axis.size)):
             raise InputError(f"{read_cameras.name} must give exactly one camera for each item.")

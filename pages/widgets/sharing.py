@@ -111,7 +111,8 @@ def show_changes(state: PageState) -> None:
             st.caption(literal(what), width="content")
             st.button("Undo", on_click=state.undo, icon=":material/undo:", size="small")
             if state.namesakes:
-                st.button("Keep both", on_click=state.keep_both, size="small")
+                numbered = "The new file gets a number after its name, such as (2)."
+                st.button("Keep both", help=numbered, on_click=state.keep_both, size="small")
             st.button(
                 "Dismiss", state.key("let_go"), on_click=state.forget_replaced, type="tertiary"
             )

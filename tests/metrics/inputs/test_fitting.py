@@ -12,7 +12,8 @@ from pytest import approx
 
 from metrics import InputError, load, read
 from tests import samples
-from tests.metrics.cli.running import document, run
+from tests.metrics.cli.running import answered, run
+from tests.samples import means
 
 RANDOM = np.random.default_rng(0)
 SIM = RANDOM.normal(size=(40, 40)) + 2.5 * np.eye(40)
@@ -32,22 +33,6 @@ def trec_run(place, queries=QUERIES):
 
 def trec_qrels(mark="d", queries=QUERIES):
     return "".join(f"{query} 0 {mark}{query} 1\n" for query in queries)
-
-
-def means(*files, measure="Recall@1", **options):
-    board = load(files, measures=[measure], **options)
-    rows = board.table()
-    rows = rows[rows["direction"] == "rows"] if "direction" in rows else rows
-    return dict(zip(rows["system"], rows[measure], strict=True))
-
-
-def answered(line):
-    """The means of the first measure after each answer that the command offers."""
-    asked = run(line)
-    assert (asked.exit_code, asked.stdout) == (2, "")
-    offers = [part.rpartition(". ")[0] or part.rstrip(".\n") for part in asked.stderr.split("add ")]
-    results = (document(f"{line} {flags}")["results"] for flags in offers[1:])
-    return [[next(iter(result["means"].values())) for result in found] for found in results]
 
 
 def test_two_versions_of_the_qrels_are_a_question(save):
@@ -253,9 +238,7 @@ def test_a_picture_that_is_stored_for_each_caption_is_one_item(save, times):
 
 
 def test_karpathys_annotations_give_ids_captions_and_truth(save):
-    captions = [
-        [f"a picture of thing number {word}"] * size for word, size in (("one", 3), ("two", 1))
-    ]
+    captions = [[f"A {word}."] * size for word, size in (("dog", 3), ("cat", 1))]
     save(
         "test.json",
         [{"image": f"{n}.jpg", "caption": own} for n, own in zip("ba", captions, strict=True)],
