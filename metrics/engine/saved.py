@@ -121,7 +121,9 @@ class Saved:
         if not alike and isinstance(row.source, Run) and row.source.qrels.of_results:
             raise InputError(
                 f"{row.system} is judged by marks on its own results, which {self.name} does not "
-                "share. Keep the earlier log, and give both logs with that one as the baseline."
+                "share. Keep the earlier log, give both logs with that one as the baseline, and ",
+                Remedy("merge_judgments", True),
+                ".",
             )
         if not alike:
             raise InputError(

@@ -21,7 +21,7 @@ from .extras import Extras
 from .fit import Fit, fit
 from .fit_runs import agreeing, is_judging, suitability
 from .given import Input, is_meant, with_remedy
-from .name_hints import is_named_as_data
+from .name_hints import is_named_as_data, relative
 from .questions import all_at_once, build_or_ask, each_fault_once, tried
 from .roles import EXTRAS, ONE_FOR_EACH, ROLES, UNUSED, lacking
 from .systems import System, matched_systems, systems_apart, systems_in_order, with_common_ids
@@ -312,7 +312,8 @@ class Inputs:
             words = f"Roles taken from names and shapes: {self._in_words(guessed)}."
             notes.append(Note(words, topic=GUESSES))
         if idle := [part.name for part in self.unused if self.roles[part] == UNUSED]:
-            notes.append(Note(f"Not used: {a_few(idle, 12)}.", topic=GUESSES))
+            names = a_few(relative(idle) if len(idle) > 1 else idle, 12)
+            notes.append(Note(f"Not used: {names}.", topic=GUESSES))
         for part in self.unused:
             if (role := self.roles[part]) != UNUSED:
                 meaning = ROLES[self.kind][role].lower()

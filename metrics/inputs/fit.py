@@ -12,7 +12,7 @@ from ..io.formats.base import Unread
 from ..io.formats.json import RESULTS_FORM
 from ..io.parts import Part
 from .fit_arrays import feature_roles, matrix_roles
-from .fit_companions import truths_among
+from .fit_companions import with_implied_truth
 from .fit_extras import is_about_the_queries, is_texts, table_role, texts_role
 from .fit_runs import lists_documents, run_roles
 from .name_hints import hints_of, is_named_as_data, located, words_of
@@ -58,7 +58,7 @@ def _guessed(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) -> Ro
     roles |= {part: texts_role(kind, part, roles) for part in texts}
     roles |= {p: role for p, role in tables.items() if is_about_the_queries(kind, p, roles)}
     if kind != "runs":
-        roles |= dict.fromkeys(truths_among(free, roles), "truth")
+        roles = with_implied_truth(free, roles)
     return {part: said.get(part) or roles.get(part, UNUSED) for part in parts}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..io.neighbours import Neighbours
 from ..io.parts import Part
+from ..io.table import Table
 from .fit_companions import (
     FAIR_SHARE,
     LIST,
@@ -19,6 +20,7 @@ from .shapes import (
     LARGEST_BYTE,
     grid_of,
     has_decimals,
+    is_by_product,
     is_faulty_grid,
     is_sparse_bits,
     is_whole_numbers,
@@ -101,6 +103,7 @@ def _matrices(parts: Sequence[Part], chosen: Sequence[Part]) -> list[Part]:
         p
         for p in unnamed
         if p in grids and grids[p].shape in shapes and not is_sparse_bits(grids[p])
+        if p in likely or not lists_indices(p, beyond=_SUMMARY_SIDE)  # such as an argsort
     ]
     return [part for part in parts if part in (*named, *alike)]
 
@@ -173,6 +176,9 @@ def _features(kinds: dict[Part, str], roles: Roles) -> list[Part]:
     def belongs(part: Part) -> bool:
         if part not in grids:
             return part in named or (has_side(part) and len(widths) == len(sure))
+        has_labelled_pair = sum(map(is_labelled, paired)) > 1
+        if has_labelled_pair and not (is_labelled(part) or has_side(part) or part in named):
+            return False  # such as a codebook
         is_partner = has_side(part) and len(sure) == 1 and (is_labelled(part) or not lengths)
         return width(part) in widths or is_partner or (is_one_set and len(grids[part]) in heights)
 
@@ -211,9 +217,10 @@ def _feature_kind(part: Part, everything: Sequence[Part], has_truth: bool) -> st
     hints, grid = hints_of(part), grid_of(part)
     if isinstance(part.content, Neighbours) and part.content.are_results:
         return "ranked"
-    if hints.kind in (None, "scores", "ids") and (
-        role := _role_of_indices(part, everything, has_truth)
-    ):
+    if is_by_product(part):
+        return "stray"
+    may_be_indices = hints.kind in (None, "scores", "ids") or lists_indices(part)
+    if may_be_indices and (role := _role_of_indices(part, everything, has_truth)):
         return role
     if "learn" in own_words(part) and any("base" in own_words(other) for other in everything):
         return "training"  # a benchmark's third set, which is not searched
@@ -231,6 +238,10 @@ def _feature_kind(part: Part, everything: Sequence[Part], has_truth: bool) -> st
                 return "truth"
     if hints.kind:
         return hints.kind
+    if grid is not None and hints.side and isinstance(part.content, Table):
+        has_two_numbers = grid.shape[1] == 2 < part.content.width and is_whole_numbers(grid)
+        if has_two_numbers:  # after a path, as a person and a camera are
+            return "labels"
     if grid is None:
         return "vectors" if is_faulty_grid(part) else LIST
     if not is_sparse_bits(grid) or part.member.isdecimal():

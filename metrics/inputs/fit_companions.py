@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import islice, permutations
 
 import numpy as np
 
 from ..conventions import Conventions
+from ..io.labels import read_labels
 from ..io.logs import Log
 from ..io.neighbours import Neighbours
 from ..io.parts import Part
@@ -17,7 +18,7 @@ from ..ragged import Array, run_starts
 from ..sources.base import Source
 from .name_hints import SIDES, hints_of, located, own_words
 from .roles import NAMED, RELEVANCE, Roles
-from .shapes import grid_of, has_decimals, labels_of, length_of
+from .shapes import grid_of, has_decimals, labels_of, length_of, lists_indices
 from .systems import matched_systems
 
 Sizes = dict[str, set[int]]  # the numbers of items that each side is known to have
@@ -25,7 +26,9 @@ Sizes = dict[str, set[int]]  # the numbers of items that each side is known to h
 LIST = "list"  # labels, ids, ground truth or a stray: its values and its company decide
 FAIR_SHARE = 0.2  # of the first results are right, which is no accident
 _OF_SIDES = ("labels", "ids", "cameras")
-_EXACT_SEARCHES = {"exact", "flat", "brute", "bruteforce"}
+_EXACT_SEARCHES = {"exact", "flat", "brute", "bruteforce", "bf"}
+_CLEAR_GAIN = 1.5
+_MOST_TRIED = 4
 _FEWEST_HITS = 6  # chance gives one
 _SAMPLE = 200
 
@@ -43,7 +46,7 @@ def is_named_as_truth(part: Part) -> bool:
     """What a search returned has no telling name of its own, so its file's counts."""
     if hints_of(part).kind == "truth":
         return True
-    if not isinstance(part.content, Neighbours):
+    if not (isinstance(part.content, Neighbours) or lists_indices(part)):
         return False
     return hints_of(Part(part.file, None)).kind == "truth" or bool(
         own_words(part) & _EXACT_SEARCHES
@@ -53,11 +56,13 @@ def is_named_as_truth(part: Part) -> bool:
 def with_companions(roles: Roles, kinds: dict[Part, str]) -> Roles:
     """Add the roles of labels, ids, cameras and ground truth, and give strays none."""
     lists = [part for part, kind in kinds.items() if kind == LIST and not has_decimals(part)]
+    if not {"truth", "labels"} & {role.rpartition("_")[2] for role in (kinds | roles).values()}:
+        kinds |= dict.fromkeys(_ids_of_classes([p for p in kinds if kinds[p] == "ids"]), "labels")
     said, sizes = kinds | roles, sizes_of(roles)
     if "truth" not in said.values():
         named = [part for part, kind in said.items() if kind.endswith("labels")]
         unnamed = _unnamed_labels(lists, named, roles, sizes)
-        if named or not _do_worse_than_none(unnamed, roles, sizes):
+        if named or not _part_plain_pairs(unnamed, roles, sizes):
             kinds |= dict.fromkeys(unnamed, "labels")
     if not any(kind.endswith("ids") for kind in said.values()):
         kinds |= {p: "ids" for p in lists if kinds[p] == LIST and _names_one_side(p, sizes)}
@@ -81,6 +86,20 @@ def with_companions(roles: Roles, kinds: dict[Part, str]) -> Roles:
         free = [part for part in lists if part not in roles]
         roles |= dict.fromkeys(_unnamed_truths(free, roles, sizes), "truth")
     return roles
+
+
+def _ids_of_classes(ids: Sequence[Part]) -> list[Part]:
+    """Return two lists of ids that repeat and share their values, as the ids of people do."""
+    repeating = [part for part in ids if 0 < len(_classes(part)) < length_of(part)]
+    if len(repeating) != 2 or not _share_classes(*repeating):
+        return []
+    one, other = (read_labels(part).label for part in repeating)
+    return [] if np.array_equal(one, other) else repeating  # a picture for each of its captions
+
+
+def _share_classes(one: Part, other: Part) -> bool:
+    mine, theirs = _classes(one), _classes(other)
+    return 2 * len(mine & theirs) > min(len(mine), len(theirs))
 
 
 def _may_be_ids(part: Part, sizes: Sizes) -> bool:
@@ -126,23 +145,30 @@ def _unnamed_labels(
     def go_together(one: Part, other: Part) -> bool:
         if (_are_names(one) and _are_names(other)) or (one.member and one.member == other.member):
             return False
-        mine, theirs = _classes(one), _classes(other)
         are_two_sides = one is not other and (
             len(lengths) == 1 or length_of(one) != length_of(other)
         )
-        return are_two_sides and 2 * len(mine & theirs) > min(len(mine), len(theirs))
+        return are_two_sides and _share_classes(one, other)
 
     return [p for p in fitting if any(go_together(p, other) for other in named or fitting)]
 
 
-def _do_worse_than_none(labels: list[Part], roles: Roles, sizes: Sizes) -> bool:
+def _part_plain_pairs(lists: list[Part], roles: Roles, sizes: Sizes) -> bool:
     """Items that plainly belong together share their class, but not their ranks or lengths."""
-    if len(labels) < 2 or (assumed := _first_hits(roles) or 0) < FAIR_SHARE:
+    if len(lists) < 2 or (assumed := _first_hits(roles) or 0) < FAIR_SHARE:
         return False
-    query = next((part for part in labels if length_of(part) in sizes["query"]), labels[0])
-    gallery = next(part for part in labels if part is not query)
-    labelled = _first_hits(roles | {query: "query_labels", gallery: "gallery_labels"})
-    return labelled is not None and labelled < assumed
+
+    def could_be_labels(query: Part, gallery: Part) -> bool:
+        labelled = _first_hits(roles | {query: "query_labels", gallery: "gallery_labels"}) or 0
+        if labelled < assumed or not (is_flat(query) and is_flat(gallery)):
+            return labelled >= assumed
+        sides = [read_labels(part).label for part in (query, gallery)]
+        longest = max(map(len, sides))
+        paired = [np.repeat(side, longest // len(side)) for side in sides]
+        return labelled >= _CLEAR_GAIN * assumed or np.array_equal(*paired)
+
+    pairs = permutations(lists[:_MOST_TRIED], 2)
+    return not any(could_be_labels(*pair) for pair in pairs if length_of(pair[0]) in sizes["query"])
 
 
 def _counts_rows(part: Part) -> bool:
@@ -162,32 +188,36 @@ def _unnamed_truths(lists: Sequence[Part], roles: Roles, sizes: Sizes) -> list[P
 
     def is_something_else(part: Part, share: float | None) -> bool:
         """Where the assumed pairs do well, so is a list that does far worse or is flawless."""
-        if assumed < FAIR_SHARE or not is_flat(part):
+        if assumed < FAIR_SHARE or not (is_flat(part) or is_no_accident):
             return False
         if share is None:
-            return is_no_accident
-        return share < assumed / 2 or assumed < share == 1
+            return is_no_accident and isinstance(part.content, np.ndarray | list)
+        return share < assumed / 2 or (is_flat(part) and assumed < share == 1)
 
     shares = {part: _first_hits(roles | {part: "truth"}) for part in likely}
     left = [part for part in likely if not is_something_else(part, shares[part])]
     return [part for part in left if shares[part] is not None] or left
 
 
-def truths_among(parts: Sequence[Part], roles: Roles) -> list[Part]:
-    """Return the ids, labels or captions that name, for each of their items, one of the other side.
+def with_implied_truth(parts: Sequence[Part], roles: Roles) -> Roles:
+    """Ids, labels or captions that each name an item of the other side are the ground truth.
 
     So each caption names its picture, and each picture its class among the columns of logits.
     """
     sizes = sizes_of(roles)
+    given = roles
+    unnamed = [part for part in parts if roles.get(part) == "truth" and not is_named_as_truth(part)]
+    roles = {part: role for part, role in roles.items() if part not in unnamed}
     if {"truth", "gallery_labels"} & set(roles.values()):
-        return []
+        return given
 
     def is_truth(part: Part, side: str, other: str) -> bool:
         owners = _owners(part)
         if owners is None or len(owners) not in sizes[side]:
             return False
         distinct = len(np.unique(owners))
-        if distinct == len(owners) or distinct not in sizes[other]:
+        counts_rows = roles[part] in RELEVANCE and _counts_rows(part)
+        if (distinct == len(owners) and not counts_rows) or distinct not in sizes[other]:
             return False
         if _first_hits(roles | {part: "truth"}) is not None:
             return True
@@ -195,12 +225,9 @@ def truths_among(parts: Sequence[Part], roles: Roles) -> list[Part]:
         in_order = np.array_equal(run_starts(owners) * distinct, np.arange(distinct) * len(owners))
         return not in_order and roles[part] not in RELEVANCE
 
-    return [
-        part
-        for part in parts
-        if roles.get(part, "").endswith(("ids", "labels", "texts"))
-        and (is_truth(part, *SIDES) or is_truth(part, *SIDES[::-1]))
-    ]
+    lists = (part for part in parts if roles.get(part, "").endswith(("ids", "labels", "texts")))
+    truths = [part for part in lists if is_truth(part, *SIDES) or is_truth(part, *SIDES[::-1])]
+    return roles | dict.fromkeys(truths, "truth") if truths else given
 
 
 def _owners(part: Part) -> Array | None:

@@ -39,7 +39,7 @@ def run_roles(parts: Sequence[Part], roles: Roles) -> Roles:
         others = [part for part in others if part not in judges]
 
     known = [*chosen, *judges]
-    runs = [p for p in others if _stated_role(p) == RUN or any(_fits(p, q) for q in known)]
+    runs = [p for p in others if is_a_run(p) or any(_fits(p, q) for q in known)]
     if not (runs or chosen_runs):  # a name gives way if only that makes the files fit
         misnamed = [part for part in judges if _lists_results(part) and not _stated_role(part)]
         runs = [p for p in misnamed if any(q not in misnamed and _fits(p, q) for q in known)]
@@ -75,7 +75,7 @@ def suitability(run: Part, qrels: Part) -> tuple[int, bool]:
 
 def holds_runs(parts: Sequence[Part], plainly: bool) -> bool:
     """True if some part is a run: ``plainly``, or else as it ranks what another one judges."""
-    if any(_stated_role(part) == RUN for part in parts):
+    if any(map(is_a_run, parts)):
         return True
     judges = [] if plainly else [part for part in parts if _likely_role(part) != RUN]
     runs = (
@@ -219,7 +219,11 @@ def _fits(run: Part, qrels: Part) -> bool:
         return False
     if _likely_role(run) == RUN:
         return same_queries or same_docs
-    return same_queries and _depth(ranked) > 1 and look_alike(ranked.doc, judged.doc)
+    if not same_queries or _depth(ranked) <= 1:
+        return False
+    # Numbers meet by chance, as a log's epochs do. Names do not, but answers have them too.
+    has_named_queries = not all(map(is_number, judged.queries[:SAMPLE].to_pylist()))
+    return look_alike(ranked.doc, judged.doc) or (has_named_queries and not ranked.by_text)
 
 
 def _likeliest_qrels(parts: Sequence[Part], runs: Sequence[Part]) -> list[Part]:
@@ -289,6 +293,10 @@ def seems_qrels(part: Part) -> bool:
         return _likely_role(part) != RUN and len(read_qrels(part).query) > 0
     except InputError:
         return False
+
+
+def is_a_run(part: Part) -> bool:
+    return _stated_role(part) == RUN
 
 
 def is_judging(part: Part) -> bool:

@@ -22,6 +22,7 @@ from .roles import KINDS
 from .shapes import (
     grid_of,
     has_decimals,
+    is_by_product,
     is_decimal,
     is_faulty_grid,
     is_sparse_bits,
@@ -59,6 +60,8 @@ def guess_kind(parts: Sequence[Part]) -> str:
 
 
 def _kind_of_arrays(arrays: Mapping[Part, Array], parts: Sequence[Part]) -> str:
+    if any(map(_is_ranking, arrays)):
+        arrays = {part: grid for part, grid in arrays.items() if not is_by_product(part)}
     unsided = (p for p in arrays if hints_of(p).kind in (None, "scores") and not hints_of(p).side)
     if any(is_backwards(part) or direction_of(part) for part in unsided):
         return "matrix"

@@ -15,7 +15,7 @@ SPLIT_WORDS = {"test", "te", "tst", "train", "tr", "trn"}
 # Where a name has words of several kinds, the earlier kind here wins.
 _WORDS = {
     "side": {
-        "query": "q query queries te test tst probe row rows",
+        "query": "q qu query queries te test tst probe row rows",
         "gallery": "r d g re db database retrieval gallery tr trn train base corpus doc docs "
         "col cols column columns",
     },
@@ -55,8 +55,9 @@ _SPELLINGS = {
 _ANY = "|".join(_SPELLINGS.values())
 _ARROW = re.compile(rf"(?<![a-z])({_ANY})[\W_]?(?:2|to)[\W_]?({_ANY})(?![a-z])")
 _BACKWARDS = re.compile("t2[iv]|te?xt.?(2|to).?(im|vid)|per.?text", re.I)
-# Cross-modal hashing calls the codes of images Bx, and those of texts By.
-_CODES_OF = re.compile("^([qrd]?B)([XYxy])(?![a-z])")
+# Cross-modal hashing calls the codes of images Bx or BI, and those of texts By or BT.
+_CODES_OF = re.compile(r"^([qrd]?B)([XYITxy])(?=$|\d|[A-Z][a-z])")
+_SIDE_AND_KIND = re.compile(r"^([qg])(?=(feat|emb|label|code|p?id|cam)[a-z]{0,5}$)")  # as in qfeats
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ def stem(name: str) -> str:
 def words_of(name: str) -> list[str]:
     words: list[str] = []
     for piece in re.split(r"[\W_]+", name):
-        piece = _CODES_OF.sub(lambda m: f"{m[1]}{'Img' if m[2] in 'Xx' else 'Txt'}", piece)
+        piece = _CODES_OF.sub(lambda m: f"{m[1]}{'Img' if m[2] in 'XxI' else 'Txt'}", piece)
+        piece = _SIDE_AND_KIND.sub(r"\1 ", piece)
         # Qi, Dt, qF, rB: a side and a kind, a letter each.
         letters = re.fullmatch(r"([qrd])([itlfb])", piece, re.I)
         words += letters.groups() if letters else _WORD.findall(piece)

@@ -22,7 +22,7 @@ from .description import Inputs
 from .fit_runs import leads_as_qrels
 from .given import Input, corrected_inputs, inputs_of_parts
 from .kinds import guess_kind
-from .name_hints import natural_order
+from .name_hints import SIDES, natural_order, own_name, stem
 from .roles import ROLES, UNUSED
 from .workspace import MANIFEST, Workspace
 
@@ -80,13 +80,20 @@ def open_inputs(
         one.file if isinstance(one, Part) else os.path.normpath(one) for one in locations
     )
     options = reading_of(choices, kind) | options
-    return Inputs(
-        kind,
-        tuple(found),
-        in_order=in_order,
-        paths=opened,
-        **options,
-    ), choices
+    inputs = Inputs(kind, tuple(found), in_order=in_order, paths=opened, **options)
+    return _with_flagged_pair(inputs, given), choices
+
+
+def _with_flagged_pair(inputs: Inputs, flagged: Sequence[Input]) -> Inputs:
+    """The one query and the one gallery that flags name make a system, whatever else is there."""
+    pair = [one for one in flagged if one.role in SIDES and not one.system]
+    if sorted(str(one.role) for one in pair) != sorted(SIDES):
+        return inputs
+    if sum(role in SIDES for role in inputs.roles.values()) == len(pair):
+        return inputs
+    name = " / ".join(stem(own_name(one.part)) for one in pair)
+    given = (replace(one, system=name) if one in pair else one for one in inputs.given)
+    return replace(inputs, given=tuple(given))
 
 
 def _by_position(kind: str, named: list[Input], flagged: Sequence[Input]) -> list[Input]:

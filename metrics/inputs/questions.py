@@ -1,5 +1,6 @@
 """Ask where the files leave two readings: once for each fault, with answers that were tried."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -12,18 +13,23 @@ from ..engine.rows import Row
 from ..errors import InputError, Question
 from ..formatting import a_few
 from ..ids import are_among
+from ..io.matching import NoCommonDocument
 from ..io.parts import Part
 from ..notes import Note, Remedy
 from ..settings import Settings
 from ..sources.base import Source
 from ..sources.run import Run
 from .fit_companions import is_flat, is_named_as_truth, share_of_first_hits
-from .fit_runs import may_be_a_run
+from .fit_runs import is_a_run, may_be_a_run
+from .name_hints import stem
 from .roles import ONE_FOR_EACH, ROLES, UNUSED
 from .systems import System
 
 # Reads again with a remedy, and returns what is then still wrong with the files concerned.
 Trial = Callable[[Remedy], InputError | None]
+
+# As in emb_shard1, emb-00001-of-00004 and img_emb/img_emb_1.
+_SHARD = re.compile(r"(?<![a-z])(shard|part|rank)[_-]?\d+|\d-of-\d|(?<![^/:])(\w+_emb)/\2_\d+$")
 
 
 def tried(question: Question, trial: Trial) -> Question:
@@ -93,9 +99,15 @@ def build_or_ask(
     try:
         source = system.build()
     except InputError as error:
-        if truth and is_bare and truth.name in str(error) and not error.note.remedies:
+        if truth and is_bare and truth.name in str(error):
             way_out = {"If it is no ground truth": Remedy("role", UNUSED, truth.name)}
-            raise Question(str(error), way_out) from error
+            fact = str(error).partition(" If so, ")[0]
+            cures = error.note.remedies if fact != str(error) else []
+            raise Question(fact, dict(zip(["If so"], cures, strict=False)) | way_out) from error
+        run = system.by_role.get("run")
+        if isinstance(error, NoCommonDocument) and run and run in guessed and not is_a_run(run):
+            way_out = {"If it is no run": Remedy("role", UNUSED, run.name)}
+            raise Question(error.fact, error.answers | way_out) from error
         raise
     for role, part in system.parts:
         if role in ONE_FOR_EACH and part in guessed:
@@ -111,6 +123,8 @@ def build_or_ask(
     query = system.by_role.get("query")
     if query and query in guessed and "gallery" not in system.by_role:
         _ask_if_stacked(query, list(guessed))
+    if query and query in guessed:
+        _ask_if_shards(query, [part for part, role in guessed.items() if role == "query"])
     qrels = system.by_role.get("qrels")
     if qrels and qrels in guessed and may_be_a_run(qrels, system.parts[0][1]):
         raise Question(
@@ -129,6 +143,18 @@ def _ask_if_stacked(features: Part, parts: Sequence[Part]) -> None:
             f"{features.file} has a num_query, so {features.name} may be the queries on top of "
             "the gallery. If it is, save the two apart, as query and gallery.",
             {"If each item searches all the others": Remedy("role", "query", features.name)},
+        )
+
+
+def _ask_if_shards(features: Part, queries: Sequence[Part]) -> None:
+    """Shards of one set have the shapes of rival systems, but are named as pieces."""
+    shards = [part.name for part in queries if _SHARD.search(stem(part.name))]
+    if len(shards) > 1 and features.name in shards:
+        apart = Remedy("role", "query", shards[0], tuple(shards[1:]))
+        raise Question(
+            f"{a_few(shards, 3)} may be shards of one set. If they are, join each side's with "
+            "np.concatenate, and save them as one file.",
+            {"If each is a system": apart},
         )
 
 

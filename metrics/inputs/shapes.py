@@ -15,6 +15,7 @@ from ..ragged import Array
 
 LARGEST_BYTE = 255
 _SAMPLE_ROWS = 200
+_FEWEST_SORTED = 10  # rows and columns; so many are in order by no accident
 
 
 @once
@@ -96,3 +97,14 @@ def is_faulty_grid(part: Part) -> bool:
         return content.width > 1
     rows = list(content.values()) if isinstance(content, Mapping) else content
     return content.ndim > 1 if isinstance(content, np.ndarray) else isinstance(rows[0], list)
+
+
+def is_by_product(part: Part) -> bool:
+    """True for a model's weights, and for the distances of a search, which rise along each row."""
+    if part.member.endswith((".weight", ".bias")):
+        return True
+    grid = grid_of(part)
+    if grid is None or min(grid.shape) < _FEWEST_SORTED or is_whole_numbers(grid):
+        return False
+    steps = np.diff(grid[:_FEWEST_SORTED].astype(np.float64))
+    return bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))

@@ -54,8 +54,11 @@ def places_on(axis: Axis, name: str, written: Any, first: int, other: Axis) -> P
     numbers = written if is_array else _as_numbers(written)
     if axis.ids is not None and not np.array_equal(axis.ids, np.arange(axis.size).astype(str)):
         texts = (texts_of(written.tolist()) if is_array else written).cast(pa.string())
-        found = pc.index_in(texts, pa.array(axis.ids, pa.string())).fill_null(OUTSIDE)
-        index = np.array(found, dtype=np.int64)
+        ids = pa.array(axis.ids, pa.string())
+        found = pc.index_in(texts, ids)
+        if found.null_count == len(found) and len(pc.unique(_file_names(ids))) == len(ids):
+            found = pc.index_in(_file_names(texts), _file_names(ids))
+        index = np.array(found.fill_null(OUTSIDE), dtype=np.int64)
         could_index = numbers is not None and first <= numbers.min() <= numbers.max() <= axis.size
         if (index != OUTSIDE).mean() >= 0.5 or not could_index:
             return _by_id(name, texts, index, axis, other)
@@ -67,6 +70,11 @@ def places_on(axis: Axis, name: str, written: Any, first: int, other: Axis) -> P
             f"an id, {axis.owner} needs ids for its {axis.noun}s too: add a file that lists them."
         )
     return Places(checked_indices(name, numbers, axis, first))
+
+
+def _file_names(paths: Column) -> Column:
+    """One list may name a picture with its folders, and another without."""
+    return pc.replace_substring_regex(paths, r"^.*[/\\]([^/\\]+\.\w+)$", r"\1")
 
 
 def _as_numbers(texts: Column) -> Array | None:

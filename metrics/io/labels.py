@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
-from ..errors import InputError
+from ..errors import InputError, Question
 from ..formatting import a_few, counted, quoted, shape_of
 from ..notes import Note, Remedy
 from ..ragged import Array
@@ -197,6 +198,8 @@ def _from_table(part: Part, table: Table) -> Labels:
     columns = range(has_ids, table.width) if column is None else [column]
     if table.names and not part.read_options.transpose and len(table) > 1:
         _check_all_are_labels(part.name, [table.names[index] for index in columns])
+    if has_ids and even and len(columns) == 2 and not (table.names or part.read_options.layout):
+        _check_not_cameras(part.name, table)
     limits.check_items(part.name, len(table) * (len(columns) + 1))
     rows = list(zip(*(table.texts(index).to_pylist() for index in columns), strict=True))
     if len(rows) == 1 or part.read_options.transpose:  # a row vector
@@ -210,6 +213,17 @@ def _check_all_are_labels(name: str, titles: list[str]) -> None:
     if len({re.sub(r"[\d\W_]", "", title).lower() for title in titles} - {""}) > 1:
         fact = f"{name} has the columns {a_few(titles, 8)}, and any of them could hold the labels."
         raise ask(name, fact, {f"If it is {title}": {"label": title} for title in titles[:4]})
+
+
+def _check_not_cameras(name: str, table: Table) -> None:
+    """A path and two numbers may be two classes, or a person and one of a few cameras."""
+    seconds, thirds = (pc.unique(table.texts(column)).to_pylist() for column in (1, 2))
+    if all(map(is_number, thirds)) and len(seconds) > 2 * len(thirds):
+        raise Question(
+            f"{name} has two numbers for each item. If they are a person and a camera, give it "
+            "the header path, pid, camid.",
+            {"If both are classes": Remedy("layout", "lists", name)},
+        )
 
 
 def _bit(cell: str) -> str:

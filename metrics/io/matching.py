@@ -32,6 +32,10 @@ class NoCommonQueryError(InputError):
     pass
 
 
+class NoCommonDocument(Question):
+    pass
+
+
 def matched(run: Part, qrels: Part) -> tuple[Entries, Entries]:
     """Return both, read so that they name their queries and documents alike."""
     if (key := (matched, qrels)) not in run.readings:
@@ -247,7 +251,7 @@ def _by_another_field(run: Part, ranked: Entries, judged: Entries) -> Entries:
     )
     if not answers and len(ranked.doc) < _FEW_RESULTS and _forms(ids) & _forms(list(known)):
         return ranked
-    raise Question(fact, answers | {"If it really found nothing": _keeping_its_ids(run)})
+    raise NoCommonDocument(fact, answers | {"If it really found nothing": _keeping_its_ids(run)})
 
 
 def look_alike(ids: Column, known: Column) -> bool:

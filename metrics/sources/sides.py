@@ -28,6 +28,9 @@ class Side(Axis):
         if ids := parts.get(f"{role}_ids"):
             part = unbatched(ids, axis.size)
             known = read_ids(part)
+            if part.form and len(known) == axis.size + 1 and known[0] == "0" != known[1]:
+                has_pandas_header = not np.array_equal(known, np.arange(len(known)).astype(str))
+                known = known[has_pandas_header:]
             if len(known) != axis.size:
                 raise InputError(
                     f"{part.name} has {counted(len(known), 'id')}, but {axis.owner} has "

@@ -32,7 +32,7 @@ FILES = {
 
 def files_with(texts):
     corpus = samples.lines([{"_id": key, "text": text} for key, text in texts.items()])
-    return FILES | {"new.json": samples.as_json({"q": list(texts)}), "corpus.jsonl": corpus}
+    return FILES | {"new.json": samples.as_json({"q": [*texts, "a"]}), "corpus.jsonl": corpus}
 
 
 def start(page, files=FILES, depth=None):

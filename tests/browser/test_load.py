@@ -31,7 +31,7 @@ def test_an_upload_past_the_budget_is_refused_and_the_server_goes_on(
     with serving(DASHBOARD, pytestconfig.rootpath) as address:
         page = visit(f"{address}/matrix")
         page.locator("input[type=file]").set_input_files(tmp_path / "large.npy")
-        expect(page.get_by_role("alert")).to_contain_text("was not loaded: it needs about 382 MB")
+        expect(page.get_by_role("alert")).to_contain_text("must be 225.0MB or smaller")
         drop(page, {"small.npy": np.eye(4)})
         expect_figures(page, {"Recall@1": "1.0000"})
 

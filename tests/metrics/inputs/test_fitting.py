@@ -295,3 +295,9 @@ def test_any_field_can_be_the_answer_score(save):
     assert load(name).table("answers")["answer"].tolist() == [0.25]
     chosen = read(name, columns={"answer_score": "faithfulness", "latency": "eval.wait"})
     assert load(chosen).table("answers").loc[0, ["answer", "median_latency"]].tolist() == [0.5, 2.5]
+
+
+def test_lists_for_the_same_queries_with_other_ids_are_a_question(save):
+    save("qrels.txt", trec_qrels()), save("a.run", trec_run(2))
+    save("b.json", {query: ["https://a.example/faq", "https://a.example/"] for query in QUERIES})
+    assert answered("evaluate . -m MRR") == [[0.5, 0], [0.5]]

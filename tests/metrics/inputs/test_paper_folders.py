@@ -41,6 +41,7 @@ def codes():
     [
         "qBX qBY rBX rBY query_L retrieval_L",
         "BxTest ByTest BxTrain ByTrain LTest LTrain",
+        "qu_BI qu_BT re_BI re_BT qu_L re_L",
         "q_img q_txt r_img r_txt q_l r_l",
     ],
 )
@@ -81,7 +82,7 @@ OWNERS = {
 
 
 @pytest.mark.parametrize("owners", OWNERS)
-@pytest.mark.parametrize("form", ["indices", "names", "table"])
+@pytest.mark.parametrize("form", ["indices", "paths", "table"])
 @pytest.mark.parametrize("as_matrix", [False, True])
 def test_a_list_of_each_captions_image_is_the_ground_truth(save, owners, form, as_matrix):
     owner = OWNERS[owners]
@@ -91,7 +92,9 @@ def test_a_list_of_each_captions_image_is_the_ground_truth(save, owners, form, a
     else:
         save("image_embeds.npy", IMAGES), save("text_embeds.npy", texts)
     if form != "indices":
-        save("image_ids.json", NAMES)
+        save("image_ids.json", [f"images/{name}" for name in NAMES] if form == "paths" else NAMES)
+    if owners != "in order":
+        save("caption_lengths.npy", RANDOM.integers(8, 12, 90))
     if form == "table":
         words = [f"the {name} sits on a mat" for name in ("cat", "dog", "owl")] * 30
         save("captions.csv", pd.DataFrame({"image": names, "caption": words}).to_csv(index=False))
@@ -131,6 +134,7 @@ def test_lists_that_part_the_plain_pairs_are_no_labels(save, times, strays):
     texts = noisy(IMAGES[owner])
     scores, is_right = cosines(IMAGES, texts), np.arange(30)[:, None] == owner
     save("img_embs.npy", IMAGES), save("cap_embs.npy", texts)
+    save("mask.npy", np.tri(30, 12, 2, dtype=int))
     if strays == "ranks":
         for name, own, right in (("i2t", scores, is_right), ("t2i", scores.T, is_right.T)):
             best = np.where(right, own, -np.inf).max(axis=1, keepdims=True)
@@ -179,7 +183,7 @@ def test_queries_that_are_stacked_on_their_gallery_are_a_question(save, form):
 
 @pytest.mark.parametrize(("exact", "flag"), [("flat", ""), ("a", "--truth a.npz")])
 def test_one_search_is_held_against_another(save, exact, flag):
-    indices = np.arange(300).reshape(30, 10)
+    indices = np.arange(300).reshape(30, 10) % 290
     distances = np.tile(np.arange(10.0), (30, 1))
     np.savez(exact, I=indices, D=distances)
     np.savez("hnsw", I=np.c_[indices[:, :7], indices[::-1, 7:]], D=distances)
@@ -194,3 +198,76 @@ def test_features_with_an_item_in_each_column_and_named_lists(save):
     save("gnd.pkl", pickle.dumps({"gnd": lists}))
     right = first_hits(cosines(IMAGES[:12], gallery), np.arange(12), np.arange(48) // 4)
     assert list(means(".", measure="P@1").values()) == [right]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "qfeats gfeats qids gids qcams gcams",
+        "qf gf qpids gpids q_camids g_camids",
+        "query_feat gallery_feat query_ids gallery_ids query_cam gallery_cam",
+    ],
+)
+def test_the_ids_of_people_are_their_labels(save, names):
+    features, pids, cameras, right = people()
+    np.savez("out.npz", **dict(zip(names.split(), (*features, *pids, *cameras), strict=True)))
+    assert means(".", measure="P@1") == {"out": right}
+
+
+def test_a_person_and_a_camera_under_no_header_are_a_question(save):
+    features, pids, cameras, _ = people()
+    for at, side in enumerate(("query", "gallery")):
+        rows = enumerate(zip(pids[at], cameras[at], strict=True))
+        save(f"{side}.txt", "".join(f"{n}.jpg {pid} {camera}\n" for n, (pid, camera) in rows))
+        save(f"{side[0]}f.npy", features[at])
+    with pytest.raises(InputError, match="give it the header path, pid, camid"):
+        load(".")
+
+
+def test_the_pair_that_flags_name_is_a_system(save):
+    query, _, gallery, _, *labels = arrays = codes()
+    names = "q_img", "q_txt", "r_img", "r_txt", "q_l", "r_l"
+    np.savez("x.npz", **dict(zip(names, arrays, strict=True)))
+    found = document("evaluate . --query x.npz:q_img --gallery x.npz:r_img -m P@1")["results"]
+    named = {result["system"]: result["means"]["P@1"] for result in found}
+    assert named["x:q_img / x:r_img"] == first_hits(query @ gallery.T, *labels)
+
+
+@pytest.mark.parametrize("name", ["{0}_emb/{0}_emb_{1}.npy", "{0}_shard{1}.npy"])
+def test_shards_are_a_question(save, name):
+    right, own = [], np.arange(15)
+    for shard, images in enumerate(np.split(IMAGES, 2)):
+        texts = noisy(images)
+        save(name.format("img", shard), images), save(name.format("text", shard), texts)
+        right.append(first_hits(cosines(images, texts), own, own))
+    assert answered("evaluate . -m P@1 --direction rows") == [right]
+
+
+def test_an_argsort_beside_its_matrix_is_no_system(save):
+    scores, own = cosines(IMAGES, noisy(IMAGES)), np.arange(30)
+    save("sim.npy", scores), save("indices.npy", np.argsort(-scores))
+    save("labels.npy", own)
+    save("video_ids.csv", pd.Series(NAMES).to_csv(index=False))
+    board = load(".", measures=["P@1"])
+    assert [row.result.means["P@1"] for row in board.rows] == [
+        first_hits(scores, own, own),
+        first_hits(scores.T, own, own),
+    ]
+
+
+def test_weights_and_a_codebook_are_no_features(save):
+    query, _, gallery, _, *labels = codes()
+    for name, held in (("test", (query, labels[0])), ("db", (gallery, labels[1]))):
+        save(f"{name}.pkl", pickle.dumps(dict(zip(("codes", "labels"), held, strict=True))))
+    save("codebook.npy", IMAGES[:6]), save("model.pkl", pickle.dumps({"txt.embed.weight": IMAGES}))
+    assert list(means(".", measure="P@1").values()) == [first_hits(query @ gallery.T, *labels)]
+
+
+def test_hnswlibs_labels_are_neighbours(save):
+    indices = np.arange(300).reshape(30, 10) % 290
+    (
+        save("labels_bf.npy", indices),
+        save("labels_hnsw.npy", np.c_[indices[:, :7], indices[::-1, 7:]]),
+    )
+    save("distances_hnsw.npy", np.sort(RANDOM.random((30, 10))))
+    assert means(".", measure="Recall@10") == approx({"labels_hnsw": 0.7})

@@ -115,8 +115,13 @@ def test_an_array_must_fit_its_values(shape, kind, data):
         parts(pickle.dumps(Call(*BASE.__reduce__()[:2], state)))
 
 
-def test_what_unfolds_without_end(monkeypatch):
+def test_what_takes_forever(monkeypatch):
     monkeypatch.setenv("RANKSCOPE_MAX_PARSE_SECONDS", "2")
+    with pytest.raises(InputError, match="ran out of time"):
+        parts(b"\x80\x02})" + b"2\x86" * 100 + b"Ns.")
+
+
+def test_what_unfolds_without_end():
     doubled, itself, many = [1], [], list(range(10**4))
     for _ in range(30):
         doubled = [doubled, doubled]
@@ -128,7 +133,6 @@ def test_what_unfolds_without_end(monkeypatch):
         (pickle.dumps([Call(set, (many,)) for _ in range(10**4)]), "would unpack"),
         (pickle.dumps(itself), "holds itself"),
         (b"\x80\x02)" + b"\x85" * 10**5 + b".", "nested too deeply"),
-        (b"\x80\x02})" + b"2\x86" * 100 + b"Ns.", "ran out of time"),
         (b"\x80\x04\x8e" + b"\x7f" * 8 + b".", "not enough memory"),
         (pickle.dumps([10**5000]), "too many digits"),
         (pickle.dumps({f"x{n}": BASE for n in range(501)}), "RANKSCOPE_MAX_MEMBERS"),
