@@ -41,7 +41,7 @@ class Corrections:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._given: list[tuple[str, str, Any]] = []
         self._applied: set[str] = set()
-        for option in ("transpose", "from_one", "unpack_bits"):
+        for option in ("transpose", "from_one", "unpack_bits", "loose_ids"):
             for text in options[option]:
                 self._given.append((text.removesuffix("=no"), option, not text.endswith("=no")))
         for option in ("header", "id_column"):

@@ -170,6 +170,7 @@ reading = _stacked(
     many("--transpose", "FILE", "Read FILE with rows and columns swapped."),
     many("--from-one", "FILE", "The indices in FILE count from 1."),
     many("--unpack-bits", "FILE", "FILE holds 8 bits in each byte."),
+    many("--loose-ids", "FILE", "Match the ids of this run whatever their case or folders."),
     many("--header", "FILE=yes|no", "Whether the first row of FILE is a header."),
     many("--id-column", "FILE=yes|no", "Whether the first column of FILE holds ids."),
     many("--unused", "FILE", "A file or array that plays no role, whatever it seems to be."),

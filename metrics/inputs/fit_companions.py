@@ -164,8 +164,8 @@ def _part_plain_pairs(lists: list[Part], roles: Roles, sizes: Sizes) -> bool:
             return labelled >= assumed
         sides = [read_labels(part).label for part in (query, gallery)]
         longest = max(map(len, sides))
-        paired = [np.repeat(side, longest // len(side)) for side in sides]
-        return labelled >= _CLEAR_GAIN * assumed or np.array_equal(*paired)
+        mine, theirs = (np.repeat(side, longest // len(side)) for side in sides)
+        return labelled >= _CLEAR_GAIN * assumed or np.array_equal(mine, theirs)
 
     pairs = permutations(lists[:_MOST_TRIED], 2)
     return not any(could_be_labels(*pair) for pair in pairs if length_of(pair[0]) in sizes["query"])

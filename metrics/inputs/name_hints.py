@@ -40,7 +40,7 @@ _MEANINGS = {
     for aspect, by_meaning in _WORDS.items()
 }
 _EXTENSIONS = re.compile(
-    r"(\.(np[yz]|mat|h5|hdf5|safetensors|[fib]vecs|parquet|[ct]sv|txt|xlsx|jsonl?|run|trec|res|gz|zip"
+    r"(\.(np[yz]|mat|h5|hdf5|safetensors|[fib]vecs|parquet|[ct]sv|txt|xlsx|jsonl?|ndjson|run|trec|res|gz|zip"
     r"|(f|i|u8|i8)bin|pth?|pkl|pickle))+(?=$|[: ])",
     re.I,
 )

@@ -228,6 +228,14 @@ def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -
             tasks.setdefault(source.digest, {})[name] = source
     for runs in tasks.values():
         first, *others = runs.values()
+        answered = [~run.missing_queries & ~run.unjudged_queries for run in runs.values()]
+        own = np.concatenate([r.query_ids[a] for r, a in zip(runs.values(), answered, strict=True)])
+        if others and len(np.unique(own)) == len(own):
+            raise Question(
+                f"{a_few(runs, 3)} have no query in common, and so may be pieces of one run. If "
+                "they are, join them in one file.",
+                {"If each is a system, which failed on the rest": Remedy("missing", "zero")},
+            )
         lacking = first.query_ids[first.missing_queries]
         for other in others:
             lacking = lacking[are_among(lacking, other.query_ids[other.missing_queries])]

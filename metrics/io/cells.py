@@ -19,6 +19,7 @@ SEPARATORS = "|;\n,"  # in order of preference: a comma may well be inside an id
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _NUMPY_TEXTS = re.compile(rf"\[\s*{_QUOTED}(?:\s+{_QUOTED})+\s*\]")
 _NUMPY_SCALAR = re.compile(rf"({_QUOTED})|np\.\w+\(({_QUOTED}|[^()]*)\)")
+_SPACED_IDS = re.compile(r"[^\s|;,]+(?:(?: ?[|;\n]|, )\s*[^\s|;,]+)+")
 _FEWEST_WORDS = 3
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|(?<!\S)\W*[^\W\d_]+(?:['’-]\w+)*\W*(?!\S)")
 _BRACKETS = ("[]", "{}", "()")
@@ -78,8 +79,13 @@ def hold_lists(cells: Sequence[str]) -> bool:
 
 def divided(cells: Sequence[str], separator: str | None) -> list[list[str]]:
     """Without a separator, each cell is a list of one."""
-    pieces = (cell.split(separator) if separator else [cell] for cell in cells)
-    return [[one.strip() for one in several if one.strip()] for several in pieces]
+
+    def split(cell: str) -> list[str]:
+        if separator and _SPACED_IDS.fullmatch(cell):  # people mix their separators
+            return re.split(r"[|;\n]|, ", cell)
+        return cell.split(separator) if separator else [cell]
+
+    return [[one.strip() for one in split(cell) if one.strip()] for cell in cells]
 
 
 def unbracketed(place: str, cell: str) -> Any:

@@ -1,5 +1,6 @@
 """Ask about what a schema lacks, and about any unused field that could change the number."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
@@ -30,7 +31,10 @@ SWAPPED = "Are the run and the qrels swapped?"
 _NO_COLUMN = "no column that is known as"
 _MOST_GRADE_WORDS = 8
 _TIMESTAMPS_FROM = 1e9
-_ID_WORDS = {"query": ("quer", "question", "topic"), "doc": ("doc", "passage", "chunk", "id")}
+_ID_WORDS = {
+    "query": ("quer", "question", "topic"),
+    "doc": ("correct", "expected", "relevant", "gold", "doc", "passage", "chunk", "source", "id"),
+}
 
 
 def ask(file: str, fact: str, answers: Mapping[str, Mapping[str, str]]) -> Question:
@@ -41,7 +45,7 @@ def ask(file: str, fact: str, answers: Mapping[str, Mapping[str, str]]) -> Quest
 def check_log(whole: Part, log: Log, schema: Schema) -> None:
     name, chosen, roles = whole.name, whole.chosen, schema.roles
     results, relevant = roles.get("results", ()), roles.get("relevant", ())
-    spare = [path for path in log.lists if path not in fields_in(roles)]
+    spare = [path for path in log.lists if path not in ",".join(fields_in(roles)).split(",")]
     if not (results or relevant):
         longest = sorted(log.lists, key=lambda path: -sum(log.lengths(path)))
         guess = dict(zip(("results", "relevant"), longest, strict=False))
@@ -128,7 +132,11 @@ def repeated_query(
     for fields in (*combinations(free, 1), *combinations(free, 2)):
         values = log.texts(*fields)
         if len({(ids[record], values[record]) for record in records}) == len(records):
-            role = "system" if len({values[r] for r in records}) < len(records) else "query"
+            names = {values[record] for record in records}
+            role = "system" if len(names) < len(records) else "query"
+            has_most_queries = 2 * len(records) > len(names) * len({ids[r] for r in records})
+            if role == "system" and ("" in names or not has_most_queries):
+                continue
             choice = ",".join(
                 (*schema.roles.get(role, ()), *fields) if role == "system" else fields
             )
@@ -154,7 +162,7 @@ def check_listing(part: Part, listing: Listing, kind: str) -> None:
     is_table = listing.queries is None
     if is_table and not is_named(table):
         _check_width(part, listing, kind)
-    _check_ids(part, listing)
+    _check_ids(part, listing, kind)
     if not is_named(table):
         return
     name, spare = part.name, spare_fields(listing)
@@ -201,7 +209,7 @@ def _check_width(part: Part, listing: Listing, kind: str) -> None:
     raise ask(part.name, fact, {"To say which is which": {"query": "…", "doc": "…"}})
 
 
-def _check_ids(part: Part, listing: Listing) -> None:
+def _check_ids(part: Part, listing: Listing, kind: str) -> None:
     is_table = listing.queries is None
     missing = [role for role in ("query", "doc")[not is_table :] if role not in listing.roles]
     spare = spare_fields(listing)
@@ -209,6 +217,7 @@ def _check_ids(part: Part, listing: Listing) -> None:
     is_by_rows = (part.piece and not spare) or part.chosen.get("doc") == NO_FIELD
     if not missing or (missing == ["doc"] and is_table and is_by_rows):
         return
+    spare += listing.roles.get("answer_score", ())  # "Correct" may head the documents
     free = [field for field in spare if not are_decimals(distinct(listing.table, field))]
     likely = {}
     for role in missing:
@@ -217,23 +226,39 @@ def _check_ids(part: Part, listing: Listing) -> None:
         ]
         likely[role] = next(iter(named or free), "…")
         free = [field for field in free if field != likely[role]]
+    if is_table and (lists := _as_list_of(listing.table, likely.get("doc", ""))):
+        del likely["doc"]
+        likely["results" if kind == RUN else "relevant"] = lists
     noun = "document" if missing[0] == "doc" else "query"
     fact = f"{part.name} has {_NO_COLUMN} the {noun}: it has {a_few(listing.table.fields, 12)}."
-    raise ask(part.name, fact, {f"Name one {missing[0]}_id, or else": likely})
+    raise ask(part.name, fact, {"To say which it is": likely})
+
+
+def _as_list_of(table: Table, field: str) -> str | None:
+    """Return the fields that together list a query's documents: doc_1, doc_2, or one of lists."""
+    if field not in table.fields:
+        return None
+    stem = re.sub(r"\d+$", "", key_of(field))
+    alike = [name for name in table.fields if re.sub(r"\d+$", "", key_of(name)) == stem]
+    is_list = len(alike) > 1 or cells.hold_lists(table.field(field, SAMPLE).to_pylist())
+    return ",".join(alike) if stem and is_list else None
 
 
 def _check_single_ids(name: str, listing: Listing, kind: str) -> None:
     (field, *_), table = listing.roles["doc"], listing.table
     queries = table.field(listing.roles["query"][0], 10 * SAMPLE).to_pylist()
     docs = table.field(field, 10 * SAMPLE).to_pylist()
-    mark = cells.separator_of(docs)
+    mark, role = cells.separator_of(docs), "results" if kind == RUN else "relevant"
+    if "," in (alike := _as_list_of(table, field) or "") and len(set(queries)) == len(queries):
+        answers = {"If all name documents": {role: alike}, f"If only {field} does": {"doc": field}}
+        raise ask(name, f"{name} has the columns {a_few(alike.split(','))}.", answers)
     if cells.is_bracketed(docs) or (mark and len(set(queries)) == len(queries)):
         example = next(doc for doc in docs if doc and (mark or doc[:1]) in doc)
         raise ask(
             name,
             f"{name} has cells such as {quoted(example)} under {field}.",
             {
-                "If each is a list of ids": {"results" if kind == RUN else "relevant": field},
+                "If each is a list of ids": {role: field},
                 "If each is one id": {"doc": field},
             },
         )
@@ -246,18 +271,18 @@ def _check_unordered(name: str, listing: Listing, spare: Sequence[str]) -> None:
     likely = [f for f in spare if not field_for("id", [f]) and _are_measures(distinct(table, f))]
     if likely:
         fact = f"{name} has numbers under {a_few(likely)}, but {_NO_COLUMN} the rank or score."
-        roles = {field: _likely_order(listing, field) for field in likely[:3]}
-        answers = {f"If {field} is the {role}": {role: field} for field, role in roles.items()}
+        ways = [(field, role) for field in likely[:3] for role in _likely_orders(listing, field)]
+        answers = {f"If {field} is the {role}": {role: field} for field, role in ways}
         raise ask(name, fact, answers | {"To keep the order of the rows": {"score": NO_FIELD}})
 
 
-def _likely_order(listing: Listing, field: str) -> str:
-    first = listing.table.field(field, 3).to_pylist()
-    if "rank" in field.lower().replace("rerank", "") or first[:2] in (["1", "2"], ["0", "1"]):
-        return "rank"
-    numbers = [float(cell) for cell in first if cell.replace(".", "", 1).isdecimal()]
-    rises = len(numbers) == 3 and numbers[0] < numbers[1] < numbers[2]
-    return "distance" if rises or "dist" in field.lower() else "score"
+def _likely_orders(listing: Listing, field: str) -> tuple[str, ...]:
+    first = listing.table.field(field, 2).to_pylist()
+    if "rank" in field.lower().replace("rerank", "") or first in (["1", "2"], ["0", "1"]):
+        return ("rank",)
+    if "dist" in field.lower():
+        return ("distance",)
+    return ("score",) if re.search("score|sim|bm25", field.lower()) else ("score", "distance")
 
 
 def _are_measures(values: list[str]) -> bool:
@@ -300,7 +325,7 @@ def account(part: Part, listing: Listing) -> tuple[Note, ...]:
     roles = listing.roles | listing.schema.roles
     unused = spare_fields(listing)
     if isinstance(log := part.content, Log):
-        used = {*fields_in(roles), *listing.table.fields}
+        used = {*listing.table.fields, *",".join(fields_in(roles)).split(",")}
         unused += [
             p for p in log.values if p not in used and not any(f.startswith(f"{p}.") for f in used)
         ]

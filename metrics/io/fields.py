@@ -9,6 +9,7 @@ from .parts import NO_FIELD, Part
 from .table import Table, is_number, key_of
 
 _SAMPLE_ROWS = 50
+_ASKS = re.compile(r"\b(question|query)\b", re.I)  # as in "Customer question"
 _LIST = re.compile(r"^\[.*\]$| \| ")
 # The words in the name of a file or an array that make it say what is relevant.
 TRUTH_WORDS = (
@@ -99,6 +100,9 @@ def has_header(
     found = {column_for(role, top) for role in roles}
     known = [top[at] for at in found if at is not None and top[at] not in below[at]]
     if len(known) > 1 or (rest and any(len(name) > 1 for name in known)):  # "q" may be an id
+        return True
+    titles = [name for name in top if len(name.split()) <= 3 and not re.search(r"\d", name)]
+    if rest and titles == top and any(_ASKS.search(name) for name in top) and "query" in roles:
         return True
     blank_corner = len(top) > 1 and not top[0] and all(top[1:])
     above_numbers = any(

@@ -22,6 +22,7 @@ from .table import Column, Table, blanks_in, coded, is_number, joined
 MODEL_LABELLED = "model-labelled"
 ALLOWED = "allowed_grades"  # the column in which a pool's file says which grades it takes
 _SAMPLE = 50
+_IS_POOL = re.compile("pool|judged", re.I)
 _OF_THE_FORM = ("query_id", "doc_id", "query_text", "doc_text", ALLOWED)
 
 
@@ -33,7 +34,8 @@ def read_judgments(part: Part) -> Entries:
     listing = listing_of(part, QRELS)
     table, roles = listing.table, listing.roles
     graded = next((roles[role][0] for role in ("grade", NUMBER, "score") if role in roles), None)
-    if graded is None and {"query", "doc"} <= roles.keys():
+    is_form = any(name in table.fields for name in _OF_THE_FORM[2:]) or _IS_POOL.search(part.name)
+    if graded is None and {"query", "doc"} <= roles.keys() and is_form:
         raise InputError(f"{part.name} has no grades yet. Fill in a column named grade.")
     entries = judgments_in(part, is_exported=True)
     if ALLOWED in table.fields:

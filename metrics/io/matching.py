@@ -17,6 +17,7 @@ from . import doubts
 from .formats.text import LETOR_FORM
 from .grid import numbers_in
 from .logs import Log
+from .near_ids import check_for_more_judgments, loosely, spelled_alike
 from .parts import RUN, Listing, Part
 from .pieces import listing_of, pieces_of, whole_of
 from .runs import Entries, as_documents, at_best_grade, read_qrels, read_run
@@ -50,6 +51,7 @@ def _matched(run: Part, qrels: Part) -> tuple[Entries, Entries]:
     _check_not_its_own_judge(run, qrels)
     run, qrels = _with_common_queries(run, qrels)
     ranked, judged = _by_position(run, qrels)
+    ranked = spelled_alike(run, ranked, judged)
     if not meet(ranked.queries, judged.queries):
         raise NoCommonQueryError(
             f"{ranked.name} and {judged.name} have no query id in common: the run has "
@@ -57,6 +59,9 @@ def _matched(run: Part, qrels: Part) -> tuple[Entries, Entries]:
         )
     if not run.form or not len(ranked.doc) or not len(judged.doc):
         return ranked, judged
+    check_for_more_judgments(qrels, ranked, judged)
+    if _has_no_chunks(run, ranked, judged):
+        return replace(ranked, doc=ranked.chunk, chunk=None, notes=ranked.notes[:-1]), judged
     if separator := run.read_options.chunk_separator:
         cut = as_documents(judged, separator)
         if cut.chunk is not None and _share(cut.doc, ranked.doc) > _share(judged.doc, ranked.doc):
@@ -69,6 +74,14 @@ def _matched(run: Part, qrels: Part) -> tuple[Entries, Entries]:
         _check_for_chunks(run, ranked, judged)
         return ranked, judged
     return _by_another_field(run, ranked, judged), judged
+
+
+def _has_no_chunks(run: Part, ranked: Entries, judged: Entries) -> bool:
+    """One separator serves all runs, but a mark that joins the words of whole ids cuts nothing."""
+    if run.read_options.chunk_separator not in ("-", "_", ".", " ") or ranked.chunk is None:
+        return False
+    known = ranked.chunk[:_SAMPLE].filter(pc.is_in(ranked.chunk[:_SAMPLE], judged.doc))
+    return len(known) > 0 and not pc.all(pc.match_substring_regex(known, r"\d$")).as_py()
 
 
 def some(ids: Column) -> str:
@@ -228,9 +241,10 @@ def _by_another_field(run: Part, ranked: Entries, judged: Entries) -> Entries:
     listing, answers = _listing(run), {}
     for field in doubts.spare_fields(listing):
         values = listing.table.field(field, _SAMPLE)
-        if not meet(values, judged.doc):
+        if not meet(loosely(values), loosely(judged.doc)):
             continue
-        if not all(map(str.isdecimal, values.to_pylist())):  # numbers may meet by chance
+        are_numbers = all(map(str.isdecimal, values.to_pylist()))  # which may meet by chance
+        if meet(values, judged.doc) and not are_numbers:
             with suppress(InputError):
                 other = read_run(_read_with(run, "doc", field))
                 note = (
@@ -295,7 +309,8 @@ def _separator(ids: list[str], known: set[str]) -> str | None:
             if doc[: mark.start()] in known:
                 rest = doc[mark.start() :]
                 starts = (rest[:length] for length in range(1, len(rest) + 1))
-                return next(start for start in starts if doc.rfind(start) == mark.start())
+                named = re.findall(r"^[\W_]+[a-z]+[\W_](?=\d+$)", rest)  # as in _chunk_3
+                return next(s for s in (*named, *starts) if doc.rfind(s) == mark.start())
     return None
 
 

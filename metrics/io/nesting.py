@@ -126,7 +126,8 @@ def _are_queries(values: list[Any]) -> bool:
     if not isinstance(record, dict):
         return False
     names_a_query = any(re.match("q(uery|id|uestion)|userinput", key_of(key)) for key in record)
-    return names_a_query or _lists_documents(record)
+    inner = (value for value in record.values() if isinstance(value, dict))
+    return names_a_query or any(map(_lists_documents, (record, *inner)))
 
 
 def _columns(value: dict[str, Any]) -> dict[str, list[Any]]:

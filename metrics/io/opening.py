@@ -43,6 +43,7 @@ def read(
     grades: Mapping[str, float] | None = None,
     chunk_separator: str | None = None,
     ranked_by: str | None = None,
+    loose_ids: bool | None = None,
 ) -> Part:
     """Open a file with corrections to how it is read. Pass the result wherever a path goes.
 
@@ -54,7 +55,8 @@ def read(
     column's number from 1, or to ``"none"``. ``grades`` gives each word among the grades its
     number. ``chunk_separator`` cuts a run's ids, so that ``"#"`` makes ``faq.md#3`` count as
     ``faq.md``. ``ranked_by`` tells :func:`load` the distance of this system alone, or whether its
-    matrix holds ``"distances"`` or ``"similarities"``.
+    matrix holds ``"distances"`` or ``"similarities"``. ``loose_ids`` lets a run's ids differ from
+    those of the qrels in letter case, in a file's folders, or in the end of a web address.
 
     A log that holds both a run and its judgments can be passed as either.
     """
@@ -69,6 +71,7 @@ def read(
         grades=graded_words(grades or {}),
         chunk_separator=chunk_separator,
         ranked_by=ranked_by,
+        loose_ids=loose_ids,
     )
     parts = _parts_in(objects.plain(path, "path"), "path")
     parts = corrected(parts, lambda part: part.with_options(**vars(options)))

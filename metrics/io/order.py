@@ -37,6 +37,20 @@ def rank_or_score(name: str, query: Array, numbers: Array) -> str:
     raise ask(name, fact, {"For a rank": {"rank": "3"}, "For a score": {"score": "3"}})
 
 
+def check_ranked_once(part: Part, listing: Listing, query: Array, rank: Array) -> None:
+    """Ask if a query's ranks start again, as when a second run was written under the first."""
+    firsts = np.flatnonzero(rank[:-1] == rank.min(initial=1))
+    starts = firsts[(rank[firsts + 1] == rank[firsts] + 1) & (query[firsts + 1] == query[firsts])]
+    again = np.setdiff1d(starts, starts[np.unique(query[starts], return_index=True)[1]])
+    if len(again):
+        raise ask(
+            part.name,
+            f"{part.name}, {listing.table.where(again[0])} starts a query's ranks again. If that "
+            "is another run, keep one in each file, or add a column named system.",
+            {"To take both as one ranking": {"rank": listing.roles["rank"][0]}},
+        )
+
+
 def _steps(query: Array, score: Array, rank: Array | None) -> tuple[int, int, int]:
     """Count the steps down a list on which the score falls and rises; and the queries that rise."""
     if rank is not None:

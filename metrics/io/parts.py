@@ -38,6 +38,7 @@ class ReadOptions:
     columns: tuple[tuple[str, str], ...] = ()  # (role, the field's path or number from 1)
     grades: tuple[tuple[str, float], ...] = ()  # what each word among the grades stands for
     chunk_separator: str | None = None  # in a run's ids, what follows the document's own
+    loose_ids: bool | None = None  # a run's ids may differ from the qrels' in case or folders
     ranked_by: str | None = None  # its system's own distance; read when files are put together
 
     def __post_init__(self) -> None:

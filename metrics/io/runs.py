@@ -18,12 +18,13 @@ from .logs import SAMPLE, Log
 from .parts import NO_FIELD, NUMBER, QRELS, RUN, Listing, Part, ReadOptions, once
 from .pieces import joined_fields, listing_of
 from .records import table_of
-from .schema import fields_in
+from .schema import ORDER_ROLES, fields_in, is_named
 from .table import Column, Table, blanks_in, check_padded, coded, is_number
 
 _ENTRY_BYTES = 32
 _LEVEL = re.compile(r"L(\d)")  # NTCIR's
 MOST_GRADE_WORDS = 12
+_NOTHING = ["n/a", "none", "null", "nan", "-", "–", "—"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ def read_run(part: Part) -> Entries:
     if listing.path and listing.path in listing.schema.roles.get("relevant", ()):
         fact = f"{part.name} lists the relevant documents, but no field is known as the results."
         raise doubts.ask(part.name, fact, {"If one holds them": {"results": "…"}})
-    run = _ids(part, listing, RUN)
+    run, listing = _ids(part, listing, RUN)
     numbers = {
         role: _numbers(part.name, listing, role)
         for role in ("rank", "score", "distance", NUMBER)
@@ -70,6 +71,8 @@ def read_run(part: Part) -> Entries:
         )
     if run.by_text:
         notes += (f"{part.name}: passages are matched by their text.",)
+    if "rank" in numbers and listing.queries is None and part.form and "rank" not in part.chosen:
+        order.check_ranked_once(part, listing, run.query, numbers["rank"])
     are_distances = "distance" in numbers
     score = -numbers["distance"] if are_distances else numbers.get("score")
     run = replace(run, value=score, rank=numbers.get("rank"), are_distances=are_distances)
@@ -106,7 +109,7 @@ def judgments_in(part: Part, is_exported: bool = False) -> Entries:
                 }
             },
         )
-    qrels = _ids(part, listing, QRELS, is_exported)
+    qrels, listing = _ids(part, listing, QRELS, is_exported)
     roles, table = listing.roles, listing.table
     role = next((role for role in ("grade", NUMBER, "score") if role in roles), None)
     if role is None or part.chosen.get("grade") == NO_FIELD:
@@ -123,20 +126,25 @@ def judgments_in(part: Part, is_exported: bool = False) -> Entries:
     return _without_repeats(qrels, table)
 
 
-def _ids(part: Part, listing: Listing, kind: str, is_exported: bool = False) -> Entries:
-    """Return the entries without their numbers."""
+def _ids(
+    part: Part, listing: Listing, kind: str, is_exported: bool = False
+) -> tuple[Entries, Listing]:
+    """Return the entries without their numbers, and the listing of just their rows."""
     name, table, roles = part.name, listing.table, listing.roles
     table.require_even(name)
     limits.check_items(name, len(table), _ENTRY_BYTES)
     if len(table):
         doubts.check_listing(part, listing, kind)
+    queries, query = queries_of(part, listing)
+    if part.form and len(roles.get("doc", ())) == 1 and is_named(table):
+        is_doc = ~_stand_for_nothing(listing, query)
+        table, query = table.rows(is_doc), query[is_doc]
     if "doc" not in roles:  # each row is a document
         doc = pa.array(np.arange(1, len(table) + 1)).cast(pa.string())
     elif len(roles["doc"]) == 1:
-        doc = table.ids(name, table.fields.index(roles["doc"][0]))
+        doc = _as_typed(table.ids(name, table.fields.index(roles["doc"][0])))
     else:
         doc = joined_fields(table, roles["doc"])
-    queries, query = queries_of(name, listing)
     if is_exported or (part.form == "CSV" and {"query_id", "doc_id"} <= set(table.fields)):
         queries, number = coded(unescaped(queries))
         query, doc = number.astype(query.dtype)[query], unescaped(doc)
@@ -144,16 +152,43 @@ def _ids(part: Part, listing: Listing, kind: str, is_exported: bool = False) -> 
     by_text = listing.path != "" and is_prose(doc[:SAMPLE].to_pylist())
     passage = joined_fields(table, roles["passage"]) if "passage" in roles else None
     notes = (*part.notes, *listing.notes, *doubts.account(part, listing))
-    return Entries(name, queries, query, doc, None, None, notes, passage, by_text=by_text)
+    entries = Entries(name, queries, query, doc, None, None, notes, passage, by_text=by_text)
+    return entries, replace(listing, table=table)
 
 
-def queries_of(name: str, listing: Listing) -> tuple[Column, Array]:
+def _stand_for_nothing(listing: Listing, query: Array) -> Array:
+    """Mark a query's only row if it says N/A or is all blank, as for a question with no answer."""
+    is_alone: Array = (np.bincount(query) == 1)[query]
+    if not is_alone.any():
+        return is_alone
+    rows = listing.table.rows(is_alone)
+    fields = [own[0] for role, own in listing.roles.items() if role in (*ORDER_ROLES, "grade")]
+    docs = pc.utf8_lower(rows.field(listing.roles["doc"][0]))
+    is_blank = np.all([pc.equal(c, "") for c in (docs, *map(rows.field, fields))], axis=0)
+    is_alone[is_alone] = is_blank | np.asarray(pc.is_in(docs, pa.array(_NOTHING, docs.type)))
+    return is_alone
+
+
+def _as_typed(ids: Column) -> Column:
+    """pandas writes whole numbers as 7.0 in a column that has a blank."""
+    for some in (ids[:1], ids):
+        if not pc.all(pc.match_substring_regex(some, r"^\d+\.0$")).as_py():
+            return ids
+    return pc.utf8_slice_codeunits(ids, 0, -2)
+
+
+def queries_of(part: Part, listing: Listing) -> tuple[Column, Array]:
     if listing.query is not None:
         return listing.queries, listing.query
     table, fields = listing.table, listing.roles["query"]
     if len(fields) > 1:
-        return Table([joined_fields(table, fields)]).coded_ids(name, 0)
-    return table.coded_ids(name, table.fields.index(fields[0]))
+        return Table([joined_fields(table, fields)]).coded_ids(part.name, 0)
+    at = table.fields.index(fields[0])
+    if part.form == "Excel" and blanks_in(ids := table.texts(at)):  # merged cells
+        filled = pc.fill_null_forward(pc.if_else(pc.equal(ids, ""), None, ids))
+        table = replace(table, columns=[*table.columns[:at], filled, *table.columns[at + 1 :]])
+    queries, query = table.coded_ids(part.name, at)
+    return _as_typed(queries), query
 
 
 def _numbers(name: str, listing: Listing, role: str) -> Array:
@@ -297,7 +332,7 @@ def facts_of(part: Part) -> Part | None:
         table = table_of({p: [log.values[p][r] for r in listing.records] for p in fields})
         columns = table.columns
     elif fields := [*said.values(), *doubts.spare_fields(listing)]:
-        queries, query = queries_of(part.name, listing)
+        queries, query = queries_of(part, listing)
         fields = doubts.facts_about_queries(listing.table, query, fields)
         first = np.unique(query, return_index=True)[1]
         columns = [listing.table.field(field).take(first) for field in fields]

@@ -52,6 +52,8 @@ def _by_name(fields: Sequence[str], roles: Iterable[str]) -> Roles:
 def _overridden(inferred: Roles, chosen: Roles) -> Roles:
     """A chosen field has no other role, and one way to order the results replaces the others."""
     replaced = {*chosen}
+    if both := set(chosen.get("score", ())) & set(chosen.get("distance", ())):
+        raise InputError(f"{quoted(both.pop())} is chosen as the score and as the distance.")
     if chosen.get("score") or chosen.get("distance"):
         replaced |= {"score", "distance"}
     if replaced & {*ORDER_ROLES, "grade"}:
@@ -154,6 +156,8 @@ def tells_systems_apart(table: Table, roles: Roles, field: str) -> bool:
         return False
     query = coded(some.field(roles["query"][0]))[1]
     lists = query * len(labels) + label
+    if 2 * len(np.unique(lists)) <= len(labels) * (query.max() + 1) > 8:  # such as a timestamp
+        return False
     for role in {"doc", "rank"} & set(roles):
         item = coded(some.field(roles[role][0]))[1]
         together = len(np.unique(ragged.first_of_equals(query, item)))

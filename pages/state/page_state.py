@@ -180,6 +180,10 @@ class PageState:
         """Two checkpoints often save under one name."""
         if batch := self.namesakes:
             self.undo()
+            files = {one.part.file for one in batch.inputs}
+            for number, one in self.items.items():  # so that the two are asked about again
+                if one.part.file in files and one.role not in NAMED:
+                    self.items[number] = replace(one, role=None)
             self.add(batch, beside=True)
 
     def undo(self) -> None:

@@ -67,6 +67,7 @@ def adjust(state: PageState, number: int, role: str) -> None:
     switches = [] if role in (*_LISTINGS, *EXTRAS) else ["transpose"]
     switches += ["from_one"] if role in ("truth", "ranked") else []
     switches += ["unpack_bits"] if role in ("query", "gallery") else []
+    switches += ["loose_ids"] if role == "run" else []
     for option in switches:
         is_on = bool(getattr(read_options, option))
         st.checkbox(READ_OPTIONS[option], is_on, **bound(option, is_on, setter(option)))

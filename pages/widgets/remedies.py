@@ -14,6 +14,7 @@ READ_OPTIONS = {
     "transpose": "Transpose",
     "from_one": "Indices count from 1",
     "unpack_bits": "Unpack bits",
+    "loose_ids": "Match ids loosely",
     "header": "Header row",
     "id_column": "Id column",
     "layout": "Layout",
@@ -21,7 +22,7 @@ READ_OPTIONS = {
     "chunk_separator": "Chunk separator",
     "ranked_by": "This system is ranked by",
 }
-_SWITCHES = ("transpose", "from_one", "unpack_bits")
+_SWITCHES = ("transpose", "from_one", "unpack_bits", "loose_ids")
 MAP_FIELDS = "Map fields"
 # What the mapping screen calls each role.
 FIELD_ROLES = {

@@ -49,7 +49,7 @@ _SHIFTED = _RANDOM.random((60, 90)) + np.eye(60, 90)
 @pytest.mark.parametrize(
     ("files", "button"),
     [
-        ({"d.npy": -_SHIFTED[:, :60]}, "Rank d.npy by distances"),
+        ({"d.npy": -_SHIFTED[:, :60]}, "Rank ` d.npy ` by distances"),
         ({"s.npy": _SHIFTED, "truth.json": [*range(1, 61)]}, "Indices count from 1"),
         ({"s.npy": _SHIFTED[:, :60], "truth.json": [*range(1, 61)]}, "Indices count from 1"),
         ({"s.npy": _SHIFTED.T, "truth.json": [*range(60)]}, "Transpose"),

@@ -95,7 +95,7 @@ def _any_json(name: str, data: Bytes) -> Any:
         hint = "" if text[error.pos :].strip() else " Is it cut short?"
         raise InputError(
             f"{name}, line {error.lineno:,}, column {error.colno:,} is not valid JSON: "
-            f"{error.msg}.{hint}"
+            f"{re.sub('( starting)? at$', '', error.msg)}.{hint}"
         ) from error
     except InputError:
         raise

@@ -183,7 +183,7 @@ def test_queries_that_are_stacked_on_their_gallery_are_a_question(save, form):
 
 @pytest.mark.parametrize(("exact", "flag"), [("flat", ""), ("a", "--truth a.npz")])
 def test_one_search_is_held_against_another(save, exact, flag):
-    indices = np.arange(300).reshape(30, 10) % 290
+    indices = np.arange(300).reshape(30, 10)
     distances = np.tile(np.arange(10.0), (30, 1))
     np.savez(exact, I=indices, D=distances)
     np.savez("hnsw", I=np.c_[indices[:, :7], indices[::-1, 7:]], D=distances)
@@ -264,10 +264,8 @@ def test_weights_and_a_codebook_are_no_features(save):
 
 
 def test_hnswlibs_labels_are_neighbours(save):
-    indices = np.arange(300).reshape(30, 10) % 290
-    (
-        save("labels_bf.npy", indices),
-        save("labels_hnsw.npy", np.c_[indices[:, :7], indices[::-1, 7:]]),
-    )
+    indices = RANDOM.permutation(900)[:300].reshape(30, 10)
+    save("labels_bf.npy", indices)
+    save("labels_hnsw.npy", np.c_[indices[:, :7], indices[::-1, 7:]])
     save("distances_hnsw.npy", np.sort(RANDOM.random((30, 10))))
     assert means(".", measure="Recall@10") == approx({"labels_hnsw": 0.7})

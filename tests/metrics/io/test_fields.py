@@ -195,8 +195,8 @@ def test_no_document_in_common_is_a_question(save):
     with pytest.raises(InputError, match="no document id in common") as caught:
         Run(name, QRELS)
     chunks, as_it_is = caught.value.note.remedies
-    assert chunks == Remedy("chunk_separator", "_c", "log")
-    assert mrr(read(name, chunk_separator="_c"), QRELS) == approx(MRR)
+    assert chunks == Remedy("chunk_separator", "_chunk_", "log")
+    assert mrr(read(name, chunk_separator="_chunk_"), QRELS) == approx(MRR)
     assert mrr(read(name, columns=as_it_is.value), QRELS) == 0
 
 

@@ -1,0 +1,149 @@
+"""Golden sets as people type them, and runs as their scripts leave them."""
+
+import openpyxl
+import pandas as pd
+import pytest
+from pytest import approx
+
+from metrics import InputError, load
+from tests import samples
+from tests.metrics.cli.running import answered, run
+from tests.samples import means
+
+QUERIES = [f"T-{n}" for n in range(6)]
+RESULTS = ["api-setup", "refund-faq", "export-policy"]
+RECALL = "-m Recall@2"
+
+
+def save_run(save, docs=RESULTS, name="dense", queries=QUERIES):
+    save(f"{name}.jsonl", samples.lines([{"qid": q, "retrieved": docs} for q in queries]))
+
+
+def save_golden(save, **columns):
+    save("golden.csv", pd.DataFrame({"query_id": QUERIES} | columns).to_csv(index=False))
+
+
+def recall():
+    (found,) = means(".", measure="Recall@2").values()
+    return found
+
+
+def test_cells_may_mix_their_separators(save):
+    marks = [", ", "; ", "\n", " | ", ";", ", "]
+    save_run(save), save_golden(save, relevant_ids=[f"api-setup{mark}other" for mark in marks])
+    assert recall() == 0.5
+
+
+@pytest.mark.parametrize("nothing", ["N/A", "none", "-", ""])
+@pytest.mark.parametrize("column", ["doc_id", "gold_id"])
+def test_a_question_with_no_answer_misses_nothing(save, nothing, column):
+    save_run(save), save_golden(save, **{column: ["api-setup"] * 5 + [nothing]})
+    assert recall() == 1
+
+
+def test_a_query_that_returned_nothing_scores_nothing(save):
+    save_golden(save, doc_id="api-setup")
+    rows = "".join(f"{query},api-setup,0.5\n" for query in QUERIES[1:])
+    save("dense.csv", f"query_id,doc_id,score\n{QUERIES[0]},,\n{rows}")
+    assert recall() == approx(5 / 6)
+
+
+def test_whole_numbers_that_pandas_wrote_as_floats(save):
+    save_run(save, [1009, 7]), save_golden(save, gold_id=[1009, 7, 8, 1009, 9, None])
+    assert recall() == 0.6
+
+
+def test_a_query_in_merged_cells(save):
+    book = openpyxl.Workbook()
+    book.active.append(["query_id", "doc_id"])
+    for at, query in enumerate(QUERIES):
+        book.active.append([query, "api-setup"]), book.active.append([None, "other"])
+        book.active.merge_cells(f"A{2 * at + 2}:A{2 * at + 3}")
+    save_run(save), save("golden.xlsx", samples.written(book.save))
+    assert recall() == 0.5
+
+
+@pytest.mark.parametrize(
+    ("listed", "typed"),
+    [
+        ("api-setup", "Api-Setup"),
+        ("https://a.example/api", "https://a.example/api/"),
+        ("https://a.example/api", "https://a.example/api#steps"),
+        ("./docs/api.pdf", "api.pdf"),
+    ],
+)
+def test_ids_that_are_spelled_nearly_alike_are_a_question(save, listed, typed):
+    save_run(save, [listed, "x"]), save_run(save, ["x", "y", listed], "bm25")
+    save_golden(save, doc_id=[listed] * 3 + [typed] * 3)
+    assert answered(f"evaluate . {RECALL}") == [[0, 1], [0, 0.5]]
+
+
+def test_queries_in_another_letter_case_are_a_question(save):
+    save_run(save, queries=[*QUERIES[:4], "t-4", "t-5"]), save_golden(save, doc_id="api-setup")
+    assert answered(f"evaluate . {RECALL}") == [[1], [approx(4 / 6)]]
+
+
+def test_a_second_field_of_documents_is_a_question(save):
+    gold = [{"qid": q, "gold_id": "api-setup", "also": ["export-policy"]} for q in QUERIES]
+    save_run(save), save("golden.jsonl", samples.lines(gold))
+    assert answered(f"evaluate . {RECALL}") == [[0.5], [1]]
+
+
+def test_hard_negatives_are_no_question(save):
+    gold = [{"qid": q, "gold_id": "api-setup", "negatives": ["export-policy"]} for q in QUERIES]
+    save_run(save), save("golden.jsonl", samples.lines(gold))
+    assert recall() == 1
+
+
+def test_numbered_columns_of_documents_are_offered_together(save):
+    save_run(save)
+    save_golden(save, doc_id="api-setup", doc_id_2=["export-policy"] * 3 + [""] * 3)
+    assert "relevant=doc_id,doc_id_2" in run("evaluate .").stderr
+    line = f"evaluate . {RECALL} --column golden.csv:relevant=doc_id,doc_id_2 --format csv"
+    assert "0.75" in run(line).stdout
+
+
+def test_cells_of_several_ids_are_offered_as_lists(save):
+    gold = {"Customer question": QUERIES, "Correct": ["api-setup; export-policy", "api-setup"] * 3}
+    save_run(save), save("golden.csv", pd.DataFrame(gold).to_csv(index=False))
+    assert "relevant=Correct" in run("evaluate .").stderr
+    chosen = "--column golden.csv:query=1 --column golden.csv:doc=Correct"
+    assert answered(f"evaluate . {RECALL} {chosen}") == [[0.75]]
+
+
+def test_a_second_run_under_the_first_is_a_question(save):
+    save_golden(save, doc_id="api-setup")
+    rankings = (RESULTS, RESULTS[::-1])
+    rows = [(q, d, r) for docs in rankings for q in QUERIES for r, d in enumerate(docs, 1)]
+    table = pd.DataFrame(rows, columns=["query_id", "doc_id", "rank"])
+    save("dense.csv", table.assign(at=[f"12:{n // 3}" for n in range(36)]).to_csv(index=False))
+    with pytest.raises(InputError, match="line 20 starts a query's ranks again"):
+        load(".")
+
+
+def test_pieces_of_one_run_are_a_question(save):
+    save_golden(save, doc_id="api-setup")
+    save_run(save, name="a", queries=QUERIES[:3]), save_run(save, name="b", queries=QUERIES[3:])
+    assert answered(f"evaluate . {RECALL}") == [[0.5, 0.5]]
+
+
+def test_a_column_of_unknown_numbers_may_be_a_distance(save):
+    save_golden(save, doc_id="api-setup")
+    rows = [(q, doc, n + 0.5) for q in QUERIES for n, doc in enumerate(RESULTS)]
+    save("faiss.csv", pd.DataFrame(rows, columns=["qid", "doc_id", "l2"]).to_csv(index=False))
+    assert answered(f"evaluate . {RECALL}") == [[0], [1], [1]]
+
+
+def test_a_separator_cuts_no_run_of_whole_documents(save):
+    save_golden(save, doc_id="api-setup"), save_run(save, ["api-keys", "x", "api-setup"], "bm25")
+    save_run(save, ["api-setup-1", "api-setup-2", "refund-faq-1"])
+    assert answered(f"evaluate . {RECALL}")[0] == [0, 1]
+
+
+def test_logs_of_several_retrievers_in_one_file(save):
+    def log(docs):
+        return [{"id": query, "output": {"docs": docs}} for query in QUERIES]
+
+    save("all.json", {"meta": {"k": 3}, "retrievers": {"a": log(RESULTS), "b": log(RESULTS[::-1])}})
+    save_golden(save, doc_id="api-setup")
+    assert list(means(".", measure="Recall@2").values()) == [1, 0]
