@@ -1,7 +1,7 @@
 """JSON and JSON Lines.
 
 Python's own parser reads any such file, NaN included, and words its faults. The two forms that
-come by the gigabyte go through msgspec a chunk at a time, and are held as arrays.
+come by the gigabyte go through msgspec and Arrow a chunk at a time, and are held as arrays.
 """
 
 import json
@@ -13,15 +13,17 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ... import memory, ragged
+from ... import memory, ragged, threads
 from ...errors import InputError
 from ...formatting import quoted
+from ...ragged import Array
 from .. import limits, progress
 from ..chunks import each_parsed, end_of_text, line_chunks
 from ..disk import Bytes, release_pages, with_long_texts_on_disk
 from ..files import File, damaged
-from ..table import Column, Table, texts_of
+from ..table import Column, Table, coded, texts_of
 from .base import Format, NumbersByKey, Parsed
 
 RESULTS_MARK = "rankscope_results"  # the first key of saved results, with the format's number
@@ -47,7 +49,6 @@ class _Key:
 
 
 _ENTRIES = msgspec.json.Decoder(dict[_Key, msgspec.Raw], dec_hook=_Key)
-_NUMBERS = msgspec.json.Decoder(dict[str, float])
 _FLAT_RECORDS = msgspec.json.Decoder(dict[str, str | int | dict[str, str | int]])
 
 
@@ -56,7 +57,7 @@ def _parse(file: File) -> Parsed:
     for read_large in (_large_lines, _large_mapping) if len(data) >= _LARGE else ():
         try:
             return Parsed("JSON", read_large(name, data))
-        except (msgspec.MsgspecError, RecursionError):
+        except (msgspec.MsgspecError, pa.ArrowInvalid, RecursionError):
             release_pages(data)
     with memory.reserved(f"Reading {name}", _COPIES_AS_OBJECTS * len(data)):
         return Parsed("JSON", _any_json(name, data))
@@ -122,22 +123,37 @@ def _large_mapping(name: str, data: Any) -> Any:
 
 def _numbers_by_key(entries: dict[str, msgspec.Raw]) -> NumbersByKey:
     texts = list(entries.values())
-    lengths: list[int] = []
-    keys, numbers = [], []
-    starts = range(0, len(texts), _KEYS_AT_ONCE)
-    for start in progress.counting(starts, len(starts)):
-        batch = texts[start : start + _KEYS_AT_ONCE]
-        mappings = [*map(_NUMBERS.decode, batch)]
-        size = sum(map(len, mappings))
-        bare = b"".join(batch).replace(b"\\\\", b"").replace(b'\\"', b"")
-        if bare.count(b'"') != 2 * size:  # a key is given twice
-            raise msgspec.ValidationError
-        lengths += map(len, mappings)
-        keys.append(pa.array([*chain.from_iterable(mappings)], pa.string()))
-        numbers.append(np.fromiter(chain.from_iterable(map(dict.values, mappings)), float, size))
-    offsets = ragged.offsets_of(np.array(lengths)).tolist()
+    batches = [texts[span] for span in threads.spans(len(texts), _KEYS_AT_ONCE)]
+    parsed = progress.counting(threads.in_order(_keys_and_numbers, batches), len(batches))
+    lengths, keys, numbers = zip(*parsed, strict=True)
+    offsets = ragged.offsets_of(np.concatenate(lengths)).tolist()
     spans = {key: slice(*ends) for key, ends in zip(entries, pairwise(offsets), strict=True)}
     return NumbersByKey(spans, pa.chunked_array(keys), np.concatenate(numbers))
+
+
+def _keys_and_numbers(objects: list[msgspec.Raw]) -> tuple[Array, Column, Array]:
+    """Return the size of each ``{key: number}``, and all their keys and numbers.
+
+    They are known to be valid JSON, so a cut at each quote leaves keys and numbers in turn.
+    """
+    texts = texts_of([str(text, "utf-8") for text in objects])
+    has_escapes = b"\\" in b"".join(objects)
+    if has_escapes:
+        texts = pc.replace_substring(texts, r"\\", r"\u005c")
+        texts = pc.replace_substring(texts, r"\"", r"\u0022")
+    pieces = pc.split_pattern(texts, '"')
+    lengths = np.asarray(pc.list_value_length(pieces)) // 2
+    owners = np.repeat(np.arange(len(objects)), lengths)
+    places = 2 * np.arange(len(owners)) + owners + 1  # after each object's opening brace
+    keys = pieces.values.take(places)
+    numbers = pc.ascii_trim(pieces.values.take(places + 1), ":,} \t\r\n").cast(pa.float64())
+    if has_escapes and len(keys):
+        keys = texts_of(msgspec.json.decode('["' + '","'.join(keys.to_pylist()) + '"]'))
+    distinct, codes = coded(keys)
+    pairs = np.sort(owners * len(distinct) + codes)
+    if (pairs[1:] == pairs[:-1]).any() or np.isinf(numbers).any():
+        raise msgspec.ValidationError  # the general reader names the fault
+    return lengths, keys, np.asarray(numbers)
 
 
 def _large_lines(name: str, data: Bytes) -> Table:

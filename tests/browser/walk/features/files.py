@@ -122,6 +122,15 @@ def look_into_adjust(walk):
     close_popover(walk.page)
 
 
+def match_ids_loosely(walk):
+    """The ids are spelled alike already, so no number may change."""
+    walk.go()
+    adjust(walk.page, walk.any_of(list(walk.held.systems.values())))
+    walk.page.get_by_text("Match ids loosely").click()
+    walk.check()
+    close_popover(walk.page)
+
+
 def save_or_open_a_workspace(walk):
     if "workspace" not in walk.kept:
         walk.go("Export")
@@ -144,5 +153,6 @@ STEPS = [
     Step(drop_on_start, always, 0.5),
     Step(rename_a_system),
     Step(look_into_adjust),
+    Step(match_ids_loosely, lambda held: held.kind == "runs" and held.has_results),
     Step(save_or_open_a_workspace, weight=1.5),
 ]
