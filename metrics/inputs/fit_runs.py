@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ..errors import InputError, Question
 from ..io.fields import column_for, has_header
 from ..io.formats.base import Unread
-from ..io.judgments import agree, clashes, merged, read_judgments
+from ..io.judgments import agree, merged, read_judgments
 from ..io.logs import SAMPLE, log_in
 from ..io.matching import has_hits, look_alike, matched, meet
 from ..io.parts import NO_FIELD, NUMBER, QRELS, RUN, Listing, Part, once
@@ -332,7 +332,7 @@ def _depth(entries: Entries) -> float:
 
 
 def _adds_to(part: Part, qrels: Part) -> bool:
-    """Another split's judgments have other queries, and another version has other grades."""
+    """Another split's judgments have other queries, and another version repeats its pairs."""
     if part is qrels or is_pool(part) != is_pool(qrels):
         return is_pool(part) and not is_pool(qrels)
     if not (_entries(part) and _entries(qrels)):
@@ -342,7 +342,7 @@ def _adds_to(part: Part, qrels: Part) -> bool:
     except InputError:
         return False
     is_inside = pc.all(pc.is_in(fewer.queries, more.queries)).as_py()
-    return len(fewer.query) < len(more.query) and is_inside and not clashes(fewer, more)
+    return len(fewer.query) < len(more.query) and is_inside and not has_hits(fewer, more)
 
 
 def agreeing(judgments: Sequence[Part]) -> list[list[Part]]:

@@ -7,8 +7,9 @@ from functools import cache
 from typing import Any
 
 from ..errors import InputError
+from ..io.fields import names_relevance
 from ..io.files import File
-from ..io.opening import names_relevance, parts_of, unread
+from ..io.opening import parts_of, unread
 from ..io.parts import Part, ReadOptions, graded_words
 from ..io.pieces import corrected, named, whole_of
 from ..notes import Remedy

@@ -16,6 +16,7 @@ from ..ids import are_among
 from ..io.matching import NoCommonDocument
 from ..io.parts import Part
 from ..notes import Note, Remedy
+from ..ragged import Array
 from ..settings import Settings
 from ..sources.base import Source
 from ..sources.run import Run
@@ -228,12 +229,12 @@ def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -
             tasks.setdefault(source.digest, {})[name] = source
     for runs in tasks.values():
         first, *others = runs.values()
-        answered = [~run.missing_queries & ~run.unjudged_queries for run in runs.values()]
-        own = np.concatenate([r.query_ids[a] for r, a in zip(runs.values(), answered, strict=True)])
-        if others and len(np.unique(own)) == len(own):
+        answered = {name: _answered(run) for name, run in runs.items()}
+        apart = [name for name in runs if not are_among(answered[name], _answered(first)).any()]
+        if others and apart:
             raise Question(
-                f"{a_few(runs, 3)} have no query in common, and so may be pieces of one run. If "
-                "they are, join them in one file.",
+                f"{next(iter(runs))} has no query in common with {a_few(apart, 3)}, so they may be "
+                "pieces of one run. If they are, join each run's in one file.",
                 {"If each is a system, which failed on the rest": Remedy("missing", "zero")},
             )
         lacking = first.query_ids[first.missing_queries]
@@ -248,3 +249,8 @@ def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -
                     "If these failed": Remedy("missing", "zero"),
                 },
             )
+
+
+def _answered(run: Source) -> Array:
+    ids: Array = run.query_ids[~run.missing_queries & ~run.unjudged_queries]
+    return ids

@@ -50,20 +50,14 @@ def check_log(whole: Part, log: Log, schema: Schema) -> None:
         longest = sorted(log.lists, key=lambda path: -sum(log.lengths(path)))
         guess = dict(zip(("results", "relevant"), longest, strict=False))
         fact = f"{name} has lists under {a_few(log.lists, 12)}, and none is known as the results."
-        raise ask(
-            name,
-            fact,
-            {
-                "If this is right": guess,
-                "If it holds no judgments": {"results": longest[0], "relevant": NO_FIELD},
-            },
-        )
+        meant = " and ".join(f"{path} is the {role} list" for role, path in guess.items())
+        alone = {"results": longest[0], "relevant": NO_FIELD}
+        raise ask(name, fact, {f"If {meant}": guess, "If it holds no judgments": alone})
     if not results:
-        for path in spare if "results" not in chosen else ():
-            if share_documents(log, relevant[0], path):
-                answers = {f"If they are {quoted(path)}": {"results": path}}
-                answers["If it holds only judgments"] = {"results": NO_FIELD}
-                raise ask(name, f"{name} has no field that is known as the results.", answers)
+        if "results" not in chosen and (lists := _rankings_among(log, schema, spare)):
+            answers = {f"If they are {a_few(map(quoted, lists))}": {"results": ",".join(lists)}}
+            answers["If it holds only judgments"] = {"results": NO_FIELD}
+            raise ask(name, f"{name} has no field that is known as the results.", answers)
         return
     _check_scores_fit(whole, log, results[0], spare)
     if "results" in chosen and (relevant or "relevant" in chosen):
@@ -89,6 +83,19 @@ def check_log(whole: Part, log: Log, schema: Schema) -> None:
                     "To leave them out": {"results": ranked} | settled,
                 },
             )
+
+
+def _rankings_among(log: Log, schema: Schema, lists: Sequence[str]) -> list[str]:
+    """Return the lists, and the cells of several ids, that have some of the relevant documents."""
+    (relevant,) = schema.roles["relevant"]
+    found = [path for path in lists if share_documents(log, relevant, path)]
+    for path in (path for path in log.plain if path not in fields_in(schema.roles)):
+        texts = log.texts(path)[:SAMPLE]
+        if separator := cells.list_separator(texts):
+            pairs = zip(cells.divided(texts, separator), log.ids_in(relevant), strict=True)
+            if any(known.intersection(listed) for listed, known in pairs):
+                found.append(path)
+    return found
 
 
 def which_list(log: Log, kind: str) -> Question:
@@ -127,6 +134,7 @@ def repeated_query(
     fact = (
         f"{log.name}, record {repeat + 1:,} repeats the id {quoted(ids[repeat])} with other values."
     )
+    fact += " If one is a retry, keep only the record that counts."
     free = could_name_queries(log, schema)[::-1][:12]
     answers: dict[str, tuple[str, dict[str, str]]] = {}
     for fields in (*combinations(free, 1), *combinations(free, 2)):
@@ -175,6 +183,9 @@ def check_listing(part: Part, listing: Listing, kind: str) -> None:
         if likely and "score" not in roles:
             fact = f"{name} has values under {a_few(likely)}, but {_NO_COLUMN} the grade."
             answers = {f"If {field} is the grade": {"grade": field} for field in likely[:3]}
+            for page in (field for field in likely if "page" in key_of(field) and is_table):
+                paged = ",".join((*roles["doc"], page))
+                answers = {"If each page is a document": {"doc": paged}} | answers
             raise ask(name, fact, answers | {"To take all as relevant": {"grade": NO_FIELD}})
     if kind == RUN and is_table:
         if not {*roles, *chosen} & set(ORDER_ROLES):
@@ -268,7 +279,8 @@ def _check_unordered(name: str, listing: Listing, spare: Sequence[str]) -> None:
     if "grade" in listing.roles:
         raise InputError(f"{name} has grades but no scores, as qrels have. {SWAPPED}")
     table = listing.table
-    likely = [f for f in spare if not field_for("id", [f]) and _are_measures(distinct(table, f))]
+    numbers = [field for field in spare if _are_measures(distinct(table, field))]
+    likely = [field for field in numbers if not (field_for("id", [field]) or field.endswith("_id"))]
     if likely:
         fact = f"{name} has numbers under {a_few(likely)}, but {_NO_COLUMN} the rank or score."
         ways = [(field, role) for field in likely[:3] for role in _likely_orders(listing, field)]

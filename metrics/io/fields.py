@@ -35,8 +35,9 @@ NAMES = {
         "doc": "docno docid documentid corpusid did pid passageid chunkid nodeid itemid "
         "galleryid productid doc document passage chunk item gallery column col",
         "rank": "rank position pos ranking",
-        "score": "score similarity sim relevancescore retrievalscore rsv",
-        "distance": "distance dist",
+        "score": "score similarity sim relevancescore retrievalscore rsv similarityscore "
+        "cosinesimilarity",
+        "distance": "distance dist cosinedistance l2distance",
         "grade": "grade relevance rel judgment judgement relevant label rating isrelevant "
         "hasanswer",
         "system": "system systemname retriever model method run runname runid",
@@ -51,6 +52,7 @@ NAMES = {
         + " retrieved results hits ranking docids contexts ctxs docs documents predictions "
         "sourcedocuments sourcenodes searchresults matches context reranked rerankedresults",
         "relevant": _lists_of("relevant reference gold golden groundtruth expected positive")
+        + f" {_lists_of('referenceoutputs')}"
         + " relevant gold groundtruth positives qrels ratings judgments retrievalgt",
         "text": "text querytext doctext contents content pagecontent body caption sentence "
         "question query userinput passage document title input",
@@ -69,6 +71,12 @@ NAMES = {
     }.items()
 }
 _PLACES = {role: {word: words.index(word) for word in words} for role, words in NAMES.items()}
+
+
+def names_relevance(name: str) -> bool:
+    """True for the name of ground truth or labels, for which nothing else may stand in."""
+    words = re.split(r"[\W_\d]+", name.rpartition("/")[2].lower())
+    return not set(words).isdisjoint(f"{TRUTH_WORDS} {LABEL_WORDS}".split())
 
 
 def column_for(role: str, names: Sequence[str]) -> int | None:

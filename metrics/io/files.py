@@ -95,7 +95,7 @@ def paths_under(folder: Path) -> list[Path]:
 
 def is_data(path: Path | PurePosixPath) -> bool:
     """False for the hidden files and the paperwork that come along in folders and archives."""
-    hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
+    hidden = any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in path.parts)
     return not hidden and not path.name.upper().startswith(("README", "LICENSE", "NOTICE"))
 
 

@@ -18,7 +18,7 @@ from .fields import field_for, fields_for, has_header, id_field
 from .formats.base import NumbersByKey, Unordered
 from .parts import NO_FIELD, QRELS, RUN, Part
 from .records import Fields, Records, column_of, fields_of, is_nested
-from .table import Column, Table, blanks_in, id_of, key_of, texts_of
+from .table import Column, Table, blanks_in, id_of, key_of, texts_of, without_decimal_zeros
 
 SAMPLE = 200
 WIDEST = 64  # columns; a wider table is one of numbers
@@ -140,7 +140,7 @@ def _table_with_lists(whole: Part, chosen_lists: Sequence[str]) -> Table | None:
         return None
     has_gold = any(map(names_documents, fields_for("relevant", names)))
     has_results = any(cells.hold_lists(head[name]) for name in fields_for("results", names))
-    is_keyed = field_for("query", names) or "query" in whole.chosen
+    is_keyed = field_for("query", names) or "query" in whole.chosen or len(bracketed) > 1
     return table if has_gold or has_results or (bracketed and is_keyed) else None
 
 
@@ -151,7 +151,7 @@ def _unpacked(name: str, table: Table, lists: Sequence[str]) -> Fields:
         table.require_even(name)
     columns: Fields = {}
     for at, title in enumerate(table.fields):
-        texts = columns[title] = table.texts(at).to_pylist()
+        texts = columns[title] = without_decimal_zeros(table.texts(at)).to_pylist()
         if cells.is_bracketed(texts):
             places = (f"{name}, {table.where(row, at)}" for row in range(len(texts)))
             try:

@@ -19,7 +19,7 @@ from .grid import numbers_in
 from .logs import Log
 from .near_ids import check_for_more_judgments, loosely, spelled_alike
 from .parts import RUN, Listing, Part
-from .pieces import listing_of, pieces_of, whole_of
+from .pieces import joined_fields, listing_of, pieces_of, whole_of
 from .runs import Entries, as_documents, at_best_grade, read_qrels, read_run
 from .table import Column, Table, coded, is_number, joined, texts_of
 
@@ -239,8 +239,11 @@ def _keeping_its_ids(run: Part) -> Remedy:
 def _by_another_field(run: Part, ranked: Entries, judged: Entries) -> Entries:
     """For a run and qrels with no document in common."""
     listing, answers = _listing(run), {}
-    for field in doubts.spare_fields(listing):
-        values = listing.table.field(field, _SAMPLE)
+    spare = doubts.spare_fields(listing)
+    paged = product(spare, (field for field in spare if field.endswith("page")))
+    for fields in (*zip(spare), *paged):
+        field = ",".join(fields)
+        values = joined_fields(listing.table.first(_SAMPLE), fields)
         if not meet(loosely(values), loosely(judged.doc)):
             continue
         are_numbers = all(map(str.isdecimal, values.to_pylist()))  # which may meet by chance

@@ -18,11 +18,15 @@ from .schema import distinct, fields_in
 from .table import Column, coded, is_number, texts_of
 
 _CHECKED_RESULTS = 20_000
-# What a person leaves out or adds: the end of an address, and the folders of a file.
+# What a person leaves out or adds: the end of an address, a file's folders and its type.
 _LOOSE_ENDS = (
     (r"^(https?://[^#]*)#.*$", r"\1"),
     (r"/+$", ""),
     (r"^[^:]*[/\\]([^/\\]+\.\w+)$", r"\1"),
+    (r"(.)\.(pdf|docx?|pptx?|xlsx?|html?|mdx?|rst|txt)$", r"\1"),
+    ("[‘’]", "'"),
+    ("[“”]", '"'),
+    (r"[\s\x{a0}]+", " "),
 )
 _OF_IRRELEVANT = re.compile("neg|irrelevant|wrong|distract|bad|exclu|candidate", re.I)
 

@@ -30,9 +30,21 @@ def datasets_in(name: str, value: Any) -> dict[str, Any]:
     members = _members(value, ())
     limits.check_members(name, len(members))
     if len(members) > 1:
+        members = _with_questions(members)
         return {member: _as_records(name, inner) or inner for member, inner in members.items()}
     (only,) = members.values()
     return _annotations(name, only) or {"": _as_records(name, only) or only}
+
+
+def _with_questions(members: dict[str, Any]) -> dict[str, Any]:
+    """LlamaIndex keeps the questions apart from their documents, and a log may name either."""
+    questions, relevant = members.get("queries"), members.get("relevant_docs")
+    if not (isinstance(questions, dict) and isinstance(relevant, dict)):
+        return members
+    rows = [
+        {_KEY: q, "question": questions.get(q), "relevant": docs} for q, docs in relevant.items()
+    ]
+    return members | {"relevant_docs": rows}
 
 
 def _first(value: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -15,7 +14,7 @@ from ..errors import InputError
 from ..formatting import a_few, printable, quoted
 from . import disk, files, formats, limits, objects, progress, records
 from .bundles import Unbundled, joined_arrays
-from .fields import LABEL_WORDS, TRUTH_WORDS, field_for
+from .fields import field_for, names_relevance
 from .files import File
 from .formats import archives, isolated, numpy, pictures
 from .formats.base import Members, Parsed, Unread
@@ -147,12 +146,6 @@ def parts_of(file: File, depth: int = 0) -> list[Part]:
 def unread(file: str, error: InputError, member: str = "") -> Part:
     """Return a stand-in for one of several files, whose fault need not stop the rest."""
     return Part(file, Unread(error.note), member, "not readable")
-
-
-def names_relevance(name: str) -> bool:
-    """True for the name of ground truth or labels, for which nothing else may stand in."""
-    words = re.split(r"[\W_\d]+", name.rpartition("/")[2].lower())
-    return not set(words).isdisjoint(f"{TRUTH_WORDS} {LABEL_WORDS}".split())
 
 
 def _parts(name: str, parsed: Parsed) -> list[Part]:

@@ -1,8 +1,11 @@
 """What orders a run. The order of a list is its ranking, and so is a rank that scores confirm."""
 
+import re
+from contextlib import suppress
+
 import numpy as np
 
-from ..errors import Question
+from ..errors import InputError, Question
 from ..formatting import a_few, counted
 from ..notes import Note
 from ..ragged import Array, run_starts
@@ -123,21 +126,32 @@ def _which_way(name: str, fact: str, field: str, role: str, other: str) -> Quest
     return ask(name, fact, {best[other]: {other: field}, best[role]: {role: field}})
 
 
-def second_scores(part: Part, listing: Listing) -> tuple[Note, ...]:
-    """Ask about a reranker's score next to the first stage's, unless the file states its order."""
+def second_scores(part: Part, listing: Listing, query: Array) -> tuple[Note, ...]:
+    """Ask about a reranker's score next to the first stage's, unless the file is in its order."""
     if not part.form or "score" not in listing.roles or "score" in part.chosen:
         return ()
     (first,) = listing.roles["score"]
     for field in spare_fields(listing):
-        is_score = any(word in key_of(field) for word in ("score", "rerank"))
+        is_score = re.search("score|rerank(?!.*(rank|pos))", key_of(field))
         if is_score and all(map(is_number, listing.table.field(field, 9).to_pylist())):
             answers = {
                 "To compare the two as systems": {"score": f"{first},{field}"},
                 f"To go by {field} alone": {"score": field},
             }
-            if "rerank" in key_of(field) and not (listing.is_ordered or "rank" in listing.roles):
+            if "rerank" in key_of(field) and not _is_in_order_of(part, listing, query, field):
                 answers[f"To go by {first} alone"] = {"score": first}
                 raise ask(part.name, f"{part.name} has two scores, {first} and {field}.", answers)
             fact = f"{part.name} is ordered by {first}, and {field} is not used."
             return (Note(ask(part.name, fact, answers).note),)
     return ()
+
+
+def _is_in_order_of(part: Part, listing: Listing, query: Array, field: str) -> bool:
+    """True if the file states its order, by ranks or as lists, and the field never rises in it."""
+    table, ranks = listing.table, listing.roles.get("rank", ())
+    if not (listing.is_ordered or ranks):
+        return False
+    with suppress(InputError):  # a reranker may have scored only the top
+        score, *rank = table.numbers(part.name, [*map(table.fields.index, (field, *ranks))]).T
+        return not _steps(query, score, rank[0] if rank else None)[1]
+    return True

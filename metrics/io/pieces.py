@@ -7,6 +7,7 @@ cut again when the user gives a field another role.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -115,6 +116,8 @@ def for_role(parts: list[Part], role: str) -> list[Part]:
 
 def listing_of(part: Part, kind: str) -> Listing:
     """Return a part as a run or as qrels, or raise what kept its sheet from being understood."""
+    if part.file.endswith((".yaml", ".yml")) and part.form != "JSON":
+        raise InputError(f"{part.name} is YAML, which Rankscope does not read. Save it as JSON.")
     if part.listing:
         return part.listing
     content, whole = part.content, whole_of(part)
@@ -224,21 +227,33 @@ def _said_by(roles: Roles) -> str | None:
     return QRELS if "grade" in roles and not roles.keys() & {"score", NUMBER} else None
 
 
+def _searches(log: Log, schema: Schema) -> list[int]:
+    """Return the numbers of the records, less an application's other events, such as its start."""
+    if "query" not in schema.roles:
+        return list(range(len(log)))
+    ids = log.texts(*schema.roles["query"])
+    columns = [log.values[path] for path in schema.lists]
+    has_lists = [any(value is not None for value in row) for row in zip(*columns, strict=True)]
+    taken = {"", *compress(ids, has_lists)}
+    return [n for n, query in enumerate(ids) if has_lists[n] or query not in taken]
+
+
 def _log_listings(whole: Part, log: Log, schema: Schema) -> dict[str, Listing]:
     doubts.check_log(whole, log, schema)
     results, relevant = (schema.roles.get(role, ()) for role in ("results", "relevant"))
     labels = log.texts(*schema.roles["system"]) if "system" in schema.roles else [""] * len(log)
     systems: dict[str, list[int]] = {}
-    for record, label in enumerate(labels):
-        systems.setdefault(label, []).append(record)
+    searches = _searches(log, schema)
+    for record in searches:
+        systems.setdefault(labels[record], []).append(record)
     limits.check_members(whole.name, len(systems))
     if "query" in schema.roles:
         ids = log.texts(*schema.roles["query"])
     else:  # each system's records are numbered
         numbers = {r: n for records in systems.values() for n, r in enumerate(records)}
         ids = [str(numbers[record]) for record in range(len(log))]
-    if "" in ids:
-        raise InputError(f"{whole.name}, record {ids.index('') + 1:,} has no id.")
+    for record in (record for record in searches if not ids[record]):
+        raise InputError(f"{whole.name}, record {record + 1:,} has no id.")
 
     def listed(path: str, kind: str, records: list[int], may_repeat: bool = False) -> Listing:
         first: dict[str, int] = {}
@@ -270,12 +285,12 @@ def _log_listings(whole: Part, log: Log, schema: Schema) -> dict[str, Listing]:
         for path in results:
             title = " ".join(filter(None, [label, path if len(results) > 1 else ""]))
             listings.update(_stages(title, listed(path, RUN, records)))
-    everyone = list(range(len(log)))
     if relevant:
-        return listings | {QRELS: listed(relevant[0], QRELS, everyone)}
+        has_row_for_each = not results and relevant[0] not in log.lists
+        return listings | {QRELS: listed(relevant[0], QRELS, searches, has_row_for_each)}
     for run in listings.values() if "relevant" not in whole.chosen else ():
         if run.says == RUN and grades_its_results(run.table, run.roles, whole.chosen):
-            flags = listed(run.path, RUN, everyone, may_repeat=True)
+            flags = listed(run.path, RUN, searches, may_repeat=True)
             return listings | {QRELS: replace(flags, says=QRELS, of_results=True)}
     return listings
 

@@ -19,12 +19,16 @@ from .parts import NO_FIELD, NUMBER, QRELS, RUN, Listing, Part, ReadOptions, onc
 from .pieces import joined_fields, listing_of
 from .records import table_of
 from .schema import ORDER_ROLES, fields_in, is_named
-from .table import Column, Table, blanks_in, check_padded, coded, is_number
+from .table import Column, Table, blanks_in, check_padded, coded, is_number, without_decimal_zeros
 
 _ENTRY_BYTES = 32
 _LEVEL = re.compile(r"L(\d)")  # NTCIR's
 MOST_GRADE_WORDS = 12
-_NOTHING = ["n/a", "none", "null", "nan", "-", "–", "—"]
+_NOTHING = (
+    r"^(n/a|none|null|nan|tb[cd]|todo|unanswerable|[-–—?]+"
+    r"|no (answer|doc|source)\w*|not (in \w+( \w+)?|found|available|applicable|covered))$"
+)
+_FLAGS = {"yes": 1, "y": 1, "no": 0, "n": 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,7 @@ def read_run(part: Part) -> Entries:
         for role in ("rank", "score", "distance", NUMBER)
         if role in listing.roles and not (role == "distance" and "score" in listing.roles)
     }
-    notes = (*run.notes, *order.second_scores(part, listing))
+    notes = (*run.notes, *order.second_scores(part, listing, run.query))
     if NUMBER in numbers:
         role = order.rank_or_score(part.name, run.query, numbers[NUMBER])
         numbers[role] = numbers.pop(NUMBER)
@@ -142,7 +146,7 @@ def _ids(
     if "doc" not in roles:  # each row is a document
         doc = pa.array(np.arange(1, len(table) + 1)).cast(pa.string())
     elif len(roles["doc"]) == 1:
-        doc = _as_typed(table.ids(name, table.fields.index(roles["doc"][0])))
+        doc = without_decimal_zeros(table.ids(name, table.fields.index(roles["doc"][0])))
     else:
         doc = joined_fields(table, roles["doc"])
     if is_exported or (part.form == "CSV" and {"query_id", "doc_id"} <= set(table.fields)):
@@ -165,16 +169,8 @@ def _stand_for_nothing(listing: Listing, query: Array) -> Array:
     fields = [own[0] for role, own in listing.roles.items() if role in (*ORDER_ROLES, "grade")]
     docs = pc.utf8_lower(rows.field(listing.roles["doc"][0]))
     is_blank = np.all([pc.equal(c, "") for c in (docs, *map(rows.field, fields))], axis=0)
-    is_alone[is_alone] = is_blank | np.asarray(pc.is_in(docs, pa.array(_NOTHING, docs.type)))
+    is_alone[is_alone] = is_blank | np.asarray(pc.match_substring_regex(docs, _NOTHING))
     return is_alone
-
-
-def _as_typed(ids: Column) -> Column:
-    """pandas writes whole numbers as 7.0 in a column that has a blank."""
-    for some in (ids[:1], ids):
-        if not pc.all(pc.match_substring_regex(some, r"^\d+\.0$")).as_py():
-            return ids
-    return pc.utf8_slice_codeunits(ids, 0, -2)
 
 
 def queries_of(part: Part, listing: Listing) -> tuple[Column, Array]:
@@ -188,7 +184,7 @@ def queries_of(part: Part, listing: Listing) -> tuple[Column, Array]:
         filled = pc.fill_null_forward(pc.if_else(pc.equal(ids, ""), None, ids))
         table = replace(table, columns=[*table.columns[:at], filled, *table.columns[at + 1 :]])
     queries, query = table.coded_ids(part.name, at)
-    return _as_typed(queries), query
+    return without_decimal_zeros(queries), query
 
 
 def _numbers(name: str, listing: Listing, role: str) -> Array:
@@ -244,6 +240,8 @@ def _grades_in_words(part: Part, table: Table, column: int) -> Array:
     meanings = {word.casefold(): grade for word, grade in part.read_options.grades}
     distinct, number = coded(table.texts(column))
     cells, words = distinct.to_pylist(), words_among(distinct)
+    if words and {cell.casefold() for cell in cells} <= _FLAGS.keys():
+        meanings = meanings or dict(_FLAGS)
     if unknown := [word for word in words if word.casefold() not in meanings]:
         row = int(np.argmax(number == cells.index(unknown[0])))
         place = table.where(row, column)

@@ -14,7 +14,15 @@ from .. import ragged
 from ..errors import InputError
 from ..formatting import a_few, quoted
 from . import cells, limits
-from .fields import chosen_fields, field_for, fields_for, has_header, id_field, key_field
+from .fields import (
+    chosen_fields,
+    field_for,
+    fields_for,
+    has_header,
+    id_field,
+    key_field,
+    names_relevance,
+)
 from .logs import SAMPLE, Log, names_documents
 from .parts import NO_FIELD, NUMBER, QRELS, RUN, Part, Roles, Schema
 from .table import Table, coded, id_of, is_constant, is_number, key_of
@@ -182,6 +190,9 @@ def log_schema(whole: Part, log: Log) -> Schema | None:
     relevant = (
         chosen["relevant"] if "relevant" in chosen else _known_relevant(log, results, lists, plain)
     )
+    is_open = not (relevant or chosen.keys() & {"results", "relevant"})
+    if is_open and results and _is_golden(whole, results[0]):
+        results, relevant = (), results
     if not (results or relevant):
         if "results" in chosen or not _has_unnamed_lists(whole, log):
             return None
@@ -220,6 +231,12 @@ def _known_results(log: Log, lists: Sequence[str]) -> tuple[str, ...]:
         return (log.searched,)
     known = fields_for("results", lists)
     return tuple(sorted(known, key=lambda path: _are_passages(log, path))[:1])
+
+
+def _is_golden(whole: Part, path: str) -> bool:
+    """In a table that is named as a golden set, "source documents" are the expected ones."""
+    is_named_so = names_relevance(whole.file) and isinstance(whole.content, Table)
+    return is_named_so and not re.search("retriev|rank|result|hit|predict|return|top", key_of(path))
 
 
 def _are_passages(log: Log, path: str) -> bool:

@@ -270,6 +270,14 @@ def coded(ids: Column) -> tuple[Column, Array]:
     return encoded.dictionary.cast(pa.string()), np.asarray(encoded.indices, dtype=np.int64)
 
 
+def without_decimal_zeros(ids: Column) -> Column:
+    """Return 7 for 7.0, as pandas writes all the whole numbers of a column that has a blank."""
+    for some in (ids[:1], ids):
+        if not pc.all(pc.match_substring_regex(some, r"^(\d+\.0)?$")).as_py():
+            return ids
+    return pc.utf8_slice_codeunits(ids, 0, -2)
+
+
 def is_constant(texts: Column) -> bool:
     return bool(pc.all(pc.equal(texts, texts[0])).as_py())
 

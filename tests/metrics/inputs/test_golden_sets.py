@@ -1,5 +1,7 @@
 """Golden sets as people type them, and runs as their scripts leave them."""
 
+from itertools import product
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from pytest import approx
 
 from metrics import InputError, load
 from tests import samples
-from tests.metrics.cli.running import answered, run
+from tests.metrics.cli.running import answered, document, run
 from tests.samples import means
 
 QUERIES = [f"T-{n}" for n in range(6)]
@@ -34,7 +36,7 @@ def test_cells_may_mix_their_separators(save):
     assert recall() == 0.5
 
 
-@pytest.mark.parametrize("nothing", ["N/A", "none", "-", ""])
+@pytest.mark.parametrize("nothing", ["N/A", "none", "-", "", "TBD", "not in docs"])
 @pytest.mark.parametrize("column", ["doc_id", "gold_id"])
 def test_a_question_with_no_answer_misses_nothing(save, nothing, column):
     save_run(save), save_golden(save, **{column: ["api-setup"] * 5 + [nothing]})
@@ -70,6 +72,8 @@ def test_a_query_in_merged_cells(save):
         ("https://a.example/api", "https://a.example/api/"),
         ("https://a.example/api", "https://a.example/api#steps"),
         ("./docs/api.pdf", "api.pdf"),
+        ("api.pdf", "api"),
+        ("what's new", "what’s new"),
     ],
 )
 def test_ids_that_are_spelled_nearly_alike_are_a_question(save, listed, typed):
@@ -147,3 +151,89 @@ def test_logs_of_several_retrievers_in_one_file(save):
     save("all.json", {"meta": {"k": 3}, "retrievers": {"a": log(RESULTS), "b": log(RESULTS[::-1])}})
     save_golden(save, doc_id="api-setup")
     assert list(means(".", measure="Recall@2").values()) == [1, 0]
+
+
+def test_a_file_for_each_query_is_a_question(save):
+    save_golden(save, doc_id="api-setup")
+    for system, query in product(("bm25", "dense"), QUERIES):
+        save_run(save, name=f"{system}/{query}", queries=[query])
+    assert "pieces of one run" in run("evaluate .").stderr
+
+
+def test_numbered_columns_that_pandas_wrote_as_floats(save):
+    save_run(save, [1009, 7, 8])
+    save_golden(save, relevant_doc_1=1009, relevant_doc_2=[7, 7, 8, None, None, None])
+    columns = "--column golden.csv:relevant=relevant_doc_1,relevant_doc_2"
+    (result,) = document(f"evaluate . {RECALL} {columns}")["results"]
+    assert result["means"]["Recall@2"] == approx(5.5 / 6)
+
+
+def test_an_older_golden_set_is_not_merged_into_the_new(save):
+    save_run(save), save_golden(save, relevant_ids="api-setup | other")
+    old = {"query_id": QUERIES, "relevant_ids": ["api-setup"] * 5 + ["refund-faq"]}
+    save("golden_old.csv", pd.DataFrame(old).to_csv(index=False))
+    assert answered(f"evaluate . {RECALL}")[:2] == [[0.5], [1]]
+
+
+def test_a_reranker_that_disagrees_with_the_ranks_is_a_question(save):
+    save_golden(save, doc_id="export-policy")
+    rows = [(q, d, r, -r, 4 - r, r / 4) for q in QUERIES for r, d in enumerate(RESULTS, 1)]
+    names = ["query_id", "doc_id", "rank", "score", "rerank_rank", "rerank_score"]
+    save("dense.csv", pd.DataFrame(rows, columns=names).to_csv(index=False))
+    assert answered(f"evaluate . {RECALL}") == [[0, 1], [1], [0]]
+
+
+def test_a_log_names_the_questions_of_llamaindexs_dataset(save):
+    questions = {query: f"How do I set up thing {query}?" for query in QUERIES}
+    relevant = {query: ["api-setup", "other"] for query in QUERIES}
+    corpus = {doc: f"This passage is all about {doc}." for doc in RESULTS}
+    save("qa.json", {"queries": questions, "corpus": corpus, "relevant_docs": relevant})
+    save_run(save, queries=questions.values())
+    assert recall() == 0.5
+
+
+def test_an_applications_other_events_are_passed_over(save):
+    events = [{"event": "startup"}]
+    for query in QUERIES:
+        events += [{"qid": query, "retrieved": RESULTS}, {"qid": query, "event": "generation"}]
+    save("app.jsonl", samples.lines(events)), save_golden(save, doc_id="api-setup")
+    assert recall() == 1
+
+
+def test_a_row_for_each_relevant_document(save):
+    rows = list(product(QUERIES, ["api-setup", "other"]))
+    table = pd.DataFrame(rows, columns=["Question ID", "Relevant Doc"])
+    save_run(save), save("golden.csv", table.to_csv(index=False))
+    assert recall() == 0.5
+
+
+def test_the_source_documents_of_a_golden_set_are_the_expected_ones(save):
+    save_run(save), save_golden(save, **{"Source Document(s)": "api-setup; other"})
+    assert recall() == 0.5
+
+
+def test_systems_side_by_side_are_offered_together(save):
+    columns = {"expected_doc": "api-setup", "A": "|".join(RESULTS), "B": "|".join(RESULTS[::-1])}
+    save("sheet.csv", pd.DataFrame({"query_id": QUERIES} | columns).to_csv(index=False))
+    assert "results=A,B" in run("evaluate .").stderr
+    results = document(f"evaluate . {RECALL} --column sheet.csv:results=A,B")["results"]
+    assert [result["means"]["Recall@2"] for result in results] == [1, 0]
+
+
+def test_a_page_may_be_part_of_the_id(save):
+    found = [{"text": f"Passage {n} of the guide.", "file": "a.pdf", "page": n} for n in (1, 2, 3)]
+    save_run(save, found), save_golden(save, doc="a.pdf", page=[1, 1, 1, 3, 3, 3])
+    assert "golden.csv:doc=doc,page" in run("evaluate .").stderr
+    (result,) = document(f"evaluate . {RECALL} --column golden.csv:doc=doc,page")["results"]
+    assert result["means"]["Recall@2"] == 0.5
+
+
+def test_yes_and_no_are_grades(save):
+    save_run(save), save_golden(save, doc_id=RESULTS * 2, relevant=["yes", "No", "Y"] * 2)
+    assert recall() == 0.5
+
+
+def test_yaml_is_named_and_excels_lock_file_is_passed_over(save):
+    save_run(save), save("~$golden.xlsx", "locked"), save("golden.yaml", "T-0:\n  - api-setup\n")
+    with pytest.raises(InputError, match=r"^golden\.yaml is YAML"):
+        load(".")

@@ -242,6 +242,9 @@ def test_qrels_of_another_split_need_no_warning(save):
 )
 def test_two_scores_are_two_systems(save, qrels, data):
     name = save("run", data)
-    both, second = (way for note in board(qrels, name).notes for way in note.remedies)
+    with pytest.raises(InputError) as asked:
+        board(qrels, name)
+    both, second, first = asked.value.note.remedies
+    assert means(qrels, cured(name, first)) == approx([MRR])
     assert means(qrels, cured(name, both)) == approx([MRR, 1])
     assert means(qrels, cured(name, second)) == approx([1])

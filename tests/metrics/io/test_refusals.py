@@ -84,7 +84,7 @@ AS = {
         ("run", "qid,docid,score\n007,,1\n", "line 2, column 2 .* is empty where an id belongs"),
         ("run", SCORES, "holds no query ids"),
         ("qrels", "007 Q0 a 1 2 s\n", "swapped"),
-        ("qrels", "007 0 a yes\n", 'holds "yes" where a number belongs'),
+        ("qrels", "007 0 a good\n", 'holds "good" where a number belongs'),
     ],
 )
 def test_messages(save, role, data, message):
