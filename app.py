@@ -7,7 +7,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from metrics import memory
-from metrics.serving import tied_to_its_starter
+from metrics.serving.launch import tied_to_its_starter
 from pages.state import door, hosting, warm_up
 from pages.state.visitor import BrowserCookie
 

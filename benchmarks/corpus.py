@@ -45,8 +45,8 @@ def _checksum(texts: Iterable[str | None]) -> Answer:
 
 
 def rankscope(name: str, folder: Path) -> Call:
-    from metrics.inputs import open_inputs
     from metrics.inputs.captions import find
+    from metrics.inputs.opening import open_inputs
 
     def call() -> Answer:
         inputs, _ = open_inputs([folder / one for one in ("run.json", "qrels.json", name)])

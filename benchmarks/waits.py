@@ -9,6 +9,7 @@ import numpy as np
 import psutil
 
 from metrics import Features, Run, Scoreboard, runs
+from metrics.results import Results
 from tests.browser.driver import DASHBOARD, open_browser, serving
 
 from .contenders import FEATURE_FILES
@@ -26,7 +27,7 @@ def a_new_k() -> None:
     for name, distance in (("nus-wide", "hamming"), ("dense", "cosine")):
         query, gallery, *labels = (WORKLOADS[name].folder() / f"{n}.npy" for n in FEATURE_FILES)
         source = Features(query, gallery, labels[0], labels[1], distance=distance)
-        board = Scoreboard({name: source}, "P@1")
+        board: Results = Scoreboard({name: source}, "P@1")
         board = board.changed(measures=(), curves=("precision", "recall"), ranks=True)
         for ks in ((20,), (1000,), (50, 500, 999)):
             seconds = timeit.timeit(partial(board.changed, ks=ks), number=1)

@@ -11,7 +11,6 @@ from .measures.names import checked_k, listed, parse_ks
 from .statistics.paired import CORRECTIONS, TESTS
 
 Changes = tuple[tuple[str, str], ...]  # conventions, as (key, value)
-__all__ = ["CORRECTIONS", "DIRECTIONS", "TESTS", "Comparison", "Settings"]
 
 DIRECTIONS = ("rows", "columns", "both")
 

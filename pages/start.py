@@ -1,7 +1,8 @@
 import streamlit as st
 
 from metrics.examples import EXAMPLES
-from metrics.inputs import ROLES, guess_kind
+from metrics.inputs.kinds import guess_kind
+from metrics.inputs.roles import ROLES
 from pages.judging.named import show_named_sets
 from pages.state import examples, site
 from pages.state.batch import Batch, Origin

@@ -14,7 +14,10 @@ import scipy.io
 from safetensors import numpy as safetensors
 
 from metrics import load
-from metrics.inputs import File, Inputs, guess_kind, inputs_in
+from metrics.inputs.description import Inputs
+from metrics.inputs.given import inputs_in
+from metrics.inputs.kinds import guess_kind
+from metrics.io.files import File
 
 # Eighths, which every number format holds exactly. The diagonal ranks 1, 0, 3, 0.
 SCORES = np.array([[5, 7, 1, 2], [-3, 6, 4, 0], [4, 5, -1, 3], [1, 2, 3, 9]]) / 8

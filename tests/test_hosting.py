@@ -14,7 +14,7 @@ import pytest
 from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
-from metrics.serving import command
+from metrics.serving.launch import command
 from tests.browser.driver import DASHBOARD, serving
 
 NAME = "rankscope.example.org"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,16 +21,13 @@ from ..io.opening import part_of
 from ..io.table import key_of
 from ..io.texts import read_fields
 from ..measures.names import checked_k, listed, parse_measure
+from ..results import Results
 from ..sources.base import Source
 from ..statistics.intervals import ALPHA, correlation, mean_interval, t_interval
 from ..statistics.paired import holm, p_value
 from .comparison import BETTER, TIE_DECIMALS, UNCLEAR, WORSE, p_equals, signed, values_by_id
 from .definition import Analysis, Finding, Focus, Table
 from .outcomes import differences_figure
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
-
 
 CAVEAT = (
     "What ties retrieval to the answers is an association, not a cause: easy queries tend to be "
@@ -169,7 +166,7 @@ def _differences(changes: Mapping[str, "pd.Series[float]"], baseline: str) -> pd
     return table
 
 
-def answer_to(board: "Scoreboard", system: str, query: str) -> Answer | None:
+def answer_to(board: Results, system: str, query: str) -> Answer | None:
     """What a system answered and what that scored, as far as its log or a table says."""
     log, text, score = board.sources[system].log, "", np.nan
     try:
@@ -220,12 +217,12 @@ def _gains(changes: pd.DataFrame, label: str) -> Iterable[dict[str, Any]]:
         }
 
 
-def _any_answers(board: "Scoreboard") -> bool:
+def _any_answers(board: Results) -> bool:
     logs = (source.log for source in board.sources.values())
     return bool(board.extras.answers) or any(log and has_answers(log) for log in logs)
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     k, tables, baseline = max(board.settings.ks), board.extras.answers, focus.baseline or None
     conventions = board.rows[0].keywords
     preset = conventions.pop("preset")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import combinations, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,12 +16,10 @@ from ..formatting import a_few, counted, format_value, one_of, quoted
 from ..ids import are_among
 from ..measures.names import listed, parse_measure
 from ..ragged import Array
+from ..results import Results
 from ..settings import Comparison
 from ..statistics.intervals import ALPHA, t_interval
 from ..statistics.paired import CORRECTIONS, TESTS, holm, p_value, sample_needed
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
 
@@ -101,14 +99,14 @@ def compare(
     return table
 
 
-def baselines(board: "Scoreboard", name: str | None) -> list[str | None]:
+def baselines(board: Results, name: str | None) -> list[str | None]:
     """The system of that name; or else the one that it is in each dataset."""
     found = [row.system for row in board.rows if row.factors["system"] == name]
     return [name] if name in board.systems or not found else list(dict.fromkeys(found))
 
 
 def board_comparisons(
-    board: "Scoreboard",
+    board: Results,
     comparison: Comparison,
     measures: str | Iterable[str] | None = None,
     direction: str | None = None,

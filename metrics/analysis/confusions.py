@@ -1,6 +1,6 @@
 """Which classes are returned in error for which."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,11 @@ from ..charts.plots import MOST_GROUPS, shares_figure
 from ..engine.blocks import Progress
 from ..errors import InputError
 from ..measures.names import checked_k
+from ..results import Results
 from ..sources.base import Source
 from ..sources.gallery import GallerySource
 from .definition import Analysis, Finding, Focus, Table, for_row
 from .tops import tops_of
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _HEADINGS = {
     "class": "Class of the query",
@@ -73,7 +71,7 @@ def confusions(
     )
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     k = max(board.settings.ks)
     table = for_row(board, focus.row_of(board), confusions, k, progress=progress)
     caption = f"The share of a class's top-{k} results that is wrong, and of the other class."

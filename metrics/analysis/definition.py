@@ -11,11 +11,11 @@ from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..errors import InputError
 from ..formatting import one_of, quoted
+from ..results import Results
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-    from ..scoreboard import Scoreboard
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ class Focus:
             raise InputError(f"There is no choice {quoted(unknown[0])}. Give {one_of(known)}.")
         return cls(**keywords)
 
-    def row_of(self, board: "Scoreboard") -> Row:
+    def row_of(self, board: Results) -> Row:
         return board.rows_in(self.direction or board.directions[0])[self.system or board.systems[0]]
 
 
@@ -78,21 +78,21 @@ class Analysis:
     name: str
     title: str
     needs: str  # what the systems must be or have, for a refusal
-    applies: Callable[["Scoreboard"], object]
-    find: Callable[["Scoreboard", Focus, Progress | None], Finding]
+    applies: Callable[[Results], object]
+    find: Callable[[Results, Focus, Progress | None], Finding]
     per: tuple[str, ...] = ()  # the choices of a Focus, for each value of which it finds anew
     picks: tuple[str, ...] = ()  # those that it reads besides
-    measures: Callable[["Scoreboard"], Sequence[str]] = lambda board: board.paired_measures
-    bys: Callable[["Scoreboard", Focus], Sequence[str]] = lambda board, focus: ()
+    measures: Callable[[Results], Sequence[str]] = lambda board: board.paired_measures
+    bys: Callable[[Results, Focus], Sequence[str]] = lambda board, focus: ()
     apart: bool = False  # it holds no system against another
     in_report: bool = False  # without being asked for
-    is_costly: Callable[["Scoreboard"], bool] = lambda board: False  # then a report lacks it
+    is_costly: Callable[[Results], bool] = lambda board: False  # then a report lacks it
     by_title: str = "By"
     by_help: str | None = None
     number: Number | None = None
     tab: str = BREAKDOWN
     # Whether there is something to see in a direction and by a choice. If not, it is not offered.
-    shows: Callable[["Scoreboard", Focus], object] = lambda board, focus: True
+    shows: Callable[[Results, Focus], object] = lambda board, focus: True
     has_baseline: bool = False
 
     def number_in(self, focus: Focus) -> float | None:
@@ -109,7 +109,7 @@ class Analysis:
 
 
 def for_row(
-    board: "Scoreboard",
+    board: Results,
     row: Row,
     find: Callable[..., T],
     *arguments: Hashable,

@@ -1,7 +1,5 @@
 """How many results it takes to reach a recall."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,16 +10,14 @@ from ..engine.rows import Row
 from ..engine.sensitivity import means_under
 from ..errors import InputError
 from ..formatting import a_few, counted
+from ..results import Results
 from .comparison import TIE_DECIMALS
 from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _CUTS_AT_ONCE = 32
 
 
-def _smallest_k(board: "Scoreboard", row: Row, target: float) -> int | None:
+def _smallest_k(board: Results, row: Row, target: float) -> int | None:
     """A curve has only some of the large Ks, so the gap before the first that does is searched."""
     ks, recalls = row.result.curves["recall"].to_numpy().T[:2]
     low, high = 0, None
@@ -36,7 +32,7 @@ def _smallest_k(board: "Scoreboard", row: Row, target: float) -> int | None:
     return high
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     target = DEPTH.number_in(focus) or 0
     if not 0 < target <= 1:
         raise InputError(f"A target recall is above 0 and at most 1, not {target:g}.")

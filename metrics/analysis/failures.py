@@ -1,7 +1,6 @@
 """Which queries a system fails on, the worst first."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,7 @@ from ..engine.rows import Row
 from ..formatting import counted
 from ..ids import are_among
 from ..measures.names import parse_measure
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
+from ..results import Results
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ def worst_first(row: Row, label: str) -> "pd.Index[str]":
 
 
 def failures(
-    board: "Scoreboard",
+    board: Results,
     row: Row,
     label: str,
     finder: Row | None = None,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from ..io.parts import Part
 from ..io.table import Column
 from ..measures.names import parse_measure
 from ..ragged import Array
+from ..results import Results
 from ..sources.base import Source
 from ..sources.run import Run
 from .comparison import BETTER, UNCLEAR, WORSE, compare, p_equals
@@ -25,9 +26,6 @@ from .outcomes import differences_figure
 from .summary import summary
 from .tops import named_tops, numbered_pairs
 from .unjudged import reversals
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 FUSED = "fused"
 FUSION_CONSTANT = 60
@@ -150,11 +148,11 @@ def as_source(fused: pd.DataFrame, like: Source) -> Run:
     return Run(part_of(fused, FUSED), Part(FUSED, like.qrels))
 
 
-def has_runs_to_fuse(board: "Scoreboard") -> bool:
+def has_runs_to_fuse(board: Results) -> bool:
     return board.of_runs and len(board.systems) > 1
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     first, constant = board.rows[0], FUSION.number_in(focus)
 
     def fused_run() -> tuple[Run, pd.DataFrame]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..formatting import a_few, counted
 from ..inputs.description import LEFT_OUT
 from ..measures.names import parse_measure
+from ..results import Results
 from ..settings import Comparison
 from .comparison import (
     TIE_DECIMALS,
@@ -26,9 +27,6 @@ from .comparison import (
     paired_means,
     why_unlike,
 )
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _MOST_LISTED = 5
 
@@ -87,12 +85,12 @@ class Change:
         return round(measure.sign * (before - after), TIE_DECIMALS)
 
 
-def changes_since(board: "Scoreboard", saved: Saved, system: str | None = None) -> list[Change]:
+def changes_since(board: Results, saved: Saved, system: str | None = None) -> list[Change]:
     found = ((row, saved.baseline_for(row, system)) for row in board.main_rows)
     return [Change.of(row, before.title, before.result) for row, before in found]
 
 
-def changes_from(board: "Scoreboard", baseline: str) -> list[Change]:
+def changes_from(board: Results, baseline: str) -> list[Change]:
     """Of each row that compares with the baseline."""
     named = baselines(board, baseline)
     bases = {row.result.digest: row for row in board.main_rows if row.system in named}
@@ -152,7 +150,7 @@ class Gate:
         return bool(self.if_worse or self.max_drops or self.floors)
 
     def failures(
-        self, board: "Scoreboard", changes: list[Change], comparisons: pd.DataFrame | None
+        self, board: Results, changes: list[Change], comparisons: pd.DataFrame | None
     ) -> list[Failure]:
         found = [Failure("left-out", "", n, []) for n in board.notes if n.topic == LEFT_OUT]
         held, bases = {c.row: c for c in changes}, {c.baseline for c in changes}

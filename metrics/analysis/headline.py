@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,13 +13,11 @@ from ..engine.rows import Row, cut_short
 from ..errors import InputError
 from ..formatting import counted
 from ..measures.names import parse_measure
+from ..results import Results
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import p_value
 from .chance_level import chance_values, is_exact
 from .comparison import BETTER, TIE_DECIMALS, compare, on_queries, p_equals
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _MOST_LINES = 2
 _MOST_NAMED = 2
@@ -38,7 +36,7 @@ class Headline(NamedTuple):
 
 
 def headlines(
-    board: "Scoreboard", label: str | None = None, percent: bool = False, test: str = "t"
+    board: Results, label: str | None = None, percent: bool = False, test: str = "t"
 ) -> list[Headline]:
     """One for each direction, on a measure: by default, the leading one."""
     label = label or board.leading_measure
@@ -62,7 +60,7 @@ def _no_verdict(label: str) -> Headline:
 
 
 def _of_one_direction(
-    board: "Scoreboard", rows: Sequence[Row], label: str, percent: bool, test: str
+    board: Results, rows: Sequence[Row], label: str, percent: bool, test: str
 ) -> Headline:
     groups: dict[Hashable, list[Row]] = {}
     for row in rows:
@@ -80,7 +78,7 @@ def _of_one_direction(
 
 
 def _on_shared_queries(
-    board: "Scoreboard", rows: Sequence[Row], label: str, percent: bool, test: str
+    board: Results, rows: Sequence[Row], label: str, percent: bool, test: str
 ) -> Headline:
     """Runs that each leave out their missing queries still compare on those that all have."""
     results = [row.result for row in rows]
@@ -95,9 +93,7 @@ def _on_shared_queries(
     return _lead(board, narrowed, label, percent, test)._replace(scope=scope)
 
 
-def _lead(
-    board: "Scoreboard", rows: Sequence[Row], label: str, percent: bool, test: str
-) -> Headline:
+def _lead(board: Results, rows: Sequence[Row], label: str, percent: bool, test: str) -> Headline:
     measure = parse_measure(label)
     ranked = sorted(rows, key=lambda row: -measure.sign * row.result.means[label])
     first, second, *_ = ranked

@@ -1,7 +1,7 @@
 """The scores themselves, as a picture with the right answers marked."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,12 @@ from ..engine.rows import Row
 from ..formatting import counted, shape_of, shortened
 from ..inputs.extras import CLASS, RELEVANT
 from ..ragged import Array
+from ..results import Results
 from ..sources.features import Features
 from ..sources.scored import ScoredSource
 from .definition import MATRIX, Analysis, Finding, Focus, Table
 from .score_blocks import Blocks, blocks_of
 from .slices import members, useful_slicers
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 AS_GIVEN, RANK = "as given", "rank"
 
@@ -48,7 +46,7 @@ class _Side(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class HeatMap:
-    board: "Scoreboard"
+    board: Results
     row: Row
     source: ScoredSource
     rows: _Side
@@ -208,7 +206,7 @@ def _axis(side: _Side, edges: Array, names: Array, is_across: bool) -> dict[str,
 
 
 def heat_map(
-    board: "Scoreboard",
+    board: Results,
     focus: Focus,
     window: Window | None = None,
     progress: Progress | None = None,
@@ -250,7 +248,7 @@ def _sample(queries: int, size: int, pairs: Array | None) -> tuple[Array, Array]
     return rows, np.sort(np.argsort(chance)[:most])
 
 
-def _ordered(board: "Scoreboard", row: Row, source: ScoredSource, by: str) -> tuple[_Side, _Side]:
+def _ordered(board: Results, row: Row, source: ScoredSource, by: str) -> tuple[_Side, _Side]:
     """Items follow their queries, so that the right answers stay on the diagonal."""
     queries, size = len(source.query_ids), source.gallery_size
     rows, columns = np.arange(queries), np.arange(size)
@@ -285,18 +283,18 @@ def _ordered(board: "Scoreboard", row: Row, source: ScoredSource, by: str) -> tu
     return down, _Side(columns, across)
 
 
-def orders(board: "Scoreboard", focus: Focus) -> list[str]:
+def orders(board: Results, focus: Focus) -> list[str]:
     """Labels come first, since only in their order does a pattern show."""
     slicers = [by for by in useful_slicers(board, focus.row_of(board)) if by != RELEVANT]
     first = [CLASS] if CLASS in slicers else []
     return list(dict.fromkeys([*first, AS_GIVEN, *slicers, RANK]))
 
 
-def has_matrix(board: "Scoreboard") -> bool:
+def has_matrix(board: Results) -> bool:
     return all(isinstance(s, ScoredSource) and s.has_scores for s in board.sources.values())
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     drawn = heat_map(board, focus, None, progress)
     headings = {"item": "Item with the best score", "right": "A right answer"}
     table = Table("matrix", drawn.table(), headings=headings)

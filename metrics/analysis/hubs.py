@@ -1,6 +1,6 @@
 """The gallery items that turn up for many queries, right or wrong."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,10 @@ from ..engine.blocks import Progress
 from ..errors import InputError
 from ..formatting import counted, shortened
 from ..measures.names import checked_k
+from ..results import Results
 from ..sources.base import Source
 from .definition import Analysis, Finding, Focus, Table, for_row
 from .tops import tops_of
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _MOST_SHOWN = 50
 
@@ -52,7 +50,7 @@ def hubs(
     return pd.DataFrame(columns).sort_values("lists", ascending=False, kind="stable")
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     row, k = focus.row_of(board), max(board.settings.ks)
     table = for_row(board, row, hubs, k, progress=progress)
     lists, top = table["lists"], table.head(_MOST_SHOWN)

@@ -1,20 +1,16 @@
 """How far each mean could be from the mean over all the queries that could be asked."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from ..charts.plots import means_figure
 from ..engine.blocks import Progress
 from ..engine.rows import rivals
 from ..measures.names import parse_measure
+from ..results import Results
 from .definition import Analysis, Finding, Focus, Table
 
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
-
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     table = pd.DataFrame(
         board.key_of(row) | {"measure": label, "mean": mean} | row.result.intervals[label]._asdict()
         for row in board.rows

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,10 @@ from ..charts.plots import shares_figure
 from ..charts.theme import PALETTE, new_figure
 from ..engine.blocks import Progress, share_of
 from ..measures.names import checked_k
+from ..results import Results
 from ..sources.base import Source
 from .definition import Analysis, Finding, Focus, Table
 from .tops import named_tops, numbered_pairs
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 
 def overlap(
@@ -54,7 +52,7 @@ def overlap(
     return pd.DataFrame(rows, columns=["system", "other", "queries", "overlap"])
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     rows, ks = board.rows_in(focus.direction), board.settings.ks
     sources, keywords = {name: row.source for name, row in rows.items()}, board.rows[0].keywords
 

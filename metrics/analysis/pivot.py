@@ -4,7 +4,6 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,15 +15,13 @@ from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, Value, v
 from ..inputs.name_hints import natural_order
 from ..measures.names import parse_measure
 from ..notes import Note
+from ..results import Results
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import holm
 from .cell_means import Experiment, cell_mean, missing_seeds, seed_means
 from .cell_tests import cell_test
 from .comparison import BETTER, UNCLEAR, WORSE
 from .gaps import Place, lacking_datasets, lacking_in_columns, lacking_in_margins, needed_factors
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 Key = tuple[Value, ...]
 BOTH = "both"  # in place of a direction, for a sum over them
@@ -171,6 +168,10 @@ class Pivot:
         return [sentence for sentence, applies in sentences.items() if applies]
 
 
+def usual_layout(board: Results) -> Layout | None:
+    return Layout(measures=board.settings.measures) if board.is_grid else None
+
+
 def _index(keys: Sequence[Key], names: Sequence[str]) -> "pd.Index[str]":
     if len(names) == 1:
         return pd.Index([value for (value,) in keys], name=names[0])
@@ -198,7 +199,7 @@ def numeric(rows: Sequence[Row]) -> list[str]:
     return [n for n in varying(rows) if n != SEED and not isinstance(values_of(rows, n)[0], str)]
 
 
-def filtered(board: "Scoreboard", layout: Layout) -> list[Row]:
+def filtered(board: Results, layout: Layout) -> list[Row]:
     """The rows that fit the pattern, and that the layout keeps."""
     names = board.factor_names
     for name in (*layout.rows, *(layout.columns or ()), *dict(layout.only)):
@@ -227,7 +228,7 @@ def _changes_the_task(rows: Sequence[Row], factor: str) -> bool:
     return len(tasks) > len(dict(tasks))
 
 
-def _completed(board: "Scoreboard", rows: Sequence[Row], layout: Layout) -> Layout:
+def _completed(board: Results, rows: Sequence[Row], layout: Layout) -> Layout:
     free = [n for n in varying(rows) if n not in (SEED, *layout.rows, *(layout.columns or ()))]
     across = [name for name in (DATASET, DIRECTION) if name in free]
     across += [n for n in numeric(rows) if n in free and len(values_of(rows, n)) <= _MOST_ACROSS]
@@ -249,7 +250,7 @@ def _completed(board: "Scoreboard", rows: Sequence[Row], layout: Layout) -> Layo
     return replace(layout, rows=tuple(down), columns=tuple(columns), measures=measures)
 
 
-def pivot_of(board: "Scoreboard", layout: Layout) -> Pivot:
+def pivot_of(board: Results, layout: Layout) -> Pivot:
     """It evaluates nothing, unless a measure is not on the board."""
     if absent := [label for label in layout.measures if label not in board.measures]:
         board = board.changed(more_measures=(*board.settings.more_measures, *absent))

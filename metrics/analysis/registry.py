@@ -9,10 +9,10 @@ import pandas as pd
 from ..engine.blocks import Progress, share_of
 from ..errors import InputError
 from ..formatting import a_few, one_of, quoted
-from ..sources.variants import VARIANTS
+from ..results import Results
 from .answers import ANSWERS
 from .confusions import CONFUSIONS
-from .definition import BREAKDOWN, WHAT_IF, Analysis, Finding, Focus, Table, for_row
+from .definition import WHAT_IF, Analysis, Finding, Focus
 from .depth import DEPTH
 from .fusion import FUSION
 from .heat_map import HEAT_MAP
@@ -30,26 +30,6 @@ from .what_if import COMPRESSION, RESCORING
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-    from ..scoreboard import Scoreboard
-
-__all__ = [
-    "ANALYSES",
-    "BREAKDOWN",
-    "VARIANTS",
-    "WHAT_IF",
-    "Analysis",
-    "Finding",
-    "Focus",
-    "Table",
-    "all_tables",
-    "applicable",
-    "find",
-    "first_figure",
-    "for_row",
-    "offered",
-    "title_of",
-    "worth_showing",
-]
 
 ANALYSES = {
     one.name: one
@@ -75,7 +55,7 @@ ANALYSES = {
 _CHOICES = ("system", "direction", "measure", "by")
 
 
-def applicable(board: "Scoreboard", tab: str | None = None) -> list[Analysis]:
+def applicable(board: Results, tab: str | None = None) -> list[Analysis]:
     """Those that apply, and have something to show."""
     return [
         one
@@ -86,9 +66,7 @@ def applicable(board: "Scoreboard", tab: str | None = None) -> list[Analysis]:
     ]
 
 
-def worth_showing(
-    board: "Scoreboard", analysis: Analysis, baseline: str = ""
-) -> dict[str, list[str]]:
+def worth_showing(board: Results, analysis: Analysis, baseline: str = "") -> dict[str, list[str]]:
     """The directions in which an analysis has something to show, each with its choices of by."""
     scope, found = _scope(board, analysis, Focus(baseline=baseline)), {}
     for direction in scope.directions:
@@ -99,7 +77,7 @@ def worth_showing(
     return found
 
 
-def offered(board: "Scoreboard", analysis: Analysis, choice: str, focus: Focus) -> list[str]:
+def offered(board: Results, analysis: Analysis, choice: str, focus: Focus) -> list[str]:
     """The values that one choice of a focus can have, given the choices before it."""
     if choice == "measure":
         return list(analysis.measures(board))
@@ -124,7 +102,7 @@ def _with_number(name: str, focus: Focus) -> tuple[str, Focus]:
     return bare, replace(focus, at=number) if number else focus
 
 
-def find(board: "Scoreboard", name: str, focus: Focus, progress: Progress | None = None) -> Finding:
+def find(board: Results, name: str, focus: Focus, progress: Progress | None = None) -> Finding:
     """One finding. What the focus leaves open is the usual one."""
     name, focus = _with_number(name, focus)
     analysis, scope = _applying(board, name, focus)
@@ -147,7 +125,7 @@ def find(board: "Scoreboard", name: str, focus: Focus, progress: Progress | None
 
 
 def all_tables(
-    board: "Scoreboard", name: str, focus: Focus, progress: Progress | None = None
+    board: Results, name: str, focus: Focus, progress: Progress | None = None
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """An analysis's tables and notes, over every system, direction or measure that is left open."""
     name, focus = _with_number(name, focus)
@@ -171,13 +149,18 @@ def all_tables(
     return tables, list(dict.fromkeys(notes))
 
 
-def first_figure(board: "Scoreboard", name: str, focus: Focus) -> "go.Figure":
+def first_table(board: Results, name: str, focus: Focus | None = None) -> pd.DataFrame:
+    tables, _ = all_tables(board, name, focus or Focus())
+    return next(iter(tables.values()))
+
+
+def first_figure(board: Results, name: str, focus: Focus) -> "go.Figure":
     for draw in find(board, name, focus).figures.values():
         return draw()
     raise InputError(f"The analysis {name} has nothing to draw here. Its table has what it found.")
 
 
-def _applying(board: "Scoreboard", name: str, focus: Focus) -> tuple[Analysis, "Scoreboard"]:
+def _applying(board: Results, name: str, focus: Focus) -> tuple[Analysis, Results]:
     if name not in ANALYSES:
         raise InputError(f"There is no analysis {quoted(name)}. Choose {one_of(list(ANALYSES))}.")
     analysis = ANALYSES[name]
@@ -194,6 +177,6 @@ def _applying(board: "Scoreboard", name: str, focus: Focus) -> tuple[Analysis, "
     return analysis, scope
 
 
-def _scope(board: "Scoreboard", analysis: Analysis, focus: Focus) -> "Scoreboard":
+def _scope(board: Results, analysis: Analysis, focus: Focus) -> Results:
     """One that holds systems side by side takes only those that compare."""
     return board if analysis.apart or "system" in analysis.per else board.like(focus.baseline)

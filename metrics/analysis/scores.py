@@ -1,6 +1,6 @@
 """How the scores of relevant items differ from the others."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,10 @@ from ..charts.theme import GAIN, NEUTRAL, new_figure
 from ..engine.blocks import Progress, over_tiles
 from ..errors import InputError
 from ..ragged import Array
+from ..results import Results
 from ..sources.base import Source
 from ..sources.scored import ScoredSource
 from .definition import Analysis, Finding, Focus, Table, for_row
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
-
 
 _BINS = 60
 _MOST_WHOLE_BINS = 257
@@ -88,7 +85,7 @@ def score_distribution(
     return table
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     row = focus.row_of(board)
     table = for_row(board, row, score_distribution, progress=progress)
     shared = np.minimum(table["relevant"], table["other"]).sum()

@@ -1,7 +1,7 @@
 """A measure on parts of the queries."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,15 +17,12 @@ from ..formatting import a_few, counted
 from ..ids import are_among
 from ..measures.names import parse_measure
 from ..ragged import Array
+from ..results import Results
 from ..sources.base import Source
 from ..statistics.intervals import ALPHA, bounds_from_sums, t_margin
 from ..statistics.paired import holm, t_tests
 from .comparison import differences, p_equals, pairs_of, signed, values_by_id, why_unlike
 from .definition import Analysis, Finding, Focus, Table
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
-
 
 NO_VALUE = "(no value)"
 
@@ -139,7 +136,7 @@ def _bands(numbers: Array) -> tuple[Array, list[str]]:
     return np.searchsorted(tops, numbers), titles
 
 
-def members(board: "Scoreboard", row: Row, by: str) -> "pd.Series[Any]":
+def members(board: Results, row: Row, by: str) -> "pd.Series[Any]":
     """Each evaluated query's slice, by its id. A query with several labels comes several times."""
 
     def find() -> "pd.Series[Any]":
@@ -150,7 +147,7 @@ def members(board: "Scoreboard", row: Row, by: str) -> "pd.Series[Any]":
     return board.cache.cached(row.source, key, find)
 
 
-def useful_slicers(board: "Scoreboard", row: Row) -> list[str]:
+def useful_slicers(board: Results, row: Row) -> list[str]:
     """Those that split the queries: not into one slice, and not into a slice for each."""
 
     def splits(by: str) -> bool:
@@ -163,15 +160,15 @@ def useful_slicers(board: "Scoreboard", row: Row) -> list[str]:
     return [by for by in board.extras.slicers(row.source) if splits(by)]
 
 
-def _bys(board: "Scoreboard", focus: Focus) -> list[str]:
+def _bys(board: Results, focus: Focus) -> list[str]:
     return list(board.extras.slicers(focus.row_of(board).source))
 
 
-def _shows(board: "Scoreboard", focus: Focus) -> bool:
+def _shows(board: Results, focus: Focus) -> bool:
     return focus.by in useful_slicers(board, focus.row_of(board))
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     label, by = focus.measure, board.extras.slicers(focus.row_of(board).source)[focus.by]
     table = slices(board.results(focus.direction), label, by, focus.baseline or None)
     caption = ""

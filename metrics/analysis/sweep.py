@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import plotly.graph_objects as go
@@ -13,16 +12,14 @@ from ..charts.theme import styles_of
 from ..engine.blocks import Progress
 from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED
 from ..measures.names import parse_measure
+from ..results import Results
 from .definition import Analysis, Finding, Focus, Table
 from .pivot import Layout, Pivot, filtered, numeric, panel_columns, pivot_of, varying
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _MOST_TICKS = 12
 
 
-def sweep_of(board: "Scoreboard", factor: str, layout: Layout, apart: Sequence[str] = ()) -> Pivot:
+def sweep_of(board: Results, factor: str, layout: Layout, apart: Sequence[str] = ()) -> Pivot:
     """A line in each row, with the factor across. Seeds and datasets are averaged, unless apart."""
     averaged = (SEED, DATASET, *([DIRECTION] if layout.average_directions else []))
     lines = [name for name in varying(filtered(board, layout)) if name not in (factor, *averaged)]
@@ -78,7 +75,7 @@ def sweep_figure(sweep: Pivot) -> go.Figure:
     return plotly_figure(chart).update_layout(showlegend=len(chart.names) > 1)
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     sweep = sweep_of(board, focus.by, Layout(measures=(focus.measure,)))
     table = sweep.records().drop(columns=["measure", "best", "outcome"])
     return Finding(

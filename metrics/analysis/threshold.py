@@ -1,7 +1,7 @@
 """What keeping only the results past some score would give."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,11 @@ from ..engine.rows import Row
 from ..errors import InputError
 from ..ids import are_among
 from ..ragged import Array
+from ..results import Results
 from ..sources.base import Source
 from ..sources.scored import ScoredSource
 from ..statistics.folds import FOLDS, folds_of
 from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _STEPS = 101
 _SAMPLE = 20_000  # of a block's relevant scores, among which the thresholds are spread
@@ -107,7 +105,7 @@ def _rates(counts: Array, relevant: float, queries: int) -> dict[str, Any]:
     }
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     row, given = focus.row_of(board), THRESHOLD.number_in(focus)
     steps, counts = board.cache.cached(
         row.source, (_counts, row.conventions, given), lambda: _counts(row, given, progress)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -17,17 +17,13 @@ from ..errors import InputError
 from ..formatting import format_value
 from ..measures.names import parse_measure
 from ..notes import Note
+from ..results import Results
 from ..sources.base import Source
 from ..sources.run import Run
 from .comparison import TIE_DECIMALS
 from .definition import Analysis, Finding, Focus, Table
 from .pooled_runs import PooledRuns, runs_among
 
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
-
-
-REVERSAL = "reversal"  # the topic of the one warning
 _LEAST_GAP = 0.1  # in Judged@K, below which two systems are held back about alike
 _MOST_SCENARIOS = 3
 _MOST_UNASKED = 1_000_000  # results in the runs' tops, for work that nobody asked for
@@ -105,18 +101,18 @@ def _reversals(
     ]
 
 
-def _cut_measures(board: "Scoreboard") -> list[str]:
+def _cut_measures(board: Results) -> list[str]:
     """Those that the scenarios apply to, the leading one first."""
     labels = dict.fromkeys([board.leading_measure, *board.measures])
     return [label for label in labels if cut_of(label)]
 
 
-def _table(board: "Scoreboard", label: str) -> pd.DataFrame:
+def _table(board: Results, label: str) -> pd.DataFrame:
     keywords = board.rows[0].keywords
     return board.cached((unjudged, label), lambda: unjudged(board.sources, label, **keywords))
 
 
-def reversals(board: "Scoreboard") -> list[Note]:
+def reversals(board: Results) -> list[Note]:
     """At most one warning: that a system may trail only because fewer of its results are judged.
 
     Qrels that list only relevant documents get none, as unjudged is then their word for irrelevant.
@@ -135,7 +131,7 @@ def reversals(board: "Scoreboard") -> list[Note]:
         return board.cached((reversals, labels[0]), find)
     except InputError as error:
         text = "The unjudged documents could not be weighed. "
-        return [Note.warning(text, error.note, topic=REVERSAL)]
+        return [Note.warning(text, error.note)]
 
 
 def _lists_irrelevant(row: Row) -> bool:
@@ -146,28 +142,28 @@ def _lists_irrelevant(row: Row) -> bool:
     return bool((grades == 0 if row.conventions.negative == "unjudged" else grades <= 0).any())
 
 
-def _judged(board: "Scoreboard", row: Row, k: int) -> float:
+def _judged(board: Results, row: Row, k: int) -> float:
     label = f"Judged@{k}"
     trial = (label,), replace(row.conventions, unjudged="keep")
     find = partial(means_under, row.source, [trial], None, board.cache)
     return board.cache.cached(row.source, trial, find)[0][label]
 
 
-def _deepest_cut(board: "Scoreboard") -> int:
+def _deepest_cut(board: Results) -> int:
     return max([*board.settings.ks, *filter(None, map(cut_of, board.measures))])
 
 
-def _has_unjudged(board: "Scoreboard", focus: Focus) -> bool:
+def _has_unjudged(board: Results, focus: Focus) -> bool:
     return any(_judged(board, row, _deepest_cut(board)) < 1 for row in board.main_rows)
 
 
-def _is_costly(board: "Scoreboard") -> bool:
+def _is_costly(board: Results) -> bool:
     k = _deepest_cut(board)
     tops = (min(k, run.longest) * len(run.query_ids) for run in board.sources.values())
     return sum(tops) > _MOST_UNASKED
 
 
-def _clearest_reversal(board: "Scoreboard", rows: list[Row], label: str) -> list[Note]:
+def _clearest_reversal(board: Results, rows: list[Row], label: str) -> list[Note]:
     """Only one scenario is worked out: for the system whose holes most outweigh how it trails."""
     k, conventions = cut_of(label) or 1, rows[0].conventions
     judged = {row.system: _judged(board, row, k) for row in rows}
@@ -195,10 +191,10 @@ def _clearest_reversal(board: "Scoreboard", rows: list[Row], label: str) -> list
         f"judged, against {judged[other]:.0%} for {other}, which it would pass on {label} if the "
         f"rest had grade {top:g}."
     )
-    return [Note.warning(text, topic=REVERSAL)]
+    return [Note.warning(text)]
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     table, k = _table(board, focus.measure), cut_of(focus.measure)
     least = table.sort_values("judged").iloc[0]
     headings = {

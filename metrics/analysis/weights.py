@@ -1,7 +1,5 @@
 """What a weighted fusion of two runs gives at each weight, and whether tuning it gains anything."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -10,6 +8,7 @@ from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate
 from ..errors import InputError
 from ..measures.names import parse_measure
+from ..results import Results
 from ..statistics.folds import FOLDS, folds_of, held_out
 from ..statistics.intervals import ALPHA, t_interval
 from ..statistics.paired import p_value
@@ -18,13 +17,10 @@ from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
 from .fusion import Fusion, as_source, has_runs_to_fuse
 from .unjudged import reversals
 
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
-
 _WEIGHTS = tuple(step / 10 for step in range(11))
 
 
-def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     one = focus.baseline or board.systems[0]
     others = [name for name in board.systems if name != one]
     other, label, measure = focus.by or others[0], focus.measure, parse_measure(focus.measure)
@@ -114,7 +110,7 @@ def _find(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Findi
     )
 
 
-def _has_enough_queries(board: "Scoreboard", focus: Focus) -> bool:
+def _has_enough_queries(board: Results, focus: Focus) -> bool:
     return focus.row_of(board).result.queries >= FOLDS
 
 

@@ -1,7 +1,6 @@
 """What other ways of scoring would give: rescorings, and vectors that take fewer bytes."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,14 +9,12 @@ from ..charts.theme import NEUTRAL, literal, new_figure
 from ..engine.blocks import Progress
 from ..inputs.varying import AS_GIVEN
 from ..measures.names import parse_measure
+from ..results import Results
 from ..sources.features import Features
 from ..sources.variants import VARIANTS, parse_variant
 from .comparison import BETTER, WORSE, compare, p_equals, signed
 from .definition import WHAT_IF, Analysis, Finding, Focus, Table
 from .outcomes import differences_figure, markers
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _ITEMS_FOR_ONE_RESCORED = 10
 _HEADINGS = {"bytes": "Bytes a vector"}
@@ -25,7 +22,7 @@ _CAPTION = "Each difference from the system as given has a 95% interval and a pa
 
 
 def _tried(
-    board: "Scoreboard",
+    board: Results,
     focus: Focus,
     names: Sequence[str],
     correction: str,
@@ -47,7 +44,7 @@ def _tried(
     return pd.concat([pd.DataFrame([given]), table], ignore_index=True)[columns]
 
 
-def _find_rescoring(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find_rescoring(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     names = [name for name, definition in VARIANTS.items() if definition.uses_all_queries]
     table, measure = _tried(board, focus, names, "holm", progress), parse_measure(focus.measure)
     best = table.iloc[1:].sort_values("mean", ascending=measure.sign < 0).iloc[0]
@@ -80,7 +77,7 @@ def _rescoring_depths(k: int, items: int) -> list[int]:
     return depths if most > 1 else []
 
 
-def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | None) -> Finding:
+def _find_compression(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     source, k = focus.row_of(board).source, max(board.settings.ks)
     assert isinstance(source, Features)
     items, width = source.vectors[1].shape
@@ -140,7 +137,7 @@ def _find_compression(board: "Scoreboard", focus: Focus, progress: Progress | No
     )
 
 
-def _all_suit(board: "Scoreboard", name: str) -> bool:
+def _all_suit(board: Results, name: str) -> bool:
     variant = parse_variant(name)
     return bool(board.paired_measures) and not any(
         s.why_not(variant) for s in board.sources.values()

@@ -3,12 +3,12 @@
 import os
 import subprocess
 
-from ..serving import command
+from ..serving.launch import command
 
 
 def serve(host: str | None, port: int | None, data: str | None, no_browser: bool) -> int:
     if data:
-        from ..inputs import FOLDER_VARIABLE  # slow to import, and the server does so again
+        from ..io.folder import VARIABLE as FOLDER_VARIABLE
 
         os.environ[FOLDER_VARIABLE] = data
     words = command(host, port, no_browser)

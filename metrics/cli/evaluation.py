@@ -5,12 +5,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from .. import InputError, expect, explain, report
+from .. import InputError, expect, explain
 from ..analysis import registry
-from ..inputs import Inputs, settings_of
-from ..measures import checked_k, listed, parse_ks
+from ..analysis.pivot import Layout
+from ..engine.blocks import Progress
+from ..engine.saved import as_saved
+from ..inputs.choices import settings_of
+from ..inputs.description import Inputs
+from ..measures.names import checked_k, listed, parse_ks
 from ..notes import Note
-from ..scoreboard import Progress, Scoreboard, scoreboard_of
+from ..report import export, layouts
+from ..report.query_view import ranking_table
+from ..report.report import Report, usual_comparison
+from ..report.saving import check_outputs, save
+from ..results import Results, results_of
 from ..settings import Comparison, Settings
 from .figures import for_paper
 from .gate import checked, gate_of, saved_at
@@ -47,17 +55,17 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
         settings = replace(settings, measures=tuple(saved.rows[0].result.means))
     with progress_bar("Reading"):
         inputs, choices = inputs_of(kind, options)
-        report.check_outputs(filter(None, map(options.get, _OUTPUTS)), inputs)
+        check_outputs(filter(None, map(options.get, _OUTPUTS)), inputs)
         if saved:  # which only --save may replace
             others = filter(None, (options.get(name) for name in _OUTPUTS if name != "save"))
-            report.check_outputs(others, Inputs(inputs.kind, (), paths=(options["against"],)))
+            check_outputs(others, Inputs(inputs.kind, (), paths=(options["against"],)))
         sources = inputs.sources()
     usual = settings_of({"direction": "rows"} | choices if kind == "matrix" else choices, sources)
     if saved:
         usual = saved.settings_for(sources.values()).over(usual)
     settings = settings.over(usual)
     with progress_bar("Evaluating") as progress:
-        board = scoreboard_of(sources, settings, inputs, progress=progress)
+        board = results_of(sources, settings, inputs, progress=progress)
         notes = list(_idle_options(options, typed, inputs))
         found = for_paper(
             _report(board, _layout(board, options, choices), options, expected, notes, progress),
@@ -69,17 +77,17 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
         if (path := options["save"]) and failed:
             found.more_notes.append(Note.warning(f"{path} was not written, as the gate failed."))
         elif path:
-            report.save(path, report.as_saved(board.main_rows), inputs)
+            save(path, as_saved(board.main_rows), inputs)
         if path := options["report"]:
-            report.save(path, found.as_html(), inputs)
+            save(path, found.as_html(), inputs)
         if path := options["excel"]:
-            report.save(path, found.as_excel(), inputs)
+            save(path, found.as_excel(), inputs)
         if path := options.get("fused"):
             asked = {one.partition("=")[0]: one for one in found.analyses}
             way = asked.get("weights") or asked.get("fusion") or "fusion"
             finding = registry.find(board, way, found.focus_of(way))
             ((name, fused),) = finding.runs.items()
-            report.save(path, report.export.to_trec(fused(), name), inputs)
+            save(path, export.to_trec(fused(), name), inputs)
         found.tables()  # while there is a bar to show how far it is
     write(found, options["format"], outcome)
     return _GATE_FAILED if failed else 0
@@ -145,17 +153,17 @@ def _idle_options(
 
 
 def _report(
-    board: Scoreboard,
-    layout: report.Layout | None,
+    board: Results,
+    layout: Layout | None,
     options: Mapping[str, Any],
     expected: list[tuple[str, str]],
     notes: list[Note],
     progress: Progress | None,
-) -> report.Report:
+) -> Report:
     keywords: dict[str, Any] = {"preset": board.settings.preset, **dict(board.settings.changes)}
     keywords["progress"] = progress
     shown = options["show"]
-    return report.Report(
+    return Report(
         board,
         _comparison(board, options, layout),
         options["percent"],
@@ -163,7 +171,7 @@ def _report(
         slice_by=options["slice"] or "",
         layout=layout,
         more_notes=notes,
-        more_tables={} if shown is None else {"ranking": report.ranking_table(board, shown)},
+        more_tables={} if shown is None else {"ranking": ranking_table(board, shown)},
         explanations=[
             (row, explain(row.source, board.measures, **keywords))
             for row in board.main_rows
@@ -184,8 +192,8 @@ def _words(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _layout(
-    board: Scoreboard, options: Mapping[str, Any], choices: Mapping[str, str]
-) -> report.Layout | None:
+    board: Results, options: Mapping[str, Any], choices: Mapping[str, str]
+) -> Layout | None:
     """What no flag says of the leaderboard is as a workspace has it."""
     asked = any(options[name] for name in ("rows", "columns", "only"))
     if not (board.is_grid or asked):
@@ -201,11 +209,11 @@ def _layout(
         "baseline": baseline and _system_named(board, baseline),
         "average_directions": averaged in only,
     }
-    stored = report.layouts.layout_of(choices, board) if choices else report.Layout()
+    stored = layouts.layout_of(choices, board) if choices else Layout()
     return replace(stored, **{key: value for key, value in said.items() if value})
 
 
-def _system_named(board: Scoreboard, name: str) -> str:
+def _system_named(board: Results, name: str) -> str:
     """A system goes by its own name, or by its file's."""
     by_file = [
         system
@@ -216,13 +224,13 @@ def _system_named(board: Scoreboard, name: str) -> str:
 
 
 def _comparison(
-    board: Scoreboard, options: Mapping[str, Any], layout: report.Layout | None
+    board: Results, options: Mapping[str, Any], layout: Layout | None
 ) -> Comparison | None:
     baseline, method = options["baseline"], {key: options[key] for key in ("test", "correction")}
     if options["against"]:
         return None
     if baseline is None and not options["all_pairs"]:
-        usual = report.usual_comparison(board) if options["report"] else None
+        usual = usual_comparison(board) if options["report"] else None
         if layout and usual and usual == replace(usual, **method):
             return None  # the report holds the leaderboard's rows against its first
         return usual and replace(usual, **method)

@@ -13,7 +13,7 @@ from ..formatting import quoted
 from .options import choice, many, one
 
 if TYPE_CHECKING:
-    from ..report import Report
+    from ..report.report import Report
 
 _OF_THE_FIGURE = ("panels", "sweep", "figure_width", "x_limits", "y_limits", "x_axis")
 _OPTIONS = (
@@ -41,8 +41,9 @@ def paper_options(command: Any) -> Any:
 
 def for_paper(found: "Report", options: Mapping[str, Any]) -> "Report":
     """Write the figure, if one is asked for. Returns the report with its digits and new notes."""
-    from .. import report
     from ..notes import Note
+    from ..report.paper_figures import FigureOptions, chart_file, paper_chart
+    from ..report.saving import save
 
     found, notes = replace(found, digits=options["digits"]), list(found.more_notes)
     if options["digits"] is not None and options["format"] in ("json", "csv"):
@@ -55,7 +56,7 @@ def for_paper(found: "Report", options: Mapping[str, Any]) -> "Report":
     if len(plots) > 1:
         raise InputError("A figure holds one plot. Give one --curve, or --sweep.")
     panels = tuple(name.strip() for text in options["panels"] for name in text.split(","))
-    chosen = report.FigureOptions(
+    chosen = FigureOptions(
         "".join(plots),
         () if panels == ("none",) else panels or None,
         options["figure_width"] or "",
@@ -64,9 +65,9 @@ def for_paper(found: "Report", options: Mapping[str, Any]) -> "Report":
         options["x_axis"] and options["x_axis"] == "log",
         options["sweep"] or "",
     )
-    chart = report.paper_chart(found.board, found.layout, chosen, found.progress)
-    content = report.chart_file(chart, chosen.width, Path(path).suffix[1:].lower())
-    report.save(path, content, found.board.inputs)
+    chart = paper_chart(found.board, found.layout, chosen, found.progress)
+    content = chart_file(chart, chosen.width, Path(path).suffix[1:].lower())
+    save(path, content, found.board.inputs)
     notes += map(Note, chart.notes)
     if chart.caption:
         notes.append(Note(f"The lines of {path}: {chart.caption}."))

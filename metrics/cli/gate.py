@@ -6,15 +6,18 @@ from typing import Any
 
 import pandas as pd
 
-from .. import InputError, report
+from .. import InputError
+from ..analysis.gate import Failure, Gate, changes_from, changes_since, compared
+from ..engine.saved import Saved
 from ..formatting import quoted
-from ..inputs import parts_at
-from ..scoreboard import Scoreboard
+from ..io.opening import parts_at
+from ..report.report import Report
+from ..results import Results
 from ..settings import Comparison
 from .inputs import split
 
 
-def gate_of(options: Mapping[str, Any], saved: report.Saved | None) -> report.Gate:
+def gate_of(options: Mapping[str, Any], saved: Saved | None) -> Gate:
     def rules(option: str) -> dict[str, float]:
         pairs = dict(split(text, option, "MEASURE=VALUE") for text in options[option])
         try:
@@ -34,20 +37,20 @@ def gate_of(options: Mapping[str, Any], saved: report.Saved | None) -> report.Ga
             raise InputError(f"{flag} needs a --baseline, or a saved result to hold it --against.")
     if options["against"] and options["all_pairs"]:
         raise InputError("Choose either --against or --all-pairs.")
-    return report.Gate(options["fail_if_worse"], rules("max_drop"), rules("fail_under"))
+    return Gate(options["fail_if_worse"], rules("max_drop"), rules("fail_under"))
 
 
-def saved_at(path: str | None) -> report.Saved | None:
-    return None if path is None else report.Saved.of(parts_at(path)[0])
+def saved_at(path: str | None) -> Saved | None:
+    return None if path is None else Saved.of(parts_at(path)[0])
 
 
 @dataclass(frozen=True)
 class Outcome:
-    failures: list[report.Failure] | None  # None where there is no rule
+    failures: list[Failure] | None  # None where there is no rule
     comparisons: pd.DataFrame | None
     stands_apart: bool  # its comparisons are not the report's, and so are shown besides
 
-    def added_to(self, found: report.Report, form: str) -> report.Report:
+    def added_to(self, found: Report, form: str) -> Report:
         """For the forms that a program reads, which hold it as tables."""
         tables, notes = dict(found.more_tables), list(found.more_notes)
         if self.stands_apart and self.comparisons is not None:
@@ -55,25 +58,25 @@ class Outcome:
             if form in ("json", "csv", "latex"):
                 tables["comparisons"] = self.comparisons
         if self.failures is not None and form == "json":
-            tables["failures"] = pd.DataFrame(self.failures, columns=list(report.Failure._fields))
+            tables["failures"] = pd.DataFrame(self.failures, columns=list(Failure._fields))
         return replace(found, more_tables=tables, more_notes=notes)
 
 
 def checked(
-    board: Scoreboard,
-    gate: report.Gate,
-    saved: report.Saved | None,
-    found: report.Report,
+    board: Results,
+    gate: Gate,
+    saved: Saved | None,
+    found: Report,
     options: Mapping[str, Any],
 ) -> Outcome | None:
     if not (gate or saved):
         return None
     changes, table = [], found.comparisons
     if saved:
-        changes = report.changes_since(board, saved, options["baseline"])
+        changes = changes_since(board, saved, options["baseline"])
     elif found.comparison and found.comparison.baseline and options["baseline"]:
-        changes = report.changes_from(board, found.comparison.baseline)
+        changes = changes_from(board, found.comparison.baseline)
     if changes:
-        table = report.compared(changes, Comparison(None, options["test"], options["correction"]))
+        table = compared(changes, Comparison(None, options["test"], options["correction"]))
     stands_apart = bool(saved) or any(change.scope for change in changes)
     return Outcome(gate.failures(board, changes, table) if gate else None, table, stands_apart)

@@ -9,20 +9,14 @@ from typing import Any
 
 from .. import InputError
 from ..formatting import quoted
-from ..inputs import (
-    ROLES,
-    UNUSED,
-    Input,
-    Inputs,
-    Part,
-    for_role,
-    graded_words,
-    name_of,
-    only_part,
-    open_inputs,
-    parts_at,
-    whole_of,
-)
+from ..inputs.description import Inputs
+from ..inputs.given import Input
+from ..inputs.opening import open_inputs
+from ..inputs.roles import ROLES, UNUSED
+from ..io.files import name_of
+from ..io.opening import only_part, parts_at
+from ..io.parts import Part, graded_words
+from ..io.pieces import for_role, whole_of
 
 _ANSWERS = {"yes": True, "no": False}
 _FLAGGED_ROLES = dict.fromkeys(chain(*ROLES.values(), [UNUSED]))

@@ -11,7 +11,8 @@ from click.core import ParameterSource
 
 from .. import InputError, __version__
 from ..conventions import PRESETS, SWITCHES
-from ..measures import DEFINITIONS, usage
+from ..measures.definitions import DEFINITIONS
+from ..measures.names import usage
 from . import options
 from .figures import paper_options
 
@@ -41,7 +42,8 @@ class Evaluation(Guarded):
     """Its help lists what can be asked."""
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from ..analysis.registry import ANALYSES, VARIANTS
+        from ..analysis.registry import ANALYSES
+        from ..sources.variants import VARIANTS
 
         analyses = [(name, f"Needs {one.needs}.") for name, one in ANALYSES.items()]
         measures = [(usage(d), d.description) for d in DEFINITIONS.values()]

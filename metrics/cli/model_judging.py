@@ -6,7 +6,12 @@ from typing import Any
 import click
 
 from .. import InputError
-from ..judging import Endpoint, JudgeJob, JudgingSet, JudgmentLog, ModelRun, unfinished
+from ..judging.endpoint import Endpoint
+from ..judging.log import JudgmentLog
+from ..judging.model_judge import JudgeJob
+from ..judging.model_run import ModelRun
+from ..judging.sets import JudgingSet
+from ..judging.tally import unfinished
 from ..report import export
 from .output import write_notes
 from .pooling import gathered

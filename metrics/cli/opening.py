@@ -8,9 +8,10 @@ from typing import Any
 
 from .. import InputError
 from ..formatting import one_of, quoted
-from ..inputs import settings_of
-from ..measures import checked_k, listed, parse_ks
-from ..serving import VARIABLE, hand_over, new_folder
+from ..inputs.choices import settings_of
+from ..measures.names import checked_k, listed, parse_ks
+from ..serving.handover import hand_over
+from ..serving.launch import VARIABLE, new_folder
 from ..settings import Settings
 from .dashboard import serve
 from .inputs import inputs_of, split

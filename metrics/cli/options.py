@@ -5,8 +5,10 @@ from typing import Any
 
 import click
 
-from ..measures import CURVES, DISTANCES
-from ..settings import CORRECTIONS, DIRECTIONS, TESTS
+from ..measures.curves import CURVES
+from ..ranking.scoring import DISTANCES
+from ..settings import DIRECTIONS
+from ..statistics.paired import CORRECTIONS, TESTS
 
 Decorator = Callable[[Any], Any]
 

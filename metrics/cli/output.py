@@ -10,7 +10,10 @@ import click
 
 from ..formatting import printable
 from ..notes import Note, Remedy
-from ..report import Report, changes_text, export, failure_text, flags_for, gate_markdown
+from ..report import export
+from ..report.gate_text import changes_text, failure_text, gate_markdown
+from ..report.recipe import flags_for
+from ..report.report import Report
 from .gate import Outcome
 
 

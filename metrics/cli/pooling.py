@@ -6,19 +6,14 @@ from typing import Any
 import click
 import pandas as pd
 
+from ..analysis.pooled_runs import PooledRuns
+from ..analysis.pooling import pooled, pooled_runs_for
 from ..formatting import counted
-from ..inputs import Inputs
-from ..judging import (
-    PooledRuns,
-    as_csv,
-    as_workbook,
-    form_of,
-    pooled,
-    pooled_runs_for,
-    scale_to,
-    texts_of,
-)
-from ..report import export, save
+from ..inputs.description import Inputs
+from ..judging.forms import as_csv, as_workbook, form_of, texts_of
+from ..judging.scale import scale_to
+from ..report import export
+from ..report.saving import save
 from .inputs import inputs_of, split
 from .output import write_notes
 from .progress import progress_bar

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..scoreboard import Progress
+from ..engine.blocks import Progress
 
 _QUIET_SECONDS = 1
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..analysis.cell_means import weights
-from ..analysis.pivot import Layout, Pivot, panel_columns, pivot_of
+from ..analysis.pivot import Layout, Pivot, panel_columns, pivot_of, usual_layout
 from ..charts.lines import Band, Chart, Line, plotly_figure
 from ..charts.theme import Style, literal, new_figure, styles_of, with_legend_aside
 from ..engine.job import Job
@@ -20,12 +19,10 @@ from ..inputs.factors import MEASURE
 from ..measures.curves import CURVES
 from ..measures.names import parse_measure
 from ..ragged import Array
+from ..results import Results
 from ..settings import Settings
 from ..sources.base import Source
 from .tables import BAND_COLUMNS, rank_column, rank_histogram
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 # Worked out along with the means, so that they are there at once.
 USUAL_CURVES = ("precision", "recall")
@@ -34,7 +31,7 @@ _SPACED_POINTS = 500
 _AXIS_TITLES = {"R": "R (results retrieved)", "K": "K (results retrieved)"}
 
 
-def possible_curves(board: "Scoreboard") -> dict[str, str]:
+def possible_curves(board: Results) -> dict[str, str]:
     """The titles of the curves that have a meaning for every system, under its conventions."""
     return {
         name: curve.title
@@ -52,7 +49,7 @@ def usual_curves(sources: Iterable[Source], settings: Settings) -> tuple[str, ..
     return USUAL_CURVES if all(is_allowed(source, job) for source, job in jobs) else ()
 
 
-def has_tie_band(board: "Scoreboard") -> bool:
+def has_tie_band(board: Results) -> bool:
     curves = (
         row.result.curves["precision"] for row in board.rows if "precision" in row.result.curves
     )
@@ -60,7 +57,7 @@ def has_tie_band(board: "Scoreboard") -> bool:
 
 
 def curve_figure(
-    board: "Scoreboard",
+    board: Results,
     name: str,
     log_axis: bool = False,
     tie_band: bool = False,
@@ -72,7 +69,7 @@ def curve_figure(
 
 
 def curve_chart(
-    board: "Scoreboard",
+    board: Results,
     name: str,
     layout: Layout | None = None,
     panels: Sequence[str] | None = None,
@@ -94,7 +91,7 @@ def curve_chart(
     chart = Chart(
         _AXIS_TITLES.get(x, x), y_title, {}, along=along if x != along else "", from_zero=True
     )
-    layout = layout or board.usual_layout
+    layout = layout or usual_layout(board)
     if layout is None and not panels:
         lines = [
             line(board.label(row), board.styles[row.system], _dash(board, row), [row])
@@ -122,7 +119,7 @@ def curve_chart(
     return replace(chart, panels=drawn, across=across, caption=caption, notes=pivot.notes)
 
 
-def _in_panels(board: "Scoreboard", layout: Layout, panels: Sequence[str] | None) -> Pivot:
+def _in_panels(board: Results, layout: Layout, panels: Sequence[str] | None) -> Pivot:
     """The leaderboard with the panels across, and whatever else it shows down."""
 
     def without_measure(names: Sequence[str]) -> tuple[str, ...]:
@@ -169,7 +166,7 @@ def _mean_curve(
     return points, bands
 
 
-def rank_figure(board: "Scoreboard", rows: Sequence[Row], first_rank: int) -> go.Figure:
+def rank_figure(board: Results, rows: Sequence[Row], first_rank: int) -> go.Figure:
     counts = rank_histogram(rows, first_rank)
     title = f"{rank_column(first_rank)} of the first relevant item"
     figure = new_figure(title, "Queries", hovermode="x unified", barmode="group")
@@ -186,7 +183,7 @@ def rank_figure(board: "Scoreboard", rows: Sequence[Row], first_rank: int) -> go
     return with_legend_aside(figure.update_xaxes(type="category"))
 
 
-def _dash(board: "Scoreboard", row: Row) -> int:
+def _dash(board: Results, row: Row) -> int:
     """Dashes tell the directions apart, and the systems once the colours run out."""
     round_of_colours = board.styles[row.system].round
     second_direction = row.direction != board.rows[0].direction

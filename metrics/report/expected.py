@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..conventions import SWITCHES, in_words
 from ..engine.expectation import CUT, MEASURE, Expectation, Match, label_of
 from ..formatting import counted
-from ..inputs import BESIDE
+from ..inputs.choices import BESIDE
 from ..measures.names import parse_measure
 from ..ranking.scoring import DISTANCES
 from ..settings import Settings

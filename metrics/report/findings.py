@@ -1,17 +1,15 @@
 """What an analysis found, as HTML: its conclusion, and its tables in a reader's words."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from ..analysis.comparison import p_text, signed
 from ..analysis.definition import Table
 from ..formatting import format_value, printable, shortened
+from ..results import Results
 from .html import heading_of, macros
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _MOST_ROWS = 200
 _GAP = "–"
@@ -36,7 +34,7 @@ def conclusion(sentence: str, detail: str = "") -> str:
     return str(macros("findings").conclusion(printable(sentence), printable(detail)))
 
 
-def finding_table(board: "Scoreboard", table: Table, data: pd.DataFrame | None = None) -> str:
+def finding_table(board: Results, table: Table, data: pd.DataFrame | None = None) -> str:
     """``data`` takes the place of the table's own, under the same headings."""
     if data is None:
         data = table.excerpt() if table.excerpt else table.data

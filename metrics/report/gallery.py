@@ -1,7 +1,7 @@
 """Queries as cards: what was asked, the top results, and where the next right answer landed."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,18 +9,16 @@ import pandas as pd
 from ..analysis.query import excerpt, ranking
 from ..engine.rows import Row
 from ..measures.names import parse_measure
+from ..results import Results
 from ..sources.gallery import GallerySource
 from ..threads import in_order
 from .html import macros
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _LONGEST_STRIP = 8
 _STRIP_OF_TEXTS = 5
 
 
-def gallery(board: "Scoreboard", rows: Sequence[Row], queries: Sequence[str], label: str) -> str:
+def gallery(board: Results, rows: Sequence[Row], queries: Sequence[str], label: str) -> str:
     """A card for each query, with a strip for each of the rows."""
     captions, source = board.extras.captions, rows[0].source
     tops = [_tops(board, row, queries) for row in rows]
@@ -51,7 +49,7 @@ def gallery(board: "Scoreboard", rows: Sequence[Row], queries: Sequence[str], la
     return str(macros("gallery").gallery(cards, length))
 
 
-def _tops(board: "Scoreboard", row: Row, queries: Sequence[str]) -> list[pd.DataFrame]:
+def _tops(board: Results, row: Row, queries: Sequence[str]) -> list[pd.DataFrame]:
     def top(query: str) -> pd.DataFrame:
         return excerpt(ranking(row.source, query, **row.keywords), _LONGEST_STRIP, None, 1)
 
@@ -68,7 +66,7 @@ def _classes(row: Row, side: int, numbers: Any) -> list[str]:
 
 
 def _strip(
-    board: "Scoreboard", row: Row, query: str, top: pd.DataFrame, length: int, label: str
+    board: Results, row: Row, query: str, top: pd.DataFrame, length: int, label: str
 ) -> dict[str, Any]:
     table, detail = excerpt(top, length, None, 1), row.result.detail
     numbers = table.index.to_numpy()

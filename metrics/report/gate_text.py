@@ -1,7 +1,6 @@
 """What a gate found, for a terminal and for a comment on a pull request."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -9,16 +8,14 @@ from ..analysis.comparison import p_text, signed
 from ..analysis.gate import Failure
 from ..formatting import format_value, printable
 from ..measures.names import parse_measure
+from ..results import Results
 from .export import cells_of
 from .html import MARKS
 from .markup import frame_sheet, markdown_text, to_markdown
 from .text import text_table
 
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
-
-def changes_table(board: "Scoreboard", comparisons: pd.DataFrame) -> pd.DataFrame:
+def changes_table(board: Results, comparisons: pd.DataFrame) -> pd.DataFrame:
     """Rows of :func:`compare` in a few columns of text."""
     names = {(row.system, row.direction): board.label(row) for row in board.main_rows}
     return pd.DataFrame(
@@ -45,13 +42,13 @@ def failure_text(failure: Failure) -> str:
     return printable(f"{failure.message}{listed} [{failure.rule}]")
 
 
-def changes_text(board: "Scoreboard", comparisons: pd.DataFrame) -> str:
+def changes_text(board: Results, comparisons: pd.DataFrame) -> str:
     table = changes_table(board, comparisons)
     return text_table(table, cells_of(table, {}))
 
 
 def gate_markdown(
-    board: "Scoreboard", failures: Sequence[Failure] | None, comparisons: pd.DataFrame | None
+    board: Results, failures: Sequence[Failure] | None, comparisons: pd.DataFrame | None
 ) -> str:
     """The outcome first. With no ``failures``, there was no rule."""
     blocks = []

@@ -1,7 +1,5 @@
 """The slices of a grid: for each dataset, a mean over what the leaderboard averages."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from ..analysis import registry
@@ -11,14 +9,12 @@ from ..analysis.pivot import Pivot, figure_text, varying
 from ..charts.plots import MOST_GROUPS
 from ..engine.rows import Row
 from ..inputs.factors import DATASET, DIRECTION, SYSTEM
+from ..results import Results
 from .leaderboard import GAP
 from .markup import Column, Entry, Sheet
 
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
-
-def grid_slices(board: "Scoreboard", pivot: Pivot, focus: Focus) -> tuple[pd.DataFrame, list[str]]:
+def grid_slices(board: Results, pivot: Pivot, focus: Focus) -> tuple[pd.DataFrame, list[str]]:
     """A row for each slice and each value of the factors, and the notes."""
     kept = [n for n in varying(pivot.rows) if n in (DATASET, DIRECTION) or n not in pivot.averaged]
     tasks: dict[tuple[str, str], dict[str, Row]] = {}

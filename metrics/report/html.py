@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -20,12 +20,10 @@ from ..engine.summary import moves_visibly
 from ..formatting import counted, shortened
 from ..inputs.captions import Caption
 from ..measures.names import describe, parse_measure
+from ..results import Results
 from . import export
 from .query_view import Panel
 from .table_view import TableView, best_first
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 # Gains and losses differ by shape, as not everyone sees their colours.
 MARKS = {BETTER: "▲", WORSE: "▼", UNCLEAR: "●"}
@@ -58,7 +56,7 @@ def headline(lines: Sequence[Headline]) -> str:
     return str(macros("tables").headline(lines))
 
 
-def notebook_html(board: "Scoreboard") -> str:
+def notebook_html(board: Results) -> str:
     top = Markup(headline([] if board.is_grid else headlines(board)))
     table = top + Markup(summary_table(board, False, False)), legend(board, False)
     notes = [f"Warning: {note}" if note.is_warning else note for note in board.notes]
@@ -66,7 +64,7 @@ def notebook_html(board: "Scoreboard") -> str:
 
 
 def summary_table(
-    board: "Scoreboard", percent: bool, intervals: bool = True, view: TableView | None = None
+    board: Results, percent: bool, intervals: bool = True, view: TableView | None = None
 ) -> str:
     """Without ``intervals``, they and the ranges over ties come on hover."""
     labels, numbers = view.measures if view else board.measures, counts(board)
@@ -96,7 +94,7 @@ def summary_table(
     )
 
 
-def _query_counts(board: "Scoreboard") -> str:
+def _query_counts(board: Results) -> str:
     """In words, unless they differ between systems, or some were left out."""
     sizes = dict.fromkeys((row.direction, row.result.queries) for row in board.rows)
     if len(sizes) > len(board.directions) or list(counts(board)) != ["queries"]:
@@ -105,7 +103,7 @@ def _query_counts(board: "Scoreboard") -> str:
     return " and ".join([*(f"{size:,}" for size in first), counted(last, "query")])
 
 
-def short_signature(board: "Scoreboard") -> str:
+def short_signature(board: Results) -> str:
     """The preset, and what differs from it."""
     first = board.rows[0]
     preset = first.result.settings["preset"]
@@ -114,7 +112,7 @@ def short_signature(board: "Scoreboard") -> str:
     return " ".join(f"{piece}." for piece in (f"Preset {preset}", *changes))
 
 
-def legend(board: "Scoreboard", intervals: bool = True, view: TableView | None = None) -> str:
+def legend(board: Results, intervals: bool = True, view: TableView | None = None) -> str:
     """How to read the summary table."""
     labels, queries = view.measures if view else board.measures, _query_counts(board)
     cells = [(row, label) for row in board.rows for label in labels]
@@ -131,16 +129,14 @@ def legend(board: "Scoreboard", intervals: bool = True, view: TableView | None =
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
-def _bar(board: "Scoreboard", row: Row, label: str) -> float | None:
+def _bar(board: Results, row: Row, label: str) -> float | None:
     """The length of a mean's bar, as a share of the longest."""
     means = [mean for other in board.rows if not math.isnan(mean := other.result.means[label])]
     own = row.result.means[label]
     return own / max(means) if parse_measure(label).sign > 0 and own > 0 else None
 
 
-def _cell(
-    board: "Scoreboard", row: Row, label: str, percent: bool, interval: bool
-) -> dict[str, object]:
+def _cell(board: Results, row: Row, label: str, percent: bool, interval: bool) -> dict[str, object]:
     measure, result = parse_measure(label), row.result
 
     def shown(value: float) -> str:
@@ -245,7 +241,7 @@ def captioned(kind: str, name: str, caption: Caption, longest: int) -> str:
     return str(macros("lists").boxed(kind, name, caption, longest))
 
 
-def ranked_list(board: "Scoreboard", panel: Panel, label: str, first_rank: int) -> str:
+def ranked_list(board: Results, panel: Panel, label: str, first_rank: int) -> str:
     """What one system returned, under its value of a measure."""
     value, system = "not evaluated", panel.row.system
     if label in panel.values:

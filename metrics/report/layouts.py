@@ -8,15 +8,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..analysis.pivot import Key, Layout, Pivot, filtered, pivot_of, values_of
 from ..errors import InputError
 from ..inputs.factors import MEASURE, SYSTEM
 from ..measures.names import parse_measure
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
+from ..results import Results
 
 _MOST_USUAL = 6  # systems, whose curves can still be told apart
 
@@ -37,7 +34,7 @@ def names_in(choices: Mapping[str, str], choice: str, known: Iterable[str]) -> t
 
 
 def measure_of(
-    choices: Mapping[str, str], board: "Scoreboard", among: Sequence[str] | None = None
+    choices: Mapping[str, str], board: Results, among: Sequence[str] | None = None
 ) -> str:
     """The chosen measure; once its K is gone, the same measure at the nearest K that there is."""
     offered, label = board.measures if among is None else among, choices.get("measure", "")
@@ -56,7 +53,7 @@ def measure_of(
     return board.leading_measure
 
 
-def layout_of(choices: Mapping[str, str], board: "Scoreboard") -> Layout:
+def layout_of(choices: Mapping[str, str], board: Results) -> Layout:
     more = names_in(choices, "also", board.measures)
     chosen = {measure_of(choices, board), *more}
     measures = tuple(label for label in board.measures if label in chosen)

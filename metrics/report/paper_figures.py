@@ -1,7 +1,6 @@
 """The curve or the sweep that a user asks for, as a figure for a paper."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from ..analysis.pivot import Layout, filtered, numeric
 from ..analysis.sweep import sweep_chart, sweep_of
@@ -11,10 +10,8 @@ from ..engine.blocks import Progress
 from ..errors import InputError
 from ..formatting import a_few, one_of, quoted
 from ..measures.curves import CURVES, curve_named
+from ..results import Results
 from .curve_figures import curve_chart
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 WIDTHS = {"one": "One column", "two": "Two columns"}
 _LINEAR_PRECISION = 5000  # papers on hashing draw precision on a linear axis, up to about this R
@@ -41,13 +38,13 @@ class FigureOptions:
                 raise InputError(f"The {axis} axis must start below its end: {low:g} to {high:g}.")
 
 
-def usual_curve(board: "Scoreboard") -> str:
+def usual_curve(board: Results) -> str:
     """Precision where labels make many items relevant, and otherwise recall."""
     return "precision" if board.rows[0].source.default_preset == "hashing" else "recall"
 
 
 def paper_chart(
-    board: "Scoreboard",
+    board: Results,
     layout: Layout | None,
     options: FigureOptions,
     progress: Progress | None = None,
@@ -75,7 +72,7 @@ def paper_chart(
     )
 
 
-def _sweep(board: "Scoreboard", layout: Layout, options: FigureOptions) -> Chart:
+def _sweep(board: Results, layout: Layout, options: FigureOptions) -> Chart:
     factors = numeric(filtered(board, layout))
     if not factors:
         raise InputError("A sweep needs systems that differ in a number, such as the epoch.")
@@ -90,7 +87,5 @@ def chart_file(chart: Chart, width: str, form: str) -> bytes:
     return printed(chart, width or ("two" if len(chart.panels) > 1 else "one"), form)
 
 
-def paper_figure(
-    board: "Scoreboard", layout: Layout | None, options: FigureOptions, form: str
-) -> bytes:
+def paper_figure(board: Results, layout: Layout | None, options: FigureOptions, form: str) -> bytes:
     return chart_file(paper_chart(board, layout, options), options.width, form)

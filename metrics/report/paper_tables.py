@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..analysis.comparison import p_text, signed
 from ..analysis.pivot import BOTH, Cell, Key, Pivot, figure_text
@@ -11,13 +10,11 @@ from ..analysis.summary import COUNTS, summary
 from ..engine.rows import Row, is_best
 from ..inputs.factors import DIRECTION, MEASURE
 from ..measures.names import parse_measure
+from ..results import Results
 from .export import cells_of
 from .html import heading_of
 from .leaderboard import GAP
 from .markup import MARK_WORDS, Column, Entry, Sheet, frame_sheet, with_legend
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 Outcomes = Mapping[tuple[str, str, str], str]  # by system, direction and measure
 
@@ -82,7 +79,7 @@ def pivot_markup(
 
 
 def summary_sheet(
-    board: "Scoreboard",
+    board: Results,
     measures: Sequence[str],
     outcomes: Outcomes,
     percent: bool,

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,9 @@ from ..engine.rows import Row
 from ..errors import InputError
 from ..formatting import quoted
 from ..inputs.captions import Caption
+from ..results import Results
 from ..threads import in_order
 from .tables import stacked
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 _MOST_MISSED = 10
 
@@ -32,7 +29,7 @@ class Panel:
 
 
 def query_view(
-    board: "Scoreboard", rows: Sequence[Row], query: str, k: int
+    board: Results, rows: Sequence[Row], query: str, k: int
 ) -> tuple[Caption, list[Panel]]:
     """The query's own caption, and a panel for each of the systems that has it."""
     captions = board.extras.captions
@@ -57,7 +54,7 @@ def query_view(
     return captions.of_queries(having[0][0].source, having[0][1])[0], panels
 
 
-def ranking_table(board: "Scoreboard", query: str) -> pd.DataFrame:
+def ranking_table(board: Results, query: str) -> pd.DataFrame:
     """What each system returned for a query, in one table."""
     rows, found = list(board.rows_in(board.directions[0]).values()), []
     for panel in query_view(board, rows, query, max(board.settings.ks))[1]:

@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..analysis.pivot import Layout
 from ..errors import InputError
@@ -17,10 +17,8 @@ from ..inputs.opening import kind_of
 from ..inputs.systems import System
 from ..io.parts import Part
 from ..notes import Remedy
+from ..results import Results
 from ..settings import Comparison
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 Lines = list[list[str]]  # of one command, each as its words
 _FLAGS = {
@@ -92,7 +90,7 @@ def _scoring(inputs: Inputs) -> dict[str, Any]:
     return {key: value for key, value in said.items() if value}
 
 
-def _naming(board: "Scoreboard") -> dict[str, str]:
+def _naming(board: Results) -> dict[str, str]:
     named = {"pattern": board.settings.pattern, "sides": ",".join(board.settings.sides)}
     return {key: text for key, text in named.items() if text}
 
@@ -122,7 +120,7 @@ def _pivoting(layout: Layout | None) -> list[str]:
 
 
 def command_for(
-    board: "Scoreboard",
+    board: Results,
     comparison: Comparison | None,
     layout: Layout | None = None,
     percent: bool = False,
@@ -135,9 +133,7 @@ def command_for(
     return "\n".join(_joined([*lines, shown]) for lines in _commands(board, comparison, layout))
 
 
-def _commands(
-    board: "Scoreboard", comparison: Comparison | None, layout: Layout | None
-) -> list[Lines]:
+def _commands(board: Results, comparison: Comparison | None, layout: Layout | None) -> list[Lines]:
     inputs = board.inputs
     assert inputs, "only files can be named in a command"
     systems = {name: inputs.systems[name] for name in board.given_systems}
@@ -156,7 +152,7 @@ def _commands(
 
 
 def _by_role(
-    board: "Scoreboard", kind: str, systems: dict[str, System], comparison: Comparison | None
+    board: Results, kind: str, systems: dict[str, System], comparison: Comparison | None
 ) -> Lines:
     """With the command for one kind of input, which is told every role."""
     first = next(iter(systems.values()))
@@ -195,7 +191,7 @@ def _corrections(parts: Iterable[Part]) -> list[str]:
     return list(dict.fromkeys(word for remedy in remedies for word in flags_for(remedy)))
 
 
-def _asked(board: "Scoreboard") -> dict[str, Any]:
+def _asked(board: Results) -> dict[str, Any]:
     """What decides the numbers, apart from the files and the measures."""
     direction = board.settings.direction
     preset = board.rows[0].result.settings["preset"]
@@ -207,7 +203,7 @@ def _asked(board: "Scoreboard") -> dict[str, Any]:
 
 
 def _settings(
-    board: "Scoreboard",
+    board: Results,
     scoring: dict[str, Any],
     comparison: Comparison | None,
     measures: tuple[str, ...] = (),
@@ -241,9 +237,7 @@ def _pivot_call(layout: Layout, label: str) -> str:
     return f"print(board.pivot({label!r}, {rows!r}, {columns!r}{kept}))"
 
 
-def python_for(
-    board: "Scoreboard", comparison: Comparison | None, layout: Layout | None = None
-) -> str:
+def python_for(board: Results, comparison: Comparison | None, layout: Layout | None = None) -> str:
     inputs = board.inputs
     assert inputs, "only files can be named in a program"
     lines, asked = (

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from ..analysis.definition import Focus
 from ..analysis.headline import Headline, headlines
 from ..analysis.pivot import Layout, Pivot, figure_text, pivot_of
 from ..analysis.summary import summary, with_factors
+from ..analysis.unjudged import reversals
 from ..engine.blocks import Progress
 from ..engine.expectation import Expectation
 from ..engine.rows import Row
@@ -24,6 +25,7 @@ from ..formatting import counted, format_value, printable
 from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..notes import Note, Remedy
+from ..results import Results
 from ..settings import Comparison
 from . import export, markup, tables
 from .document import html_document
@@ -35,20 +37,17 @@ from .paper_tables import pivot_markup, summary_sheet
 from .text import text_table
 from .workbook import to_excel
 
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
-
 _COMPARED = ("system", "baseline", "direction", "measure", "interval", "wins", "ties", "losses")
 
 
-def usual_comparison(board: "Scoreboard", baseline: str | None = None) -> Comparison | None:
+def usual_comparison(board: Results, baseline: str | None = None) -> Comparison | None:
     """Against a baseline, by default the first system, if any other compares with it."""
     if baseline is None and not (board.paired_measures and board.has_rivals(board.systems[0])):
         return None
     return Comparison(baseline or board.systems[0])
 
 
-def trec_eval_gap(board: "Scoreboard") -> Note | None:
+def trec_eval_gap(board: Results) -> Note | None:
     """A note on the nDCG that trec_eval would give, where the default gives another."""
     labels = tuple(label for label in board.measures if parse_measure(label).name == "nDCG")
     for row in board.main_rows if labels and board.of_runs else []:
@@ -81,7 +80,7 @@ def _one_on_ties(notes: Sequence[Note]) -> list[Note]:
 
 @dataclass(frozen=True)
 class Report:
-    board: "Scoreboard"
+    board: Results
     comparison: Comparison | None = None
     percent: bool = False
     ranks_from: int | None = None  # by default, as its users count
@@ -164,6 +163,7 @@ class Report:
         compared = [] if self.comparisons is None else self.comparisons.attrs["notes"]
         analysed = [note for _, notes in self.analysed.values() for note in notes]
         notes = [
+            *reversals(board),
             *(_one_on_ties(board.notes) if self.pivot else board.notes),
             *(self.pivot.notes if self.pivot else ()),
             *compared,

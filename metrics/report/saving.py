@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
-from ..inputs import Inputs
+from ..inputs.description import Inputs
 from ..inputs.fit_runs import seems_qrels
 from ..io.files import path_named
 from ..io.judgments import holds_grades

@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..measures.names import listed, parse_measure
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
+from ..results import Results
 
 
 class TableView(NamedTuple):
@@ -16,7 +14,7 @@ class TableView(NamedTuple):
     is_sorted: bool = False
 
 
-def optional_measures(board: "Scoreboard") -> list[str]:
+def optional_measures(board: Results) -> list[str]:
     """All but the leading measure, Recall@K or else Success@K, and those asked for by name."""
     settings = board.settings
     fixed = {board.leading_measure, *listed([*settings.measures, *settings.more_measures])}
@@ -25,13 +23,13 @@ def optional_measures(board: "Scoreboard") -> list[str]:
     return [label for label, name in names.items() if label not in fixed and name != at_each_k]
 
 
-def usual_extras(board: "Scoreboard") -> list[str]:
+def usual_extras(board: Results) -> list[str]:
     """The optional measures that a paper would print."""
     k = max(board.settings.ks)
     return [m for m in optional_measures(board) if m in ("MRR", "rSum", f"mAP@{k}", f"P@{k}")]
 
 
-def best_first(board: "Scoreboard", label: str, span: int) -> list[int]:
+def best_first(board: Results, label: str, span: int) -> list[int]:
     """The rows' places. Each ``span`` of them is one system's directions, which stay together."""
     sign, starts = parse_measure(label).sign, range(0, len(board.rows), span)
 

@@ -1,7 +1,6 @@
 """A scoreboard's queries and curves as data frames."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,7 @@ from ..engine.rows import Row
 from ..ids import are_among
 from ..inputs.captions import Captions
 from ..measures.names import parse_measure
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
-
+from ..results import Results
 
 _RANK_EDGES = np.unique([1, 2, 3, 4, 5, *(np.outer(10 ** np.arange(12), [5, 10, 20]).ravel())])
 NOT_FOUND = "not found"
@@ -61,22 +57,22 @@ def with_texts(table: pd.DataFrame, row: Row, captions: Captions) -> pd.DataFram
     return table
 
 
-def stacked(board: "Scoreboard", tables: Sequence[tuple[Row, pd.DataFrame]]) -> pd.DataFrame:
+def stacked(board: Results, tables: Sequence[tuple[Row, pd.DataFrame]]) -> pd.DataFrame:
     named = [
         pd.DataFrame(board.key_of(row), index=table.index).join(table) for row, table in tables
     ]
     return pd.concat(named, ignore_index=True)
 
 
-def all_per_query(board: "Scoreboard", first_rank: int) -> pd.DataFrame:
+def all_per_query(board: Results, first_rank: int) -> pd.DataFrame:
     return stacked(board, [(row, per_query(row.result, first_rank)) for row in board.rows])
 
 
-def curve(board: "Scoreboard", name: str) -> pd.DataFrame:
+def curve(board: Results, name: str) -> pd.DataFrame:
     return stacked(board, [(row, row.result.curves[name]) for row in board.main_rows])
 
 
-def curve_at_landmarks(board: "Scoreboard", name: str) -> pd.DataFrame:
+def curve_at_landmarks(board: Results, name: str) -> pd.DataFrame:
     """A curve at the chosen Ks, at round numbers and at its end."""
     tables = []
     for row in board.main_rows:
@@ -88,7 +84,7 @@ def curve_at_landmarks(board: "Scoreboard", name: str) -> pd.DataFrame:
     return stacked(board, tables)
 
 
-def left_out(board: "Scoreboard") -> pd.DataFrame:
+def left_out(board: Results) -> pd.DataFrame:
     """Which queries were skipped, and which are missing from a run."""
     tables = []
     for row in board.main_rows:

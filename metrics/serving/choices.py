@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ..engine.evaluation import job_for
 from ..errors import InputError
-from ..inputs import BESIDE, settings_of, usual_ks
+from ..inputs.choices import BESIDE, settings_of, usual_ks
 from ..inputs.varying import with_variants
 from ..settings import Settings
 from ..sources.base import Source

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..inputs import NAMED, Input, Inputs, Workspace, inputs_in
-from ..inputs.roles import KINDS
+from ..inputs.description import Inputs
+from ..inputs.given import Input, inputs_in
+from ..inputs.roles import KINDS, NAMED
 from ..inputs.varying import without_variants
+from ..inputs.workspace import Workspace
 from ..io.files import open_path, path_named
 from ..io.opening import Location
 from ..notes import Note

@@ -8,15 +8,14 @@ import threading
 import warnings
 import webbrowser
 from functools import cache
-from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
+import pandas as pd
+
+from ..results import Results
 from .handover import hand_over
 from .launch import Server, new_folder
 from .token import given_token
-
-if TYPE_CHECKING:
-    from ..scoreboard import Scoreboard
 
 
 class _Dashboard:
@@ -25,7 +24,7 @@ class _Dashboard:
         self._server: Server | None = None
         atexit.register(self._end)
 
-    def address_of(self, board: "Scoreboard") -> str:
+    def address_of(self, board: Results) -> str:
         with self._lock:
             key = hand_over(self._folder, board.sources, board.settings, board.inputs)
             if not (self._server and self._server.is_running):
@@ -44,11 +43,11 @@ class _Dashboard:
 _dashboard_of = cache(_Dashboard)
 
 
-def show(board: "Scoreboard", browser: bool = True) -> str:
+def show(board: Results, browser: bool = True) -> str:
     """The address of the board, once the dashboard answers there."""
     address = _dashboard_of(os.getpid()).address_of(board)
     can_change = any(source.arguments.changeable for source in board.sources.values())
-    if can_change and not board.changed().table().equals(board.table()):
+    if can_change and not _means(board.changed()).equals(_means(board)):
         warnings.warn(
             "An array has changed since this scoreboard was made, and the dashboard shows its "
             "present values. To keep earlier ones, give the source a copy.",
@@ -57,6 +56,10 @@ def show(board: "Scoreboard", browser: bool = True) -> str:
     if browser and _has_screen():
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     return address
+
+
+def _means(board: Results) -> pd.DataFrame:
+    return pd.DataFrame(row.result.means for row in board.rows)
 
 
 def _has_screen() -> bool:

@@ -4,8 +4,10 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..inputs import File, Input, Inputs, inputs_in
+from ..inputs.description import Inputs
+from ..inputs.given import Input, inputs_in
 from ..io.disk import MANY_FILES, release_pages
+from ..io.files import File
 from ..io.opening import on_disk
 from . import contents
 

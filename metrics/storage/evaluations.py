@@ -11,7 +11,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
-from ..inputs import File, Input, Workspace, inputs_in
+from ..inputs.given import Input, inputs_in
+from ..inputs.workspace import Workspace
+from ..io.files import File
 from ..limit import MEGABYTE
 from . import contents
 from .description import Description

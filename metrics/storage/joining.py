@@ -5,7 +5,13 @@ from dataclasses import replace
 from itertools import count
 
 from ..errors import InputError
-from ..inputs import NAMED, File, Input, Inputs, Part, System, reading_of
+from ..inputs.choices import reading_of
+from ..inputs.description import Inputs
+from ..inputs.given import Input
+from ..inputs.roles import NAMED
+from ..inputs.systems import System
+from ..io.files import File
+from ..io.parts import Part
 from .saved import Saved, open_saved
 
 

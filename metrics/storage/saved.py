@@ -10,9 +10,10 @@ import msgspec
 
 from ..errors import InputError
 from ..formatting import counted, format_value
-from ..inputs import ROLES, Workspace
+from ..inputs.roles import ROLES
+from ..inputs.workspace import Workspace
 from ..measures.names import parse_measure
-from ..scoreboard import Scoreboard
+from ..results import Results
 from .evaluations import new_id, open_evaluation, tidy, used
 from .schema import DATABASE
 
@@ -73,7 +74,7 @@ def save(
     evaluation: str,
     name: str,
     notes: str,
-    board: Scoreboard,
+    board: Results,
     choices: Mapping[str, str],
     owner: str,
 ) -> None:
@@ -120,7 +121,7 @@ def _lines(name: str, notes: str) -> list[str]:
     return [" ".join(text.split()) for text in (name, notes)]
 
 
-def _headline(board: Scoreboard) -> str:
+def _headline(board: Results) -> str:
     """The best system by the leading measure, where the systems can be ranked."""
     rows, label = list(board.rows_in(board.directions[0]).values()), board.leading_measure
     systems = counted(len(rows), "system")

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from metrics.formatting import counted, shortened
-from metrics.judging import HOLD_MINUTES, Judge
+from metrics.judging.people import HOLD_MINUTES, Judge
 from metrics.report import html
 
 from ..widgets.text import literal

@@ -4,7 +4,13 @@ import streamlit as st
 
 from metrics import InputError
 from metrics.formatting import counted, format_value
-from metrics.judging import AUDIT, Agreement, Endpoint, Judge, JudgeJob, ModelRun, run_status
+from metrics.judging.endpoint import Endpoint
+from metrics.judging.lease import run_status
+from metrics.judging.log import Agreement
+from metrics.judging.model_judge import JudgeJob
+from metrics.judging.model_run import ModelRun
+from metrics.judging.people import Judge
+from metrics.judging.sets import AUDIT
 
 from ..state.choices import Choices
 from ..widgets.display import show_table

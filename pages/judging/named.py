@@ -5,7 +5,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
 from metrics.formatting import counted
-from metrics.judging import JudgingSet, NamedSet, name_set, named_sets
+from metrics.judging.names import NamedSet, name_set, named_sets
+from metrics.judging.sets import JudgingSet
 
 from ..state.visitor import this_browser
 from ..widgets.messages import show_error

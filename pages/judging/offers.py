@@ -9,20 +9,16 @@ import pandas as pd
 import streamlit as st
 
 from metrics import InputError
+from metrics.analysis.pooled_runs import Change, PooledRuns
 from metrics.formatting import counted, quoted
-from metrics.inputs import File
-from metrics.judging import (
-    MODEL_LABELLED,
-    Change,
-    JudgingSet,
-    JudgmentLog,
-    PooledRuns,
-    as_csv,
-    latest_of,
-    name_and_notes,
-    not_among,
-)
-from metrics.scoreboard import Scoreboard
+from metrics.io.files import File
+from metrics.io.judgments import MODEL_LABELLED
+from metrics.judging.forms import as_csv
+from metrics.judging.graded_files import latest_of, not_among
+from metrics.judging.log import JudgmentLog
+from metrics.judging.names import name_and_notes
+from metrics.judging.sets import JudgingSet
+from metrics.results import Results
 
 from ..state import site
 from ..state.batch import Batch
@@ -32,7 +28,7 @@ from .current import earlier_sets, go_to, remember_runs
 from .scores import show_change
 
 
-def offer_judging(board: Scoreboard) -> None:
+def offer_judging(board: Results) -> None:
     """It goes on with a set only if that was made from these very runs, and has pairs left."""
 
     def go() -> None:
@@ -55,7 +51,7 @@ class _Offer(NamedTuple):
     new: pd.DataFrame
 
 
-def offer_new_grades(state: PageState, board: Scoreboard) -> None:
+def offer_new_grades(state: PageState, board: Results) -> None:
     """Those of the sets that this browser has had open, unless the page has them as they are."""
     # A saved system that brought its own judgments keeps them.
     sources = {name: one for name, one in board.sources.items() if name not in state.inputs.apart}
@@ -94,7 +90,7 @@ def add_as_grades(state: PageState, batch: Batch) -> None:
     state.add(batch)
 
 
-def _related_sets(board: Scoreboard) -> list[tuple[JudgmentLog, PooledRuns]]:
+def _related_sets(board: Results) -> list[tuple[JudgmentLog, PooledRuns]]:
     """The newest first, those made from any loaded run; with the loaded runs pooled alike."""
     related = []
     for judging in reversed(earlier_sets().values()) if board.of_runs else []:
@@ -107,12 +103,12 @@ def _related_sets(board: Scoreboard) -> list[tuple[JudgmentLog, PooledRuns]]:
     return related
 
 
-def _pooled_like(board: Scoreboard, judging: JudgingSet) -> PooledRuns:
+def _pooled_like(board: Results, judging: JudgingSet) -> PooledRuns:
     how = judging.pooled_runs.depth, judging.pooled_runs.conventions
     return board.cached((PooledRuns, *how), lambda: PooledRuns.of(board.sources, *how))
 
 
-def _show_offers(state: PageState, board: Scoreboard, offers: list[_Offer]) -> None:
+def _show_offers(state: PageState, board: Results, offers: list[_Offer]) -> None:
     logs, newest = [offer.log for offer in offers], offers[-1].log.set.pooled_runs
     depth, label = newest.depth, newest.measures[0]
     new = latest_of([offer.new for offer in offers])

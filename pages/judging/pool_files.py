@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from metrics.judging import Step, as_csv, as_workbook
+from metrics.judging.forms import as_csv, as_workbook
+from metrics.judging.scale import Step
 
 from ..state.batch import Batch
 from ..widgets.display import download

@@ -3,19 +3,14 @@
 import streamlit as st
 
 from metrics import InputError
+from metrics.analysis.pooled_runs import PooledRuns
+from metrics.analysis.pooling import USUAL_DEPTH, pooled, pooled_runs_for
 from metrics.formatting import a_few, counted
-from metrics.inputs import settings_of
-from metrics.judging import (
-    USUAL_DEPTH,
-    JudgingSet,
-    PooledRuns,
-    checked_grades,
-    form_of,
-    pooled,
-    pooled_runs_for,
-    scale_to,
-    texts_of,
-)
+from metrics.inputs.choices import settings_of
+from metrics.judging.forms import form_of, texts_of
+from metrics.judging.graded_files import checked_grades
+from metrics.judging.scale import scale_to
+from metrics.judging.sets import JudgingSet
 
 from ..state import site
 from ..state.batch import Batch

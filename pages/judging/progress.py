@@ -3,7 +3,9 @@
 import streamlit as st
 
 from metrics import InputError
-from metrics.judging import MODEL_LABELLED, JudgmentLog, RunStatus, run_status, stop_run
+from metrics.io.judgments import MODEL_LABELLED
+from metrics.judging.lease import RunStatus, run_status, stop_run
+from metrics.judging.log import JudgmentLog
 
 from ..widgets.display import footer
 from ..widgets.messages import show_warning

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from metrics.analysis.pooled_runs import Change
 from metrics.formatting import counted
-from metrics.judging import Change
 
 from ..widgets.display import show_table
 

@@ -4,7 +4,11 @@ import streamlit as st
 
 from metrics import InputError
 from metrics.formatting import counted
-from metrics.judging import MODEL_LABELLED, Judge, JudgmentLog, form_of, take_grades
+from metrics.io.judgments import MODEL_LABELLED
+from metrics.judging.forms import form_of
+from metrics.judging.graded_files import take_grades
+from metrics.judging.log import JudgmentLog
+from metrics.judging.people import Judge
 from metrics.report import export
 
 from ..state.batch import Batch

@@ -7,17 +7,12 @@ import streamlit as st
 
 from metrics import InputError
 from metrics.formatting import a_few, counted
-from metrics.judging import (
-    LONGEST_NAME,
-    MODEL_LABELLED,
-    REVIEW,
-    USER,
-    Judge,
-    JudgingSet,
-    JudgmentLog,
-    name_and_notes,
-    run_status,
-)
+from metrics.io.judgments import MODEL_LABELLED
+from metrics.judging.lease import run_status
+from metrics.judging.log import JudgmentLog
+from metrics.judging.names import name_and_notes
+from metrics.judging.people import LONGEST_NAME, Judge
+from metrics.judging.sets import REVIEW, USER, JudgingSet
 
 from ..state.choices import Choices
 from ..state.visitor import this_browser

@@ -8,10 +8,14 @@ from typing import Any
 
 from metrics import InputError
 from metrics.examples import example_files
-from metrics.inputs import File, Folder, Input, Workspace, folders, inputs_in
+from metrics.inputs import folders
+from metrics.inputs.given import Input, inputs_in
+from metrics.inputs.workspace import Workspace
+from metrics.io.files import File
+from metrics.io.folder import Folder
 from metrics.notes import Note
-from metrics.scoreboard import Source
-from metrics.serving import Handover
+from metrics.serving.handover import Handover
+from metrics.sources.base import Source
 
 # By file name, its inputs as a link describes them. A file that is not named is taken whole.
 Described = Mapping[str, Iterable[Mapping[str, Any]]]

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metrics import InputError
-from metrics.serving import Handover
+from metrics.serving.handover import Handover
 
 from .batch import Batch
 from .link import BOARD, names_files

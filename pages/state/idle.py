@@ -19,7 +19,7 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from metrics import memory
-from metrics.inputs import ROLES
+from metrics.inputs.roles import ROLES
 
 from .link import has_link, link_of, open_link
 from .page_state import PageState

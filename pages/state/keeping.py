@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from metrics import InputError, storage
-from metrics.inputs import Inputs
+from metrics.inputs.description import Inputs
 from metrics.notes import Note
-from metrics.scoreboard import Scoreboard
+from metrics.results import Results
 
 from .visitor import this_browser
 
@@ -46,7 +46,7 @@ class Keeping:
         self._described = storage.Description(described.kind, described.text)
 
     def save(
-        self, inputs: Inputs, name: str, notes: str, board: Scoreboard, choices: Mapping[str, str]
+        self, inputs: Inputs, name: str, notes: str, board: Results, choices: Mapping[str, str]
     ) -> None:
         """This also stores what needs no storing for its link, such as the shared folder's."""
         if not (self.id and storage.use(self.id)):

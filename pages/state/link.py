@@ -14,7 +14,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from metrics import InputError, storage
 from metrics.examples import example_names
 from metrics.notes import Note
-from metrics.serving import Handover
+from metrics.serving.handover import Handover
 
 from . import examples
 from .batch import Batch, Origin

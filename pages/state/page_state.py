@@ -10,22 +10,20 @@ from typing import Any
 import streamlit as st
 
 from metrics import memory, storage
-from metrics.inputs import (
-    NAMED,
-    File,
-    Folder,
-    Input,
-    Inputs,
-    System,
-    Workspace,
-    corrected_inputs,
-    is_meant,
-    is_pool,
-    reading_of,
-)
+from metrics.engine.cache import Cache
+from metrics.inputs.choices import reading_of
+from metrics.inputs.description import Inputs
+from metrics.inputs.fit_runs import is_pool
+from metrics.inputs.given import Input, corrected_inputs, is_meant
+from metrics.inputs.roles import NAMED
+from metrics.inputs.systems import System
+from metrics.inputs.workspace import Workspace
+from metrics.io.files import File
+from metrics.io.folder import Folder
 from metrics.notes import Note, Remedy
-from metrics.scoreboard import Cache, Scoreboard, Source
+from metrics.results import Results
 from metrics.settings import Settings
+from metrics.sources.base import Source
 
 from .batch import Batch, Origin
 from .choices import Choices
@@ -205,7 +203,7 @@ class PageState:
         else:
             self.keeping.drop_if_outdated(self.inputs)
 
-    def save(self, name: str, notes: str, board: Scoreboard) -> None:
+    def save(self, name: str, notes: str, board: Results) -> None:
         """From now on the page holds the saved copy, and so its link gives what was saved."""
         self.keeping.save(self.inputs, name, notes, board, self.workspace().choices)
         self.saves += 1

@@ -8,10 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from metrics.analysis import registry
-from metrics.analysis.registry import Analysis, Finding, Focus, Table
+from metrics.analysis.definition import BREAKDOWN, WHAT_IF, Analysis, Finding, Focus, Table
 from metrics.notes import Note
 from metrics.report import export, findings, html
-from metrics.scoreboard import Scoreboard
+from metrics.results import Results
 
 from ..judging.offers import offer_judging
 from ..state.page_state import PageState
@@ -30,15 +30,15 @@ from ..widgets.text import literal
 from .compare import choose_baseline, comparison_of
 
 
-def show_breakdown(state: PageState, board: Scoreboard) -> None:
-    _show_analyses(state, board, registry.BREAKDOWN, "view")
+def show_breakdown(state: PageState, board: Results) -> None:
+    _show_analyses(state, board, BREAKDOWN, "view")
 
 
-def show_what_if(state: PageState, board: Scoreboard) -> None:
-    _show_analyses(state, board, registry.WHAT_IF, "what_if")
+def show_what_if(state: PageState, board: Results) -> None:
+    _show_analyses(state, board, WHAT_IF, "what_if")
 
 
-def _show_analyses(state: PageState, board: Scoreboard, tab: str, choice: str) -> None:
+def _show_analyses(state: PageState, board: Results, tab: str, choice: str) -> None:
     analyses = {one.title: one for one in registry.applicable(board, tab)}
     title = state.choices.segments(choice, "View", list(analyses), label_visibility="collapsed")
     analysis = analyses[title]
@@ -51,7 +51,7 @@ def _show_analyses(state: PageState, board: Scoreboard, tab: str, choice: str) -
         offer_judging(board)
 
 
-def _choose_focus(state: PageState, board: Scoreboard, analysis: Analysis) -> Focus:
+def _choose_focus(state: PageState, board: Results, analysis: Analysis) -> Focus:
     asked, focus = (*analysis.per, *analysis.picks), Focus()
     if len(board.systems) > 1 and analysis.has_baseline:
         focus = Focus(baseline=choose_baseline(state, board))
@@ -59,7 +59,7 @@ def _choose_focus(state: PageState, board: Scoreboard, analysis: Analysis) -> Fo
         focus = Focus(baseline=comparison_of(state, board).baseline or "")
     worth = registry.worth_showing(board, analysis, focus.baseline)
     if "system" in asked:
-        given = board.changed(variants=()) if analysis.tab == registry.WHAT_IF else board
+        given = board.changed(variants=()) if analysis.tab == WHAT_IF else board
         row = choose_row(state, given)
         focus = replace(focus, system=row.system, direction=row.direction)
     elif "direction" in asked:
@@ -87,7 +87,7 @@ def _choose_focus(state: PageState, board: Scoreboard, analysis: Analysis) -> Fo
     return focus
 
 
-def _show_finding(state: PageState, board: Scoreboard, finding: Finding) -> None:
+def _show_finding(state: PageState, board: Results, finding: Finding) -> None:
     """The conclusion, one plot, and the rest folded."""
     st.html(findings.conclusion(finding.sentence, finding.detail))
     figures, notes = list(finding.figures.items()), [*map(Note.of, finding.notes)]
@@ -114,7 +114,7 @@ def _as_run(make: Callable[[], pd.DataFrame], name: str) -> str:
     return export.to_trec(make(), name)
 
 
-def _show_table(board: Scoreboard, table: Table) -> None:
+def _show_table(board: Results, table: Table) -> None:
     st.html(findings.finding_table(board, table))
     with footer():
         if table.caption:

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from metrics.analysis.pivot import Pivot, pivot_of
 from metrics.formatting import a_few
-from metrics.report import USUAL_CURVES, Pivot, layouts, pivot_of
-from metrics.scoreboard import Scoreboard
+from metrics.report import layouts
+from metrics.report.curve_figures import USUAL_CURVES
+from metrics.results import Results
 
 from ..state import selection
 from ..state.page_state import PageState
@@ -14,15 +16,15 @@ from ..widgets.display import footer
 from ..widgets.progress import progress_bar
 from ..widgets.text import literal
 
-View = Callable[[PageState, Scoreboard], None]
+View = Callable[[PageState, Results], None]
 
 
-def shown_pivot(state: PageState, board: Scoreboard) -> Pivot:
+def shown_pivot(state: PageState, board: Results) -> Pivot:
     pivot = pivot_of(board, layouts.layout_of(state.choices, board))
     return layouts.sorted_by(pivot, state.choices.get("sort"))
 
 
-def selected_board(state: PageState, board: Scoreboard) -> Scoreboard:
+def selected_board(state: PageState, board: Results) -> Results:
     """Only these systems get their curves and ranks worked out."""
     names = selection.selected(state.choices, board.systems)
     names = names or layouts.usual_selection(shown_pivot(state, board))
@@ -31,7 +33,7 @@ def selected_board(state: PageState, board: Scoreboard) -> Scoreboard:
         return board.changed(sources, progress, curves=USUAL_CURVES, ranks=True)
 
 
-def show_selection(state: PageState, board: Scoreboard, few: Scoreboard) -> None:
+def show_selection(state: PageState, board: Results, few: Results) -> None:
     choose = state.choices
     share = f"{len(few.systems)} of {len(board.systems)} systems"
     with st.container(key="selection"), footer():
@@ -45,7 +47,7 @@ def show_selection(state: PageState, board: Scoreboard, few: Scoreboard) -> None
 
 
 def on_selection(view: View) -> View:
-    def show(state: PageState, board: Scoreboard) -> None:
+    def show(state: PageState, board: Results) -> None:
         few = selected_board(state, board)
         show_selection(state, board, few)
         view(state, few)

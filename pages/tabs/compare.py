@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from metrics.report import board_comparisons, by_gain, comparison_figures, html
-from metrics.scoreboard import Scoreboard
-from metrics.settings import CORRECTIONS, TESTS, Comparison
+from metrics.analysis.comparison import board_comparisons, by_gain
+from metrics.report import comparison_figures, html
+from metrics.results import Results
+from metrics.settings import Comparison
+from metrics.statistics.paired import CORRECTIONS, TESTS
 
 from ..state.page_state import PageState
 from ..state.renaming import pair_title
@@ -23,7 +25,7 @@ from .query_dialog import on_point, opener
 _ALL_PAIRS = ""
 
 
-def comparison_of(state: PageState, board: Scoreboard) -> Comparison:
+def comparison_of(state: PageState, board: Results) -> Comparison:
     choose = state.choices
     return Comparison(
         choose.one_of("baseline", [*board.systems, _ALL_PAIRS]) or None,
@@ -32,7 +34,7 @@ def comparison_of(state: PageState, board: Scoreboard) -> Comparison:
     )
 
 
-def choose_baseline(state: PageState, board: Scoreboard, all_pairs: bool = False) -> str:
+def choose_baseline(state: PageState, board: Results, all_pairs: bool = False) -> str:
     """One choice for the whole page, drawn next to each result that uses it."""
     titles = {name: name for name in board.systems}
     if all_pairs:
@@ -41,7 +43,7 @@ def choose_baseline(state: PageState, board: Scoreboard, all_pairs: bool = False
     return state.choices.select("baseline", "Baseline", titles, width=220, help=tip)
 
 
-def why_no_comparison(state: PageState, board: Scoreboard) -> str | None:
+def why_no_comparison(state: PageState, board: Results) -> str | None:
     if len(board.systems) < 2:
         return "Add a second system to see which is better, and on which queries."
     if not board.paired_measures:
@@ -53,7 +55,7 @@ def why_no_comparison(state: PageState, board: Scoreboard) -> str | None:
     return None
 
 
-def show_comparison(state: PageState, board: Scoreboard) -> None:
+def show_comparison(state: PageState, board: Results) -> None:
     if len(board.systems) < 2 or not board.paired_measures:
         st.info(why_no_comparison(state, board))
         return
@@ -94,7 +96,7 @@ def show_comparison(state: PageState, board: Scoreboard) -> None:
 
 def _show_queries(
     state: PageState,
-    board: Scoreboard,
+    board: Results,
     pairs: dict[str, tuple[str, str]],
     direction: str,
     label: str,

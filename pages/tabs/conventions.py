@@ -3,10 +3,13 @@
 import streamlit as st
 
 from metrics import InputError, explain
-from metrics.analysis import registry
+from metrics.analysis.definition import for_row
 from metrics.conventions import in_words
-from metrics.report import expected, findings, html, search, sorted_out
-from metrics.scoreboard import Row, Scoreboard
+from metrics.engine.expectation import search
+from metrics.engine.rows import Row
+from metrics.engine.sensitivity import sorted_out
+from metrics.report import expected, findings, html
+from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer
@@ -15,7 +18,7 @@ from ..widgets.progress import progress_bar
 from ..widgets.text import literal
 
 
-def show_conventions(state: PageState, board: Scoreboard) -> None:
+def show_conventions(state: PageState, board: Results) -> None:
     choose = state.choices
     with controls():
         row = choose_row(state, board)
@@ -42,7 +45,7 @@ def show_conventions(state: PageState, board: Scoreboard) -> None:
             st.caption("It ranks the data again several times, which takes a while at this size.")
         return
     with progress_bar("Trying each convention") as progress:
-        means = registry.for_row(board, row, explain, tuple(board.measures), progress=progress)
+        means = for_row(board, row, explain, tuple(board.measures), progress=progress)
     presets, moving, idle = sorted_out(means)
     for title, settings in (("preset", presets), ("one switch changed", moving)):
         if settings:
@@ -60,11 +63,11 @@ def show_conventions(state: PageState, board: Scoreboard) -> None:
         csv_button(board, "conventions", means.reset_index)
 
 
-def _show_answer(state: PageState, board: Scoreboard, row: Row, measure: str, typed: str) -> None:
+def _show_answer(state: PageState, board: Results, row: Row, measure: str, typed: str) -> None:
     measures = tuple(dict.fromkeys([measure, *board.measures]))
     try:
         with progress_bar("Looking for that number") as progress:
-            answer = registry.for_row(board, row, search, measures, typed, progress=progress)
+            answer = for_row(board, row, search, measures, typed, progress=progress)
     except InputError as error:
         show_error(error)
         return

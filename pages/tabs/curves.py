@@ -4,15 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.report import (
-    USUAL_CURVES,
-    curve_figure,
-    has_tie_band,
-    layouts,
-    possible_curves,
-    tables,
-)
-from metrics.scoreboard import Scoreboard
+from metrics.report import layouts, tables
+from metrics.report.curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves
+from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import Height, choose_names, controls, csv_button, show_figure, show_table
@@ -21,7 +15,7 @@ from ..widgets.progress import progress_bar
 _FEW_SYSTEMS = 3
 
 
-def curve_options(state: PageState, board: Scoreboard) -> None:
+def curve_options(state: PageState, board: Results) -> None:
     choose = state.choices
     if len(board.systems) > _FEW_SYSTEMS or _drawn(state, board):
         with st.container(width=340):
@@ -35,11 +29,11 @@ def curve_options(state: PageState, board: Scoreboard) -> None:
         choose.toggle("tie_band", "Tie band", help=tip)
 
 
-def _drawn(state: PageState, board: Scoreboard) -> tuple[str, ...]:
+def _drawn(state: PageState, board: Results) -> tuple[str, ...]:
     return layouts.names_in(state.choices, "drawn", board.systems)
 
 
-def holding(state: PageState, board: Scoreboard, curve: str) -> Scoreboard:
+def holding(state: PageState, board: Results, curve: str) -> Results:
     """A board of the systems to draw that has the curve, with a band if one is wanted."""
     with progress_bar("Working out the curves") as progress:
         if names := _drawn(state, board):
@@ -47,14 +41,14 @@ def holding(state: PageState, board: Scoreboard, curve: str) -> Scoreboard:
         return board.with_curves([curve], state.choices.is_on("bands"), progress)
 
 
-def show_curve(state: PageState, board: Scoreboard, name: str, height: Height = 330) -> None:
+def show_curve(state: PageState, board: Results, name: str, height: Height = 330) -> None:
     on = state.choices.is_on
     figure = curve_figure(board, name, on("log_axis", True), on("tie_band"))
     alt = f"{possible_curves(board)[name]}, with a line for each system"
     show_figure(state, figure, name, alt, height)
 
 
-def show_leading_curve(state: PageState, board: Scoreboard, height: Height = 330) -> None:
+def show_leading_curve(state: PageState, board: Results, height: Height = 330) -> None:
     name = "precision" if state.kind == "features" else "recall"
     if board.of_runs and board.leading_measure.startswith("Success"):
         name = "success"
@@ -62,11 +56,11 @@ def show_leading_curve(state: PageState, board: Scoreboard, height: Height = 330
         show_curve(state, holding(state, board, name), name, height)
 
 
-def chosen_curves(state: PageState, board: Scoreboard) -> list[str]:
+def chosen_curves(state: PageState, board: Results) -> list[str]:
     return state.choices.some_of("curves", list(possible_curves(board)), USUAL_CURVES)
 
 
-def show_curves(state: PageState, board: Scoreboard) -> None:
+def show_curves(state: PageState, board: Results) -> None:
     with controls():
         titles = possible_curves(board)
         names = state.choices.several("curves", "Curves", titles, USUAL_CURVES)

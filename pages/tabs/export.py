@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from metrics.report import Report, command_for, python_for
-from metrics.scoreboard import Scoreboard
+from metrics.analysis import registry
+from metrics.report.recipe import command_for, python_for
+from metrics.report.report import Report
+from metrics.results import Results
 
 from ..state.link import has_link
 from ..state.page_state import PageState
@@ -18,7 +20,7 @@ from .for_a_paper import show_markup, show_paper_figure
 from .query_dialog import first_rank
 
 
-def show_export(state: PageState, board: Scoreboard) -> None:
+def show_export(state: PageState, board: Results) -> None:
     choose = state.choices
     pivot = shown_pivot(state, board) if board.is_grid else None
     layout = pivot.layout if pivot else None  # its baseline takes the place of a comparison
@@ -65,7 +67,7 @@ def _show_files(state: PageState, report: Report) -> None:
         with st.container(horizontal=True):
             download("Excel", "rankscope.xlsx", workbook)
             download("JSON", "rankscope.json", report.as_json)
-            csv_button(board, "means", lambda: board.table("intervals"), "CSV")
+            csv_button(board, "means", lambda: registry.first_table(board, "intervals"), "CSV")
         pictures = {"svg": "SVG", "png": "PNG"}
         state.choices.segments("picture", "A plot's camera button saves", pictures)
 

@@ -7,24 +7,14 @@ from functools import partial
 import streamlit as st
 
 from metrics import InputError
+from metrics.analysis.pivot import Layout, Pivot, filtered, numeric, varying
 from metrics.formatting import quoted
-from metrics.report import (
-    WIDTHS,
-    FigureOptions,
-    Layout,
-    Pivot,
-    Report,
-    chart_file,
-    filtered,
-    layouts,
-    numeric,
-    paper_chart,
-    pivot_markup,
-    possible_curves,
-    usual_curve,
-    varying,
-)
-from metrics.scoreboard import Scoreboard
+from metrics.report import layouts
+from metrics.report.curve_figures import possible_curves
+from metrics.report.paper_figures import WIDTHS, FigureOptions, chart_file, paper_chart, usual_curve
+from metrics.report.paper_tables import pivot_markup
+from metrics.report.report import Report
+from metrics.results import Results
 
 from ..state.choices import Choices
 from ..state.page_state import PageState
@@ -67,7 +57,7 @@ def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> tuple[
     return percent, digits
 
 
-def show_paper_figure(state: PageState, board: Scoreboard, layout: Layout | None) -> None:
+def show_paper_figure(state: PageState, board: Results, layout: Layout | None) -> None:
     """Only on request, since it needs every system's curve."""
     if not state.choices.toggle("figure", "Draw a figure, to save as PDF or SVG"):
         return
@@ -86,7 +76,7 @@ def show_paper_figure(state: PageState, board: Scoreboard, layout: Layout | None
     show_list(chart.notes)
 
 
-def _choose_figure(state: PageState, board: Scoreboard, layout: Layout | None) -> FigureOptions:
+def _choose_figure(state: PageState, board: Results, layout: Layout | None) -> FigureOptions:
     choose, rows = state.choices, filtered(board, layout or Layout())
     sweeps = {f"sweep.{name}": f"Against {name}" for name in numeric(rows)} if layout else {}
     with controls():

@@ -3,8 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from metrics.report import failures, findings, gallery, layouts, members, useful_slicers
-from metrics.scoreboard import Row, Scoreboard
+from metrics.analysis.failures import failures
+from metrics.analysis.slices import members, useful_slicers
+from metrics.engine.rows import Row
+from metrics.report import findings, layouts
+from metrics.report.gallery import gallery
+from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import footer
@@ -17,7 +21,7 @@ _MOST_SLICES = 1000
 _ALL = ""
 
 
-def failures_button(state: PageState, board: Scoreboard, row: Row | None = None) -> None:
+def failures_button(state: PageState, board: Results, row: Row | None = None) -> None:
     view = {"tab": "Queries", "row": board.label(row or board.main_rows[0])}
     view |= dict.fromkeys(("finder", "only", "search"), _ALL)
     icon = ":material/image_search:"
@@ -26,7 +30,7 @@ def failures_button(state: PageState, board: Scoreboard, row: Row | None = None)
     )
 
 
-def choose_finder(state: PageState, board: Scoreboard, row: Row) -> Row | None:
+def choose_finder(state: PageState, board: Results, row: Row) -> Row | None:
     others = {
         name: other
         for name, other in board.rows_in(row.direction).items()
@@ -38,7 +42,7 @@ def choose_finder(state: PageState, board: Scoreboard, row: Row) -> Row | None:
     return others.get(state.choices.select("finder", "Show", titles, width=220))
 
 
-def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str] | None":
+def choose_slice(state: PageState, board: Results, row: Row) -> "pd.Index[str] | None":
     """The queries of the chosen slice."""
     slicers = {by: members(board, row, by) for by in useful_slicers(board, row)}
     slices = {
@@ -57,7 +61,7 @@ def choose_slice(state: PageState, board: Scoreboard, row: Row) -> "pd.Index[str
 
 
 def show_gallery(
-    state: PageState, board: Scoreboard, row: Row, finder: Row | None, among: "pd.Index[str]"
+    state: PageState, board: Results, row: Row, finder: Row | None, among: "pd.Index[str]"
 ) -> None:
     label = layouts.measure_of(state.choices, board)
     found = failures(board, row, label, finder, among)

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from metrics.analysis.registry import ANALYSES, Focus
-from metrics.report import Window, findings, has_matrix, heat_map
-from metrics.scoreboard import Scoreboard
+from metrics.analysis.definition import Focus
+from metrics.analysis.heat_map import Window, has_matrix, heat_map
+from metrics.analysis.registry import ANALYSES
+from metrics.report import findings
+from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, show_figure
@@ -18,7 +20,7 @@ _CONTAINER = "heat-map"
 _ORDERS = {"as given": "As given", "rank": "By rank, worst first"}
 
 
-def show_matrix(state: PageState, board: Scoreboard) -> None:
+def show_matrix(state: PageState, board: Results) -> None:
     with (bar := controls()):
         row = choose_row(state, board)
         names = ANALYSES["matrix"].bys(board, Focus(row.system, row.direction))

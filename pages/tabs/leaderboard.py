@@ -5,19 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.report import (
-    Layout,
-    Pivot,
-    best_point,
-    filtered,
-    layouts,
-    numeric,
-    sweep_figure,
-    sweep_of,
-    values_of,
-    varying,
-)
-from metrics.scoreboard import Scoreboard
+from metrics.analysis.pivot import Layout, Pivot, filtered, numeric, values_of, varying
+from metrics.analysis.sweep import best_point, sweep_figure, sweep_of
+from metrics.report import layouts
+from metrics.results import Results
 
 from ..state import selection
 from ..state.page_state import PageState
@@ -37,7 +28,7 @@ from .closer_look import selected_board, show_selection, shown_pivot
 from .curves import show_leading_curve
 
 
-def show_leaderboard(state: PageState, board: Scoreboard) -> None:
+def show_leaderboard(state: PageState, board: Results) -> None:
     pivot, selected = shown_pivot(state, board), selection.selected(state.choices, board.systems)
     with controls():
         _choose_factors(state, board, pivot.layout)
@@ -68,7 +59,7 @@ def _legend(pivot: Pivot) -> str:
     return " ".join([*sentences, hint])
 
 
-def _choose_factors(state: PageState, board: Scoreboard, layout: Layout) -> None:
+def _choose_factors(state: PageState, board: Results, layout: Layout) -> None:
     """A factor that is put on one side leaves the other."""
     shown = {"rows": list(layout.rows), "columns": list(layout.columns or ())}
     names = [*varying(board.main_rows), "system", *shown["rows"], *shown["columns"]]
@@ -86,7 +77,7 @@ def _choose_factors(state: PageState, board: Scoreboard, layout: Layout) -> None
         )
 
 
-def _choose_filters(state: PageState, board: Scoreboard, layout: Layout, measure: str) -> None:
+def _choose_filters(state: PageState, board: Results, layout: Layout, measure: str) -> None:
     choose, factors = state.choices, varying(board.main_rows)
     label = f"Filter ({len(layout.only)})" if layout.only else "Filter"
     icon = ":material/filter_list:"
@@ -105,7 +96,7 @@ def _choose_filters(state: PageState, board: Scoreboard, layout: Layout, measure
             choose.toggle("average_directions", "Average the two directions")
 
 
-def _show_sweep(state: PageState, board: Scoreboard, layout: Layout) -> None:
+def _show_sweep(state: PageState, board: Results, layout: Layout) -> None:
     if not (factors := numeric(filtered(board, layout))):
         return
     factor = state.choices.one_of("sweep", factors)

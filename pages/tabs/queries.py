@@ -4,9 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from metrics.formatting import counted
-from metrics.measures import describe
-from metrics.report import rank_figure, tables
-from metrics.scoreboard import Scoreboard
+from metrics.measures.names import describe
+from metrics.report import tables
+from metrics.report.curve_figures import rank_figure
+from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer, show_figure, show_table
@@ -14,7 +15,7 @@ from .gallery import choose_finder, choose_slice, show_gallery
 from .query_dialog import first_rank, on_row, opener
 
 
-def show_queries(state: PageState, board: Scoreboard) -> None:
+def show_queries(state: PageState, board: Results) -> None:
     choose, first = state.choices, first_rank(state)
     with controls():
         row = choose_row(state, board)

@@ -8,8 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from metrics import InputError
-from metrics.report import html, layouts, query_view, worst_first
-from metrics.scoreboard import Row, Scoreboard
+from metrics.analysis.failures import worst_first
+from metrics.engine.rows import Row
+from metrics.report import html, layouts
+from metrics.report.query_view import query_view
+from metrics.results import Results
 
 from ..state.link import update_link
 from ..state.page_state import PageState
@@ -77,7 +80,7 @@ def first_rank(state: PageState) -> int:
     return int(state.choices.is_on("from_one", state.kind == "runs"))
 
 
-def show_open_query(state: PageState, board: Scoreboard) -> None:
+def show_open_query(state: PageState, board: Results) -> None:
     st.session_state[_IS_OPEN] = "query" in state.choices
     if "query" in state.choices:
         close = partial(_close, state)
@@ -100,7 +103,7 @@ def _show_steps(state: PageState, row: Row, label: str, query: str) -> None:
         st.button(title, state.key("query", key), on_click=step, disabled=not exists, shortcut=key)
 
 
-def _show(state: PageState, board: Scoreboard) -> None:
+def _show(state: PageState, board: Results) -> None:
     choose, query = state.choices, state.choices.get("query", "")
     rows = board.rows_in(choose.one_of("query.toward", board.directions))
     update_link(state)

@@ -8,9 +8,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
 from metrics.formatting import counted
-from metrics.inputs import RANKED_BY, folders
-from metrics.report import REVERSAL, html, usual_curves
-from metrics.scoreboard import Scoreboard, Source, scoreboard_of
+from metrics.inputs import folders
+from metrics.inputs.distances import RANKED_BY
+from metrics.report import html
+from metrics.report.curve_figures import usual_curves
+from metrics.results import Results, results_of
+from metrics.sources.base import Source
 
 from ..judging.offers import offer_new_grades
 from ..state.page_state import PageState
@@ -78,7 +81,7 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
                 with factors:
                     choose_factors(state.choices, board)
             for note in board.notes:
-                if note.is_warning and note.topic != REVERSAL:  # which the Summary gives
+                if note.is_warning:
                     show_warning(note, state)
             offer_new_grades(state, board)
         _show_board(state, board)
@@ -86,14 +89,14 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
         show_error(error, state)
 
 
-def _evaluated(state: PageState, sources: dict[str, Source]) -> Scoreboard:
+def _evaluated(state: PageState, sources: dict[str, Source]) -> Results:
     """A grid gets no curves or ranks until some of its systems are looked at."""
     settings, curves = state.settings, usual_curves(sources.values(), state.settings)
     if not folders.may_be_grid(state.inputs):
         settings = replace(settings, curves=curves, ranks=True)
     with progress_bar(f"Evaluating {counted(len(sources), 'system')}") as progress:
         evaluate = partial(
-            scoreboard_of, sources, inputs=state.inputs, cache=state.cache, progress=progress
+            results_of, sources, inputs=state.inputs, cache=state.cache, progress=progress
         )
         try:
             board = evaluate(settings)
@@ -107,7 +110,7 @@ def _evaluated(state: PageState, sources: dict[str, Source]) -> Scoreboard:
         return board.changed(None, progress, curves=curves, ranks=True)
 
 
-def _show_board(state: PageState, board: Scoreboard) -> None:
+def _show_board(state: PageState, board: Results) -> None:
     of_a_few = board.is_grid and "query" in state.choices
     # First, as it is what the user is waiting for.
     show_open_query(state, selected_board(state, board) if of_a_few else board)

@@ -2,8 +2,11 @@
 
 import streamlit as st
 
-from metrics.report import Saved, changes_since, changes_table, compared, html
-from metrics.scoreboard import Scoreboard
+from metrics.analysis.gate import changes_since, compared
+from metrics.engine.saved import Saved
+from metrics.report import html
+from metrics.report.gate_text import changes_table
+from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import show_table
@@ -12,7 +15,7 @@ from ..widgets.text import literal
 from .compare import comparison_of
 
 
-def show_changes(state: PageState, shown: Scoreboard) -> None:
+def show_changes(state: PageState, shown: Results) -> None:
     for number, part in enumerate(state.inputs.extras.saved):
         saved = Saved.of(part)
         then = saved.settings_for(shown.sources.values())

@@ -2,9 +2,13 @@
 
 import streamlit as st
 
-from metrics.inputs import GUESSES
-from metrics.report import headlines, html, reversals, summary, tables, trec_eval_gap
-from metrics.scoreboard import Scoreboard
+from metrics.analysis.headline import headlines
+from metrics.analysis.summary import summary
+from metrics.analysis.unjudged import reversals
+from metrics.io.doubts import GUESSES
+from metrics.report import html, tables
+from metrics.report.report import trec_eval_gap
+from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import csv_button, footer, show_table, small_print
@@ -17,7 +21,7 @@ from .gallery import failures_button
 _FEW_ROWS = 4
 
 
-def show_summary(state: PageState, board: Scoreboard) -> None:
+def show_summary(state: PageState, board: Results) -> None:
     choose = state.choices
     view, test = view_of(choose, board), comparison_of(state, board).test
     with st.container(key="first-screen", gap="xsmall"):
@@ -41,14 +45,14 @@ def show_summary(state: PageState, board: Scoreboard) -> None:
     _show_notes(state, board)
 
 
-def _offer_to_leave_out(state: PageState, board: Scoreboard) -> None:
+def _offer_to_leave_out(state: PageState, board: Results) -> None:
     if any(row.result.unanswered.any() for row in board.main_rows):
         change = {f"{state.settings.preset}.missing": "skip"}
         label = "Leave out the missing queries"
         st.button(label, on_click=state.choices.update, args=(change,), size="small")
 
 
-def _show_reversal(state: PageState, board: Scoreboard) -> None:
+def _show_reversal(state: PageState, board: Results) -> None:
     for warning in reversals(board):
         with footer():
             small_print(worded(warning), is_warning=True)
@@ -56,7 +60,7 @@ def _show_reversal(state: PageState, board: Scoreboard) -> None:
             st.button("See more", on_click=state.choices.update, args=(view,), size="small")
 
 
-def _show_notes(state: PageState, board: Scoreboard) -> None:
+def _show_notes(state: PageState, board: Results) -> None:
     if gap := trec_eval_gap(board):
         with footer():
             small_print(worded(gap))

@@ -5,17 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from metrics.inputs import (
-    EXTRAS,
-    LAYOUTS,
-    NAMED,
-    RANKED_BY,
-    ROLES,
-    UNUSED,
-    Table,
-    preview,
-    whole_of,
-)
+from metrics.inputs.distances import RANKED_BY
+from metrics.inputs.previews import preview
+from metrics.inputs.roles import EXTRAS, NAMED, ROLES, UNUSED
+from metrics.io.parts import LAYOUTS
+from metrics.io.pieces import whole_of
+from metrics.io.table import Table
 
 from ..state.page_state import PageState
 from .mapping import choose_chunk_separator

@@ -9,9 +9,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from metrics import InputError
+from metrics.engine.rows import Row
 from metrics.formatting import printable
 from metrics.report import export, html, layouts
-from metrics.scoreboard import Row, Scoreboard
+from metrics.results import Results
 
 from ..state.bindings import sent
 from ..state.choices import Choices
@@ -30,7 +31,7 @@ def download(label: str, name: str, content: Callable[[], str | bytes], **option
 
 
 def csv_button(
-    board: Scoreboard, name: str, table: Callable[[], pd.DataFrame], label: str = "Download CSV"
+    board: Results, name: str, table: Callable[[], pd.DataFrame], label: str = "Download CSV"
 ) -> None:
     download(label, f"rankscope-{name}.csv", lambda: export.to_csv(table(), board.signature))
 
@@ -97,14 +98,14 @@ def footer() -> Any:
     return st.container(horizontal=True, vertical_alignment="center", wrap=False)
 
 
-def choose_row(state: PageState, board: Scoreboard) -> Row:
+def choose_row(state: PageState, board: Results) -> Row:
     rows = {board.label(row): row for row in board.main_rows}
     if len(rows) == 1:
         return board.rows[0]
     return rows[state.choices.select("row", "System", list(rows), width=260)]
 
 
-def choose_direction(state: PageState, board: Scoreboard) -> str:
+def choose_direction(state: PageState, board: Results) -> str:
     arrows = {row.direction: row.arrow for row in board.rows}
     if len(arrows) == 1:
         return board.directions[0]
@@ -119,7 +120,7 @@ def choose_names(state: PageState, name: str, label: str, names: Sequence[str], 
 
 
 def choose_measure(
-    state: PageState, board: Scoreboard, among: Sequence[str] | None = None, width: int = 160
+    state: PageState, board: Results, among: Sequence[str] | None = None, width: int = 160
 ) -> str:
     measures = board.paired_measures if among is None else among
     chosen = layouts.measure_of(state.choices, board, measures)

@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from metrics.analysis.pivot import values_of
 from metrics.formatting import a_few
-from metrics.report import layouts, values_of
-from metrics.scoreboard import Scoreboard
+from metrics.report import layouts
+from metrics.results import Results
 
 from ..state.choices import Choices
 from .display import small_print
@@ -18,7 +19,7 @@ _TIP = (
 )
 
 
-def choose_factors(choose: Choices, board: Scoreboard) -> None:
+def choose_factors(choose: Choices, board: Results) -> None:
     """Open until the user says that they are right, and while the pattern is refused."""
     typed = choose.get("pattern", "")
     is_open = typed != board.settings.pattern or (board.is_grid and not choose.is_on("factors_ok"))
@@ -48,7 +49,7 @@ def _set_pattern(choose: Choices, pattern: str) -> None:
         choose["pattern"] = pattern.strip()
 
 
-def _rename(choose: Choices, board: Scoreboard, old: str, typed: str) -> None:
+def _rename(choose: Choices, board: Results, old: str, typed: str) -> None:
     new = typed.strip() or old
     choose["pattern"] = board.pattern.replace(f"{{{old}}}", f"{{{new}}}")
     for side in {"rows", "columns"} & set(choose):

@@ -8,7 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from metrics.examples import EXAMPLES, example_zip
 from metrics.formatting import a_few, counted
-from metrics.inputs import ROLES, UNUSED, Input, folders, read_as
+from metrics.inputs import folders
+from metrics.inputs.given import Input
+from metrics.inputs.previews import read_as
+from metrics.inputs.roles import ROLES, UNUSED
 from metrics.report import html
 
 from ..state import examples

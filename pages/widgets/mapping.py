@@ -7,7 +7,8 @@ import streamlit as st
 
 from metrics import InputError
 from metrics.formatting import a_few, counted
-from metrics.inputs import NO_FIELD, FieldMap, field_map, first_query, question_of
+from metrics.inputs.mapping import FieldMap, field_map, first_query, question_of
+from metrics.io.parts import NO_FIELD
 
 from ..state.page_state import PageState
 from .messages import offer_cures, show_warning

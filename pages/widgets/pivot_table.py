@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from metrics.analysis.pivot import Pivot
 from metrics.formatting import a_few
-from metrics.report import Pivot, html, layouts
+from metrics.report import html, layouts
 
 from ..state import selection
 from ..state.page_state import PageState

@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 
 import streamlit as st
 
-from metrics.inputs import watched_reading
-from metrics.scoreboard import Progress
+from metrics.engine.blocks import Progress
+from metrics.io.progress import watched_reading
 
 from .text import literal
 

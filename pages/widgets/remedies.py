@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from metrics.conventions import SWITCHES, in_words, spell, value_in_words
-from metrics.inputs import ROLES, UNUSED, is_meant
+from metrics.inputs.given import is_meant
+from metrics.inputs.roles import ROLES, UNUSED
 from metrics.notes import Remedy
 
 from ..state.page_state import PageState

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from metrics import InputError, storage
-from metrics.inputs import ROLES
+from metrics.inputs.roles import ROLES
 from metrics.notes import Note
 
 from ..state import site

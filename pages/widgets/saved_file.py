@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metrics import InputError
-from metrics.report import Saved
+from metrics.engine.saved import Saved
 
 from ..state.page_state import PageState
 from .display import show_table

@@ -8,10 +8,12 @@ from collections.abc import Mapping
 import streamlit as st
 
 from metrics.conventions import PRESETS, SWITCHES, spell, value_in_words
-from metrics.inputs import BESIDE, RANKED_BY, conventions_for, presets_for, settings_of, usual_ks
-from metrics.measures import DEFINITIONS, usage
-from metrics.scoreboard import Source
+from metrics.inputs.choices import BESIDE, conventions_for, presets_for, settings_of, usual_ks
+from metrics.inputs.distances import RANKED_BY
+from metrics.measures.definitions import DEFINITIONS
+from metrics.measures.names import usage
 from metrics.settings import Settings
+from metrics.sources.base import Source
 
 from ..state.choices import Choices
 from ..state.page_state import PageState

@@ -7,7 +7,7 @@ import streamlit as st
 from metrics import InputError, storage
 from metrics.formatting import a_few, counted
 from metrics.notes import Note
-from metrics.scoreboard import scoreboard_of
+from metrics.results import results_of
 
 from ..state.batch import Origin
 from ..state.link import has_link, is_storing
@@ -84,7 +84,7 @@ def _save(state: PageState, name: str, notes: str) -> None:
     sources, errors = state.sources()
     if not sources:
         raise InputError("There are no results to save. ", *errors[:1])
-    state.save(name, notes, scoreboard_of(sources, state.settings, state.inputs, state.cache))
+    state.save(name, notes, results_of(sources, state.settings, state.inputs, state.cache))
 
 
 def _delete(state: PageState, key: str) -> None:

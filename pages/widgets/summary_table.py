@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from metrics.report import TableView, html, layouts, optional_measures, usual_extras
-from metrics.scoreboard import Scoreboard
+from metrics.report import html, layouts
+from metrics.report.table_view import TableView, optional_measures, usual_extras
+from metrics.results import Results
 
 from ..state.choices import Choices
 from ..state.page_state import PageState
@@ -19,21 +20,21 @@ def keep_it_short(choose: Choices) -> None:
         choose.setdefault(_EXTRAS, _USUAL)
 
 
-def _extras(choose: Choices, board: Scoreboard) -> list[str]:
+def _extras(choose: Choices, board: Results) -> list[str]:
     offered = optional_measures(board)
     if choose.get(_EXTRAS) == _USUAL:
         return usual_extras(board)
     return choose.some_of(_EXTRAS, offered, offered if "ks" in choose else usual_extras(board))
 
 
-def view_of(choose: Choices, board: Scoreboard) -> TableView:
+def view_of(choose: Choices, board: Results) -> TableView:
     main = layouts.measure_of(choose, board)
     hidden = set(optional_measures(board)) - {main, *_extras(choose, board)}
     shown = [m for m in dict.fromkeys([board.leading_measure, *board.measures]) if m not in hidden]
     return TableView(shown, main, choose.is_on("sorted", len(board.systems) > _MOST_UNSORTED))
 
 
-def show_summary_table(state: PageState, board: Scoreboard, view: TableView) -> None:
+def show_summary_table(state: PageState, board: Results, view: TableView) -> None:
     choose, key = state.choices, state.key("summary")
 
     def sort() -> None:
@@ -46,7 +47,7 @@ def show_summary_table(state: PageState, board: Scoreboard, view: TableView) -> 
         mount("sortable", key=key, on_sort_change=sort)
 
 
-def choose_extras(choose: Choices, board: Scoreboard) -> None:
+def choose_extras(choose: Choices, board: Results) -> None:
     if not (offered := optional_measures(board)):
         return
     with st.popover("Measures", type="tertiary", icon=":material/view_column:"):

@@ -6,7 +6,9 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from metrics.inputs import MOST_LISTED, File, Folder, folders
+from metrics.inputs import folders
+from metrics.io.files import File
+from metrics.io.folder import MOST_LISTED, Folder
 from metrics.notes import Note
 
 from ..state import site

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from metrics.inputs import Workspace, inputs_in
+from metrics.inputs.given import inputs_in
+from metrics.inputs.workspace import Workspace
 from metrics.io.files import File
 from tests import samples
 from tests.browser.actions import (

@@ -13,10 +13,13 @@ from pytest import approx
 from scipy import stats
 
 import metrics
+from metrics.analysis.pivot import Layout, pivot_of
+from metrics.analysis.sweep import best_point, sweep_of
 from metrics.inputs.factors import proposed
-from metrics.report import Layout, best_point, command_for, layouts, pivot_of, sweep_of
+from metrics.report import layouts
 from metrics.report.curve_figures import curve_chart
 from metrics.report.grid_slices import Focus, grid_slices
+from metrics.report.recipe import command_for
 from tests.metrics.cli.running import document, run
 
 SIZES = {"small": 4, "large": 12}

@@ -12,7 +12,7 @@ from metrics import Features, InputError, Matrix, RankedIds, Run, Scoreboard, se
 from metrics.cli import opening
 from metrics.cli.main import main
 from metrics.examples import EXAMPLES
-from metrics.scoreboard import scoreboard_of
+from metrics.results import results_of
 from tests.pages.conftest import Dashboard
 
 RANDOM = np.random.default_rng(0)
@@ -121,7 +121,7 @@ def assert_shown(board):
         if f"{kind}.state" in page.test.session_state
         and not (state := page.test.session_state[f"{kind}.state"]).is_empty
     )
-    shown = scoreboard_of(state.sources()[0], state.settings, state.inputs)
+    shown = results_of(state.sources()[0], state.settings, state.inputs)
     pd.testing.assert_frame_equal(shown.table(), board.table(), check_exact=True)
     assert f"`{board.signature}`" in [caption.value for caption in page.test.caption]
     return state

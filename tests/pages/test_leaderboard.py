@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from metrics import scoreboard
-from metrics.inputs import Folder
+from metrics.io.folder import Folder
 from metrics.report.layouts import spelled
 from tests import studies
 from tests.metrics.cli.running import document

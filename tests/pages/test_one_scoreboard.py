@@ -4,7 +4,7 @@ import pytest
 
 import metrics
 from metrics.examples import EXAMPLES, example_files
-from metrics.measures import parse_measure
+from metrics.measures.names import parse_measure
 from tests import samples
 from tests.metrics.cli.running import document
 

@@ -10,8 +10,11 @@ import metrics
 from metrics import Matrix, Run, Scoreboard
 from metrics.analysis import registry
 from metrics.analysis.answers import answer_to
-from metrics.analysis.registry import Focus, Table
-from metrics.report import expected, failures, findings, gallery, search
+from metrics.analysis.definition import Focus, Table
+from metrics.analysis.failures import failures
+from metrics.engine.expectation import search
+from metrics.report import expected, findings
+from metrics.report.gallery import gallery
 from tests import samples
 
 QUERIES = [f"q{n}" for n in range(8)]

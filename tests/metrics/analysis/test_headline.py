@@ -7,8 +7,9 @@ from scipy import stats
 
 from metrics import Matrix, Run, Scoreboard, evaluate
 from metrics.analysis.chance_level import chance_values
+from metrics.analysis.headline import headlines
+from metrics.analysis.unjudged import reversals
 from metrics.engine.rows import ties_could_unseat
-from metrics.report import headlines, reversals
 
 QRELS = {f"q{n}": ["a"] for n in range(8)}
 

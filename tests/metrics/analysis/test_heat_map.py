@@ -4,7 +4,7 @@ from pytest import approx
 
 from metrics import Features, Matrix, Scoreboard
 from metrics.analysis.definition import Focus
-from metrics.report import heat_map
+from metrics.analysis.heat_map import heat_map
 
 SCORES = np.array([[0.9, 0.1, 0.3], [0.8, 0.2, 0.7], [0.6, 0.1, 0.5]])
 

@@ -10,7 +10,7 @@ from pytest import approx
 
 from metrics import InputError, Matrix, Run, Scoreboard, analysis, evaluate
 from metrics.cli.main import main
-from metrics.report import Report
+from metrics.report.report import Report
 from tests.samples import dropped
 
 QRELS = {"q1": {"a": 2, "b": 0}, "q2": {"a": 1}}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import metrics
-from metrics.report import command_for
+from metrics.report.recipe import command_for
 from tests.metrics.cli.running import document, run
 
 RANDOM = np.random.default_rng(5)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metrics.inputs import Part, System
+from metrics.inputs.systems import System
+from metrics.io.parts import Part
 from metrics.io.table import Table
 from tests.samples import dropped
 

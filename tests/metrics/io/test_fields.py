@@ -7,7 +7,10 @@ import pytest
 from pytest import approx
 
 from metrics import InputError, Run, evaluate, load, read
-from metrics.inputs import File, Workspace, corrected_inputs, field_map, first_query, inputs_in
+from metrics.inputs.given import corrected_inputs, inputs_in
+from metrics.inputs.mapping import field_map, first_query
+from metrics.inputs.workspace import Workspace
+from metrics.io.files import File
 from metrics.notes import Remedy
 from tests import samples
 

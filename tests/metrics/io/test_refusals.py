@@ -14,7 +14,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from metrics import Features, InputError, Matrix, Run, evaluate, read
-from metrics.inputs import ROLES, Input, Inputs, guess_kind, preview, read_as
+from metrics.inputs.description import Inputs
+from metrics.inputs.given import Input
+from metrics.inputs.kinds import guess_kind
+from metrics.inputs.previews import preview, read_as
+from metrics.inputs.roles import ROLES
 from metrics.io.files import File
 from metrics.io.opening import parts_of
 from tests import samples

@@ -1,10 +1,14 @@
 import pytest
 
 from metrics import Run
+from metrics.analysis.pooling import pooled, pooled_runs_for
 from metrics.inputs.captions import Captions
 from metrics.io.parts import Part
 from metrics.io.texts import read_texts
-from metrics.judging import Endpoint, JudgeJob, JudgmentLog, ModelRun, pooled, pooled_runs_for
+from metrics.judging.endpoint import Endpoint
+from metrics.judging.log import JudgmentLog
+from metrics.judging.model_judge import JudgeJob
+from metrics.judging.model_run import ModelRun
 from metrics.judging.sets import JudgingSet
 from tests.model_server import model_server
 

@@ -10,9 +10,12 @@ import pytest
 from click.testing import CliRunner
 
 from metrics import InputError, Run, evaluate, read
+from metrics.analysis.pooling import pooled_runs_for
 from metrics.cli.main import main
 from metrics.io.texts import read_texts
-from metrics.judging import USER, JudgmentLog, checked_grades, pooled_runs_for, take_grades
+from metrics.judging.graded_files import checked_grades, take_grades
+from metrics.judging.log import JudgmentLog
+from metrics.judging.sets import USER
 from tests.metrics.cli.running import run
 
 from .conftest import grades

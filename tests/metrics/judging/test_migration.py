@@ -7,8 +7,11 @@ from contextlib import closing
 import pytest
 
 from metrics import InputError
-from metrics.judging import USER, Judge, JudgingSet, JudgmentLog, named_sets
 from metrics.judging.database import location
+from metrics.judging.log import JudgmentLog
+from metrics.judging.names import named_sets
+from metrics.judging.people import Judge
+from metrics.judging.sets import USER, JudgingSet
 from metrics.report import export
 from tests.released.promises import DATA, released
 

@@ -9,7 +9,11 @@ from click.testing import CliRunner
 
 from metrics import InputError
 from metrics.cli.main import main
-from metrics.judging import Endpoint, JudgingSet, ModelRun, delete_set, lease, run_status, stop_run
+from metrics.judging import lease
+from metrics.judging.endpoint import Endpoint
+from metrics.judging.lease import run_status, stop_run
+from metrics.judging.model_run import ModelRun
+from metrics.judging.sets import JudgingSet, delete_set
 from tests.model_server import model_server
 
 from .conftest import grades, job, run

@@ -1,6 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from metrics.judging import REVIEW, USER, Judge, JudgmentLog, people
+from metrics.judging import people
+from metrics.judging.log import JudgmentLog
+from metrics.judging.people import Judge
+from metrics.judging.sets import REVIEW, USER
 
 from .conftest import grades
 

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from metrics.judging import unfinished
+from metrics.judging.tally import unfinished
 
 from .conftest import grades, job, run
 

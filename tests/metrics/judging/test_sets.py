@@ -9,11 +9,12 @@ import pytest
 from pytest import approx
 
 from metrics import InputError, Run
-from metrics.judging import delete_set, name_set, named_sets, pooled_runs_for
+from metrics.analysis.pooling import pooled_runs_for
 from metrics.judging.database import location
 from metrics.judging.log import JudgmentLog
+from metrics.judging.names import name_set, named_sets
 from metrics.judging.scale import scale_to
-from metrics.judging.sets import AUDIT, MODEL, USER, JudgingSet
+from metrics.judging.sets import AUDIT, MODEL, USER, JudgingSet, delete_set
 
 
 def test_a_set_opens_from_its_id_alone(new_set):

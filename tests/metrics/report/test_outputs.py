@@ -9,7 +9,7 @@ from metrics import Matrix, Run
 from metrics.engine.rows import is_best
 from metrics.report import curve_figures, export, markup, tables
 from metrics.report.html import summary_table
-from metrics.scoreboard import scoreboard_of
+from metrics.results import results_of
 from metrics.settings import Settings
 
 AWKWARD = ["<b>x</b>", "![a](b)", "=1+1", "50%_a&b", "%{x}"]
@@ -18,7 +18,7 @@ AWKWARD = ["<b>x</b>", "![a](b)", "=1+1", "50%_a&b", "%{x}"]
 @pytest.fixture
 def board():
     source = Run({name: [name] for name in AWKWARD}, {name: [name] for name in AWKWARD})
-    return scoreboard_of(
+    return results_of(
         dict.fromkeys(AWKWARD, source), Settings(ks=(1,), curves=("precision",), ranks=True)
     )
 
@@ -62,7 +62,7 @@ def test_html_and_plots_escape_names(board):
 def test_a_long_curve_is_drawn_with_few_points_but_exactly():
     source = Matrix([-np.arange(50_000)], [0])
     (trace,) = curve_figures.curve_figure(
-        scoreboard_of({"s": source}, Settings(curves=("precision",))), "precision"
+        results_of({"s": source}, Settings(curves=("precision",))), "precision"
     ).data
     assert len(trace.x) < 2100
     assert trace.x[:1000].tolist() == list(range(1, 1001))
@@ -83,7 +83,7 @@ def test_the_histogram_counts_every_query_once(first_rank, bands):
         {q: list(range(1, 21)) for q in range(7)}, {q: [p] for q, p in enumerate(positions)}
     )
     counts = tables.rank_histogram(
-        scoreboard_of({"s": source}, Settings(ranks=True)).rows, first_rank
+        results_of({"s": source}, Settings(ranks=True)).rows, first_rank
     )[0]
     assert counts.to_dict() == dict(
         zip([*bands, "not found"], [2, 0, 0, 0, 1, 2, 1, 1], strict=True)
@@ -91,16 +91,14 @@ def test_the_histogram_counts_every_query_once(first_rank, bands):
 
 
 def test_the_best_rank_is_the_lowest():
-    board = scoreboard_of(
-        {"good": Matrix(np.eye(2)), "bad": Matrix(-np.eye(2))}, Settings(ks=(1, 2))
-    )
+    board = results_of({"good": Matrix(np.eye(2)), "bad": Matrix(-np.eye(2))}, Settings(ks=(1, 2)))
     best = [[m for m in board.measures if is_best(board.rows, row, m)] for row in board.rows]
     assert best == [["Recall@1", "MedianRank", "MeanRank"], []]
 
 
 def test_systems_on_different_queries_get_a_warning():
     qrels = {"q1": ["a"], "q2": ["a"]}
-    board = scoreboard_of(
+    board = results_of(
         {"one": Run({"q1": ["a"]}, qrels), "two": Run({"q2": ["a"]}, qrels)},
         Settings(changes=(("missing", "skip"),)),
     )

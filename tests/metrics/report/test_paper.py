@@ -16,18 +16,13 @@ from pytest import approx
 
 import metrics
 from metrics import InputError, Matrix, Run, Scoreboard
+from metrics.analysis.pivot import Layout
 from metrics.examples import example_names, example_zip
-from metrics.report import (
-    FigureOptions,
-    Layout,
-    Report,
-    curve_figure,
-    markup,
-    paper_chart,
-    paper_figure,
-    usual_comparison,
-)
-from metrics.scoreboard import scoreboard_of
+from metrics.report import markup
+from metrics.report.curve_figures import curve_figure
+from metrics.report.paper_figures import FigureOptions, paper_chart, paper_figure
+from metrics.report.report import Report, usual_comparison
+from metrics.results import results_of
 from metrics.settings import Comparison, Settings
 from tests.metrics.cli.running import run
 
@@ -90,7 +85,7 @@ def two_ways():
     # Recall@1 of "b": both images find their text, but the second text finds the first image.
     systems = {"a": Matrix(np.eye(2)), "b": Matrix([[3, 2], [0, 1]])}
     measures = ("Recall@1", "Recall@5", "rSum")
-    return scoreboard_of(
+    return results_of(
         systems, Settings(measures=measures, direction="both", sides=("image", "text"))
     )
 

@@ -10,10 +10,13 @@ import pytest
 from click.testing import CliRunner
 
 import metrics
+from metrics.analysis.comparison import board_comparisons
 from metrics.cli.main import main
-from metrics.inputs import Input, Inputs, open_inputs
-from metrics.report import board_comparisons, command_for, python_for
-from metrics.scoreboard import scoreboard_of
+from metrics.inputs.description import Inputs
+from metrics.inputs.given import Input
+from metrics.inputs.opening import open_inputs
+from metrics.report.recipe import command_for, python_for
+from metrics.results import results_of
 from metrics.settings import Comparison, Settings
 from tests import samples
 
@@ -64,7 +67,7 @@ def board(request, save):
     if roles != "guessed":
         said = (Input(part, role) for part, role in inputs.roles.items())
         inputs = Inputs(kind, tuple(said), names=("-one", "t w o"), **scoring)
-    board = scoreboard_of(inputs.sources(), settings, inputs)
+    board = results_of(inputs.sources(), settings, inputs)
     assert len(board.systems) == 2
     assert command_for(board, None).split()[1] == ("evaluate" if roles == "guessed" else kind)
     return board

@@ -1,8 +1,10 @@
 import numpy as np
 
 from metrics import storage
-from metrics.inputs import File, Inputs, inputs_in
-from metrics.scoreboard import scoreboard_of
+from metrics.inputs.description import Inputs
+from metrics.inputs.given import inputs_in
+from metrics.io.files import File
+from metrics.results import results_of
 from metrics.settings import Settings
 from tests import samples
 
@@ -20,7 +22,7 @@ def described(kind, files):
 
 
 def board_of(inputs):
-    return scoreboard_of(inputs.sources(), Settings(ks=(1,), measures=("Recall@1",)), inputs)
+    return results_of(inputs.sources(), Settings(ks=(1,), measures=("Recall@1",)), inputs)
 
 
 def keep(files, kind="runs", family=None, owner=ME):

@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 from metrics import InputError, storage
-from metrics.inputs import Inputs, description
-from metrics.judging import name_set
+from metrics.inputs import description
+from metrics.inputs.description import Inputs
+from metrics.judging.names import name_set
 from tests.released.promises import DATA
 
 from .helpers import ME, QRELS, RUN, board_of, described, keep, save, stored
