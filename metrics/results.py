@@ -14,7 +14,7 @@ from .engine.blocks import Progress, share_of
 from .engine.cache import Cache
 from .engine.evaluation import evaluate_job, job_for
 from .engine.result import Result, signature_of
-from .engine.rows import Row, gathered_notes, unlike_notes
+from .engine.rows import FactorKinds, Row, gathered_notes, unlike_notes
 from .inputs.choices import usual_ks
 from .inputs.description import Inputs
 from .inputs.extras import Extras
@@ -116,7 +116,7 @@ class Results:
         tasks: dict[object, list[Row]] = {}
         for row in self.rows_in(self.directions[0]).values():
             # In a grid, datasets and directions stand apart anyway.
-            shown = ("dataset", "direction") if self.is_grid else ()
+            shown = (row.kinds.dataset, "direction") if self.is_grid else ()
             tasks.setdefault(tuple(map(row.factors.get, shown)), []).append(row)
         notes = [
             *(note for rows in tasks.values() for note in unlike_notes(rows, could_merge)),
@@ -166,6 +166,10 @@ class Results:
         """That names the factors: the one that was given, or else the one that was proposed."""
         return self._factors.pattern
 
+    @property
+    def kinds(self) -> FactorKinds:
+        return self._factors.kinds
+
     @lazy
     def factor_names(self) -> list[str]:
         return list(dict.fromkeys(name for row in self.rows for name in row.factors))
@@ -173,7 +177,7 @@ class Results:
     @property
     def is_grid(self) -> bool:
         """True where a leaderboard tells more than a row for each system would."""
-        datasets = {row.factors.get("dataset") for row in self.rows} - {None}
+        datasets = {row.dataset for row in self.rows} - {None}
         factored = bool(self._factors.values) and len(self.given_systems) > _MOST_PLAIN
         return len(datasets) > 1 or factored or bool(self.settings.pattern)
 

@@ -25,9 +25,11 @@ from .lazy import lazy
 from .measures.curves import CURVES
 from .notes import Note
 from .report.curve_figures import curve_figure
+from .report.document import html_document
 from .report.html import notebook_html
 from .report.report import Report, usual_comparison
 from .report.saving import save
+from .report.view import View
 from .results import Results, results_of
 from .serving.showing import show
 from .settings import Comparison, Settings
@@ -183,8 +185,8 @@ class Scoreboard(Results):
 
     def report(self, path: str | os.PathLike[str], baseline: str | None = None) -> Path:
         """Write one HTML file that opens offline. ``baseline`` is by default the first system."""
-        whole = Report(self, usual_comparison(self, baseline), layout=usual_layout(self))
-        return save(path, whole.as_html(), self.inputs)
+        view = View(usual_comparison(self, baseline), usual_layout(self))
+        return save(path, html_document(Report(self, view)), self.inputs)
 
     def show(self, *, browser: bool = True) -> str:
         """Open this board in the dashboard, and return its address. The program goes on.
@@ -206,7 +208,7 @@ class Scoreboard(Results):
         return [*_PUBLIC]
 
     def __repr__(self) -> str:
-        shown = Report(self, layout=usual_layout(self))
+        shown = Report(self, View(layout=usual_layout(self)))
         warnings = [f"Warning: {printable(note)}" for note in shown.notes if note.is_warning]
         return "\n".join([shown.as_text(), *warnings])
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from metrics import Matrix, Scoreboard
 from metrics.analysis import registry
+from metrics.analysis.definition import Table
 from metrics.measures import definitions
 
 TEXT = (Path(__file__).parents[1] / "docs/architecture.md").read_text(encoding="utf-8")
@@ -22,7 +23,7 @@ def test_a_measure(monkeypatch):
 
 
 def test_an_analysis(monkeypatch):
-    names = vars(registry) | {"np": np, "pd": pd}
+    names = vars(registry) | {"np": np, "pd": pd, "Table": Table}
     exec(ANALYSIS, names)
     monkeypatch.setitem(registry.ANALYSES, "deepest", names["DEEPEST"])
     assert Scoreboard(SYSTEMS).table("deepest")["deepest"].tolist() == [3]

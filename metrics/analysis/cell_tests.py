@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ..engine.rows import Row
-from ..inputs.factors import DATASET
 from ..measures.names import parse_measure
 from ..ragged import Array
 from ..statistics.paired import p_value, sum_of_means_test
@@ -34,8 +33,8 @@ def cell_test(
     sample = "paired t-test whose sample is the queries"
     if not parse_measure(label).is_paired:
         return CellTest(difference, math.nan, sample)
-    theirs = by_factor(baseline, DATASET)
-    ours = by_factor(system, DATASET)
+    theirs = by_factor(baseline, system[0].kinds.dataset)
+    ours = by_factor(system, system[0].kinds.dataset)
     changes = [_changes(theirs[name], own, label) for name, own in ours.items()]
     p = p_value(changes[0], "t", 0) if len(changes) == 1 else sum_of_means_test(changes)
     return CellTest(difference, p, sample)

@@ -80,6 +80,7 @@ class Fusion:
     run: Array
     rank: Array
     scaled: Array  # its score from 0 to 1, within its run and query
+    by_rank: list[bool]  # for each run, whether its ranks stand in for scores that it lacks
 
     @classmethod
     def of(
@@ -96,14 +97,16 @@ class Fusion:
         tables = named_tops(list(sources.values()), None, preset, changes, progress)
         queries, docs, pairs = numbered_pairs(tables)
         ranks = [table["rank"].to_numpy() for table in tables]
+        scores = [table["score"].to_numpy() for table in tables]
+        by_rank = [not np.isfinite(score).all() for score in scores]
+        signs = [-1 if source.lower_is_better else 1 for source in sources.values()]
         scaled = [
-            _scaled(t["score"].to_numpy(), r, s.lower_is_better)
-            for t, r, s in zip(tables, ranks, sources.values(), strict=True)
+            _scaled(-rank if lacks_scores else sign * score, rank)
+            for score, rank, sign, lacks_scores in zip(scores, ranks, signs, by_rank, strict=True)
         ]
         run = np.repeat(np.arange(len(pairs)), [len(one) for one in pairs])
-        return cls(
-            queries, docs, np.concatenate(pairs), run, np.concatenate(ranks), np.concatenate(scaled)
-        )
+        pair, rank = np.concatenate(pairs), np.concatenate(ranks)
+        return cls(queries, docs, pair, run, rank, np.concatenate(scaled), by_rank)
 
     def by_ranks(self, constant: float) -> pd.DataFrame:
         if not 0 <= constant < np.inf:
@@ -130,9 +133,8 @@ class Fusion:
         return fused
 
 
-def _scaled(score: Array, rank: Array, lower_is_better: bool) -> Array:
-    """A run with no finite scores goes by its ranks. Scores that are all equal become 1."""
-    value = -rank if not np.isfinite(score).all() else -score if lower_is_better else score
+def _scaled(value: Array, rank: Array) -> Array:
+    """Return each query's values from 0 to 1. Those that are all equal become 1."""
     starts = np.flatnonzero(rank == 1)
     own = np.cumsum(rank == 1) - 1
     least, most = (extreme.reduceat(value, starts)[own] for extreme in (np.minimum, np.maximum))

@@ -8,10 +8,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ..engine.rows import Row, cut_short
+from ..engine.rows import FactorKinds, Row, cut_short
 from ..errors import InputError
 from ..formatting import a_few, one_of, quoted
-from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED, SYSTEM, Value, value_named
+from ..inputs.factors import DIRECTION, MEASURE, SYSTEM, Value, value_named
 from ..inputs.name_hints import natural_order
 from ..measures.names import parse_measure
 from ..notes import Note
@@ -110,6 +110,10 @@ class Pivot:
         return [[*map(self.title, factors or (), key)] or [self.layout.measures[0]] for key in keys]
 
     @property
+    def kinds(self) -> FactorKinds:
+        return self.rows[0].kinds
+
+    @property
     def row_titles(self) -> list[str]:
         return [" / ".join(titles) for titles in self.headings(False)]
 
@@ -162,7 +166,7 @@ class Pivot:
             f"{', '.join(self.layout.measures)}.": MEASURE
             not in (*self.layout.rows, *(self.layout.columns or ())),
             f"Each cell is the mean over {over}, ± the sample deviation.": over,
-            "Each dataset counts equally.": DATASET in self.averaged or self.margin,
+            "Each dataset counts equally.": self.kinds.dataset in self.averaged or self.margin,
             f"{marks}: better and worse than {self.layout.baseline} ({self.test}).": self.test,
         }
         return [sentence for sentence, applies in sentences.items() if applies]
@@ -196,7 +200,11 @@ def varying(rows: Sequence[Row]) -> list[str]:
 
 def numeric(rows: Sequence[Row]) -> list[str]:
     """The factors that can be swept."""
-    return [n for n in varying(rows) if n != SEED and not isinstance(values_of(rows, n)[0], str)]
+    return [
+        n
+        for n in varying(rows)
+        if n != rows[0].kinds.seed and not isinstance(values_of(rows, n)[0], str)
+    ]
 
 
 def filtered(board: Results, layout: Layout) -> list[Row]:
@@ -229,18 +237,21 @@ def _changes_the_task(rows: Sequence[Row], factor: str) -> bool:
 
 
 def _completed(board: Results, rows: Sequence[Row], layout: Layout) -> Layout:
-    free = [n for n in varying(rows) if n not in (SEED, *layout.rows, *(layout.columns or ()))]
-    across = [name for name in (DATASET, DIRECTION) if name in free]
+    kinds = board.kinds
+    free = [
+        n for n in varying(rows) if n not in (kinds.seed, *layout.rows, *(layout.columns or ()))
+    ]
+    across = [name for name in (kinds.dataset, DIRECTION) if name in free]
     across += [n for n in numeric(rows) if n in free and len(values_of(rows, n)) <= _MOST_ACROSS]
     down = layout.rows or [name for name in free if name not in across]
     if not down:
-        down = [across.pop()] if set(across) - {DATASET, DIRECTION} else [SYSTEM]
+        down = [across.pop()] if set(across) - {kinds.dataset, DIRECTION} else [SYSTEM]
     columns = list(across if layout.columns is None else layout.columns)
     if layout.average_directions:
         columns = [name for name in columns if name != DIRECTION]
     elif DIRECTION in free and DIRECTION not in columns:
-        columns.insert(DATASET in columns[:1], DIRECTION)
-    unshown = [name for name in free if name not in (*down, *columns, DATASET, DIRECTION)]
+        columns.insert(kinds.dataset in columns[:1], DIRECTION)
+    unshown = [name for name in free if name not in (*down, *columns, kinds.dataset, DIRECTION)]
     columns[:0] = [name for name in unshown if name != SYSTEM and _changes_the_task(rows, name)]
     measures = layout.measures or (board.leading_measure,)
     if len(measures) > 1 and MEASURE not in (*down, *columns):
@@ -254,11 +265,12 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
     """It evaluates nothing, unless a measure is not on the board."""
     if absent := [label for label in layout.measures if label not in board.measures]:
         board = board.changed(more_measures=(*board.settings.more_measures, *absent))
+    kinds = board.kinds
     rows = filtered(board, layout)
     layout = _completed(board, rows, layout)
-    shown, datasets = (*layout.rows, *(layout.columns or ())), values_of(rows, DATASET)
+    shown, datasets = (*layout.rows, *(layout.columns or ())), values_of(rows, kinds.dataset)
     margin = None
-    if layout.mean_over_datasets and DATASET in shown and len(datasets) > 1:
+    if layout.mean_over_datasets and kinds.dataset in shown and len(datasets) > 1:
         margin = "Mean of all datasets" if "Mean" in datasets else "Mean"
     members = _members(rows, layout, margin)
     orders = {name: [*values_of(rows, name), *layout.measures, BOTH, margin] for name in shown}
@@ -267,17 +279,17 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
         return [orders[name].index(value) for name, value in zip(names, key, strict=True)]
 
     def is_margin(key: Key) -> bool:
-        return margin is not None and key[shown.index(DATASET)] == margin
+        return margin is not None and key[shown.index(kinds.dataset)] == margin
 
     plain = {place: own for place, own in members.items() if not is_margin(place[0])}
     down = len(layout.rows)
-    lacking = lacking_in_columns(plain, needed_factors(varying(rows), shown, board.pattern), down)
+    lacking = lacking_in_columns(plain, needed_factors(varying(rows), shown, board), down)
     if margin:
-        lacking |= lacking_in_margins(lacking, shown.index(DATASET), margin)
+        lacking |= lacking_in_margins(lacking, shown.index(kinds.dataset), margin, kinds.dataset)
     cells = {}
     for key, label in sorted(members, key=lambda place: order(shown, place[0])):
         own, lacks = members[key, label], lacking[key, label]
-        if is_margin(key) or DATASET not in shown:
+        if is_margin(key) or kinds.dataset not in shown:
             lacks = lacking_datasets(own, datasets) or lacks
         cells[key[:down], key[down:]] = _cell(own, label, lacks, is_margin(key))
     across = sorted({column for _, column in cells}, key=lambda key: order(shown[down:], key))
@@ -297,7 +309,7 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
         else [],
     )
     pivot.notes.extend(_on_gaps(pivot))
-    if SEED in inner:
+    if kinds.seed in inner:
         pivot.notes.extend(_on_missing_seeds(pivot, rows))
     return _against_baseline(pivot) if layout.baseline else pivot
 
@@ -310,7 +322,7 @@ def _members(rows: Sequence[Row], layout: Layout, margin: str | None) -> dict[Pl
             if row.direction != rows[0].direction:
                 continue
             values[DIRECTION] = BOTH
-        for own in [values, values | {DATASET: margin}] if margin else [values]:
+        for own in [values, values | {row.kinds.dataset: margin}] if margin else [values]:
             members.setdefault((tuple(own[name] for name in shown), label), []).append(row)
     return members
 
@@ -350,7 +362,7 @@ def _cell(rows: Sequence[Row], label: str, lacking: list[Experiment], is_margin:
     std = float(np.std(values, ddof=1)) if not lacking and len(values) > 1 else math.nan
     task = frozenset((row.evaluated, cut_short(row.result, label)) for row in rows)
     # Along a row, a mean over 16 and 32 bits does not compare with one over 16, 32 and 64.
-    hidden = [name for name in varying(rows) if name not in (SEED, SYSTEM)]
+    hidden = [name for name in varying(rows) if name not in (rows[0].kinds.seed, SYSTEM)]
     averaged = frozenset(tuple(map(row.factors.get, hidden)) for row in rows)
     return Cell(label, tuple(rows), mean, std, (label, task, averaged), tuple(lacking))
 
@@ -398,7 +410,9 @@ def _against_baseline(pivot: Pivot) -> Pivot:
             f"The baseline {quoted(wanted)} is none of the rows: {a_few(titles.values(), 12)}."
         )
     cells, samples = dict(pivot.cells), dict[str, None]()
-    over_seeds = SEED in pivot.averaged  # one test for the whole table, so that its marks compare
+    over_seeds = (
+        pivot.kinds.seed in pivot.averaged
+    )  # one test for the whole table, so that its marks compare
     for column in pivot.column_keys:
         base = cells.get((named[0], column))
         tests = {

@@ -55,20 +55,29 @@ ANALYSES = {
 _CHOICES = ("system", "direction", "measure", "by")
 
 
+def named(name: str) -> Analysis:
+    """Return the analysis of a name, which may have its number, as in ``depth=0.95``."""
+    bare = name.partition("=")[0]
+    if bare not in ANALYSES:
+        raise InputError(f"There is no analysis {quoted(bare)}. Choose {one_of(list(ANALYSES))}.")
+    return ANALYSES[bare]
+
+
 def applicable(board: Results, tab: str | None = None) -> list[Analysis]:
-    """Those that apply, and have something to show."""
     return [
-        one
-        for one in ANALYSES.values()
-        if tab in (None, one.tab)
-        and one.applies(_scope(board, one, Focus()))
-        and worth_showing(board, one)
+        one for one in ANALYSES.values() if tab in (None, one.tab) and is_applicable(board, one)
     ]
+
+
+def is_applicable(board: Results, analysis: Analysis) -> bool:
+    """True if it applies, and has something to show."""
+    applies = analysis.applies(scope_of(board, analysis, Focus()))
+    return bool(applies and worth_showing(board, analysis))
 
 
 def worth_showing(board: Results, analysis: Analysis, baseline: str = "") -> dict[str, list[str]]:
     """The directions in which an analysis has something to show, each with its choices of by."""
-    scope, found = _scope(board, analysis, Focus(baseline=baseline)), {}
+    scope, found = scope_of(board, analysis, Focus(baseline=baseline)), {}
     for direction in scope.directions:
         focus = Focus(direction=direction, baseline=baseline)
         bys = analysis.bys(scope, focus) or [""]
@@ -83,42 +92,41 @@ def offered(board: Results, analysis: Analysis, choice: str, focus: Focus) -> li
         return list(analysis.measures(board))
     if choice == "by":
         return list(analysis.bys(board, focus))
-    if choice == "system":  # variants are tried on the systems as given
-        return [
-            name
-            for name in board.given_systems
-            if analysis.tab == WHAT_IF and name in board.systems
-        ] or board.systems
-    return board.directions
+    return board.systems if choice == "system" else board.directions
 
 
-def title_of(name: str) -> str:
-    return ANALYSES[name.partition("=")[0]].title
-
-
-def _with_number(name: str, focus: Focus) -> tuple[str, Focus]:
-    """An analysis may be asked for with its number, as in ``depth=0.95``."""
-    bare, _, number = name.partition("=")
-    return bare, replace(focus, at=number) if number else focus
-
-
-def find(board: Results, name: str, focus: Focus, progress: Progress | None = None) -> Finding:
-    """One finding. What the focus leaves open is the usual one."""
-    name, focus = _with_number(name, focus)
-    analysis, scope = _applying(board, name, focus)
-    for choice in (c for c in _CHOICES if c in (*analysis.per, *analysis.picks)):
-        values, chosen = offered(scope, analysis, choice, focus), getattr(focus, choice)
+def completed(board: Results, name: str, focus: Focus) -> Focus:
+    """Return the focus with the usual value of each open choice: the first worth showing."""
+    analysis, scope, focus = _applying(board, name, focus)
+    asked = [choice for choice in _CHOICES if choice in (*analysis.per, *analysis.picks)]
+    is_open = "by" in asked and not focus.by
+    worth = worth_showing(board, analysis, focus.baseline) if is_open else {}
+    for choice in asked:
+        values = offered(scope, analysis, choice, focus)
+        chosen = getattr(focus, choice)
         # "relevant" will do for "relevant items".
         fitting = [value for value in values if chosen in (value, value.removesuffix(" items"))]
         if chosen and not fitting:
-            what = f"to {name.removesuffix('s')} by" if choice == "by" else f"as a {choice}"
+            what = (
+                f"to {analysis.name.removesuffix('s')} by" if choice == "by" else f"as a {choice}"
+            )
             raise InputError(f"There is no {quoted(chosen)} {what}. Choose {one_of(values)}.")
-        usual = [
-            value for value in values if choice == "measure" and value == scope.leading_measure
-        ]
+        likeliest = {
+            "direction": list(worth),
+            "measure": [scope.leading_measure],
+            "by": worth.get(focus.direction or scope.directions[0], []),
+        }
+        usual = [value for value in likeliest.get(choice, ()) if value in values]
         focus = replace(focus, **{choice: [*fitting, *usual, *values, ""][0]})
+    return focus
+
+
+def find(board: Results, name: str, focus: Focus, progress: Progress | None = None) -> Finding:
+    """Return one finding. What the focus leaves open is the usual one."""
+    analysis, scope, focus = _applying(board, name, completed(board, name, focus))
     finding = analysis.find(scope, focus, progress)
-    if left := [system for system in board.systems if system not in scope.systems]:
+    systems = board.given_systems if analysis.tab == WHAT_IF else board.systems
+    if left := [system for system in systems if system not in scope.systems]:
         why = f"Left out of {analysis.title}, for other queries or judgments: {a_few(left)}."
         return replace(finding, notes=[*finding.notes, why])
     return finding
@@ -128,13 +136,15 @@ def all_tables(
     board: Results, name: str, focus: Focus, progress: Progress | None = None
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """An analysis's tables and notes, over every system, direction or measure that is left open."""
-    name, focus = _with_number(name, focus)
-    analysis, scope = _applying(board, name, focus)
+    analysis, scope, focus = _applying(board, name, focus)
     values = [
         [chosen] if (chosen := getattr(focus, choice)) else offered(scope, analysis, choice, focus)
         for choice in analysis.per
     ]
     cases = [dict(zip(analysis.per, case, strict=True)) for case in product(*values)]
+    if focus.by:  # the queries of one direction may have fields that the other's lack
+        having = [c for c in cases if focus.by in analysis.bys(scope, replace(focus, **c))]
+        cases = having or cases
     pieces: dict[str, list[pd.DataFrame]] = {}
     notes: list[str] = []
     for at, case in enumerate(cases):
@@ -160,10 +170,11 @@ def first_figure(board: Results, name: str, focus: Focus) -> "go.Figure":
     raise InputError(f"The analysis {name} has nothing to draw here. Its table has what it found.")
 
 
-def _applying(board: Results, name: str, focus: Focus) -> tuple[Analysis, Results]:
-    if name not in ANALYSES:
-        raise InputError(f"There is no analysis {quoted(name)}. Choose {one_of(list(ANALYSES))}.")
-    analysis = ANALYSES[name]
+def _applying(board: Results, name: str, focus: Focus) -> tuple[Analysis, Results, Focus]:
+    """Return the analysis, the systems that it is about, and the focus with the name's number."""
+    analysis = named(name)
+    name, _, number = name.partition("=")
+    focus = replace(focus, at=number or focus.at)
     analysis.number_in(focus)
     if focus.baseline not in ("", *board.systems):
         raise InputError(
@@ -172,11 +183,13 @@ def _applying(board: Results, name: str, focus: Focus) -> tuple[Analysis, Result
     for choice in _CHOICES:
         if getattr(focus, choice) and choice not in (*analysis.per, *analysis.picks):
             raise InputError(f"The analysis {name} takes no {choice}.")
-    if not analysis.applies(scope := _scope(board, analysis, focus)):
+    if not analysis.applies(scope := scope_of(board, analysis, focus)):
         raise InputError(f"The analysis {name} needs {analysis.needs}.")
-    return analysis, scope
+    return analysis, scope, focus
 
 
-def _scope(board: Results, analysis: Analysis, focus: Focus) -> Results:
-    """One that holds systems side by side takes only those that compare."""
+def scope_of(board: Results, analysis: Analysis, focus: Focus) -> Results:
+    """Variants are tried on the systems as given. Only systems that compare stand side by side."""
+    if analysis.tab == WHAT_IF and board.given_systems != board.systems:
+        board = board.changed(variants=())
     return board if analysis.apart or "system" in analysis.per else board.like(focus.baseline)

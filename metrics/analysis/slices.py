@@ -170,7 +170,8 @@ def _shows(board: Results, focus: Focus) -> bool:
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     label, by = focus.measure, board.extras.slicers(focus.row_of(board).source)[focus.by]
-    table = slices(board.results(focus.direction), label, by, focus.baseline or None)
+    baseline = focus.baseline if focus.baseline and len(board.systems) > 1 else None
+    table = slices(board.results(focus.direction), label, by, baseline)
     caption = ""
     if "difference" in table:
         caption = f"Differences are paired, from {focus.baseline}. p has Holm's correction."

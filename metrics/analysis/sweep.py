@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ..charts.lines import Chart, Line, plotly_figure
 from ..charts.theme import styles_of
 from ..engine.blocks import Progress
-from ..inputs.factors import DATASET, DIRECTION, MEASURE, SEED
+from ..inputs.factors import DIRECTION, MEASURE
 from ..measures.names import parse_measure
 from ..results import Results
 from .definition import Analysis, Finding, Focus, Table
@@ -21,7 +21,11 @@ _MOST_TICKS = 12
 
 def sweep_of(board: Results, factor: str, layout: Layout, apart: Sequence[str] = ()) -> Pivot:
     """A line in each row, with the factor across. Seeds and datasets are averaged, unless apart."""
-    averaged = (SEED, DATASET, *([DIRECTION] if layout.average_directions else []))
+    averaged = (
+        board.kinds.seed,
+        board.kinds.dataset,
+        *([DIRECTION] if layout.average_directions else []),
+    )
     lines = [name for name in varying(filtered(board, layout)) if name not in (factor, *averaged)]
     rows = tuple(dict.fromkeys([*apart, *lines])) or (MEASURE,)
     measures, directions = layout.measures[:1], layout.average_directions

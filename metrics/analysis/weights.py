@@ -7,6 +7,7 @@ from ..charts.theme import NEUTRAL, PALETTE, literal, new_figure
 from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate
 from ..errors import InputError
+from ..formatting import a_few
 from ..measures.names import parse_measure
 from ..results import Results
 from ..statistics.folds import FOLDS, folds_of, held_out
@@ -41,13 +42,14 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
             progress(at / len(weights))
         return board.cached((WEIGHTS.name, one, other, label, weight), find)
 
-    values = pd.DataFrame(
-        {weight: values_at(at, weight) for at, weight in enumerate(weights)}
-    ).dropna()
-    better = max(pair, key=lambda name: measure.sign * rows[name].result.means[label])
-    single = values_by_id(rows[better].result, label).reindex(values.index).dropna()
+    singles = pd.DataFrame({name: values_by_id(rows[name].result, label) for name in pair}).dropna()
+    values = pd.DataFrame({weight: values_at(at, weight) for at, weight in enumerate(weights)})
+    values = values.loc[values.index.intersection(singles.index)].dropna()
+    singles = singles.loc[values.index]
+    better = max(pair, key=lambda name: measure.sign * singles[name].mean())
+    single = singles[better]
     # Where weights do equally well, the one nearest to the better run is taken.
-    tuned = values.loc[single.index, sorted(_WEIGHTS, reverse=better == one)] * measure.sign
+    tuned = values[sorted(_WEIGHTS, reverse=better == one)] * measure.sign
     if len(tuned) < FOLDS:
         raise InputError(f"Tuning a weight needs at least {FOLDS} queries that both runs have.")
     best = float(tuned.columns[int(tuned.mean().round(TIE_DECIMALS).argmax())])
@@ -84,13 +86,20 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         )
 
     weight = best if given is None else given
+    is_partial = any(rows[name].result.queries > len(values) for name in pair)
+    queries = (
+        f"the {len(values):,} queries that both runs have" if is_partial else "all the queries"
+    )
+    by_rank = [name for name, flag in zip(pair, fusion.by_rank, strict=True) if flag]
+    scaled = "ranks" if len(by_rank) == len(pair) else "scores"
+    stand_in = f" The ranks of {a_few(by_rank)} stand in for scores." if by_rank else ""
     return Finding(
         sentence,
         [
             Table(
                 "weights",
                 table,
-                f"Each query's scores are scaled to 0–1, and added with the weight of {one}. The "
+                f"Each query's {scaled} are scaled to 0–1, and added with the weight of {one}. The "
                 f"fused run has the weight {weight:g}.",
                 headings={"mean": label, "weight": f"Weight of {one}"},
             ),
@@ -106,7 +115,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         reversals(board),
         runs={"weighted": lambda: fusion.weighted([weight, 1 - weight])},
         detail=f"The weight {weight:g} for {one} gives {measure.format(values[weight].mean())} on "
-        "all the queries" + (", the best of those tried." if given is None else "."),
+        f"{queries}{', the best of those tried' if given is None else ''}.{stand_in}",
     )
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from .. import InputError, expect, explain
-from ..analysis import registry
 from ..analysis.pivot import Layout
 from ..engine.blocks import Progress
 from ..engine.saved import as_saved
@@ -14,10 +13,12 @@ from ..inputs.choices import settings_of
 from ..inputs.description import Inputs
 from ..measures.names import checked_k, listed, parse_ks
 from ..notes import Note
-from ..report import export, layouts
+from ..report import export
+from ..report.document import html_document
 from ..report.query_view import ranking_table
 from ..report.report import Report, usual_comparison
 from ..report.saving import check_outputs, save
+from ..report.view import View, layout_of, measure_of, view_of
 from ..results import Results, results_of
 from ..settings import Comparison, Settings
 from .figures import for_paper
@@ -48,7 +49,8 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
     expected = [split(text, "expect", "MEASURE=VALUE") for text in options["expect"]]
     saved = saved_at(options["against"])
     gate = gate_of(options, saved)
-    settings = _settings(options, [*dict(expected), *gate.max_drops, *gate.floors])
+    headline = [options["headline"]] if options["headline"] else []
+    settings = _settings(options, [*dict(expected), *gate.max_drops, *gate.floors, *headline])
     if saved and {"measure", "ks"} & set(typed):
         settings = replace(settings, measures=tuple(map(saved.label_for, settings.measures)))
     elif saved:
@@ -67,10 +69,8 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
     with progress_bar("Evaluating") as progress:
         board = results_of(sources, settings, inputs, progress=progress)
         notes = list(_idle_options(options, typed, inputs))
-        found = for_paper(
-            _report(board, _layout(board, options, choices), options, expected, notes, progress),
-            options,
-        )
+        view = _view(board, options, choices)
+        found = for_paper(_report(board, view, options, expected, notes, progress), options)
         if outcome := checked(board, gate, saved, found, options):
             found = outcome.added_to(found, options["format"])
         failed = bool(outcome and outcome.failures)
@@ -79,13 +79,13 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
         elif path:
             save(path, as_saved(board.main_rows), inputs)
         if path := options["report"]:
-            save(path, found.as_html(), inputs)
+            save(path, html_document(found), inputs)
         if path := options["excel"]:
             save(path, found.as_excel(), inputs)
         if path := options.get("fused"):
-            asked = {one.partition("=")[0]: one for one in found.analyses}
+            asked = {one.partition("=")[0]: one for one in found.view.analyses}
             way = asked.get("weights") or asked.get("fusion") or "fusion"
-            finding = registry.find(board, way, found.focus_of(way))
+            finding = found.finding(way)
             ((name, fused),) = finding.runs.items()
             save(path, export.to_trec(fused(), name), inputs)
         found.tables()  # while there is a bar to show how far it is
@@ -152,9 +152,25 @@ def _idle_options(
         yield Note("Not used: --distance, as these are ranked already.")
 
 
+def _view(board: Results, options: Mapping[str, Any], choices: Mapping[str, str]) -> View:
+    """What no flag says is as a workspace has it."""
+    layout = _layout(board, options, choices)
+    measure = measure_of(choices, board) if "measure" in choices else ""
+    return View(
+        _comparison(board, options, layout, choices),
+        layout,
+        measure=listed(options["headline"])[0] if options["headline"] else measure,
+        analyses=_analyses(options),
+        slice_by=options["slice"] or "",
+        percent=options["percent"],
+        digits=options["digits"],
+        choices=view_of(choices, board, as_grid=layout is not None).choices,
+    )
+
+
 def _report(
     board: Results,
-    layout: Layout | None,
+    view: View,
     options: Mapping[str, Any],
     expected: list[tuple[str, str]],
     notes: list[Note],
@@ -165,11 +181,7 @@ def _report(
     shown = options["show"]
     return Report(
         board,
-        _comparison(board, options, layout),
-        options["percent"],
-        analyses=_analyses(options),
-        slice_by=options["slice"] or "",
-        layout=layout,
+        view,
         more_notes=notes,
         more_tables={} if shown is None else {"ranking": ranking_table(board, shown)},
         explanations=[
@@ -209,8 +221,9 @@ def _layout(
         "baseline": baseline and _system_named(board, baseline),
         "average_directions": averaged in only,
     }
-    stored = layouts.layout_of(choices, board) if choices else Layout()
-    return replace(stored, **{key: value for key, value in said.items() if value})
+    stored = layout_of(choices, board) if choices else Layout()
+    layout = replace(stored, **{key: value for key, value in said.items() if value})
+    return replace(layout, mean_over_datasets=False) if options["no_mean"] else layout
 
 
 def _system_named(board: Results, name: str) -> str:
@@ -224,12 +237,14 @@ def _system_named(board: Results, name: str) -> str:
 
 
 def _comparison(
-    board: Results, options: Mapping[str, Any], layout: Layout | None
+    board: Results, options: Mapping[str, Any], layout: Layout | None, choices: Mapping[str, str]
 ) -> Comparison | None:
     baseline, method = options["baseline"], {key: options[key] for key in ("test", "correction")}
     if options["against"]:
         return None
     if baseline is None and not options["all_pairs"]:
+        if options["report"] and choices and not layout:
+            return view_of(choices, board).comparison
         usual = usual_comparison(board) if options["report"] else None
         if layout and usual and usual == replace(usual, **method):
             return None  # the report holds the leaderboard's rows against its first

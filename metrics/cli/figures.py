@@ -40,12 +40,12 @@ def paper_options(command: Any) -> Any:
 
 
 def for_paper(found: "Report", options: Mapping[str, Any]) -> "Report":
-    """Write the figure, if one is asked for. Returns the report with its digits and new notes."""
+    """Write the figure, if one is asked for. Returns the report with any new notes."""
     from ..notes import Note
     from ..report.paper_figures import FigureOptions, chart_file, paper_chart
     from ..report.saving import save
 
-    found, notes = replace(found, digits=options["digits"]), list(found.more_notes)
+    notes = list(found.more_notes)
     if options["digits"] is not None and options["format"] in ("json", "csv"):
         notes.append(Note("Not used: --digits, as JSON and CSV are never rounded."))
     if not (path := options["figure"]):
@@ -65,7 +65,7 @@ def for_paper(found: "Report", options: Mapping[str, Any]) -> "Report":
         options["x_axis"] and options["x_axis"] == "log",
         options["sweep"] or "",
     )
-    chart = paper_chart(found.board, found.layout, chosen, found.progress)
+    chart = paper_chart(found.board, found.view.layout, chosen, found.progress)
     content = chart_file(chart, chosen.width, Path(path).suffix[1:].lower())
     save(path, content, found.board.inputs)
     notes += map(Note, chart.notes)

@@ -74,8 +74,8 @@ def checked(
     changes, table = [], found.comparisons
     if saved:
         changes = changes_since(board, saved, options["baseline"])
-    elif found.comparison and found.comparison.baseline and options["baseline"]:
-        changes = changes_from(board, found.comparison.baseline)
+    elif found.view.comparison and found.view.comparison.baseline and options["baseline"]:
+        changes = changes_from(board, found.view.comparison.baseline)
     if changes:
         table = compared(changes, Comparison(None, options["test"], options["correction"]))
     stands_apart = bool(saved) or any(change.scope for change in changes)

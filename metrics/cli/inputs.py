@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from .. import InputError
@@ -12,14 +11,13 @@ from ..formatting import quoted
 from ..inputs.description import Inputs
 from ..inputs.given import Input
 from ..inputs.opening import open_inputs
-from ..inputs.roles import ROLES, UNUSED
+from ..inputs.roles import FLAGGED_ROLES
 from ..io.files import name_of
 from ..io.opening import only_part, parts_at
 from ..io.parts import Part, graded_words
 from ..io.pieces import for_role, whole_of
 
 _ANSWERS = {"yes": True, "no": False}
-_FLAGGED_ROLES = dict.fromkeys(chain(*ROLES.values(), [UNUSED]))
 
 
 def split(text: str, option: str, form: str) -> tuple[str, str]:
@@ -108,7 +106,7 @@ def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dic
     # One file may play two roles, such as the labels of both sides.
     flagged = [
         Input(replace(only_part(for_role(parts(location), role))), role)
-        for role in _FLAGGED_ROLES
+        for role in FLAGGED_ROLES
         for location in options.get(role, ())
     ]
     said = {key: options.get(key) or None for key in ("distance", "distances", "merge_judgments")}

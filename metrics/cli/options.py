@@ -141,6 +141,7 @@ grids = _stacked(
         "FACTOR=VALUE,…",
         "Keep only these values of a factor. direction=mean averages the two.",
     ),
+    switch("--no-mean", "Leave out the leaderboard's mean over datasets."),
     one("--sides", "A,B", "What the rows and the columns are, such as image,text."),
 )
 
@@ -206,6 +207,7 @@ evaluating = _stacked(
     conventions,
     _beside,
     many("--expect", "MEASURE=VALUE", "Find the fewest changes that give a number from elsewhere."),
+    one("--headline", "MEASURE", "The measure that the verdict and the analyses speak of."),
     switch("--explain", "Show the result under each preset and each single switch."),
     _baseline,
     switch("--all-pairs", "Compare every system with every other."),
@@ -222,8 +224,6 @@ evaluating = _stacked(
     switch("--per-query", "Show each query's rank and values."),
     click.option(
         "--analyse",
-        "--analyze",
-        "analyse",
         multiple=True,
         metavar="NAME[=N]",
         help="Add an analysis, at the largest K. Repeatable.",

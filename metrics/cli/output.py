@@ -4,7 +4,6 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 
 import click
 
@@ -28,7 +27,7 @@ def write(report: Report, form: str, gate: Outcome | None) -> None:
         click.echo(report.as_json())
     elif form == "csv":
         tables = report.tables()
-        if not (report.layout and (report.layout.rows or report.layout.columns)):
+        if not ((layout := report.view.layout) and (layout.rows or layout.columns)):
             tables.pop("leaderboard", None)
         *_, table = tables.values()
         click.echo(export.to_csv(table, report.board.signature), nl=False)
@@ -39,7 +38,7 @@ def write(report: Report, form: str, gate: Outcome | None) -> None:
             click.echo(f"\n{changes_text(report.board, gate.comparisons)}")
     elif gate and form == "markdown":
         comment = gate_markdown(report.board, gate.failures, gate.comparisons)
-        click.echo(f"{comment}\n\n{replace(report, comparison=None).as_markup(form)}")
+        click.echo(f"{comment}\n\n{report.changed(comparison=None).as_markup(form)}")
     else:
         click.echo(report.as_markup(form))
     for line in report.answers() if form != "table" else []:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..conventions import Conventions
 from ..formatting import a_few, counted, format_value
@@ -17,6 +17,13 @@ UNLIKE = "unlike"  # the topic of notes on systems that do not compare
 _MOST_NAMED = 6
 
 
+class FactorKinds(NamedTuple):
+    """The names of the two factors that the statistics treat in a way of their own."""
+
+    dataset: str = "dataset"
+    seed: str = "seed"
+
+
 @dataclass(frozen=True, eq=False)
 class Row:
     """One system in one direction."""
@@ -28,6 +35,11 @@ class Row:
     conventions: Conventions
     result: Result
     factors: Mapping[str, str | int | float] = field(default_factory=dict)
+    kinds: FactorKinds = field(default_factory=FactorKinds)
+
+    @property
+    def dataset(self) -> str | int | float | None:
+        return self.factors.get(self.kinds.dataset)
 
     @property
     def direction(self) -> str:

@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from ..engine.rows import FactorKinds
 from ..errors import InputError
 from ..formatting import a_few, quoted
 from .name_hints import stem
 
 Value = str | int | float
-SYSTEM, DIRECTION, DATASET, SEED, MEASURE = "system", "direction", "dataset", "seed", "measure"
-VARIANT = "variant"
+SYSTEM, DIRECTION, MEASURE, VARIANT = "system", "direction", "measure", "variant"
+DATASET = FactorKinds().dataset  # as a proposed pattern calls it
 
 _NUMBER = r"\d+(?:\.\d+)?(?:e-?\d+)?"
 _AFTER = "seed|epoch|step|iter|checkpoint|ckpt|fold|trial|dims?|lr|ep"
@@ -27,6 +28,7 @@ _MOST_PLACES = 12
 class Factors:
     pattern: str  # as given, or as proposed; empty if the paths suggest none
     values: dict[str, dict[str, Value]]  # by system; one that does not fit the pattern has none
+    kinds: FactorKinds = field(default_factory=FactorKinds)
 
     @property
     def names(self) -> list[str]:
@@ -41,7 +43,7 @@ def factors_of(
     pattern = given or proposed([own[0] for own in paths.values()], list(map(tasks.get, paths)))
     if not pattern:
         return Factors("", {})
-    names, expression = _compiled(pattern)
+    names, kinds, expression = _compiled(pattern)
     found = {}
     for system, own in paths.items():
         forms = (form for path in own for form in (stem(path), path, path.rpartition("/")[0]))
@@ -51,12 +53,12 @@ def factors_of(
         examples = a_few((own[0] for own in paths.values()), 3)
         raise InputError(f"The pattern {quoted(pattern)} fits none of the paths: {examples}.")
     numeric = {name for name in names if _are_numbers({own[name] for own in found.values()})}
-    numeric -= {SYSTEM, DATASET}
+    numeric -= {SYSTEM, kinds.dataset}
     values = {
         system: {name: _number(text) if name in numeric else text for name, text in own.items()}
         for system, own in found.items()
     }
-    return Factors(pattern, values)
+    return Factors(pattern, values, kinds)
 
 
 def _are_numbers(texts: set[str]) -> bool:
@@ -77,16 +79,41 @@ def _number(text: str) -> int | float:
     return int(text) if text.isdecimal() else float(text)
 
 
-def _compiled(pattern: str) -> tuple[list[str], re.Pattern[str]]:
+def _name_and_kind(place: str) -> tuple[str, str | None]:
+    """A factor is of a kind if it is named so, or if that follows its name, as in run:seed."""
+    name, _, kind = place.rpartition(":")
+    return (name or kind, kind) if kind in FactorKinds._fields else (place, None)
+
+
+def names_in_pattern(pattern: str) -> list[str]:
+    return [_name_and_kind(match[1])[0] for match in _PLACE.finditer(pattern) if match[1]]
+
+
+def with_factor_renamed(pattern: str, old: str, new: str) -> str:
+    """It stays of its kind, unless its new name gives it one."""
+
+    def renamed(match: re.Match[str]) -> str:
+        name, kind = _name_and_kind(match[1] or "")
+        if name != old:
+            return match[0]
+        return f"{{{new}:{kind}}}" if kind and not _name_and_kind(new)[1] else f"{{{new}}}"
+
+    return _PLACE.sub(renamed, pattern)
+
+
+def _compiled(pattern: str) -> tuple[list[str], FactorKinds, re.Pattern[str]]:
     """It matches the end of a path. A factor, like ``*``, stands for some text within one name."""
     *pieces, last = _PLACE.split(pattern.replace("\\", "/"))
     literals, places = pieces[::3], pieces[1::3]
-    names = [name for name in places if name is not None]
+    factors = [_name_and_kind(place) for place in places if place is not None]
+    names = [name for name, _ in factors]
+    kinds = {kind: name for name, kind in factors if kind}
     problems = {
         "has a brace that is not closed": any(set("{}") & set(text) for text in (*literals, last)),
         "names no factor. Write each in braces, as in {method}/{bits}bit": not names,
         "has a factor with no name": any(not name.strip() for name in names),
         "names a factor twice": len(set(names)) < len(names),
+        "has two seeds or two datasets": len(kinds) < sum(bool(kind) for _, kind in factors),
         f"uses the name {MEASURE} or {DIRECTION}, which are taken": {MEASURE, DIRECTION}
         & set(names),
         f"has more than {_MOST_PLACES} factors": len(places) > _MOST_PLACES,
@@ -98,7 +125,7 @@ def _compiled(pattern: str) -> tuple[list[str], re.Pattern[str]]:
         re.escape(text) + ("[^/]*?" if name is None else "([^/]+?)")
         for text, name in zip(literals, places, strict=True)
     )
-    return names, re.compile(f"(?:^|/){body}{re.escape(last)}$")
+    return names, FactorKinds(**kinds), re.compile(f"(?:^|/){body}{re.escape(last)}$")
 
 
 def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:

@@ -41,7 +41,7 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
 
     if DATASET in proposal.names and not any(map(tells_datasets, given.names)):
         for name in given.values.keys() & proposal.values.keys():
-            given.values[name].setdefault(DATASET, proposal.values[name][DATASET])
+            given.values[name].setdefault(given.kinds.dataset, proposal.values[name][DATASET])
     return given
 
 
@@ -67,16 +67,19 @@ def labelled(
         task = [arrow] if opposite and name in sides else []
         if task:
             name = name.removesuffix("→".join(sides[name])).strip() or "codes"
-        if DATASET in own:
-            name = _without(name, str(own[DATASET]))
+        dataset = own.get(factors.kinds.dataset)
+        if dataset is not None:
+            name = _without(name, str(dataset))
         values: dict[str, Value] = {SYSTEM: name}
         if directed:
             values[DIRECTION] = arrow if task else row.direction
-        task += [str(own[DATASET])] if DATASET in own else []
+        task += [] if dataset is None else [str(dataset)]
         result = (
             replace(row.result, digest=" ".join([row.result.digest, *task])) if task else row.result
         )
-        found.append(replace(row, arrow=arrow, result=result, factors=values | own))
+        found.append(
+            replace(row, arrow=arrow, result=result, factors=values | own, kinds=factors.kinds)
+        )
     return found
 
 

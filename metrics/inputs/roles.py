@@ -60,6 +60,11 @@ ROLES = {
         **_extras("Query", "Gallery"),
     },
 }
+# Those that a flag can give, in the order in which a command takes them.
+FLAGGED_ROLES = [
+    *dict.fromkeys(r for roles in ROLES.values() for r in roles if r not in ("texts", "saved")),
+    UNUSED,
+]
 # The kind of input for each name that a result's settings may give.
 KINDS = {"matrix": "matrix", "run": "runs", "features": "features", "ranked-ids": "features"}
 # Each part in one of these roles is a system, perhaps with a partner. Other parts are shared.

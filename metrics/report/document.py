@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -23,9 +22,7 @@ from .markup import Sheet
 from .paper_figures import usual_curve
 from .paper_tables import difference_sheet, pivot_sheet
 from .recipe import command_for
-
-if TYPE_CHECKING:
-    from .report import Report
+from .report import Report
 
 _MOST_PAIRS = 6
 _MOST_NAMED = 6
@@ -39,9 +36,11 @@ class _Section:
     folded: dict[str, Markup] = field(default_factory=dict)
 
 
-def html_document(report: "Report") -> str:
+def html_document(report: Report) -> str:
     from plotly.offline import get_plotlyjs
 
+    command = command_for(report.board, report.view)
+    report = report.in_full()
     board = report.board
     files = [
         (f.name, len(f.data), f.digest) for f in (board.inputs.files() if board.inputs else [])
@@ -52,12 +51,16 @@ def html_document(report: "Report") -> str:
     named = len(board.systems) <= _MOST_NAMED
     title = ", ".join(board.systems) if named else counted(len(board.systems), "system")
     if pivot := report.pivot:
-        summary = _sheet("leaderboard", pivot_sheet(pivot, report.percent, report.digits))
+        summary = _sheet("leaderboard", pivot_sheet(pivot, report.view.percent, report.view.digits))
         bold = ["The best is in bold."] if any(cell.best for cell in pivot.cells.values()) else []
         legend, sections = " ".join([*pivot.legend(), *bold]), [*_of_a_grid(report, pivot)]
     else:
-        summary, legend = Markup(html.summary_table(board, report.percent)), html.legend(board)
-        sections = [*_comparisons(report), *_plots(report), *_analyses(report, report.analyses)]
+        summary, legend = Markup(html.summary_table(board, report.view.percent)), html.legend(board)
+        sections = [
+            *_comparisons(report),
+            *_plots(report),
+            *_analyses(report, report.view.analyses),
+        ]
     return str(
         html.macros("report").report(
             title=f"Rankscope: {title}",
@@ -70,11 +73,7 @@ def html_document(report: "Report") -> str:
             many=not named,
             files=Markup(listed if files else ""),
             signature=board.signature,
-            command=command_for(
-                board, report.comparison, report.layout, report.percent, report.digits
-            )
-            if board.is_of_files
-            else "",
+            command=command,
         )
     )
 
@@ -84,7 +83,7 @@ def _sheet(name: str, sheet: Sheet) -> Markup:
     return Markup(html.macros("leaderboard").sheet(name, sheet, marks))
 
 
-def _of_a_grid(report: "Report", pivot: Pivot) -> Iterator[_Section]:
+def _of_a_grid(report: Report, pivot: Pivot) -> Iterator[_Section]:
     """What holds a row for each file is folded away."""
     board = report.board
     if pivot.test:
@@ -94,9 +93,9 @@ def _of_a_grid(report: "Report", pivot: Pivot) -> Iterator[_Section]:
     names = board.settings.curves or [usual_curve(board)]
     curves = board.with_curves(names, board.settings.bands)
     for name in names:
-        figure = curve_figure(curves, name, log_axis=True, layout=report.layout)
+        figure = curve_figure(curves, name, log_axis=True, layout=report.view.layout)
         yield _Section(CURVES[name].title, [_plot(figure)])
-    if "slices" in report.analyses:
+    if "slices" in report.view.analyses:
         slices = report.analysed["slices"][0]["slices"]
         tables = {title: _sheet("slices", s) for title, s in slice_sheets(slices, pivot).items()}
         label = slices["measure"].iat[0]
@@ -104,42 +103,44 @@ def _of_a_grid(report: "Report", pivot: Pivot) -> Iterator[_Section]:
             yield _Section("Slices", [*tables.values()], f"{label}, {next(iter(tables))}.")
         else:
             yield _Section("Slices", [], f"{label} in each slice of the queries.", tables)
-    yield from _analyses(report, [name for name in report.analyses if name != "slices"])
-    folded = {"The means, with their intervals": Markup(html.summary_table(board, report.percent))}
-    if report.comparisons is not None and report.comparison:
+    yield from _analyses(report, [name for name in report.view.analyses if name != "slices"])
+    folded = {
+        "The means, with their intervals": Markup(html.summary_table(board, report.view.percent))
+    }
+    if report.comparisons is not None and report.view.comparison:
         for label in pivot.layout.measures:
             if len(own := report.comparisons[report.comparisons["measure"] == label]):
-                folded[f"{label}, by a {report.comparison.method}"] = Markup(
+                folded[f"{label}, by a {report.view.comparison.method}"] = Markup(
                     html.verdict_table(own)
                 )
     yield _Section("Each system", [], html.legend(board), folded)
 
 
-def _toward(report: "Report", direction: str) -> str:
+def _toward(report: Report, direction: str) -> str:
     arrow = next(iter(report.board.rows_in(direction).values())).arrow
     return f", {arrow}" if report.board.has_directions else ""
 
 
-def _comparisons(report: "Report") -> Iterator[_Section]:
+def _comparisons(report: Report) -> Iterator[_Section]:
     board, table = report.board, report.comparisons
-    if table is None or report.comparison is None:
+    if table is None or report.view.comparison is None:
         return
     labels = list(dict.fromkeys(table["measure"]))
-    lead = board.leading_measure if board.leading_measure in labels else labels[0]
+    lead = next(m for m in (report.view.measure, board.leading_measure, *labels) if m in labels)
     for direction in board.directions:
         own, results = table[table["direction"] == direction], board.results(direction)
         verdicts = {m: Markup(html.verdict_table(own[own["measure"] == m])) for m in labels}
         first = own[own["measure"] == lead]
         blocks = [verdicts.pop(lead), _plot(interval_figure(first), 130 + 36 * len(first))]
         title = f"Comparison on {lead}{_toward(report, direction)}"
-        yield _Section(title, blocks, f"A {report.comparison.method}.", verdicts)
+        yield _Section(title, blocks, f"A {report.view.comparison.method}.", verdicts)
         for system, baseline in first[["system", "baseline"]].to_numpy()[:_MOST_PAIRS]:
             if len(gains := by_gain(results[baseline], results[system], lead)):
                 title = f"{system} against {baseline}{_toward(report, direction)}"
                 yield _Section(title, [_plot(difference_figure(gains, lead), 300)])
 
 
-def _plots(report: "Report") -> Iterator[_Section]:
+def _plots(report: Report) -> Iterator[_Section]:
     board = report.board.changed(curves=report.board.settings.curves or USUAL_CURVES, ranks=True)
     for name in board.settings.curves:
         yield _Section(CURVES[name].title, [_plot(curve_figure(board, name, log_axis=True))])
@@ -148,9 +149,9 @@ def _plots(report: "Report") -> Iterator[_Section]:
         yield _Section(f"Ranks{_toward(report, direction)}", [_plot(figure, 300)])
 
 
-def _analyses(report: "Report", names: Sequence[str]) -> Iterator[_Section]:
+def _analyses(report: Report, names: Sequence[str]) -> Iterator[_Section]:
     for name in names:
-        finding = registry.find(report.board, name, report.focus_of(name))
+        finding = report.finding(name)
         plots = {name: _plot(draw()) for name, draw in finding.figures.items()}
         first = [plots.pop(next(iter(plots)))] if plots else []
         folded = {f"Plot: {html.heading_of(name)}": plot for name, plot in plots.items()}
@@ -159,7 +160,7 @@ def _analyses(report: "Report", names: Sequence[str]) -> Iterator[_Section]:
             table = described.get(key, Table(key, data))
             folded[table.title or "The numbers"] = Markup(finding_table(report.board, table, data))
         sentence = f"{finding.sentence} {finding.detail}".strip()
-        yield _Section(registry.title_of(name), first, sentence, folded)
+        yield _Section(registry.named(name).title, first, sentence, folded)
     for name, data in report.more_tables.items():
         yield _Section(
             html.heading_of(name), [Markup(finding_table(report.board, Table(name, data)))]

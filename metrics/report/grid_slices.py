@@ -1,5 +1,7 @@
 """The slices of a grid: for each dataset, a mean over what the leaderboard averages."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from ..analysis import registry
@@ -8,7 +10,7 @@ from ..analysis.definition import Focus
 from ..analysis.pivot import Pivot, figure_text, varying
 from ..charts.plots import MOST_GROUPS
 from ..engine.rows import Row
-from ..inputs.factors import DATASET, DIRECTION, SYSTEM
+from ..inputs.factors import DIRECTION, SYSTEM
 from ..results import Results
 from .leaderboard import GAP
 from .markup import Column, Entry, Sheet
@@ -16,22 +18,24 @@ from .markup import Column, Entry, Sheet
 
 def grid_slices(board: Results, pivot: Pivot, focus: Focus) -> tuple[pd.DataFrame, list[str]]:
     """A row for each slice and each value of the factors, and the notes."""
-    kept = [n for n in varying(pivot.rows) if n in (DATASET, DIRECTION) or n not in pivot.averaged]
+    apart = (board.kinds.dataset, DIRECTION)
+    kept = [n for n in varying(pivot.rows) if n in apart or n not in pivot.averaged]
     tasks: dict[tuple[str, str], dict[str, Row]] = {}
     for row in pivot.rows:
         tasks.setdefault((row.result.digest, row.direction), {})[row.system] = row
     tables, notes = [], list[str]()
     for (_, direction), rows in tasks.items():
         alike = board.changed({name: board.sources[name] for name in rows})
-        own = Focus(direction=direction, measure=focus.measure, by=focus.by)
+        own = Focus(direction=direction, measure=focus.measure)
+        is_offered = focus.by in registry.offered(alike, registry.named("slices"), "by", own)
+        own = registry.completed(alike, "slices", replace(own, by=focus.by if is_offered else ""))
         finding = registry.find(alike, "slices", own)
         table = finding.tables[0].data[[SYSTEM, "slice", "queries", "mean"]]
-        by = own.by or registry.offered(alike, registry.ANALYSES["slices"], "by", own)[0]
         factors = pd.DataFrame([rows[name].factors for name in table[SYSTEM]], table.index)[kept]
         weight = table[SYSTEM].map(dict(zip(rows, weights([*rows.values()]), strict=True)))
         weight = weight.astype(float).where(table["mean"].notna())
         table = table.assign(weight=weight, weighted=weight * table["mean"])
-        tables.append(table.drop(columns=SYSTEM).assign(by=by, **factors.to_dict("series")))  # type: ignore[arg-type]
+        tables.append(table.drop(columns=SYSTEM).assign(by=own.by, **factors.to_dict("series")))  # type: ignore[arg-type]
         notes += finding.notes
     groups = pd.concat(tables).groupby([*kept, "by", "slice"], sort=False, observed=True)
     means = groups.agg(queries=("queries", "max"), mean=("mean", "mean"), std=("mean", "std"))
@@ -42,8 +46,8 @@ def grid_slices(board: Results, pivot: Pivot, focus: Focus) -> tuple[pd.DataFram
 def slice_sheets(table: pd.DataFrame, pivot: Pivot) -> dict[str, Sheet]:
     """For each dataset and direction, a table with the slices down and the systems across."""
     factors = list(table.columns[: list(table.columns).index("by")])
-    apart = [name for name in factors if name in (DATASET, DIRECTION)]
-    apart.sort(key=(DATASET, DIRECTION).index)
+    apart = [name for name in factors if name in (pivot.kinds.dataset, DIRECTION)]
+    apart.sort(key=(pivot.kinds.dataset, DIRECTION).index)
     across, label = [name for name in factors if name not in apart], table["measure"].iat[0]
     cells: dict[str, dict[tuple[str, int], dict[tuple[str, ...], Entry]]] = {}
     for row in table.to_dict("records"):

@@ -1,26 +1,31 @@
-"""The command line and the Python that give the same numbers as a scoreboard of files."""
+"""The command line and the Python that give the same numbers and sentences as a view.
+
+Each names the files where reading them again is found to give the same systems. What flags cannot
+say, the workspace can, and so it is named in their place.
+"""
 
 import os
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..analysis import registry
 from ..analysis.pivot import Layout
 from ..errors import InputError
+from ..inputs.choices import usual_ks
 from ..inputs.description import Inputs
-from ..inputs.distances import usual_distance
 from ..inputs.factors import MEASURE
 from ..inputs.given import Input, corrections_of
 from ..inputs.opening import kind_of
-from ..inputs.systems import System
+from ..inputs.roles import FLAGGED_ROLES
 from ..io.parts import Part
 from ..notes import Remedy
 from ..results import Results
-from ..settings import Comparison
+from .view import View, opened_analyses
 
-Lines = list[list[str]]  # of one command, each as its words
+WORKSPACE = "rankscope-workspace.zip"
 _FLAGS = {
     "preset",
     "distance",
@@ -62,24 +67,62 @@ def _location(name: str) -> str:
     return f"./{name}" if name.startswith("-") else name
 
 
-def _whole_files(inputs: Inputs) -> list[str] | None:
-    """The files' names, if reading them whole and guessing their roles gives these systems."""
-    given = tuple(Input(one.part) for one in inputs.given)
-    held = Counter(one.part.file for one in given)
-    if any(one.siblings != held[one.part.file] for one in inputs.given):
-        return None
+class _Reading(NamedTuple):
+    """How a command or a program names the inputs."""
+
+    paths: list[str]
+    flagged: list[Input]  # those whose role is said
+    parts: list[Part]  # all that are read
+    names: list[str]  # of the systems, unless they are the usual ones
+
+
+def _reading_of(board: Results) -> _Reading | None:
+    """Return the shortest that gives these systems, if any does."""
+    inputs = board.inputs
+    assert inputs, "only files can be named"
+    systems = [inputs.systems[name] for name in board.given_systems]
+    in_use = {part for system in systems for part in system.all_parts}
+    of_others = {part for system in inputs.systems.values() for part in system.all_parts} - in_use
+    idle = of_others | set(inputs.unused)
+    files = {one.part.file for one in inputs.given if one.part not in idle}
+    given = [one for one in inputs.given if one.part.file in files]
+    said = {one.role for one in given if one.role in FLAGGED_ROLES}
+    roles = {one.part: inputs.roles[one.part] for one in given if one.part not in idle}
+    for flags in (set(), *({role} for role in sorted(map(str, said))), said):
+        flagged = [one for one in given if one.role in flags]
+        flagged.sort(key=lambda one: FLAGGED_ROLES.index(str(one.role)))
+        rest = [one for one in given if one.role not in flags]
+        again = _read_again(inputs, flagged, rest)
+        if again and roles.items() <= again.roles.items() and [*again.systems.values()] == systems:
+            names = [] if list(again.systems) == board.given_systems else board.given_systems
+            is_whole = not (said or of_others or inputs.unread)
+            paths = _folders(inputs) if is_whole else []
+            return _Reading(paths or _paths(rest), flagged, [one.part for one in given], names)
+    return None
+
+
+def _read_again(inputs: Inputs, flagged: list[Input], rest: list[Input]) -> Inputs | None:
+    """Return the inputs as a command would find them, unless they make no systems."""
+    given = (*(Input(one.part, one.role) for one in flagged), *(Input(one.part) for one in rest))
+    again = replace(inputs, given=given, names=(), in_order=not rest)
     try:
-        guessed = replace(inputs, given=given, names=(), in_order=False)
-        same = kind_of(given, _scoring(inputs)) == inputs.kind and not guessed.lacking
-        same = same and list(guessed.systems.values()) == list(inputs.systems.values())
+        is_alike = kind_of(given, _scoring(inputs)) == inputs.kind and again.systems
+        return again if is_alike and (again.in_order or not again.lacking) else None
     except InputError:
         return None
-    folders = all(map(os.path.isdir, inputs.paths)) and not inputs.unread
-    return None if not same else list(inputs.paths) if inputs.paths and folders else list(held)
 
 
-def _is_renamed(inputs: Inputs) -> bool:
-    return bool(inputs.names) or any(one.system for one in inputs.given)
+def _folders(inputs: Inputs) -> list[str]:
+    return list(inputs.paths) if all(map(os.path.isdir, inputs.paths)) else []
+
+
+def _paths(inputs: Collection[Input]) -> list[str]:
+    """A file goes by its name if all that it holds is meant, and else each input by its own."""
+    held = Counter(one.part.file for one in inputs)
+    names = (
+        one.part.file if one.siblings == held[one.part.file] else one.part.name for one in inputs
+    )
+    return list(dict.fromkeys(names))
 
 
 def _scoring(inputs: Inputs) -> dict[str, Any]:
@@ -90,21 +133,85 @@ def _scoring(inputs: Inputs) -> dict[str, Any]:
     return {key: value for key, value in said.items() if value}
 
 
-def _naming(board: Results) -> dict[str, str]:
-    named = {"pattern": board.settings.pattern, "sides": ",".join(board.settings.sides)}
-    return {key: text for key, text in named.items() if text}
+def _asked(board: Results) -> dict[str, Any]:
+    """Return what decides the numbers, apart from the files and the measures."""
+    assert board.inputs, "only files can be named"
+    settings = board.settings
+    asked = {
+        "pattern": settings.pattern,
+        "direction": None if board.of_runs else settings.direction,
+        "preset": board.rows[0].result.settings["preset"],
+    }
+    said = {key: value for key, value in asked.items() if value}
+    return _scoring(board.inputs) | said | dict(settings.changes)
 
 
-def _own_rankings(systems: Iterable[System]) -> list[str]:
-    """For each system, what it is ranked by, unless one flag says it for all."""
-    scored = [system for system in systems if system.ranked_by]
-    usual = all(
-        s.ranked_by != "similarities" or usual_distance(s.by_role) == "similarities" for s in scored
-    )
-    if usual and len({system.ranked_by for system in scored}) == 1:
-        return []
-    remedies = (Remedy("ranked_by", one.ranked_by, one.parts[0][1].name) for one in scored)
-    return [word for remedy in remedies for word in flags_for(remedy)]
+def _flags(values: Mapping[str, Any], file: str | None = None) -> list[str]:
+    return [word for key, value in values.items() for word in flags_for(Remedy(key, value, file))]
+
+
+def _corrections(board: Results, part: Part) -> dict[str, Any]:
+    """Return its read options. No flag says of all matrices that they hold similarities."""
+    assert board.inputs, "only files can be named"
+    is_said = board.inputs.distances is False and board.inputs.roles[part] == "scores"
+    return ({"ranked_by": "similarities"} if is_said else {}) | corrections_of(part)
+
+
+def command_for(board: Results, view: View) -> str:
+    """Return nothing if the systems came without files."""
+    if not board.is_of_files:
+        return ""
+    in_flags, analysing = _with_analyses_as_flags(board, view)
+    reading = _reading_of(board) if in_flags else None
+    lines = [["rankscope", "evaluate", *map(_location, reading.paths if reading else [WORKSPACE])]]
+    if reading:
+        corrections = (w for p in reading.parts for w in _flags(_corrections(board, p), p.name))
+        lines += [
+            [word for one in reading.flagged for word in _flags({"role": one.role}, one.part.name)],
+            list(dict.fromkeys(corrections)),
+            [f"--name={name}" for name in reading.names],
+        ]
+    lines += [*_settings(board, view, bool(analysing)), _pivoting(view.layout), analysing]
+    return " \\\n  ".join(shlex.join(line) for line in lines if line)
+
+
+def _with_analyses_as_flags(board: Results, view: View) -> tuple[bool, list[str]]:
+    """Return whether flags can say what each analysis looks at; and those flags."""
+    named = {registry.named(name).name: name for name in view.analyses}
+    names = {name: name for name in opened_analyses(view.choices, board)} | named
+    words, in_flags = [], True
+    for name in names.values():
+        focus = view.focus_of(board, name)
+        slice_by = focus.by if name == "slices" else ""
+        number = f"={focus.at}" if focus.at and "=" not in name else ""
+        words += [f"--analyse={name}{number}", *([f"--slice={slice_by}"] if slice_by else [])]
+        by_flags = replace(view, slice_by=slice_by, choices={}).focus_of(board, name)
+        shown = registry.completed(board, name, replace(focus, at=""))
+        in_flags &= shown == registry.completed(board, name, by_flags)
+    return in_flags, words
+
+
+def _settings(board: Results, view: View, has_analyses: bool) -> list[list[str]]:
+    settings, comparison = board.settings, view.comparison
+    words = _flags(_asked(board))
+    words += [f"--sides={','.join(settings.sides)}"] if settings.sides else []
+    words += [f"--beside={key}={value}" for key, value in settings.beside]
+    words += [f"--variant={variant}" for variant in settings.variants]
+    labels = (view.layout and view.layout.measures) or board.measures
+    measures = [word for label in labels for word in ("-m", label)]
+    source = board.rows[0].source
+    ks = settings.ks if has_analyses else usual_ks(source)  # an analysis looks at the largest K
+    measures += ["-k", ",".join(map(str, ks))] if has_analyses else []
+    usual = source.leading_measure(max(ks))
+    headline = view.measure or board.leading_measure
+    if not view.layout and headline != (usual if usual in labels else labels[0]):
+        measures.append(f"--headline={headline}")
+    shown = ["--percent"] if view.percent else []
+    shown += [] if view.digits is None else [f"--digits={view.digits}"]
+    if comparison:
+        shown.append(f"--baseline={comparison.baseline}" if comparison.baseline else "--all-pairs")
+        shown += [f"--test={comparison.test}", f"--correction={comparison.correction}"]
+    return [words, measures, shown]
 
 
 def _pivoting(layout: Layout | None) -> list[str]:
@@ -116,174 +223,55 @@ def _pivoting(layout: Layout | None) -> list[str]:
         *(f"--{side}={','.join(names)}" for side, names in sides.items() if names),
         *(f"--only={name}={','.join(values)}" for name, values in only),
         *([f"--baseline={layout.baseline}"] if layout.baseline else []),
+        *([] if layout.mean_over_datasets else ["--no-mean"]),
     ]
 
 
-def command_for(
-    board: Results,
-    comparison: Comparison | None,
-    layout: Layout | None = None,
-    percent: bool = False,
-    digits: int | None = None,
-) -> str:
-    """One command; or one a system, where they are too unlike to share it."""
-    shown = ["--percent"] if percent else []
-    if digits is not None:
-        shown.append(f"--digits={digits}")
-    return "\n".join(_joined([*lines, shown]) for lines in _commands(board, comparison, layout))
-
-
-def _commands(board: Results, comparison: Comparison | None, layout: Layout | None) -> list[Lines]:
-    inputs = board.inputs
-    assert inputs, "only files can be named in a command"
-    systems = {name: inputs.systems[name] for name in board.given_systems}
-    if systems == inputs.systems and (files := _whole_files(inputs)):
-        lines = [["rankscope", "evaluate", *map(_location, files)]]
-        lines.append(_corrections(one.part for one in inputs.given))
-        lines.append(_own_rankings(systems.values()))
-        lines.append([f"--name={name}" for name in systems if _is_renamed(inputs)])
-        scoring = _scoring(inputs) | _naming(board)
-        lines += _settings(board, scoring, comparison, layout.measures if layout else ())
-        return [[*lines, _pivoting(layout)]]
-    first, *rest = (system.by_role for system in systems.values())
-    if all(set(parts) == set(first) and _same_qrels(first, parts) for parts in rest):
-        return [_by_role(board, inputs.kind, systems, comparison)]
-    return [_by_role(board, inputs.kind, {n: one}, None) for n, one in systems.items()]
-
-
-def _by_role(
-    board: Results, kind: str, systems: dict[str, System], comparison: Comparison | None
-) -> Lines:
-    """With the command for one kind of input, which is told every role."""
-    first = next(iter(systems.values()))
-    by_role: dict[str, list[Part]] = {}
-    for system in systems.values():
-        for role, part in system.parts:
-            by_role.setdefault(role, []).append(part)
-    if "qrels" in by_role:
-        del by_role["qrels"][1:]
-    parts = [*(part for held in by_role.values() for part in held), *first.judgments]
-    lines = [["rankscope", kind]]
-    for role, held in (*by_role.items(), ("judgments", list(first.judgments))):
-        shared = len(set(held)) == 1 and role not in ("scores", "run", "query", "ranked", "reverse")
-        flag = f"--{role.replace('_', '-')}"
-        lines.append([f"{flag}={_location(part.name)}" for part in held[: 1 if shared else None]])
-    lines += [
-        _corrections(parts),
-        _own_rankings(systems.values()),
-        [f"--name={name}" for name in systems],
+def python_for(board: Results, view: View) -> str:
+    asked = _asked(board)
+    asked |= {"variants": list(board.settings.variants)} if board.settings.variants else {}
+    lines = [
+        "from rankscope import metrics",
+        "",
+        f"files = [{', '.join(_files(board))}]",
+        f"measures = {board.measures!r}",
     ]
-    return [*lines, *_settings(board, dict(first.scoring), comparison)]
+    for name, more in (("board", {}), *((f"with_{k}", {k: v}) for k, v in board.settings.beside)):
+        lines.append(f"{name} = metrics.load(files, measures=measures, {_keywords(asked | more)})")
+        lines.append(f"print({name}.table())")
+    if view.layout:
+        lines += [_pivot_call(view.layout, label) for label in view.layout.measures]
+    if view.comparison:
+        lines.append(f"print(board.compare({_keywords(vars(view.comparison))}))")
+    return "\n".join(lines) + "\n"
 
 
-def _same_qrels(one: Mapping[str, Part], other: Mapping[str, Part]) -> bool:
-    """Logs each bring their own, which are mostly equal."""
-    mine, theirs = (parts["qrels"].content if "qrels" in parts else None for parts in (one, other))
-    return mine is theirs or (isinstance(mine, dict) and mine == theirs)
-
-
-def _read_options(part: Part) -> dict[str, Any]:
-    return {key: value for key, value in corrections_of(part).items() if key != "ranked_by"}
-
-
-def _corrections(parts: Iterable[Part]) -> list[str]:
-    remedies = (Remedy(k, v, part.name) for part in parts for k, v in _read_options(part).items())
-    return list(dict.fromkeys(word for remedy in remedies for word in flags_for(remedy)))
-
-
-def _asked(board: Results) -> dict[str, Any]:
-    """What decides the numbers, apart from the files and the measures."""
-    direction = board.settings.direction
-    preset = board.rows[0].result.settings["preset"]
-    return (
-        ({"direction": direction} if direction else {})
-        | {"preset": preset}
-        | dict(board.settings.changes)
-    )
-
-
-def _settings(
-    board: Results,
-    scoring: dict[str, Any],
-    comparison: Comparison | None,
-    measures: tuple[str, ...] = (),
-) -> Lines:
-    asked = scoring | _asked(board)
-    if board.of_runs:
-        asked.pop("direction", None)
-    words = [word for key, value in asked.items() for word in flags_for(Remedy(key, value))]
-    words += [f"--beside={key}={value}" for key, value in board.settings.beside]
-    words += [f"--variant={variant}" for variant in board.settings.variants]
-    lines = [words, [word for label in measures or board.measures for word in ("-m", label)]]
-    if comparison:
-        against = f"--baseline={comparison.baseline}" if comparison.baseline else "--all-pairs"
-        lines.append(
-            [against, f"--test={comparison.test}", f"--correction={comparison.correction}"]
-        )
-    return lines
-
-
-def _joined(lines: Lines) -> str:
-    return " \\\n  ".join(shlex.join(line) for line in lines if line)
+def _files(board: Results) -> list[str]:
+    """``load`` takes corrections, but no roles and no names."""
+    reading = _reading_of(board)
+    if reading is None or reading.flagged or reading.names:
+        return [repr(WORKSPACE)]
+    files = []
+    for path in reading.paths:
+        parts = [part for part in reading.parts if path in (part.file, part.name)]
+        corrections = [_keywords(_corrections(board, part)) for part in parts]
+        if not any(corrections):
+            files.append(repr(path))
+        elif len({id(part.sheet or part) for part in parts}) == 1:
+            files.append(f"metrics.read({path!r}, {corrections[0]})")
+        else:
+            return [repr(WORKSPACE)]
+    return files
 
 
 def _pivot_call(layout: Layout, label: str) -> str:
-    rows, columns = (
-        [name for name in names or () if name != MEASURE] for names in (layout.rows, layout.columns)
-    )
+    rows = [name for name in layout.rows if name != MEASURE]
+    columns = [name for name in layout.columns or () if name != MEASURE]
     only: dict[str, object] = {name: list(values) for name, values in layout.only}
     only |= {"direction": "mean"} if layout.average_directions else {}
     kept = f", **{only!r}" if only else ""
     return f"print(board.pivot({label!r}, {rows!r}, {columns!r}{kept}))"
 
 
-def python_for(board: Results, comparison: Comparison | None, layout: Layout | None = None) -> str:
-    inputs = board.inputs
-    assert inputs, "only files can be named in a program"
-    lines, asked = (
-        ["from rankscope import metrics", "", f"measures = {board.measures!r}"],
-        _asked(board),
-    )
-    asked |= {"variants": list(board.settings.variants)} if board.settings.variants else {}
-    plain = board.given_systems == list(inputs.systems) and not _is_renamed(inputs)
-    plain = plain and not _own_rankings(inputs.systems.values())
-    if (
-        plain
-        and not any(one.corrections for one in inputs.given)
-        and (files := _whole_files(inputs))
-    ):
-        lines.append(f"files = {files!r}")
-        call, asked = "metrics.load(files, measures=measures", _scoring(inputs) | asked
-        asked |= {"pattern": board.settings.pattern} if board.settings.pattern else {}
-    else:
-        lines += [
-            "systems = {",
-            *(f"    {n!r}: {_source(inputs.systems[n])}," for n in board.given_systems),
-            "}",
-        ]
-        call = "metrics.Scoreboard(systems, measures"
-    for name, more in (("board", {}), *((f"with_{k}", {k: v}) for k, v in board.settings.beside)):
-        lines += [f"{name} = {call}, {_keywords(asked | more)})", f"print({name}.table())"]
-    if layout and call.startswith("metrics.load"):  # only paths tell the factors
-        lines += [_pivot_call(layout, label) for label in layout.measures]
-    if comparison:
-        lines.append(f"print(board.compare({_keywords(vars(comparison))}))")
-    return "\n".join(lines) + "\n"
-
-
-def _source(system: System) -> str:
-    arguments = filter(None, [_spelled(system.parts[0][1]), _keywords(system.keywords)])
-    return f"metrics.{system.source_class.__name__}({', '.join(arguments)})"
-
-
 def _keywords(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={_spelled(value)}" for key, value in values.items())
-
-
-def _spelled(value: object) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_spelled, value))}]"
-    if not isinstance(value, Part):
-        return repr(value)
-    corrections = _keywords(_read_options(value))
-    return f"metrics.read({value.name!r}, {corrections})" if corrections else repr(value.name)
+    return ", ".join(f"{key}={value!r}" for key, value in values.items())

@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from ..analysis import registry
-from ..analysis.comparison import baselines, board_comparisons, signed
-from ..analysis.definition import Focus
+from ..analysis.comparison import board_comparisons, signed
+from ..analysis.definition import Finding
 from ..analysis.headline import Headline, headlines
-from ..analysis.pivot import Layout, Pivot, figure_text, pivot_of
+from ..analysis.pivot import Pivot, figure_text, pivot_of
 from ..analysis.summary import summary, with_factors
 from ..analysis.unjudged import reversals
 from ..engine.blocks import Progress
@@ -28,13 +28,13 @@ from ..notes import Note, Remedy
 from ..results import Results
 from ..settings import Comparison
 from . import export, markup, tables
-from .document import html_document
 from .gate_text import changes_table
 from .grid_slices import grid_slices
 from .html import heading_of
 from .leaderboard import leaderboard_table, leaderboard_text
 from .paper_tables import pivot_markup, summary_sheet
 from .text import text_table
+from .view import View, opened_analyses
 from .workbook import to_excel
 
 _COMPARED = ("system", "baseline", "direction", "measure", "interval", "wins", "ties", "losses")
@@ -81,13 +81,7 @@ def _one_on_ties(notes: Sequence[Note]) -> list[Note]:
 @dataclass(frozen=True)
 class Report:
     board: Results
-    comparison: Comparison | None = None
-    percent: bool = False
-    ranks_from: int | None = None  # by default, as its users count
-    analyses: tuple[str, ...] = ()
-    slice_by: str = ""
-    layout: Layout | None = None  # of the leaderboard, which then stands for the summary
-    digits: int | None = None  # by default, those of each measure
+    view: View = field(default_factory=View)
     drawn: tuple[str, ...] = ()  # curves that went into a figure, and so need no printed table
     more_notes: list[Note] = field(default_factory=list)
     more_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
@@ -98,64 +92,73 @@ class Report:
 
     @property
     def first_rank(self) -> int:
-        return int(self.board.of_runs) if self.ranks_from is None else self.ranks_from
+        return int(self.board.of_runs) if self.view.ranks_from is None else self.view.ranks_from
 
     @lazy
     def comparisons(self) -> pd.DataFrame | None:
-        return board_comparisons(self.board, self.comparison) if self.comparison else None
+        return board_comparisons(self.board, self.view.comparison) if self.view.comparison else None
 
     @lazy
     def pivot(self) -> Pivot | None:
-        return pivot_of(self.board, self.layout) if self.layout else None
+        return pivot_of(self.board, self.view.layout) if self.view.layout else None
 
     @property
     def headlines(self) -> list[Headline]:
         """None for a leaderboard, whose cells each have their own best."""
-        test = self.comparison.test if self.comparison else "t"
-        return [] if self.pivot else headlines(self.board, None, self.percent, test)
+        test = self.view.comparison.test if self.view.comparison else "t"
+        return (
+            [] if self.pivot else headlines(self.board, self.view.measure, self.view.percent, test)
+        )
 
-    def focus_of(self, name: str) -> Focus:
-        by = self.slice_by if name == "slices" else ""
-        named = baselines(self.board, self.comparison.baseline) if self.comparison else []
-        focus = Focus(by=by, baseline=(named and named[0]) or "")
-        if self.pivot and name in ("slices", "sweep"):
-            offered = registry.offered(self.board, registry.ANALYSES[name], "measure", focus)
-            chosen = [label for label in self.pivot.layout.measures if label in offered]
-            return replace(focus, measure=[*chosen, *offered, ""][0])
-        return focus
+    def finding(self, name: str) -> Finding:
+        return registry.find(self.board, name, self.view.focus_of(self.board, name), self.progress)
 
     @lazy
     def analysed(self) -> dict[str, tuple[dict[str, pd.DataFrame], list[str]]]:
         """The tables and the notes of each analysis."""
-        return {name: self._analysis(name) for name in self.analyses}
+        return {name: self._analysis(name) for name in self.view.analyses}
 
     def _analysis(self, name: str) -> tuple[dict[str, pd.DataFrame], list[str]]:
-        if name == "slices" and self.pivot and self.board.paired_measures:
-            table, notes = grid_slices(self.board, self.pivot, self.focus_of(name))
+        focus = self.view.focus_of(self.board, name)
+        if name == "slices" and self.pivot:
+            focus = replace(focus, measure=registry.completed(self.board, name, focus).measure)
+            table, notes = grid_slices(self.board, self.pivot, focus)
             return {name: table}, notes
-        return registry.all_tables(self.board, name, self.focus_of(name), self.progress)
+        # A sentence is about one system, direction and measure, but a table has them all.
+        if not (name == "sweep" and self.pivot):
+            focus = replace(focus, **dict.fromkeys(registry.named(name).per, ""))
+        return registry.all_tables(self.board, name, focus, self.progress)
 
     def in_full(self) -> "Report":
-        """With the analyses that every report has. One that fails leaves a note."""
-        names, notes = list(self.analyses), list(self.more_notes)
-        for one in (one for one in registry.applicable(self.board) if one.in_report):
-            if one.name not in names and one.is_costly(self.board):
+        """With the usual analyses, and those that were opened. One that fails leaves a note."""
+        view, notes = self.view, list(self.more_notes)
+        names = {registry.named(name).name: name for name in view.analyses}
+        opened = opened_analyses(view.choices, self.board)
+        for one in registry.ANALYSES.values():
+            if one.name in names or not (one.in_report or one.name in opened):
+                continue
+            if not registry.is_applicable(self.board, one):
+                continue
+            if one.name not in opened and one.is_costly(self.board):
                 text = f"The analysis {one.title} is left out, as it takes long at this size and K."
                 notes.append(Note(text))
                 continue
             try:
-                registry.find(self.board, one.name, self.focus_of(one.name))
-                names.append(one.name)
+                self.finding(one.name)
+                names[one.name] = one.name
             except InputError as error:
                 notes.append(error.note)
-        whole = replace(self, analyses=tuple(dict.fromkeys(names)), more_notes=notes)
-        if not (self.pivot and self.layout) or self.layout.baseline:
-            return whole
-        if self.comparison not in (None, usual_comparison(self.board)):
-            return whole
-        # A grid holds its rows against the first, not each of its files against one.
-        first = self.pivot.row_titles[0] if len(self.pivot.row_keys) > 1 else None
-        return replace(whole, comparison=None, layout=replace(self.layout, baseline=first))
+        view = replace(view, analyses=tuple(dict.fromkeys([*view.analyses, *names.values()])))
+        is_usual = view.comparison in (None, usual_comparison(self.board))
+        if self.pivot and view.layout and not view.layout.baseline and is_usual:
+            # A grid holds its rows against the first, not each of its files against one.
+            first = self.pivot.row_titles[0] if len(self.pivot.row_keys) > 1 else None
+            view = replace(view, comparison=None, layout=replace(view.layout, baseline=first))
+        return replace(self, view=view, more_notes=notes)
+
+    def changed(self, **changes: Any) -> "Report":
+        """Return it with another view."""
+        return replace(self, view=replace(self.view, **changes))
 
     @lazy
     def notes(self) -> list[Note]:
@@ -202,23 +205,25 @@ class Report:
 
     def cells(self, table: pd.DataFrame) -> export.Cells:
         def text(label: str, value: float) -> str:
-            return figure_text(label, value, self.percent, self.digits) or "n/a"
+            return figure_text(label, value, self.view.percent, self.view.digits) or "n/a"
 
         shown = {label: partial(text, label) for label in self.board.measures}
         return export.cells_of(table, shown | {"needed": lambda n: format_value(n, 0)})
 
     def as_text(self, width: int | None = None) -> str:
         found, lines = self._printed_tables(), self.answers()
-        if self.comparison:
+        if self.view.comparison:
             compared = found["comparisons"]
             spans = [f"{signed(a)} to {signed(b)}" for a, b in compared[["low", "high"]].to_numpy()]
             shown = [name for name in _COMPARED if name != "direction" or self.board.has_directions]
             found["comparisons"] = compared.assign(interval=spans)[[*shown, "verdict"]]
-            lines.append(f"Compared by a {self.comparison.method}.")
+            lines.append(f"Compared by a {self.view.comparison.method}.")
         first = ["\n".join(printable(str(line)) for line in self.headlines)]
         if self.pivot:
             del found["summary"], found["leaderboard"]
-            first = [leaderboard_text(self.pivot, self.percent, self.digits)]
+            first = [leaderboard_text(self.pivot, self.view.percent, self.view.digits)]
+        elif sentences := [self.finding(name).sentence for name in self.view.analyses]:
+            first.append("\n".join(map(printable, sentences)))
         blocks = first + [text_table(table, self.cells(table), width) for table in found.values()]
         return "\n\n".join([*blocks, *lines, self.board.signature])
 
@@ -235,8 +240,8 @@ class Report:
             "results": [self._entry(row) for row in self.board.rows],
             **self._added_tables(),
         }
-        if self.comparison:
-            document |= {"comparisons": self.comparisons, "test": self.comparison.method}
+        if self.view.comparison:
+            document |= {"comparisons": self.comparisons, "test": self.view.comparison.method}
         if self.pivot:
             document |= {"leaderboard": self.pivot.records(), "pattern": self.board.pattern}
         document |= {"signature": self.board.signature, "notes": self.worded_notes}
@@ -250,7 +255,7 @@ class Report:
 
     def _entry(self, row: Row) -> dict[str, Any]:
         result = row.result
-        told = {name: row.factors[name] for name in ("system", "dataset") if name in row.factors}
+        told = {"system": row.factors["system"]} | ({"dataset": row.dataset} if row.dataset else {})
         entry: dict[str, Any] = {
             "system": row.system,
             "direction": row.direction,
@@ -273,11 +278,8 @@ class Report:
                 entry["explained"] = means.to_dict("index")
         return entry
 
-    def as_html(self) -> str:
-        return html_document(self.in_full())
-
     def as_excel(self) -> bytes:
-        whole = replace(self, analyses=(*self.analyses, "intervals")).in_full()
+        whole = self.changed(analyses=(*self.view.analyses, "intervals")).in_full()
         found, notes = whole.tables(), whole.worded_notes
         if pivot := whole.pivot:
             first = {"leaderboard": leaderboard_table(pivot), "cells": found.pop("leaderboard")}
@@ -292,7 +294,9 @@ class Report:
         for name in ("summary", "leaderboard", "comparisons"):
             found.pop(name, None)
         # Against a baseline, the summary's marks tell the outcome.
-        if self.comparisons is not None and not (self.comparison and self.comparison.baseline):
+        if self.comparisons is not None and not (
+            self.view.comparison and self.view.comparison.baseline
+        ):
             found = {"comparisons": changes_table(self.board, self.comparisons)} | found
         for name in self.board.settings.curves:
             if f"{name} curve" in found:
@@ -306,12 +310,14 @@ class Report:
         """The leaderboard, or else the summary: the best in bold, and real differences marked."""
         board, legend, outcomes = self.board, [], {}
         if self.pivot:
-            return pivot_markup(self.pivot, form, board.signature, self.percent, self.digits)
-        if self.comparison and self.comparison.baseline and self.comparisons is not None:
+            return pivot_markup(
+                self.pivot, form, board.signature, self.view.percent, self.view.digits
+            )
+        if self.view.comparison and self.view.comparison.baseline and self.comparisons is not None:
             keyed = self.comparisons[["system", "direction", "measure", "outcome"]]
             outcomes = {(s, d, m): outcome for s, d, m, outcome in keyed.to_numpy()}
-            baseline, method = self.comparison.baseline, self.comparison.method
+            baseline, method = self.view.comparison.baseline, self.view.comparison.method
             legend = [f"{markup.MARK_WORDS[form]}: better and worse than {baseline} ({method})."]
         shown = measures or board.measures
-        sheet = summary_sheet(board, shown, outcomes, self.percent, self.digits, counts)
+        sheet = summary_sheet(board, shown, outcomes, self.view.percent, self.view.digits, counts)
         return markup.with_legend(sheet, form, legend, board.signature)

@@ -1,6 +1,7 @@
 """A scoreboard's queries and curves as data frames."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,14 @@ def matching(table: pd.DataFrame, text: str, among: "pd.Index[str] | None" = Non
     if "text" in table:
         found |= table["text"].str.contains(text, case=False, regex=False)
     return pd.concat([table[ids == text], table[found & (ids != text)]])
+
+
+def sorted_by(table: pd.DataFrame, column: str, falls: bool) -> pd.DataFrame:
+    """A query with no value, as when nothing was found, comes after the highest."""
+    if column not in table:
+        return table
+    gaps: Literal["first", "last"] = "first" if falls else "last"
+    return table.sort_values(column, ascending=not falls, kind="stable", na_position=gaps)
 
 
 def with_texts(table: pd.DataFrame, row: Row, captions: Captions) -> pd.DataFrame:

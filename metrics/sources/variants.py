@@ -125,7 +125,6 @@ VARIANTS = {
         bits=lambda width, bits, number: width,
     ),
 }
-_SPELLINGS = {"centre": "center", "dsl": "dual-softmax"}
 
 
 @dataclass(frozen=True)
@@ -145,7 +144,6 @@ class Variant:
 def parse_variant(text: str) -> Variant:
     """From a name such as ``csls`` or ``dims=128``."""
     name, has_number, written = str(text).strip().lower().replace("_", "-").partition("=")
-    name = _SPELLINGS.get(name, name)
     if name not in VARIANTS:
         raise InputError(f"There is no variant {quoted(text)}. Choose {one_of(list(VARIANTS))}.")
     definition = VARIANTS[name]

@@ -78,12 +78,22 @@ class Choices(dict[str, str]):
         label: str,
         titles: Sequence[str] | Mapping[str, str],
         default: str | None = None,
+        marks: Mapping[str, str] | None = None,
         **options: Any,
     ) -> str:
-        """The titles are Markdown, so never a user's words."""
+        """The titles are Markdown, so never a user's words.
+
+        ``marks`` has for each value a choice that stays on once the value has been picked.
+        """
         values, shown = _shown(titles)
         value = self.one_of(name, values, default)
-        options |= self.bound(name, value, titles=map(shown, values))
+
+        def store(picked: str) -> None:
+            self[name] = picked
+            if marks:
+                self[marks[picked]] = "1"
+
+        options |= self.bindings.bind(name, value, store, map(shown, values))
         st.segmented_control(
             label, values, default=value, format_func=shown, required=True, size="large", **options
         )

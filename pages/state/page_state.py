@@ -32,6 +32,7 @@ from .mapping_state import MappingState
 from .renaming import follow_renames
 
 _TIDY_SECONDS = 2
+_OF_FACTORS = ("factors_ok", "rows", "columns", "only.", "against")  # choices
 _RANKING = {"matrix": "values", "features": "distance"}  # the choice, and the fact of a source
 
 
@@ -52,6 +53,7 @@ class PageState:
         self.cache = Cache()
         self.keeping = Keeping()
         self.saves = 0
+        self.pattern = ""  # of the factors of the grid that was last shown
         self.board_key: str | None = None  # under which its files were handed over
         self.replaced: PageState | None = None  # what Undo brings back
         self.namesakes: Batch | None = None  # the new files, if they replaced those of their names
@@ -123,6 +125,7 @@ class PageState:
         name, unless it is to stand ``beside`` it."""
         only_grades = all(one.role == "judgments" or is_pool(one.part) for one in batch.inputs)
         self.forget_replaced()
+        self._keep_factors()
         if batch.workspace or ((afresh or self.holds_example) and not only_grades):
             self.make_way()
         if batch.workspace:
@@ -135,6 +138,11 @@ class PageState:
         separators = {one.part.read_options.chunk_separator for one in self.items.values()}
         if len(separators) > 1:
             self.cut_chunks(max(filter(None, separators)))
+
+    def _keep_factors(self) -> None:
+        """Other files would be given other factors, and the choices that name these be lost."""
+        if self.pattern and any(name.startswith(_OF_FACTORS) for name in self.choices):
+            self.choices.setdefault("pattern", self.pattern)
 
     def make_way(self) -> None:
         """Empty the page in a way that can be undone."""
@@ -296,6 +304,7 @@ class PageState:
     def remove(self, *numbers: int) -> None:
         """The choices go with the last file: an empty page shows none, so it holds none."""
         self.forget_replaced()
+        self._keep_factors()
         apart = self.inputs.apart
         self._unload(*numbers)
         # A system's own judgments go with it, or they could be taken for another's.
@@ -308,6 +317,7 @@ class PageState:
 
     def _forget_choices(self) -> None:
         self.choices.clear()
+        self.pattern = ""
         self.settings, self._names = Settings(), {}
         self.keeping, self.board_key = Keeping(), None
 

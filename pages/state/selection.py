@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from metrics.report import layouts
+from metrics.report.view import names_in, spelled
 
 from .choices import Choices
 
@@ -10,7 +10,7 @@ _SELECTED = "selected"
 
 
 def selected(choices: Choices, systems: Iterable[str]) -> list[str]:
-    return list(layouts.names_in(choices, _SELECTED, systems))
+    return list(names_in(choices, _SELECTED, systems))
 
 
 def clear(choices: Choices) -> None:
@@ -25,11 +25,12 @@ def pick(
         after = [name for name in before if name not in systems]
     else:
         after = list(dict.fromkeys([*(before if adding else ()), *systems]))
-    choices.update({_SELECTED: layouts.spelled(after), "toward": direction})
+    choices.update({_SELECTED: spelled(after), "toward": direction})
+    choices.pop("row", None)
     if not after:
         clear(choices)
 
 
 def rename(choices: Choices, names: Mapping[str, str]) -> None:
     if old := selected(choices, names):
-        choices[_SELECTED] = layouts.spelled(names[name] for name in old)
+        choices[_SELECTED] = spelled(names[name] for name in old)

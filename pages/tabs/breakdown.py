@@ -11,12 +11,12 @@ from metrics.analysis import registry
 from metrics.analysis.definition import BREAKDOWN, WHAT_IF, Analysis, Finding, Focus, Table
 from metrics.notes import Note
 from metrics.report import export, findings, html
+from metrics.report.view import by_choice, view_of
 from metrics.results import Results
 
 from ..judging.offers import offer_judging
 from ..state.page_state import PageState
 from ..widgets.display import (
-    choose_measure,
     choose_row,
     controls,
     csv_button,
@@ -27,7 +27,7 @@ from ..widgets.display import (
 from ..widgets.messages import show_list, show_warning
 from ..widgets.progress import progress_bar
 from ..widgets.text import literal
-from .compare import choose_baseline, comparison_of
+from .compare import choose_baseline
 
 
 def show_breakdown(state: PageState, board: Results) -> None:
@@ -40,10 +40,14 @@ def show_what_if(state: PageState, board: Results) -> None:
 
 def _show_analyses(state: PageState, board: Results, tab: str, choice: str) -> None:
     analyses = {one.title: one for one in registry.applicable(board, tab)}
-    title = state.choices.segments(choice, "View", list(analyses), label_visibility="collapsed")
+    seen = {title: f"{one.name}.seen" for title, one in analyses.items()}  # which the report takes
+    title = state.choices.segments(
+        choice, "View", list(analyses), marks=seen, label_visibility="collapsed"
+    )
     analysis = analyses[title]
+    focus = view_of(state.choices, board).focus_of(board, analysis.name)
     with controls():
-        focus = _choose_focus(state, board, analysis)
+        _choose_focus(state, board, analysis, focus)
     with progress_bar(f"Working out {analysis.title}") as progress:
         finding = registry.find(board, analysis.name, focus, progress)
     _show_finding(state, board, finding)
@@ -51,40 +55,28 @@ def _show_analyses(state: PageState, board: Results, tab: str, choice: str) -> N
         offer_judging(board)
 
 
-def _choose_focus(state: PageState, board: Results, analysis: Analysis) -> Focus:
-    asked, focus = (*analysis.per, *analysis.picks), Focus()
+def _choose_focus(state: PageState, board: Results, analysis: Analysis, focus: Focus) -> None:
+    """Draw the controls, which only store choices."""
+    asked = (*analysis.per, *analysis.picks)
     if len(board.systems) > 1 and analysis.has_baseline:
-        focus = Focus(baseline=choose_baseline(state, board))
-    elif len(board.systems) > 1:
-        focus = Focus(baseline=comparison_of(state, board).baseline or "")
+        choose_baseline(state, board)
+    focus = registry.completed(board, analysis.name, replace(focus, at=""))
     worth = registry.worth_showing(board, analysis, focus.baseline)
     if "system" in asked:
-        given = board.changed(variants=()) if analysis.tab == WHAT_IF else board
-        row = choose_row(state, given)
-        focus = replace(focus, system=row.system, direction=row.direction)
-    elif "direction" in asked:
+        choose_row(state, registry.scope_of(board, analysis, focus))
+    elif "direction" in asked and board.settings.direction == "both" and worth:
         arrows = {row.direction: row.arrow for row in board.rows if row.direction in worth}
-        direction = next(iter(arrows), "")
-        if board.settings.direction == "both" and arrows:
-            direction = state.choices.select("toward", "Direction", arrows, width=190)
-        focus = replace(focus, direction=direction)
-    if "by" in asked and (names := worth.get(focus.direction or board.directions[0])):
-        choice = "slice" if analysis.name == "slices" else f"{analysis.name}.by"
-        by = names[0]
-        if len(names) > 1 or analysis.by_help:
-            by = state.choices.select(
-                choice, analysis.by_title, names, width=200, help=analysis.by_help
-            )
-        focus = replace(focus, by=by)
+        state.choices.select("toward", "Direction", arrows, focus.direction, width=190)
+    names = worth.get(focus.direction or board.directions[0], [])
+    if "by" in asked and names and (len(names) > 1 or analysis.by_help):
+        options = {"width": 200, "help": analysis.by_help}
+        state.choices.select(by_choice(analysis), analysis.by_title, names, focus.by, **options)
     if number := analysis.number:
         usual = "" if number.usual is None else f"{number.usual:g}"
         options = {"placeholder": "the best", "width": 130, "help": number.help}
-        focus = replace(
-            focus, at=state.choices.text(f"{analysis.name}.at", number.title, usual, **options)
-        )
-    if "measure" in asked and (labels := registry.offered(board, analysis, "measure", focus)):
-        focus = replace(focus, measure=choose_measure(state, board, labels))
-    return focus
+        state.choices.text(f"{analysis.name}.at", number.title, usual, **options)
+    if "measure" in asked and (labels := analysis.measures(board)):
+        state.choices.select("measure", "Measure", labels, focus.measure, width=160)
 
 
 def _show_finding(state: PageState, board: Results, finding: Finding) -> None:

@@ -4,8 +4,8 @@ import streamlit as st
 
 from metrics.analysis.comparison import board_comparisons, by_gain
 from metrics.report import comparison_figures, html
+from metrics.report.view import ALL_PAIRS, comparison_of, why_no_comparison
 from metrics.results import Results
-from metrics.settings import Comparison
 from metrics.statistics.paired import CORRECTIONS, TESTS
 
 from ..state.page_state import PageState
@@ -22,42 +22,19 @@ from ..widgets.messages import show_list
 from ..widgets.text import literal
 from .query_dialog import on_point, opener
 
-_ALL_PAIRS = ""
-
-
-def comparison_of(state: PageState, board: Results) -> Comparison:
-    choose = state.choices
-    return Comparison(
-        choose.one_of("baseline", [*board.systems, _ALL_PAIRS]) or None,
-        choose.one_of("test", list(TESTS)),
-        choose.one_of("correction", list(CORRECTIONS)),
-    )
-
 
 def choose_baseline(state: PageState, board: Results, all_pairs: bool = False) -> str:
     """One choice for the whole page, drawn next to each result that uses it."""
     titles = {name: name for name in board.systems}
     if all_pairs:
-        titles[_ALL_PAIRS] = "All pairs"
+        titles[ALL_PAIRS] = "All pairs"
     tip = "What the other systems are held against, on every tab."
     return state.choices.select("baseline", "Baseline", titles, width=220, help=tip)
 
 
-def why_no_comparison(state: PageState, board: Results) -> str | None:
-    if len(board.systems) < 2:
-        return "Add a second system to see which is better, and on which queries."
-    if not board.paired_measures:
-        return "No measure has a value for every system."
-    baseline = comparison_of(state, board).baseline
-    if not board.has_rivals(baseline):
-        others = f"No other system has those of {baseline}" if baseline else "No two have the same"
-        return f"Systems are compared only on the same queries and judgments. {others}."
-    return None
-
-
 def show_comparison(state: PageState, board: Results) -> None:
     if len(board.systems) < 2 or not board.paired_measures:
-        st.info(why_no_comparison(state, board))
+        st.info(why_no_comparison(state.choices, board))
         return
     choose = state.choices
     with controls():
@@ -66,8 +43,8 @@ def show_comparison(state: PageState, board: Results) -> None:
         with st.popover("Test", icon=":material/science:"):
             choose.select("test", "Test", {name: title for name, (title, _) in TESTS.items()})
             choose.select("correction", "For several pairs", CORRECTIONS)
-    comparison = comparison_of(state, board)
-    if reason := why_no_comparison(state, board):
+    comparison = comparison_of(choose, board)
+    if reason := why_no_comparison(choose, board):
         st.info(literal(reason))
         return
     table = board_comparisons(board, comparison, label, direction)
@@ -111,16 +88,15 @@ def _show_queries(
         gains = by_gain(results[baseline], results[system], label)
         if gains.empty:
             return
-        open_query = opener(state, direction, baseline, system)
-        for title, icon, at, exists in (
-            ("Worst regression", "trending_down", 0, gains["gain"].iloc[0] < 0),
-            ("Greatest gain", "trending_up", -1, gains["gain"].iloc[-1] > 0),
+        open_query = opener(state, direction, baseline, system, gains.index.tolist())
+        for title, icon, order, exists in (
+            ("Worst regression", "trending_down", gains.index, gains["gain"].iloc[0] < 0),
+            ("Greatest gain", "trending_up", gains.index[::-1], gains["gain"].iloc[-1] > 0),
         ):
-            query = (gains.index[at],)
             st.button(
                 title,
-                on_click=open_query,
-                args=query,
+                on_click=opener(state, direction, baseline, system, order.tolist()),
+                args=(order[0],),
                 icon=f":material/{icon}:",
                 disabled=not exists,
             )

@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.report import layouts, tables
+from metrics.report import tables
 from metrics.report.curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves
+from metrics.report.view import names_in
 from metrics.results import Results
 
 from ..state.page_state import PageState
@@ -30,7 +31,7 @@ def curve_options(state: PageState, board: Results) -> None:
 
 
 def _drawn(state: PageState, board: Results) -> tuple[str, ...]:
-    return layouts.names_in(state.choices, "drawn", board.systems)
+    return names_in(state.choices, "drawn", board.systems)
 
 
 def holding(state: PageState, board: Results, curve: str) -> Results:

@@ -5,8 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from metrics.analysis import registry
-from metrics.report.recipe import command_for, python_for
+from metrics.report.document import html_document
+from metrics.report.recipe import WORKSPACE, command_for, python_for
 from metrics.report.report import Report
+from metrics.report.view import view_of
 from metrics.results import Results
 
 from ..state.link import has_link
@@ -14,37 +16,34 @@ from ..state.page_state import PageState
 from ..widgets.display import csv_button, download
 from ..widgets.remedies import wording
 from .closer_look import shown_pivot
-from .compare import comparison_of, why_no_comparison
 from .curves import chosen_curves
 from .for_a_paper import show_markup, show_paper_figure
-from .query_dialog import first_rank
 
 
 def show_export(state: PageState, board: Results) -> None:
     choose = state.choices
     pivot = shown_pivot(state, board) if board.is_grid else None
-    layout = pivot.layout if pivot else None  # its baseline takes the place of a comparison
-    comparison = None if pivot or why_no_comparison(state, board) else comparison_of(state, board)
-    percent, first = choose.is_on("percent"), first_rank(state)
-    report = Report(board, comparison, percent, first, layout=layout, wording=wording)
+    view = view_of(choose, board, as_grid=board.is_grid)
+    report = Report(board, replace(view, layout=pivot.layout if pivot else None), wording=wording)
     _show_files(state, report)
 
     st.subheader("The table, for a paper or a message", anchor=False)
     percent, digits = show_markup(state, report, pivot)
     st.subheader("The figure, for a paper", anchor=False)
-    show_paper_figure(state, board, layout)
+    show_paper_figure(state, board, report.view.layout)
 
     if not board.is_of_files:
         return
     st.subheader("Reproduce it", anchor=False)
     ways = {"bash": "Command line", "python": "Python"}
     way = choose.segments("recipe", "With", ways, label_visibility="collapsed")
-    if way == "bash":
-        recipe = command_for(board, comparison, layout, percent, digits)
-    else:
-        recipe = python_for(board, comparison, layout)
+    view = replace(report.view, percent=percent, digits=digits)
+    recipe = command_for(board, view) if way == "bash" else python_for(board, view)
     st.code(recipe, way, wrap_lines=True)
-    st.caption("Run it in a folder that holds the files, under the names in the sidebar.")
+    if WORKSPACE in recipe:
+        st.caption("Run it in the folder to which you download the workspace.")
+    else:
+        st.caption("Run it in a folder that holds the files, under the names in the sidebar.")
 
 
 def _show_files(state: PageState, report: Report) -> None:
@@ -52,7 +51,7 @@ def _show_files(state: PageState, report: Report) -> None:
     bands = state.choices.is_on("bands")
 
     def document() -> str:
-        return replace(report, board=board.changed(curves=curves, bands=bands)).as_html()
+        return html_document(replace(report, board=board.changed(curves=curves, bands=bands)))
 
     def workbook() -> bytes:
         return replace(report, board=board.changed(curves=())).as_excel()
@@ -76,6 +75,6 @@ def _offer_workspace(state: PageState) -> None:
     if state.shown:
         st.caption("A workspace holds files, and these systems came from Python without any.")
         return
-    download("Workspace", "rankscope-workspace.zip", state.workspace().packed, type="secondary")
+    download("Workspace", WORKSPACE, state.workspace().packed, type="secondary")
     link = " On this server, the page's address does the same." if has_link(state) else ""
     st.caption(f"The files and choices. Drop it on Rankscope to get this view back.{link}")

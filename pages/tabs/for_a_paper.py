@@ -1,7 +1,6 @@
 """The table as LaTeX or Markdown, and a figure as PDF or SVG."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -9,11 +8,11 @@ import streamlit as st
 from metrics import InputError
 from metrics.analysis.pivot import Layout, Pivot, filtered, numeric, varying
 from metrics.formatting import quoted
-from metrics.report import layouts
 from metrics.report.curve_figures import possible_curves
 from metrics.report.paper_figures import WIDTHS, FigureOptions, chart_file, paper_chart, usual_curve
 from metrics.report.paper_tables import pivot_markup
 from metrics.report.report import Report
+from metrics.report.view import names_in
 from metrics.results import Results
 
 from ..state.choices import Choices
@@ -33,8 +32,10 @@ def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> tuple[
     with controls():
         titles = {form: title for form, (title, _) in _MARKUP.items()}
         form = choose.segments("markup", "Form", titles, label_visibility="collapsed")
-        percent = choose.toggle("markup.percent", "Percentages", report.percent)
-        marked = report.comparison and choose.toggle("markup.marks", "Significance marks", True)
+        percent = choose.toggle("markup.percent", "Percentages", report.view.percent)
+        marked = report.view.comparison and choose.toggle(
+            "markup.marks", "Significance marks", True
+        )
         with st.popover("Columns and digits"), st.container(width=420):
             digits = choose.number("digits", "Decimals", None, _MOST_DIGITS, placeholder="usual")
             if pivot:
@@ -46,9 +47,9 @@ def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> tuple[
     if pivot:
         text = pivot_markup(pivot, form, board.signature, percent, digits)
     else:
-        comparison = report.comparison if marked else None
-        shown = replace(report, percent=percent, comparison=comparison, digits=digits)
-        measures = layouts.names_in(choose, "markup.measures", board.measures)
+        comparison = report.view.comparison if marked else None
+        shown = report.changed(percent=percent, comparison=comparison, digits=digits)
+        measures = names_in(choose, "markup.measures", board.measures)
         text = shown.summary_markup(form, False, measures)
     st.code(text, form)
     with footer():

@@ -6,8 +6,9 @@ import streamlit as st
 from metrics.analysis.failures import failures
 from metrics.analysis.slices import members, useful_slicers
 from metrics.engine.rows import Row
-from metrics.report import findings, layouts
+from metrics.report import findings
 from metrics.report.gallery import gallery
+from metrics.report.view import measure_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
@@ -63,7 +64,7 @@ def choose_slice(state: PageState, board: Results, row: Row) -> "pd.Index[str] |
 def show_gallery(
     state: PageState, board: Results, row: Row, finder: Row | None, among: "pd.Index[str]"
 ) -> None:
-    label = layouts.measure_of(state.choices, board)
+    label = measure_of(state.choices, board)
     found = failures(board, row, label, finder, among)
     queries = found.queries
     st.html(findings.conclusion(found.sentence))

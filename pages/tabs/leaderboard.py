@@ -7,7 +7,7 @@ import streamlit as st
 
 from metrics.analysis.pivot import Layout, Pivot, filtered, numeric, values_of, varying
 from metrics.analysis.sweep import best_point, sweep_figure, sweep_of
-from metrics.report import layouts
+from metrics.report.view import spelled
 from metrics.results import Results
 
 from ..state import selection
@@ -67,7 +67,7 @@ def _choose_factors(state: PageState, board: Results, layout: Layout) -> None:
     def place(side: str, chosen: list[str]) -> None:
         for other, held in shown.items():
             kept = chosen if other == side else [name for name in held if name not in chosen]
-            state.choices[other] = layouts.spelled(kept)
+            state.choices[other] = spelled(kept)
 
     for side, held in shown.items():
         options = list(dict.fromkeys(names))
@@ -90,7 +90,7 @@ def _choose_filters(state: PageState, board: Results, layout: Layout, measure: s
                 choose_names(state, f"only.{name}", title, [*map(str, values)], "All")
         others = [other for other in board.measures if other != measure]
         choose_names(state, "also", "Other measures to show", others, "None")
-        if "dataset" in factors:
+        if board.kinds.dataset in factors:
             choose.toggle("dataset_mean", "Show the mean over datasets", True)
         if "direction" in factors:
             choose.toggle("average_directions", "Average the two directions")

@@ -7,16 +7,17 @@ from metrics.formatting import counted
 from metrics.measures.names import describe
 from metrics.report import tables
 from metrics.report.curve_figures import rank_figure
+from metrics.report.view import first_rank_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer, show_figure, show_table
 from .gallery import choose_finder, choose_slice, show_gallery
-from .query_dialog import first_rank, on_row, opener
+from .query_dialog import on_row, opener
 
 
 def show_queries(state: PageState, board: Results) -> None:
-    choose, first = state.choices, first_rank(state)
+    choose, first = state.choices, first_rank_of(state.choices, board)
     with controls():
         row = choose_row(state, board)
         finder, among = choose_finder(state, board, row), choose_slice(state, board, row)
@@ -25,8 +26,15 @@ def show_queries(state: PageState, board: Results) -> None:
         )
     table = tables.with_texts(tables.per_query(row.result, first), row, board.extras.captions)
     table = tables.matching(table, search, among)
+    show_gallery(state, board, row, finder, pd.Index(table["query"].astype(str)))
+
+    sorted_by, falls = choose.get("queries.sort", ""), choose.is_on("queries.falls")
+    table = tables.sorted_by(table, sorted_by, falls)
     ids = table["query"].astype(str)
-    show_gallery(state, board, row, finder, pd.Index(ids))
+
+    def sort(column: str) -> None:
+        is_second_click = column == sorted_by and not falls
+        choose.update({"queries.sort": column, "queries.falls": str(int(is_second_click))})
 
     beside = next((name for name in board.systems if name != row.system), "")
     open_query = opener(state, row.direction, row.system, beside, ids.tolist())
@@ -46,12 +54,17 @@ def show_queries(state: PageState, board: Results) -> None:
             help="Of the first relevant item; a dash if none was found."
         ),
     }
+    if sorted_by in table:
+        config = columns.get(sorted_by) or st.column_config.Column()
+        heading = f"{config.get('label') or sorted_by} {'↓' if falls else '↑'}"
+        columns[sorted_by] = {**config, "label": heading}
+    key = state.key("queries", board.label(row), search, len(ids), sorted_by, falls)
     show_table(
         table,
         "Each query's rank and values",
         columns,
         height=315,
-        **on_row(state.key("queries", board.label(row), search, len(ids)), ids, open_query),
+        **on_row(key, ids, open_query, sort),
     )
     with footer():
         st.caption(

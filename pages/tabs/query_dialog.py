@@ -10,8 +10,9 @@ import streamlit as st
 from metrics import InputError
 from metrics.analysis.failures import worst_first
 from metrics.engine.rows import Row
-from metrics.report import html, layouts
+from metrics.report import html
 from metrics.report.query_view import query_view
+from metrics.report.view import first_rank_of, measure_of
 from metrics.results import Results
 
 from ..state.link import update_link
@@ -56,9 +57,15 @@ def on_point(name: str, open_query: Callable[[str], None]) -> dict[str, Any]:
 
 
 def on_row(
-    key: str, queries: "pd.Series[str]", open_query: Callable[[str], None]
+    key: str,
+    queries: "pd.Series[str]",
+    open_query: Callable[[str], None],
+    sort: Callable[[str], None],
 ) -> dict[str, Any]:
-    """The arguments that make a table's rows open their queries."""
+    """The arguments that make a table's rows open their queries, and its headings sort.
+
+    The browser would not tell how it had sorted the table, which Previous and Next must follow.
+    """
     marked = f"{key}.marked"
 
     def clicked() -> None:
@@ -66,6 +73,8 @@ def on_row(
         if st.session_state.get(_IS_OPEN):
             return
         selection = st.session_state[key].selection
+        for column in selection.columns:
+            sort(column)
         ticked = [at for at in selection.rows if at != st.session_state.get(marked)]
         for at in [at for at, _ in selection.cells] or ticked:
             open_query(queries.iloc[at])
@@ -73,11 +82,8 @@ def on_row(
             # nothing marked, the table would pick its first cell when it gets the focus back.
             st.session_state[key], st.session_state[marked] = {"selection": {"rows": [at]}}, at
 
-    return {"key": key, "on_select": clicked, "selection_mode": ["single-row", "single-cell"]}
-
-
-def first_rank(state: PageState) -> int:
-    return int(state.choices.is_on("from_one", state.kind == "runs"))
+    modes = ["single-row", "single-cell", "single-column"]
+    return {"key": key, "on_select": clicked, "selection_mode": modes}
 
 
 def show_open_query(state: PageState, board: Results) -> None:
@@ -107,7 +113,7 @@ def _show(state: PageState, board: Results) -> None:
     choose, query = state.choices, state.choices.get("query", "")
     rows = board.rows_in(choose.one_of("query.toward", board.directions))
     update_link(state)
-    label = layouts.measure_of(choose, board)
+    label = measure_of(choose, board)
     heading, options = st.columns([2, 3], vertical_alignment="center")
     with options, controls():
         names = list(rows)
@@ -124,8 +130,8 @@ def _show(state: PageState, board: Results) -> None:
         return
     heading.html(html.captioned("query", query, caption, 2000))
     for column, panel in zip(st.columns(len(panels), gap="large"), panels, strict=True):
-        column.html(html.ranked_list(board, panel, label, first_rank(state)))
-    notes = [f"Ranks count from {first_rank(state)}."]
+        column.html(html.ranked_list(board, panel, label, first_rank_of(choose, board)))
+    notes = [f"Ranks count from {first_rank_of(choose, board)}."]
     if len(panels) == 2:
         notes.append(
             "An arrow says how much higher or lower an item stands than in the other list."

@@ -77,6 +77,7 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
             with row:
                 state.settings = choose_settings(state, sources)
             board = _evaluated(state, sources)
+            state.pattern = board.pattern if board.is_grid else ""
             if board.is_grid or len(sources) > _MOST_WITHOUT_FACTORS or "pattern" in state.choices:
                 with factors:
                     choose_factors(state.choices, board)

@@ -6,13 +6,13 @@ from metrics.analysis.gate import changes_since, compared
 from metrics.engine.saved import Saved
 from metrics.report import html
 from metrics.report.gate_text import changes_table
+from metrics.report.view import comparison_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import show_table
 from ..widgets.messages import show_list
 from ..widgets.text import literal
-from .compare import comparison_of
 
 
 def show_changes(state: PageState, shown: Results) -> None:
@@ -28,7 +28,7 @@ def show_changes(state: PageState, shown: Results) -> None:
                 f"saved.{number}", "Saved system", titles, default, width=260
             )
         changes = changes_since(board, saved, chosen)
-        table = compared(changes, comparison_of(state, board))
+        table = compared(changes, comparison_of(state.choices, board))
         lead = table[table["measure"] == board.leading_measure]
         first = (lead if len(lead) else table).iloc[0]
         st.markdown(literal(f"{first['system']} against {first['baseline']}: {first['verdict']}"))

@@ -8,13 +8,13 @@ from metrics.analysis.unjudged import reversals
 from metrics.io.doubts import GUESSES
 from metrics.report import html, tables
 from metrics.report.report import trec_eval_gap
+from metrics.report.view import comparison_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import csv_button, footer, show_table, small_print
 from ..widgets.messages import offer_cures, show_list, worded
-from ..widgets.summary_table import choose_extras, show_summary_table, view_of
-from .compare import comparison_of
+from ..widgets.summary_table import choose_extras, show_summary_table, table_view_of
 from .curves import curve_options, show_leading_curve
 from .gallery import failures_button
 
@@ -23,7 +23,7 @@ _FEW_ROWS = 4
 
 def show_summary(state: PageState, board: Results) -> None:
     choose = state.choices
-    view, test = view_of(choose, board), comparison_of(state, board).test
+    view, test = table_view_of(choose, board), comparison_of(choose, board).test
     with st.container(key="first-screen", gap="xsmall"):
         lines = headlines(board, view.main, choose.is_on("percent"), test)
         with footer():

@@ -11,7 +11,8 @@ import streamlit as st
 from metrics import InputError
 from metrics.engine.rows import Row
 from metrics.formatting import printable
-from metrics.report import export, html, layouts
+from metrics.report import export, html
+from metrics.report.view import measure_of, names_in, row_of, spelled
 from metrics.results import Results
 
 from ..state.bindings import sent
@@ -102,7 +103,8 @@ def choose_row(state: PageState, board: Results) -> Row:
     rows = {board.label(row): row for row in board.main_rows}
     if len(rows) == 1:
         return board.rows[0]
-    return rows[state.choices.select("row", "System", list(rows), width=260)]
+    chosen = board.label(row_of(state.choices, board))
+    return rows[state.choices.select("row", "System", list(rows), chosen, width=260)]
 
 
 def choose_direction(state: PageState, board: Results) -> str:
@@ -114,8 +116,8 @@ def choose_direction(state: PageState, board: Results) -> str:
 
 def choose_names(state: PageState, name: str, label: str, names: Sequence[str], none: str) -> None:
     """Any number of a user's names. ``none`` says what it means to choose none."""
-    chosen = list(layouts.names_in(state.choices, name, names))
-    bound = state.choices.bound(name, chosen, layouts.spelled, names)
+    chosen = list(names_in(state.choices, name, names))
+    bound = state.choices.bound(name, chosen, spelled, names)
     st.multiselect(label, names, chosen, placeholder=none, **bound)
 
 
@@ -123,5 +125,5 @@ def choose_measure(
     state: PageState, board: Results, among: Sequence[str] | None = None, width: int = 160
 ) -> str:
     measures = board.paired_measures if among is None else among
-    chosen = layouts.measure_of(state.choices, board, measures)
+    chosen = measure_of(state.choices, board, measures)
     return state.choices.select("measure", "Measure", measures, chosen, width=width)

@@ -6,7 +6,8 @@ import streamlit as st
 
 from metrics.analysis.pivot import values_of
 from metrics.formatting import a_few
-from metrics.report import layouts
+from metrics.inputs.factors import names_in_pattern, with_factor_renamed
+from metrics.report.view import names_in, spelled
 from metrics.results import Results
 
 from ..state.choices import Choices
@@ -23,8 +24,7 @@ def choose_factors(choose: Choices, board: Results) -> None:
     """Open until the user says that they are right, and while the pattern is refused."""
     typed = choose.get("pattern", "")
     is_open = typed != board.settings.pattern or (board.is_grid and not choose.is_on("factors_ok"))
-    places = {name: board.pattern.find(f"{{{name}}}") for name in board.factor_names}
-    names = sorted((name for name in places if places[name] >= 0), key=places.__getitem__)
+    names = names_in_pattern(board.pattern)
     with st.expander("Factors", is_open, icon=":material/account_tree:"):
         for at, name in enumerate(names, 1):
             bound = choose.bindings.bind(
@@ -51,9 +51,9 @@ def _set_pattern(choose: Choices, pattern: str) -> None:
 
 def _rename(choose: Choices, board: Results, old: str, typed: str) -> None:
     new = typed.strip() or old
-    choose["pattern"] = board.pattern.replace(f"{{{old}}}", f"{{{new}}}")
+    choose["pattern"] = with_factor_renamed(board.pattern, old, new)
     for side in {"rows", "columns"} & set(choose):
-        names = layouts.names_in(choose, side, [*board.factor_names, "measure"])
-        choose[side] = layouts.spelled(new if name == old else name for name in names)
+        names = names_in(choose, side, [*board.factor_names, "measure"])
+        choose[side] = spelled(new if name == old else name for name in names)
     if f"only.{old}" in choose:
         choose[f"only.{new}"] = choose.pop(f"only.{old}")

@@ -8,7 +8,8 @@ import streamlit as st
 
 from metrics.analysis.pivot import Pivot
 from metrics.formatting import a_few
-from metrics.report import html, layouts
+from metrics.report import html
+from metrics.report.view import column_titles
 
 from ..state import selection
 from ..state.page_state import PageState
@@ -46,7 +47,7 @@ def _spans(headings: list[list[str]], level: int) -> dict[int, dict[str, Any]]:
 def _head(pivot: Pivot) -> list[list[dict[str, Any]]]:
     headings = pivot.headings(True)
     groups = [list(_spans(headings, level).values()) for level in range(len(headings[0]) - 1)]
-    titles = zip(headings, layouts.column_titles(pivot), strict=True)
+    titles = zip(headings, column_titles(pivot), strict=True)
     return [*groups, [{"text": own[-1], "span": 1, "column": title} for own, title in titles]]
 
 

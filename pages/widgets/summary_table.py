@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from metrics.report import html, layouts
+from metrics.report import html
 from metrics.report.table_view import TableView, optional_measures, usual_extras
+from metrics.report.view import measure_of
 from metrics.results import Results
 
 from ..state.choices import Choices
@@ -27,8 +28,8 @@ def _extras(choose: Choices, board: Results) -> list[str]:
     return choose.some_of(_EXTRAS, offered, offered if "ks" in choose else usual_extras(board))
 
 
-def view_of(choose: Choices, board: Results) -> TableView:
-    main = layouts.measure_of(choose, board)
+def table_view_of(choose: Choices, board: Results) -> TableView:
+    main = measure_of(choose, board)
     hidden = set(optional_measures(board)) - {main, *_extras(choose, board)}
     shown = [m for m in dict.fromkeys([board.leading_measure, *board.measures]) if m not in hidden]
     return TableView(shown, main, choose.is_on("sorted", len(board.systems) > _MOST_UNSORTED))

@@ -16,10 +16,10 @@ import metrics
 from metrics.analysis.pivot import Layout, pivot_of
 from metrics.analysis.sweep import best_point, sweep_of
 from metrics.inputs.factors import proposed
-from metrics.report import layouts
 from metrics.report.curve_figures import curve_chart
 from metrics.report.grid_slices import Focus, grid_slices
 from metrics.report.recipe import command_for
+from metrics.report.view import View, layout_of
 from tests.metrics.cli.running import document, run
 
 SIZES = {"small": 4, "large": 12}
@@ -146,7 +146,7 @@ def test_where_there_are_seeds_a_single_one_gets_no_mark(study, tmp_path):
 )
 def test_the_chosen_measure_follows_to_a_new_cut(study, chosen, shown):
     board = metrics.load(study, measures=["mAP", "P@1", "P@10", "P@50", "mAP@50"])
-    layout = layouts.layout_of({"measure": chosen}, board)
+    layout = layout_of({"measure": chosen}, board)
     assert layout.measures == (shown or board.leading_measure,)
 
 
@@ -166,8 +166,10 @@ def test_a_broken_file_in_a_zip_is_named_and_the_rest_go_on(study, tmp_path, nam
 
 def test_the_command_that_is_shown_keeps_percentages_and_decimals(study):
     board = metrics.load(study, measures="MRR")
-    assert "--percent" not in command_for(board, None)
-    words = shlex.split(command_for(board, None, Layout(), True, 1).replace("\\\n", ""))
+    assert "--percent" not in command_for(board, View())
+    words = shlex.split(
+        command_for(board, View(layout=Layout(), percent=True, digits=1)).replace("\\\n", "")
+    )
     mean = np.mean([mrr("large", "dense", seed) for seed in range(3)])
     assert f" {100 * mean:.1f} " in run(" ".join(words[1:])).stdout
 

@@ -7,9 +7,9 @@ import shlex
 import numpy as np
 import pytest
 
-from metrics import scoreboard
+from metrics import results
 from metrics.io.folder import Folder
-from metrics.report.layouts import spelled
+from metrics.report.view import spelled
 from tests import studies
 from tests.metrics.cli.running import document
 from tests.studies import mrr
@@ -18,13 +18,13 @@ from tests.studies import mrr
 @pytest.fixture
 def evaluated(monkeypatch):
     """The job of each evaluation."""
-    jobs, evaluate = [], scoreboard.evaluate_job
+    jobs, evaluate = [], results.evaluate_job
 
     def counting(source, job, *more):
         jobs.append(job)
         return evaluate(source, job, *more)
 
-    monkeypatch.setattr(scoreboard, "evaluate_job", counting)
+    monkeypatch.setattr(results, "evaluate_job", counting)
     return jobs
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
-from metrics import scoreboard
+from metrics import results
 from metrics.measures.curves import CURVES
 from tests import samples
 
@@ -152,9 +152,9 @@ def test_a_corrected_file_replaces_the_old_one_until_that_is_undone(page):
 
 
 def test_two_files_of_one_name_can_both_stay_and_only_the_new_one_is_evaluated(page, monkeypatch):
-    evaluated, evaluate = [], scoreboard.evaluate_job
+    evaluated, evaluate = [], results.evaluate_job
     monkeypatch.setattr(
-        scoreboard,
+        results,
         "evaluate_job",
         lambda source, *rest: evaluated.append(source.name) or evaluate(source, *rest),
     )

@@ -11,6 +11,7 @@ from pytest import approx
 from metrics import InputError, Matrix, Run, Scoreboard, analysis, evaluate
 from metrics.cli.main import main
 from metrics.report.report import Report
+from metrics.report.view import View
 from tests.samples import dropped
 
 QRELS = {"q1": {"a": 2, "b": 0}, "q2": {"a": 1}}
@@ -177,6 +178,6 @@ def test_ap_first_looks_past_the_cut():
 def test_a_report_waits_to_be_asked_for_scenarios_that_take_long(monkeypatch, most, asked, has_it):
     # Three queries, of which the longest has two results in one run, and three in the other.
     monkeypatch.setattr(import_module("metrics.analysis.unjudged"), "_MOST_UNASKED", most)
-    report = Report(Scoreboard(sources(), ks=1000), analyses=asked).in_full()
+    report = Report(Scoreboard(sources(), ks=1000), View(analyses=asked)).in_full()
     assert ("unjudged" in report.analysed) == has_it
     assert any("Unjudged is left out" in note for note in report.notes) != has_it

@@ -52,6 +52,18 @@ def test_the_ends_of_the_weights_are_the_runs_themselves():
     assert [means[1], means[0]] == approx(list(board.flat().values()))
 
 
+def test_weights_are_tried_on_the_queries_of_both_runs_and_say_if_they_fused_ranks():
+    qrels = {f"q{n}": ["a"] for n in range(8)}
+    whole = {query: ["a", "x"] if query < "q6" else ["x", "a"] for query in qrels}
+    partial = {query: ["x", "a"] for query in qrels if query < "q6"}
+    runs = {"whole": Run(whole, qrels), "partial": Run(partial, qrels)}
+    finding = registry.find(Scoreboard(runs, "RR", missing="skip"), "weights", Focus())
+    table = finding.tables[0]
+    assert table.data["mean"].iloc[[0, -1]].tolist() == [0.5, 1]
+    assert "the 6 queries that both runs have" in finding.detail
+    assert table.caption.startswith("Each query's ranks are scaled")
+
+
 def test_the_fused_run_is_written_with_the_weight_that_is_given(save):
     for name, content in (("one.json", ONE), ("two.json", TWO), ("qrels.json", QRELS)):
         save(name, {f"q{n}": content["q"] for n in range(5)})

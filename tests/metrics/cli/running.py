@@ -1,6 +1,7 @@
 """Run a command line in this process."""
 
 import json
+import shlex
 
 from click.testing import CliRunner
 
@@ -8,7 +9,7 @@ from metrics.cli.main import main
 
 
 def run(line):
-    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+    return CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
 
 
 def document(line):

@@ -7,6 +7,7 @@ import pytest
 
 import metrics
 from metrics.report.recipe import command_for
+from metrics.report.view import View
 from tests.metrics.cli.running import document, run
 
 RANDOM = np.random.default_rng(5)
@@ -60,5 +61,5 @@ def test_the_shown_command_keeps_them(save, distances):
     for files in (["distmat.npy"], ["distmat.npy", "sim.npy"]):
         paths = [save(name, SCORES[:3, :3]) for name in files]
         board = metrics.load(paths, measures="Recall@1", direction="rows", distances=distances)
-        words = shlex.split(command_for(board, None).replace("\\\n", ""))[1:]
+        words = shlex.split(command_for(board, View()).replace("\\\n", ""))[1:]
         assert list(recalls(" ".join(words)).values()) == list(board.flat().values())

@@ -20,8 +20,10 @@ from metrics.analysis.pivot import Layout
 from metrics.examples import example_names, example_zip
 from metrics.report import markup
 from metrics.report.curve_figures import curve_figure
+from metrics.report.document import html_document
 from metrics.report.paper_figures import FigureOptions, paper_chart, paper_figure
 from metrics.report.report import Report, usual_comparison
+from metrics.report.view import View
 from metrics.results import results_of
 from metrics.settings import Comparison, Settings
 from tests.metrics.cli.running import run
@@ -70,7 +72,7 @@ def test_the_example_proposes_its_factors(save):
 
 
 def test_the_table_has_methods_down_and_bits_across(grid):
-    report = Report(grid, layout=Layout(baseline="LSH"), percent=True, digits=1)
+    report = Report(grid, View(layout=Layout(baseline="LSH"), percent=True, digits=1))
     itq = 100 * over_seeds("ITQ", 16)
     mean, deviation = f"{itq.mean():.1f}", f"{itq.std(ddof=1):.1f}"
     latex, markdown = report.as_markup("latex"), report.as_markup("markdown")
@@ -93,7 +95,7 @@ def two_ways():
 @pytest.mark.parametrize("is_grid", [False, True])
 def test_image_and_text_share_a_row_and_one_rsum(two_ways, is_grid):
     layout = Layout(measures=tuple(two_ways.measures)) if is_grid else None
-    report = Report(two_ways, percent=True, digits=0, layout=layout)
+    report = Report(two_ways, View(percent=True, digits=0, layout=layout))
     assert report.summary_markup("latex").splitlines()[2:8] == [
         r" & \multicolumn{2}{c}{Image$\rightarrow$Text} & "
         r"\multicolumn{2}{c}{Text$\rightarrow$Image} &  \\",
@@ -107,8 +109,8 @@ def test_image_and_text_share_a_row_and_one_rsum(two_ways, is_grid):
 
 
 def test_a_baseline_leaves_marks_and_all_pairs_a_short_table(two_ways):
-    assert Report(two_ways, Comparison("a")).as_markup("latex").count("toprule") == 1
-    pairs = Report(two_ways, Comparison(None)).as_markup("markdown")
+    assert Report(two_ways, View(Comparison("a"))).as_markup("latex").count("toprule") == 1
+    pairs = Report(two_ways, View(Comparison(None))).as_markup("markdown")
     assert "| System | Baseline | Measure | Before | Now | Change | Queries | p |" in pairs
 
 
@@ -120,10 +122,10 @@ def awkward():
 @needs_tex
 def test_tables_and_every_sign_compile(grid, two_ways, awkward, tmp_path):
     reports = [
-        Report(grid, layout=Layout(baseline="LSH")),
-        Report(grid, layout=Layout(("method", "seed"), ("bits",), ("P@10", "AP"))),
-        Report(two_ways, Comparison(None)),
-        Report(awkward, Comparison(AWKWARD[3])),
+        Report(grid, View(layout=Layout(baseline="LSH"))),
+        Report(grid, View(layout=Layout(("method", "seed"), ("bits",), ("P@10", "AP")))),
+        Report(two_ways, View(Comparison(None))),
+        Report(awkward, View(Comparison(AWKWARD[3]))),
     ]
     signs = [markup.latex_text(f"a{chr(code)}b") for code in range(0x2C00)]
     known = "\n\n".join(text for text in signs if "U+" not in text)
@@ -211,8 +213,8 @@ def test_a_figure_that_cannot_be_says_why(grid, options, message):
 
 
 def test_the_report_and_the_workbook_open_on_the_leaderboard(grid):
-    report = Report(grid, usual_comparison(grid), layout=Layout())
-    tables = re.findall(r'<table aria-label="(.*?)"', report.as_html())
+    report = Report(grid, View(usual_comparison(grid), Layout()))
+    tables = re.findall(r'<table aria-label="(.*?)"', html_document(report))
     assert tables[:3] == ["leaderboard", "comparison", "slices"]
     sheets = pd.read_excel(BytesIO(report.as_excel()), sheet_name=None)
     assert next(iter(sheets)) == "leaderboard"

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -15,7 +16,10 @@ from metrics.cli.main import main
 from metrics.inputs.description import Inputs
 from metrics.inputs.given import Input
 from metrics.inputs.opening import open_inputs
-from metrics.report.recipe import command_for, python_for
+from metrics.inputs.workspace import Workspace
+from metrics.io.files import open_path
+from metrics.report.recipe import WORKSPACE, command_for, python_for
+from metrics.report.view import View
 from metrics.results import results_of
 from metrics.settings import Comparison, Settings
 from tests import samples
@@ -69,7 +73,11 @@ def board(request, save):
         inputs = Inputs(kind, tuple(said), names=("-one", "t w o"), **scoring)
     board = results_of(inputs.sources(), settings, inputs)
     assert len(board.systems) == 2
-    assert command_for(board, None).split()[1] == ("evaluate" if roles == "guessed" else kind)
+    assert WORKSPACE not in command_for(board, View())
+    held = [replace(one, file=open_path(one.part.file)[0]) for one in inputs.given]
+    names = dict(zip((s.parts[0][1] for s in inputs.systems.values()), board.systems, strict=True))
+    held = [replace(one, system=names.get(one.part, "")) for one in held]
+    save(WORKSPACE, Workspace(kind, held, {}).packed())
     return board
 
 
@@ -82,7 +90,7 @@ def output_of(command):
 
 def test_the_command(board):
     comparison = Comparison(board.systems[0], "wilcoxon")
-    found = output_of(command_for(board, comparison))
+    found = output_of(command_for(board, View(comparison)))
     assert [(r["system"], r["means"]) for r in found["results"]] == [
         (r.system, r.result.means) for r in board.rows
     ]
@@ -94,13 +102,14 @@ def test_the_command(board):
 def test_the_python(board, monkeypatch):
     monkeypatch.setitem(sys.modules, "rankscope", type("package", (), {"metrics": metrics}))
     printed = []
-    exec(python_for(board, Comparison(board.systems[0])), {"print": printed.append})
+    exec(python_for(board, View(Comparison(board.systems[0]))), {"print": printed.append})
     *tables, compared = printed
     found = [
         (row["system"], [row[m] for m in board.measures]) for t in tables for _, row in t.iterrows()
     ]
     assert sorted(found) == sorted((row.system, [*row.result.means.values()]) for row in board.rows)
-    assert compared["p_value"].tolist() == board.compare(board.systems[0])["p_value"].tolist()
+    expected = board_comparisons(board, Comparison(board.systems[0]))
+    assert compared["p_value"].tolist() == expected["p_value"].tolist()
 
 
 def test_two_logs_and_a_graded_pool_make_one_command(save):
@@ -109,6 +118,6 @@ def test_two_logs_and_a_graded_pool_make_one_command(save):
 
     files = {"one.jsonl": log(["x", "a"]), "two.jsonl": log(["y"]), "pool.txt": "q 0 x 1\n"}
     board = metrics.load([save(name, files[name]) for name in files], measures="RR")
-    output = output_of(command_for(board, Comparison("one")))
+    output = output_of(command_for(board, View(Comparison("one"))))
     assert [result["means"] for result in output["results"]] == [{"RR": 1}, {"RR": 0}]
     assert output["comparisons"][0]["difference"] == -1

@@ -1,0 +1,225 @@
+"""What a reader has chosen to see of some results. Page, report and command all read it here.
+
+A page, a link and a workspace hold choices as text by name. One that no longer applies, such as a
+system that was removed, gives way to the usual one.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from ..analysis import registry
+from ..analysis.comparison import baselines
+from ..analysis.definition import Analysis, Focus
+from ..analysis.pivot import Key, Layout, Pivot, filtered, pivot_of, values_of
+from ..engine.rows import Row
+from ..errors import InputError
+from ..inputs.factors import MEASURE, SYSTEM
+from ..measures.names import parse_measure
+from ..results import Results
+from ..settings import Comparison
+from ..statistics.paired import CORRECTIONS, TESTS
+
+ALL_PAIRS = ""  # in place of a baseline
+_MOST_USUAL = 6  # systems, whose curves can still be told apart
+
+
+@dataclass(frozen=True)
+class View:
+    """What is left empty is the usual."""
+
+    comparison: Comparison | None = None
+    layout: Layout | None = None  # of the leaderboard, which then stands for the summary
+    measure: str = ""  # that the sentences are about
+    analyses: tuple[str, ...] = ()  # each perhaps with its number, as in depth=0.95
+    slice_by: str = ""
+    percent: bool = False
+    digits: int | None = None
+    ranks_from: int | None = None
+    choices: Mapping[str, str] = field(default_factory=dict)  # for what each analysis looks at
+
+    def focus_of(self, board: Results, name: str) -> Focus:
+        """Return what an analysis is to look at, as far as that was chosen."""
+        analysis = registry.named(name)
+        asked = (*analysis.per, *analysis.picks)
+        focus = Focus(baseline=self._baseline(board, analysis))
+        if analysis.number:
+            focus = replace(focus, at=self.choices.get(f"{analysis.name}.at", ""))
+        if "system" in asked and self.choices.keys() & {"row", "toward"}:
+            row = row_of(self.choices, registry.scope_of(board, analysis, focus))
+            focus = replace(focus, system=row.system, direction=row.direction)
+        direction = self.choices.get("toward")
+        by = self.choices.get(by_choice(analysis))
+        if (direction or by) and "system" not in asked:
+            worth = registry.worth_showing(board, analysis, focus.baseline)
+            if "direction" in asked and direction in worth:
+                focus = replace(focus, direction=direction)
+            if by and by in worth.get(focus.direction or next(iter(worth), ""), ()):
+                focus = replace(focus, by=by)
+        if analysis.name == "slices" and self.slice_by:
+            focus = replace(focus, by=self.slice_by)
+        if "measure" in asked:
+            wanted = [self.measure, *(self.layout.measures if self.layout else ())]
+            offered = [label for label in wanted if label in analysis.measures(board)]
+            focus = replace(focus, measure=next(iter(offered), ""))
+        return focus
+
+    def _baseline(self, board: Results, analysis: Analysis) -> str:
+        if self.comparison is None:
+            stored = self.choices.get("baseline", "")
+            return stored if stored in board.systems else ""
+        if self.comparison.baseline is None:
+            return board.systems[0] if analysis.has_baseline else ""
+        return baselines(board, self.comparison.baseline)[0] or ""
+
+
+def view_of(choices: Mapping[str, str], board: Results, as_grid: bool = False) -> View:
+    """A grid's tabs are about a few of its systems, so its view takes few of their choices."""
+    view = View(
+        measure=measure_of(choices, board),
+        percent=choices.get("percent") == "1",
+        ranks_from=first_rank_of(choices, board),
+    )
+    if as_grid:
+        slicing = {name: choices[name] for name in choices.keys() & {"slice"}}
+        return replace(view, layout=layout_of(choices, board), choices=slicing)
+    comparison = None if why_no_comparison(choices, board) else comparison_of(choices, board)
+    return replace(view, comparison=comparison, choices=dict(choices))
+
+
+def opened_analyses(choices: Mapping[str, str], board: Results) -> tuple[str, ...]:
+    """Return those that the reader has picked or tuned, and that apply."""
+    touched = {name.partition(".")[0] for name in choices if "." in name}
+    touched |= {"slices"} if "slice" in choices else set()
+    titles = {choices.get("view"), choices.get("what_if")}
+    opened = (
+        one for one in registry.ANALYSES.values() if one.name in touched or one.title in titles
+    )
+    return tuple(one.name for one in opened if registry.is_applicable(board, one))
+
+
+def by_choice(analysis: Analysis) -> str:
+    return "slice" if analysis.name == "slices" else f"{analysis.name}.by"
+
+
+def first_rank_of(choices: Mapping[str, str], board: Results) -> int:
+    return int(choices.get("from_one", str(int(board.of_runs))) == "1")
+
+
+def row_of(choices: Mapping[str, str], board: Results) -> Row:
+    """Return the chosen system and direction; or else the first in the chosen direction."""
+    named = (row for row in board.main_rows if board.label(row) == choices.get("row"))
+    directed = (row for row in board.main_rows if row.direction == choices.get("toward"))
+    return next(named, None) or next(directed, board.main_rows[0])
+
+
+def comparison_of(choices: Mapping[str, str], board: Results) -> Comparison:
+    def chosen(name: str, values: Sequence[str]) -> str:
+        return choices[name] if choices.get(name) in values else values[0]
+
+    baseline = chosen("baseline", [*board.systems, ALL_PAIRS]) or None
+    return Comparison(baseline, chosen("test", [*TESTS]), chosen("correction", [*CORRECTIONS]))
+
+
+def why_no_comparison(choices: Mapping[str, str], board: Results) -> str | None:
+    if len(board.systems) < 2:
+        return "Add a second system to see which is better, and on which queries."
+    if not board.paired_measures:
+        return "No measure has a value for every system."
+    baseline = comparison_of(choices, board).baseline
+    if not board.has_rivals(baseline):
+        others = f"No other system has those of {baseline}" if baseline else "No two have the same"
+        return f"Systems are compared only on the same queries and judgments. {others}."
+    return None
+
+
+def spelled(names: Iterable[str]) -> str:
+    """Several names as one choice. They are a user's, so they may hold any separator."""
+    return json.dumps(list(names), ensure_ascii=False, separators=(",", ":"))
+
+
+def names_in(choices: Mapping[str, str], choice: str, known: Iterable[str]) -> tuple[str, ...]:
+    """The reverse of :func:`spelled`, without the names that are not ``known``."""
+    try:
+        names = json.loads(choices.get(choice, "[]"))
+    except (ValueError, RecursionError):
+        return ()
+    offered = list(known)
+    return tuple(dict.fromkeys(n for n in names if n in offered)) if isinstance(names, list) else ()
+
+
+def measure_of(
+    choices: Mapping[str, str], board: Results, among: Sequence[str] | None = None
+) -> str:
+    """The chosen measure; once its K is gone, the same measure at the nearest K that there is."""
+    offered, label = board.measures if among is None else among, choices.get("measure", "")
+    if label in offered:
+        return label
+    with suppress(InputError):  # a link may hold any text
+        chosen = parse_measure(label)
+        distances = {
+            other.label: abs(other.k - chosen.k)
+            for other in map(parse_measure, offered)
+            if other.k is not None and chosen.k is not None
+            if other.uncut_label == chosen.uncut_label
+        }
+        if distances:
+            return min(distances, key=distances.__getitem__)
+    return board.leading_measure
+
+
+def layout_of(choices: Mapping[str, str], board: Results) -> Layout:
+    more = names_in(choices, "also", board.measures)
+    chosen = {measure_of(choices, board), *more}
+    measures = tuple(label for label in board.measures if label in chosen)
+    factors = [*board.factor_names, *([MEASURE] if len(measures) > 1 else [])]
+    rows = names_in(choices, "rows", factors)
+    free = [name for name in factors if name not in (rows or [SYSTEM])]
+    layout = Layout(
+        rows,
+        names_in(choices, "columns", free) if "columns" in choices else None,
+        measures,
+        average_directions=choices.get("average_directions") == "1",
+        mean_over_datasets=choices.get("dataset_mean") != "0",
+    )
+    for name in board.factor_names:
+        known = map(str, values_of(filtered(board, layout), name))
+        if kept := names_in(choices, f"only.{name}", known):
+            layout = replace(layout, only=(*layout.only, (name, kept)))
+    baseline = choices.get("against")
+    if baseline and baseline in pivot_of(board, layout).row_titles:
+        return replace(layout, baseline=baseline)
+    return layout
+
+
+def column_titles(pivot: Pivot) -> list[str]:
+    return [" / ".join(titles) for titles in pivot.headings(True)]
+
+
+def sorted_by(pivot: Pivot, title: str | None) -> Pivot:
+    """With the best of that column first, and its gaps last."""
+    column = dict(zip(column_titles(pivot), pivot.column_keys, strict=True)).get(title or "")
+    return pivot if column is None else replace(pivot, row_keys=_best_first(pivot, column))
+
+
+def _best_first(pivot: Pivot, column: Key) -> list[Key]:
+    def badness(row: Key) -> float:
+        cell = pivot.cells.get((row, column))
+        if cell is None or math.isnan(cell.mean):
+            return math.inf
+        return -parse_measure(cell.measure).sign * cell.mean
+
+    return sorted(pivot.row_keys, key=badness)
+
+
+def usual_selection(pivot: Pivot) -> list[str]:
+    """A few systems worth a closer look: one for each of the first column's best cells."""
+    first = pivot.column_keys[0]
+    best = _best_first(pivot, first)[:_MOST_USUAL]
+    places = [(row, first) for row in pivot.row_keys if row in best]
+    if len(places) == 1:
+        places = [(best[0], column) for column in pivot.column_keys]
+    systems = (pivot.cells[place].systems[0] for place in places if place in pivot.cells)
+    return list(dict.fromkeys(systems))[:_MOST_USUAL]

@@ -1,0 +1,167 @@
+"""The screen, the report, the shown command and the workspace say the same."""
+
+import re
+import shlex
+from html import unescape
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from metrics.report.view import spelled
+from pages.tabs import export
+from tests import samples, studies
+from tests.metrics.cli.running import document, run
+from tests.studies import mrr
+
+RANDOM = np.random.default_rng(4)
+
+
+def log(rank_in_legal):
+    """Its answers come before its categories, and are all different."""
+    records = []
+    for n in range(24):
+        rank = (rank_in_legal if n % 2 else 0) + n % 3
+        docs = [{"id": "a" if at == rank else f"x{at}", "score": 1 - at / 9} for at in range(9)]
+        facts = {"answer": f"Reply {n}", "category": "legal" if n % 2 else "sales"}
+        records.append({"query_id": f"q{n}", **facts, "results": docs, "relevant_ids": ["a"]})
+    return samples.lines(records)
+
+
+def features(size=30):
+    images = RANDOM.normal(size=(size, 16))
+    return {"image": images, "text": images + RANDOM.normal(size=images.shape)}
+
+
+LOGS = {"before.jsonl": log(0), "after.jsonl": log(5)}
+FEATURES = {f"{side}_emb.npy": samples.npy(values) for side, values in features().items()}
+GRID = {
+    f"grid/{dataset}/{method}/{side}_emb.npy": samples.npy(values)
+    for dataset, size in (("coco", 30), ("flickr", 40))
+    for method in ("clip", "blip")
+    for side, values in features(size).items()
+}
+
+
+def plain(html):
+    return " ".join(unescape(re.sub("<.*?>", "", html, flags=re.S)).split())
+
+
+def sentence(shown):
+    pattern = 'class="(?:conclusion|headline).*?</(?:p|b|strong)>'
+    html = next(filter(None, (re.search(pattern, one.value, re.S) for one in shown.test.html)))
+    return plain(f"<{html[0]}")
+
+
+def command(shown):
+    code = shown.choose(tab="Export").test.code[1].value
+    return shlex.join(shlex.split(code.replace("\\\n", ""))[1:])
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    """What each button of the Export tab would give, by its label."""
+    made = {}
+    monkeypatch.setattr(export, "download", lambda label, _, make, **__: made.update({label: make}))
+    return made
+
+
+@pytest.mark.parametrize(
+    ("kind", "choices", "says"),
+    [
+        ("runs", {"tab": "Breakdown"}, "after got worse than before on “legal”"),
+        ("runs", {"tab": "Breakdown", "measure": "MRR"}, "MRR on 12 queries"),
+        ("runs", {"measure": "Recall@5"}, "before leads on Recall@5"),
+        ("runs", {"tab": "What if", "what_if": "Rank fusion", "fusion.at": "1"}, "fused run"),
+        ("runs", {"tab": "What if", "what_if": "Threshold", "threshold.at": "0.5"}, "from 0.5"),
+        ("runs", {"tab": "What if", "what_if": "Threshold", "row": "after"}, "best F1"),
+        ("features", {"tab": "What if", "what_if": "Smaller vectors", "ks": "2"}, "smallest"),
+    ],
+)
+def test_the_sentence_on_screen_travels(page, save, downloads, kind, choices, says):
+    files = LOGS if kind == "runs" else FEATURES
+    shown = page(kind).drop(files).choose(**choices)
+    said = sentence(shown)
+    assert says in said
+
+    line = command(shown)
+    assert said in plain(downloads["Report"]())
+    save("rankscope-workspace.zip", downloads["Workspace"]())
+    run("evaluate rankscope-workspace.zip --report r.html")
+    with open("r.html", encoding="utf-8") as report:
+        assert said in plain(report.read())
+    for name, data in files.items():
+        save(name, data)
+    slicing = " --analyse slices" if choices.get("tab") == "Breakdown" else ""
+    assert said in run(line + slicing).stdout
+
+
+def test_an_analysis_that_was_picked_stays_in_the_report(page, downloads):
+    shown = page("features").drop(FEATURES).choose(tab="What if")
+    said = sentence(shown.set("what_if", "Smaller vectors"))
+    shown.set("what_if", "Threshold").choose(tab="Export")
+    assert said in plain(downloads["Report"]())
+
+
+@pytest.mark.parametrize("change", ["a stray file", "a run is removed", "no mean"])
+def test_the_command_gives_the_leaderboard_on_screen(page, tmp_path, monkeypatch, change):
+    stray = {"study/notes.csv": b"a,b\n1,2\n", "study/empty.run": b""}
+    shown = page("runs").drop(studies.files() | (stray if change == "a stray file" else {}))
+    if change == "a run is removed":
+        shown.state.remove(next(n for n, i in shown.state.items.items() if ".run" in i.part.name))
+    cells = shown.choose(dataset_mean=str(int(change != "no mean"))).leaderboard()
+    monkeypatch.chdir(studies.written(tmp_path).parent)
+    printed = document(command(shown))["leaderboard"]
+    assert [f"{cell['mean']:.4f}" for cell in printed] == [cell["mean"] for cell in cells.values()]
+
+
+def test_a_second_folder_leaves_the_factors_and_the_choices(page):
+    files = studies.files()
+    shown = page("runs").drop(files).click("These are right").set("measure", "MRR")
+    shown.set("only.epoch", ["2"]).set("against", "bm25")
+    more = {n.replace("study/", "more/").replace("dense", "late_v2"): files[n] for n in files}
+    cells = shown.drop({n: data for n, data in more.items() if "bm25" not in n}).leaderboard()
+    assert {row for row, _ in cells} == {"bm25", "dense", "late_v2"}
+    assert cells["dense", "large"]["mean"] == f"{mrr('large', 'dense', 2).mean():.4f}"
+    assert shown.control("against").value == "bm25"
+
+
+def test_renaming_the_dataset_and_the_seed_changes_no_statistic(page):
+    shown = page("runs").drop(studies.files()).set("against", "bm25")
+    before = shown.leaderboard()
+    assert shown.set("factor.1", "corpus").set("factor.4", "trial").leaderboard() == before
+    assert re.findall("{(.*?)}", shown.state.pattern)[::3] == ["corpus:dataset", "trial:seed"]
+    assert "{seed}" in shown.set("factor.4", "seed").state.pattern
+
+
+def test_what_if_goes_on_once_a_variant_is_kept_in_a_grid(page):
+    shown = page("features").drop(GRID).choose(tab="What if", variants="csls")
+    cells = shown.choose(tab="Leaderboard").leaderboard().values()
+    variant = next(cell["systems"] for cell in cells if "csls" in cell["systems"][0])
+    assert "escoring" in sentence(shown.choose(tab="What if", selected=spelled(variant)))
+    assert not shown.errors
+
+
+def test_a_cell_opens_the_queries_of_its_own_direction(page):
+    shown = page("features").drop(GRID)
+    cell = next(c for (_, column), c in shown.leaderboard().items() if "text → image" in column)
+    shown.choose(tab="Queries", selected=spelled(cell["systems"]), toward=cell["direction"])
+    assert shown.control("row").value.endswith("text → image")
+
+
+def test_slices_need_no_second_system_on_the_same_queries(page):
+    table = "query_id,doc_id,category\n" + "".join(f"q{n},a,{'xy'[n % 2]}\n" for n in range(24))
+    files, ranked = {}, {f"q{n}": ["a", "x1"][:: n % 2 or -1] for n in range(24)}
+    for dataset, golden in (("one", table), ("two", table.replace(",a,", ",x1,"))):
+        files[f"{dataset}/qrels.csv"] = golden.encode()
+        files[f"{dataset}/bm25.json"] = samples.as_json(ranked)
+    shown = page("runs").drop(files).choose(tab="Breakdown")
+    assert not shown.errors
+    assert "hardest slice" in sentence(shown)
+
+
+def test_the_server_sorts_the_queries(page):
+    shown = page("runs").drop(LOGS)
+    shown.choose(**{"tab": "Queries", "queries.sort": "MRR", "queries.falls": "0"})
+    values = shown.test.main.dataframe[0].value["MRR"].tolist()
+    assert values == approx([1 / 3] * 8 + [1 / 2] * 8 + [1] * 8)
