@@ -8,7 +8,7 @@ from starlette.middleware import Middleware
 
 from metrics import memory
 from metrics.serving.launch import tied_to_its_starter
-from pages.state import door, hosting, warm_up
+from pages.state import door, hosting, streamlit_internals, warm_up
 from pages.state.visitor import BrowserCookie
 
 
@@ -41,7 +41,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         yield
 
 
-hosting.stop_address_lookups()
+streamlit_internals.stop_address_lookups()
 guards = hosting.HostGuard, door.Door, BrowserCookie
 # As an App, so that a link to a page also works on a server that has only just started.
 app = st.App(main, middleware=[Middleware(guard) for guard in guards], lifespan=lifespan)

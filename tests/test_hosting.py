@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+import shutil
 import socket
 import subprocess
 import sys
@@ -44,6 +45,17 @@ def test_a_plain_start_refuses_a_foreign_name_and_says_what_to_set(pytestconfig)
         assert f"RANKSCOPE_HOSTS={NAME}<" in text
         assert "<b>" not in page(address, "<b>")[1]
         assert (page(address, "localhost")[0], connects(address, "localhost")) == (200, True)
+
+
+def test_an_empty_list_of_names_admits_only_this_machine(pytestconfig, save, tmp_path):
+    shutil.copytree(pytestconfig.rootpath / "pages", "pages")
+    shutil.copy(pytestconfig.rootpath / "app.py", ".")  # without the settings that lie beside it
+    (tmp_path / "metrics").symlink_to(pytestconfig.rootpath / "metrics")
+    settings = 'server.address = "127.0.0.1"\nbrowser.gatherUsageStats = false'
+    save(".streamlit/config.toml", settings)
+    with serving(DASHBOARD, tmp_path) as address:
+        assert (page(address, NAME)[0], connects(address, NAME)) == (403, False)
+        assert connects(address, "localhost")
 
 
 def test_a_name_in_the_secrets_is_answered_to(pytestconfig, save, tmp_path):

@@ -162,7 +162,7 @@ def _view(board: Results, options: Mapping[str, Any], choices: Mapping[str, str]
         measure=listed(options["headline"])[0] if options["headline"] else measure,
         analyses=_analyses(options),
         slice_by=options["slice"] or "",
-        percent=options["percent"],
+        percent=options["percent"] or choices.get("percent") == "1",
         digits=options["digits"],
         choices=view_of(choices, board, as_grid=layout is not None).choices,
     )

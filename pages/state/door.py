@@ -4,12 +4,12 @@ import secrets
 from functools import cache
 from urllib.parse import quote, urlencode
 
+import streamlit as st
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit import config
 
 from metrics.serving.token import given_token, token_for
 
@@ -25,7 +25,7 @@ autocomplete="current-password" autofocus required></label> <button>Sign in</but
 
 @cache
 def wanted_token() -> str | None:
-    return token_for(config.get_option("server.address"))
+    return token_for(st.get_option("server.address"))
 
 
 def announce() -> None:
@@ -45,7 +45,7 @@ class Door:
             return
         # The token signs the cookie, so that a new token signs everyone out. A browser sends one
         # machine's cookies to all its ports.
-        name = f"rankscope-door-{config.get_option('server.port')}"
+        name = f"rankscope-door-{st.get_option('server.port')}"
         is_secure = scope["scheme"] in ("https", "wss")
         with_cookie = SessionMiddleware(self._admit, token, name, _SECONDS, https_only=is_secure)
         await with_cookie(scope, receive, send)

@@ -1,17 +1,19 @@
-"""The names that the server answers to, and its promise to send nothing out."""
+"""The names that the server answers to, and the size of upload that it takes."""
 
 import os
 import re
+from fnmatch import fnmatchcase
 from html import escape
 
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
-from streamlit import config, net_util
-from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+from starlette.websockets import WebSocketClose
 
 from metrics import memory
+
+from . import streamlit_internals
 
 _NAMES = "RANKSCOPE_HOSTS"
 _THIS_MACHINE = ["localhost", "127.0.0.1", "::1"]
@@ -32,47 +34,46 @@ def refusal(heading: str, words: str, more: str) -> HTMLResponse:
 
 def is_health_check(scope: Scope) -> bool:
     """It comes by whatever address the machine has, and with no token."""
-    base = config.get_option("server.baseUrlPath").strip("/")
+    base = st.get_option("server.baseUrlPath").strip("/")
     path = "/".join(filter(None, [base, "_stcore/health"]))
     return scope.get("method") in ("GET", "HEAD") and scope["path"] == f"/{path}"
 
 
-def stop_address_lookups() -> None:
-    """Streamlit asks the internet for this machine's address, to see if a page is its own.
-
-    It has no setting against that, and a page from that address is same-origin anyway.
-    """
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-
-
 def limit_uploads() -> None:
-    largest = min(config.get_option("server.maxUploadSize"), memory.largest_upload())
-    config.set_option("server.maxUploadSize", largest)
+    largest = min(st.get_option("server.maxUploadSize"), memory.largest_upload())
+    streamlit_internals.set_server_option("maxUploadSize", largest)
 
 
 def allow_named_hosts() -> None:
-    st.secrets.load_if_toml_exists()  # a host's secrets become environment variables
+    """With no names, Streamlit would answer to any. Here that takes a ``*``."""
+    streamlit_internals.load_secrets()
+    allowed = st.get_option("server.allowedHosts") or _THIS_MACHINE
     if names := os.environ.get(_NAMES, "").replace(",", " ").split():
-        known = [name for name in config.get_option("server.allowedHosts") if name != "*"]
-        config.set_option("server.allowedHosts", [*_THIS_MACHINE, *known, *names])
+        allowed = [*_THIS_MACHINE, *(name for name in allowed if name != "*"), *names]
         # Behind a proxy that renames the host, only the page's origin has the public name.
-        origins = config.get_option("server.corsAllowedOrigins")
-        config.set_option("server.corsAllowedOrigins", [*origins, *(f"https://{n}" for n in names)])
+        origins = [*st.get_option("server.corsAllowedOrigins"), *(f"https://{n}" for n in names)]
+        streamlit_internals.set_server_option("corsAllowedOrigins", origins)
+    streamlit_internals.set_server_option("allowedHosts", allowed)
 
 
 class HostGuard:
-    """Under a refused name, Streamlit would serve a page that stays blank. This one says why."""
+    """Refuse a request under any other name than the server's, with a page that says why."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and not is_health_check(scope):
-            host = Headers(scope=scope).get("host")
-            if not is_host_allowed(host):
-                await _wrong_name(re.sub(r"^\[|\]?(:\d+)?$", "", host or ""))(scope, receive, send)
-                return
-        await self._app(scope, receive, send)
+        answer = self._app
+        if scope["type"] != "lifespan" and not is_health_check(scope):
+            name = re.sub(r"^\[|\]?(:\d+)?$", "", Headers(scope=scope).get("host", ""))
+            if not _is_allowed(name):
+                answer = _wrong_name(name) if scope["type"] == "http" else WebSocketClose()
+        await answer(scope, receive, send)
+
+
+def _is_allowed(name: str) -> bool:
+    patterns = (pattern.lower().rstrip(".") for pattern in st.get_option("server.allowedHosts"))
+    return any(fnmatchcase(name.lower().rstrip("."), pattern) for pattern in patterns)
 
 
 def _wrong_name(name: str) -> HTMLResponse:

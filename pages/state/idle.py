@@ -1,37 +1,26 @@
-"""Free the memory of tabs that are closed or idle, where links can bring their files back.
+"""Free the memory of tabs that are closed or idle, where links can bring their files back."""
 
-Streamlit keeps a closed tab's session until another closes, and keeps whatever a page's buttons
-refer to until that page is drawn again. Only private calls end either, and if those should go,
-this module frees nothing.
-"""
-
-import asyncio
 import gc
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from metrics import memory
 from metrics.inputs.roles import ROLES
 
+from . import streamlit_internals
 from .link import has_link, link_of, open_link
 from .page_state import PageState
-
-T = TypeVar("T")
 
 IDLE_SECONDS = 120  # of an open tab
 
 _KEY = "idle.tab"
 _SECONDS_TO_WAIT = 3
 _SECONDS_BETWEEN_SWEEPS = 30
-_UNAVAILABLE = (AttributeError, RuntimeError, TimeoutError)
 
 
 class _Tab:
@@ -60,8 +49,7 @@ _tabs: WeakValueDictionary[str, _Tab] = WeakValueDictionary()  # by the id of it
 
 def mark_used() -> _Tab:
     if _KEY not in st.session_state:
-        context = get_script_run_ctx()
-        st.session_state[_KEY] = _tabs[context.session_id if context else ""] = _Tab()
+        st.session_state[_KEY] = _tabs[streamlit_internals.session_id()] = _Tab()
     tab: _Tab = st.session_state[_KEY]
     tab.touch()
     return tab
@@ -94,7 +82,7 @@ def watch() -> None:
 
 def _sweep() -> None:
     known: set[str] = set()
-    with suppress(AttributeError, RuntimeError):
+    with suppress(RuntimeError):  # the server has stopped
         while True:
             time.sleep(_SECONDS_BETWEEN_SWEEPS)
             with suppress(TimeoutError):
@@ -107,7 +95,7 @@ def _sweep() -> None:
 
 def _let_go_in_turn() -> Iterator[None]:
     """Closed tabs go first, and then open ones, the longest unused first. It pauses after each."""
-    with suppress(*_UNAVAILABLE):
+    with suppress(RuntimeError, TimeoutError):  # the server has stopped, or is busy
         is_open = _sessions()
         yield
         idle = {key: _tabs[key].idle_seconds for key in is_open if key in _tabs}
@@ -121,14 +109,10 @@ def _let_go(key: str, least_seconds: float) -> bool:
     if tab is None or tab.idle_seconds <= least_seconds or not tab.can_let_go:
         return False
 
-    def ask(runtime: Any) -> None:
-        if info := runtime._session_mgr.get_active_session_info(key):
-            tab.should_rest = True
-            info.session.request_rerun(info.session._client_state)
-        else:
-            runtime.close_session(key)
+    def ask_to_rest() -> None:
+        tab.should_rest = True
 
-    _on_the_server(ask)
+    streamlit_internals.rerun_or_close(key, ask_to_rest)
     deadline = time.monotonic() + _SECONDS_TO_WAIT
     while (tab.should_rest or not tab.idle_seconds) and time.monotonic() < deadline:
         time.sleep(0.05)
@@ -136,28 +120,10 @@ def _let_go(key: str, least_seconds: float) -> bool:
 
 
 def _sessions() -> dict[str, bool]:
-    """Whether the tab of each is open. This also ends those that were closed minutes ago."""
+    """Return whether the tab of each is open, once those that were closed minutes ago are ended."""
 
-    def listed(runtime: Any) -> dict[str, bool]:
-        for key, info in runtime._session_mgr._session_storage._cache.expire():
-            info.session.shutdown()
-            # Streamlit's loop still refers to the last session that it served.
-            if tab := _tabs.get(key):
-                for state in tab.states:
-                    state.clear()
-            info.session.session_state.clear()
-        keys = [info.session.id for info in runtime._session_mgr.list_sessions()]
-        return {key: runtime.is_active_session(key) for key in keys}
+    def clear(key: str) -> None:
+        for state in tab.states if (tab := _tabs.get(key)) else ():
+            state.clear()
 
-    return _on_the_server(listed)
-
-
-def _on_the_server(work: Callable[[Any], T]) -> T:
-    """Streamlit's sessions may be touched from its event loop alone."""
-    runtime = Runtime.instance()
-
-    async def done() -> T:
-        return work(runtime)
-
-    loop = runtime._get_async_objs().eventloop
-    return asyncio.run_coroutine_threadsafe(done(), loop).result(_SECONDS_TO_WAIT)
+    return streamlit_internals.end_expired_sessions(clear)

@@ -9,14 +9,13 @@ from contextlib import suppress
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from metrics import InputError, storage
 from metrics.examples import example_names
 from metrics.notes import Note
 from metrics.serving.handover import Handover
 
-from . import examples
+from . import examples, streamlit_internals
 from .batch import Batch, Origin
 from .page_state import PageState
 
@@ -51,7 +50,7 @@ def follow_link(state: PageState) -> None:
     """
     params = {name: st.query_params.get_all(name) for name in st.query_params}
     named = _of_files(params)
-    if _came_by_history() or (named and named not in state.addresses):
+    if streamlit_internals.came_by_history() or (named and named not in state.addresses):
         _follow(state, params)
 
 
@@ -81,11 +80,6 @@ def _follow(state: PageState, params: Params) -> None:
     if state.items and named and BOARD not in named:
         state.choices.clear()
         state.choices.update({k: v[-1] for k, v in params.items() if k not in _OF_FILES})
-
-
-def _came_by_history() -> bool:
-    """No public call tells. A browser test pins this one."""
-    return bool(getattr(get_script_run_ctx(), "is_history_navigation", False))
 
 
 def _load(state: PageState, named: Params) -> None:

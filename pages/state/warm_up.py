@@ -6,13 +6,13 @@ import sys
 import threading
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 import streamlit as st
 
+from . import streamlit_internals
+
 _MODULES = ("pages.widgets.files", "pages.tabs.results", "scipy.special")
 _SWITCH_SECONDS = 0.0005
-_PLOTS = "static/js/PlotlyChart.*.js"
 
 
 def _load() -> None:
@@ -43,10 +43,7 @@ def wait() -> None:
         _loading.join()
 
 
-@cache
-def _plot_scripts() -> list[str]:
-    root = Path(st.__file__).with_name("static")
-    return [f"./{path.relative_to(root).as_posix()}" for path in root.glob(_PLOTS)]
+_plot_scripts = cache(streamlit_internals.plot_scripts)
 
 
 def fetch_plots() -> None:

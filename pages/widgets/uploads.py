@@ -1,7 +1,6 @@
 """A drop zone that hands its files over once, and a picker for the shared folder."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -14,6 +13,7 @@ from metrics.notes import Note
 from ..state import site
 from ..state.batch import Batch
 from ..state.page_state import PageState
+from ..state.streamlit_internals import release_upload
 from .display import controls
 from .progress import reading_bar
 from .scripts import mount
@@ -31,7 +31,7 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
         st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
         st.session_state.pop(opened, None)
         for one in held:
-            release(one.file_id)
+            release_upload(one.file_id)
 
     def hand_over(batch: Batch) -> None:
         if batch.workspace:
@@ -82,12 +82,3 @@ def _files(held: list[UploadedFile]) -> Iterator[File]:
 def _from_shared(folder: Folder, picked: list[str]) -> Batch:
     names = (name for one in picked for name in folders.worth_reading(folder.under(one)))
     return Batch.from_folder(dict.fromkeys(names))
-
-
-def release(file_id: str) -> None:
-    """Drop Streamlit's hold on an upload. No public call does; if this one goes, memory lingers."""
-    with suppress(ImportError, AttributeError, TypeError):
-        from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-        if context := get_script_run_ctx():
-            context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]

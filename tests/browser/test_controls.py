@@ -1,5 +1,7 @@
 """A control shows what the page holds whenever it appears, and nothing changes it but the user."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -130,3 +132,29 @@ def test_each_click_opens_its_own_query_once(visit):
     click(page, "Queries", "tab")
     for y, query in ((85, "q2"), (85, "q2"), (50, "q1")):
         opens(page.locator(".stDataFrame"), query, position={"x": 60, "y": y})
+
+
+def test_next_follows_the_order_that_the_query_was_opened_from(visit):
+    page = visit("runs")
+    drop(page, TWO_RUNS)
+    shown = page.get_by_role("dialog").locator(".query")
+
+    def goes_through(*queries):
+        for at, query in enumerate(queries):
+            if at:
+                click(page, "Next")
+            expect(shown).to_contain_text(query)
+            settle(page)
+        close_dialog(page)
+
+    click(page, "Compare", "tab")
+    click(page, "Greatest gain")
+    goes_through("q1", "q2", "q3")
+    click(page, "Queries", "tab")
+    for falls in "01":
+        settle(page)
+        page.locator(".stDataFrame").click(position={"x": 60, "y": 15})
+        page.wait_for_url(re.compile(f"queries.falls={falls}"))
+    settle(page)
+    page.locator(".stDataFrame").click(position={"x": 60, "y": 50})
+    goes_through("q3", "q2", "q1")

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from .datasets import DATASETS
+from .features.leaderboard import visit_a_grid
 from .walker import Walk
 
 pytestmark = pytest.mark.browser
@@ -22,3 +23,12 @@ def test_controls_and_numbers_are_what_the_user_chose(visit, kind, tmp_path):
         page.screenshot(path=tmp_path / "end.png")
         error.add_note(f"The page at the end: {tmp_path / 'end.png'}")
         raise
+
+
+def test_a_grid_is_what_the_user_chose(visit):
+    walk = Walk(visit("runs"), "runs", SEED)
+    walk.trail.append("a grid")
+    try:
+        visit_a_grid(walk, STEPS)
+    finally:
+        print(*walk.trail)

@@ -9,11 +9,13 @@ from tests.browser.actions import click, settle
 
 from . import features
 from .datasets import DATASETS
+from .handing_over import check_that_it_travels
 from .model import Held
 from .oracle import Question, check_summary
 from .screen import SETTERS, read_controls, read_summary
 
 _PATIENCE_SECONDS = 30
+_STEPS_BETWEEN_HANDOVERS = 6
 _FEATURES = [
     import_module(f"{features.__name__}.{module.name}")
     for module in pkgutil.iter_modules(features.__path__)
@@ -51,12 +53,15 @@ class Walk:
     def run(self, length):
         settle(self.page)
         try:
-            for _ in range(length):
+            for number in range(1, length + 1):
                 steps = [step for step in STEPS if step.applies(self.held)]
                 (step,) = self.random.choices(steps, [step.weight for step in steps])
                 self.trail.append(f"{self.kind}: {step.take.__name__}")
                 step.take(self)
                 self.check()
+                if number % _STEPS_BETWEEN_HANDOVERS == 0 and self.held.has_results:
+                    self.trail.append("hand it over")
+                    check_that_it_travels(self)
             self.go("Summary" if self.held.has_results else None)
             self.check()
         finally:

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests import studies
 from tests.browser.actions import click, close_popover, drop, pick, settle, type_in
 
+from ..handing_over import handed_over, through_the_link
 from ..model import Control, Overlay, Step, always
 from ..screen import read_controls
 
@@ -117,6 +118,15 @@ class _Grid:
         click(self.page, self.walk.any_of(["Summary", "Compare", "Export"]), "tab")
         click(self.page, "Leaderboard", "tab")
 
+    def hand_it_over(self):
+        means = self.table.locator(".mean").all_text_contents()
+        assert through_the_link(self.page, "table[aria-label=leaderboard] .mean") == means
+        click(self.page, "Export", "tab")
+        for text in handed_over(self.page, {"study.zip": studies.zipped()}):
+            assert all(mean in text for mean in means)
+            assert (" Mean " in text.partition("bm25")[0]) == self.has_mean
+        click(self.page, "Leaderboard", "tab")
+
     def check(self):
         settle(self.page)
         cells = self._cells()
@@ -137,7 +147,7 @@ class _Grid:
         assert (shown["Measure"], shown["Baseline row"]) == ("MRR", baseline)
 
 
-def visit_a_grid(walk):
+def visit_a_grid(walk, length=_MOVES):
     walk.go()
     click(walk.page, "Rankscope", "link")
     expect(walk.page.get_by_role("heading", level=1)).to_have_text("Rankscope")
@@ -147,7 +157,7 @@ def visit_a_grid(walk):
     expect(grid.table).to_be_visible()
     pick(walk.page, "Measure", "MRR")
     moves = [name for name in vars(_Grid) if not name.startswith(("_", "check"))]
-    for _ in range(_MOVES):
+    for _ in range(length):
         getattr(grid, walk.any_of(moves))()
         grid.check()
     click(walk.page, "Remove all")

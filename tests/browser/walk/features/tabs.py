@@ -28,6 +28,14 @@ def unfold_the_values_of_a_curve(walk):
         expect(tables).to_have_count(shown)
 
 
+def sort_the_queries(walk):
+    walk.go("Queries")
+    walk.check()
+    before = walk.page.url
+    walk.page.locator(".stDataFrame").click(position={"x": 60, "y": 15})
+    walk.page.wait_for_url(lambda url: url != before and "queries.sort=query" in url)
+
+
 def _systems(held):
     return list(held.systems)
 
@@ -68,4 +76,4 @@ CONTROLS = [
     SYSTEM,
     Control("I expected", "text", ["", "0.5"], "", "Conventions"),
 ]
-STEPS = [Step(unfold_the_values_of_a_curve)]
+STEPS = [Step(unfold_the_values_of_a_curve), Step(sort_the_queries, weight=0.5)]
