@@ -10,8 +10,8 @@ _LONGEST_QUOTE = 60
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def counted(number: int, noun: str) -> str:
-    """``counted(2, "query")`` is "2 queries"."""
+def pluralize(number: int, noun: str) -> str:
+    """``pluralize(2, "query")`` is "2 queries"."""
     if number == 1:
         return f"1 {noun}"
     if noun.endswith("y") and noun[-2] not in "aeou":
@@ -33,7 +33,7 @@ def quoted(value: object) -> str:
     return f'"{shortened(value)}"'
 
 
-def a_few(values: Iterable[object], most: int = 5) -> str:
+def preview_list(values: Iterable[object], most: int = 5) -> str:
     """The first values, with an ellipsis if there are more."""
     first = [shortened(value) for value in islice(values, most + 1)]
     return ", ".join([*first[:most], "…"] if len(first) > most else first) or "none"

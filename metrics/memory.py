@@ -22,7 +22,7 @@ _USUAL_SHARE = 0.75
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _lock = threading.RLock()
 _reserved = 0.0
-_let_go: Callable[[], Iterable[None]] = tuple
+_release: Callable[[], Iterable[None]] = tuple
 
 
 def set_usual_budget() -> None:
@@ -66,17 +66,17 @@ def give_back() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def before_refusing(let_go: Callable[[], Iterable[None]]) -> None:
-    """``let_go`` frees what others can do without, and pauses after each piece of it."""
-    global _let_go
-    _let_go = let_go
+def before_refusing(release: Callable[[], Iterable[None]]) -> None:
+    """``release`` frees what others can do without, and pauses after each piece of it."""
+    global _release
+    _release = release
 
 
 def _make_room(size: float) -> None:
     if size <= room():
         return
     could_fit = size < _budget()
-    for _ in chain([None], _let_go() if could_fit else ()):
+    for _ in chain([None], _release() if could_fit else ()):
         give_back()
         if size <= room():
             return

@@ -101,7 +101,7 @@ class Results:
             lambda: evaluate_job(now, job, self.measures, progress, None if many else self.cache),
         )
         if self.inputs:
-            self.inputs.let_go(given_name(name, source), source)
+            self.inputs.release(given_name(name, source), source)
         return Row(name, "=".join(beside or ()), source.arrow, source, job.conventions, result)
 
     @property

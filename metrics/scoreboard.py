@@ -18,7 +18,7 @@ from .engine.blocks import Progress
 from .engine.evaluation import labels_for
 from .engine.result import Result
 from .errors import InputError
-from .formatting import a_few, one_of, printable, quoted
+from .formatting import one_of, preview_list, printable, quoted
 from .inputs.choices import settings_of
 from .inputs.opening import Location, open_inputs
 from .lazy import lazy
@@ -200,7 +200,7 @@ class Scoreboard(Results):
         name, direction = (system, self.directions[0]) if isinstance(system, str) else system
         if name not in (results := self.results(direction)):
             raise InputError(
-                f"There is no {quoted(system)}. The systems are {a_few(self.systems, 12)}."
+                f"There is no {quoted(system)}. The systems are {preview_list(self.systems, 12)}."
             )
         return results[name]
 

@@ -7,8 +7,8 @@ from pages.judging.named import show_named_sets
 from pages.judging.pool_form import show_pool_form
 from pages.judging.set_view import show_set
 from pages.state.site import PAGES
+from pages.widgets.display import mount
 from pages.widgets.messages import show_error
-from pages.widgets.scripts import mount
 
 st.title(PAGES["judge"].title, anchor=False)
 # Streamlit's own Stop would blank the page, and stop none of a model's requests.

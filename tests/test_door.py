@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from metrics.serving.token import token_for
+from metrics.serving.launch import token_for
 from tests.browser.actions import click, downloaded, drop, settle
 from tests.browser.driver import DASHBOARD, open_browser, serving
 from tests.test_hosting import connects

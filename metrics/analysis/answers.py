@@ -14,7 +14,7 @@ from ..charts.theme import Style, literal, new_figure, whiskers
 from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate, labels_for
 from ..errors import InputError
-from ..formatting import a_few, counted, format_value, quoted
+from ..formatting import format_value, pluralize, preview_list, quoted
 from ..ids import are_among
 from ..io.answers import has_answers, read_answers
 from ..io.opening import part_of
@@ -118,9 +118,9 @@ def _joined(
         # A question with nothing to retrieve has an answer too, and it counts like any other.
         joined[name] = scored.join(values)
         if lacking := len(values.index.difference(scored.index)):
-            notes.append(f"{name}: {counted(lacking, 'query')} with no answer score, left out.")
+            notes.append(f"{name}: {pluralize(lacking, 'query')} with no answer score, left out.")
         if unknown := np.count_nonzero(~known):
-            notes.append(f"{name}: {counted(int(unknown), 'answer')} with no retrieval to go by.")
+            notes.append(f"{name}: {pluralize(int(unknown), 'answer')} with no retrieval to go by.")
     base = baseline if baseline in joined else next(iter(joined))
     if baseline not in (None, base):
         notes.append(f"The baseline {quoted(baseline)} has no answers, so {base} stands in.")
@@ -275,13 +275,13 @@ def _verdict(differences: pd.DataFrame) -> str:
     rows = differences.sort_values("difference", ascending=False)
     gains, losses = (rows[rows["outcome"] == outcome] for outcome in (BETTER, WORSE))
     row = pd.concat([gains, losses[::-1], rows]).iloc[0]
-    change = f"{signed(row['difference'])} in score on {counted(row['queries'], 'query')}"
+    change = f"{signed(row['difference'])} in score on {pluralize(row['queries'], 'query')}"
     if not np.isnan(row["p_adjusted"]):
         change += f" (paired t-test, {p_equals(row['p_adjusted'])})"
     how = {BETTER: "better than", WORSE: "worse than", UNCLEAR: "not clearly different from"}
     sentence = f"{row['system']}'s answers are {how[row['outcome']]} {row['baseline']}'s: {change}."
     if len(gains) and len(losses):
-        sentence += f" They got worse with {a_few(losses['system'], 3)}."
+        sentence += f" They got worse with {preview_list(losses['system'], 3)}."
     return sentence
 
 

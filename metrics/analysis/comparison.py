@@ -12,7 +12,7 @@ import pandas as pd
 from ..engine.result import QueryValues, Result
 from ..engine.rows import cut_short
 from ..errors import InputError
-from ..formatting import a_few, counted, format_value, one_of, quoted
+from ..formatting import format_value, one_of, pluralize, preview_list, quoted
 from ..ids import are_among
 from ..measures.names import listed, parse_measure
 from ..ragged import Array
@@ -145,12 +145,12 @@ def pairs_of(results: Mapping[str, Result], baseline: str | None) -> list[tuple[
     if not isinstance(results, Mapping) or not all(isinstance(r, Result) for r in results.values()):
         raise InputError("To compare, give a mapping from each system's name to its Result.")
     if len(results) < 2:
-        raise InputError(f"A comparison needs two systems, but there is {a_few(results)}.")
+        raise InputError(f"A comparison needs two systems, but there is {preview_list(results)}.")
     if baseline is None:
         return [(later, earlier) for earlier, later in combinations(results, 2)]
     if baseline not in results:
         raise InputError(
-            f"The baseline {quoted(baseline)} is none of the systems: {a_few(results, 12)}."
+            f"The baseline {quoted(baseline)} is none of the systems: {preview_list(results, 12)}."
         )
     return [(name, baseline) for name in results if name != baseline]
 
@@ -215,7 +215,9 @@ def _comparable_measures(
     shared = [label for label in first.means if all(label in r.means for r in results.values())]
     labels = shared if measures is None else listed(measures)
     if absent := [label for label in labels if label not in shared]:
-        raise InputError(f"Not every system has {a_few(absent)}. All have {a_few(shared, 12)}.")
+        raise InputError(
+            f"Not every system has {preview_list(absent)}. All have {preview_list(shared, 12)}."
+        )
     undefined = [m for m in labels if any(math.isnan(r.means[m]) for r in results.values())]
     unpaired = [label for label in labels if not parse_measure(label).is_paired]
     notes = [
@@ -276,7 +278,7 @@ def signed(value: float, decimals: int = 4) -> str:
 
 
 def _verdict(row: Mapping[str, Any], units: int, unit: str) -> str:
-    change, sample = f"{signed(row['difference'])} {row['measure']}", counted(units, unit)
+    change, sample = f"{signed(row['difference'])} {row['measure']}", pluralize(units, unit)
     p = p_equals(row["p_adjusted"])
     if not units:
         return f"No query has a value of {row['measure']} in both."
@@ -291,7 +293,7 @@ def _verdict(row: Mapping[str, Any], units: int, unit: str) -> str:
         return f"{verdict}, once corrected for the other pairs."
     if row["needed"] > units:
         rough = float(f"{row['needed']:.2g}")
-        return f"{verdict}; that would take about {counted(int(max(rough, units + 1)), unit)}."
+        return f"{verdict}; that would take about {pluralize(int(max(rough, units + 1)), unit)}."
     return f"{verdict}."
 
 
@@ -301,18 +303,18 @@ def _pair_notes(pair: Mapping[str, Result]) -> list[str]:
     shared = ids[base].intersection(ids[name])
     if shared.empty:
         raise InputError(
-            f"{name} and {base} have no query id in common: one has {a_few(ids[name], 3)}; the "
-            f"other {a_few(ids[base], 3)}."
+            f"{name} and {base} have no query id in common: one has {preview_list(ids[name], 3)}; "
+            f"the other {preview_list(ids[base], 3)}."
         )
     alone = [
-        f"{len(own):,} that only {key} has ({a_few(own, 3)})"
+        f"{len(own):,} that only {key} has ({preview_list(own, 3)})"
         for key in pair
         if len(own := ids[key].difference(shared, sort=False))
     ]
     notes = []
     if alone:
         notes.append(
-            f"{name} and {base} were compared on the {counted(len(shared), 'query')} that both "
+            f"{name} and {base} were compared on the {pluralize(len(shared), 'query')} that both "
             f"have, without {' and '.join(alone)}."
         )
     if differing := [k for k, v in first.settings.items() if second.settings.get(k, v) != v]:

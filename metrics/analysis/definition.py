@@ -83,7 +83,7 @@ class Analysis:
     per: tuple[str, ...] = ()  # the choices of a Focus, for each value of which it finds anew
     picks: tuple[str, ...] = ()  # those that it reads besides
     measures: Callable[[Results], Sequence[str]] = lambda board: board.paired_measures
-    bys: Callable[[Results, Focus], Sequence[str]] = lambda board, focus: ()
+    group_options: Callable[[Results, Focus], Sequence[str]] = lambda board, focus: ()
     apart: bool = False  # it holds no system against another
     in_report: bool = False  # without being asked for
     is_costly: Callable[[Results], bool] = lambda board: False  # then a report lacks it

@@ -9,7 +9,7 @@ from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..engine.sensitivity import means_under
 from ..errors import InputError
-from ..formatting import a_few, counted
+from ..formatting import pluralize, preview_list
 from ..results import Results
 from .comparison import TIE_DECIMALS
 from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
@@ -53,16 +53,16 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     )
     reached, never = table.dropna(subset="k").sort_values("k"), table[table["k"].isna()]
     needs = [
-        f"{system} needs {counted(k, 'result')}"
+        f"{system} needs {pluralize(k, 'result')}"
         for system, k in zip(reached["system"], reached["k"], strict=True)
     ]
     sentences = [f"To reach a recall of {target:g}, {needs[0]}."] if needs else []
-    detail = f"{a_few(needs[1:], 4)}." if needs[1:] else ""
+    detail = f"{preview_list(needs[1:], 4)}." if needs[1:] else ""
     if len(never):
         most = never["highest_recall"].max()
         sentences.append(
-            f"No K gives a recall of {target:g} for {a_few(never['system'], 3)}: the most is "
-            f"{most:.4f}."
+            f"No K gives a recall of {target:g} for {preview_list(never['system'], 3)}: the most "
+            f"is {most:.4f}."
         )
 
     def figure() -> go.Figure:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..engine.rows import Row
-from ..formatting import counted
+from ..formatting import pluralize
 from ..ids import are_among
 from ..measures.names import parse_measure
 from ..results import Results
@@ -48,7 +48,7 @@ def failures(
     # A query with nothing to find counts in some means, but is no failure of the system.
     ranks = _first_ranks(row)[row.result.detail.relevant > 0]
     ranks = ranks if among is None else ranks[are_among(ranks.index, among)]
-    missed, total = ranks.index[ranks > k], counted(len(ranks), "query")
+    missed, total = ranks.index[ranks > k], pluralize(len(ranks), "query")
     order = worst_first(row, label)
     if finder is None:
         sentence = f"{row.system} has no right answer {place} for {len(missed):,} of {total}."

@@ -11,7 +11,7 @@ from ..engine.result import Result
 from ..engine.rows import Row
 from ..engine.saved import Saved
 from ..errors import InputError
-from ..formatting import a_few, counted
+from ..formatting import pluralize, preview_list
 from ..inputs.description import LEFT_OUT
 from ..measures.names import parse_measure
 from ..results import Results
@@ -68,13 +68,13 @@ class Change:
         """Says which queries are compared, if the baseline lacks some."""
         if not self.before.missing:
             return ""
-        return f" on the {counted(self.before.queries, 'query')} that {self.baseline} has"
+        return f" on the {pluralize(self.before.queries, 'query')} that {self.baseline} has"
 
     def drop(self, label: str) -> float:
         """By how much the mean got worse."""
         if label not in self.before.means:
             raise InputError(
-                f"{self.baseline} has no {label}, only {a_few(self.before.means, 12)}."
+                f"{self.baseline} has no {label}, only {preview_list(self.before.means, 12)}."
             )
         if why := why_unlike(self.before, self.after, label):
             raise InputError(f"{self.row.system} and {self.baseline} are not compared: {why}.")
@@ -115,7 +115,7 @@ def compared(changes: list[Change], comparison: Comparison) -> pd.DataFrame:
     notes = [note for table in tables for note in table.attrs.pop("notes")]
     notes += [f"The changes are{one.scope}." for one in changes if one.scope]
     notes += [
-        f"Counted as 0: {counted(len(one.lost), 'query')} that {one.row.system} has lost."
+        f"Counted as 0: {pluralize(len(one.lost), 'query')} that {one.row.system} has lost."
         for one in changes
         if one.lost
     ]
@@ -161,7 +161,8 @@ class Gate:
             if lacking := (change.lost if change else row.result.missing):
                 whose = change.baseline if change else "the qrels"
                 text = (
-                    f"{name} lacks {counted(len(lacking), 'query')} of {whose}: {a_few(lacking)}."
+                    f"{name} lacks {pluralize(len(lacking), 'query')} of {whose}: "
+                    f"{preview_list(lacking)}."
                 )
                 found.append(Failure("missing", row.system, text, []))
             found += self._under_floors(name, row)

@@ -1,4 +1,4 @@
-"""A scoreboard in a sentence: who leads, by how much, and whether that is more than chance."""
+"""The results in a sentence: who leads, by how much, and whether that is more than chance."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -11,12 +11,12 @@ import numpy as np
 from ..engine.result import Result
 from ..engine.rows import Row, cut_short
 from ..errors import InputError
-from ..formatting import counted
+from ..formatting import pluralize
 from ..measures.names import parse_measure
+from ..ragged import Array
 from ..results import Results
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import p_value
-from .chance_level import chance_values, is_exact
 from .comparison import BETTER, TIE_DECIMALS, compare, on_queries, p_equals
 
 _MOST_LINES = 2
@@ -89,7 +89,7 @@ def _on_shared_queries(
     if not len(shared):
         return _no_verdict(label)
     narrowed = [replace(row, result=on_queries(row.result, shared)) for row in rows]
-    scope = f"On the {counted(len(shared), 'query')} that every run has"
+    scope = f"On the {pluralize(len(shared), 'query')} that every run has"
     return _lead(board, narrowed, label, percent, test)._replace(scope=scope)
 
 
@@ -123,7 +123,7 @@ def on_missing(rows: Sequence[Row], label: str, percent: bool) -> str:
         for row in lacking[:_MOST_NAMED]
     ]
     if more := len(lacking[_MOST_NAMED:]):
-        clauses.append(f"queries are missing from {counted(more, 'more run')}")
+        clauses.append(f"queries are missing from {pluralize(more, 'more run')}")
     return f" ({'; '.join(clauses)})" if clauses else ""
 
 
@@ -183,3 +183,53 @@ def _against_chance(row: Row, label: str, percent: bool) -> Headline:
     if gains.mean() > 0 and (p := p_value(gains, "t", 0)) < ALPHA:
         verdict = f"That is better than chance ({p_equals(p)})."
     return Headline(claim, f", where a random order gives {shown}. {verdict}")
+
+
+def is_exact(row: Row) -> bool:
+    """Conventions that remove some items leave each query a gallery of a slightly other size."""
+    own = row.conventions
+    return own.identical == own.cameras == own.unjudged == "keep"
+
+
+def chance_values(row: Row, label: str) -> Array | None:
+    """For each evaluated query. None with no gallery of a known size, or with no closed form."""
+    measure, size = parse_measure(label), row.source.gallery_size
+    if not size or measure.parts or "level" in dict(measure.fixed) or cut_short(row.result, label):
+        return None
+    conventions = measure.under(row.conventions)
+    size = max(size // conventions.folds - (conventions.identical != "keep"), 1)
+    k, relevant = min(measure.k or size, size), np.minimum(row.result.detail.relevant, size)
+    if conventions.neighbours == "first":
+        relevant = np.minimum(relevant, k)
+    some = np.maximum(relevant, 1)
+    capped = np.minimum(some, k)
+    match measure.name, conventions.recall, conventions.ap:
+        case ("Success", _, _) | ("Recall", "any", _):
+            values = _any_hit(size, some, k)
+        case "Recall", kind, _:
+            values = k * some / size / (capped if kind == "capped" else some)
+        case "P", _, _:
+            values = some / size
+        case "AP", _, kind if kind in ("relevant", "capped") or (kind == "found" and k == size):
+            values = _precision_sum(size, some, k) / (capped if kind == "capped" else some)
+        case "MeanRank", _, _:
+            values = (size + 1) / (some + 1)
+        case _:
+            return None
+    return np.where(relevant > 0, values, 0.0)
+
+
+def _any_hit(size: int, relevant: Array, k: int) -> Array:
+    """One less the chance that all k are drawn from the irrelevant items."""
+    from scipy.special import gammaln
+
+    others = size - relevant
+    ways = gammaln(others + 1) - gammaln(np.maximum(others - k, 0) + 1)
+    return np.where(others < k, 1.0, -np.expm1(ways - gammaln(size + 1) + gammaln(size - k + 1)))
+
+
+def _precision_sum(size: int, relevant: Array, k: int) -> Array:
+    """Place i holds a hit with the chance r/n, and each place above it then with (r−1)/(n−1)."""
+    harmonic = (1 / np.arange(1, k + 1)).sum()
+    total: Array = relevant / size * (harmonic + (k - harmonic) * (relevant - 1) / max(size - 1, 1))
+    return total

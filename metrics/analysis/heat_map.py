@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ..charts.theme import literal, new_figure
 from ..engine.blocks import Progress
 from ..engine.rows import Row
-from ..formatting import counted, shape_of, shortened
+from ..formatting import pluralize, shape_of, shortened
 from ..inputs.extras import CLASS, RELEVANT
 from ..ragged import Array
 from ..results import Results
@@ -93,8 +93,8 @@ class HeatMap:
     def sentence(self) -> str:
         ranks = np.asarray(self.row.result.detail.ranks)
         return (
-            f"For {int((ranks == 1).sum()):,} of {counted(len(ranks), 'query')}, the top result is "
-            "a right answer."
+            f"For {int((ranks == 1).sum()):,} of {pluralize(len(ranks), 'query')}, the top result "
+            "is a right answer."
         )
 
     @property
@@ -309,7 +309,7 @@ HEAT_MAP = Analysis(
     _find,
     per=("system", "direction"),
     picks=("by",),
-    bys=orders,
+    group_options=orders,
     by_title="Order",
     tab=MATRIX,
 )

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from ..charts.theme import NEUTRAL, new_figure
 from ..engine.blocks import Progress
 from ..errors import InputError
-from ..formatting import counted, shortened
+from ..formatting import pluralize, shortened
 from ..measures.names import checked_k
 from ..results import Results
 from ..sources.base import Source
@@ -61,14 +61,14 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         return shown.dropna(axis=1, how="all").join(top)
 
     headings = {"lists": f"Top-{k} lists", "wrong": "Of them, not relevant"}
-    caption = f"The first {counted(len(top), 'item')}. The download has all."
+    caption = f"The first {pluralize(len(top), 'item')}. The download has all."
     (text, _), hub = (
         board.extras.captions.of_items(row.source, top.index.to_numpy()[:1])[0],
         top.iloc[0],
     )
     name = f"“{shortened(text)}”" if text else f"item {shortened(hub['item'])}"
     return Finding(
-        f"The greatest hub is {name}: it is in the top {k} of {counted(hub['lists'], 'query')}, "
+        f"The greatest hub is {name}: it is in the top {k} of {pluralize(hub['lists'], 'query')}, "
         f"and wrong for {hub['wrong']:,} of them.",
         [Table("hubs", table, caption, headings=headings, excerpt=excerpt)],
         {"hubs": lambda: _figure(lists, k)},

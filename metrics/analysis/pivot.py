@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..engine.rows import FactorKinds, Row, cut_short
 from ..errors import InputError
-from ..formatting import a_few, one_of, quoted
+from ..formatting import one_of, preview_list, quoted
 from ..inputs.factors import DIRECTION, MEASURE, SYSTEM, Value, value_named
 from ..inputs.name_hints import natural_order
 from ..measures.names import parse_measure
@@ -18,10 +18,19 @@ from ..notes import Note
 from ..results import Results
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import holm
-from .cell_means import Experiment, cell_mean, missing_seeds, seed_means
-from .cell_tests import cell_test
+from .cells import (
+    Experiment,
+    Place,
+    cell_mean,
+    cell_test,
+    lacking_datasets,
+    lacking_in_columns,
+    lacking_in_margins,
+    missing_seeds,
+    needed_factors,
+    seed_means,
+)
 from .comparison import BETTER, UNCLEAR, WORSE
-from .gaps import Place, lacking_datasets, lacking_in_columns, lacking_in_margins, needed_factors
 
 Key = tuple[Value, ...]
 BOTH = "both"  # in place of a direction, for a sum over them
@@ -100,7 +109,7 @@ class Pivot:
 
     def what_it_lacks(self, cell: Cell) -> str:
         titles = (" at ".join(self.title(*pair) for pair in values) for values in cell.lacking)
-        return a_few(titles, 3)
+        return preview_list(titles, 3)
 
     def headings(self, across: bool) -> list[list[str]]:
         """For each row, or each column, its title under each factor."""
@@ -218,7 +227,9 @@ def filtered(board: Results, layout: Layout) -> list[Row]:
         known = values_of(rows, name)
         kept = {text: value_named(text, known) for text in wanted}
         if absent := [text for text, value in kept.items() if value is None]:
-            raise InputError(f"No {name} is {quoted(absent[0])}. There is {a_few(known, 12)}.")
+            raise InputError(
+                f"No {name} is {quoted(absent[0])}. There is {preview_list(known, 12)}."
+            )
         rows = [row for row in rows if row.factors[name] in kept.values()]
     return rows
 
@@ -304,7 +315,10 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
         {row.factors[DIRECTION]: row.arrow for row in rows if DIRECTION in row.factors}
         | {BOTH: "both directions"},
         margin,
-        notes=[f"Not in the leaderboard, as the pattern does not fit: {a_few(dict.fromkeys(odd))}."]
+        notes=[
+            "Not in the leaderboard, as the pattern does not fit: "
+            f"{preview_list(dict.fromkeys(odd))}."
+        ]
         if odd
         else [],
     )
@@ -347,7 +361,7 @@ def _on_missing_seeds(pivot: Pivot, rows: Sequence[Row]) -> list[str]:
     named = [name for name in varying(rows) if name != DIRECTION]
     gaps = dict.fromkeys(
         " / ".join(pivot.title(name, value) for name, value in experiment if name in named)
-        + f" lacks seed {a_few(seeds)}"
+        + f" lacks seed {preview_list(seeds)}"
         for experiment, seeds in missing_seeds(rows).items()
     )
     if not gaps:
@@ -394,7 +408,10 @@ def _on_single_seeds(pivot: Pivot) -> list[str]:
     ]
     if not single:
         return []
-    return [f"Not tested, as fewer than two seeds have every result: {a_few(single, _MOST_NAMED)}."]
+    return [
+        "Not tested, as fewer than two seeds have every result: "
+        f"{preview_list(single, _MOST_NAMED)}."
+    ]
 
 
 def _against_baseline(pivot: Pivot) -> Pivot:
@@ -407,7 +424,8 @@ def _against_baseline(pivot: Pivot) -> Pivot:
     ]
     if not named:
         raise InputError(
-            f"The baseline {quoted(wanted)} is none of the rows: {a_few(titles.values(), 12)}."
+            f"The baseline {quoted(wanted)} is none of the rows: "
+            f"{preview_list(titles.values(), 12)}."
         )
     cells, samples = dict(pivot.cells), dict[str, None]()
     over_seeds = (

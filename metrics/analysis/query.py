@@ -7,7 +7,7 @@ import pandas as pd
 
 from .. import ragged
 from ..errors import InputError
-from ..formatting import a_few, quoted
+from ..formatting import preview_list, quoted
 from ..measures.ties import BEST, WORST
 from ..sources.base import Source
 
@@ -68,7 +68,7 @@ def query_number(source: Source, query: str | int) -> int:
         problem = "several queries" if len(found) else "no query"
         raise InputError(
             f"{source.name} has {problem} with the id {quoted(query)}. Its ids are "
-            f"{a_few(source.query_ids, 3)}."
+            f"{preview_list(source.query_ids, 3)}."
         )
     return int(found[0])
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..engine.blocks import Progress, share_of
 from ..errors import InputError
-from ..formatting import a_few, one_of, quoted
+from ..formatting import one_of, preview_list, quoted
 from ..results import Results
 from .answers import ANSWERS
 from .confusions import CONFUSIONS
@@ -17,10 +17,10 @@ from .depth import DEPTH
 from .fusion import FUSION
 from .heat_map import HEAT_MAP
 from .hubs import HUBS
-from .intervals import INTERVALS
 from .overlap import OVERLAP
 from .scores import SCORES
 from .slices import SLICES
+from .summary import INTERVALS
 from .sweep import SWEEP
 from .threshold import THRESHOLD
 from .unjudged import UNJUDGED
@@ -80,8 +80,8 @@ def worth_showing(board: Results, analysis: Analysis, baseline: str = "") -> dic
     scope, found = scope_of(board, analysis, Focus(baseline=baseline)), {}
     for direction in scope.directions:
         focus = Focus(direction=direction, baseline=baseline)
-        bys = analysis.bys(scope, focus) or [""]
-        if useful := [by for by in bys if analysis.shows(scope, replace(focus, by=by))]:
+        group_options = analysis.group_options(scope, focus) or [""]
+        if useful := [by for by in group_options if analysis.shows(scope, replace(focus, by=by))]:
             found[direction] = useful
     return found
 
@@ -91,7 +91,7 @@ def offered(board: Results, analysis: Analysis, choice: str, focus: Focus) -> li
     if choice == "measure":
         return list(analysis.measures(board))
     if choice == "by":
-        return list(analysis.bys(board, focus))
+        return list(analysis.group_options(board, focus))
     return board.systems if choice == "system" else board.directions
 
 
@@ -127,7 +127,7 @@ def find(board: Results, name: str, focus: Focus, progress: Progress | None = No
     finding = analysis.find(scope, focus, progress)
     systems = board.given_systems if analysis.tab == WHAT_IF else board.systems
     if left := [system for system in systems if system not in scope.systems]:
-        why = f"Left out of {analysis.title}, for other queries or judgments: {a_few(left)}."
+        why = f"Left out of {analysis.title}, for other queries or judgments: {preview_list(left)}."
         return replace(finding, notes=[*finding.notes, why])
     return finding
 
@@ -143,7 +143,9 @@ def all_tables(
     ]
     cases = [dict(zip(analysis.per, case, strict=True)) for case in product(*values)]
     if focus.by:  # the queries of one direction may have fields that the other's lack
-        having = [c for c in cases if focus.by in analysis.bys(scope, replace(focus, **c))]
+        having = [
+            c for c in cases if focus.by in analysis.group_options(scope, replace(focus, **c))
+        ]
         cases = having or cases
     pieces: dict[str, list[pd.DataFrame]] = {}
     notes: list[str] = []
@@ -178,7 +180,7 @@ def _applying(board: Results, name: str, focus: Focus) -> tuple[Analysis, Result
     analysis.number_in(focus)
     if focus.baseline not in ("", *board.systems):
         raise InputError(
-            f"The baseline {quoted(focus.baseline)} is none of {a_few(board.systems)}."
+            f"The baseline {quoted(focus.baseline)} is none of {preview_list(board.systems)}."
         )
     for choice in _CHOICES:
         if getattr(focus, choice) and choice not in (*analysis.per, *analysis.picks):

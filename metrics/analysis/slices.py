@@ -13,7 +13,7 @@ from ..engine.blocks import Progress
 from ..engine.result import Result
 from ..engine.rows import Row
 from ..errors import InputError
-from ..formatting import a_few, counted
+from ..formatting import pluralize, preview_list
 from ..ids import are_among
 from ..measures.names import parse_measure
 from ..ragged import Array
@@ -103,8 +103,8 @@ def _values(results: Mapping[str, Result], by: Any, ids: "pd.Index[str]") -> "pd
     values.index = values.index.astype(str)
     if not (known := are_among(values.index, ids)).any():
         raise InputError(
-            f"The slices name other queries ({a_few(values.index, 3)}) than the results "
-            f"({a_few(ids, 3)})."
+            f"The slices name other queries ({preview_list(values.index, 3)}) than the results "
+            f"({preview_list(ids, 3)})."
         )
     return values[known].dropna()
 
@@ -160,7 +160,7 @@ def useful_slicers(board: Results, row: Row) -> list[str]:
     return [by for by in board.extras.slicers(row.source) if splits(by)]
 
 
-def _bys(board: Results, focus: Focus) -> list[str]:
+def _group_options(board: Results, focus: Focus) -> list[str]:
     return list(board.extras.slicers(focus.row_of(board).source))
 
 
@@ -220,7 +220,7 @@ def _conclusion(table: pd.DataFrame, focus: Focus) -> tuple[str, str, str]:
         return f"No slice got worse than with {focus.baseline}.", spread, hardest
     # A loss that is sure comes before a larger one on a handful of queries.
     worst = losses.sort_values(["unsure", "gain"], kind="stable").iloc[0]
-    loss = f"{signed(worst['difference'])} {label} on {counted(worst['queries'], 'query')}"
+    loss = f"{signed(worst['difference'])} {label} on {pluralize(worst['queries'], 'query')}"
     if worst["unsure"]:
         sentence = (
             f"No slice got clearly worse than with {focus.baseline}. The largest drop is "
@@ -246,7 +246,7 @@ SLICES = Analysis(
     picks=("by",),
     by_title="Slice by",
     by_help="To slice by anything else, add a table with a query_id column, named attributes.csv.",
-    bys=_bys,
+    group_options=_group_options,
     shows=_shows,
     has_baseline=True,
     in_report=True,

@@ -99,7 +99,7 @@ SWEEP = Analysis(
     per=("measure",),
     picks=("by",),
     measures=lambda board: board.measures,
-    bys=lambda board, focus: numeric(filtered(board, Layout())),
+    group_options=lambda board, focus: numeric(filtered(board, Layout())),
     apart=True,
     in_report=True,
 )

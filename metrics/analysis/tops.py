@@ -9,7 +9,7 @@ import pyarrow as pa
 from .. import memory, ragged
 from ..conventions import Conventions
 from ..engine.blocks import Progress, over_tiles, share_of
-from ..io.table import Column, coded, joined
+from ..io.table import Column, factorize, joined
 from ..ragged import Array
 from ..sources.base import Source
 
@@ -72,7 +72,7 @@ def named_tops(
 def numbered_pairs(tables: Sequence[pa.Table]) -> tuple[Column, Column, list[Array]]:
     """The query and document ids of all tables, and each table's rows as one number a pair."""
     (queries, query), (docs, doc) = (
-        coded(joined([table[column] for table in tables])) for column in ("query", "doc")
+        factorize(joined([table[column] for table in tables])) for column in ("query", "doc")
     )
     ends = np.cumsum([len(table) for table in tables])
     return queries, docs, np.split(query * len(docs) + doc, ends[:-1])

@@ -22,7 +22,7 @@ from ..sources.base import Source
 from ..sources.run import Run
 from .comparison import TIE_DECIMALS
 from .definition import Analysis, Finding, Focus, Table
-from .pooled_runs import PooledRuns, runs_among
+from .pooling import PooledRuns, runs_among
 
 _LEAST_GAP = 0.1  # in Judged@K, below which two systems are held back about alike
 _MOST_SCENARIOS = 3

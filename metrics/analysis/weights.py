@@ -7,7 +7,7 @@ from ..charts.theme import NEUTRAL, PALETTE, literal, new_figure
 from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate
 from ..errors import InputError
-from ..formatting import a_few
+from ..formatting import preview_list
 from ..measures.names import parse_measure
 from ..results import Results
 from ..statistics.folds import FOLDS, folds_of, held_out
@@ -92,7 +92,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     )
     by_rank = [name for name, flag in zip(pair, fusion.by_rank, strict=True) if flag]
     scaled = "ranks" if len(by_rank) == len(pair) else "scores"
-    stand_in = f" The ranks of {a_few(by_rank)} stand in for scores." if by_rank else ""
+    stand_in = f" The ranks of {preview_list(by_rank)} stand in for scores." if by_rank else ""
     return Finding(
         sentence,
         [
@@ -130,7 +130,7 @@ WEIGHTS = Analysis(
     lambda board: has_runs_to_fuse(board) and board.paired_measures,
     _find,
     picks=("by", "measure"),
-    bys=lambda board, focus: [
+    group_options=lambda board, focus: [
         n for n in board.systems if n != (focus.baseline or board.systems[0])
     ],
     by_title="Fuse the baseline with",

@@ -24,8 +24,7 @@ from ..settings import Comparison, Settings
 from .figures import for_paper
 from .gate import checked, gate_of, saved_at
 from .inputs import inputs_of, split
-from .output import wording, write
-from .progress import progress_bar
+from .output import progress_bar, wording, write
 
 _GATE_FAILED = 1
 _OUTPUTS = ("report", "excel", "fused", "figure", "save")

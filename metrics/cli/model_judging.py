@@ -13,9 +13,8 @@ from ..judging.model_run import ModelRun
 from ..judging.sets import JudgingSet
 from ..judging.tally import unfinished
 from ..report import export
-from .output import write_notes
+from .output import progress_bar, write_notes
 from .pooling import gathered
-from .progress import progress_bar
 
 _UNFINISHED = 1
 

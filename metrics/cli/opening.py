@@ -15,7 +15,7 @@ from ..serving.launch import VARIABLE, new_folder
 from ..settings import Settings
 from .dashboard import serve
 from .inputs import inputs_of, split
-from .progress import progress_bar
+from .output import progress_bar
 
 
 def run(options: Mapping[str, Any], before: Mapping[str, Any]) -> int:

@@ -1,12 +1,15 @@
-"""Results go to standard output; notes go to standard error."""
+"""Results go to standard output. Notes and the progress bar go to standard error."""
 
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import click
 
+from ..engine.blocks import Progress
 from ..formatting import printable
 from ..notes import Note, Remedy
 from ..report import export
@@ -14,6 +17,8 @@ from ..report.gate_text import changes_text, failure_text, gate_markdown
 from ..report.recipe import flags_for
 from ..report.report import Report
 from .gate import Outcome
+
+_QUIET_SECONDS = 1
 
 
 def wording(remedy: Remedy) -> str:
@@ -50,3 +55,23 @@ def write(report: Report, form: str, gate: Outcome | None) -> None:
 def write_notes(notes: Iterable[str], kind: str | None = None) -> None:
     for note in map(Note.of, notes):
         click.echo(f"{kind or note.severity.value}: {printable(note.worded(wording))}", err=True)
+
+
+@contextmanager
+def progress_bar(text: str) -> Iterator[Progress | None]:
+    """It pulses until it is told how much is done."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    bar = progress.Progress(console=console.Console(stderr=True), transient=True)
+    task, timer = bar.add_task(text, total=None), threading.Timer(_QUIET_SECONDS, bar.start)
+    timer.start()
+    try:
+        yield lambda done: bar.update(task, completed=done, total=1)
+    finally:
+        timer.cancel()
+        timer.join()
+        if bar.live.is_started:
+            bar.stop()

@@ -6,17 +6,15 @@ from typing import Any
 import click
 import pandas as pd
 
-from ..analysis.pooled_runs import PooledRuns
-from ..analysis.pooling import pooled, pooled_runs_for
-from ..formatting import counted
+from ..analysis.pooling import PooledRuns, pooled, pooled_runs_for
+from ..formatting import pluralize
 from ..inputs.description import Inputs
 from ..judging.forms import as_csv, as_workbook, form_of, texts_of
 from ..judging.scale import scale_to
 from ..report import export
 from ..report.saving import save
 from .inputs import inputs_of, split
-from .output import write_notes
-from .progress import progress_bar
+from .output import progress_bar, write_notes
 
 
 def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Inputs]:
@@ -33,7 +31,7 @@ def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Inpu
     ]
     if not options["all_queries"] and (left := pooled_runs.unjudged_queries):
         notes.append(
-            f"Left out: {counted(left, 'query')} with no judgments. --all-queries adds them."
+            f"Left out: {pluralize(left, 'query')} with no judgments. --all-queries adds them."
         )
     if budget is not None and depth is None:
         notes.append(f"With a budget, the pairs come from each run's top {pooled_runs.depth}.")

@@ -29,7 +29,7 @@ class Slot:
     hits: KeptHits | None = None
     tallies: Mapping[Job, Tally] = field(default_factory=dict)
 
-    def going_on(self, jobs: list[Job], work: Work) -> list[Tally]:
+    def compute_missing(self, jobs: list[Job], work: Work) -> list[Tally]:
         """Work out only what is not known. A new K then needs no whole rankings."""
         earlier = self.tallies
         known = [earlier.get(job.kind, Tally()) for job in jobs]

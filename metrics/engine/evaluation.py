@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
-from ..formatting import counted
+from ..formatting import pluralize
 from ..measures.curves import curve_named
 from ..measures.names import Measure, checked_k, listed, parse_measure
 from ..notes import Note
@@ -149,7 +149,7 @@ def _neighbour_notes(source: Source, job: Job) -> list[Note]:
     if job.conventions.neighbours != "first" or not labels:
         return []
     text = (
-        f"The ground truth lists only {counted(known, 'neighbour')} for a query, so that is all "
+        f"The ground truth lists only {pluralize(known, 'neighbour')} for a query, so that is all "
         f"that is looked for in {', '.join(labels)}."
     )
     return [Note.warning(text)]

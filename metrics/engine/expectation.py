@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..conventions import Conventions, spell
 from ..errors import InputError
-from ..formatting import counted, format_value, quoted
+from ..formatting import format_value, pluralize, quoted
 from ..measures.definitions import DEFINITIONS, Cut
 from ..measures.names import Measure, parse_measure
 from ..sources.base import Source
@@ -58,7 +58,8 @@ class Expectation:
         target = f"{self.measure} = {format_value(self.expected, self._decimals)}"
         shown = max(self._decimals, 4)
         tried = (
-            f"{counted(self.tried, 'combination')} of up to {counted(self._most_changes, 'change')}"
+            f"{pluralize(self.tried, 'combination')} of up to "
+            f"{pluralize(self._most_changes, 'change')}"
         )
         if not self.matches:
             near = self.nearest

@@ -33,7 +33,7 @@ def tally_jobs(
         alike = [jobs[index] for index in indices]
         work = partial(_one_pass, source, ranking, share_of(progress, step, len(by_ranking)))
         found = (
-            cache.slot(source, ranking).going_on(alike, partial(work, keeps=True))
+            cache.slot(source, ranking).compute_missing(alike, partial(work, keeps=True))
             if cache
             else work(alike)[0]
         )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..formatting import counted, printable
+from ..formatting import pluralize, printable
 from ..ids import are_among
 from ..lazy import lazy
 from ..measures.names import parse_measure
@@ -102,7 +102,8 @@ class Result:
 
     def _title(self) -> str:
         return (
-            f"Result of {counted(self.queries, 'query')}, with the preset {self.settings['preset']}"
+            f"Result of {pluralize(self.queries, 'query')}, with the preset "
+            f"{self.settings['preset']}"
         )
 
     def _remarks(self) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..conventions import Conventions
-from ..formatting import a_few, counted, format_value
+from ..formatting import format_value, pluralize, preview_list
 from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..notes import Note, Remedy
@@ -126,7 +126,7 @@ def _on_all_ties(rows: Sequence[Row], label: Callable[[Row], str]) -> Note:
         moved, key=lambda one: (parse_measure(one[1]).is_share, one[3] - one[2])
     )
     return Note(
-        f"The order of ties could move {counted(len(moved), 'figure')}. It matters most to "
+        f"The order of ties could move {pluralize(len(moved), 'figure')}. It matters most to "
         f"{label(row)}, whose {measure} could be from {format_value(low)} to {format_value(high)}.",
         topic=TIES,
     )
@@ -139,7 +139,9 @@ def unlike_notes(rows: Sequence[Row], could_merge: bool) -> list[Note]:
         groups.setdefault(row.result.digest, []).append(row)
     notes = []
     if len(groups) > 1:
-        names = " | ".join(a_few((row.system for row in group), 3) for group in groups.values())
+        names = " | ".join(
+            preview_list((row.system for row in group), 3) for group in groups.values()
+        )
         differ = "search in different directions"
         if len({row.arrow for row in rows}) == 1:
             differ = "have different queries or judgments"

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
-from ..formatting import a_few
+from ..formatting import preview_list
 from ..io.files import damaged
 from ..io.formats.json import RESULTS_FORM, RESULTS_MARK
 from ..io.parts import Part
@@ -132,7 +132,7 @@ class Saved:
             )
         named = [one for one in alike if one.system == (system or row.system)]
         if not named and (system or len(alike) > 1):
-            known = a_few((one.system for one in alike), 12)
+            known = preview_list((one.system for one in alike), 12)
             cure = Remedy("baseline")
             raise InputError(f"{self.name} holds {known}. To say which is meant, ", cure, ".")
         (saved, *_), now = named or alike, row.result.settings

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .. import ragged
-from ..formatting import a_few, counted, format_value
+from ..formatting import format_value, pluralize, preview_list
 from ..measures.curves import CURVES
 from ..measures.definitions import Definition
 from ..measures.names import Measure
@@ -44,7 +44,7 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
             expected[label] = np.where(counts, moved[EXPECTED], np.nan)[evaluated]
         if unknown := np.count_nonzero(np.isnan(value) & counts):
             notes.append(
-                f"{label} is not available: it is undefined for {counted(int(unknown), 'query')} "
+                f"{label} is not available: it is undefined for {pluralize(int(unknown), 'query')} "
                 "whose ranking lacks a relevant item that it needs."
             )
         elif cases and counts.any():
@@ -111,7 +111,7 @@ def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str])
     counts, case = tally.column("counted", measure.label), measure.definition.case
     if fewer := np.count_nonzero(evaluated & ~counts):
         notes.append(
-            f"{measure.label} leaves out {counted(int(fewer), 'query')} with no grade at this "
+            f"{measure.label} leaves out {pluralize(int(fewer), 'query')} with no grade at this "
             "level."
         )
     differs = ("caveat", measure.label) in tally.per_query
@@ -119,7 +119,7 @@ def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str])
         notes.append(measure.caveat.note.about(measure.label))
     if case and (special := tally.column("case", measure.label) & counts).any():
         notes.append(
-            case.note.format(measure=measure.label, queries=counted(special.sum(), "query")) + "."
+            case.note.format(measure=measure.label, queries=pluralize(special.sum(), "query")) + "."
         )
         if case.left_out:
             return counts & ~special
@@ -156,7 +156,8 @@ def _query_notes(source: Source, job: Job, tally: Tally, evaluated: Array) -> li
     lacked = "of the qrels missing from the run"
     why_not = lacked if job.conventions.missing == "skip" else f"{lacked}, with no relevant item"
     return [
-        f"{what}: {counted(int(marks.sum()), 'query')} {why} ({a_few(source.query_ids[marks], 3)})."
+        f"{what}: {pluralize(int(marks.sum()), 'query')} {why} "
+        f"({preview_list(source.query_ids[marks], 3)})."
         for marks, what, why in (
             (unjudged, "Skipped", "with no judgments"),
             (~evaluated & ~missing & ~unjudged, "Skipped", "with no relevant item"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError, Question
-from ..formatting import a_few, counted
+from ..formatting import pluralize, preview_list
 from ..io.disk import MANY_FILES
 from ..io.doubts import GUESSES, where_judgments_may_be
 from ..io.files import File, open_path, path_named
@@ -115,7 +115,7 @@ class Inputs:
     def systems(self) -> dict[str, System]:
         systems = with_common_ids(self._matched)
         if self.names and (len(self.names) != len(systems) or len(set(self.names)) < len(systems)):
-            raise InputError(f"Give a different name for each system: {a_few(systems, 12)}.")
+            raise InputError(f"Give a different name for each system: {preview_list(systems, 12)}.")
         chosen = self.distance
         if self.distances is not None:
             chosen = "distances" if self.distances else "similarities"
@@ -155,7 +155,7 @@ class Inputs:
                 errors[name] = outcome
             else:
                 sources[name] = known.get(system, outcome)
-                self.let_go(name, outcome)
+                self.release(name, outcome)
         return sources, errors
 
     @property
@@ -247,10 +247,10 @@ class Inputs:
     def are_many(self) -> bool:
         return len(self.systems) >= MANY_FILES
 
-    def let_go(self, name: str, source: Source) -> None:
+    def release(self, name: str, source: Source) -> None:
         """Of many systems, only the one at hand stays in memory."""
         if self.are_many and name in self.systems:
-            self.systems[name].let_go(source)
+            self.systems[name].release(source)
 
     def extras_for(self, names: Iterable[str]) -> Extras:
         """Without those of other datasets."""
@@ -296,7 +296,7 @@ class Inputs:
                 Note.warning(f"Left out: {' '.join(unread[:_MOST_REASONS])}{more}", topic=LEFT_OUT)
             )
         for logs in [] if self.merge_judgments else self._agreeing:
-            names = a_few((whole_of(log).name for log in logs), 3)
+            names = preview_list((whole_of(log).name for log in logs), 3)
             notes.append(Note(f"{names} agree wherever their judgments overlap, and share them."))
         notes += [
             Note(f"{name} is taken to have the rows and columns of {system.ids_from.name}.")
@@ -312,7 +312,7 @@ class Inputs:
             words = f"Roles taken from names and shapes: {self._in_words(guessed)}."
             notes.append(Note(words, topic=GUESSES))
         if idle := [part.name for part in self.unused if self.roles[part] == UNUSED]:
-            names = a_few(relative(idle) if len(idle) > 1 else idle, 12)
+            names = preview_list(relative(idle) if len(idle) > 1 else idle, 12)
             notes.append(Note(f"Not used: {names}.", topic=GUESSES))
         for part in self.unused:
             if (role := self.roles[part]) != UNUSED:
@@ -333,7 +333,7 @@ class Inputs:
             if (by := part.read_options.ranked_by) and by not in names
         ]
         if len(names) > 1 or ("distances" in names and self.distances is None):
-            each = "; ".join(f"{by} for {a_few(some)}" for by, some in names.items())
+            each = "; ".join(f"{by} for {preview_list(some)}" for by, some in names.items())
             notes.append(Note(f"Each system is ranked by what suits it: {each}."))
         return notes
 
@@ -347,7 +347,7 @@ class Inputs:
             Counter(role for _, role in said),
         )
         return "; ".join(
-            f"{counted(size, 'input')} as {role}, such as {firsts[role]}"
+            f"{pluralize(size, 'input')} as {role}, such as {firsts[role]}"
             for role, size in sizes.items()
         )
 

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import a_few
+from ..formatting import preview_list
 from ..ids import are_among
 from ..io.fields import column_for
 from ..io.formats.pictures import Pictures
 from ..io.parts import NO_FIELD, QRELS, RUN, Part, once
 from ..io.runs import Entries, facts_of, read_qrels, read_run
-from ..io.table import Table, coded
+from ..io.table import Table, factorize
 from ..io.texts import Texts, captioned_pictures, headed, read_fields, read_texts
 from ..sources.base import Source
 from .captions import Captions, Corpus
@@ -92,8 +92,8 @@ class Extras:
                 if source.direction != "rows":
                     continue
                 raise InputError(
-                    f"{part.name} has none of the queries' ids ({a_few(ids, 3)}). Give it a column "
-                    "named query_id."
+                    f"{part.name} has none of the queries' ids ({preview_list(ids, 3)}). Give it "
+                    "a column named query_id."
                 )
             for name in map(str, fields):
                 roles = ("text", "system", "answer_score")
@@ -117,7 +117,7 @@ def _passages(entries: Entries) -> Texts:
     ids = entries.doc if entries.chunk is None else entries.chunk
     has_text = np.flatnonzero(np.asarray(pc.binary_length(entries.passage)) > 0)
     ids, texts = ids.take(has_text), entries.passage.take(has_text)
-    number, text = coded(ids)[1], coded(texts)[1]
+    number, text = factorize(ids)[1], factorize(texts)[1]
     first = np.unique(number, return_index=True)[1]
     is_mixed = np.zeros(len(first), dtype=bool)
     is_mixed[number[text != text[first][number]]] = True

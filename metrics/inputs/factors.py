@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..engine.rows import FactorKinds
 from ..errors import InputError
-from ..formatting import a_few, quoted
+from ..formatting import preview_list, quoted
 from .name_hints import stem
 
 Value = str | int | float
@@ -50,7 +50,7 @@ def factors_of(
         if match := next(filter(None, map(expression.search, forms)), None):
             found[system] = dict(zip(names, match.groups(), strict=True))
     if not found and given:
-        examples = a_few((own[0] for own in paths.values()), 3)
+        examples = preview_list((own[0] for own in paths.values()), 3)
         raise InputError(f"The pattern {quoted(pattern)} fits none of the paths: {examples}.")
     numeric = {name for name in names if _are_numbers({own[name] for own in found.values()})}
     numeric -= {SYSTEM, kinds.dataset}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..formatting import counted, shape_of, shortened
+from ..formatting import pluralize, shape_of, shortened
 from ..io.formats.base import Unread
 from ..io.formats.pictures import Pictures
 from ..io.grid import Grid, read_grid
@@ -37,19 +37,19 @@ def _in_role(part: Part, role: str) -> str | None:
     if role in ("run", "qrels"):
         entries = read_run(part) if role == "run" else read_qrels(part)
         noun = "result" if role == "run" else "judgment"
-        return f"{counted(len(entries.queries), 'query')}, {counted(len(entries.query), noun)}"
+        return f"{pluralize(len(entries.queries), 'query')}, {pluralize(len(entries.query), noun)}"
     if role == "judgments":
-        return counted(len(read_judgments(part).query), "judgment")
+        return pluralize(len(read_judgments(part).query), "judgment")
     if role in ("scores", "reverse", "query", "gallery", "ranked"):
         values = read_grid(part).values
         return f"{shape_of(values.shape)} {values.dtype}"
     if role.endswith("texts") and not isinstance(part.content, Pictures):
-        return counted(read_texts(part).size, "text")
+        return pluralize(read_texts(part).size, "text")
     if role.endswith(("labels", "cameras")):
         labels = read_labels(part)
         kinds = labels.width or len(np.unique(labels.label))
         noun = "class" if role.endswith("labels") else "camera"
-        return f"{counted(labels.size, 'item')}, {counted(kinds, noun)}"
+        return f"{pluralize(labels.size, 'item')}, {pluralize(kinds, noun)}"
     return None
 
 
@@ -59,10 +59,10 @@ def _raw(part: Part) -> str:
         kind = "text" if content.dtype.kind in "US" else content.dtype
         return f"{shape_of(content.shape) or 1} {kind}"
     if isinstance(content, Table):
-        return f"{counted(len(content), 'row')} × {counted(content.width, 'column')}"
+        return f"{pluralize(len(content), 'row')} × {pluralize(content.width, 'column')}"
     if isinstance(content, Pictures):
-        return counted(content.size, "picture")
-    return counted(len(content), "entry")
+        return pluralize(content.size, "picture")
+    return pluralize(len(content), "entry")
 
 
 def preview(part: Part) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from ..conventions import PRESETS, preset_named
 from ..engine.chance import CHANCE
 from ..engine.rows import Row
 from ..errors import InputError, Question
-from ..formatting import a_few
+from ..formatting import preview_list
 from ..ids import are_among
 from ..io.matching import NoCommonDocument
 from ..io.parts import Part
@@ -80,7 +80,11 @@ def _for_all(alike: Sequence[InputError]) -> InputError:
         words: replace(way, other_files=others) if way.file else way
         for words, way in first.answers.items()
     }
-    return Question(f"{first.fact} So it is with {a_few(others, 3)}.", answers) if others else first
+    return (
+        Question(f"{first.fact} So it is with {preview_list(others, 3)}.", answers)
+        if others
+        else first
+    )
 
 
 def all_at_once(errors: Sequence[InputError]) -> InputError:
@@ -153,8 +157,8 @@ def _ask_if_shards(features: Part, queries: Sequence[Part]) -> None:
     if len(shards) > 1 and features.name in shards:
         apart = Remedy("role", "query", shards[0], tuple(shards[1:]))
         raise Question(
-            f"{a_few(shards, 3)} may be shards of one set. If they are, join each side's with "
-            "np.concatenate, and save them as one file.",
+            f"{preview_list(shards, 3)} may be shards of one set. If they are, join each side's "
+            "with np.concatenate, and save them as one file.",
             {"If each is a system": apart},
         )
 
@@ -179,7 +183,9 @@ def _ask_which(kind: str, system: System, source: Source, role: str, spare: Sequ
     if role == "qrels":
         answers["To use them together"] = Remedy("merge_judgments", True)
     noun = ROLES[kind][role].lower()
-    raise Question(f"Any of {a_few(names, 8)} could be the {noun}, and they differ.", answers)
+    raise Question(
+        f"Any of {preview_list(names, 8)} could be the {noun}, and they differ.", answers
+    )
 
 
 def ask_if_misread(rows: Sequence[Row], systems: Mapping[str, System], is_set: bool) -> None:
@@ -233,8 +239,8 @@ def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -
         apart = [name for name in runs if not are_among(answered[name], _answered(first)).any()]
         if others and apart:
             raise Question(
-                f"{next(iter(runs))} has no query in common with {a_few(apart, 3)}, so they may be "
-                "pieces of one run. If they are, join each run's in one file.",
+                f"{next(iter(runs))} has no query in common with {preview_list(apart, 3)}, so "
+                "they may be pieces of one run. If they are, join each run's in one file.",
                 {"If each is a system, which failed on the rest": Remedy("missing", "zero")},
             )
         lacking = first.query_ids[first.missing_queries]
@@ -242,8 +248,9 @@ def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -
             lacking = lacking[are_among(lacking, other.query_ids[other.missing_queries])]
         if 2 * len(lacking) > (judged := np.count_nonzero(~first.unjudged_queries)):
             raise Question(
-                f"{a_few(runs, 3)} {'all lack the same' if others else 'lacks'} {len(lacking):,} "
-                f"of the {judged:,} judged queries ({a_few(lacking, 3)}). Do they count?",
+                f"{preview_list(runs, 3)} {'all lack the same' if others else 'lacks'} "
+                f"{len(lacking):,} of the {judged:,} judged queries ({preview_list(lacking, 3)}). "
+                "Do they count?",
                 {
                     "If only the others were meant to be run": Remedy("missing", "skip"),
                     "If these failed": Remedy("missing", "zero"),

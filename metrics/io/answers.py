@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..formatting import a_few, quoted
+from ..formatting import preview_list, quoted
 from .fields import chosen_fields, field_for
 from .parts import Part
 from .table import id_of, is_number, key_of
@@ -48,11 +48,11 @@ def read_answers(
                 found[name] = _scores(part, rows)
     if not found:
         raise InputError(
-            " ".join([*notes, f"There are no answer scores for {a_few(systems, 12)}."])
+            " ".join([*notes, f"There are no answer scores for {preview_list(systems, 12)}."])
             + " Give a table with the columns query_id, system and answer_score."
         )
     if without := [name for name in systems if name not in found]:
-        notes.append(f"There are no answer scores for {a_few(without, 12)}.")
+        notes.append(f"There are no answer scores for {preview_list(without, 12)}.")
     return {name: found[name] for name in systems if name in found}, notes
 
 
@@ -61,7 +61,7 @@ def _owner(part: Part, systems: Sequence[str]) -> str:
     if not named and len(systems) > 1:
         raise InputError(
             f"{part.name} does not say whose answers it holds. Add a column named system, with "
-            f"{a_few(systems, 12)}."
+            f"{preview_list(systems, 12)}."
         )
     return max(named or systems, key=len)
 
@@ -70,7 +70,9 @@ def _scores(part: Part, fields: pd.DataFrame) -> pd.DataFrame:
     answer = _field(part, fields.columns, "answer_score") or field_for("score", fields.columns)
     for column, name in ((fields.index.name, "query_id"), (answer, "answer_score")):
         if column is None:
-            raise InputError(f"{part.name} has no column named {name}: it has {a_few(fields, 12)}.")
+            raise InputError(
+                f"{part.name} has no column named {name}: it has {preview_list(fields, 12)}."
+            )
     if not fields.index.is_unique:
         twice = quoted(fields.index[fields.index.duplicated()][0])
         raise InputError(f"{part.name} has two rows for the query {twice} and one system.")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import a_few, counted, quoted
+from ..formatting import pluralize, preview_list, quoted
 from ..notes import Note, Remedy
 from ..ragged import Array
 from .table import Column, check_padded, is_number, text_array, texts_of
@@ -98,8 +98,8 @@ def _by_id(name: str, texts: Column, index: Array, axis: Axis, other: Axis) -> P
     if len(absent) == len(index) or swapped:
         hint = ask_if_transposed(name) if swapped else ""
         raise InputError(
-            f"The ids in {name} ({a_few(outside, 3)}) are not those of the {axis.noun}s of "
-            f"{axis.owner} ({a_few(ids, 3)}).",
+            f"The ids in {name} ({preview_list(outside, 3)}) are not those of the {axis.noun}s of "
+            f"{axis.owner} ({preview_list(ids, 3)}).",
             hint,
         )
     # They are later listed with the axis's own ids.
@@ -128,7 +128,7 @@ def checked_indices(name: str, written: Array, axis: Axis, first: int) -> Array:
             hint = f" If these are ids, add a file that lists the ids of the {axis.noun}s."
         raise InputError(
             f"{name}, entry {odd[0] + 1:,} holds the index {numbers[odd[0]]:.0f}, which is out of "
-            f"range: {axis.owner} has {counted(axis.size, axis.noun)}, {first} to "
+            f"range: {axis.owner} has {pluralize(axis.size, axis.noun)}, {first} to "
             f"{axis.size - 1 + first}.",
             hint,
         )

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..errors import InputError, Question
-from ..formatting import a_few, counted, quoted
+from ..formatting import pluralize, preview_list, quoted
 from ..notes import Note, Remedy
 from . import cells
 from .fields import field_for, fields_for
@@ -24,7 +24,7 @@ from .schema import (
     share_documents,
     tells_systems_apart,
 )
-from .table import Table, coded, is_constant, is_number, key_of
+from .table import Table, factorize, is_constant, is_number, key_of
 
 GUESSES = "guesses"  # the topic of notes that a list of the files makes needless
 SWAPPED = "Are the run and the qrels swapped?"
@@ -49,13 +49,18 @@ def check_log(whole: Part, log: Log, schema: Schema) -> None:
     if not (results or relevant):
         longest = sorted(log.lists, key=lambda path: -sum(log.lengths(path)))
         guess = dict(zip(("results", "relevant"), longest, strict=False))
-        fact = f"{name} has lists under {a_few(log.lists, 12)}, and none is known as the results."
+        fact = (
+            f"{name} has lists under {preview_list(log.lists, 12)}, and none is known as the "
+            "results."
+        )
         meant = " and ".join(f"{path} is the {role} list" for role, path in guess.items())
         alone = {"results": longest[0], "relevant": NO_FIELD}
         raise ask(name, fact, {f"If {meant}": guess, "If it holds no judgments": alone})
     if not results:
         if "results" not in chosen and (lists := _rankings_among(log, schema, spare)):
-            answers = {f"If they are {a_few(map(quoted, lists))}": {"results": ",".join(lists)}}
+            answers = {
+                f"If they are {preview_list(map(quoted, lists))}": {"results": ",".join(lists)}
+            }
             answers["If it holds only judgments"] = {"results": NO_FIELD}
             raise ask(name, f"{name} has no field that is known as the results.", answers)
         return
@@ -101,7 +106,10 @@ def _rankings_among(log: Log, schema: Schema, lists: Sequence[str]) -> list[str]
 def which_list(log: Log, kind: str) -> Question:
     """For records that were given as a run or qrels, but look like labels or vectors."""
     role = "results" if kind == RUN else "relevant"
-    fact = f"{log.name} has a list under {a_few(log.lists)}, but no field is known as the {role}."
+    fact = (
+        f"{log.name} has a list under {preview_list(log.lists)}, but no field is known as the "
+        f"{role}."
+    )
     return ask(log.name, fact, {f"If it is {path}": {role: path} for path in log.lists[:3]})
 
 
@@ -181,7 +189,7 @@ def check_listing(part: Part, listing: Listing, kind: str) -> None:
             raise InputError(f"{name} has a rank column, as a run has. {SWAPPED}")
         likely = [field for field in spare if could_be_grade(listing, field)]
         if likely and "score" not in roles:
-            fact = f"{name} has values under {a_few(likely)}, but {_NO_COLUMN} the grade."
+            fact = f"{name} has values under {preview_list(likely)}, but {_NO_COLUMN} the grade."
             answers = {f"If {field} is the grade": {"grade": field} for field in likely[:3]}
             for page in (field for field in likely if "page" in key_of(field) and is_table):
                 paged = ",".join((*roles["doc"], page))
@@ -212,7 +220,7 @@ def _check_width(part: Part, listing: Listing, kind: str) -> None:
     usual = "a run has 6: query, Q0, document, rank, score, name"
     if kind == QRELS:
         usual = "qrels have 4: query, 0, document, grade"
-    fact = f"{part.name} has {counted(table.width, 'column')}, but {usual}."
+    fact = f"{part.name} has {pluralize(table.width, 'column')}, but {usual}."
     if table.width == 1:
         raise InputError(fact)
     if has_ids and (listing.says == RUN or is_trec(table)):
@@ -241,7 +249,9 @@ def _check_ids(part: Part, listing: Listing, kind: str) -> None:
         del likely["doc"]
         likely["results" if kind == RUN else "relevant"] = lists
     noun = "document" if missing[0] == "doc" else "query"
-    fact = f"{part.name} has {_NO_COLUMN} the {noun}: it has {a_few(listing.table.fields, 12)}."
+    fact = (
+        f"{part.name} has {_NO_COLUMN} the {noun}: it has {preview_list(listing.table.fields, 12)}."
+    )
     raise ask(part.name, fact, {"To say which it is": likely})
 
 
@@ -262,7 +272,7 @@ def _check_single_ids(name: str, listing: Listing, kind: str) -> None:
     mark, role = cells.separator_of(docs), "results" if kind == RUN else "relevant"
     if "," in (alike := _as_list_of(table, field) or "") and len(set(queries)) == len(queries):
         answers = {"If all name documents": {role: alike}, f"If only {field} does": {"doc": field}}
-        raise ask(name, f"{name} has the columns {a_few(alike.split(','))}.", answers)
+        raise ask(name, f"{name} has the columns {preview_list(alike.split(','))}.", answers)
     if cells.is_bracketed(docs) or (mark and len(set(queries)) == len(queries)):
         example = next(doc for doc in docs if doc and (mark or doc[:1]) in doc)
         raise ask(
@@ -282,7 +292,9 @@ def _check_unordered(name: str, listing: Listing, spare: Sequence[str]) -> None:
     numbers = [field for field in spare if _are_measures(distinct(table, field))]
     likely = [field for field in numbers if not (field_for("id", [field]) or field.endswith("_id"))]
     if likely:
-        fact = f"{name} has numbers under {a_few(likely)}, but {_NO_COLUMN} the rank or score."
+        fact = (
+            f"{name} has numbers under {preview_list(likely)}, but {_NO_COLUMN} the rank or score."
+        )
         ways = [(field, role) for field in likely[:3] for role in _likely_orders(listing, field)]
         answers = {f"If {field} is the {role}": {role: field} for field, role in ways}
         raise ask(name, fact, answers | {"To keep the order of the rows": {"score": NO_FIELD}})
@@ -325,7 +337,7 @@ def facts_about_queries(table: Table, query: np.ndarray, fields: Sequence[str]) 
     """Return the fields that have one value for each query."""
 
     def has_one_each(field: str, rows: int | None) -> bool:
-        values, value = coded(table.field(field, rows))
+        values, value = factorize(table.field(field, rows))
         pairs = query[:rows].astype(np.int64) * len(values) + value
         return len(np.unique(pairs)) == len(np.unique(query[:rows]))
 
@@ -347,7 +359,9 @@ def account(part: Part, listing: Listing) -> tuple[Note, ...]:
     if not unused or not part.form or part.piece == QRELS:
         return ()
     played = ", ".join(f"{r} = {','.join(roles[r])}" for r in (*COLUMN_ROLES, NUMBER) if r in roles)
-    words = f"{part.name} is read with {played}. Not used for the score: {a_few(unused, 12)}."
+    words = (
+        f"{part.name} is read with {played}. Not used for the score: {preview_list(unused, 12)}."
+    )
     return (Note(words, topic=GUESSES),)
 
 

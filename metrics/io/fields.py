@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from ..errors import InputError
-from ..formatting import a_few, quoted
+from ..formatting import preview_list, quoted
 from .parts import NO_FIELD, Part
 from .table import Table, is_number, key_of
 
@@ -133,7 +133,7 @@ def chosen_column(file: str, names: Sequence[str] | None, width: int, choice: st
         return int(choice) - 1
     if key_of(choice) in keys:
         return keys.index(key_of(choice))
-    present = a_few(names, 12) if names else f"numbered 1 to {width}"
+    present = preview_list(names, 12) if names else f"numbered 1 to {width}"
     raise InputError(f"{file} has no column {quoted(choice)}. Its columns are {present}.")
 
 

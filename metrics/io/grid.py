@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import a_few, counted, quoted, shape_of
+from ..formatting import pluralize, preview_list, quoted, shape_of
 from ..notes import Note, Remedy
 from ..ragged import Array
 from ..threads import in_order, spans
@@ -131,7 +131,7 @@ def _first_uneven_row(rows: Any) -> str:
     lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
     for index, length in enumerate(lengths):
         if length != lengths[0]:
-            return f"row {index} has {counted(length, 'value')}, but row 0 has {lengths[0]}"
+            return f"row {index} has {pluralize(length, 'value')}, but row 0 has {lengths[0]}"
     return "some of its cells hold lists"
 
 
@@ -233,7 +233,7 @@ def table_grid(name: str, table: Table, has_ids: bool, of_features: bool = False
         if len(aside) < len(columns):
             columns = [i for i in columns if i not in aside]
             if left_out := [quoted(names[i]) for i in sorted(aside) if i != id_column]:
-                notes = (f"{name}: left out the column {a_few(left_out)}.",)
+                notes = (f"{name}: left out the column {preview_list(left_out)}.",)
     if not columns:
         raise InputError(f"{name} holds a single column of text, where numbers belong.")
     values = np.ascontiguousarray(table.numbers(name, columns))
@@ -261,8 +261,8 @@ def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ..
                 header = True
                 notes.append(
                     Note(
-                        f"{part.name}: the first row ({a_few(rows[0], 3)}) was taken as a header. "
-                        "If it is data, ",
+                        f"{part.name}: the first row ({preview_list(rows[0], 3)}) was taken as a "
+                        "header. If it is data, ",
                         Remedy("header", False, part.name),
                         ".",
                     )
@@ -280,7 +280,7 @@ def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ..
             has_ids = True
             notes.append(
                 Note(
-                    f"{part.name}: the first column ({a_few(first, 3)}) was taken as ids. "
+                    f"{part.name}: the first column ({preview_list(first, 3)}) was taken as ids. "
                     "If it is data, ",
                     Remedy("id_column", False, part.name),
                     ".",

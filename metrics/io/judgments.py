@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import a_few, counted, quoted
+from ..formatting import pluralize, preview_list, quoted
 from ..notes import Note
 from ..ragged import Array
 from .doubts import GUESSES
@@ -17,7 +17,7 @@ from .fields import column_for, field_for, has_header
 from .parts import NUMBER, QRELS, Part, once
 from .pieces import listing_of, whole_of
 from .runs import Entries, judgments_in, read_qrels
-from .table import Column, Table, blanks_in, coded, is_number, joined
+from .table import Column, Table, blanks_in, factorize, is_number, joined
 
 MODEL_LABELLED = "model-labelled"
 ALLOWED = "allowed_grades"  # the column in which a pool's file says which grades it takes
@@ -58,14 +58,14 @@ def _check_allowed(entries: Entries, scale: str) -> None:
         raise InputError(
             f"{entries.name} gives the query {quoted(query)} and the document {quoted(doc)} a "
             f"grade of {grades[odd[0]]:g}, but its column {ALLOWED} says {scale}. Correct "
-            f"{counted(len(odd), 'grade')}."
+            f"{pluralize(len(odd), 'grade')}."
         )
 
 
 def no_common_query(name: str, own: Iterable[str], known: Iterable[str]) -> InputError:
     return InputError(
         f"{name} has no query in common with the runs or the qrels, so it is meant for others. It "
-        f"has {a_few(own, 3)}; they have {a_few(known, 3)}."
+        f"has {preview_list(own, 3)}; they have {preview_list(known, 3)}."
     )
 
 
@@ -92,7 +92,7 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
         grade = np.concatenate([np.asarray(qrels.value), np.asarray(more.value)])
         old, new = np.split(pair, [len(qrels.query)])
         kept = np.flatnonzero(np.append(~np.isin(old, new), np.ones(len(new), dtype=bool)))
-        note = f"{more.name} adds {counted(len(kept) - len(old), 'judgment')} to {qrels.name}"
+        note = f"{more.name} adds {pluralize(len(kept) - len(old), 'judgment')} to {qrels.name}"
         if changed := _clashes(qrels, more, pair):
             note += f", and changes {changed:,}"
         doc = joined([qrels.doc, more.doc]).take(kept).cast(pa.string())
@@ -100,7 +100,7 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
         notes += tuple(
             Note.warning(
                 f"{earlier.name} and {more.name} give different grades to "
-                f"{counted(disputed, 'pair')}, and the later file counts. To see those pairs and "
+                f"{pluralize(disputed, 'pair')}, and the later file counts. To see those pairs and "
                 "settle them, add both files to a judging set."
             )
             for earlier in additions[:at]
@@ -147,7 +147,7 @@ def _clashes(one: Entries, other: Entries, pair: Array) -> int:
 
 def _pairs(one: Entries, other: Entries) -> tuple[Column, Array, Array]:
     """The query ids of both; and each entry's query, and its pair, as numbers."""
-    queries, number = coded(joined([one.queries, other.queries]))
+    queries, number = factorize(joined([one.queries, other.queries]))
     query = number[np.append(one.query, other.query + len(one.queries))]
-    docs, doc = coded(joined([one.doc, other.doc]))
+    docs, doc = factorize(joined([one.doc, other.doc]))
     return queries, query, query * len(docs) + doc

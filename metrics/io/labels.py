@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..errors import InputError, Question
-from ..formatting import a_few, counted, quoted, shape_of
+from ..formatting import pluralize, preview_list, quoted, shape_of
 from ..notes import Note, Remedy
 from ..ragged import Array
 from . import limits
@@ -211,7 +211,10 @@ def _from_table(part: Part, table: Table) -> Labels:
 def _check_all_are_labels(name: str, titles: list[str]) -> None:
     """Columns such as tag1 and tag2 all hold labels. Of Mood and Year, only one does."""
     if len({re.sub(r"[\d\W_]", "", title).lower() for title in titles} - {""}) > 1:
-        fact = f"{name} has the columns {a_few(titles, 8)}, and any of them could hold the labels."
+        fact = (
+            f"{name} has the columns {preview_list(titles, 8)}, and any of them could hold the "
+            "labels."
+        )
         raise ask(name, fact, {f"If it is {title}": {"label": title} for title in titles[:4]})
 
 
@@ -260,7 +263,7 @@ def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
     one_more = labels.size == size + 1 and part.read_options.header is None
     if one_more and table and table.names is None and _starts_with_header(table, labels, ids):
         labels = read_labels(part.with_options(header=True))
-        top = a_few(table.head(1)[0], 3)
+        top = preview_list(table.head(1)[0], 3)
         note = f"{part.name}: the first line ({top}) was taken as a header, as only that fits."
         labels = replace(labels, notes=(*labels.notes, note))
     if labels.size == 1 and labels.width == size:  # a row vector of the classes 0 and 1
@@ -274,7 +277,8 @@ def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
         elif table and labels.size == size + 1:
             hint = Note(" If its first line is a header, ", Remedy("header", True, part.name), ".")
         raise InputError(
-            f"{part.name} has labels for {counted(labels.size, 'item')}, but {owner} has {size:,}.",
+            f"{part.name} has labels for {pluralize(labels.size, 'item')}, but {owner} has "
+            f"{size:,}.",
             hint,
         )
     if ids is None or labels.ids is None or np.array_equal(ids, labels.ids):

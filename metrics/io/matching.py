@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError, Question
-from ..formatting import a_few, counted, quoted
+from ..formatting import pluralize, preview_list, quoted
 from ..notes import Remedy
 from . import doubts
 from .formats.text import LETOR_FORM
@@ -21,7 +21,7 @@ from .near_ids import check_for_more_judgments, loosely, spelled_alike
 from .parts import RUN, Listing, Part
 from .pieces import joined_fields, listing_of, pieces_of, whole_of
 from .runs import Entries, as_documents, at_best_grade, read_qrels, read_run
-from .table import Column, Table, coded, is_number, joined, texts_of
+from .table import Column, Table, factorize, is_number, joined, texts_of
 
 _SAMPLE = 5000
 _FEW_RESULTS = 100  # so few may all be wrong
@@ -85,7 +85,7 @@ def _has_no_chunks(run: Part, ranked: Entries, judged: Entries) -> bool:
 
 
 def some(ids: Column) -> str:
-    return a_few(pc.unique(ids[:1000])[:4].to_pylist(), 3)
+    return preview_list(pc.unique(ids[:1000])[:4].to_pylist(), 3)
 
 
 def meet(ids: Column, known: Column) -> bool:
@@ -102,9 +102,9 @@ def has_hits(ranked: Entries, judged: Entries) -> bool:
     """True if any query lists a document that is judged for it."""
     is_known = np.asarray(pc.is_in(ranked.doc, pc.unique(judged.doc).cast(pa.string())))
     at = np.flatnonzero(is_known)
-    number = coded(joined([ranked.queries, judged.queries]))[1]
+    number = factorize(joined([ranked.queries, judged.queries]))[1]
     query = number[np.append(ranked.query[at], judged.query + len(ranked.queries))]
-    docs, doc = coded(joined([ranked.doc.take(at), judged.doc]))
+    docs, doc = factorize(joined([ranked.doc.take(at), judged.doc]))
     pairs = query * len(docs) + doc
     return bool(np.isin(pairs[: len(at)], pairs[len(at) :]).any())
 
@@ -194,7 +194,7 @@ def _by_position(run: Part, qrels: Part) -> tuple[Entries, Entries]:
         return ranked, judged
     part = unnamed[0]
     free = doubts.could_name_queries(part.content, _listing(part).schema)
-    fields = a_few(part.content.values, 12)
+    fields = preview_list(part.content.values, 12)
     fact = f"{part.name} has no field that is known as the query: it has {fields}."
     answers = {f"If it is {field}": {"query": field} for field in free[:2]}
     if _are_of_one_log(run, qrels):  # each record is one query
@@ -332,8 +332,9 @@ def _scores_by_row(run: Part, qrels: Part) -> Entries | None:
     rows = read_qrels(qrels)
     if len(scores) != len(rows.query) or np.isnan(scores).any():
         raise InputError(
-            f"{run.name} has {counted(int((~np.isnan(scores)).sum()), 'score')}, but {qrels.name} "
-            f"has {counted(len(rows.query), 'document')}. Give one score for each, in their order."
+            f"{run.name} has {pluralize(int((~np.isnan(scores)).sum()), 'score')}, but "
+            f"{qrels.name} has {pluralize(len(rows.query), 'document')}. Give one score for each, "
+            "in their order."
         )
     note = f"{run.name}: its scores were matched to the rows of {qrels.name} in order."
     return replace(rows, name=run.name, value=scores.astype(np.float64), notes=(*run.notes, note))

@@ -15,7 +15,7 @@ from .logs import SAMPLE, Log
 from .parts import Part
 from .runs import Entries
 from .schema import distinct, fields_in
-from .table import Column, coded, is_number, texts_of
+from .table import Column, factorize, is_number, texts_of
 
 _CHECKED_RESULTS = 20_000
 # What a person leaves out or adds: the end of an address, a file's folders and its type.
@@ -104,7 +104,7 @@ def check_for_more_judgments(qrels: Part, ranked: Entries, judged: Entries) -> N
     log = qrels.content if isinstance(qrels.content, Log) else None
     if not log and len(judged.queries) < len(judged.query):  # it has a row for each pair
         return
-    listed = set(coded(ranked.doc[:_CHECKED_RESULTS])[0].to_pylist())
+    listed = set(factorize(ranked.doc[:_CHECKED_RESULTS])[0].to_pylist())
     listed = {doc for doc in listed if not is_number(doc)}  # numbers meet by chance
     field = listing.path or ",".join(listing.roles.get("doc", ()))
     for cell in set(judged.doc[:SAMPLE].to_pylist()) - listed:

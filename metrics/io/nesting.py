@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ..errors import InputError
-from ..formatting import a_few
+from ..formatting import preview_list
 from . import limits
 from .fields import field_for, id_field
 from .formats.base import NumbersByKey
@@ -183,7 +183,9 @@ def _annotations(name: str, records: Any) -> dict[str, Any] | None:
         return None
     splits = {str(record.get("split")) for record in records}
     if len(splits) > 1 and "test" not in splits:
-        raise InputError(f"{name} has the splits {a_few(sorted(splits))}. Save one of them alone.")
+        raise InputError(
+            f"{name} has the splits {preview_list(sorted(splits))}. Save one of them alone."
+        )
     records = [record for record in records if len(splits) == 1 or record.get("split") == "test"]
     texts: list[str] = []
     truth = []

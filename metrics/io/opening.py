@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from ..formatting import a_few, printable, quoted
+from ..formatting import preview_list, printable, quoted
 from . import disk, files, formats, limits, objects, progress, records
 from .bundles import Unbundled, joined_arrays
 from .fields import field_for, names_relevance
@@ -104,7 +104,7 @@ def only_part(parts: list[Part]) -> Part:
     if not readable:
         raise InputError(parts[0].content.why)
     if len(readable) > 1:
-        held = a_few((part.member or part.file for part in readable), 12)
+        held = preview_list((part.member or part.file for part in readable), 12)
         raise InputError(
             f"{readable[0].file} holds several things: {held}. Pick one, as in {readable[0].name}."
         )
@@ -127,7 +127,11 @@ def parts_at(
     chosen = [part for part in parts if f"{part.member}:".startswith(f"{member}:")]
     if chosen := chosen or named(parts, member):
         return chosen
-    held = a_few((part.member for part in parts), 12) if parts[0].member else "one thing, unnamed"
+    held = (
+        preview_list((part.member for part in parts), 12)
+        if parts[0].member
+        else "one thing, unnamed"
+    )
     raise InputError(f"{path} holds nothing named {quoted(member)}. It holds {held}.")
 
 
@@ -152,7 +156,9 @@ def _parts(name: str, parsed: Parsed) -> list[Part]:
     """Return a part for each data set, each slice of a stacked array and each system of a log."""
     members, notes = _members(name, parsed)
     unread = {key: value.why for key, value in members.items() if isinstance(value, Unread)}
-    passed_over = printable(a_few((f"{k} ({why})" if k else why for k, why in unread.items()), 8))
+    passed_over = printable(
+        preview_list((f"{k} ({why})" if k else why for k, why in unread.items()), 8)
+    )
     if len(unread) == len(members):
         only = f", only {passed_over}. Load it, and {isolated.SAVE_PLAINLY}" if unread else ""
         raise InputError(f"{name} holds no arrays or lists that can be read{only}.")

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from ..errors import InputError, Question
-from ..formatting import a_few, counted
+from ..formatting import pluralize, preview_list
 from ..notes import Note
 from ..ragged import Array, run_starts
 from .doubts import ask, spare_fields
@@ -33,7 +33,7 @@ def rank_or_score(name: str, query: Array, numbers: Array) -> str:
     longest = np.diff(starts, append=len(numbers)).max()
     if falls and numbers.max() > max(longest, _HIGHEST_USUAL_GRADE):
         return "score"
-    firsts = a_few(f"{number:g}" for number in numbers[:6])
+    firsts = preview_list(f"{number:g}" for number in numbers[:6])
     fact = f"The third column of {name} ({firsts}) could be a rank or a score."
     if not are_distinct:
         fact += " If these are grades, the run and the qrels are swapped."
@@ -106,7 +106,7 @@ def direction_of_scores(
         )
     if not rises:
         return 1, ()
-    where = counted(queries if rises < falls else len(np.unique(query)), "query")
+    where = pluralize(queries if rises < falls else len(np.unique(query)), "query")
     if rank is not None or max(falls, rises) >= _NEARLY_ALL * (falls + rises):
         return 0, (
             f"{name}: its order is the ranking. Its {role}s do not follow it, and are not used.",

@@ -22,7 +22,7 @@ from .logs import PAIRED_NUMBER, WIDEST, Log, flattened, log_in
 from .parts import NO_FIELD, NUMBER, QRELS, RUN, Listing, Part, Roles, Schema
 from .records import Records, plain_content
 from .schema import ORDER_ROLES, grades_its_results, log_schema, table_schema
-from .table import Column, Table, coded, key_of, texts_of
+from .table import Column, Table, factorize, key_of, texts_of
 
 _JUDGING = ("qrels", "judgments", "truth")  # the arguments that take a sheet's judgments
 _RANKING_WORDS = (
@@ -167,7 +167,7 @@ def _mapping_listing(part: Part, kind: str) -> Listing:
         table = Table([docs, numbers], ["doc", PAIRED_NUMBER])
     if part.chosen.get("score") == NO_FIELD:
         roles.pop("score", None)
-    queries, number = coded(texts_of(list(mapping)))
+    queries, number = factorize(texts_of(list(mapping)))
     return Listing(
         Schema({}),
         table,
@@ -212,7 +212,7 @@ def _table_listings(whole: Part, schema: Schema, table: Table) -> dict[str, List
         says, judgments = RUN, {QRELS: Listing(schema, table, roles, QRELS, of_results=True)}
     systems = {"": table}
     if {"system", "query", "doc"} <= roles.keys():
-        labels, label = coded(joined_fields(table, roles["system"]))
+        labels, label = factorize(joined_fields(table, roles["system"]))
         if 1 < len(labels) <= limits.MEMBERS.value:
             names = (name or "unnamed" for name in labels.to_pylist())
             systems = {name: table.rows(label == at) for at, name in enumerate(names)}

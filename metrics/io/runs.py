@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from .. import ragged
 from ..errors import InputError, Question
-from ..formatting import a_few, counted, quoted
+from ..formatting import pluralize, preview_list, quoted
 from ..notes import Remedy
 from ..ragged import Array
 from . import doubts, limits, order
@@ -19,7 +19,15 @@ from .parts import NO_FIELD, NUMBER, QRELS, RUN, Listing, Part, ReadOptions, onc
 from .pieces import joined_fields, listing_of
 from .records import table_of
 from .schema import ORDER_ROLES, fields_in, is_named
-from .table import Column, Table, blanks_in, check_padded, coded, is_number, without_decimal_zeros
+from .table import (
+    Column,
+    Table,
+    blanks_in,
+    check_padded,
+    factorize,
+    is_number,
+    without_decimal_zeros,
+)
 
 _ENTRY_BYTES = 32
 _LEVEL = re.compile(r"L(\d)")  # NTCIR's
@@ -150,7 +158,7 @@ def _ids(
     else:
         doc = joined_fields(table, roles["doc"])
     if is_exported or (part.form == "CSV" and {"query_id", "doc_id"} <= set(table.fields)):
-        queries, number = coded(unescaped(queries))
+        queries, number = factorize(unescaped(queries))
         query, doc = number.astype(query.dtype)[query], unescaped(doc)
     check_padded(name, len(queries), pc.max(pc.utf8_length(queries)).as_py() or 0)
     by_text = listing.path != "" and is_prose(doc[:SAMPLE].to_pylist())
@@ -178,12 +186,12 @@ def queries_of(part: Part, listing: Listing) -> tuple[Column, Array]:
         return listing.queries, listing.query
     table, fields = listing.table, listing.roles["query"]
     if len(fields) > 1:
-        return Table([joined_fields(table, fields)]).coded_ids(part.name, 0)
+        return Table([joined_fields(table, fields)]).factorized_ids(part.name, 0)
     at = table.fields.index(fields[0])
     if part.form == "Excel" and blanks_in(ids := table.texts(at)):  # merged cells
         filled = pc.fill_null_forward(pc.if_else(pc.equal(ids, ""), None, ids))
         table = replace(table, columns=[*table.columns[:at], filled, *table.columns[at + 1 :]])
-    queries, query = table.coded_ids(part.name, at)
+    queries, query = table.factorized_ids(part.name, at)
     return without_decimal_zeros(queries), query
 
 
@@ -219,7 +227,7 @@ def _graded(part: Part, qrels: Entries, table: Table, column: int) -> tuple[Entr
             if blank == len(table):
                 raise InputError(f"{name} has no grades yet. Fill in the column of grades.")
             is_filled = np.asarray(pc.not_equal(cells, ""))
-            note = f"{name}: {counted(blank, 'pair')} with no grade, left unjudged."
+            note = f"{name}: {pluralize(blank, 'pair')} with no grade, left unjudged."
             qrels = replace(_taken(qrels, np.flatnonzero(is_filled)), notes=(*qrels.notes, note))
             if part.listing is None or part.listing.queries is None:  # only a list names a query
                 qrels = _without_empty_queries(qrels)
@@ -238,7 +246,7 @@ def _without_empty_queries(qrels: Entries) -> Entries:
 def _grades_in_words(part: Part, table: Table, column: int) -> Array:
     """Return grades as people write them: numbers, flags, levels, or words that they explain."""
     meanings = {word.casefold(): grade for word, grade in part.read_options.grades}
-    distinct, number = coded(table.texts(column))
+    distinct, number = factorize(table.texts(column))
     cells, words = distinct.to_pylist(), words_among(distinct)
     if words and {cell.casefold() for cell in cells} <= _FLAGS.keys():
         meanings = meanings or dict(_FLAGS)
@@ -251,11 +259,14 @@ def _grades_in_words(part: Part, table: Table, column: int) -> Array:
         asked = Remedy(
             "grades", {word: meanings.get(word.casefold(), "…") for word in words}, part.name
         )
-        lead = f"To give a grade to {a_few(unknown, MOST_GRADE_WORDS)}, with 0 for not relevant"
+        lead = (
+            f"To give a grade to {preview_list(unknown, MOST_GRADE_WORDS)}, with 0 for not relevant"
+        )
         raise Question(fact, {lead: asked})
     if meanings and not any(cell.casefold() in meanings for cell in cells):
         raise InputError(
-            f"{part.name} has none of the grades {a_few(meanings)}: it has {a_few(cells)}."
+            f"{part.name} has none of the grades {preview_list(meanings)}: it has "
+            f"{preview_list(cells)}."
         )
     plain = [str(meanings.get(c.casefold(), c[1] if _LEVEL.fullmatch(c) else c)) for c in cells]
     if plain != cells:
@@ -278,7 +289,7 @@ def _taken(qrels: Entries, kept: Array) -> Entries:
 
 def _without_repeats(qrels: Entries, table: Table) -> Entries:
     grade = np.asarray(qrels.value)
-    first = ragged.first_of_equals(qrels.query, coded(qrels.doc)[1])
+    first = ragged.first_of_equals(qrels.query, factorize(qrels.doc)[1])
     if len(clash := np.flatnonzero(grade != grade[first])):
         rows = int(first[clash[0]]), int(clash[0])
         one, other = (f"{grade[row]:g} ({table.where(row)})" for row in rows)
@@ -288,13 +299,13 @@ def _without_repeats(qrels: Entries, table: Table) -> Entries:
         )
     kept, notes = np.unique(first), qrels.notes
     if (repeats := len(first) - len(kept)) and not qrels.of_results:
-        notes += (f"{qrels.name}: {counted(repeats, 'repeated judgment')} counted once.",)
+        notes += (f"{qrels.name}: {pluralize(repeats, 'repeated judgment')} counted once.",)
     return replace(_taken(qrels, kept), notes=notes)
 
 
 def at_best_grade(qrels: Entries) -> Entries:
     """A document is as good as its best chunk."""
-    first = ragged.first_of_equals(qrels.query, coded(qrels.doc)[1])
+    first = ragged.first_of_equals(qrels.query, factorize(qrels.doc)[1])
     grade = np.array(qrels.value)
     np.maximum.at(grade, first, grade.copy())
     return _taken(replace(qrels, value=grade), np.unique(first))

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from .. import ragged
 from ..errors import InputError
-from ..formatting import a_few, quoted
+from ..formatting import preview_list, quoted
 from . import cells, limits
 from .fields import (
     chosen_fields,
@@ -25,7 +25,7 @@ from .fields import (
 )
 from .logs import SAMPLE, Log, names_documents
 from .parts import NO_FIELD, NUMBER, QRELS, RUN, Part, Roles, Schema
-from .table import Table, coded, id_of, is_constant, is_number, key_of
+from .table import Table, factorize, id_of, is_constant, is_number, key_of
 
 RECORD_ROLES = ("query", "results", "relevant", "system", "question", "answer_score", "latency")
 DOCUMENT_ROLES = ("doc", "rank", "score", "distance", "grade", "passage")
@@ -157,17 +157,17 @@ def tells_systems_apart(table: Table, roles: Roles, field: str) -> bool:
     queries = table.field(roles["query"][0])
     first = pc.is_in(queries, pc.unique(queries.slice(0, 10 * SAMPLE))[:20])
     some = table.rows(np.asarray(first))
-    labels, label = coded(some.field(field))
+    labels, label = factorize(some.field(field))
     if not 1 < len(labels) <= min(limits.MEMBERS.value, len(some) - 1):
         return False
     if are_decimals(labels.to_pylist()):
         return False
-    query = coded(some.field(roles["query"][0]))[1]
+    query = factorize(some.field(roles["query"][0]))[1]
     lists = query * len(labels) + label
     if 2 * len(np.unique(lists)) <= len(labels) * (query.max() + 1) > 8:  # such as a timestamp
         return False
     for role in {"doc", "rank"} & set(roles):
-        item = coded(some.field(roles[role][0]))[1]
+        item = factorize(some.field(roles[role][0]))[1]
         together = len(np.unique(ragged.first_of_equals(query, item)))
         apart = len(np.unique(ragged.first_of_equals(lists, item)))
         if together < apart and apart - together > len(some) - apart:
@@ -369,7 +369,7 @@ def _choices_by_list(
                 if all(_names_a_field(name, tables[path]) for name in spelling.split(",")):
                     choices[path][role] = chosen_fields(whole.name, tables[path].fields, spelling)
         if choice != NO_FIELD and not any(role in own for own in choices.values()):
-            present = a_few(dict.fromkeys(chain(*(t.fields for t in tables.values()))), 12)
+            present = preview_list(dict.fromkeys(chain(*(t.fields for t in tables.values()))), 12)
             raise InputError(
                 f"The documents of {whole.name} have no field {quoted(choice)}: only {present}."
             )

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from .. import memory
 from ..errors import InputError
-from ..formatting import counted, quoted
+from ..formatting import pluralize, quoted
 from ..limit import MEGABYTE
 from ..ragged import Array
 from ..threads import in_order, spans
@@ -138,7 +138,7 @@ class Table:
         )
         if len(odd := np.flatnonzero(self.widths != usual)) and np.ptp(self.widths):
             raise InputError(
-                f"{name}, {self.where(odd[0])} has {counted(self.widths[odd[0]], 'value')} where "
+                f"{name}, {self.where(odd[0])} has {pluralize(self.widths[odd[0]], 'value')} where "
                 f"the rest have {usual}. Is it cut short, or does a value hold a separator?"
             )
 
@@ -159,8 +159,8 @@ class Table:
             raise InputError(f"{name}, {self.where(row, index)} is empty where an id belongs.")
         return ids
 
-    def coded_ids(self, name: str, index: int) -> tuple[Column, Array]:
-        """As :func:`coded`, for ids that mostly repeat the one before."""
+    def factorized_ids(self, name: str, index: int) -> tuple[Column, Array]:
+        """As :func:`factorize`, for ids that mostly repeat the one before."""
 
         def changes(span: slice) -> tuple[Array, Column]:
             ids = Table([self.columns[index][span]]).texts(0)
@@ -168,7 +168,7 @@ class Table:
             return np.flatnonzero(marks) + span.start, ids.filter(marks)
 
         starts, ids = zip(*in_order(changes, spans(len(self), _CELLS_AT_ONCE)), strict=True)
-        distinct, number = coded(joined(ids))
+        distinct, number = factorize(joined(ids))
         if blanks_in(distinct):
             self.ids(name, index)  # says where
         lengths = np.diff(np.concatenate(starts), append=len(self))
@@ -264,7 +264,7 @@ def joined(columns: Sequence[Column]) -> Column:
     )
 
 
-def coded(ids: Column) -> tuple[Column, Array]:
+def factorize(ids: Column) -> tuple[Column, Array]:
     """The distinct ids in order of appearance, and each id's index among them."""
     encoded = joined([ids]).dictionary_encode().combine_chunks()
     return encoded.dictionary.cast(pa.string()), np.asarray(encoded.indices, dtype=np.int64)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from ..formatting import a_few, quoted
+from ..formatting import preview_list, quoted
 from . import limits
 from .doubts import ask
 from .fields import chosen_column, column_for, has_header
@@ -137,7 +137,7 @@ def _from_table(part: Part, table: Table) -> Texts:
     if chosen is not None:
         column = chosen_column(part.name, table.names, table.width, chosen)
     if column is None:
-        present = a_few(table.names or [], 12)
+        present = preview_list(table.names or [], 12)
         fact = f"{part.name} has no column that is known as the text: it has {present}."
         raise ask(part.name, fact, {"Name one text, or else": {"text": "…"}})
     if not table.names and table.widths is not None and np.ptp(table.widths):

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import ragged
 from ..errors import InputError
-from ..formatting import counted
+from ..formatting import pluralize
 from ..notes import Remedy
 from ..ragged import Array
 from ..threads import spans
@@ -51,8 +51,8 @@ def assumed_truth(rows: Axis, columns: Axis) -> Pairs:
     one, many = sorted([rows, columns], key=lambda axis: axis.size)
     if many.size % one.size:
         raise InputError(
-            f"There is no ground truth, and {counted(rows.size, 'query')} against "
-            f"{counted(columns.size, 'item')} in {rows.owner} have no diagonal. "
+            f"There is no ground truth, and {pluralize(rows.size, 'query')} against "
+            f"{pluralize(columns.size, 'item')} in {rows.owner} have no diagonal. "
             "Add a file that says which items belong to each query, or labels for both."
         )
     index = np.arange(many.size)
@@ -60,7 +60,7 @@ def assumed_truth(rows: Axis, columns: Axis) -> Pairs:
     assumption = "item i is taken to be the right one for query i"
     if many.size > one.size:
         side, item = ("query", "item") if one is rows else ("item", "query")
-        several = counted(many.size // one.size, f"consecutive {item}")
+        several = pluralize(many.size // one.size, f"consecutive {item}")
         assumption = f"each {side} is taken to have {several}, as an image has its captions"
     elif (by_id := order_matching(columns.ids, rows.ids)) is not None:
         column, assumption = by_id, "each query is paired with the item of the same id"
@@ -85,7 +85,7 @@ def repeated_rows(values: Array) -> Array | None:
 def truth_of_repeats(number: Array, name: str) -> Pairs:
     """Return the pairs of a side that holds each of its items once for every partner."""
     note = (
-        f"{name} repeats each of {counted(number[-1] + 1, 'item')} for its captions, so equal "
+        f"{name} repeats each of {pluralize(number[-1] + 1, 'item')} for its captions, so equal "
         "consecutive ones are taken as one item, which has those captions."
     )
     return Pairs(number, np.arange(len(number)), np.ones(len(number), dtype=np.uint8), (note,))
@@ -156,8 +156,8 @@ def _one_entry_a_row(part: Part, lengths: Array, rows: Axis, columns: Axis) -> P
             remedy = correction(file_of(part), "transpose")
             hint = [" It has one for each item, so is it transposed? If so, ", remedy, "."]
         raise InputError(
-            f"{part.name} has {counted(len(lengths), 'entry')}, but {rows.owner} has "
-            f"{counted(rows.size, rows.noun)}.",
+            f"{part.name} has {pluralize(len(lengths), 'entry')}, but {rows.owner} has "
+            f"{pluralize(rows.size, rows.noun)}.",
             *hint,
         )
     return Places(np.repeat(np.arange(rows.size), lengths))

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from .. import ragged
 from ..errors import InputError
-from ..formatting import a_few, counted, quoted, shape_of
+from ..formatting import pluralize, preview_list, quoted, shape_of
 from ..notes import Note, Remedy
 from ..ragged import Array
 from . import limits
@@ -162,7 +162,7 @@ def _from_array(part: Part, values: Array, rows: Axis, columns: Axis) -> Written
     if layout == "lists":
         return replace(_from_neighbours(name, values), notes=notes)
     if values.shape[1] not in (2, 3):
-        raise InputError(f"{name} has {counted(values.shape[1], 'column')}; pairs have 2 or 3.")
+        raise InputError(f"{name} has {pluralize(values.shape[1], 'column')}; pairs have 2 or 3.")
     grades = values[:, 2].astype(np.float64) if values.shape[1] == 3 else None
     return Written(values[:, 1], values[:, 0], grades=grades, notes=notes)
 
@@ -230,8 +230,8 @@ def _refuse_indices(name: str, values: Array, columns: Axis) -> None:
     if values.max() > columns.size:
         cure = [f"But {columns.owner} has only {columns.size:,} items. Is the gallery missing?"]
     raise InputError(
-        f"{name} seems to hold indices ({a_few((f'{n:.0f}' for n in values[0, :4]), 3)}), as no "
-        "row repeats a number. ",
+        f"{name} seems to hold indices ({preview_list((f'{n:.0f}' for n in values[0, :4]), 3)}), "
+        "as no row repeats a number. ",
         *cure,
         " If they are grades, ",
         Remedy("layout", "matrix", name),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..analysis.pooled_runs import PAIR
+from ..analysis.pooling import PAIR
 from ..formatting import printable
 from ..inputs.captions import Caption, Captions
 from ..io.judgments import ALLOWED

@@ -6,9 +6,9 @@ from itertools import chain, count
 import numpy as np
 import pandas as pd
 
-from ..analysis.pooled_runs import PAIR, PooledRuns, frame_of
+from ..analysis.pooling import PAIR, PooledRuns, frame_of
 from ..errors import InputError
-from ..formatting import counted, quoted
+from ..formatting import pluralize, quoted
 from ..ids import are_among
 from ..io.judgments import MODEL_LABELLED, no_common_query, read_judgments
 from ..io.parts import Part
@@ -27,7 +27,7 @@ def checked_grades(part: Part, pooled_runs: PooledRuns) -> pd.DataFrame:
     if len(odd := graded[~matches.any(axis=1)]):
         raise InputError(
             f"{part.name} gives {_first_pair(odd)} a grade of {odd['grade'].iloc[0]:g}. The grades "
-            f"are {spelled(scale)}. Correct {counted(len(odd), 'grade')}, and add the file again."
+            f"are {spelled(scale)}. Correct {pluralize(len(odd), 'grade')}, and add the file again."
         )
     for side in PAIR:
         known = pd.concat([pooled_runs.tops[side], pooled_runs.qrels[side]]).dropna()
@@ -46,8 +46,9 @@ def take_grades(log: JudgmentLog, part: Part) -> str:
     new = not_among(graded, held).merge(judging.pool.reset_index(names="place"), "left", PAIR)
     if len(foreign := new[new["place"].isna()]):
         raise InputError(
-            f"{part.name} grades {counted(len(foreign), 'pair')} that this set does not hold, such "
-            f"as {_first_pair(foreign)}. Is it another set's, or did a spreadsheet change its ids?"
+            f"{part.name} grades {pluralize(len(foreign), 'pair')} that this set does not hold, "
+            f"such as {_first_pair(foreign)}. Is it another set's, or did a spreadsheet change "
+            "its ids?"
         )
     if len(new) and any(MODEL_LABELLED in note for note in read_judgments(part).notes):
         raise InputError(
@@ -64,9 +65,11 @@ def take_grades(log: JudgmentLog, part: Part) -> str:
             enrol(database, judging, judge, _unlike(part.name, set(log.history["graded_by"])))
             grades = zip(new["place"].tolist(), new["grade"].tolist(), strict=True)
             judging.append(database, grades, source=USER, judge=judge)
-    said = f"{part.name} adds {counted(len(new), 'grade')}"
+    said = f"{part.name} adds {pluralize(len(new), 'grade')}"
     if disputed := int(new["place"].isin(log.by_people.dropna(subset="grade")["place"]).sum()):
-        said += f". On {counted(disputed, 'pair')} it differs from another judge: see Disagreements"
+        said += (
+            f". On {pluralize(disputed, 'pair')} it differs from another judge: see Disagreements"
+        )
     if same := len(graded) - len(new):
         said += f". The set had {same:,} of its grades already"
     return f"{said}."

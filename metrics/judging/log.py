@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..analysis.pooled_runs import Change
+from ..analysis.pooling import Change
 from ..io.judgments import MODEL_LABELLED
 from ..lazy import lazy
 from ..statistics.intervals import Interval, mean_interval

@@ -3,13 +3,12 @@
 import hashlib
 from typing import NamedTuple
 
-from ..formatting import counted
+from ..formatting import pluralize
 from .database import exists, transaction
 from .endpoint import Endpoint
 from .environment import TOKENS
 from .log import JudgmentLog
-from .prompt import LONGEST_TEXT, prompt_for
-from .replies import CUT, grade_in
+from .prompt import CUT, LONGEST_TEXT, grade_in, prompt_for
 
 
 class Question(NamedTuple):
@@ -64,14 +63,14 @@ class JudgeJob:
     def plan(self) -> list[str]:
         model, reused = self.endpoint.model, self.pairs - self.to_send
         lines = {
-            f"The texts of {counted(self.to_send, 'pair')} go to {model} at "
+            f"The texts of {pluralize(self.to_send, 'pair')} go to {model} at "
             f"{self.endpoint.place}.": self.to_send,
-            f"{counted(reused, 'pair')} will reuse a reply to the same texts.": reused,
+            f"{pluralize(reused, 'pair')} will reuse a reply to the same texts.": reused,
             f"Cut to {LONGEST_TEXT:,} characters a text: "
-            f"{counted(self.shortened, 'pair')}.": self.shortened,
-            f"Left out for lack of a text: {counted(self.textless, 'pair')}.": self.textless,
+            f"{pluralize(self.shortened, 'pair')}.": self.shortened,
+            f"Left out for lack of a text: {pluralize(self.textless, 'pair')}.": self.textless,
             f"Passed over, as {model} was asked before and gave no grade: "
-            f"{counted(self.passed_over, 'pair')}.": self.passed_over and not self.again,
+            f"{pluralize(self.passed_over, 'pair')}.": self.passed_over and not self.again,
             "Nothing is left to send.": not self.pairs,
         }
         return [line for line, applies in lines.items() if applies]

@@ -15,8 +15,7 @@ from .failures import Kind, RequestError
 from .lease import Lease
 from .log import JudgmentLog
 from .model_judge import JudgeJob, Question
-from .prompt import format_for
-from .replies import REFUSED, UNREADABLE, Reply, grade_in
+from .prompt import REFUSED, UNREADABLE, Reply, format_for, grade_in
 from .sets import MODEL
 from .tally import FAILED, GRADED, Tally
 

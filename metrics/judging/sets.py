@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from ..analysis.pooled_runs import PAIR, PooledRuns
+from ..analysis.pooling import PAIR, PooledRuns
 from ..conventions import Conventions
 from ..errors import InputError
 from ..inputs.captions import Caption, Captions, find

@@ -4,11 +4,11 @@ import threading
 from collections import Counter
 from collections.abc import Iterable
 
-from ..formatting import counted, quoted
+from ..formatting import pluralize, quoted
 from ..io.judgments import MODEL_LABELLED
 from ..notes import Note
 from .environment import TOKENS
-from .replies import CUT, REFUSED, UNREADABLE
+from .prompt import CUT, REFUSED, UNREADABLE
 
 GRADED, FAILED, STOPPED = "graded", "failed", "stopped"
 
@@ -47,16 +47,16 @@ class Tally:
             REFUSED: f"and passed over from now on. {examples.get(REFUSED)} Grade those yourself.",
             FAILED: f"for lack of a reply. {examples.get(FAILED)}",
         }
-        notes = [Note(f"{counted(counts[GRADED], 'pair')} {MODEL_LABELLED}.")]
+        notes = [Note(f"{pluralize(counts[GRADED], 'pair')} {MODEL_LABELLED}.")]
         notes += [
-            Note.warning(f"{counted(counts[kind], 'pair')} left unjudged, {words}", topic=kind)
+            Note.warning(f"{pluralize(counts[kind], 'pair')} left unjudged, {words}", topic=kind)
             for kind, words in troubles.items()
             if counts[kind]
         ]
         left = self.pairs - counts.total()
         if self.ending:
-            gave_up = f"The run gave up, with {counted(left, 'pair')} to go. {self.ending}"
+            gave_up = f"The run gave up, with {pluralize(left, 'pair')} to go. {self.ending}"
             notes.append(Note.warning(gave_up, topic=FAILED))
         elif ended and left:
-            notes.append(Note(f"Stopped, with {counted(left, 'pair')} to go.", topic=STOPPED))
+            notes.append(Note(f"Stopped, with {pluralize(left, 'pair')} to go.", topic=STOPPED))
         return notes

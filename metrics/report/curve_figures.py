@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis.cell_means import weights
+from ..analysis.cells import weights
 from ..analysis.pivot import Layout, Pivot, panel_columns, pivot_of, usual_layout
 from ..charts.lines import Band, Chart, Line, plotly_figure
 from ..charts.theme import Style, literal, new_figure, styles_of, with_legend_aside

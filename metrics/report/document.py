@@ -11,7 +11,7 @@ from ..analysis import registry
 from ..analysis.comparison import BETTER, WORSE, by_gain
 from ..analysis.definition import Table
 from ..analysis.pivot import Pivot
-from ..formatting import counted
+from ..formatting import pluralize
 from ..measures.curves import CURVES
 from . import html
 from .comparison_figures import difference_figure, interval_figure
@@ -49,7 +49,7 @@ def html_document(report: Report) -> str:
         "inputs", pd.DataFrame(files, columns=["File", "Bytes", "SHA-256"]), {}
     )
     named = len(board.systems) <= _MOST_NAMED
-    title = ", ".join(board.systems) if named else counted(len(board.systems), "system")
+    title = ", ".join(board.systems) if named else pluralize(len(board.systems), "system")
     if pivot := report.pivot:
         summary = _sheet("leaderboard", pivot_sheet(pivot, report.view.percent, report.view.digits))
         bold = ["The best is in bold."] if any(cell.best for cell in pivot.cells.values()) else []

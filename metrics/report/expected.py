@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..conventions import SWITCHES, in_words
 from ..engine.expectation import CUT, MEASURE, Expectation, Match, label_of
-from ..formatting import counted
+from ..formatting import pluralize
 from ..inputs.choices import BESIDE
 from ..measures.names import parse_measure
 from ..ranking.scoring import DISTANCES
@@ -35,7 +35,7 @@ def ways(answer: Expectation) -> list[Way]:
 
 def verdict(answer: Expectation, typed: str) -> tuple[str, str]:
     """The sentence, and what backs it."""
-    tried, number = counted(answer.tried, "combination"), typed.strip()
+    tried, number = pluralize(answer.tried, "combination"), typed.strip()
     if not answer.matches:
         nearest = " This is the nearest." if answer.nearest else ""
         return (

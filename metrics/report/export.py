@@ -1,7 +1,8 @@
-"""Tables as text for other programs. Users' text stays inert, and the signature goes along."""
+"""Tables for a terminal and for other programs. Users' text stays inert in each."""
 
+import io
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,8 @@ from ..formatting import format_value, printable
 from ..io.cells import NEEDS_ESCAPE
 
 Cells = list[list[str]]
+
+_SHEET_ROWS = 1_000_000
 
 
 def to_csv(table: pd.DataFrame, signature: str) -> str:
@@ -70,3 +73,62 @@ def cells_of(table: pd.DataFrame, formats: Mapping[str, Callable[[float], str]])
 
 def numeric_columns(table: pd.DataFrame) -> list[bool]:
     return [pd.api.types.is_numeric_dtype(table[column]) for column in table]
+
+
+def text_table(table: pd.DataFrame, cells: Cells, width: int | None = None) -> str:
+    """A short table that is wider than ``width`` is turned on its side."""
+    headings = [str(column) for column in table]
+    text = rendered([[heading] for heading in headings], cells, numeric_columns(table))
+    too_wide = width and len(text.splitlines()[1]) > width
+    if too_wide and len(cells) + 1 < len(headings) and "verdict" not in table:
+        first, *turned = map(list, zip(map(printable, headings), *cells, strict=True))
+        return rendered([[cell] for cell in first], turned, [False] + [True] * len(cells))
+    return text
+
+
+def rendered(headings: list[list[str]], rows: Cells, to_right: list[bool]) -> str:
+    """Each heading may have several lines."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    rule = box.Box("    \n    \n -  \n    \n    \n    \n    \n    \n", ascii=True)
+    table = Table(box=rule, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    for heading, right in zip(headings, to_right, strict=True):
+        table.add_column(
+            Text("\n".join(map(printable, heading))),
+            justify="right" if right else "left",
+            no_wrap=True,
+        )
+    # Each column is one cell of many lines, which rich lays out far faster than many rows.
+    table.add_row(*(Text("\n".join(column)) for column in zip(*rows, strict=True)))
+    stream = io.StringIO()
+    Console(file=stream, width=1 << 20, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())
+
+
+def to_excel(tables: Mapping[str, pd.DataFrame], signature: str, notes: Sequence[str]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+
+    def cell(sheet: Any, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, printable(value))
+        text.data_type = "s"
+        return text
+
+    about = pd.DataFrame({"signature and notes": [signature, *notes]})
+    for name, table in {**tables, "about": about}.items():
+        for start in range(0, max(len(table), 1), _SHEET_ROWS):
+            sheet = book.create_sheet(f"{name} {start // _SHEET_ROWS + 1}" if start else name)
+            sheet.freeze_panes = "A2"
+            rows = table.iloc[start : start + _SHEET_ROWS].to_dict("split")["data"]
+            for row in (list(table), *to_plain(rows)):
+                sheet.append([cell(sheet, value) for value in row])
+    stream = io.BytesIO()
+    book.save(stream)
+    return stream.getvalue()

@@ -9,10 +9,9 @@ from ..analysis.gate import Failure
 from ..formatting import format_value, printable
 from ..measures.names import parse_measure
 from ..results import Results
-from .export import cells_of
+from .export import cells_of, text_table
 from .html import MARKS
 from .markup import frame_sheet, markdown_text, to_markdown
-from .text import text_table
 
 
 def changes_table(board: Results, comparisons: pd.DataFrame) -> pd.DataFrame:

@@ -5,15 +5,15 @@ from dataclasses import replace
 import pandas as pd
 
 from ..analysis import registry
-from ..analysis.cell_means import weights
+from ..analysis.cells import weights
 from ..analysis.definition import Focus
 from ..analysis.pivot import Pivot, figure_text, varying
 from ..charts.plots import MOST_GROUPS
 from ..engine.rows import Row
 from ..inputs.factors import DIRECTION, SYSTEM
 from ..results import Results
-from .leaderboard import GAP
 from .markup import Column, Entry, Sheet
+from .paper_tables import GAP
 
 
 def grid_slices(board: Results, pivot: Pivot, focus: Focus) -> tuple[pd.DataFrame, list[str]]:

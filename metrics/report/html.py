@@ -17,7 +17,7 @@ from ..conventions import PRESETS, SWITCHES, Conventions, in_words
 from ..engine.rows import Row, cut_short, is_best, ties_could_unseat
 from ..engine.sensitivity import CURRENT
 from ..engine.summary import moves_visibly
-from ..formatting import counted, shortened
+from ..formatting import pluralize, shortened
 from ..inputs.captions import Caption
 from ..measures.names import describe, parse_measure
 from ..results import Results
@@ -38,7 +38,7 @@ def macros(template: str) -> Any:
         return "".join(map(str.strip, (_TEMPLATES / name).read_text("utf-8").splitlines()))
 
     jinja = Environment(loader=FunctionLoader(one_line), autoescape=True, undefined=StrictUndefined)
-    jinja.filters |= {"count": "{:,}".format, "counted": counted, "shortened": shortened}
+    jinja.filters |= {"count": "{:,}".format, "pluralize": pluralize, "shortened": shortened}
     jinja.filters |= {"signed": signed, "p": p_text}
     jinja.tests |= {"missing": pd.isna}
     return jinja.get_template(f"{template}.html").module
@@ -100,7 +100,7 @@ def _query_counts(board: Results) -> str:
     if len(sizes) > len(board.directions) or list(counts(board)) != ["queries"]:
         return ""
     *first, last = dict.fromkeys(size for _, size in sizes)
-    return " and ".join([*(f"{size:,}" for size in first), counted(last, "query")])
+    return " and ".join([*(f"{size:,}" for size in first), pluralize(last, "query")])
 
 
 def short_signature(board: Results) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..analysis.comparison import BETTER, WORSE
 from ..charts.theme import code_point
-from ..formatting import a_few, printable
+from ..formatting import preview_list, printable
 from .export import Cells, numeric_columns
 from .html import MARKS
 
@@ -170,7 +170,7 @@ MARK_WORDS = {"latex": "Up and down arrows", "markdown": "▲ and ▼"}
 def with_legend(sheet: Sheet, form: str, legend: Sequence[str], signature: str) -> str:
     if form == "latex":
         if signs := _beyond_latex(sheet):
-            legend = [*legend, f"pdflatex has no {a_few(signs)}, so code numbers stand in."]
+            legend = [*legend, f"pdflatex has no {preview_list(signs)}, so code numbers stand in."]
         comments = (f"% {printable(line)}" for line in (*legend, signature))
         return "\n".join([to_latex(sheet), *comments])
     words = markdown_text(" ".join(legend))

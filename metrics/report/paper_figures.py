@@ -8,7 +8,7 @@ from ..charts.lines import Chart, Limits
 from ..charts.paper import FORMS, printed, undrawable
 from ..engine.blocks import Progress
 from ..errors import InputError
-from ..formatting import a_few, one_of, quoted
+from ..formatting import one_of, preview_list, quoted
 from ..measures.curves import CURVES, curve_named
 from ..results import Results
 from .curve_figures import curve_chart
@@ -66,7 +66,9 @@ def paper_chart(
         log = False
     notes = list(chart.notes)
     if signs := undrawable(chart):
-        notes.append(f"The figure's fonts lack {a_few(signs)}, so it shows their code numbers.")
+        notes.append(
+            f"The figure's fonts lack {preview_list(signs)}, so it shows their code numbers."
+        )
     return replace(
         chart, log=log, x_limits=options.x_limits, y_limits=options.y_limits, notes=notes
     )

@@ -21,21 +21,19 @@ from ..engine.rows import Row
 from ..engine.sensitivity import means_under
 from ..engine.summary import TIES
 from ..errors import InputError
-from ..formatting import counted, format_value, printable
+from ..formatting import format_value, pluralize, printable
 from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..notes import Note, Remedy
 from ..results import Results
 from ..settings import Comparison
 from . import export, markup, tables
+from .export import text_table, to_excel
 from .gate_text import changes_table
 from .grid_slices import grid_slices
 from .html import heading_of
-from .leaderboard import leaderboard_table, leaderboard_text
-from .paper_tables import pivot_markup, summary_sheet
-from .text import text_table
+from .paper_tables import leaderboard_table, leaderboard_text, pivot_markup, summary_sheet
 from .view import View, opened_analyses
-from .workbook import to_excel
 
 _COMPARED = ("system", "baseline", "direction", "measure", "interval", "wins", "ties", "losses")
 
@@ -74,7 +72,7 @@ def _one_on_ties(notes: Sequence[Note]) -> list[Note]:
     tied = [note for note in notes if note.topic == TIES]
     if len(tied) < 2:
         return list(notes)
-    more = f" So it could for {counted(len(tied) - 1, 'more system')}; JSON has each range."
+    more = f" So it could for {pluralize(len(tied) - 1, 'more system')}; JSON has each range."
     return [*others, Note(tied[0], more, topic=TIES)]
 
 

@@ -1,12 +1,14 @@
-"""What a new dashboard opens with: files and their roles, or else sources; and the choices.
+"""Hand systems and settings from a command or a program to its own dashboard.
 
 Each handover is a folder with a manifest, inside one temporary folder that only its user can read.
-Files on disk are named there, not copied. The folder lasts no longer than its server, so the
-manifest needs no version.
+It lasts no longer than its server, so the manifest needs no version. Files on disk are named there,
+not copied. Sources in memory go as a pickle, so that nothing is guessed a second time. Only the
+program that started the server writes that pickle, and it is never a user's file.
 """
 
 import json
 import os
+import pickle
 import secrets
 import shutil
 from collections.abc import Mapping, Sequence
@@ -14,26 +16,30 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..engine.evaluation import job_for
 from ..errors import InputError
+from ..inputs.choices import BESIDE, settings_of, usual_ks
 from ..inputs.description import Inputs
 from ..inputs.given import Input, inputs_in
 from ..inputs.roles import KINDS, NAMED
-from ..inputs.varying import without_variants
+from ..inputs.varying import with_variants, without_variants
 from ..inputs.workspace import Workspace
 from ..io.files import open_path, path_named
 from ..io.opening import Location
+from ..io.parts import Part
 from ..notes import Note
 from ..settings import Settings
+from ..sources.arguments import Arguments
 from ..sources.base import Source
-from .choices import choices_for
 from .launch import folder_of_this_server
-from .snapshots import read_sources, write_sources
 
 _MANIFEST = "handover.json"
 _SOURCES = "sources.pickle"
 _MOST_KEPT = 10  # a training loop may hand over a board after each epoch
 
 Entry = dict[str, Any]  # a file's name, its path, and its inputs as a link describes them
+
+_PACKAGE = __name__.rsplit(".", 2)[0]
 
 
 def _keys(folder: Path) -> list[str]:
@@ -184,3 +190,86 @@ def _entries_of_files(given: Sequence[Input], folder: Path) -> list[Entry]:
             entries[name] = _entry(name, path, [])
         entries[name]["parts"].append(one.as_plain())
     return list(entries.values())
+
+
+class _Writer(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Part):
+            return Part, (value.file, value.content, value.member, "", (), value.read_options)
+        if isinstance(value, Arguments):  # without the caller's own objects, such as tensors
+            return Arguments, ({}, dict.fromkeys(value.files), {}, {})
+        return NotImplemented
+
+
+class _Reader(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        """A program knows this package as ``rankscope.metrics``, and the pages as ``metrics``."""
+        package, dot, rest = module.removeprefix("rankscope.").partition(".")
+        return super().find_class(_PACKAGE + dot + rest if package == "metrics" else module, name)
+
+
+def write_sources(sources: Mapping[str, Source], path: Path) -> None:
+    bare = {name: source.varied(_checksum_now=None) for name, source in sources.items()}
+    with path.open("wb") as file:
+        _Writer(file, pickle.HIGHEST_PROTOCOL).dump(bare)
+
+
+def read_sources(path: Path) -> dict[str, Source]:
+    with path.open("rb") as file:
+        sources: dict[str, Source] = _Reader(file).load()
+    for source in sources.values():
+        Source.__init__(source, source.arguments)  # for a serial number of this process
+    return sources
+
+
+def choices_for(sources: Mapping[str, Source], settings: Settings) -> dict[str, str]:
+    """Those under which a page gives the same table. What no page can hold raises."""
+    first, changes = next(iter(sources.values())), dict(settings.changes)
+    with_variants(sources, settings.variants)  # refuses one that suits none
+    measures = [*settings.measures, *settings.more_measures]
+    for source in sources.values():
+        job_for(source, measures or ["P@1"], settings.preset, changes)  # refuses a bad one
+    preset, conventions = first.resolve_conventions(settings.preset, changes)
+    changed = {key: conventions.spelled()[key] for key in changes}
+    choices = {
+        "ks": ", ".join(map(str, settings.ks or usual_ks(first))),
+        "measures": ", ".join(measures),
+        "only_measures": str(int(bool(settings.measures))),
+        "preset": preset,
+        "pattern": settings.pattern,
+        "direction": _direction(sources, settings),
+        "variants": ",".join(settings.variants),
+        "max_rank": str(settings.max_rank or ""),
+        "offered": ",".join(f"{k}={v}" for k, v in ({"preset": preset} | changed).items()),
+        **{f"{preset}.{key}": value for key, value in changed.items()},
+        **dict(zip(("side.rows", "side.columns"), settings.sides, strict=False)),
+        **{f"beside.{key}": "1" for key, _ in settings.beside if key in BESIDE},
+    }
+    held = settings_of(choices, sources)
+    if lost := [
+        f"{key}={value}" for key, value in settings.beside if (key, value) not in held.beside
+    ]:
+        raise InputError(f"The dashboard cannot add rows with {lost[0]} to these systems.")
+    for name, source in sources.items():
+        wanted, got = (
+            source.resolve_conventions(one.preset, dict(one.changes)) for one in (settings, held)
+        )
+        if wanted != got:
+            raise InputError(
+                f"The dashboard holds all systems to one set of conventions, and those of {name} "
+                "differ from the others'. Name one preset for all."
+            )
+    return choices
+
+
+def _direction(sources: Mapping[str, Source], settings: Settings) -> str:
+    if settings.direction not in (None, "rows"):
+        for source in sources.values():
+            source.reversed()  # refuses if it has only one
+    own = {source.direction for source in sources.values()}
+    if settings.direction is None and len(own) > 1:
+        raise InputError(
+            "The dashboard searches in the same direction with every system, and these differ. "
+            'Pass direction="both".'
+        )
+    return settings.direction or own.pop()

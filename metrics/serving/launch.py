@@ -1,6 +1,8 @@
-"""The dashboard's process: the command that starts it, and one that runs in the background."""
+"""Start the dashboard's server, with the token that it wants of whoever reaches it by network."""
 
+import ipaddress
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -14,6 +16,12 @@ from pathlib import Path
 
 import psutil
 
+from .. import home
+
+_TOKEN = "RANKSCOPE_TOKEN"
+
+_OFF = "off"
+
 VARIABLE = "RANKSCOPE_HANDOVER"
 
 _PREFIX = "rankscope-handover-"
@@ -22,6 +30,39 @@ _APP = Path(__file__).resolve().parents[2] / "app.py"
 _LOOPBACK = "127.0.0.1"
 _THIS_MACHINE = ("localhost", _LOOPBACK, "::1")
 _SECONDS_TO_START = 120
+
+
+def given_token() -> str | None:
+    token = os.environ.get(_TOKEN, "").strip()
+    return token if token not in ("", _OFF) else None
+
+
+def token_for(address: str | None) -> str | None:
+    """For a server that listens there. None lets everyone in."""
+    if os.environ.get(_TOKEN, "").strip():
+        return given_token()
+    return None if _is_loopback(address) else _kept_token()
+
+
+def _is_loopback(address: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(address or "0.0.0.0").is_loopback
+    except ValueError:  # a name
+        return address == "localhost"
+
+
+def _kept_token() -> str:
+    """The same after a restart, so that nobody must sign in again, unless it cannot be kept."""
+    path = home.folder() / "token"
+    with suppress(OSError, ValueError):
+        if token := path.read_text("utf-8").strip():
+            return token
+    token = secrets.token_urlsafe(24)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        path.write_text(f"{token}\n", "utf-8")
+    return token
 
 
 def new_folder() -> Path:

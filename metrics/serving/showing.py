@@ -14,8 +14,7 @@ import pandas as pd
 
 from ..results import Results
 from .handover import hand_over
-from .launch import Server, new_folder
-from .token import given_token
+from .launch import Server, given_token, new_folder
 
 
 class _Dashboard:

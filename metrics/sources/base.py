@@ -12,7 +12,7 @@ import numpy as np
 
 from ..conventions import PRESETS, SWITCHES, Conventions, is_for_neighbours, preset_named
 from ..errors import InputError
-from ..formatting import counted, printable
+from ..formatting import pluralize, printable
 from ..io.parts import Part
 from ..io.table import Column
 from ..lazy import forget, lazy
@@ -45,7 +45,7 @@ class Source(ABC):
 
     def __repr__(self) -> str:
         facts = [f"{key}={value}" for key, value in self.facts().items() if key != "input"]
-        said = ", ".join([counted(len(self.query_ids), "query"), *self._summary(), *facts])
+        said = ", ".join([pluralize(len(self.query_ids), "query"), *self._summary(), *facts])
         return printable(f"<{type(self).__name__} {self.name!r}: {said}>")
 
     @abstractmethod

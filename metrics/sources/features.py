@@ -7,7 +7,7 @@ import numpy as np
 
 from ..conventions import Conventions
 from ..errors import InputError
-from ..formatting import counted, one_of, quoted, shape_of
+from ..formatting import one_of, pluralize, quoted, shape_of
 from ..io.axes import Axis
 from ..io.grid import Grid, read_features, unpacked
 from ..io.labels import read_ids, read_labels
@@ -170,7 +170,7 @@ class Features(ScoredSource):
         if variant.name == "binary" and self._is_all_positive:
             return "has only values above zero, so all its bits would be 1"
         if variant.name == "dims" and variant.number > (width := self.vectors[0].shape[1]):
-            return f"has only {counted(width, 'dimension')}"
+            return f"has only {pluralize(width, 'dimension')}"
         return self._why_no_rescoring(variant)
 
     def bytes_a_vector(self, variant: Variant | None) -> int:
@@ -214,8 +214,8 @@ class Features(ScoredSource):
             )
         if self.distance == "cosine":
             notes += [
-                f"{grid.name} has {counted(zeros, 'zero vector')}, for which cosine is undefined: "
-                "as an item it ranks last, and as a query it ties with every item."
+                f"{grid.name} has {pluralize(zeros, 'zero vector')}, for which cosine is "
+                "undefined: as an item it ranks last, and as a query it ties with every item."
                 for grid, zeros in zip(self._grids, self._zero_vectors, strict=True)
                 if zeros
             ]

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..conventions import SWITCHES, Conventions
 from ..errors import InputError
-from ..formatting import counted, quoted
+from ..formatting import pluralize, quoted
 from ..io.neighbours import holds_neighbours
 from ..io.objects import unbatched
 from ..io.parts import Part
@@ -79,8 +79,8 @@ class GallerySource(Source):
         self._relevance  # noqa: B018  (labels that do not fit each other fail here, at the door)
 
     def _summary(self) -> list[str]:
-        judged = "labels" if self.truth is None else counted(len(self.truth.row), "relevant pair")
-        return [counted(self.gallery.size, "item"), judged]
+        judged = "labels" if self.truth is None else pluralize(len(self.truth.row), "relevant pair")
+        return [pluralize(self.gallery.size, "item"), judged]
 
     @property
     @abstractmethod

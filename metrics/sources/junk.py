@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..conventions import Conventions
-from ..formatting import counted
+from ..formatting import pluralize
 from ..io.truth import Pairs
 from ..notes import Note, Remedy
 from ..ragged import Array
@@ -24,9 +24,9 @@ class Junk:
     def of(cls, pairs: Pairs | None, queries: Side, gallery: Side) -> "Junk | None":
         shape, items = (queries.size, gallery.size), gallery.junk
         if pairs is not None:
-            marked = f"{counted(len(pairs.row), 'pair')} marked as junk or with a negative grade"
+            marked = f"{pluralize(len(pairs.row), 'pair')} marked as junk or with a negative grade"
             return cls(shape, PairRelevance(pairs, gallery.size), items, marked)
-        marked = f"{counted(len(items), 'gallery item')} with the label -1"
+        marked = f"{pluralize(len(items), 'gallery item')} with the label -1"
         return cls(shape, None, items, marked) if len(items) else None
 
     def cells(self, rows: slice, folds: int) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import ragged
 from ..io.runs import Entries
-from ..io.table import Column, coded, joined
+from ..io.table import Column, factorize, joined
 from ..ragged import Array
 from ..threads import in_order
 
@@ -121,7 +121,7 @@ def _piece(
             falls = [numbers[1:] < numbers[:-1] for numbers in (rank[kept], score[kept])]
             contradicting = query[1:][falls[0] & falls[1] & (query[1:] == query[:-1])]
 
-    distinct, number = coded(joined([doc, judged.doc]))
+    distinct, number = factorize(joined([doc, judged.doc]))
     pairs = query.astype(np.int64) * len(distinct) + number[: len(query)][kept]
     ordered = np.sort(pairs)
     if (ordered[1:] == ordered[:-1]).any():

@@ -9,7 +9,7 @@ import numpy as np
 from .. import ragged
 from ..conventions import Conventions
 from ..errors import InputError
-from ..formatting import counted, shape_of
+from ..formatting import pluralize, shape_of
 from ..io import limits
 from ..io.axes import Axis, checked_indices
 from ..io.grid import Grid, read_grid
@@ -75,7 +75,7 @@ class RankedIds(GallerySource):
         items = _gallery_of(grid.values, rows, parts)
         if gallery_labels is None and gallery_ids is None:
             notes.append(
-                f"The gallery is taken to have {counted(items.size, 'item')}, as {grid.name} and "
+                f"The gallery is taken to have {pluralize(items.size, 'item')}, as {grid.name} and "
                 "the ground truth name no more. If it has more, add their ids."
             )
         listed = grid.values.astype(np.float64) != _PADDING
@@ -87,7 +87,7 @@ class RankedIds(GallerySource):
         self.repeats = len(item) - len(first)
         if self.repeats:
             notes.append(
-                f"{grid.name}: {counted(self.repeats, 'repeated item')} removed before the cut."
+                f"{grid.name}: {pluralize(self.repeats, 'repeated item')} removed before the cut."
             )
         if len(item) and item.min() > 0 and not part.read_options.from_one:
             notes.append(
@@ -190,7 +190,7 @@ def _by_rows(grid: Grid, parts: Parts) -> Grid:
     if grid.values.shape[1] != query.size:
         raise InputError(
             f"{grid.name} is {shape_of(grid.values.shape)}, but {query.name} has labels "
-            f"for {counted(query.size, 'query')}."
+            f"for {pluralize(query.size, 'query')}."
         )
     note = f"{grid.name} was read with a query in each column, as only that fits the labels."
     return replace(grid.transposed(), notes=(*grid.notes, note))

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import ragged
 from ..errors import InputError
-from ..formatting import a_few, counted, quoted
+from ..formatting import pluralize, preview_list, quoted
 from ..io import limits
 from ..io.labels import Labels, lookalikes
 from ..io.truth import Pairs
@@ -45,13 +45,13 @@ class PairRelevance:
         self.notes = list(pairs.notes)
         if absent := np.count_nonzero(self._item < 0):
             self.notes.append(
-                f"Not in the gallery, yet counted as relevant: {counted(int(absent), 'item')} of "
-                f"the ground truth ({a_few(pairs.outside_columns)})."
+                f"Not in the gallery, yet counted as relevant: {pluralize(int(absent), 'item')} of "
+                f"the ground truth ({preview_list(pairs.outside_columns)})."
             )
         if strangers := pairs.outside_rows:
             self.notes.append(
-                f"Left out for having no scores: {counted(len(strangers), 'query')} of the ground "
-                f"truth ({a_few(strangers)})."
+                f"Left out for having no scores: {pluralize(len(strangers), 'query')} of the "
+                f"ground truth ({preview_list(strangers)})."
             )
         self.grades = np.unique(self._grade).astype(np.float64)
 
@@ -87,7 +87,7 @@ class LabelRelevance:
         self._shares_labels = len(shared) > 0
         self.notes: list[str] = []
         if not self._shares_labels:
-            mine, theirs = (a_few(np.unique(side.label), 3) for side in (query, gallery))
+            mine, theirs = (preview_list(np.unique(side.label), 3) for side in (query, gallery))
             self.notes.append(
                 Note.warning(
                     f"{query.name} and {gallery.name} have no label in common, so nothing is "
@@ -175,7 +175,7 @@ def _as_classes(multi_hot: Labels, classes: Labels) -> Array:
         return multi_hot.label + 1
     raise InputError(
         f"{multi_hot.name} has {width} columns of 0 and 1, and {classes.name} has classes "
-        f"({a_few(np.unique(classes.label))}); which column is which class cannot be told. "
+        f"({preview_list(np.unique(classes.label))}); which column is which class cannot be told. "
         "Save both in the same form."
     )
 

@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from .. import ragged
 from ..conventions import SWITCHES, Conventions
-from ..formatting import counted
+from ..formatting import pluralize
 from ..ids import are_among
 from ..io.judgments import merged, no_common_query, read_judgments
 from ..io.matching import matched, meet, some
 from ..io.objects import Data, by_query
 from ..io.parts import Part
 from ..io.runs import Entries, facts_of, read_qrels
-from ..io.table import Column, coded, joined
+from ..io.table import Column, factorize, joined
 from ..lazy import lazy
 from ..notes import Note
 from ..ragged import Array
@@ -65,7 +65,7 @@ class Run(Source):
         self._notes = [*ranked.notes, *judged.notes]
 
         # The run's queries come first, so they keep their numbers among all the queries.
-        self._queries, number = coded(pa.concat_arrays([ranked.queries, judged.queries]))
+        self._queries, number = factorize(pa.concat_arrays([ranked.queries, judged.queries]))
         number = number[len(ranked.queries) :]
         self._in_run = np.arange(len(self._queries)) < len(ranked.queries)
         self._in_qrels = np.zeros(len(self._queries), dtype=bool)
@@ -84,20 +84,20 @@ class Run(Source):
 
     def _summary(self) -> list[str]:
         results, judgments = len(self._listing.doc), len(self._judged.doc)
-        return [counted(results, "ranked document"), counted(judgments, "judgment")]
+        return [pluralize(results, "ranked document"), pluralize(judgments, "judgment")]
 
     def _listing_notes(self) -> Iterator[str]:
         if len(against := self._listing.contradicting):
             numbers, best = ("distances", "lowest") if self._sign < 0 else ("scores", "highest")
             yield (
                 f"{self.name}: the ranks contradict the {numbers} in "
-                f"{counted(len(np.unique(against)), 'query')}. The {numbers} were followed, {best} "
-                "first."
+                f"{pluralize(len(np.unique(against)), 'query')}. The {numbers} were followed, "
+                f"{best} first."
             )
         if len(affected := np.unique(self._listing.repeating)):
             yield (
-                f"{self.name}: {counted(self.repeats, 'repeated document')} removed before the "
-                f"cut, in {counted(len(affected), 'query')} "
+                f"{self.name}: {pluralize(self.repeats, 'repeated document')} removed before the "
+                f"cut, in {pluralize(len(affected), 'query')} "
                 f"({some(self._queries.take(affected))})."
             )
         listed, judged = self._listing.doc, self._judged.doc

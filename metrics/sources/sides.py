@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from ..formatting import counted
+from ..formatting import pluralize
 from ..io.axes import Axis
 from ..io.labels import Labels, as_cameras, fitted, read_ids
 from ..io.objects import unbatched
@@ -33,8 +33,8 @@ class Side(Axis):
                 known = known[has_pandas_header:]
             if len(known) != axis.size:
                 raise InputError(
-                    f"{part.name} has {counted(len(known), 'id')}, but {axis.owner} has "
-                    f"{counted(axis.size, axis.noun)}."
+                    f"{part.name} has {pluralize(len(known), 'id')}, but {axis.owner} has "
+                    f"{pluralize(axis.size, axis.noun)}."
                 )
         owner = f"{axis.owner} (in {axis.noun}s)"
         labels, cameras = (parts.get(f"{role}_{what}") for what in ("labels", "cameras"))

@@ -1,15 +1,15 @@
 """Evaluations that outlast a browser tab. docs/sharing.md says what is stored, and for how long."""
 
 from ..home import is_storing
-from .description import Description
 from .evaluations import (
     DAYS_KEPT,
+    Description,
     deletable,
     delete,
     keep,
     new_id,
-    off_memory,
     open_evaluation,
+    reopen_mapped,
     use,
 )
 from .joining import with_saved_system
@@ -35,10 +35,10 @@ __all__ = [
     "keep",
     "list_again",
     "new_id",
-    "off_memory",
     "open_evaluation",
     "open_saved",
     "rename",
+    "reopen_mapped",
     "save",
     "saved_evaluations",
     "titles_of",

@@ -1,23 +1,50 @@
 """Keep an evaluation's files under an id that cannot be guessed, until it expires or is deleted."""
 
+import json
 import mmap
 import secrets
 import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
+from ..home import Database
+from ..inputs.description import Inputs
 from ..inputs.given import Input, inputs_in
 from ..inputs.workspace import Workspace
+from ..io.disk import MANY_FILES, release_pages
 from ..io.files import File
+from ..io.opening import on_disk
 from ..limit import MEGABYTE
 from . import contents
-from .description import Description
-from .schema import DATABASE
+
+_FORMAT_1 = (
+    # A row's files never change. Those that one browser tab made in turn share their family.
+    "CREATE TABLE evaluations (id TEXT PRIMARY KEY, family TEXT NOT NULL, page TEXT NOT NULL,"
+    " files TEXT NOT NULL, used REAL NOT NULL)",
+    "CREATE INDEX evaluations_by_family ON evaluations (family)",
+    "CREATE TABLE holds (evaluation TEXT NOT NULL REFERENCES evaluations ON DELETE CASCADE,"
+    " digest TEXT NOT NULL, PRIMARY KEY (evaluation, digest))",
+    "CREATE TABLE saved (id TEXT PRIMARY KEY, evaluation TEXT NOT NULL REFERENCES evaluations,"
+    " name TEXT NOT NULL, notes TEXT NOT NULL, headline TEXT NOT NULL, systems TEXT NOT NULL,"
+    " choices TEXT NOT NULL, created TEXT DEFAULT CURRENT_TIMESTAMP)",
+)
+
+_FORMAT_2 = (
+    "ALTER TABLE evaluations ADD COLUMN owner TEXT",  # the browser that made it
+    "ALTER TABLE saved ADD COLUMN owner TEXT",
+    "ALTER TABLE saved ADD COLUMN listed INTEGER NOT NULL DEFAULT 1",  # or else for its owner alone
+    # The files that this database wrote. It removes no others, as a backup may count on them.
+    "CREATE TABLE written (digest TEXT PRIMARY KEY)",
+    "INSERT INTO written SELECT DISTINCT digest FROM holds",
+)
+
+DATABASE = Database("evaluations", (_FORMAT_1, _FORMAT_2))
 
 DAYS_KEPT = 7
 
@@ -33,6 +60,42 @@ _STEPS = """
         SELECT digest FROM holds WHERE evaluation = step.id
         EXCEPT SELECT digest FROM holds WHERE evaluation = :key))
 """
+
+
+@dataclass(frozen=True)
+class Description:
+    kind: str
+    text: str  # JSON
+    files: tuple[File, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, inputs: Inputs) -> "Description":
+        """Cheap after the first time, since a file keeps its digest."""
+        entries: dict[File, dict[str, Any]] = {}
+        for one in inputs.given:
+            assert one.file, "only what holds its files can be stored"
+            empty = {"name": one.file.name, "digest": one.file.digest, "parts": [], "roles": {}}
+            entry = entries.setdefault(one.file, empty)
+            entry["parts"].append(one.as_plain())
+            entry["roles"][one.part.member] = inputs.roles[one.part]
+        return cls(inputs.kind, json.dumps(list(entries.values())), tuple(entries))
+
+    def read(self) -> list[Input]:
+        """Guessed roles stay guesses, unless this version of Rankscope would guess others."""
+        given, roles, entries = [], {}, json.loads(self.text)
+        for entry in entries:
+            file = contents.read(entry["digest"], entry["name"])
+            held = inputs_in(file, self.kind, entry["parts"])
+            parts = [one.part for one in held]
+            if len(entries) >= MANY_FILES:
+                parts = on_disk(parts)
+                release_pages(file.data)
+            for one, part in zip(held, parts, strict=True):
+                given.append(replace(one, part=part))
+                roles[part] = entry["roles"].get(part.member)
+        if Inputs(self.kind, tuple(given)).roles == roles:
+            return given
+        return [replace(one, role=roles[one.part]) for one in given]
 
 
 def new_id() -> str:
@@ -162,7 +225,7 @@ def tidy() -> set[str]:
     return held
 
 
-def off_memory(kind: str, inputs: Sequence[Input]) -> Sequence[Input]:
+def reopen_mapped(kind: str, inputs: Sequence[Input]) -> Sequence[Input]:
     """The inputs of one stored file, which now read a large one from the disk."""
     file = inputs[0].file
     if file is None or isinstance(file.data, mmap.mmap) or len(file.data) < _LARGE:

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ..errors import InputError
-from ..formatting import counted, format_value
+from ..formatting import format_value, pluralize
 from ..inputs.roles import ROLES
 from ..inputs.workspace import Workspace
 from ..measures.names import parse_measure
 from ..results import Results
-from .evaluations import new_id, open_evaluation, tidy, used
-from .schema import DATABASE
+from .evaluations import DATABASE, new_id, open_evaluation, tidy, used
 
 _LISTED = """
     SELECT saved.id, evaluation, page, name, notes,
@@ -124,7 +123,7 @@ def _lines(name: str, notes: str) -> list[str]:
 def _headline(board: Results) -> str:
     """The best system by the leading measure, where the systems can be ranked."""
     rows, label = list(board.rows_in(board.directions[0]).values()), board.leading_measure
-    systems = counted(len(rows), "system")
+    systems = pluralize(len(rows), "system")
     if len({(row.result.digest, row.evaluated) for row in rows}) > 1:
         return f"{systems} on different queries or judgments"
     pick = min if parse_measure(label).definition.lower_is_better else max

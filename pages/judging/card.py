@@ -5,11 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from metrics.formatting import counted, shortened
+from metrics.formatting import pluralize, shortened
 from metrics.judging.people import HOLD_MINUTES, Judge
 from metrics.report import html
 
-from ..widgets.text import literal
+from ..widgets.messages import literal
 from .feedback import attempt
 from .named import is_asking
 
@@ -33,7 +33,7 @@ def show_card(judge: Judge, waiting: list[int], source: str) -> None:
             _show_pair(judge, place)
         elif waiting:
             st.info(
-                f"Others are grading the last {counted(len(waiting), 'pair')}. One that is left "
+                f"Others are grading the last {pluralize(len(waiting), 'pair')}. One that is left "
                 f"for {HOLD_MINUTES} minutes is handed out again."
             )
             st.button("Take one anyway", on_click=attempt, args=(judge.deal, waiting, True))

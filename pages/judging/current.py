@@ -6,8 +6,8 @@ from contextlib import suppress
 import streamlit as st
 
 from metrics import InputError
+from metrics.judging.listing import note_visit, runs_beside, visited_sets
 from metrics.judging.sets import JudgingSet, delete_set
-from metrics.judging.visits import note_visit, runs_beside, visited_sets
 
 from ..state import site
 from ..state.link import has_link, link_of, names_files, open_link

@@ -7,8 +7,7 @@ import streamlit as st
 from metrics import InputError
 from metrics.notes import Note
 
-from ..widgets.messages import show_error
-from ..widgets.text import literal
+from ..widgets.messages import literal, show_error
 
 _KEY = "judge.feedback"
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metrics import InputError
-from metrics.formatting import counted, format_value
+from metrics.formatting import format_value, pluralize
 from metrics.judging.endpoint import Endpoint
 from metrics.judging.lease import run_status
 from metrics.judging.log import Agreement
@@ -14,8 +14,7 @@ from metrics.judging.sets import AUDIT
 
 from ..state.choices import Choices
 from ..widgets.display import show_table
-from ..widgets.messages import show_warning
-from ..widgets.text import literal
+from ..widgets.messages import literal, show_warning
 from .card import show_card
 from .feedback import attempt
 
@@ -66,7 +65,7 @@ def show_audit(judge: Judge, choose: Choices) -> None:
         st.caption("The pairs are drawn at random, with the model's grade hidden. Yours wins.")
     with card:
         if done >= size or not waiting:
-            st.success(f"The audit has {counted(done, 'pair')}.")
+            st.success(f"The audit has {pluralize(done, 'pair')}.")
         show_card(judge, waiting if done < size else [], AUDIT)
 
 
@@ -74,7 +73,7 @@ def _show_agreement(agreement: Agreement) -> None:
     low, high = agreement.interval
     spread = f" (95% interval {low:.0%} to {high:.0%})" if agreement.pairs > 1 else ""
     st.markdown(
-        f"**Agreement {agreement.share:.0%}** on {counted(agreement.pairs, 'pair')}{spread}. "
+        f"**Agreement {agreement.share:.0%}** on {pluralize(agreement.pairs, 'pair')}{spread}. "
         f"**Cohen's kappa {format_value(agreement.kappa, 2)}**."
     )
     table = agreement.confusion.rename(index="{:g}".format, columns="Model {:g}".format)

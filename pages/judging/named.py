@@ -4,13 +4,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
-from metrics.formatting import counted
-from metrics.judging.names import NamedSet, name_set, named_sets
+from metrics.formatting import pluralize
+from metrics.judging.listing import NamedSet, name_set, named_sets
 from metrics.judging.sets import JudgingSet
 
 from ..state.visitor import this_browser
-from ..widgets.messages import show_error
-from ..widgets.text import literal
+from ..widgets.messages import literal, show_error
 from .current import discard, go_to
 from .feedback import attempt, show_feedback
 
@@ -65,7 +64,9 @@ def offer_deleting(key: str, owner: str | None, judged: int) -> None:
     if owner not in (None, this_browser()):
         return
     with _menu("Delete", ":material/delete:", f"bin.{key}"):
-        st.markdown(f"This deletes the set and its {counted(judged, 'grade')}, whoever gave them.")
+        st.markdown(
+            f"This deletes the set and its {pluralize(judged, 'grade')}, whoever gave them."
+        )
         options = {"on_click": attempt, "args": (discard, key), "type": "primary"}
         st.button("Delete this set", f"judge.delete.{key}", **options)  # type: ignore[arg-type]
 

@@ -9,23 +9,23 @@ import pandas as pd
 import streamlit as st
 
 from metrics import InputError
-from metrics.analysis.pooled_runs import Change, PooledRuns
-from metrics.formatting import counted, quoted
+from metrics.analysis.pooling import Change, PooledRuns
+from metrics.formatting import pluralize, quoted
 from metrics.io.files import File
 from metrics.io.judgments import MODEL_LABELLED
 from metrics.judging.forms import as_csv
 from metrics.judging.graded_files import latest_of, not_among
+from metrics.judging.listing import name_and_notes
 from metrics.judging.log import JudgmentLog
-from metrics.judging.names import name_and_notes
 from metrics.judging.sets import JudgingSet
 from metrics.results import Results
 
 from ..state import site
 from ..state.batch import Batch
 from ..state.page_state import PageState
-from ..widgets.text import literal
+from ..widgets.messages import literal
 from .current import earlier_sets, go_to, remember_runs
-from .scores import show_change
+from .progress import show_change
 
 
 def offer_judging(board: Results) -> None:
@@ -75,7 +75,7 @@ def offer_new_grades(state: PageState, board: Results) -> None:
 def _title_of(judging: JudgingSet) -> str:
     if name := name_and_notes(judging)[0]:
         return f"the set {quoted(name)}"
-    return f"the set of {counted(len(judging.pool), 'pair')} (top {judging.pooled_runs.depth})"
+    return f"the set of {pluralize(len(judging.pool), 'pair')} (top {judging.pooled_runs.depth})"
 
 
 def _use(state: PageState, offers: list[_Offer]) -> None:
@@ -115,7 +115,7 @@ def _show_offers(state: PageState, board: Results, offers: list[_Offer]) -> None
     sets = literal(" and ".join(offer.title for offer in offers))
     words = f"**Grades have been undone or revised** in {sets} since the scores below took them."
     if len(new):
-        lacking = counted(len(new), "new grade")
+        lacking = pluralize(len(new), "new grade")
         words = f"**The scores below lack {lacking}** from {sets}."
         words += f" Here is {label} before and after."
     if any(log.model_labelled for log in logs):

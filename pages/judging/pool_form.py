@@ -3,9 +3,8 @@
 import streamlit as st
 
 from metrics import InputError
-from metrics.analysis.pooled_runs import PooledRuns
-from metrics.analysis.pooling import USUAL_DEPTH, pooled, pooled_runs_for
-from metrics.formatting import a_few, counted
+from metrics.analysis.pooling import USUAL_DEPTH, PooledRuns, pooled, pooled_runs_for
+from metrics.formatting import pluralize, preview_list
 from metrics.inputs.choices import settings_of
 from metrics.judging.forms import form_of, texts_of
 from metrics.judging.graded_files import checked_grades
@@ -18,19 +17,21 @@ from ..state.link import follow_link, update_link
 from ..state.page_state import PageState
 from ..state.visitor import this_browser
 from ..widgets.display import controls, footer
-from ..widgets.messages import show_errors
-from ..widgets.text import literal
+from ..widgets.messages import literal, show_errors
 from ..widgets.uploads import drop_zone
 from .current import earlier_sets, enter
+from .files import ask_for_grades, offer_form
 from .offers import add_as_grades
-from .pool_files import ask_for_grades, offer_form
 
 
 def show_pool_form() -> None:
     state = PageState.of("runs")
     st.markdown(site.PAGES["judge"].gives)
     for key, judging in earlier_sets().items():
-        size, systems = counted(len(judging.pool), "pair"), a_few(judging.pooled_runs.systems)
+        size, systems = (
+            pluralize(len(judging.pool), "pair"),
+            preview_list(judging.pooled_runs.systems),
+        )
         label = f"Back to the set of {size} from {literal(systems)}"
         st.button(label, key, on_click=enter, args=(judging,), type="tertiary")
     follow_link(state)
@@ -81,12 +82,12 @@ def _show_pool(state: PageState) -> PooledRuns:
             systems, depth, budget, settings.preset, dict(settings.changes)
         )
         pool = pooled(pooled_runs, budget, everything)
-    where = literal(f"the top {pooled_runs.depth} of {a_few(systems)}")
+    where = literal(f"the top {pooled_runs.depth} of {preview_list(systems)}")
     if pool.empty:
         st.success(f"Everything in {where} is judged.")
         return pooled_runs
     st.markdown(
-        f"**{counted(len(pool), 'unjudged pair')}** from {where}. Those that could move the "
+        f"**{pluralize(len(pool), 'unjudged pair')}** from {where}. Those that could move the "
         "comparison most come first."
     )
     with footer():

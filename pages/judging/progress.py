@@ -1,13 +1,15 @@
-"""How far a set has come. While a model is at work, this keeps itself current on every tab."""
+"""How far a set has come, and the scores before and after its judgments."""
 
 import streamlit as st
 
 from metrics import InputError
+from metrics.analysis.pooling import Change
+from metrics.formatting import pluralize
 from metrics.io.judgments import MODEL_LABELLED
 from metrics.judging.lease import RunStatus, run_status, stop_run
 from metrics.judging.log import JudgmentLog
 
-from ..widgets.display import footer
+from ..widgets.display import footer, show_table
 from ..widgets.messages import show_warning
 from .feedback import attempt
 
@@ -55,3 +57,13 @@ def _show_run(log: JudgmentLog, status: RunStatus) -> None:
     for note in status.notes:
         if note.is_warning:
             show_warning(note)
+
+
+def show_change(change: Change, depth: int) -> None:
+    headings = {"after_all": "All queries", "judged": f"Judged@{depth}"}
+    show_table(change.table, "The scores before and after", headings=headings)
+    if change.joined:
+        st.caption(
+            "Before and After average the same queries. All queries adds the "
+            f"{pluralize(change.joined, 'query')} that only the new grades bring in."
+        )

@@ -6,26 +6,25 @@ from functools import partial
 import streamlit as st
 
 from metrics import InputError
-from metrics.formatting import a_few, counted
+from metrics.formatting import pluralize, preview_list
 from metrics.io.judgments import MODEL_LABELLED
 from metrics.judging.lease import run_status
+from metrics.judging.listing import name_and_notes
 from metrics.judging.log import JudgmentLog
-from metrics.judging.names import name_and_notes
 from metrics.judging.people import LONGEST_NAME, Judge
 from metrics.judging.sets import REVIEW, USER, JudgingSet
 
 from ..state.choices import Choices
 from ..state.visitor import this_browser
 from ..widgets.display import controls, show_table, show_tabs
-from ..widgets.text import literal
+from ..widgets.messages import literal
 from .card import show_card
 from .current import earlier_sets, leave
 from .feedback import attempt
+from .files import show_downloads, show_elsewhere
 from .model_tabs import show_audit, show_model
 from .named import offer_deleting, offer_naming
-from .progress import show_progress
-from .scores import show_change
-from .set_files import show_downloads, show_elsewhere
+from .progress import show_change, show_progress
 
 
 def show_set(judging: JudgingSet) -> None:
@@ -55,7 +54,7 @@ def show_set(judging: JudgingSet) -> None:
 def _show_heading(judging: JudgingSet, judged: int) -> None:
     name, notes = name_and_notes(judging)
     runs = judging.pooled_runs
-    about = f"From the top {runs.depth} of {a_few(runs.systems)}."
+    about = f"From the top {runs.depth} of {preview_list(runs.systems)}."
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             st.text(" · ".join(filter(None, [name, notes, about])))
@@ -84,7 +83,9 @@ def _show_grading(judge: Judge, choose: Choices) -> None:
         if log.model_labelled:
             st.caption(f"After includes the {MODEL_LABELLED} grades.")
         if disputed := len(log.to_settle()):
-            words = f"People gave {counted(disputed, 'pair')} different grades: see Disagreements."
+            words = (
+                f"People gave {pluralize(disputed, 'pair')} different grades: see Disagreements."
+            )
             st.warning(literal(words))
 
 

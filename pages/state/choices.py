@@ -5,13 +5,15 @@ a system that was removed, gives way to the default.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from .bindings import Bindings, sent
-
 T = TypeVar("T")
+
+_serials = count()
 
 
 class Choices(dict[str, str]):
@@ -116,3 +118,46 @@ class Choices(dict[str, str]):
 def _shown(titles: Sequence[str] | Mapping[str, str]) -> tuple[list[str], Callable[[str], str]]:
     names = titles if isinstance(titles, Mapping) else {}
     return list(titles), lambda value: names.get(value, value)
+
+
+@dataclass
+class _Widget:
+    key: str
+    value: object
+    titles: list[str]
+
+
+class Bindings:
+    """Keep each widget showing what the page holds, and tell the page only what the user picks.
+
+    The browser starts a widget from its default whenever it mounts it: in a popover, or after a run
+    that stopped short of it. It also sends back the last value of a widget that it has unmounted.
+    So the page's value is always the widget's default, and a value that changes by other means gets
+    a new widget. Nothing is written into a widget, so nothing overwrites the user's typing.
+    """
+
+    def __init__(self, page: str) -> None:
+        self._page = page
+        self._widgets: dict[str, _Widget] = {}
+
+    def bind(
+        self, name: str, value: T, store: Callable[[T], object], titles: Iterable[str] = ()
+    ) -> dict[str, Any]:
+        """The arguments for a widget whose default is ``value``, and whose options ``titles``."""
+        titles, known = list(titles), self._widgets.get(name)
+        if known is None or (known.value, known.titles) != (value, titles):
+            self._widgets[name] = _Widget(f"{self._page}.{name}#{next(_serials)}", value, titles)
+        widget = self._widgets[name]
+
+        def changed() -> None:
+            if (picked := st.session_state[widget.key]) != widget.value:
+                widget.value = picked
+                store(picked)
+
+        return {"key": widget.key, "on_change": changed}
+
+
+def sent(value: object, bound: dict[str, Any]) -> dict[str, Any]:
+    """For the few widgets whose default cannot follow the value: each run sends it instead."""
+    st.session_state[bound["key"]] = value
+    return bound

@@ -11,7 +11,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from metrics.serving.token import given_token, token_for
+from metrics.serving.launch import given_token, token_for
 
 from .hosting import is_health_check, refusal
 

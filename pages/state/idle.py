@@ -39,7 +39,7 @@ class _Tab:
         return 0 if self._run.is_alive() else time.monotonic() - self._used
 
     @property
-    def can_let_go(self) -> bool:
+    def can_release(self) -> bool:
         loaded = [state for state in self.states if not state.is_empty]
         return bool(loaded) and all(map(has_link, loaded))
 
@@ -76,7 +76,7 @@ def rests() -> bool:
 
 def watch() -> None:
     """For the life of a server."""
-    memory.before_refusing(_let_go_in_turn)
+    memory.before_refusing(_release_in_turn)
     threading.Thread(target=_sweep, daemon=True).start()
 
 
@@ -93,20 +93,20 @@ def _sweep() -> None:
                     memory.give_back()
 
 
-def _let_go_in_turn() -> Iterator[None]:
+def _release_in_turn() -> Iterator[None]:
     """Closed tabs go first, and then open ones, the longest unused first. It pauses after each."""
     with suppress(RuntimeError, TimeoutError):  # the server has stopped, or is busy
         is_open = _sessions()
         yield
         idle = {key: _tabs[key].idle_seconds for key in is_open if key in _tabs}
         for key in sorted(idle, key=lambda key: (is_open[key], -idle[key])):
-            if _let_go(key, IDLE_SECONDS if is_open[key] else 0):
+            if _release(key, IDLE_SECONDS if is_open[key] else 0):
                 yield
 
 
-def _let_go(key: str, least_seconds: float) -> bool:
+def _release(key: str, least_seconds: float) -> bool:
     tab = _tabs.get(key)
-    if tab is None or tab.idle_seconds <= least_seconds or not tab.can_let_go:
+    if tab is None or tab.idle_seconds <= least_seconds or not tab.can_release:
         return False
 
     def ask_to_rest() -> None:

@@ -16,14 +16,14 @@ _FAMILIES = "keeping.families"  # of the ids that this tab made
 
 
 @dataclass
-class Keeping:
+class StoredLink:
     id: str | None = None
     problem: Note | None = None  # why it has none
     _described: storage.Description | None = None
     _family: str = field(default_factory=storage.new_id)
 
     @classmethod
-    def opened(cls, key: str, inputs: Inputs) -> "Keeping":
+    def opened(cls, key: str, inputs: Inputs) -> "StoredLink":
         """What another tab stored is the start of a new family, so that neither deletes both."""
         family = st.session_state.get(_FAMILIES, {}).get(key) or storage.new_id()
         return cls(key, None, storage.Description.of(inputs), family)

@@ -71,7 +71,7 @@ def _follow(state: PageState, params: Params) -> None:
     named = _of_files(params)
     if named != _naming(state):
         could_return = has_link(state)
-        state.make_way()
+        state.clear_with_undo()
         _load(state, named)
         if could_return and not state.is_empty:
             state.forget_replaced()

@@ -27,9 +27,9 @@ from metrics.sources.base import Source
 
 from .batch import Batch, Origin
 from .choices import Choices
-from .keeping import Keeping
+from .keeping import StoredLink
 from .mapping_state import MappingState
-from .renaming import follow_renames
+from .selection import follow_renames
 
 _TIDY_SECONDS = 2
 _OF_FACTORS = ("factors_ok", "rows", "columns", "only.", "against")  # choices
@@ -51,7 +51,7 @@ class PageState:
         self.choices = Choices(kind)
         self.settings = Settings()  # as last chosen
         self.cache = Cache()
-        self.keeping = Keeping()
+        self.keeping = StoredLink()
         self.saves = 0
         self.pattern = ""  # of the factors of the grid that was last shown
         self.board_key: str | None = None  # under which its files were handed over
@@ -127,7 +127,7 @@ class PageState:
         self.forget_replaced()
         self._keep_factors()
         if batch.workspace or ((afresh or self.holds_example) and not only_grades):
-            self.make_way()
+            self.clear_with_undo()
         if batch.workspace:
             self.choices.update(_without_tab(batch.workspace.choices))
         self.refusals = batch.refusals
@@ -144,7 +144,7 @@ class PageState:
         if self.pattern and any(name.startswith(_OF_FACTORS) for name in self.choices):
             self.choices.setdefault("pattern", self.pattern)
 
-    def make_way(self) -> None:
+    def clear_with_undo(self) -> None:
         """Empty the page in a way that can be undone."""
         before = self._as_it_is()
         self.clear()
@@ -202,7 +202,7 @@ class PageState:
 
     def open_stored(self, key: str, workspace: Workspace) -> None:
         self.add(Batch.of_workspace(workspace))
-        self.keeping = Keeping.opened(key, self.inputs)
+        self.keeping = StoredLink.opened(key, self.inputs)
 
     def store(self) -> None:
         """Give what the page now holds an id, if its link needs one."""
@@ -220,7 +220,7 @@ class PageState:
 
     def _read_from_storage(self) -> None:
         for held in self.by_file().values():
-            fresh = storage.off_memory(self.kind, list(held.values()))
+            fresh = storage.reopen_mapped(self.kind, list(held.values()))
             self.items |= dict(zip(held, fresh, strict=True))
         self._forget_unused()
 
@@ -254,7 +254,7 @@ class PageState:
 
     def move_to(self, other: "PageState") -> None:
         """Hand every file to another page, which guesses their roles anew."""
-        other.make_way()
+        other.clear_with_undo()
         other.items = {
             next(other._numbers): replace(
                 one, role=None, part=one.part.with_options(ranked_by=None)
@@ -319,7 +319,7 @@ class PageState:
         self.choices.clear()
         self.pattern = ""
         self.settings, self._names = Settings(), {}
-        self.keeping, self.board_key = Keeping(), None
+        self.keeping, self.board_key = StoredLink(), None
 
     def _unload(self, *numbers: int) -> None:
         self.items = {number: one for number, one in self.items.items() if number not in numbers}

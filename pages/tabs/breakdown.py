@@ -24,9 +24,8 @@ from ..widgets.display import (
     footer,
     show_figure,
 )
-from ..widgets.messages import show_list, show_warning
+from ..widgets.messages import literal, show_list, show_warning
 from ..widgets.progress import progress_bar
-from ..widgets.text import literal
 from .compare import choose_baseline
 
 

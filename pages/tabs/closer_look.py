@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from metrics.analysis.pivot import Pivot, pivot_of
-from metrics.formatting import a_few
+from metrics.formatting import preview_list
 from metrics.report.curve_figures import USUAL_CURVES
 from metrics.report.view import layout_of, sorted_by, usual_selection
 from metrics.results import Results
@@ -13,8 +13,8 @@ from metrics.results import Results
 from ..state import selection
 from ..state.page_state import PageState
 from ..widgets.display import footer
+from ..widgets.messages import literal
 from ..widgets.progress import progress_bar
-from ..widgets.text import literal
 
 View = Callable[[PageState, Results], None]
 
@@ -38,7 +38,9 @@ def show_selection(state: PageState, board: Results, few: Results) -> None:
     share = f"{len(few.systems)} of {len(board.systems)} systems"
     with st.container(key="selection"), footer():
         if selection.selected(choose, board.systems):
-            st.markdown(f"**Selected, {share}:** {literal(a_few(few.systems, 3))}", wrap=True)
+            st.markdown(
+                f"**Selected, {share}:** {literal(preview_list(few.systems, 3))}", wrap=True
+            )
             st.button("Clear selection", on_click=selection.clear, args=(choose,), size="small")
         else:
             st.markdown(f"**Showing {share},** from the start of the leaderboard.", wrap=True)

@@ -9,7 +9,7 @@ from metrics.results import Results
 from metrics.statistics.paired import CORRECTIONS, TESTS
 
 from ..state.page_state import PageState
-from ..state.renaming import pair_title
+from ..state.selection import pair_title
 from ..widgets.display import (
     choose_direction,
     choose_measure,
@@ -18,8 +18,7 @@ from ..widgets.display import (
     footer,
     show_figure,
 )
-from ..widgets.messages import show_list
-from ..widgets.text import literal
+from ..widgets.messages import literal, show_list
 from .query_dialog import on_point, opener
 
 

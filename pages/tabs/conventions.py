@@ -13,9 +13,8 @@ from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer
-from ..widgets.messages import show_error
+from ..widgets.messages import literal, show_error
 from ..widgets.progress import progress_bar
-from ..widgets.text import literal
 
 
 def show_conventions(state: PageState, board: Results) -> None:

@@ -12,9 +12,8 @@ from metrics.report.view import measure_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
-from ..widgets.display import footer
-from ..widgets.scripts import mount
-from ..widgets.text import literal
+from ..widgets.display import footer, mount
+from ..widgets.messages import literal
 from .query_dialog import opener
 
 _CARDS = 6

@@ -9,9 +9,8 @@ from metrics.report import findings
 from metrics.results import Results
 
 from ..state.page_state import PageState
-from ..widgets.display import choose_row, controls, show_figure
+from ..widgets.display import choose_row, controls, mount, show_figure
 from ..widgets.progress import progress_bar
-from ..widgets.scripts import mount
 from .query_dialog import opener
 
 __all__ = ["has_matrix", "show_matrix"]
@@ -23,7 +22,7 @@ _ORDERS = {"as given": "As given", "rank": "By rank, worst first"}
 def show_matrix(state: PageState, board: Results) -> None:
     with (bar := controls()):
         row = choose_row(state, board)
-        names = ANALYSES["matrix"].bys(board, Focus(row.system, row.direction))
+        names = ANALYSES["matrix"].group_options(board, Focus(row.system, row.direction))
         titles = {name: _ORDERS.get(name, f"By {name}") for name in names}
         order = state.choices.select("order", "Order", titles, width=200)
     # A zoom holds for the picture that it was made in.

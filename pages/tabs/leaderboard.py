@@ -21,9 +21,8 @@ from ..widgets.display import (
     show_figure,
     small_print,
 )
-from ..widgets.messages import show_warning
+from ..widgets.messages import literal, show_warning
 from ..widgets.pivot_table import show_pivot
-from ..widgets.text import literal
 from .closer_look import selected_board, show_selection, shown_pivot
 from .curves import show_leading_curve
 

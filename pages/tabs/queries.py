@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from metrics.formatting import counted
+from metrics.formatting import pluralize
 from metrics.measures.names import describe
 from metrics.report import tables
 from metrics.report.curve_figures import rank_figure
@@ -68,8 +68,8 @@ def show_queries(state: PageState, board: Results) -> None:
     )
     with footer():
         st.caption(
-            f"{len(table):,} of {counted(row.result.queries, 'query')}. Click a row to see what it "
-            "returned, or a heading to sort."
+            f"{len(table):,} of {pluralize(row.result.queries, 'query')}. Click a row to see what "
+            "it returned, or a heading to sort."
         )
         csv_button(board, "per-query", lambda: tables.all_per_query(board, first))
 

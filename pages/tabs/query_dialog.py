@@ -18,8 +18,7 @@ from metrics.results import Results
 from ..state.link import update_link
 from ..state.page_state import PageState
 from ..widgets.display import controls
-from ..widgets.messages import show_error
-from ..widgets.text import literal
+from ..widgets.messages import literal, show_error
 
 _NOBODY = ""
 _DEEPEST = 200

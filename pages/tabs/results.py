@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
-from metrics.formatting import counted
+from metrics.formatting import pluralize
 from metrics.inputs import folders
 from metrics.inputs.distances import RANKED_BY
 from metrics.report import html
@@ -95,7 +95,7 @@ def _evaluated(state: PageState, sources: dict[str, Source]) -> Results:
     settings, curves = state.settings, usual_curves(sources.values(), state.settings)
     if not folders.may_be_grid(state.inputs):
         settings = replace(settings, curves=curves, ranks=True)
-    with progress_bar(f"Evaluating {counted(len(sources), 'system')}") as progress:
+    with progress_bar(f"Evaluating {pluralize(len(sources), 'system')}") as progress:
         evaluate = partial(
             results_of, sources, inputs=state.inputs, cache=state.cache, progress=progress
         )

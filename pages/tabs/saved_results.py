@@ -11,8 +11,7 @@ from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import show_table
-from ..widgets.messages import show_list
-from ..widgets.text import literal
+from ..widgets.messages import literal, show_list
 
 
 def show_changes(state: PageState, shown: Results) -> None:

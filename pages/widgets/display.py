@@ -1,7 +1,9 @@
 """Small pieces that several tabs use."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from html import escape
+from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
@@ -15,8 +17,7 @@ from metrics.report import export, html
 from metrics.report.view import measure_of, names_in, row_of, spelled
 from metrics.results import Results
 
-from ..state.bindings import sent
-from ..state.choices import Choices
+from ..state.choices import Choices, sent
 from ..state.page_state import PageState
 from .messages import show_error
 
@@ -127,3 +128,13 @@ def choose_measure(
     measures = board.paired_measures if among is None else among
     chosen = measure_of(state.choices, board, measures)
     return state.choices.select("measure", "Measure", measures, chosen, width=width)
+
+
+@cache
+def _source(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.js").read_text("utf-8")
+
+
+def mount(name: str, **arguments: Any) -> None:
+    # Declared on each use, since a declaration lasts only as long as the runtime that took it.
+    st.components.v2.component(name, js=_source(name), isolate_styles=False)(**arguments)

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from metrics.analysis.pivot import values_of
-from metrics.formatting import a_few
+from metrics.formatting import preview_list
 from metrics.inputs.factors import names_in_pattern, with_factor_renamed
 from metrics.report.view import names_in, spelled
 from metrics.results import Results
@@ -32,7 +32,7 @@ def choose_factors(choose: Choices, board: Results) -> None:
             )
             with st.container(gap="xxsmall"):
                 st.text_input(f"Name of factor {at}", name, label_visibility="collapsed", **bound)
-                small_print(a_few(map(str, values_of(board.main_rows, name)), 3))
+                small_print(preview_list(map(str, values_of(board.main_rows, name)), 3))
         pattern = typed or board.pattern
         bound = choose.bindings.bind("pattern", pattern, partial(_set_pattern, choose))
         st.text_input("Pattern", pattern, placeholder="{method}_{size}", help=_TIP, **bound)

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics.examples import EXAMPLES, example_zip
-from metrics.formatting import a_few, counted
+from metrics.formatting import pluralize, preview_list
 from metrics.inputs import folders
 from metrics.inputs.given import Input
 from metrics.inputs.previews import read_as
@@ -19,14 +19,11 @@ from ..state.link import follow_link, update_link
 from ..state.page_state import PageState
 from ..state.site import PAGES, send_to
 from .adjust import adjust
-from .display import download, footer
+from .display import download, footer, mount
 from .mapping import map_fields_if_needed
-from .messages import show_errors
-from .saved import offer_saved_systems, show_outcomes
-from .saved_file import show_saved
-from .scripts import mount
+from .messages import literal, show_errors
+from .saved import offer_saved_systems, show_outcomes, show_saved
 from .sharing import offer_sharing, show_changes
-from .text import literal
 from .uploads import drop_zone
 
 
@@ -56,7 +53,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
             if state.holds_example:
                 st.caption(f"**Example.** {examples.DESCRIPTIONS[examples.held(state)]}")
             if state.shown:
-                st.caption(f"From Python: {literal(a_few(state.shown, 12))}.")
+                st.caption(f"From Python: {literal(preview_list(state.shown, 12))}.")
             _show_inputs(state, state.items)
             factors = st.container()
             if not needed:
@@ -154,7 +151,7 @@ def _show_inputs(state: PageState, inputs: dict[int, Input], depth: int = 0) -> 
 
 def _show_branch(state: PageState, branch: folders.Branch) -> None:
     key = state.key("branch", branch.depth, min(branch.inputs))
-    size = counted(branch.files, "file") if branch.files > 1 else f"{len(branch.inputs)} inputs"
+    size = pluralize(branch.files, "file") if branch.files > 1 else f"{len(branch.inputs)} inputs"
     idle = len({one.part for one in branch.inputs.values()}.intersection(state.inputs.unused))
     if idle and not state.lacking:
         size += f", {idle} not used"

@@ -6,14 +6,13 @@ from functools import partial
 import streamlit as st
 
 from metrics import InputError
-from metrics.formatting import a_few, counted
+from metrics.formatting import pluralize, preview_list
 from metrics.inputs.mapping import FieldMap, field_map, first_query, question_of
 from metrics.io.parts import NO_FIELD
 
 from ..state.page_state import PageState
-from .messages import offer_cures, show_warning
+from .messages import literal, offer_cures, show_warning
 from .remedies import FIELD_ROLES, MAP_FIELDS, READ_OPTIONS, wording_on_screen
-from .text import literal
 
 _OF_RECORDS = ("query", "results", "relevant", "system", "question", "answer_score", "latency")
 _FOR_SHOWING = ("question", "passage", "answer_score", "latency")  # they change no score
@@ -174,11 +173,11 @@ def _show_first_query(state: PageState, number: int) -> None:
     st.markdown("**The first query, as it is read**")
     st.text(query)
     st.dataframe(results, hide_index=True, placeholder="", alt="The first query's results")
-    said = [f"The file holds {counted(n, 'system')}." for n in [len({*own} & {*runs})] if n > 1]
+    said = [f"The file holds {pluralize(n, 'system')}." for n in [len({*own} & {*runs})] if n > 1]
     if not qrels:
         said.append("Nothing says yet which are relevant: choose a field, or add the qrels.")
     elif missed and runs:
-        said.append(f"Relevant, but not among these: {a_few(missed)}.")
+        said.append(f"Relevant, but not among these: {preview_list(missed)}.")
     if said:
         st.caption(literal(" ".join(said)))
     if missed and runs:

@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 
 from metrics.analysis.pivot import Pivot
-from metrics.formatting import a_few
+from metrics.formatting import preview_list
 from metrics.report import html
 from metrics.report.view import column_titles
 
 from ..state import selection
 from ..state.page_state import PageState
-from .scripts import mount
+from .display import mount
 
 
 def show_pivot(state: PageState, pivot: Pivot, selected: Sequence[str]) -> None:
@@ -69,7 +69,7 @@ def _body(pivot: Pivot, selected: set[str], percent: bool) -> list[dict[str, Any
             "systems": cell.systems,
             "direction": cell.rows[0].direction,
             "selected": selected.issuperset(cell.systems),
-            "tip": why + a_few(cell.systems),
+            "tip": why + preview_list(cell.systems),
         }
 
     return [

@@ -9,7 +9,7 @@ import streamlit as st
 from metrics.engine.blocks import Progress
 from metrics.io.progress import watched_reading
 
-from .text import literal
+from .messages import literal
 
 _QUIET_SECONDS = 0.5
 

@@ -1,19 +1,19 @@
-"""Saved evaluations: their list, and a way to add one of their systems to a page."""
+"""Saved evaluations, and results that were saved to a file."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
 from metrics import InputError, storage
+from metrics.engine.saved import Saved
 from metrics.inputs.roles import ROLES
 from metrics.notes import Note
 
 from ..state import site
 from ..state.page_state import PageState
 from ..state.visitor import this_browser
-from .messages import show_error, show_warning
-from .scripts import mount
-from .text import literal
+from .display import mount, show_table
+from .messages import literal, show_error, show_warning
 
 _LONGEST_NAME, _LONGEST_NOTES = 80, 200
 _MOST_UNFOLDED = 5
@@ -138,3 +138,17 @@ def offer_saved_systems(state: PageState) -> None:
             state.choices["baseline"] = joined[-1].system
 
         st.button("Add this system", on_click=attempt, args=(add,), type="primary")
+
+
+def show_saved(state: PageState) -> None:
+    for part in state.inputs.extras.saved:
+        try:
+            saved = Saved.of(part)
+        except InputError as error:
+            show_error(error)
+            continue
+        st.subheader(literal(f"The results saved in {saved.name}"), anchor=False)
+        show_table(saved.means(), "The saved means")
+        with st.expander("Each query's values"):
+            show_table(saved.per_query(), "The saved values of each query")
+        st.caption(literal(saved.signature))

@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from metrics import InputError, storage
-from metrics.formatting import a_few, counted
+from metrics.formatting import pluralize, preview_list
 from metrics.notes import Note
 from metrics.results import results_of
 
@@ -13,10 +13,9 @@ from ..state.batch import Origin
 from ..state.link import has_link, is_storing
 from ..state.page_state import PageState
 from ..state.visitor import this_browser
-from .messages import show_warning
+from .display import mount
+from .messages import literal, show_warning
 from .saved import attempt, name_form, tell
-from .scripts import mount
-from .text import literal
 
 
 def offer_sharing(state: PageState) -> None:
@@ -73,7 +72,7 @@ def _offer_deleting(state: PageState, key: str) -> None:
         return
     links = "This link"
     if others := len(steps) - 1:
-        links += f", and {counted(others, 'other')} that this tab made,"
+        links += f", and {pluralize(others, 'other')} that this tab made,"
     icon = ":material/delete:"
     with st.expander("Delete it from the server", icon=icon, type="compact", width=340):
         st.markdown(f"{links} will stop working for everyone. Delete it?")
@@ -89,7 +88,7 @@ def _save(state: PageState, name: str, notes: str) -> None:
 
 def _delete(state: PageState, key: str) -> None:
     if staying := storage.delete(key, this_browser()):
-        tell(f"The evaluation was deleted. Others still use {counted(staying, 'file')} of it.")
+        tell(f"The evaluation was deleted. Others still use {pluralize(staying, 'file')} of it.")
     else:
         tell("The evaluation and its files were deleted.")
     state.clear()
@@ -107,12 +106,12 @@ def show_changes(state: PageState) -> None:
             if state.namesakes:
                 names = {one.part.file for one in state.namesakes.inputs}
                 replaced = sorted(names.intersection(state.replaced.by_file()))
-                what = f"Replaced by a new file of the same name: {a_few(replaced)}."
+                what = f"Replaced by a new file of the same name: {preview_list(replaced)}."
             st.caption(literal(what), width="content")
             st.button("Undo", on_click=state.undo, icon=":material/undo:", size="small")
             if state.namesakes:
                 numbered = "The new file gets a number after its name, such as (2)."
                 st.button("Keep both", help=numbered, on_click=state.keep_both, size="small")
             st.button(
-                "Dismiss", state.key("let_go"), on_click=state.forget_replaced, type="tertiary"
+                "Dismiss", state.key("release"), on_click=state.forget_replaced, type="tertiary"
             )

@@ -9,7 +9,7 @@ from metrics.results import Results
 
 from ..state.choices import Choices
 from ..state.page_state import PageState
-from .scripts import mount
+from .display import mount
 
 _EXTRAS, _USUAL = "extras", "usual"
 _MOST_UNSORTED = 4  # systems, among which the best is seen at a glance

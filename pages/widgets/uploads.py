@@ -14,9 +14,8 @@ from ..state import site
 from ..state.batch import Batch
 from ..state.page_state import PageState
 from ..state.streamlit_internals import release_upload
-from .display import controls
+from .display import controls, mount
 from .progress import reading_bar
-from .scripts import mount
 
 
 def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
@@ -27,7 +26,7 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
     )
     held = [one for one in st.session_state.get(upload) or [] if isinstance(one, UploadedFile)]
 
-    def let_go() -> None:
+    def release() -> None:
         st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
         st.session_state.pop(opened, None)
         for one in held:
@@ -39,11 +38,11 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
             site.send_to(batch.workspace.kind)
         else:
             on_drop(batch)
-        let_go()
+        release()
 
     # Not in a callback: a click may stop this run, and the next one must then take the files.
     if held or opened in st.session_state:
-        with st.spinner("Reading"), reading_bar(f"{name}.stop_reading", let_go):
+        with st.spinner("Reading"), reading_bar(f"{name}.stop_reading", release):
             batch = (
                 Batch.uploaded(_files(held)) if held else _from_shared(*st.session_state[opened])
             )

@@ -90,7 +90,7 @@ def test_datasets_count_equally_and_a_gap_stays_a_gap(study, tmp_path):
 
 
 def test_a_difference_is_tested_over_the_seeds_or_else_the_queries(study):
-    from metrics.analysis.cell_tests import cell_test
+    from metrics.analysis.cells import cell_test
 
     board = metrics.load(study, measures="MRR")
     for only, sample in (((), "seeds"), ((("seed", ("0",)),), "queries")):

@@ -16,7 +16,7 @@ from pyarrow import csv as arrow_csv
 
 from ... import ragged
 from ...errors import InputError
-from ...formatting import counted, quoted
+from ...formatting import pluralize, quoted
 from ...ragged import Array
 from .. import limits
 from ..cells import unquoted
@@ -164,7 +164,9 @@ def _title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
     if not titles:
         return ()
     first = quoted(" ".join(filter(None, titles[0])))
-    return (f"{name}: {counted(len(titles), 'line')} above the table taken as a title ({first}).",)
+    return (
+        f"{name}: {pluralize(len(titles), 'line')} above the table taken as a title ({first}).",
+    )
 
 
 def _without_blanks(name: str, table: Table) -> Table:

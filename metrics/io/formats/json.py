@@ -23,7 +23,7 @@ from .. import limits, progress
 from ..chunks import each_parsed, end_of_text, line_chunks
 from ..disk import Bytes, release_pages, with_long_texts_on_disk
 from ..files import File, damaged
-from ..table import Column, Table, coded, texts_of
+from ..table import Column, Table, factorize, texts_of
 from .base import Format, NumbersByKey, Parsed
 
 RESULTS_MARK = "rankscope_results"  # the first key of saved results, with the format's number
@@ -149,7 +149,7 @@ def _keys_and_numbers(objects: list[msgspec.Raw]) -> tuple[Array, Column, Array]
     numbers = pc.ascii_trim(pieces.values.take(places + 1), ":,} \t\r\n").cast(pa.float64())
     if has_escapes and len(keys):
         keys = texts_of(msgspec.json.decode('["' + '","'.join(keys.to_pylist()) + '"]'))
-    distinct, codes = coded(keys)
+    distinct, codes = factorize(keys)
     pairs = np.sort(owners * len(distinct) + codes)
     if (pairs[1:] == pairs[:-1]).any() or np.isinf(numbers).any():
         raise msgspec.ValidationError  # the general reader names the fault

@@ -6,8 +6,7 @@ from pytest import approx
 from scipy import stats
 
 from metrics import Matrix, Run, Scoreboard, evaluate
-from metrics.analysis.chance_level import chance_values
-from metrics.analysis.headline import headlines
+from metrics.analysis.headline import chance_values, headlines
 from metrics.analysis.unjudged import reversals
 from metrics.engine.rows import ties_could_unseat
 

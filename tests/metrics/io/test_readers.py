@@ -22,8 +22,7 @@ from metrics.io.grid import read_grid
 from metrics.io.judgments import read_judgments
 from metrics.io.runs import read_qrels, read_run
 from metrics.notes import Remedy
-from metrics.report.export import to_bare_csv, to_trec
-from metrics.report.workbook import to_excel
+from metrics.report.export import to_bare_csv, to_excel, to_trec
 from tests import samples
 from tests.samples import QRELS, SCORES
 

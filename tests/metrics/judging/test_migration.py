@@ -8,8 +8,8 @@ import pytest
 
 from metrics import InputError
 from metrics.judging.database import location
+from metrics.judging.listing import named_sets
 from metrics.judging.log import JudgmentLog
-from metrics.judging.names import named_sets
 from metrics.judging.people import Judge
 from metrics.judging.sets import USER, JudgingSet
 from metrics.report import export

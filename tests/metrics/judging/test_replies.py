@@ -1,6 +1,6 @@
 import pytest
 
-from metrics.judging.replies import grade_in
+from metrics.judging.prompt import grade_in
 from metrics.judging.scale import scale_to
 
 READABLE = [

@@ -11,8 +11,8 @@ from pytest import approx
 from metrics import InputError, Run
 from metrics.analysis.pooling import pooled_runs_for
 from metrics.judging.database import location
+from metrics.judging.listing import name_set, named_sets
 from metrics.judging.log import JudgmentLog
-from metrics.judging.names import name_set, named_sets
 from metrics.judging.scale import scale_to
 from metrics.judging.sets import AUDIT, MODEL, USER, JudgingSet, delete_set
 

@@ -14,7 +14,7 @@ import pytest
 from metrics import InputError, storage
 from metrics.inputs import description
 from metrics.inputs.description import Inputs
-from metrics.judging.names import name_set
+from metrics.judging.listing import name_set
 from tests.released.promises import DATA
 
 from .helpers import ME, QRELS, RUN, board_of, described, keep, save, stored
@@ -220,7 +220,7 @@ def test_a_newer_format_is_left_alone(home):
 def test_a_large_array_is_read_from_the_stored_file():
     inputs = described("matrix", {"large.npy": np.eye(1100)})
     storage.keep(storage.Description.of(inputs), "family", ME)
-    (one,) = storage.off_memory("matrix", inputs.given)
+    (one,) = storage.reopen_mapped("matrix", inputs.given)
     assert isinstance(one.file.data, mmap.mmap)
     assert np.shares_memory(one.part.content, np.frombuffer(one.file.data, np.uint8))
     assert np.array_equal(one.part.content, np.eye(1100))

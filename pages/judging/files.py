@@ -1,21 +1,43 @@
-"""What an open set gives as files, and takes."""
+"""A pool or a set on its way out as files, and its grades on their way back."""
 
+from collections.abc import Callable, Sequence
+
+import pandas as pd
 import streamlit as st
 
 from metrics import InputError
-from metrics.formatting import counted
+from metrics.formatting import pluralize
 from metrics.io.judgments import MODEL_LABELLED
-from metrics.judging.forms import form_of
+from metrics.judging.forms import as_csv, as_workbook, form_of
 from metrics.judging.graded_files import take_grades
 from metrics.judging.log import JudgmentLog
 from metrics.judging.people import Judge
+from metrics.judging.scale import Step
 from metrics.report import export
 
 from ..state.batch import Batch
 from ..state.choices import Choices
 from ..widgets.display import download, footer
-from .feedback import tell
-from .pool_files import ask_for_grades, offer_form
+from ..widgets.uploads import drop_zone
+from .feedback import attempt, tell
+
+
+def offer_form(label: str, form: Callable[[], pd.DataFrame], scale: Sequence[Step]) -> None:
+    download(label, "rankscope-pool.csv", lambda: as_csv(form()))
+    tip = "It keeps ids such as 007 as they are, and takes only the allowed grades."
+    download(
+        "As an Excel file", "rankscope-pool.xlsx", lambda: as_workbook(form(), scale), help=tip
+    )
+
+
+def ask_for_grades(label: str, take: Callable[[Batch], None]) -> None:
+    def dropped(batch: Batch) -> None:
+        for refusal in batch.refusals:
+            tell(refusal)
+        if batch.inputs:
+            attempt(take, batch)
+
+    drop_zone(label, "judge.grades", dropped)
 
 
 def show_downloads(log: JudgmentLog) -> None:
@@ -40,7 +62,7 @@ def show_elsewhere(judge: Judge, choose: Choices) -> None:
             tell(take_grades(JudgmentLog(judging), one.part))
 
     if left := len(log.remaining()):
-        st.markdown(f"Fill in the grade column for any of the {counted(left, 'pair')} left.")
+        st.markdown(f"Fill in the grade column for any of the {pluralize(left, 'pair')} left.")
         with footer():
             offer_form(
                 "Download the remaining pool",

@@ -1,5 +1,6 @@
-"""The names of judging sets. A set that has one is listed for everyone, and no other set is."""
+"""The sets that a browser is shown: those that have a name, and those that it has had open."""
 
+import time
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -14,6 +15,8 @@ _LISTED = """
         owner
     FROM sets WHERE name != '' ORDER BY rowid DESC
 """
+
+_MOST_RECALLED = 5
 
 
 class NamedSet(NamedTuple):
@@ -47,3 +50,30 @@ def name_set(key: str, name: str, notes: str = "") -> None:
         query = "UPDATE sets SET name = ?, notes = ? WHERE id = ?"
         if not database.execute(query, [*lines, key]).rowcount:
             raise InputError("The set cannot be named, as it was deleted.")
+
+
+def note_visit(judging: JudgingSet, browser: str, runs: str | None) -> None:
+    """``runs`` is the link to what its Runs page holds, if that has one."""
+    with judging.stored() as database:
+        database.execute(
+            "INSERT INTO judges (set_id, judge, seen, runs) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (set_id, judge) DO UPDATE"
+            " SET seen = excluded.seen, runs = coalesce(excluded.runs, runs)",
+            [judging.id, browser, time.time(), runs],
+        )
+
+
+def visited_sets(browser: str) -> list[str]:
+    """The ids of its last few, the newest last."""
+    if not exists():
+        return []
+    query = "SELECT set_id FROM judges WHERE judge = ? ORDER BY seen DESC LIMIT ?"
+    with transaction() as database:
+        return [key for (key,) in database.execute(query, [browser, _MOST_RECALLED])][::-1]
+
+
+def runs_beside(judging: JudgingSet, browser: str) -> str | None:
+    query = "SELECT runs FROM judges WHERE set_id = ? AND judge = ?"
+    with judging.stored() as database:
+        (runs,) = database.execute(query, [judging.id, browser]).fetchone() or [None]
+    return str(runs) if runs else None
