@@ -76,7 +76,7 @@ def test_only_the_health_check_passes_without_the_token(pytestconfig, monkeypatc
 def test_a_token_that_was_made_is_printed_and_opens_the_door(pytestconfig, home, tmp_path):
     """The server listens on the loopback address, and its door is told of another."""
     code = f"""import sys
-from metrics.serving import token_for
+from metrics.serving.launch import token_for
 from pages.state import door
 from streamlit.web.cli import main
 door.token_for = lambda address: token_for("0.0.0.0")

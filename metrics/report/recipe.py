@@ -16,6 +16,7 @@ from ..analysis.pivot import Layout
 from ..errors import InputError
 from ..inputs.choices import usual_ks
 from ..inputs.description import Inputs
+from ..inputs.distances import usual_distance
 from ..inputs.factors import MEASURE
 from ..inputs.given import Input, corrections_of
 from ..inputs.opening import kind_of
@@ -153,7 +154,10 @@ def _flags(values: Mapping[str, Any], file: str | None = None) -> list[str]:
 def _corrections(board: Results, part: Part) -> dict[str, Any]:
     """Return its read options. No flag says of all matrices that they hold similarities."""
     assert board.inputs, "only files can be named"
-    is_said = board.inputs.distances is False and board.inputs.roles[part] == "scores"
+    own = (
+        system for system in board.inputs.systems.values() if system.by_role.get("scores") is part
+    )
+    is_said = any(s.ranked_by == "similarities" != usual_distance(s.by_role) for s in own)
     return ({"ranked_by": "similarities"} if is_said else {}) | corrections_of(part)
 
 

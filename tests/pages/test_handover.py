@@ -8,11 +8,12 @@ import pytest
 from click.testing import CliRunner
 
 import metrics
-from metrics import Features, InputError, Matrix, RankedIds, Run, Scoreboard, serving
+from metrics import Features, InputError, Matrix, RankedIds, Run, Scoreboard
 from metrics.cli import opening
 from metrics.cli.main import main
 from metrics.examples import EXAMPLES
 from metrics.results import results_of
+from metrics.serving import handover, launch
 from tests.pages.conftest import Dashboard
 
 RANDOM = np.random.default_rng(0)
@@ -95,8 +96,8 @@ BOARDS = {
 
 @pytest.fixture
 def folder(monkeypatch):
-    folder = serving.new_folder()
-    monkeypatch.setenv(serving.VARIABLE, str(folder))
+    folder = launch.new_folder()
+    monkeypatch.setenv(launch.VARIABLE, str(folder))
     yield folder
     shutil.rmtree(folder, ignore_errors=True)
 
@@ -107,7 +108,7 @@ def examples(pytestconfig):
 
 
 def hand_over(folder, board):
-    return serving.hand_over(folder, board.sources, board.settings, board.inputs)
+    return handover.hand_over(folder, board.sources, board.settings, board.inputs)
 
 
 def assert_shown(board):
@@ -121,7 +122,7 @@ def assert_shown(board):
         if f"{kind}.state" in page.test.session_state
         and not (state := page.test.session_state[f"{kind}.state"]).is_empty
     )
-    shown = results_of(state.sources()[0], state.settings, state.inputs)
+    shown = Scoreboard._of(results_of(state.sources()[0], state.settings, state.inputs))
     pd.testing.assert_frame_equal(shown.table(), board.table(), check_exact=True)
     assert f"`{board.signature}`" in [caption.value for caption in page.test.caption]
     return state
@@ -227,10 +228,10 @@ def test_what_no_page_can_hold_is_refused(folder, systems, words):
 def test_only_the_latest_boards_are_kept(folder):
     keys = [hand_over(folder, Scoreboard({f"epoch {n}": Matrix(SCORES)})) for n in range(12)]
     assert sorted(path.name for path in folder.iterdir()) == keys[2:]
-    assert [*serving.Handover.received(None).sources] == ["epoch 11"]
-    assert [*serving.Handover.received(keys[2]).sources] == ["epoch 2"]
+    assert [*handover.Handover.received(None).sources] == ["epoch 11"]
+    assert [*handover.Handover.received(keys[2]).sources] == ["epoch 2"]
     with pytest.raises(InputError, match="no longer here"):
-        serving.Handover.received(keys[0])
+        handover.Handover.received(keys[0])
 
 
 @pytest.mark.usefixtures("folder")

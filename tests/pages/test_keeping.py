@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from metrics import Matrix, Scoreboard, serving, storage
+from metrics import Matrix, Scoreboard, storage
+from metrics.serving import handover, launch
 from tests import samples
 from tests.metrics.storage.helpers import QRELS, RUN, stored
 
@@ -181,9 +182,9 @@ def test_one_setting_turns_storing_off(page, home, monkeypatch):
 def test_a_board_that_was_shown_is_not_stored(page, home, tmp_path, monkeypatch):
     folder = tmp_path / "rankscope-handover-test"
     folder.mkdir()
-    monkeypatch.setenv(serving.VARIABLE, str(folder))
+    monkeypatch.setenv(launch.VARIABLE, str(folder))
     shown = Scoreboard({"m": Matrix(samples.SCORES)})
-    key = serving.hand_over(folder, shown.sources, shown.settings, None)
+    key = handover.hand_over(folder, shown.sources, shown.settings, None)
     board = page("matrix", board=key)
     assert board.figures()["Recall@1"] == "0.5000"
     assert list(board.test.query_params) == ["board"]

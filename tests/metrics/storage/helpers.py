@@ -1,6 +1,6 @@
 import numpy as np
 
-from metrics import storage
+from metrics import Scoreboard, storage
 from metrics.inputs.description import Inputs
 from metrics.inputs.given import inputs_in
 from metrics.io.files import File
@@ -22,7 +22,8 @@ def described(kind, files):
 
 
 def board_of(inputs):
-    return results_of(inputs.sources(), Settings(ks=(1,), measures=("Recall@1",)), inputs)
+    settings = Settings(ks=(1,), measures=("Recall@1",))
+    return Scoreboard._of(results_of(inputs.sources(), settings, inputs))
 
 
 def keep(files, kind="runs", family=None, owner=ME):
