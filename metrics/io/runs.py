@@ -189,7 +189,8 @@ def queries_of(part: Part, listing: Listing) -> tuple[Column, Array]:
         return Table([joined_fields(table, fields)]).factorized_ids(part.name, 0)
     at = table.fields.index(fields[0])
     if part.form == "Excel" and blanks_in(ids := table.texts(at)):  # merged cells
-        filled = pc.fill_null_forward(pc.if_else(pc.equal(ids, ""), None, ids))
+        rows = np.where(pc.equal(ids, ""), 0, np.arange(len(ids)))
+        filled = ids.take(np.maximum.accumulate(rows))
         table = replace(table, columns=[*table.columns[:at], filled, *table.columns[at + 1 :]])
     queries, query = table.factorized_ids(part.name, at)
     return without_decimal_zeros(queries), query

@@ -143,7 +143,7 @@ def test_a_matrix_and_the_same_one_saved_by_pandas_are_compared(save, named, ind
 
 
 def test_a_matrix_with_an_empty_cell_is_no_run(save):
-    table = pd.DataFrame(SIM[:4, :4])
+    table = pd.DataFrame(SIM[:4, :4], copy=True)
     table.iloc[1, 2] = np.nan
     for options in ({}, {"header": False, "index": False}):
         with pytest.raises(InputError, match=r"model\.csv, line \d, column \d.* is empty"):

@@ -77,8 +77,11 @@ def test_a_job_that_was_planned_before_another_ran_sends_nothing(server, new_set
 def test_another_process_is_kept_out_until_it_dies(server, new_set, monkeypatch, pytestconfig):
     judging = new_set("say 1", "hang")
     program = (
-        "import sys; from metrics.judging.log import *; from metrics.judging.endpoint import *\n"
-        "from metrics.judging.model_run import *; from metrics.judging.model_judge import *\n"
+        "import sys; from metrics.judging.log import JudgmentLog\n"
+        "from metrics.judging.endpoint import Endpoint\n"
+        "from metrics.judging.model_judge import JudgeJob\n"
+        "from metrics.judging.model_run import ModelRun\n"
+        "from metrics.judging.sets import JudgingSet\n"
         "log = JudgmentLog(JudgingSet.open(sys.argv[1]))"
         "; ModelRun(JudgeJob(log, Endpoint.from_environment())).wait()"
     )
