@@ -153,7 +153,7 @@ def test_next_follows_the_order_that_the_query_was_opened_from(visit):
     click(page, "Queries", "tab")
     for falls in "01":
         settle(page)
-        page.locator(".stDataFrame").click(position={"x": 60, "y": 15})
+        page.locator(".stDataFrame").click(position={"x": 42, "y": 15})
         page.wait_for_url(re.compile(f"queries.falls={falls}"))
     settle(page)
     page.locator(".stDataFrame").click(position={"x": 60, "y": 50})

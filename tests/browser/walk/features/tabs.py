@@ -32,7 +32,7 @@ def sort_the_queries(walk):
     walk.go("Queries")
     walk.check()
     before = walk.page.url
-    walk.page.locator(".stDataFrame").click(position={"x": 60, "y": 15})
+    walk.page.locator(".stDataFrame").click(position={"x": 42, "y": 15})
     walk.page.wait_for_url(lambda url: url != before and "queries.sort=query" in url)
 
 
