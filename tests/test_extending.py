@@ -3,12 +3,8 @@
 import re
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from metrics import Matrix, Scoreboard
 from metrics.analysis import registry
-from metrics.analysis.definition import Table
 from metrics.measures import definitions
 
 TEXT = (Path(__file__).parents[1] / "docs/architecture.md").read_text(encoding="utf-8")
@@ -23,7 +19,7 @@ def test_a_measure(monkeypatch):
 
 
 def test_an_analysis(monkeypatch):
-    names = vars(registry) | {"np": np, "pd": pd, "Table": Table}
+    names = {"__name__": "metrics.analysis.deepest", "__package__": "metrics.analysis"}
     exec(ANALYSIS, names)
     monkeypatch.setitem(registry.ANALYSES, "deepest", names["DEEPEST"])
     assert Scoreboard(SYSTEMS).table("deepest")["deepest"].tolist() == [3]

@@ -163,7 +163,8 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
 
     source, run = board.cached((FUSED, constant), fused_run)
     name = f"{FUSED}'" if FUSED in board.systems else FUSED
-    fused, label = board.changed({**board.sources, name: source}, curves=()), board.leading_measure
+    fused = board.changed({**board.sources, name: source}, curves=())
+    label = focus.measure
     measure, means = (
         parse_measure(label),
         {row.system: row.result.means[label] for row in fused.main_rows},
@@ -204,6 +205,8 @@ FUSION = Analysis(
     "two or more runs with the same judgments",
     has_runs_to_fuse,
     _find,
+    picks=("measure",),
+    measures=lambda board: board.paired_measures or board.measures,
     number=Number("Constant", FUSION_CONSTANT, "The larger, the more the lower ranks count."),
     tab=WHAT_IF,
 )

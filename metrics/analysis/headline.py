@@ -71,7 +71,10 @@ def _of_one_direction(
     if len(rows) == 1:
         return _against_chance(rows[0], label, percent)
     most, *others = sorted(groups.values(), key=len, reverse=True)
-    if len(most) == 1 or (others and len(others[0]) == len(most)):
+    is_split_by_missing = len({row.result.digest for row in rows}) == 1 and any(
+        row.evaluated != most[0].evaluated for row in rows
+    )
+    if len(most) == 1 or is_split_by_missing or (others and len(others[0]) == len(most)):
         return _on_shared_queries(board, rows, label, percent, test)
     scope = f"Of the {len(most)} systems that compare" if len(most) < len(rows) else ""
     return _lead(board, most, label, percent, test)._replace(scope=scope)

@@ -125,11 +125,22 @@ def find(board: Results, name: str, focus: Focus, progress: Progress | None = No
     """Return one finding. What the focus leaves open is the usual one."""
     analysis, scope, focus = _applying(board, name, completed(board, name, focus))
     finding = analysis.find(scope, focus, progress)
+    finding = replace(finding, sentence=_subject(scope, focus, finding.sentence) + finding.sentence)
     systems = board.given_systems if analysis.tab == WHAT_IF else board.systems
     if left := [system for system in systems if system not in scope.systems]:
         why = f"Left out of {analysis.title}, for other queries or judgments: {preview_list(left)}."
         return replace(finding, notes=[*finding.notes, why])
     return finding
+
+
+def _subject(board: Results, focus: Focus, sentence: str) -> str:
+    """Return the system and the direction that a sentence is about, where it could be others."""
+    names = []
+    if focus.system and len(board.systems) > 1 and focus.system not in sentence:
+        names.append(focus.system)
+    if focus.direction and len(board.directions) > 1:
+        names.append(focus.row_of(board).arrow)
+    return f"{', '.join(names)}: " if names else ""
 
 
 def all_tables(

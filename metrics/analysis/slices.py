@@ -231,7 +231,7 @@ def _conclusion(table: pd.DataFrame, focus: Focus) -> tuple[str, str, str]:
     return (
         f"{worst['system']} got worse than {focus.baseline} on “{worst['slice']}”: {loss}.",
         f"Its 95% interval is {bounds}, and {p_equals(worst['p_adjusted'])} after Holm's "
-        f"correction over the {len(means):,} slices. {spread}",
+        f"correction over {table['p_adjusted'].count():,} tests. {spread}",
         worst["slice"],
     )
 

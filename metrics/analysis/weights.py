@@ -30,12 +30,17 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         raise InputError(f"A weight is from 0 to 1, not {given:g}.")
     rows, weights = board.rows_in("rows"), sorted({*_WEIGHTS, *([] if given is None else [given])})
     keywords = rows[one].keywords
-    pair = {name: board.sources[name] for name in (one, other)}
-    fusion = board.cached((Fusion, one, other), lambda: Fusion.of(pair, **keywords))
+    # In the order of the systems, so that ties fall alike whichever is the baseline.
+    pair = {name: source for name, source in board.sources.items() if name in (one, other)}
+    fusion = board.cached((Fusion, *pair), lambda: Fusion.of(pair, **keywords))
+
+    def fused_at(weight: float) -> pd.DataFrame:
+        rest = round(1 - weight, TIE_DECIMALS)
+        return fusion.weighted([weight if name == one else rest for name in pair])
 
     def values_at(at: int, weight: float) -> "pd.Series[float]":
         def find() -> "pd.Series[float]":
-            fused = as_source(fusion.weighted([weight, 1 - weight]), pair[one])
+            fused = as_source(fused_at(weight), pair[one])
             return values_by_id(evaluate(fused, [label], **keywords), label)
 
         if progress:
@@ -113,7 +118,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         ],
         {"weights": figure},
         reversals(board),
-        runs={"weighted": lambda: fusion.weighted([weight, 1 - weight])},
+        runs={"weighted": lambda: fused_at(weight)},
         detail=f"The weight {weight:g} for {one} gives {measure.format(values[weight].mean())} on "
         f"{queries}{', the best of those tried' if given is None else ''}.{stand_in}",
     )

@@ -154,20 +154,23 @@ def _flags(values: Mapping[str, Any], file: str | None = None) -> list[str]:
 def _corrections(board: Results, part: Part) -> dict[str, Any]:
     """Return its read options. No flag says of all matrices that they hold similarities."""
     assert board.inputs, "only files can be named"
-    own = (
-        system for system in board.inputs.systems.values() if system.by_role.get("scores") is part
-    )
-    is_said = any(s.ranked_by == "similarities" != usual_distance(s.by_role) for s in own)
-    return ({"ranked_by": "similarities"} if is_said else {}) | corrections_of(part)
+    for system in board.inputs.systems.values():
+        is_its_own = system.by_role.get("scores") is part and system.ranked_by == "similarities"
+        if is_its_own and usual_distance(system.by_role) == "distances":
+            return corrections_of(part) | {"ranked_by": "similarities"}
+    return corrections_of(part)
 
 
 def command_for(board: Results, view: View) -> str:
-    """Return nothing if the systems came without files."""
-    if not board.is_of_files:
+    """Return nothing if neither files nor a workspace would give these systems."""
+    if not (board.inputs and board.is_of_files):
         return ""
     in_flags, analysing = _with_analyses_as_flags(board, view)
     reading = _reading_of(board) if in_flags else None
-    lines = [["rankscope", "evaluate", *map(_location, reading.paths if reading else [WORKSPACE])]]
+    if not (reading or all(one.file for one in board.inputs.given)):
+        return ""
+    paths = reading.paths if reading else board.inputs.paths or [WORKSPACE]
+    lines = [["rankscope", "evaluate", *map(_location, paths)]]
     if reading:
         corrections = (w for p in reading.parts for w in _flags(_corrections(board, p), p.name))
         lines += [

@@ -6,6 +6,7 @@ system that was removed, gives way to the usual one.
 
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -94,10 +95,11 @@ def opened_analyses(choices: Mapping[str, str], board: Results) -> tuple[str, ..
     touched = {name.partition(".")[0] for name in choices if "." in name}
     touched |= {"slices"} if "slice" in choices else set()
     titles = {choices.get("view"), choices.get("what_if")}
-    opened = (
-        one for one in registry.ANALYSES.values() if one.name in touched or one.title in titles
+    return tuple(
+        name
+        for name, analysis in registry.ANALYSES.items()
+        if (name in touched or analysis.title in titles) and registry.is_applicable(board, analysis)
     )
-    return tuple(one.name for one in opened if registry.is_applicable(board, one))
 
 
 def by_choice(analysis: Analysis) -> str:
@@ -110,9 +112,11 @@ def first_rank_of(choices: Mapping[str, str], board: Results) -> int:
 
 def row_of(choices: Mapping[str, str], board: Results) -> Row:
     """Return the chosen system and direction; or else the first in the chosen direction."""
-    named = (row for row in board.main_rows if board.label(row) == choices.get("row"))
+    rows = {board.label(row): row for row in board.main_rows}
+    label = choices.get("row", "")
+    as_given = re.sub(r" \+ [^+,]*(?=,|$)", "", label)  # where its variant is not on offer
     directed = (row for row in board.main_rows if row.direction == choices.get("toward"))
-    return next(named, None) or next(directed, board.main_rows[0])
+    return rows.get(label) or rows.get(as_given) or next(directed, board.main_rows[0])
 
 
 def comparison_of(choices: Mapping[str, str], board: Results) -> Comparison:

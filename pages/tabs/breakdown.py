@@ -72,7 +72,7 @@ def _choose_focus(state: PageState, board: Results, analysis: Analysis, focus: F
         state.choices.select(by_choice(analysis), analysis.by_title, names, focus.by, **options)
     if number := analysis.number:
         usual = "" if number.usual is None else f"{number.usual:g}"
-        options = {"placeholder": "the best", "width": 130, "help": number.help}
+        options = {"placeholder": usual or "the best", "width": 130, "help": number.help}
         state.choices.text(f"{analysis.name}.at", number.title, usual, **options)
     if "measure" in asked and (labels := analysis.measures(board)):
         state.choices.select("measure", "Measure", labels, focus.measure, width=160)

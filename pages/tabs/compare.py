@@ -87,14 +87,14 @@ def _show_queries(
         gains = by_gain(results[baseline], results[system], label)
         if gains.empty:
             return
-        open_query = opener(state, direction, baseline, system, gains.index.tolist())
+        open_query = opener(state, direction, baseline, system, "gains", gains.index.tolist())
         for title, icon, order, exists in (
             ("Worst regression", "trending_down", gains.index, gains["gain"].iloc[0] < 0),
             ("Greatest gain", "trending_up", gains.index[::-1], gains["gain"].iloc[-1] > 0),
         ):
             st.button(
                 title,
-                on_click=opener(state, direction, baseline, system, order.tolist()),
+                on_click=opener(state, direction, baseline, system, icon, order.tolist()),
                 args=(order[0],),
                 icon=f":material/{icon}:",
                 disabled=not exists,

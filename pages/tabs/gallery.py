@@ -74,7 +74,8 @@ def show_gallery(
     paged, start = st.session_state.get(paging, (None, 0))
     start = start if paged == listing else 0
     shown, key = queries[start : start + _CARDS], state.key("gallery")
-    open_query = opener(state, row.direction, row.system, finder.system if finder else "", queries)
+    beside = finder.system if finder else ""
+    open_query = opener(state, row.direction, row.system, beside, "gallery", queries)
 
     def clicked() -> None:
         if card := st.session_state[key].get("open"):

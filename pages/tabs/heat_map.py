@@ -47,7 +47,7 @@ def show_matrix(state: PageState, board: Results) -> None:
         if (query := drawn.query_at(cell["row"])) is None:
             look_at(drawn.around(cell["row"], cell["column"]))
         else:
-            opener(state, row.direction, row.system, "")(query)
+            opener(state, row.direction, row.system, "", "matrix", ())(query)
 
     with bar:
         if drawn.is_zoomed:

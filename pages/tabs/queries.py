@@ -37,7 +37,7 @@ def show_queries(state: PageState, board: Results) -> None:
         choose.update({"queries.sort": column, "queries.falls": str(int(is_second_click))})
 
     beside = next((name for name in board.systems if name != row.system), "")
-    open_query = opener(state, row.direction, row.system, beside, ids.tolist())
+    open_query = opener(state, row.direction, row.system, beside, "table", ids.tolist())
     with footer():
         st.subheader("Every query", anchor=False)
         choose.toggle("from_one", "Count ranks from 1", bool(first))

@@ -27,14 +27,19 @@ _ORDER = "query.order"
 
 
 def opener(
-    state: PageState, direction: str, left: str, right: str, order: Sequence[str] = ()
+    state: PageState, direction: str, left: str, right: str, listing: str, order: Sequence[str]
 ) -> Callable[[str], None]:
-    """A function that opens the dialog on a query. Previous and Next follow ``order``."""
+    """Return a function that opens the dialog on a query. Previous and Next follow ``order``.
+
+    A link holds only the name of that ``listing``, and finds its order when it is next drawn.
+    """
     where = {"query.toward": direction, "query.left": left, "query.right": right}
+    if state.choices.get("query.from") == listing:
+        st.session_state.setdefault(state.key(_ORDER), order)
 
     def open_query(query: str) -> None:
         st.session_state[state.key(_ORDER)] = order
-        state.choices.update(where, query=query)
+        state.choices.update(where | {"query.from": listing, "query": query})
 
     return open_query
 
@@ -99,13 +104,21 @@ def _close(state: PageState) -> None:
 
 def _show_steps(state: PageState, row: Row, label: str, query: str) -> None:
     """Through the list that the query was opened from; or else from the worst to the best."""
-    order = list(st.session_state.get(state.key(_ORDER), ()))
-    order = order if query in order else worst_first(row, label).tolist()
-    at = order.index(query) if query in order else -1
-    for title, key, place in (("Previous", "Left", at - 1), ("Next", "Right", at + 1)):
-        exists = 0 <= place < len(order)
-        step = partial(state.choices.update, query=order[place] if exists else query)
-        st.button(title, state.key("query", key), on_click=step, disabled=not exists, shortcut=key)
+
+    def neighbour(step: int) -> str | None:
+        order = list(st.session_state.get(state.key(_ORDER), ()))
+        order = order if query in order else worst_first(row, label).tolist()
+        place = (order.index(query) if query in order else -1) + step
+        return order[place] if 0 <= place < len(order) else None
+
+    def go(step: int) -> None:
+        state.choices["query"] = neighbour(step) or query
+
+    is_order_to_come = "query.from" in state.choices and state.key(_ORDER) not in st.session_state
+    for title, key, step in (("Previous", "Left", -1), ("Next", "Right", 1)):
+        is_end = not is_order_to_come and neighbour(step) is None
+        options: dict[str, Any] = {"disabled": is_end, "shortcut": key}
+        st.button(title, state.key("query", key), on_click=go, args=(step,), **options)
 
 
 def _show(state: PageState, board: Results) -> None:

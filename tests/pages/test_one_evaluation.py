@@ -74,7 +74,8 @@ def downloads(monkeypatch):
         ("runs", {"measure": "Recall@5"}, "before leads on Recall@5"),
         ("runs", {"tab": "What if", "what_if": "Rank fusion", "fusion.at": "1"}, "fused run"),
         ("runs", {"tab": "What if", "what_if": "Threshold", "threshold.at": "0.5"}, "from 0.5"),
-        ("runs", {"tab": "What if", "what_if": "Threshold", "row": "after"}, "best F1"),
+        ("runs", {"tab": "What if", "what_if": "Threshold", "row": "after"}, "after: For the best"),
+        ("runs", {"tab": "What if", "what_if": "Rank fusion", "measure": "MRR"}, "MRR is"),
         ("features", {"tab": "What if", "what_if": "Smaller vectors", "ks": "2"}, "smallest"),
     ],
 )
@@ -165,3 +166,19 @@ def test_the_server_sorts_the_queries(page):
     shown.choose(**{"tab": "Queries", "queries.sort": "MRR", "queries.falls": "0"})
     values = shown.test.main.dataframe[0].value["MRR"].tolist()
     assert values == approx([1 / 3] * 8 + [1 / 2] * 8 + [1] * 8)
+
+
+def test_next_follows_the_table_also_from_a_link(page):
+    choices = {"tab": "Queries", "queries.sort": "MRR", "query": "q2", "query.from": "table"}
+    shown = page("runs").drop(LOGS).choose(**choices)
+    assert shown.click("Next").click("Next").state.choices["query"] == "q8"
+
+
+def test_runs_that_leave_out_their_missing_queries_all_stay_in_the_verdict(page):
+    qrels = {f"q{n}": {"a": 1} for n in range(6)}
+    runs = {"a": ["x", "a"], "b": ["x", "y", "a"], "c": ["a"]}
+    asked = {name: list(qrels)[name == "c" :] for name in runs}
+    files = {f"run_{n}.json": samples.as_json(dict.fromkeys(asked[n], runs[n])) for n in runs}
+    shown = page("runs").drop(files | {"qrels.json": samples.as_json(qrels)})
+    said = sentence(shown.click("Leave out the missing queries"))
+    assert said.startswith("On the 5 queries that every run has: run_c leads")

@@ -64,8 +64,9 @@ def test_systems_that_do_not_compare_get_no_verdict():
         "On the 7 queries that every run has: lacking leads on MRR, 0.5000 ahead"
     )
     (line,) = said(systems | {"other": run_with([3] * 8)}, "MRR", missing="skip")
+    assert line.startswith("On the 7 queries that every run has: lacking leads")
+    (line,) = said({"whole": systems["whole"], "other": run_with([3] * 8), "odd": elsewhere}, "MRR")
     assert line.startswith("Of the 2 systems that compare: whole leads")
-    assert "lacking" not in line
 
 
 def test_the_first_sentence_gives_the_missing_queries_and_the_score_on_the_rest():

@@ -64,6 +64,14 @@ def test_weights_are_tried_on_the_queries_of_both_runs_and_say_if_they_fused_ran
     assert table.caption.startswith("Each query's ranks are scaled")
 
 
+def test_weights_give_the_same_whichever_run_is_the_baseline():
+    qrels = {f"q{n}": ["a"] for n in range(6)}
+    orders = {"one": ["a", "b"], "two": ["b", "a"]}  # which tie at equal weights
+    board = Scoreboard({n: Run(dict.fromkeys(qrels, o), qrels) for n, o in orders.items()}, "RR")
+    for baseline, means in (("one", [0.5] * 5 + [1] * 6), ("two", [1] * 6 + [0.5] * 5)):
+        assert board.table("weights", baseline=baseline)["mean"].tolist() == means
+
+
 def test_the_fused_run_is_written_with_the_weight_that_is_given(save):
     for name, content in (("one.json", ONE), ("two.json", TWO), ("qrels.json", QRELS)):
         save(name, {f"q{n}": content["q"] for n in range(5)})
