@@ -42,11 +42,12 @@ def _directions(question, title):
 
 def _switch(name, values):
     """Each preset remembers its own changes."""
-    meant = {value_in_words(name, value): value for value in values}
+    of_presets = [changes[name] for changes in _PRESETS.values() if name in changes]
+    meant = {value_in_words(name, value): value for value in (*values, *of_presets)}
     return Control(
         SWITCHES[name].title,
         "select",
-        list(meant),
+        [value_in_words(name, value) for value in values],
         lambda held: value_in_words(name, _PRESETS[PRESET.value(held)].get(name, values[0])),
         overlay=MORE,
         key=lambda held: f"{PRESET.value(held)}.{name}",
