@@ -97,10 +97,13 @@ def offered(board: Results, analysis: Analysis, choice: str, focus: Focus) -> li
 
 def completed(board: Results, name: str, focus: Focus) -> Focus:
     """Return the focus with the usual value of each open choice: the first worth showing."""
-    analysis, scope, focus = _applying(board, name, focus)
+    return _completed(*_applying(board, name, focus))
+
+
+def _completed(analysis: Analysis, scope: Results, focus: Focus) -> Focus:
     asked = [choice for choice in _CHOICES if choice in (*analysis.per, *analysis.picks)]
     is_open = "by" in asked and not focus.by
-    worth = worth_showing(board, analysis, focus.baseline) if is_open else {}
+    worth = worth_showing(scope, analysis, focus.baseline) if is_open else {}
     for choice in asked:
         values = offered(scope, analysis, choice, focus)
         chosen = getattr(focus, choice)
@@ -123,7 +126,8 @@ def completed(board: Results, name: str, focus: Focus) -> Focus:
 
 def find(board: Results, name: str, focus: Focus, progress: Progress | None = None) -> Finding:
     """Return one finding. What the focus leaves open is the usual one."""
-    analysis, scope, focus = _applying(board, name, completed(board, name, focus))
+    analysis, scope, focus = _applying(board, name, focus)
+    focus = _completed(analysis, scope, focus)
     finding = analysis.find(scope, focus, progress)
     finding = replace(finding, sentence=_subject(scope, focus, finding.sentence) + finding.sentence)
     systems = board.given_systems if analysis.tab == WHAT_IF else board.systems

@@ -235,9 +235,7 @@ def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -
             tasks.setdefault(source.digest, {})[name] = source
     for runs in tasks.values():
         first, *others = runs.values()
-        answered = {name: _answered(run) for name, run in runs.items()}
-        apart = [name for name in runs if not are_among(answered[name], _answered(first)).any()]
-        if others and apart:
+        if others and (apart := _apart_from(first, runs)):
             raise Question(
                 f"{next(iter(runs))} has no query in common with {preview_list(apart, 3)}, so "
                 "they may be pieces of one run. If they are, join each run's in one file.",
@@ -258,6 +256,12 @@ def ask_if_most_are_missing(sources: Mapping[str, Source], settings: Settings) -
             )
 
 
-def _answered(run: Source) -> Array:
-    ids: Array = run.query_ids[~run.missing_queries & ~run.unjudged_queries]
-    return ids
+def _apart_from(first: Source, runs: Mapping[str, Source]) -> list[str]:
+    """Return the runs that answer none of the judged queries that the first one answers."""
+
+    def answered(run: Source) -> Array:
+        ids: Array = run.query_ids[~run.missing_queries & ~run.unjudged_queries]
+        return ids
+
+    of_first = answered(first)
+    return [name for name, run in runs.items() if not are_among(answered(run), of_first).any()]

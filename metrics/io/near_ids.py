@@ -77,18 +77,19 @@ def _respelled_docs(
 ) -> dict[int, str]:
     """Return the rows whose document is judged for their query in another spelling only."""
     own, known = ranked.doc[:rows].cast(pa.string()), judged.doc.cast(pa.string())
-    loose = loosely(own)
-    near = np.flatnonzero(pc.is_in(loosely(known), loose))
+    loose, loose_known = loosely(own), loosely(known)
+    near = np.flatnonzero(pc.is_in(loose_known, loose))
+    loose_near = loose_known.take(near)
     judgments = zip(
         judged.queries.take(judged.query[near]).to_pylist(),
-        loosely(known.take(near)).to_pylist(),
+        loose_near.to_pylist(),
         known.take(near).to_pylist(),
         strict=True,
     )
     spellings: dict[tuple[str, str], list[str]] = {}
     for query, key, doc in judgments:
         spellings.setdefault((query, key), []).append(doc)
-    places = np.flatnonzero(pc.is_in(loose, loosely(known.take(near))))
+    places = np.flatnonzero(pc.is_in(loose, loose_near))
     results = zip(places, loose.take(places).to_pylist(), own.take(places).to_pylist(), strict=True)
     found = (
         (row, doc, spellings.get((queries[ranked.query[row]], key))) for row, key, doc in results

@@ -16,7 +16,7 @@ from ..widgets.display import footer
 from ..widgets.messages import literal
 from ..widgets.progress import progress_bar
 
-View = Callable[[PageState, Results], None]
+Tab = Callable[[PageState, Results], None]
 
 
 def shown_pivot(state: PageState, board: Results) -> Pivot:
@@ -48,7 +48,7 @@ def show_selection(state: PageState, board: Results, few: Results) -> None:
             st.button("Pick others", on_click=choose.update, args=back, size="small")
 
 
-def on_selection(view: View) -> View:
+def on_selection(view: Tab) -> Tab:
     def show(state: PageState, board: Results) -> None:
         few = selected_board(state, board)
         show_selection(state, board, few)

@@ -136,8 +136,9 @@ def _keys_and_numbers(objects: list[msgspec.Raw]) -> tuple[Array, Column, Array]
 
     They are known to be valid JSON, so a cut at each quote leaves keys and numbers in turn.
     """
-    texts = texts_of([str(text, "utf-8") for text in objects])
-    has_escapes = b"\\" in b"".join(objects)
+    decoded = [str(text, "utf-8") for text in objects]
+    has_escapes = any("\\" in text for text in decoded)
+    texts = texts_of(decoded)
     if has_escapes:
         texts = pc.replace_substring(texts, r"\\", r"\u005c")
         texts = pc.replace_substring(texts, r"\"", r"\u0022")
