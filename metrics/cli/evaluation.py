@@ -243,7 +243,9 @@ def _comparison(
         return None
     if baseline is None and not options["all_pairs"]:
         if options["report"] and choices and not layout:
-            return view_of(choices, board).comparison
+            stored = view_of(choices, board).comparison
+            said = {key: way for key, way in method.items() if way != getattr(Comparison, key)}
+            return stored and replace(stored, **said)
         usual = usual_comparison(board) if options["report"] else None
         if layout and usual and usual == replace(usual, **method):
             return None  # the report holds the leaderboard's rows against its first

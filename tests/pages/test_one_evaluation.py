@@ -97,6 +97,14 @@ def test_the_sentence_on_screen_travels(page, save, downloads, kind, choices, sa
     assert said in run(line + slicing).stdout
 
 
+def test_a_flag_changes_the_test_of_a_workspaces_report(page, save):
+    shown = page("runs").drop(LOGS).choose(baseline="after")
+    save("w.zip", shown.state.workspace().packed())
+    printed = document("evaluate w.zip --report r.html --test wilcoxon")
+    assert "Wilcoxon" in printed["test"]
+    assert {row["baseline"] for row in printed["comparisons"]} == {"after"}
+
+
 def test_an_analysis_that_was_picked_stays_in_the_report(page, downloads):
     shown = page("features").drop(FEATURES).choose(tab="What if")
     said = sentence(shown.set("what_if", "Smaller vectors"))
