@@ -5,6 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .. import ragged
 from ..io.runs import Entries
@@ -14,6 +16,7 @@ from ..threads import in_order
 
 # Ids are matched a few queries at a time: a hash table of all of them would be ten times slower.
 _PIECE_ENTRIES = 1 << 15
+_SCATTERING = np.uint64(0x9E3779B97F4A7C15)  # sends neighbouring queries far apart
 
 
 class Judged(NamedTuple):
@@ -110,7 +113,7 @@ def _piece(
     by_listing = [query] if rank is None else [query, rank]
     kept = listing = _order_by(by_listing)
     listed: Array | slice = slice(None)
-    contradicting = repeating = query[:0]
+    contradicting = query[:0]
     if score is not None:
         kept = _by_score(query, score, by_listing[1:])
     if not (isinstance(kept, slice) and isinstance(listing, slice)):
@@ -121,23 +124,43 @@ def _piece(
             falls = [numbers[1:] < numbers[:-1] for numbers in (rank[kept], score[kept])]
             contradicting = query[1:][falls[0] & falls[1] & (query[1:] == query[:-1])]
 
-    distinct, number = factorize(joined([doc, judged.doc]))
-    pairs = query.astype(np.int64) * len(distinct) + number[: len(query)][kept]
-    ordered = np.sort(pairs)
-    if (ordered[1:] == ordered[:-1]).any():
-        first = np.sort(np.unique(pairs, return_index=True)[1])
-        kept, listed = (_indices(order, len(query))[first] for order in (kept, listed))
-        repeating, pairs = np.delete(query, first), pairs[first]
+    # Only the few entries that may be judged or repeated are compared by their whole ids.
+    places = np.flatnonzero(_may_be_judged_or_repeated(query, doc, judged.doc)[kept])
+    distinct, number = factorize(joined([doc.take(_indices(kept, len(query))[places]), judged.doc]))
+    pairs = query[places].astype(np.int64) * len(distinct) + number[: len(places)]
+    pairs, first = np.unique(pairs, return_index=True)
+    repeats = np.delete(places, first)
+    if len(repeats):
+        kept = np.delete(_indices(kept, len(query)), repeats)
+        listed = np.delete(_indices(listed, len(query)), repeats)
 
-    is_judged = np.zeros(len(distinct), dtype=bool)
-    is_judged[number[len(query) :]] = True
-    likely = np.flatnonzero(is_judged[number[: len(query)][kept]])
-    wanted = judged.query * len(distinct) + number[len(query) :]
-    _, among_likely, found = np.intersect1d(pairs[likely], wanted, True, return_indices=True)
-    entry = np.full(len(wanted), -1)
-    entry[found] = likely[among_likely]
+    judged_pairs = judged.query * len(distinct) + number[len(places) :]
+    _, among_pairs, judgments = np.intersect1d(pairs, judged_pairs, True, return_indices=True)
+    judged_places = places[first[among_pairs]]
+    entry = np.full(len(judged_pairs), -1)
+    entry[judgments] = judged_places - np.searchsorted(repeats, judged_places)
     ranked = None if score is None else score[kept]
-    return _Piece(_taken(doc, kept), ranked, listed, entry, repeating, contradicting, kept)
+    return _Piece(_taken(doc, kept), ranked, listed, entry, query[repeats], contradicting, kept)
+
+
+def _may_be_judged_or_repeated(query: Array, doc: Column, judged_docs: Column) -> Array:
+    """Sorting the ids' last bytes as numbers takes a fifth of the time of hashing the ids."""
+    marks = _last_bytes(doc) + query.astype(np.uint64) * _SCATTERING
+    ordered = np.sort(marks)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    return np.isin(marks, repeated) | np.asarray(pc.is_in(doc, judged_docs))
+
+
+def _last_bytes(ids: Column) -> Array:
+    """Return the last eight bytes of each id as one number."""
+    ids = joined([ids]).combine_chunks().cast(pa.large_string())
+    _, bounds, characters = ids.buffers()
+    bounds = np.frombuffer(bounds, np.int64)[ids.offset :][: len(ids) + 1]
+    padded = bytes(8) + characters[bounds[0] : bounds[-1]].to_pybytes()
+    windows: Array = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)
+    foreign_bits = 8 * (8 - np.minimum(np.diff(bounds), 8))  # of the ids before a short one
+    last: Array = windows[bounds[1:] - bounds[0]] >> foreign_bits.astype(np.uint64)
+    return last
 
 
 def _by_score(query: Array, score: Array, then: list[Array]) -> Array | slice:

@@ -277,7 +277,7 @@ def _by_arrow(
             arrow_csv.ReadOptions(column_names=names, block_size=text.size + 1, use_threads=False),
             arrow_csv.ParseOptions(
                 delimiter=separator,
-                quote_char=False if quotes_are_text else '"',
+                quote_char='"' if has_quotes and not quotes_are_text else False,
                 ignore_empty_lines=False,
             ),
             arrow_csv.ConvertOptions(
