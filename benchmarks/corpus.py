@@ -46,10 +46,10 @@ def _checksum(texts: Iterable[str | None]) -> Answer:
 
 def rankscope(name: str, folder: Path) -> Call:
     from metrics.inputs.captions import find
-    from metrics.inputs.opening import open_inputs
+    from metrics.inputs.opening import open_spec
 
     def call() -> Answer:
-        inputs, _ = open_inputs([folder / one for one in ("run.json", "qrels.json", name)])
+        inputs = open_spec([folder / file for file in ("run.json", "qrels.json", name)]).inputs
         return _checksum(one.text for one in find(inputs.extras.captions.columns, _SHOWN))
 
     return call

@@ -31,14 +31,17 @@ class Conventions:
     neighbours: str = "all"
 
     def changed(self, changes: Mapping[str, object]) -> "Conventions":
-        """These conventions with some switches set, each given as a value or as its text."""
+        """Return these conventions with some switches set, each given as a value or as its text."""
         return replace(self, **{key: _parsed(key, value) for key, value in changes.items()})
 
     def spelled(self) -> dict[str, str]:
         return {field.name: spell(getattr(self, field.name)) for field in fields(self)}
 
     def of_ranking(self) -> "Conventions":
-        """Only what changes the ranked lists. Conventions that agree here can share their hits."""
+        """Return only what changes the ranked lists.
+
+        Conventions that agree here can share their hits.
+        """
         return Conventions(
             ties="id" if self.ties == "id" else "index",
             unjudged=self.unjudged,
@@ -221,7 +224,7 @@ def is_for_neighbours(preset: str | None) -> bool:
 
 
 def spell(value: object) -> str:
-    """A switch's value as ``--set`` takes it."""
+    """Return a switch's value as ``--set`` takes it."""
     if value is None:
         return "any"
     return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -17,7 +17,7 @@ def precision_at_top_r(
     distance: str = "cosine",
     top_k: int | None = None,
 ) -> tuple[Array, Array]:
-    """R = 1..top_k, and the mean share of each query's top R that shares a label with it.
+    """Return R = 1..top_k, and the mean share of each query's top R that shares a label with it.
 
     Features are one vector a row; labels are class ids or multi-hot rows. Ties go to the lower
     index, and a query with no relevant item counts as 0. If ``top_k`` is None, -1 or too large, R

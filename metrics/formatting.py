@@ -25,7 +25,7 @@ def shortened(value: object, longest: int = _LONGEST_QUOTE) -> str:
 
 
 def printable(text: str) -> str:
-    """With escapes for what would break a line, command a terminal, or corrupt XML or UTF-8."""
+    """Escape whatever would break a line, command a terminal, or corrupt XML or UTF-8."""
     return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], text)
 
 
@@ -34,7 +34,7 @@ def quoted(value: object) -> str:
 
 
 def preview_list(values: Iterable[object], most: int = 5) -> str:
-    """The first values, with an ellipsis if there are more."""
+    """Return the first values, with an ellipsis if there are more."""
     first = [shortened(value) for value in islice(values, most + 1)]
     return ", ".join([*first[:most], "…"] if len(first) > most else first) or "none"
 
@@ -52,6 +52,6 @@ def shape_of(shape: Sequence[int]) -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> list[str]:
-    """Up to three known names that are spelled like ``word``, the closest first."""
+    """Return up to three known names that are spelled like ``word``, the closest first."""
     by_lower = {name.lower(): name for name in known}
     return [by_lower[name] for name in difflib.get_close_matches(word.lower(), by_lower, 3, 0.5)]

@@ -43,7 +43,10 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """One at a time among all processes. When the block ends, its changes are on the disk."""
+        """Yield the database, to one process at a time.
+
+        When the block ends, its changes are on the disk.
+        """
         if not is_storing():
             raise InputError(f"This server stores no {self.holds}, as {SWITCH} is off.")
         path = self.location()
@@ -64,8 +67,9 @@ class Database:
                     yield database
 
     def _bring_up_to_date(self, database: sqlite3.Connection) -> None:
-        """Inside a transaction, so that the steps are taken whole or not at all."""
-        (version,), newest = database.execute("PRAGMA user_version").fetchone(), len(self.formats)
+        """Migrate it inside the transaction, so that the steps are taken whole or not at all."""
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        newest = len(self.formats)
         if version > newest:
             raise InputError(
                 f"The stored {self.holds} have format {version}, and this Rankscope reads up to "

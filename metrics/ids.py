@@ -10,6 +10,6 @@ from .ragged import Array
 
 
 def are_among(ids: Any, others: Any) -> Array:
-    """Marks the ids that are among the others. Both are text, in an index, series or array."""
-    own, wanted = (pa.array(texts).cast(pa.large_string()) for texts in (ids, others))
-    return np.asarray(pc.is_in(own, wanted))
+    """Mark the ids that are among the others. Both are text, in an index, series or array."""
+    asked, wanted = (pa.array(texts).cast(pa.large_string()) for texts in (ids, others))
+    return np.asarray(pc.is_in(asked, wanted))

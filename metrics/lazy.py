@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def late_imports(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
-    """A package's ``__getattr__``. ``homes`` has each name's module, or "" if it is one."""
+    """Return a package's ``__getattr__``. ``homes`` has each name's module, or "" if it is one."""
 
     def find(name: str) -> Any:
         if name not in homes:

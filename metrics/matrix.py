@@ -17,7 +17,7 @@ _FIXED: dict[str, Any] = {"preset": "image-text", "identical": "keep"}
 
 
 def ranks(sim_matrix: Data, ground_truth: Data | None) -> list[int]:
-    """Each query's rank, from 0, of its best-placed right item. Ties go to the lower index.
+    """Return each query's rank, from 0, of its best-placed right item. Ties go to the lower index.
 
     ``sim_matrix`` is queries × gallery. ``ground_truth`` has one gallery index for each query, or a
     list of them, in any container; None means the diagonal.
@@ -36,7 +36,7 @@ def ranks(sim_matrix: Data, ground_truth: Data | None) -> list[int]:
 def recall_at_k(
     sim_matrix: Data, ground_truth: Data | None, ks: Iterable[int] | int
 ) -> list[float]:
-    """The share of queries with a rank below each K, to 4 decimals, in the order of ``ks``.
+    """Return the share of queries with a rank below each K, to 4 decimals, in the order of ``ks``.
 
     >>> recall_at_k([[0.5, 0.5, 0.1], [0.2, 0.9, 0.9], [0.3, 0.1, 0.2]], [1, 1, 1], [2, 1, 5])
     [0.6667, 0.3333, 1.0]

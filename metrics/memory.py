@@ -45,7 +45,7 @@ def largest_upload() -> int:
 
 
 def room() -> float:
-    """The bytes of the budget that are neither used nor promised."""
+    """Return the bytes of the budget that are neither used nor promised."""
     if VARIABLE not in os.environ:
         return math.inf
     import psutil

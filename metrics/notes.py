@@ -24,7 +24,7 @@ class Remedy:
     other_files: tuple[str, ...] = ()  # which have the same fault
 
     def __str__(self) -> str:
-        """As a Python program would apply it."""
+        """Word it as a Python program would apply it."""
         argument = f"{self.option}={'…' if self.value is None else repr(self.value)}"
         if self.file is None:
             return f"pass {argument}"
@@ -62,7 +62,9 @@ class Note(str):
     ) -> Self:
         note = super().__new__(cls, "".join(map(str, pieces)))
         note.pieces = tuple(
-            inner for one in pieces for inner in (one.pieces if isinstance(one, Note) else [one])
+            inner
+            for piece in pieces
+            for inner in (piece.pieces if isinstance(piece, Note) else [piece])
         )
         note.severity, note.topic = severity, topic
         return note

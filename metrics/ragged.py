@@ -17,12 +17,12 @@ def offsets_of(counts: Array) -> Array:
 
 
 def offsets_by(owner: Array, rows: int) -> Array:
-    """The offsets of entries that are sorted by the row they belong to."""
+    """Return the offsets of entries that are sorted by the row they belong to."""
     return np.searchsorted(owner, np.arange(rows + 1, dtype=np.promote_types(owner.dtype, "i4")))
 
 
 def each(per_row: Array, offsets: Array) -> Array:
-    """A row's value, once for each of its entries."""
+    """Return a row's value, once for each of its entries."""
     return np.repeat(per_row, offsets[1:] - offsets[:-1])
 
 
@@ -42,12 +42,12 @@ def owners(offsets: Array) -> Array:
 
 
 def places(offsets: Array) -> Array:
-    """Each entry's index within its row."""
+    """Return each entry's index within its row."""
     return add_each(np.arange(offsets[-1]), -offsets[:-1], offsets)
 
 
 def run_starts(*keys: Array) -> Array:
-    """The indices at which any of the keys differs from the entry before."""
+    """Return the indices at which any of the keys differs from the entry before."""
     starts = np.zeros(len(keys[0]), dtype=bool)
     starts[:1] = True
     for key in keys:
@@ -74,7 +74,7 @@ def row_sums(values: Array, offsets: Array) -> Array:
 
 
 def ends_at_most(values: Array, offsets: Array, bounds: Array) -> Array:
-    """For rows of ascending whole numbers, the flat index just past the values ≤ each bound."""
+    """Return the flat index just past the values ≤ each bound, in rows of ascending integers."""
     rows = len(offsets) - 1
     if len(values) > _LONG_ROW * rows:
         bounds = np.broadcast_to(bounds, (rows, bounds.shape[1]))
@@ -88,7 +88,7 @@ def ends_at_most(values: Array, offsets: Array, bounds: Array) -> Array:
 
 
 def totals_before(counts: Array, offsets: Array) -> Array:
-    """For each entry, the sum of the whole numbers before it in its row."""
+    """Return for each entry the sum of the whole numbers before it in its row."""
     totals = offsets_of(counts)
     before: Array = totals[:-1] - each(totals[offsets[:-1]], offsets)
     return before
@@ -105,7 +105,7 @@ def running(operation: np.ufunc, values: Array, offsets: Array) -> Array:
 
 
 def first_of_equals(*keys: Array) -> Array:
-    """For each entry, the index of the first entry that equals it in all the keys."""
+    """Return for each entry, the index of the first entry that equals it in all the keys."""
     order = np.lexsort(keys)
     starts = run_starts(*(key[order] for key in keys))
     first = np.empty_like(order)
@@ -114,7 +114,7 @@ def first_of_equals(*keys: Array) -> Array:
 
 
 def order_within(keys: Array, offsets: Array) -> Array:
-    """The stable order of the keys within each row."""
+    """Return the stable order of the keys within each row."""
     if keys.itemsize > 4 or len(offsets) > 1 << 16:
         return np.lexsort((keys, owners(offsets)))
     whole = as_unsigned(keys)  # so that 16-bit radix sorts can do it all
@@ -123,7 +123,7 @@ def order_within(keys: Array, offsets: Array) -> Array:
 
 
 def as_unsigned(keys: Array) -> Array:
-    """New 64-bit whole numbers from 0, in the same order and with the same ties."""
+    """Return new 64-bit whole numbers from 0, in the same order and with the same ties."""
     if keys.dtype.kind == "f":
         bits = (keys + 0).view(f"i{keys.itemsize}")  # adding 0 turns −0.0 into 0.0
         keys = bits ^ (bits >> (8 * keys.itemsize - 1)) & np.iinfo(bits.dtype).max

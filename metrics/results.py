@@ -15,6 +15,7 @@ from .engine.cache import Cache
 from .engine.evaluation import evaluate_job, job_for
 from .engine.result import Result, signature_of
 from .engine.rows import FactorKinds, Row, gathered_notes, unlike_notes
+from .engine.suiting import leading_measure, usual_measures
 from .inputs.choices import usual_ks
 from .inputs.description import Inputs
 from .inputs.extras import Extras
@@ -58,7 +59,7 @@ class Results:
         self.settings = settings = replace(settings, ks=settings.ks or usual_ks(first))
         self.styles = styles_of(self.systems)
         self.cache = cache
-        usual = first.usual_measures(list(settings.ks), settings.preset)
+        usual = usual_measures(first, settings.ks, settings.preset)
         if settings.direction == "both" and first.default_preset == "image-text":
             usual.append("rSum")
         self.measures = listed([*(settings.measures or usual), *settings.more_measures])
@@ -72,10 +73,10 @@ class Results:
         rows = []
         # A cluster has room for several systems at once; this machine takes one after another.
         with ThreadPoolExecutor(_AT_ONCE_ON_A_CLUSTER) as pool:
-            started = [pool.submit(self._row, *one, None) for one in wanted if settings.scheduler]
-            for step, one in enumerate(wanted):
+            started = [pool.submit(self._row, *case, None) for case in wanted if settings.scheduler]
+            for step, wanted_row in enumerate(wanted):
                 share = share_of(progress, step, len(wanted))
-                rows.append(started[step].result() if started else self._row(*one, share))
+                rows.append(started[step].result() if started else self._row(*wanted_row, share))
                 if share:
                     share(1)
         self._factors = factors or found_factors(rows, inputs, settings.pattern)
@@ -132,7 +133,10 @@ class Results:
         progress: Progress | None = None,
         **changes: Any,
     ) -> "Results":
-        """With other systems or settings. It shares the cache, and each system keeps its colour."""
+        """Return them with other systems or settings.
+
+        It shares the cache, and each system keeps its colour.
+        """
         settings = replace(self.settings, **changes)
         factors = self._factors if settings.pattern == self.settings.pattern else None
         sources = sources or self.sources
@@ -152,7 +156,7 @@ class Results:
         return self.changed(None, progress, curves=curves, bands=bands, **least)
 
     def cached(self, key: Hashable, find: Callable[[], T]) -> T:
-        """A costly finding about all the systems together, worked out once."""
+        """Return a costly finding about all the systems together, worked out once."""
         first = self.rows[0]
         together = tuple((n, s.serial, *s.facts().values()) for n, s in self.sources.items())
         return self.cache.cached(first.source, (key, together, first.conventions), find)
@@ -202,8 +206,7 @@ class Results:
     @property
     def leading_measure(self) -> str:
         """The one that its users would name first."""
-        usual = self.rows[0].source.leading_measure(max(self.settings.ks))
-        return usual if usual in self.measures else self.measures[0]
+        return leading_measure(self.rows[0].source, self.settings.ks, self.measures)
 
     @property
     def paired_measures(self) -> list[str]:
@@ -230,10 +233,10 @@ class Results:
         return {name: row.result for name, row in self.rows_in(direction).items()}
 
     def like(self, system: str | None = None) -> "Results":
-        """Only the systems that share their queries and judgments with one, or with the first."""
+        """Return only the systems that share queries and judgments with one, or the first."""
         digests = {row.system: row.result.digest for row in self.main_rows}
-        own = digests[system or self.systems[0]]
-        alike = {name: self.sources[name] for name in digests if digests[name] == own}
+        digest = digests[system or self.systems[0]]
+        alike = {name: self.sources[name] for name in digests if digests[name] == digest}
         return self if len(alike) == len(digests) else self.changed(alike)
 
     def has_rivals(self, baseline: str | None) -> bool:
@@ -243,7 +246,7 @@ class Results:
         return sizes[digests[baseline]] > 1 if baseline else max(sizes.values()) > 1
 
     def key_of(self, row: Row) -> dict[str, str]:
-        """What tells a row from the others."""
+        """Return what tells a row from the others."""
         factors = {"system": row.system}
         if self.has_directions:
             factors["direction"] = row.direction
@@ -278,10 +281,11 @@ def _directed(source: Source, direction: str | None) -> list[Source]:
         return [source]
     if direction != "both":
         return [source.reversed()]
-    return sorted([source, source.reversed()], key=lambda one: one.direction != "rows")
+    return sorted([source, source.reversed()], key=lambda twin: twin.direction != "rows")
 
 
 def _directed_with_current(source: Source, direction: str | None) -> list[tuple[Source, Source]]:
-    """Each direction as it is kept, and as its arrays are now: they are checked once for all."""
-    kept, now = _directed(source, direction), source.current()
+    """Return each direction as it is kept, and as its arrays are now, checked once for all."""
+    kept = _directed(source, direction)
+    now = source.current()
     return list(zip(kept, kept if now is source else _directed(now, direction), strict=True))

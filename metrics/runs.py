@@ -13,7 +13,7 @@ from .io.objects import Data, by_query, plain
 from .io.opening import part_of
 from .io.runs import read_run
 from .measures.names import checked_k, parse_measure
-from .measures.view import View
+from .measures.view import HitsView
 from .sources.one_query import plain_hits
 from .sources.run import Run
 
@@ -23,7 +23,7 @@ _FIXED: dict[str, Any] = {"missing": "skip", "empty": "skip", "identical": "keep
 
 
 def recall_at_k(ranking: Data, qrels: Data, k: int) -> float | None:
-    """The share of the relevant documents that is in the top k; None if nothing is relevant.
+    """Return the share of the relevant documents that is in the top k; None if nothing is relevant.
 
     >>> recall_at_k(["a", "b", "c"], {"b": 1, "z": 2}, 2)
     0.5
@@ -32,7 +32,7 @@ def recall_at_k(ranking: Data, qrels: Data, k: int) -> float | None:
 
 
 def mrr(ranking: Data, qrels: Data) -> float:
-    """1 over the position of the first relevant document in the whole list; 0.0 if there is none.
+    """Return 1 over the position of the first relevant document in the list, or else 0.0.
 
     >>> mrr(["x", "x", "a"], {"a": 1})
     0.5
@@ -41,7 +41,7 @@ def mrr(ranking: Data, qrels: Data) -> float:
 
 
 def ndcg_at_k(ranking: Data, qrels: Data, k: int) -> float | None:
-    """nDCG with the gain 2^grade − 1 and the ideal from all judgments; None if nothing is relevant.
+    """Return nDCG with the gain 2^g − 1 and the ideal of all judgments; None if none is relevant.
 
     >>> ndcg_at_k(["b", "a"], {"a": 1, "b": 3}, 2)
     1.0
@@ -50,7 +50,7 @@ def ndcg_at_k(ranking: Data, qrels: Data, k: int) -> float | None:
 
 
 def evaluate(runs: Data, qrels: Data, k: int) -> dict[str, float]:
-    """Mean Recall@k, MRR and nDCG@k of ``{query: ranking}`` against ``{query: qrels}``.
+    """Return the mean Recall@k, MRR and nDCG@k of ``{query: ranking}`` against ``{query: qrels}``.
 
     They are means over the run's own queries. One with no relevant document is skipped, and if all
     are, the means are 0.0.
@@ -70,7 +70,8 @@ def evaluate(runs: Data, qrels: Data, k: int) -> dict[str, float]:
 
 def _for_one_query(ranking: Data, qrels: Data, label: str) -> float | None:
     if hits := plain_hits(ranking, qrels):
-        view, measure = View(hits, PRESETS[Run.default_preset].conventions), parse_measure(label)
+        view = HitsView(hits, PRESETS[Run.default_preset].conventions)
+        measure = parse_measure(label)
         has_relevant = hits.judgments.grade[0] > 0  # the best grade comes first
         return float(measure.definition.formula(view, measure.cut)[0, 0]) if has_relevant else None
     result = evaluation.evaluate(Run({"": ranking}, {"": qrels}), [label])

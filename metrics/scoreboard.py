@@ -20,7 +20,7 @@ from .engine.result import Result
 from .errors import InputError
 from .formatting import one_of, preview_list, printable, quoted
 from .inputs.choices import settings_of
-from .inputs.opening import Location, open_inputs
+from .inputs.opening import PathOrPart, open_spec
 from .lazy import lazy
 from .measures.curves import CURVES
 from .notes import Note
@@ -103,7 +103,7 @@ class Scoreboard(Results):
         return board
 
     def table(self, analysis: str | None = None, **focus: str | float) -> pd.DataFrame:
-        """A row for each system and direction, and a column for each factor and measure.
+        """Return a row for each system and direction, and a column for each factor and measure.
 
         With the name of an ``analysis``, such as ``"intervals"``, ``"slices"`` or ``"hubs"``, its
         table. ``system``, ``direction``, ``measure``, ``baseline`` and ``by`` narrow that down,
@@ -128,7 +128,7 @@ class Scoreboard(Results):
         correction: str = "holm",
         seed: int = 0,
     ) -> pd.DataFrame:
-        """The table of :func:`compare`, for each direction."""
+        """Return the table of :func:`compare`, for each direction."""
         return board_comparisons(self, Comparison(baseline, test, correction), measures, seed=seed)
 
     def pivot(
@@ -139,7 +139,7 @@ class Scoreboard(Results):
         value: str = "mean",
         **only: object,
     ) -> pd.DataFrame:
-        """A measure by some factors down and others across, as numbers.
+        """Return a measure by some factors down and others across, as numbers.
 
         A cell is the ``"mean"`` over the factors that are not shown, with equal weight for each
         dataset, or their sample deviation, ``"std"``. It is NaN if it lacks results that the rest
@@ -149,9 +149,15 @@ class Scoreboard(Results):
         """
         if value not in ("mean", "std"):
             raise InputError(f'value must be "mean" or "std", not {quoted(value)}.')
-        averaged = only.get("direction") == "mean" and bool(only.pop("direction"))
-        down, kept = _several(rows), tuple((name, _several(v)) for name, v in only.items())
-        across = _several(columns) if columns is not None else () if down else None
+        averaged = only.get("direction") == "mean"
+        if averaged:
+            del only["direction"]
+        down = _several(rows)
+        kept = tuple((name, _several(v)) for name, v in only.items())
+        if columns is None and not down:
+            across = None  # both sides are then chosen to suit the factors
+        else:
+            across = _several(() if columns is None else columns)
         layout = Layout(down, across, _several(measure or ()), kept, None, averaged, False)
         pivot = pivot_of(self, layout)
         table = pivot.frame(value)
@@ -159,7 +165,7 @@ class Scoreboard(Results):
         return table
 
     def plot(self, name: str = "precision", **focus: str | float) -> "go.Figure":
-        """A curve, such as ``"precision"`` or ``"recall"``, or an analysis, as a Plotly figure.
+        """Return a curve, such as ``"precision"`` or ``"recall"``, or an analysis, as a figure.
 
         An analysis takes what :meth:`table` takes.
         """
@@ -173,7 +179,7 @@ class Scoreboard(Results):
         return curve_figure(self.with_curves([name]), name, log_axis=True)
 
     def flat(self) -> dict[str, float]:
-        """Each mean under a name such as ``"bm25/nDCG@10"``, for a training loop's logger.
+        """Return each mean under a name such as ``"bm25/nDCG@10"``, for a training loop's logger.
 
         With both directions, the names are like ``"clip/rows/Recall@1"``.
         """
@@ -196,7 +202,7 @@ class Scoreboard(Results):
         return show(self, browser)
 
     def __getitem__(self, system: str | tuple[str, str]) -> Result:
-        """One system's :class:`Result`; with two directions, as ``board["clip", "columns"]``."""
+        """Return a system's :class:`Result`; with two directions, ``board["clip", "columns"]``."""
         name, direction = (system, self.directions[0]) if isinstance(system, str) else system
         if name not in (results := self.results(direction)):
             raise InputError(
@@ -228,7 +234,7 @@ def _several(names: object) -> tuple[str, ...]:
 
 
 def load(
-    *paths: Location | Iterable[Location],
+    *paths: PathOrPart | Iterable[PathOrPart],
     measures: str | Iterable[str] | None = None,
     ks: Ks = None,
     direction: str | None = None,
@@ -252,9 +258,7 @@ def load(
     """
     asked = Settings.from_arguments(measures, ks, direction, preset, variants, conventions)
     asked = replace(asked, pattern=pattern or "")
-    inputs, choices = open_inputs(
-        paths, distance=distance, distances=distances, merge_judgments=merge_judgments
-    )
-    sources = inputs.sources()
-    usual = settings_of(choices, sources)
-    return Scoreboard._of(results_of(sources, asked.over(usual), inputs, progress=progress))
+    spec = open_spec(paths, distance=distance, distances=distances, merge_judgments=merge_judgments)
+    sources = spec.inputs.sources()
+    settings = asked.over(settings_of(spec.choices, sources))
+    return Scoreboard._of(results_of(sources, settings, spec.inputs, progress=progress))

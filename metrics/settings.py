@@ -60,9 +60,10 @@ class Settings:
             raise InputError("Ask for at least one measure, such as Recall@10.")
         if isinstance(ks, str):
             ks = parse_ks(ks)
-        cuts = [] if ks is None else ks if isinstance(ks, Iterable) else [ks]
+        if not isinstance(ks, Iterable):
+            ks = [] if ks is None else [ks]
         return cls(
-            ks=tuple(dict.fromkeys(map(checked_k, cuts))),
+            ks=tuple(dict.fromkeys(map(checked_k, ks))),
             measures=tuple(listed(measures or ())),
             preset=preset,
             changes=tuple((key, spell(value)) for key, value in conventions.items()),
@@ -71,7 +72,7 @@ class Settings:
         )
 
     def over(self, stored: "Settings") -> "Settings":
-        """These settings, with a workspace's wherever they say nothing."""
+        """Return these settings, with a workspace's wherever they say nothing."""
         said: dict[str, Any] = {key: value for key, value in vars(self).items() if value}
         if self.measures:
             said["more_measures"] = self.more_measures

@@ -16,7 +16,7 @@ THREADS = Limit("RANKSCOPE_THREADS", min(_CORES or 1, 8))
 
 
 def in_order(work: Callable[[Task], T], tasks: Sequence[Task]) -> Generator[T, None, None]:
-    """Each task's outcome. Few run ahead, which bounds memory and makes stopping quick."""
+    """Yield each task's outcome. Few run ahead, which bounds memory and makes stopping quick."""
     threads = min(THREADS.value, len(tasks))
     if threads <= 1:
         yield from map(work, tasks)

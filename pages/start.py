@@ -21,7 +21,7 @@ st.markdown(
 
 def route(batch: Batch) -> None:
     if batch.inputs:
-        kind = guess_kind([one.part for one in batch.inputs])
+        kind = guess_kind([item.part for item in batch.inputs])
         PageState.of(kind).add(batch, afresh=True)
         site.send_to(kind)
     else:
@@ -37,7 +37,8 @@ for refusal in st.session_state.pop("start.refusals", []):
     show_error(refusal)
 
 for column, kind in zip(st.columns(len(ROLES), border=True), ROLES, strict=True):
-    entry, state = site.PAGES[kind], PageState.of(kind)
+    entry = site.PAGES[kind]
+    state = PageState.of(kind)
     column.image(site.picture(kind), width="stretch", alt=entry.pictured)
     column.subheader(f"{entry.icon} {entry.title}", anchor=False)
     column.markdown(entry.gives)

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..charts.plots import means_figure
-from ..charts.theme import Style, literal, new_figure, whiskers
+from ..charts.theme import Style, new_figure, plot_text, whiskers
 from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate, labels_for
 from ..errors import InputError
@@ -26,7 +26,7 @@ from ..sources.base import Source
 from ..statistics.intervals import ALPHA, correlation, mean_interval, t_interval
 from ..statistics.paired import holm, p_value
 from .comparison import BETTER, TIE_DECIMALS, UNCLEAR, WORSE, p_equals, signed, values_by_id
-from .definition import Analysis, Finding, Focus, Table
+from .definition import Analysis, Finding, FindingTable, Focus
 from .outcomes import differences_figure
 
 CAVEAT = (
@@ -99,20 +99,20 @@ def _joined(
     baseline: str | None,
     conventions: Mapping[str, Any],
 ) -> tuple[Downstream, pd.DataFrame]:
-    """With each system's paired difference in answer score from the baseline."""
+    """Join retrieval to the answers, with each system's paired difference from the baseline."""
     given = table if isinstance(table, list | tuple) else [table]
     logs = {name: log for name, source in sources.items() if (log := source.log)}
-    tables = [part_of(one, "table") for one in given if one is not None]
+    tables = [part_of(data, "table") for data in given if data is not None]
     scores, notes = read_answers(tables, logs, list(sources))
-    found = f"Success@{checked_k(k)}"
+    found_label = f"Success@{checked_k(k)}"
     labels = [
         m for m in labels_for(next(iter(sources.values())), measures) if parse_measure(m).is_paired
     ]
     joined = {}
-    for name, own in scores.items():
-        result = evaluate(sources[name], listed([*labels, found]), preset, **conventions)
+    for name, of_system in scores.items():
+        result = evaluate(sources[name], listed([*labels, found_label]), preset, **conventions)
         values = pd.DataFrame({label: values_by_id(result, label) for label in result.means})
-        scored = own.dropna(subset="answer")
+        scored = of_system.dropna(subset="answer")
         if not (known := are_among(scored.index, sources[name].query_ids.astype(str))).any():
             raise InputError(f"None of the queries of {name} has an answer score.")
         # A question with nothing to retrieve has an answer too, and it counts like any other.
@@ -125,18 +125,21 @@ def _joined(
     if baseline not in (None, base):
         notes.append(f"The baseline {quoted(baseline)} has no answers, so {base} stands in.")
     changes = {
-        n: (own - joined[base]).round(TIE_DECIMALS) for n, own in joined.items() if n != base
+        n: (values - joined[base]).round(TIE_DECIMALS) for n, values in joined.items() if n != base
     }
     downstream = Downstream(
-        pd.DataFrame([{"system": name} | _quality(own) for name, own in joined.items()]),
+        pd.DataFrame([{"system": name} | _quality(values) for name, values in joined.items()]),
         pd.DataFrame(
-            {"system": name, "evidence": f"{word} the top {k}"} | _mean(own["answer"][chosen])
-            for name, own in joined.items()
-            for word, chosen in (("in", own[found] >= 0.5), ("not in", own[found] < 0.5))
+            {"system": name, "evidence": f"{word} the top {k}"} | _mean(values["answer"][chosen])
+            for name, values in joined.items()
+            for word, chosen in (
+                ("in", values[found_label] >= 0.5),
+                ("not in", values[found_label] < 0.5),
+            )
         ),
         pd.DataFrame(
-            {"system": name, "measure": label} | _correlation(own[label], own["answer"])
-            for name, own in joined.items()
+            {"system": name, "measure": label} | _correlation(values[label], values["answer"])
+            for name, values in joined.items()
             for label in labels
         ),
         pd.DataFrame(
@@ -152,12 +155,12 @@ def _joined(
 
 def _differences(changes: Mapping[str, "pd.Series[float]"], baseline: str) -> pd.DataFrame:
     table = pd.DataFrame(
-        {"system": name, "baseline": baseline, "queries": len(own), "difference": own.mean()}
-        | t_interval(own.to_numpy())._asdict()
-        | {"answers_better": int((own > 0).sum()), "answers_worse": int((own < 0).sum())}
-        | {"p_value": p_value(own.to_numpy(), "t", 0)}
-        for name, own in changes.items()
-        if len(own)
+        {"system": name, "baseline": baseline, "queries": len(gains), "difference": gains.mean()}
+        | t_interval(gains.to_numpy())._asdict()
+        | {"answers_better": int((gains > 0).sum()), "answers_worse": int((gains < 0).sum())}
+        | {"p_value": p_value(gains.to_numpy(), "t", 0)}
+        for name, gains in changes.items()
+        if len(gains)
     )
     if len(table):
         table["p_adjusted"] = holm(table["p_value"].to_numpy())
@@ -167,13 +170,15 @@ def _differences(changes: Mapping[str, "pd.Series[float]"], baseline: str) -> pd
 
 
 def answer_to(board: Results, system: str, query: str) -> Answer | None:
-    """What a system answered and what that scored, as far as its log or a table says."""
-    log, text, score = board.sources[system].log, "", np.nan
+    """Return what a system answered and what that scored, as far as its log or a table says."""
+    log = board.sources[system].log
+    text = ""
+    score = np.nan
     try:
         if log and query in (fields := read_fields(log)).index:
             columns = {key_of(str(name)): name for name in fields}
             said = (fields.at[query, columns[key]] for key in _ANSWER_TEXTS if key in columns)
-            text = next((one for one in said if isinstance(one, str)), "")
+            text = next((text for text in said if isinstance(text, str)), "")
         if _any_answers(board):
             logs = {name: source.log for name, source in board.sources.items() if source.log}
             scores = read_answers(board.extras.answers, logs, board.systems)[0]
@@ -190,15 +195,15 @@ def _mean(scores: "pd.Series[float]") -> dict[str, Any]:
     return {"queries": len(values), "answer": scores.mean(), **interval._asdict()}
 
 
-def _quality(own: pd.DataFrame) -> dict[str, Any]:
-    latency = own["latency"]
+def _quality(values: pd.DataFrame) -> dict[str, Any]:
+    latency = values["latency"]
     spread = {"median_latency": latency.quantile(0.5), "p95_latency": latency.quantile(0.95)}
-    return _mean(own["answer"]) | spread
+    return _mean(values["answer"]) | spread
 
 
-def _correlation(one: "pd.Series[float]", other: "pd.Series[float]") -> dict[str, Any]:
-    both = one.notna() & other.notna()
-    r, interval = correlation(one[both].to_numpy(), other[both].to_numpy())
+def _correlation(first: "pd.Series[float]", other: "pd.Series[float]") -> dict[str, Any]:
+    both = first.notna() & other.notna()
+    r, interval = correlation(first[both].to_numpy(), other[both].to_numpy())
     return {"queries": int(both.sum()), "r": r, **interval._asdict()}
 
 
@@ -223,22 +228,25 @@ def _any_answers(board: Results) -> bool:
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    k, tables, baseline = max(board.settings.ks), board.extras.answers, focus.baseline or None
+    k = max(board.settings.ks)
+    tables = board.extras.answers
+    baseline = focus.baseline or None
     conventions = board.rows[0].keywords
     preset = conventions.pop("preset")
-    found, differences = board.cached(
+    downstream, differences = board.cached(
         (answers, *tables, k, *board.measures, baseline),
         lambda: _joined(board.sources, tables, k, board.measures, preset, baseline, conventions),
     )
-    points = found.evidence.rename(columns={"evidence": "group", "answer": "mean"})
+    points = downstream.evidence.rename(columns={"evidence": "group", "answer": "mean"})
     figures = {
         "evidence": partial(
             means_figure, points, board.styles, "A relevant item is", "Answer score"
         )
     }
-    if found.quality["median_latency"].notna().any():
-        figures["latency"] = partial(_latency_figure, found.quality, board.styles)
-    sentence, detail = _evidence_in_words(found, k), ""
+    if downstream.quality["median_latency"].notna().any():
+        figures["latency"] = partial(_latency_figure, downstream.quality, board.styles)
+    sentence = _evidence_in_words(downstream, k)
+    detail = ""
     if len(differences):
         title = f"Change in answer score from {differences['baseline'].iat[0]}"
         figures = {"answers": partial(differences_figure, differences, "system", title), **figures}
@@ -249,29 +257,29 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     units = "A latency is taken to be in milliseconds, unless its name says seconds."
     method = "Paired t-tests, with Holm's correction."
     shown = [
-        Table("answer_quality", found.quality, units, "Quality and latency"),
-        Table("answer_differences", differences, method, "Against the baseline"),
-        Table("answer_evidence", found.evidence, "", "With and without the evidence"),
-        Table(
+        FindingTable("answer_quality", downstream.quality, units, "Quality and latency"),
+        FindingTable("answer_differences", differences, method, "Against the baseline"),
+        FindingTable("answer_evidence", downstream.evidence, "", "With and without the evidence"),
+        FindingTable(
             "answer_correlations",
-            found.correlations,
+            downstream.correlations,
             "Pearson's r over the queries.",
             "Which measure goes with the answers?",
         ),
-        Table(
+        FindingTable(
             "answer_gains",
-            found.gains,
+            downstream.gains,
             "Against the baseline.",
             "Did the answers improve where retrieval did?",
-            excerpt=lambda: found.gains[found.gains["measure"].isin(measure)],
+            excerpt=lambda: downstream.gains[downstream.gains["measure"].isin(measure)],
         ),
     ]
     shown = [replace(table, headings=_HEADINGS) for table in shown if len(table.data)]
-    return Finding(sentence, shown, figures, found.notes, detail=detail)
+    return Finding(sentence, shown, figures, downstream.notes, detail=detail)
 
 
 def _verdict(differences: pd.DataFrame) -> str:
-    """Of several systems, the greatest sure gain; or else the worst sure loss."""
+    """Word the greatest sure gain among several systems; or else the worst sure loss."""
     rows = differences.sort_values("difference", ascending=False)
     gains, losses = (rows[rows["outcome"] == outcome] for outcome in (BETTER, WORSE))
     row = pd.concat([gains, losses[::-1], rows]).iloc[0]
@@ -285,9 +293,9 @@ def _verdict(differences: pd.DataFrame) -> str:
     return sentence
 
 
-def _evidence_in_words(found: Downstream, k: int) -> str:
-    best = found.quality.sort_values("answer", ascending=False).iloc[0]
-    having, lacking = found.evidence[found.evidence["system"] == best["system"]]["answer"]
+def _evidence_in_words(downstream: Downstream, k: int) -> str:
+    best = downstream.quality.sort_values("answer", ascending=False).iloc[0]
+    having, lacking = downstream.evidence[downstream.evidence["system"] == best["system"]]["answer"]
     overall = f"{best['system']}'s answers score {format_value(best['answer'])} on average"
     if np.isnan(having) or np.isnan(lacking):
         return f"{overall}."
@@ -307,7 +315,7 @@ def _latency_figure(quality: pd.DataFrame, styles: Mapping[str, Style]) -> go.Fi
             x=[row["median_latency"], row["p95_latency"]],
             y=[row["answer"]] * 2,
             error_y=whiskers(mean, row["low"], row["high"]),
-            name=literal(row["system"]),
+            name=plot_text(row["system"]),
             marker={"symbol": ["circle", "triangle-right"], "size": 11},
             line={"color": styles[row["system"]].colour, "width": 1},
             hovertemplate="<b>%{y:.4f}</b> at %{x:.4g}",

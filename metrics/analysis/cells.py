@@ -29,7 +29,10 @@ def by_factor(rows: Sequence[Row], factor: str) -> dict[object, list[Row]]:
 
 
 def experiments(rows: Sequence[Row]) -> list[Experiment]:
-    """One for each row. A system's name may hold its seed, so it counts only where it must."""
+    """Return each row's experiment.
+
+    A system's name may hold its seed, so it counts only where it must.
+    """
 
     def without(*names: str) -> list[Experiment]:
         return [tuple(pair for pair in row.factors.items() if pair[0] not in names) for row in rows]
@@ -40,11 +43,14 @@ def experiments(rows: Sequence[Row]) -> list[Experiment]:
 
 def weights(rows: Sequence[Row]) -> list[float]:
     """Each dataset counts equally, and so does each of its experiments, whatever their seeds."""
-    own = experiments(rows)
+    of_rows = experiments(rows)
     dataset = rows[0].kinds.dataset
-    seeds = Counter(own)
-    in_dataset = Counter(dict(one).get(dataset) for one in seeds)
-    return [1 / (seeds[one] * in_dataset[dict(one).get(dataset)]) for one in own]
+    seeds = Counter(of_rows)
+    in_dataset = Counter(dict(experiment).get(dataset) for experiment in seeds)
+    return [
+        1 / (seeds[experiment] * in_dataset[dict(experiment).get(dataset)])
+        for experiment in of_rows
+    ]
 
 
 def cell_mean(rows: Sequence[Row], label: str) -> float:
@@ -52,27 +58,27 @@ def cell_mean(rows: Sequence[Row], label: str) -> float:
 
 
 def seed_means(rows: Sequence[Row], label: str) -> list[float]:
-    """Of each seed that has every experiment."""
+    """Return the mean of each seed that has every experiment."""
     whole = len(set(experiments(rows)))
     return [
-        cell_mean(own, label)
-        for own in by_factor(rows, rows[0].kinds.seed).values()
-        if len(own) == whole
+        cell_mean(of_seed, label)
+        for of_seed in by_factor(rows, rows[0].kinds.seed).values()
+        if len(of_seed) == whole
     ]
 
 
 def missing_seeds(rows: Sequence[Row]) -> dict[Experiment, list[Value]]:
-    """The experiments with fewer seeds than others have, and the seeds that they lack."""
+    """Return the experiments with fewer seeds than others have, and the seeds that they lack."""
     seeds: dict[Experiment, set[Value]] = {}
     for experiment, row in zip(experiments(rows), rows, strict=True):
         if row.kinds.seed in row.factors:
             seeds.setdefault(experiment, set()).add(row.factors[row.kinds.seed])
     most = max(map(len, seeds.values()), default=0)
-    full = [own for own in seeds.values() if len(own) == most]
+    full = [present for present in seeds.values() if len(present) == most]
     return {
-        experiment: min((sorted(other - own) for other in full), key=len)
-        for experiment, own in seeds.items()
-        if len(own) < most
+        experiment: min((sorted(other - present) for other in full), key=len)
+        for experiment, present in seeds.items()
+        if len(present) < most
     }
 
 
@@ -85,7 +91,7 @@ class CellTest(NamedTuple):
 def cell_test(
     baseline: Sequence[Row], system: Sequence[Row], label: str, over_seeds: bool
 ) -> CellTest:
-    """Over the seeds, of which both need several; or over the queries, which must be the same."""
+    """Test over the seeds, of which both need several; or over the queries, if those are equal."""
     difference = cell_mean(system, label) - cell_mean(baseline, label)
     if over_seeds:
         before, after = (np.array(seed_means(rows, label)) for rows in (baseline, system))
@@ -96,7 +102,7 @@ def cell_test(
         return CellTest(difference, math.nan, sample)
     theirs = by_factor(baseline, system[0].kinds.dataset)
     ours = by_factor(system, system[0].kinds.dataset)
-    changes = [_changes(theirs[name], own, label) for name, own in ours.items()]
+    changes = [_changes(theirs[name], of_dataset, label) for name, of_dataset in ours.items()]
     p = p_value(changes[0], "t", 0) if len(changes) == 1 else sum_of_means_test(changes)
     return CellTest(difference, p, sample)
 
@@ -105,14 +111,18 @@ def _changes(baseline: Sequence[Row], system: Sequence[Row], label: str) -> Arra
     def by_query(rows: Sequence[Row]) -> "pd.Series[float]":
         return pd.concat([values_by_id(row.result, label) for row in rows], axis=1).mean(axis=1)
 
-    change, first = (by_query(system) - by_query(baseline)).round(TIE_DECIMALS), baseline[0].result
+    change = (by_query(system) - by_query(baseline)).round(TIE_DECIMALS)
+    first = baseline[0].result
     if len({row.direction for row in baseline}) > 1:  # their queries are not the same things
         return np.zeros(0)
     return first.detail.units(change.reindex(first.detail.names).to_numpy())
 
 
 def needed_factors(varying: Sequence[str], shown: Sequence[str], board: Results) -> list[str]:
-    """The hidden ones of which a cell needs every value. A missing seed only makes it less sure."""
+    """Return the hidden factors of which a cell needs every value.
+
+    A missing seed only makes it less sure.
+    """
     hidden = [name for name in varying if name not in (*shown, board.kinds.seed)]
     if f"{{{SYSTEM}}}" in board.pattern:
         return hidden
@@ -125,7 +135,7 @@ def needed_factors(varying: Sequence[str], shown: Sequence[str], board: Results)
 def lacking_in_columns(
     cells: Mapping[Place, Sequence[Row]], factors: Sequence[str], down: int
 ) -> dict[Place, list[Experiment]]:
-    """For each cell, the values of these factors that only others in its column have.
+    """Return for each cell the values of these factors that only others in its column have.
 
     The first ``down`` values of a place say its row.
     """
@@ -134,11 +144,11 @@ def lacking_in_columns(
         for place, rows in cells.items()
     }
     needed: dict[Place, dict[Experiment, None]] = {}
-    for (key, label), own in held.items():
-        needed.setdefault((key[down:], label), {}).update(dict.fromkeys(own))
+    for (key, label), present in held.items():
+        needed.setdefault((key[down:], label), {}).update(dict.fromkeys(present))
     return {
-        (key, label): [values for values in needed[key[down:], label] if values not in own]
-        for (key, label), own in held.items()
+        (key, label): [values for values in needed[key[down:], label] if values not in has]
+        for (key, label), has in held.items()
     }
 
 
@@ -147,9 +157,9 @@ def lacking_in_margins(
 ) -> dict[Place, list[Experiment]]:
     """A mean over datasets lacks what its cells lack. ``at`` is the dataset's index in a place."""
     margins: dict[Place, list[Experiment]] = {}
-    for (key, label), own in lacking.items():
+    for (key, label), absent in lacking.items():
         place = (*key[:at], margin, *key[at + 1 :]), label
-        margins.setdefault(place, []).extend(((dataset, key[at]), *values) for values in own)
+        margins.setdefault(place, []).extend(((dataset, key[at]), *values) for values in absent)
     return margins
 
 

@@ -100,9 +100,9 @@ def compare(
 
 
 def baselines(board: Results, name: str | None) -> list[str | None]:
-    """The system of that name; or else the one that it is in each dataset."""
-    found = [row.system for row in board.rows if row.factors["system"] == name]
-    return [name] if name in board.systems or not found else list(dict.fromkeys(found))
+    """Return the system of that name; or else the one that it is in each dataset."""
+    systems = [row.system for row in board.rows if row.factors["system"] == name]
+    return [name] if name in board.systems or not systems else list(dict.fromkeys(systems))
 
 
 def board_comparisons(
@@ -112,14 +112,16 @@ def board_comparisons(
     direction: str | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """The table of :func:`compare` in each direction, or in one."""
-    tables, notes, named = [], [], baselines(board, comparison.baseline)
-    for one, baseline in product([direction] if direction else board.directions, named):
-        results = (board.like(baseline) if len(named) > 1 else board).results(one)
+    """Return the table of :func:`compare` in each direction, or in one."""
+    tables = []
+    notes = []
+    named = baselines(board, comparison.baseline)
+    for toward, baseline in product([direction] if direction else board.directions, named):
+        results = (board.like(baseline) if len(named) > 1 else board).results(toward)
         method: dict[str, Any] = vars(comparison) | {"baseline": baseline}
         table = compare(results, measures=measures, seed=seed, **method)
         notes += table.attrs.pop("notes")
-        table.insert(2, "direction", one)
+        table.insert(2, "direction", toward)
         tables.append(table)
     table = ComparisonTable(pd.concat(tables, ignore_index=True))
     table.attrs["notes"] = list(dict.fromkeys(notes))
@@ -127,7 +129,7 @@ def board_comparisons(
 
 
 def by_gain(baseline: Result, system: Result, label: str) -> pd.DataFrame:
-    """The paired queries, from the worst regression to the greatest gain."""
+    """Return the paired queries, from the worst regression to the greatest gain."""
     table = differences(baseline, system, label)
     table["gain"] = table["difference"] * parse_measure(label).sign
     # Recall@1 changes by 1 or not at all, so how far the first relevant item moved settles ties.
@@ -141,7 +143,7 @@ def _depths(result: Result) -> "pd.Series[float]":
 
 
 def pairs_of(results: Mapping[str, Result], baseline: str | None) -> list[tuple[str, str]]:
-    """(system, baseline) names."""
+    """Return (system, baseline) names."""
     if not isinstance(results, Mapping) or not all(isinstance(r, Result) for r in results.values()):
         raise InputError("To compare, give a mapping from each system's name to its Result.")
     if len(results) < 2:
@@ -155,11 +157,11 @@ def pairs_of(results: Mapping[str, Result], baseline: str | None) -> list[tuple[
     return [(name, baseline) for name in results if name != baseline]
 
 
-def why_unlike(one: Result, other: Result, label: str) -> str | None:
-    """Why two results cannot be held against each other on a measure, if they cannot."""
-    if one.digest != other.digest:
+def why_unlike(first: Result, other: Result, label: str) -> str | None:
+    """Return why two results cannot be held against each other on a measure, if they cannot."""
+    if first.digest != other.digest:
         return "they have different queries or judgments, or search in different directions"
-    cuts = {cut_short(result, label) for result in (one, other)}
+    cuts = {cut_short(result, label) for result in (first, other)}
     if len(cuts) > 1:
         return f"one lists only its top {min(filter(None, cuts)):,}, and {label} looks deeper"
     return None
@@ -176,7 +178,7 @@ def values_by_id(result: Result, label: str) -> "pd.Series[float]":
 
 
 def differences(baseline: Result, system: Result, label: str) -> pd.DataFrame:
-    """The queries that have a value in both, by id, in the baseline's order."""
+    """Return the queries that have a value in both, by id, in the baseline's order."""
     table = values_by_id(baseline, label).to_frame("baseline")
     table["system"] = values_by_id(system, label).reindex(table.index)
     table["difference"] = (table["system"] - table["baseline"]).round(TIE_DECIMALS) + 0.0
@@ -184,19 +186,23 @@ def differences(baseline: Result, system: Result, label: str) -> pd.DataFrame:
 
 
 def paired_means(baseline: Result, system: Result, label: str) -> tuple[float, float]:
-    """The mean of each over the queries that have a value in both."""
+    """Return the mean of each over the queries that have a value in both."""
     before, after, _ = _units(baseline, differences(baseline, system, label))
     return (float(before.mean()), float(after.mean())) if len(before) else (math.nan, math.nan)
 
 
 def on_queries(run: Result, queries: Array) -> Result:
-    """A run's result on these queries alone. One that it lacks counts as 0."""
-    is_missing, means, values = are_among(queries, run.missing), {}, {}
+    """Return a run's result on these queries alone. One that it lacks counts as 0."""
+    is_missing = are_among(queries, run.missing)
+    means = {}
+    values = {}
     for label, mean in run.means.items():
-        measure, own = parse_measure(label), values_by_id(run, label).reindex(queries)
-        own = own.mask(is_missing, 0 if measure.sign > 0 else math.nan)
-        average = own.median() if measure.definition.by_median else own.mean()
-        means[label], values[label] = math.nan if math.isnan(mean) else average, own.to_numpy()
+        measure = parse_measure(label)
+        of_run = values_by_id(run, label).reindex(queries)
+        of_run = of_run.mask(is_missing, 0 if measure.sign > 0 else math.nan)
+        average = of_run.median() if measure.definition.by_median else of_run.mean()
+        means[label] = math.nan if math.isnan(mean) else average
+        values[label] = of_run.to_numpy()
     relevant = pd.Series(run.detail.relevant, run.detail.names).reindex(queries, fill_value=0)
     detail = QueryValues(queries, relevant.to_numpy(), None, values, None)
     return replace(run, means=means, queries=len(queries), detail=detail)
@@ -234,7 +240,7 @@ def _comparable_measures(
 
 
 def _units(baseline: Result, paired: pd.DataFrame) -> list[Array]:
-    """The columns of :func:`differences`, by class if the means are."""
+    """Return the columns of :func:`differences`, by class if the means are."""
     whole = paired.reindex(pd.Index(baseline.detail.ids).astype(str))
     return [baseline.detail.units(whole[column].to_numpy()) for column in paired]
 
@@ -278,7 +284,8 @@ def signed(value: float, decimals: int = 4) -> str:
 
 
 def _verdict(row: Mapping[str, Any], units: int, unit: str) -> str:
-    change, sample = f"{signed(row['difference'])} {row['measure']}", pluralize(units, unit)
+    change = f"{signed(row['difference'])} {row['measure']}"
+    sample = pluralize(units, unit)
     p = p_equals(row["p_adjusted"])
     if not units:
         return f"No query has a value of {row['measure']} in both."
@@ -307,9 +314,9 @@ def _pair_notes(pair: Mapping[str, Result]) -> list[str]:
             f"the other {preview_list(ids[base], 3)}."
         )
     alone = [
-        f"{len(own):,} that only {key} has ({preview_list(own, 3)})"
+        f"{len(unshared):,} that only {key} has ({preview_list(unshared, 3)})"
         for key in pair
-        if len(own := ids[key].difference(shared, sort=False))
+        if len(unshared := ids[key].difference(shared, sort=False))
     ]
     notes = []
     if alone:

@@ -13,7 +13,7 @@ from ..measures.names import checked_k
 from ..results import Results
 from ..sources.base import Source
 from ..sources.gallery import GallerySource
-from .definition import Analysis, Finding, Focus, Table, for_row
+from .definition import Analysis, Finding, FindingTable, Focus, for_row
 from .tops import tops_of
 
 _HEADINGS = {
@@ -32,7 +32,7 @@ def confusions(
     progress: Progress | None = None,
     **conventions: Any,
 ) -> pd.DataFrame:
-    """Which classes are returned in error for which, the largest share first.
+    """Return which classes are returned in error for which, the largest share first.
 
     ``share`` is the part of all the top-``k`` results of a class's queries that shares no label
     with its query and has the ``returned`` class.
@@ -75,7 +75,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     k = max(board.settings.ks)
     table = for_row(board, focus.row_of(board), confusions, k, progress=progress)
     caption = f"The share of a class's top-{k} results that is wrong, and of the other class."
-    tables = [Table("confusions", table, caption, headings=_HEADINGS, formats=_FORMATS)]
+    tables = [FindingTable("confusions", table, caption, headings=_HEADINGS, formats=_FORMATS)]
     if table.empty:
         return Finding(f"No top {k} holds an item of a wrong class.", tables)
     worst = table.iloc[0]
@@ -88,7 +88,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
 
 
 def _figure(table: pd.DataFrame) -> go.Figure:
-    """Of many classes, those in the largest confusions."""
+    """Draw the confusions; of many classes, only those in the largest."""
     involved = pd.unique(table[["class", "returned"]].to_numpy().ravel())[:MOST_GROUPS]
     names = sorted(involved.tolist(), key=lambda name: (name.isdecimal() and len(name), name))
     shares = table.set_index(["class", "returned"])["share"].unstack()

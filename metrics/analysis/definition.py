@@ -35,7 +35,7 @@ class Focus:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Focus":
-        known = [one.name for one in fields(cls)]
+        known = [attribute.name for attribute in fields(cls)]
         if unknown := [key for key in keywords if key not in known]:
             raise InputError(f"There is no choice {quoted(unknown[0])}. Give {one_of(known)}.")
         return cls(**keywords)
@@ -45,7 +45,7 @@ class Focus:
 
 
 @dataclass(frozen=True)
-class Table:
+class FindingTable:
     name: str  # its key in JSON, and its sheet in a workbook
     data: pd.DataFrame
     caption: str = ""
@@ -58,7 +58,7 @@ class Table:
 @dataclass(frozen=True)
 class Finding:
     sentence: str  # the answer in words; it may hold users' text
-    tables: Sequence[Table]
+    tables: Sequence[FindingTable]
     # By file name. The first shows what the sentence says, and the others are folded away.
     figures: Mapping[str, Callable[[], "go.Figure"]] = field(default_factory=dict)
     notes: Sequence[str] = ()
@@ -115,7 +115,7 @@ def for_row(
     *arguments: Hashable,
     progress: Progress | None = None,
 ) -> T:
-    """``find`` for a row's source under its conventions, worked out once."""
+    """Return ``find`` for a row's source under its conventions, worked out once."""
     return board.cache.cached(
         row.source,
         (find, row.conventions, *arguments),

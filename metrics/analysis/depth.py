@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts.theme import NEUTRAL, literal, log_axis, new_figure
+from ..charts.theme import NEUTRAL, log_axis, new_figure, plot_text
 from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..engine.sensitivity import means_under
@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..formatting import pluralize, preview_list
 from ..results import Results
 from .comparison import TIE_DECIMALS
-from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
+from .definition import WHAT_IF, Analysis, Finding, FindingTable, Focus, Number
 
 _CUTS_AT_ONCE = 32
 
@@ -20,10 +20,12 @@ _CUTS_AT_ONCE = 32
 def _smallest_k(board: Results, row: Row, target: float) -> int | None:
     """A curve has only some of the large Ks, so the gap before the first that does is searched."""
     ks, recalls = row.result.curves["recall"].to_numpy().T[:2]
-    low, high = 0, None
+    low = 0
+    high = None
     while len(reaching := np.flatnonzero(recalls.round(TIE_DECIMALS) >= target)):
         at = reaching[0]
-        low, high = int(ks[at - 1]) if at else low, int(ks[at])
+        low = int(ks[at - 1]) if at else low
+        high = int(ks[at])
         if high - low == 1:
             break
         ks = np.unique(np.linspace(low + 1, high, _CUTS_AT_ONCE).round().astype(np.int64))
@@ -51,7 +53,8 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
             "highest_recall": [curve[1].max() for curve in curves.values()],
         }
     )
-    reached, never = table.dropna(subset="k").sort_values("k"), table[table["k"].isna()]
+    reached = table.dropna(subset="k").sort_values("k")
+    never = table[table["k"].isna()]
     needs = [
         f"{system} needs {pluralize(k, 'result')}"
         for system, k in zip(reached["system"], reached["k"], strict=True)
@@ -73,7 +76,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
             drawn.add_scatter(
                 x=curve[0],
                 y=curve[1],
-                name=literal(name),
+                name=plot_text(name),
                 mode="lines",
                 line=line,
                 hovertemplate="%{y:.4f}",
@@ -87,7 +90,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     headings = {"k": "Smallest K", "target": "Target recall"}
     return Finding(
         " ".join(sentences),
-        [Table("depth", table, headings=headings)],
+        [FindingTable("depth", table, headings=headings)],
         {"depth": figure},
         detail=detail,
     )

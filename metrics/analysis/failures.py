@@ -19,14 +19,18 @@ class Failures:
 
 
 def _first_ranks(row: Row) -> "pd.Series[float]":
-    """Infinite where no relevant item is ranked."""
+    """Return each query's first hit's rank, which is infinite where no relevant item is ranked."""
     detail = row.result.detail
     return pd.Series(detail.ranks, detail.names, dtype=float).fillna(np.inf)
 
 
 def worst_first(row: Row, label: str) -> "pd.Index[str]":
-    """By a measure. Among equal values, the deeper the first right answer, the worse."""
-    ranks, values = _first_ranks(row), row.result.detail.values.get(label)
+    """Return the queries from the worst to the best on a measure.
+
+    Among equal values, the deeper the first right answer, the worse.
+    """
+    ranks = _first_ranks(row)
+    values = row.result.detail.values.get(label)
     worth = np.zeros(len(ranks)) if values is None else values * parse_measure(label).sign
     return ranks.index[np.lexsort((-ranks.to_numpy(), np.nan_to_num(worth, nan=-np.inf)))]
 
@@ -38,7 +42,7 @@ def failures(
     finder: Row | None = None,
     among: "pd.Index[str] | None" = None,
 ) -> Failures:
-    """With a ``finder``, only the queries that it finds and the row does not.
+    """Return the failures; with a ``finder``, only the queries that it finds and the row does not.
 
     To find a query is to have a right answer within the measure's cut, or else the smallest K.
     """
@@ -48,7 +52,8 @@ def failures(
     # A query with nothing to find counts in some means, but is no failure of the system.
     ranks = _first_ranks(row)[row.result.detail.relevant > 0]
     ranks = ranks if among is None else ranks[are_among(ranks.index, among)]
-    missed, total = ranks.index[ranks > k], pluralize(len(ranks), "query")
+    missed = ranks.index[ranks > k]
+    total = pluralize(len(ranks), "query")
     order = worst_first(row, label)
     if finder is None:
         sentence = f"{row.system} has no right answer {place} for {len(missed):,} of {total}."

@@ -21,7 +21,7 @@ from ..results import Results
 from ..sources.base import Source
 from ..sources.run import Run
 from .comparison import BETTER, UNCLEAR, WORSE, compare, p_equals
-from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
+from .definition import WHAT_IF, Analysis, Finding, FindingTable, Focus, Number
 from .outcomes import differences_figure
 from .summary import summary
 from .tops import named_tops, numbered_pairs
@@ -104,7 +104,7 @@ class Fusion:
             _scaled(-rank if lacks_scores else sign * score, rank)
             for score, rank, sign, lacks_scores in zip(scores, ranks, signs, by_rank, strict=True)
         ]
-        run = np.repeat(np.arange(len(pairs)), [len(one) for one in pairs])
+        run = np.repeat(np.arange(len(pairs)), [len(of_run) for of_run in pairs])
         pair, rank = np.concatenate(pairs), np.concatenate(ranks)
         return cls(queries, docs, pair, run, rank, np.concatenate(scaled), by_rank)
 
@@ -136,8 +136,10 @@ class Fusion:
 def _scaled(value: Array, rank: Array) -> Array:
     """Return each query's values from 0 to 1. Those that are all equal become 1."""
     starts = np.flatnonzero(rank == 1)
-    own = np.cumsum(rank == 1) - 1
-    least, most = (extreme.reduceat(value, starts)[own] for extreme in (np.minimum, np.maximum))
+    list_number = np.cumsum(rank == 1) - 1
+    least, most = (
+        extreme.reduceat(value, starts)[list_number] for extreme in (np.minimum, np.maximum)
+    )
     scaled: Array = np.divide(
         value - least, most - least, out=np.ones(len(value)), where=most > least
     )
@@ -145,7 +147,7 @@ def _scaled(value: Array, rank: Array) -> Array:
 
 
 def as_source(fused: pd.DataFrame, like: Source) -> Run:
-    """With the judgments of one of its runs."""
+    """Return a fused run as a source, with the judgments of one of its runs."""
     assert isinstance(like, Run)
     return Run(part_of(fused, FUSED), Part(FUSED, like.qrels))
 
@@ -155,7 +157,8 @@ def has_runs_to_fuse(board: Results) -> bool:
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    first, constant = board.rows[0], FUSION.number_in(focus)
+    first = board.rows[0]
+    constant = FUSION.number_in(focus)
 
     def fused_run() -> tuple[Run, pd.DataFrame]:
         run = fuse(board.sources, constant=constant, progress=progress, **first.keywords)
@@ -165,10 +168,8 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     name = f"{FUSED}'" if FUSED in board.systems else FUSED
     fused = board.changed({**board.sources, name: source}, curves=())
     label = focus.measure
-    measure, means = (
-        parse_measure(label),
-        {row.system: row.result.means[label] for row in fused.main_rows},
-    )
+    measure = parse_measure(label)
+    means = {row.system: row.result.means[label] for row in fused.main_rows}
     best = max(board.systems, key=lambda system: measure.sign * means[system])
     sentence = (
         f"{label} is {measure.format(means[name])} for the fused run, against "
@@ -184,14 +185,14 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
             high=-against["low"],
             outcome=against["outcome"].replace({BETTER: WORSE, WORSE: BETTER}),
         )
-        own = gains[gains["system"] == best].iloc[0]
-        verdict = _VERDICTS[str(own["outcome"])]
-        sentence = f"{verdict}: {sentence} ({p_equals(own['p_value'])})"
+        of_best = gains[gains["system"] == best].iloc[0]
+        verdict = _VERDICTS[str(of_best["outcome"])]
+        sentence = f"{verdict}: {sentence} ({p_equals(of_best['p_value'])})"
         title = f"The fused run's {label}, less each run's"
         figures["fusion"] = partial(differences_figure, gains, "system", title)
     return Finding(
         f"{sentence}.",
-        [Table("fusion", summary(fused))],
+        [FindingTable("fusion", summary(fused))],
         figures,
         reversals(board),
         runs={FUSED: lambda: run},

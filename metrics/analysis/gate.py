@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..engine.result import Result
 from ..engine.rows import Row
-from ..engine.saved import Saved
+from ..engine.saved import SavedResults
 from ..errors import InputError
 from ..formatting import pluralize, preview_list
 from ..inputs.description import LEFT_OUT
@@ -42,14 +42,17 @@ class Change:
 
     @classmethod
     def of(cls, row: Row, baseline: str, before: Result) -> "Change":
-        """On those that the baseline answered. A query that it lacks cannot make up for a loss."""
+        """Return the change on the queries that the baseline answered.
+
+        A query that it lacks cannot make up for a loss.
+        """
         if not (before.missing or row.result.missing):
             return cls(row, baseline, before, row.result)
         queries = before.detail.names[~before.unanswered]
         return cls(row, baseline, on_queries(before, queries), on_queries(row.result, queries))
 
     def fallen(self, label: str) -> pd.DataFrame:
-        """The queries that got worse, the worst first."""
+        """Return the queries that got worse, the worst first."""
         measure = parse_measure(label)
         if not measure.is_paired:
             return pd.DataFrame(columns=["query", "before", "after"])
@@ -71,7 +74,7 @@ class Change:
         return f" on the {pluralize(self.before.queries, 'query')} that {self.baseline} has"
 
     def drop(self, label: str) -> float:
-        """By how much the mean got worse."""
+        """Return by how much the mean got worse."""
         if label not in self.before.means:
             raise InputError(
                 f"{self.baseline} has no {label}, only {preview_list(self.before.means, 12)}."
@@ -85,13 +88,13 @@ class Change:
         return round(measure.sign * (before - after), TIE_DECIMALS)
 
 
-def changes_since(board: Results, saved: Saved, system: str | None = None) -> list[Change]:
-    found = ((row, saved.baseline_for(row, system)) for row in board.main_rows)
-    return [Change.of(row, before.title, before.result) for row, before in found]
+def changes_since(board: Results, saved: SavedResults, system: str | None = None) -> list[Change]:
+    pairs = ((row, saved.baseline_for(row, system)) for row in board.main_rows)
+    return [Change.of(row, before.title, before.result) for row, before in pairs]
 
 
 def changes_from(board: Results, baseline: str) -> list[Change]:
-    """Of each row that compares with the baseline."""
+    """Return the change of each row that compares with the baseline."""
     named = baselines(board, baseline)
     bases = {row.result.digest: row for row in board.main_rows if row.system in named}
     return [
@@ -102,22 +105,27 @@ def changes_from(board: Results, baseline: str) -> list[Change]:
 
 
 def compared(changes: list[Change], comparison: Comparison) -> pd.DataFrame:
-    """The table of :func:`compare`. The systems of one baseline are corrected for together."""
+    """Return the table of :func:`compare` for these changes.
+
+    The systems of one baseline are corrected for together.
+    """
     groups: dict[tuple[str, str], dict[str, Result]] = {}
-    for one in changes:
-        group = groups.setdefault((one.baseline, one.row.direction), {one.baseline: one.before})
-        group[one.row.system] = one.after
+    for change in changes:
+        group = groups.setdefault(
+            (change.baseline, change.row.direction), {change.baseline: change.before}
+        )
+        group[change.row.system] = change.after
     tables = []
     for (baseline, direction), results in groups.items():
         test, correction = comparison.test, comparison.correction
         tables.append(compare(results, baseline=baseline, test=test, correction=correction))
         tables[-1].insert(2, "direction", direction)
     notes = [note for table in tables for note in table.attrs.pop("notes")]
-    notes += [f"The changes are{one.scope}." for one in changes if one.scope]
+    notes += [f"The changes are{c.scope}." for c in changes if c.scope]
     notes += [
-        f"Counted as 0: {pluralize(len(one.lost), 'query')} that {one.row.system} has lost."
-        for one in changes
-        if one.lost
+        f"Counted as 0: {pluralize(len(c.lost), 'query')} that {c.row.system} has lost."
+        for c in changes
+        if c.lost
     ]
     table = ComparisonTable(pd.concat(tables, ignore_index=True))
     table.attrs["notes"] = list(dict.fromkeys(notes))
@@ -152,31 +160,34 @@ class Gate:
     def failures(
         self, board: Results, changes: list[Change], comparisons: pd.DataFrame | None
     ) -> list[Failure]:
-        found = [Failure("left-out", "", n, []) for n in board.notes if n.topic == LEFT_OUT]
-        held, bases = {c.row: c for c in changes}, {c.baseline for c in changes}
+        failures = [Failure("left-out", "", n, []) for n in board.notes if n.topic == LEFT_OUT]
+        held = {c.row: c for c in changes}
+        bases = {c.baseline for c in changes}
         for row in board.main_rows:
             if row.system in bases:
                 continue
-            name, change = board.label(row), held.get(row)
+            name = board.label(row)
+            change = held.get(row)
             if lacking := (change.lost if change else row.result.missing):
                 whose = change.baseline if change else "the qrels"
                 text = (
                     f"{name} lacks {pluralize(len(lacking), 'query')} of {whose}: "
                     f"{preview_list(lacking)}."
                 )
-                found.append(Failure("missing", row.system, text, []))
-            found += self._under_floors(name, row)
+                failures.append(Failure("missing", row.system, text, []))
+            failures += self._under_floors(name, row)
             if change:
-                found += self._drops(name, change, comparisons)
+                failures += self._drops(name, change, comparisons)
             elif self.if_worse or self.max_drops:
-                found.append(
+                failures.append(
                     Failure("unlike", row.system, f"{name} does not compare with the baseline.", [])
                 )
-        return found
+        return failures
 
     def _under_floors(self, name: str, row: Row) -> Iterator[Failure]:
         for label, floor in self.floors.items():
-            measure, mean = parse_measure(label), row.result.means[label]
+            measure = parse_measure(label)
+            mean = row.result.means[label]
             if not round(measure.sign * (mean - floor), TIE_DECIMALS) >= 0:
                 text = f"{name} has {label} {measure.format(mean)}, which is worse than {floor:g}."
                 yield Failure("fail-under", row.system, text, [])
@@ -192,10 +203,10 @@ class Gate:
                 text = f"{label} of {name} {fell}{change.scope}, and {most:g} is allowed."
                 yield failure("max-drop", label, text)
         if self.if_worse and table is not None:
-            own = (table["system"] == change.row.system) & (
+            is_of_change = (table["system"] == change.row.system) & (
                 table["direction"] == change.row.direction
             )
-            for label, verdict in table[own & (table["outcome"] == WORSE)][
+            for label, verdict in table[is_of_change & (table["outcome"] == WORSE)][
                 ["measure", "verdict"]
             ].to_numpy():
                 yield failure(

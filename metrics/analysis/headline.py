@@ -38,12 +38,13 @@ class Headline(NamedTuple):
 def headlines(
     board: Results, label: str | None = None, percent: bool = False, test: str = "t"
 ) -> list[Headline]:
-    """One for each direction, on a measure: by default, the leading one."""
+    """Return a headline for each direction, on a measure: by default, the leading one."""
     label = label or board.leading_measure
     is_sum = bool(parse_measure(label).parts)
     directions: dict[str, list[Row]] = {}
-    for row in board.rows_in(board.directions[0]).values() if is_sum else board.main_rows:
-        directions.setdefault(row.arrow, []).append(row)
+    for row in board.main_rows:
+        if row.direction == board.directions[0] or not is_sum:
+            directions.setdefault(row.arrow, []).append(row)
     if len(directions) > _MOST_LINES:
         return [_no_verdict(label)]
     lines = []
@@ -71,10 +72,11 @@ def _of_one_direction(
     if len(rows) == 1:
         return _against_chance(rows[0], label, percent)
     most, *others = sorted(groups.values(), key=len, reverse=True)
-    is_split_by_missing = len({row.result.digest for row in rows}) == 1 and any(
-        row.evaluated != most[0].evaluated for row in rows
-    )
-    if len(most) == 1 or is_split_by_missing or (others and len(others[0]) == len(most)):
+    share_judgments = len({row.result.digest for row in rows}) == 1
+    differ_in_queries = any(row.evaluated != most[0].evaluated for row in rows)
+    some_lack_queries = any(row.result.missing for row in rows)
+    has_no_majority = len(most) == 1 or any(len(group) == len(most) for group in others)
+    if has_no_majority or (share_judgments and differ_in_queries and some_lack_queries):
         return _on_shared_queries(board, rows, label, percent, test)
     scope = f"Of the {len(most)} systems that compare" if len(most) < len(rows) else ""
     return _lead(board, most, label, percent, test)._replace(scope=scope)
@@ -100,7 +102,8 @@ def _lead(board: Results, rows: Sequence[Row], label: str, percent: bool, test: 
     measure = parse_measure(label)
     ranked = sorted(rows, key=lambda row: -measure.sign * row.result.means[label])
     first, second, *_ = ranked
-    best, missing = first.result.means[label], on_missing(ranked, label, percent)
+    best = first.result.means[label]
+    missing = on_missing(ranked, label, percent)
     gap = round(abs(best - second.result.means[label]), TIE_DECIMALS)
     if not gap:
         claim = f"{first.system} and {second.system} are level on {label}"
@@ -119,7 +122,7 @@ def _lead(board: Results, rows: Sequence[Row], label: str, percent: bool, test: 
 
 
 def on_missing(rows: Sequence[Row], label: str, percent: bool) -> str:
-    """An aside on the runs that lack judged queries, with what each scores on the rest."""
+    """Return an aside on the runs that lack judged queries, with what each scores on the rest."""
     lacking = [row for row in rows if row.result.unanswered.any()]
     clauses = [
         f"{row.system if len(rows) > 1 else 'it'} {_lacks(row.result, label, percent)}"
@@ -131,7 +134,8 @@ def on_missing(rows: Sequence[Row], label: str, percent: bool) -> str:
 
 
 def _lacks(result: Result, label: str, percent: bool) -> str:
-    missing, measure = int(result.unanswered.sum()), parse_measure(label)
+    missing = int(result.unanswered.sum())
+    measure = parse_measure(label)
     count = "counts" if missing == 1 else "count"
     clause = f"lacks {missing:,} of {result.queries:,} queries, which {count} as 0"
     rest = result.detail.units(np.where(result.unanswered, np.nan, result.detail.values[label]))
@@ -141,7 +145,7 @@ def _lacks(result: Result, label: str, percent: bool) -> str:
 
 
 def _over_all_orders(result: Result) -> Result:
-    """With each query's mean over all the orders of its ties, which no lucky order can lift."""
+    """Return it with each query's mean over all orders of its ties, which luck cannot lift."""
     detail = result.detail
     return replace(result, detail=replace(detail, values=detail.values | detail.expected))
 
@@ -149,22 +153,23 @@ def _over_all_orders(result: Result) -> Result:
 def _tested(first: Row, second: Row, label: str, test: str) -> str:
     results = {row.system: row.result for row in (first, second)}
     try:
-        found = compare(results, second.system, label, test=test).iloc[0]
+        outcome = compare(results, second.system, label, test=test).iloc[0]
     except InputError:  # the ids repeat, which a comparison explains when it is asked for
         return "Their queries cannot be paired for a test."
-    if math.isnan(found["p_value"]):
+    if math.isnan(outcome["p_value"]):
         return "There are too few queries for a test."
-    if found["outcome"] != BETTER:
-        return f"That could be chance ({p_equals(found['p_value'])})."
+    if outcome["outcome"] != BETTER:
+        return f"That could be chance ({p_equals(outcome['p_value'])})."
     if any(label in result.detail.expected for result in results.values()):
         averaged = {name: _over_all_orders(result) for name, result in results.items()}
         if compare(averaged, second.system, label, test=test)["outcome"].iat[0] != BETTER:
             return "That could come from the order of tied items alone."
-    return f"That is more than chance ({p_equals(found['p_value'])})."
+    return f"That is more than chance ({p_equals(outcome['p_value'])})."
 
 
 def _against_chance(row: Row, label: str, percent: bool) -> Headline:
-    measure, detail = parse_measure(label), _over_all_orders(row.result).detail
+    measure = parse_measure(label)
+    detail = _over_all_orders(row.result).detail
     claim = f"{row.system} scores {measure.format(row.result.means[label], percent)} on {label}"
     if row.source.gallery_size is None:
         unknown = "A run has no known chance level, as the corpus's size is unknown."
@@ -190,18 +195,23 @@ def _against_chance(row: Row, label: str, percent: bool) -> Headline:
 
 def is_exact(row: Row) -> bool:
     """Conventions that remove some items leave each query a gallery of a slightly other size."""
-    own = row.conventions
-    return own.identical == own.cameras == own.unjudged == "keep"
+    conventions = row.conventions
+    return conventions.identical == conventions.cameras == conventions.unjudged == "keep"
 
 
 def chance_values(row: Row, label: str) -> Array | None:
-    """For each evaluated query. None with no gallery of a known size, or with no closed form."""
-    measure, size = parse_measure(label), row.source.gallery_size
+    """Return what a random order gives each evaluated query.
+
+    None with no gallery of a known size, or with no closed form.
+    """
+    measure = parse_measure(label)
+    size = row.source.gallery_size
     if not size or measure.parts or "level" in dict(measure.fixed) or cut_short(row.result, label):
         return None
     conventions = measure.under(row.conventions)
     size = max(size // conventions.folds - (conventions.identical != "keep"), 1)
-    k, relevant = min(measure.k or size, size), np.minimum(row.result.detail.relevant, size)
+    k = min(measure.k or size, size)
+    relevant = np.minimum(row.result.detail.relevant, size)
     if conventions.neighbours == "first":
         relevant = np.minimum(relevant, k)
     some = np.maximum(relevant, 1)
@@ -223,7 +233,7 @@ def chance_values(row: Row, label: str) -> Array | None:
 
 
 def _any_hit(size: int, relevant: Array, k: int) -> Array:
-    """One less the chance that all k are drawn from the irrelevant items."""
+    """Return one less the chance that all k are drawn from the irrelevant items."""
     from scipy.special import gammaln
 
     others = size - relevant

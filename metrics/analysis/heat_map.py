@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts.theme import literal, new_figure
+from ..charts.theme import new_figure, plot_text
 from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..formatting import pluralize, shape_of, shortened
 from ..inputs.extras import CLASS, RELEVANT
 from ..ragged import Array
 from ..results import Results
+from ..sources.base import Source
 from ..sources.features import Features
 from ..sources.scored import ScoredSource
-from .definition import MATRIX, Analysis, Finding, Focus, Table
+from .definition import MATRIX, Analysis, Finding, FindingTable, Focus
 from .score_blocks import Blocks, blocks_of
 from .slices import members, useful_slicers
 
@@ -70,22 +71,22 @@ class HeatMap:
         return share >= 0.5 if self.source.has_labels else share > 0
 
     def query_at(self, place: int) -> str | None:
-        """The query that a row of the picture shows, unless it is a block of several."""
+        """Return the query that a row of the picture shows, unless it is a block of several."""
         if self.block_shape[0] > 1 or not 0 <= place < len(self.rows.numbers):
             return None
         return str(self.source.query_ids[self.rows.numbers[place]])
 
     def zoomed(self, rows: tuple[float, float], columns: tuple[float, float]) -> Window:
-        """The window on the blocks between some places of the picture."""
-        found: list[int] = []
+        """Return the window on the blocks between some places of the picture."""
+        bounds: list[int] = []
         edges = self.blocks.row_edges, self.blocks.column_edges
-        for ends, own, start in zip((rows, columns), edges, self.window[::2], strict=True):
-            first, last = np.clip(np.rint(np.sort(ends)).astype(int), 0, len(own) - 2)
-            found += [start + int(own[first]), start + int(own[last + 1])]
-        return found[0], found[1], found[2], found[3]
+        for ends, side_edges, start in zip((rows, columns), edges, self.window[::2], strict=True):
+            first, last = np.clip(np.rint(np.sort(ends)).astype(int), 0, len(side_edges) - 2)
+            bounds += [start + int(side_edges[first]), start + int(side_edges[last + 1])]
+        return bounds[0], bounds[1], bounds[2], bounds[3]
 
     def around(self, row: int, column: int) -> Window:
-        """A twentieth of each side of the picture."""
+        """Return a twentieth of each side of the picture."""
         down, across = (side / 40 for side in self.blocks.best.shape)
         return self.zoomed((row - down, row + down), (column - across, column + across))
 
@@ -112,7 +113,10 @@ class HeatMap:
         return " ".join(said)
 
     def names(self, of_rows: bool) -> list[str]:
-        """Of each block's first query or item. Its number keeps equal names apart."""
+        """Return the name of each block's first query or item.
+
+        Its number keeps equal names apart.
+        """
         source, captions = self.source, self.board.extras.captions
         side, edges = (self.columns, self.blocks.column_edges)
         if of_rows:
@@ -122,19 +126,21 @@ class HeatMap:
         # An item's text is that of a query in the other direction, and needs no picture.
         texts = captions.of_queries(source if of_rows else source.reversed(), numbers, False)
         names = []
-        for number, own, (text, _), size in zip(numbers, ids, texts, np.diff(edges), strict=True):
-            name = shortened(text or own, 40)
+        for number, item_id, (text, _), size in zip(
+            numbers, ids, texts, np.diff(edges), strict=True
+        ):
+            name = shortened(text or item_id, 40)
             name = f"#{number}" if name == str(number) else f"{name} (#{number})"
             names.append(f"{name} and {size - 1:,} more" if size > 1 else name)
         return names
 
     def figure(self) -> go.Figure:
         best, marked, lower = self.blocks.best, self.marked, self.source.lower_is_better
-        y, x = (np.array([*map(literal, self.names(of_rows))]) for of_rows in (True, False))
+        y, x = (np.array([*map(plot_text, self.names(of_rows))]) for of_rows in (True, False))
         asks, _, searched = self.row.arrow.partition(" → ")
         figure = new_figure(
-            literal(searched.capitalize()),
-            literal(asks.capitalize()),
+            plot_text(searched.capitalize()),
+            plot_text(asks.capitalize()),
             showlegend=False,
             margin={"l": 10, "r": 10, "t": 10, "b": 10},
         )
@@ -174,8 +180,9 @@ class HeatMap:
         return figure.update_yaxes(range=[len(y) - 0.5, -0.5])
 
     def table(self) -> pd.DataFrame:
-        """Where each row of the picture has its best score."""
-        best, sign = self.blocks.best, -1 if self.source.lower_is_better else 1
+        """Return where each row of the picture has its best score."""
+        best = self.blocks.best
+        sign = -1 if self.source.lower_is_better else 1
         at = np.arange(len(best)), np.nan_to_num(sign * best, nan=-np.inf).argmax(axis=1)
         items = np.array(self.names(False))[at[1]]
         return pd.DataFrame(
@@ -186,7 +193,8 @@ class HeatMap:
 def _axis(side: _Side, edges: Array, names: Array, is_across: bool) -> dict[str, object]:
     """Ticks name a few rows each, or else the largest classes, or else count."""
     if len(names) <= _MOST_TICKS:
-        places, texts = np.arange(len(names)), [str(name).partition(" (#")[0] for name in names]
+        places = np.arange(len(names))
+        texts = [str(name).partition(" (#")[0] for name in names]
     elif side.groups is not None:
         groups, first, sizes = np.unique(
             side.groups[edges[:-1]], return_index=True, return_counts=True
@@ -195,7 +203,10 @@ def _axis(side: _Side, edges: Array, names: Array, is_across: bool) -> dict[str,
         places = (first + sizes // 2)[large]
         # Side by side, a name has only as much room as its class.
         rooms = sizes[large] * _LETTERS_ACROSS // len(names) if is_across else [20] * len(places)
-        texts = [literal(shortened(*one)) for one in zip(groups[large], rooms, strict=True)]
+        texts = [
+            plot_text(shortened(*name_and_room))
+            for name_and_room in zip(groups[large], rooms, strict=True)
+        ]
     else:
         places = np.arange(0, len(names), -(-len(names) // 10))
         numbers = side.numbers[edges[places]]
@@ -231,7 +242,7 @@ def heat_map(
 
 
 def _pairs(source: ScoredSource) -> Array | None:
-    """The right answers as queries over items, unless labels say what is right."""
+    """Return the right answers as queries over items, unless labels say what is right."""
     if source.truth is None:
         return None
     pairs = np.stack([source.truth.row, source.truth.column])
@@ -239,8 +250,10 @@ def _pairs(source: ScoredSource) -> Array | None:
 
 
 def _sample(queries: int, size: int, pairs: Array | None) -> tuple[Array, Array]:
-    random, (most_rows, most) = np.random.default_rng(0), _SAMPLE
-    rows, chance = np.sort(random.permutation(queries)[:most_rows]), random.random(size)
+    random = np.random.default_rng(0)
+    (most_rows, most) = _SAMPLE
+    rows = np.sort(random.permutation(queries)[:most_rows])
+    chance = random.random(size)
     if pairs is not None:  # or else it would hold next to no right answers
         right = np.unique(pairs[1, np.isin(pairs[0], rows)])
         chance[right] -= 1
@@ -250,7 +263,8 @@ def _sample(queries: int, size: int, pairs: Array | None) -> tuple[Array, Array]
 
 def _ordered(board: Results, row: Row, source: ScoredSource, by: str) -> tuple[_Side, _Side]:
     """Items follow their queries, so that the right answers stay on the diagonal."""
-    queries, size = len(source.query_ids), source.gallery_size
+    queries = len(source.query_ids)
+    size = source.gallery_size
     rows, columns = np.arange(queries), np.arange(size)
     pairs = _pairs(source)
     if isinstance(source, Features):
@@ -258,14 +272,19 @@ def _ordered(board: Results, row: Row, source: ScoredSource, by: str) -> tuple[_
     if by == AS_GIVEN:
         return _Side(rows, None), _Side(columns, None)
 
-    ids, detail, groups = source.query_ids[rows].astype(str), row.result.detail, None
+    ids = source.query_ids[rows].astype(str)
+    detail = row.result.detail
+    groups = None
     if by == RANK:
         ranks = pd.Series(detail.ranks, detail.names).fillna(np.inf)
         key = -ranks[~ranks.index.duplicated()].reindex(ids).to_numpy()
     else:
         slices = members(board, row, by)
-        own = slices[~slices.index.duplicated()].reindex(ids)
-        key, groups = own.cat.codes.to_numpy(), own.astype(object).fillna("").to_numpy(dtype=str)
+        slice_of_query = slices[~slices.index.duplicated()].reindex(ids)
+        key, groups = (
+            slice_of_query.cat.codes.to_numpy(),
+            slice_of_query.astype(object).fillna("").to_numpy(dtype=str),
+        )
     order = np.argsort(key, kind="stable")
     down = _Side(rows[order], None if groups is None else groups[order])
 
@@ -290,14 +309,15 @@ def orders(board: Results, focus: Focus) -> list[str]:
     return list(dict.fromkeys([*first, AS_GIVEN, *slicers, RANK]))
 
 
-def has_matrix(board: Results) -> bool:
-    return all(isinstance(s, ScoredSource) and s.has_scores for s in board.sources.values())
+def systems_with_a_matrix(board: Results) -> dict[str, Source]:
+    sources = board.sources.items()
+    return {name: s for name, s in sources if isinstance(s, ScoredSource) and s.has_scores}
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     drawn = heat_map(board, focus, None, progress)
     headings = {"item": "Item with the best score", "right": "A right answer"}
-    table = Table("matrix", drawn.table(), headings=headings)
+    table = FindingTable("matrix", drawn.table(), headings=headings)
     return Finding(drawn.sentence, [table], {"matrix": drawn.figure}, detail=drawn.detail)
 
 
@@ -305,7 +325,7 @@ HEAT_MAP = Analysis(
     "matrix",
     "Matrix",
     "a matrix, or features",
-    has_matrix,
+    lambda board: len(systems_with_a_matrix(board)) == len(board.systems),
     _find,
     per=("system", "direction"),
     picks=("by",),

@@ -13,7 +13,7 @@ from ..formatting import pluralize, shortened
 from ..measures.names import checked_k
 from ..results import Results
 from ..sources.base import Source
-from .definition import Analysis, Finding, Focus, Table, for_row
+from .definition import Analysis, Finding, FindingTable, Focus, for_row
 from .tops import tops_of
 
 _MOST_SHOWN = 50
@@ -27,7 +27,7 @@ def hubs(
     progress: Progress | None = None,
     **conventions: Any,
 ) -> pd.DataFrame:
-    """Each gallery item, by the number of top-``k`` lists that it is in, the most first.
+    """Return each gallery item, by the number of top-``k`` lists that it is in, the most first.
 
     ``wrong`` counts the lists of queries that it is not relevant to. The index is its place in the
     gallery.
@@ -51,9 +51,11 @@ def hubs(
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    row, k = focus.row_of(board), max(board.settings.ks)
+    row = focus.row_of(board)
+    k = max(board.settings.ks)
     table = for_row(board, row, hubs, k, progress=progress)
-    lists, top = table["lists"], table.head(_MOST_SHOWN)
+    lists = table["lists"]
+    top = table.head(_MOST_SHOWN)
 
     def excerpt() -> pd.DataFrame:
         captions = board.extras.captions.of_items(row.source, top.index.to_numpy())
@@ -62,15 +64,13 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
 
     headings = {"lists": f"Top-{k} lists", "wrong": "Of them, not relevant"}
     caption = f"The first {pluralize(len(top), 'item')}. The download has all."
-    (text, _), hub = (
-        board.extras.captions.of_items(row.source, top.index.to_numpy()[:1])[0],
-        top.iloc[0],
-    )
+    (text, _) = board.extras.captions.of_items(row.source, top.index.to_numpy()[:1])[0]
+    hub = top.iloc[0]
     name = f"“{shortened(text)}”" if text else f"item {shortened(hub['item'])}"
     return Finding(
         f"The greatest hub is {name}: it is in the top {k} of {pluralize(hub['lists'], 'query')}, "
         f"and wrong for {hub['wrong']:,} of them.",
-        [Table("hubs", table, caption, headings=headings, excerpt=excerpt)],
+        [FindingTable("hubs", table, caption, headings=headings, excerpt=excerpt)],
         {"hubs": lambda: _figure(lists, k)},
         detail=f"An even spread would put each item in {lists.mean():,.1f} lists. "
         f"{(lists == 0).mean():.0%} of the gallery is in none.",

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts.theme import GAIN, LOSS, NEUTRAL, literal, named_ticks, new_figure, whiskers
+from ..charts.theme import GAIN, LOSS, NEUTRAL, named_ticks, new_figure, plot_text, whiskers
 from .comparison import BETTER, WORSE, signed
 
 _COLOURS = {BETTER: GAIN, WORSE: LOSS}
@@ -19,9 +19,9 @@ def markers(table: pd.DataFrame) -> dict[str, object]:
 
 
 def differences_figure(table: pd.DataFrame, names: str, title: str) -> go.Figure:
-    """A row for each ``difference``, from ``low`` to ``high``, named by the column ``names``."""
+    """Return a row for each ``difference``, from ``low`` to ``high``, named by ``names``."""
     figure = new_figure(
-        literal(f"{title}, with its 95% interval"),
+        plot_text(f"{title}, with its 95% interval"),
         "",
         showlegend=False,
         height=100 + 52 * len(table),

@@ -14,7 +14,7 @@ from ..engine.blocks import Progress, share_of
 from ..measures.names import checked_k
 from ..results import Results
 from ..sources.base import Source
-from .definition import Analysis, Finding, Focus, Table
+from .definition import Analysis, Finding, FindingTable, Focus
 from .tops import named_tops, numbered_pairs
 
 
@@ -26,7 +26,7 @@ def overlap(
     progress: Progress | None = None,
     **conventions: Any,
 ) -> pd.DataFrame:
-    """For each pair of systems, the share of their top ``k`` that they have in common.
+    """Return the share of their top ``k`` that each pair of systems has in common.
 
     It is the mean over the queries that both rank. Where both lists are shorter than ``k``, the
     longer counts as the whole.
@@ -40,21 +40,23 @@ def overlap(
     queries, docs, pairs = numbered_pairs(tables)
     pair_of = dict(zip(sources, pairs, strict=True))
     rows = []
-    for one, other in combinations(sources, 2):
-        shared = np.intersect1d(pair_of[one], pair_of[other])
+    for system, other in combinations(sources, 2):
+        shared = np.intersect1d(pair_of[system], pair_of[other])
         common, *lengths = (
             np.bincount(part // max(len(docs), 1), minlength=len(queries))
-            for part in (shared, pair_of[one], pair_of[other])
+            for part in (shared, pair_of[system], pair_of[other])
         )
         both = np.minimum(*lengths) > 0
         mean = (common[both] / np.maximum(*lengths)[both]).mean() if both.any() else np.nan
-        rows.append((one, other, int(both.sum()), float(mean)))
+        rows.append((system, other, int(both.sum()), float(mean)))
     return pd.DataFrame(rows, columns=["system", "other", "queries", "overlap"])
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    rows, ks = board.rows_in(focus.direction), board.settings.ks
-    sources, keywords = {name: row.source for name, row in rows.items()}, board.rows[0].keywords
+    rows = board.rows_in(focus.direction)
+    ks = board.settings.ks
+    sources = {name: row.source for name, row in rows.items()}
+    keywords = board.rows[0].keywords
 
     def at_each_k() -> pd.DataFrame:
         tables = [
@@ -64,14 +66,15 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         shares = {f"Overlap@{k}": table["overlap"] for k, table in zip(ks, tables, strict=True)}
         return tables[0].drop(columns="overlap").assign(**shares)
 
-    table, column = board.cached((overlap, focus.direction, ks), at_each_k), f"Overlap@{max(ks)}"
+    table = board.cached((overlap, focus.direction, ks), at_each_k)
+    column = f"Overlap@{max(ks)}"
     closest = table.sort_values(column, ascending=False).iloc[0]
     caption = "The share of their top K that two systems have in common, on average."
     formats = {f"Overlap@{k}": "{:.1%}".format for k in ks}
     return Finding(
         f"{closest['system']} and {closest['other']} share {closest[column]:.0%} of their top "
         f"{max(ks)}{', the most of any pair' if len(table) > 1 else ''}.",
-        [Table("overlap", table, caption, formats=formats)],
+        [FindingTable("overlap", table, caption, formats=formats)],
         {"overlap": lambda: _figure(table, column, board.systems)},
         detail="The less two good systems share, the more they may gain from being combined.",
     )

@@ -70,13 +70,13 @@ class Cell:
         return list(dict.fromkeys(row.system for row in self.rows))
 
     def figures(self, percent: bool = False, digits: int | None = None) -> tuple[str, str]:
-        """The mean and the deviation as text; each empty where there is none."""
+        """Return the mean and the deviation as text; each empty where there is none."""
         mean, std = (figure_text(self.measure, v, percent, digits) for v in (self.mean, self.std))
         return mean, std
 
 
 def figure_text(label: str, value: float, percent: bool, digits: int | None) -> str:
-    """Empty for NaN."""
+    """Return a value as text, which is empty for NaN."""
     measure = parse_measure(label)
     if math.isnan(value) or digits is None:
         return "" if math.isnan(value) else measure.format(value, percent)
@@ -96,7 +96,7 @@ class Pivot:
     notes: list[str] = field(default_factory=list)
 
     def title(self, factor: str, value: Value) -> str:
-        """A factor's value as a heading."""
+        """Return a factor's value as a heading."""
         if factor == DIRECTION:
             return self.titles.get(value, str(value))
         if isinstance(value, str):
@@ -112,7 +112,7 @@ class Pivot:
         return preview_list(titles, 3)
 
     def headings(self, across: bool) -> list[list[str]]:
-        """For each row, or each column, its title under each factor."""
+        """Return for each row, or each column, its title under each factor."""
         factors, keys = (
             (self.layout.columns, self.column_keys) if across else (self.layout.rows, self.row_keys)
         )
@@ -141,7 +141,7 @@ class Pivot:
         return pd.DataFrame(numbers, _index(self.row_keys, self.layout.rows), columns)
 
     def records(self) -> pd.DataFrame:
-        """A row for each cell."""
+        """Return a row for each cell."""
         names = [*self.layout.rows, *(self.layout.columns or ())]
         return pd.DataFrame(
             dict(zip(names, (*row, *column), strict=True))
@@ -156,7 +156,7 @@ class Pivot:
         )
 
     def comparisons(self) -> pd.DataFrame:
-        """A row for each cell that was held against the baseline's."""
+        """Return a row for each cell that was held against the baseline's."""
         table = self.records().drop(columns=["std", "systems", "best", "outcome"])
         cells = self.cells.values()
         return table.assign(
@@ -169,7 +169,7 @@ class Pivot:
         ).dropna(subset="difference")
 
     def legend(self, marks: str = "▲ and ▼") -> list[str]:
-        """How to read it, as sentences."""
+        """Return how to read it, as sentences."""
         over = " and ".join(self.averaged)
         sentences = {
             f"{', '.join(self.layout.measures)}.": MEASURE
@@ -192,7 +192,7 @@ def _index(keys: Sequence[Key], names: Sequence[str]) -> "pd.Index[str]":
 
 
 def values_of(rows: Sequence[Row], factor: str) -> list[Value]:
-    """Numbers in their order, and names with the numbers in them; directions as they come."""
+    """Return a factor's values in their natural order; directions stay as they come."""
     values = list(dict.fromkeys(row.factors[factor] for row in rows if factor in row.factors))
     if factor == DIRECTION:
         return values
@@ -200,15 +200,18 @@ def values_of(rows: Sequence[Row], factor: str) -> list[Value]:
 
 
 def varying(rows: Sequence[Row]) -> list[str]:
-    """The factors with several values. The system is one only if the others do not tell it."""
+    """Return the factors with several values.
+
+    The system is one only if the others do not tell it.
+    """
     names = dict.fromkeys(name for row in rows for name in row.factors)
-    found = [name for name in names if name != SYSTEM and len(values_of(rows, name)) > 1]
-    distinct = {tuple(row.factors.get(name) for name in found) for row in rows}
-    return found if len(distinct) == len(rows) else [SYSTEM, *found]
+    factors = [name for name in names if name != SYSTEM and len(values_of(rows, name)) > 1]
+    distinct = {tuple(row.factors.get(name) for name in factors) for row in rows}
+    return factors if len(distinct) == len(rows) else [SYSTEM, *factors]
 
 
 def numeric(rows: Sequence[Row]) -> list[str]:
-    """The factors that can be swept."""
+    """Return the factors that can be swept."""
     return [
         n
         for n in varying(rows)
@@ -217,7 +220,7 @@ def numeric(rows: Sequence[Row]) -> list[str]:
 
 
 def filtered(board: Results, layout: Layout) -> list[Row]:
-    """The rows that fit the pattern, and that the layout keeps."""
+    """Return the rows that fit the pattern, and that the layout keeps."""
     names = board.factor_names
     for name in (*layout.rows, *(layout.columns or ()), *dict(layout.only)):
         if name not in (*names, MEASURE):
@@ -235,7 +238,7 @@ def filtered(board: Results, layout: Layout) -> list[Row]:
 
 
 def panel_columns(pivot: Pivot, panels: Sequence[str]) -> int:
-    """How many panels go in a row: the values of the last factor, if they fit."""
+    """Return how many panels go in a row: the values of the last factor, if they fit."""
     count = len(values_of(pivot.rows, panels[-1])) if panels else 1
     return count if 1 < count <= _MOST_PANELS_ACROSS else _MOST_PANELS_ACROSS - 1
 
@@ -279,7 +282,8 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
     kinds = board.kinds
     rows = filtered(board, layout)
     layout = _completed(board, rows, layout)
-    shown, datasets = (*layout.rows, *(layout.columns or ())), values_of(rows, kinds.dataset)
+    shown = (*layout.rows, *(layout.columns or ()))
+    datasets = values_of(rows, kinds.dataset)
     margin = None
     if layout.mean_over_datasets and kinds.dataset in shown and len(datasets) > 1:
         margin = "Mean of all datasets" if "Mean" in datasets else "Mean"
@@ -292,19 +296,19 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
     def is_margin(key: Key) -> bool:
         return margin is not None and key[shown.index(kinds.dataset)] == margin
 
-    plain = {place: own for place, own in members.items() if not is_margin(place[0])}
+    plain = {place: cell_rows for place, cell_rows in members.items() if not is_margin(place[0])}
     down = len(layout.rows)
     lacking = lacking_in_columns(plain, needed_factors(varying(rows), shown, board), down)
     if margin:
         lacking |= lacking_in_margins(lacking, shown.index(kinds.dataset), margin, kinds.dataset)
     cells = {}
     for key, label in sorted(members, key=lambda place: order(shown, place[0])):
-        own, lacks = members[key, label], lacking[key, label]
+        in_cell, lacks = members[key, label], lacking[key, label]
         if is_margin(key) or kinds.dataset not in shown:
-            lacks = lacking_datasets(own, datasets) or lacks
-        cells[key[:down], key[down:]] = _cell(own, label, lacks, is_margin(key))
+            lacks = lacking_datasets(in_cell, datasets) or lacks
+        cells[key[:down], key[down:]] = _cell(in_cell, label, lacks, is_margin(key))
     across = sorted({column for _, column in cells}, key=lambda key: order(shown[down:], key))
-    inner = dict.fromkeys(name for own in plain.values() for name in varying(own))
+    inner = dict.fromkeys(name for cell_rows in plain.values() for name in varying(cell_rows))
     odd = [row.system for row in board.main_rows if len(row.factors) < len(board.factor_names)]
     pivot = Pivot(
         layout,
@@ -329,15 +333,19 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
 
 
 def _members(rows: Sequence[Row], layout: Layout, margin: str | None) -> dict[Place, list[Row]]:
-    shown, members = (*layout.rows, *(layout.columns or ())), dict[Place, list[Row]]()
+    shown = (*layout.rows, *(layout.columns or ()))
+    members = dict[Place, list[Row]]()
     for row, label in product(rows, layout.measures):
         values = {**row.factors, MEASURE: label}
         if parse_measure(label).parts:  # both directions hold the same sum
             if row.direction != rows[0].direction:
                 continue
             values[DIRECTION] = BOTH
-        for own in [values, values | {row.kinds.dataset: margin}] if margin else [values]:
-            members.setdefault((tuple(own[name] for name in shown), label), []).append(row)
+        placings = [values]
+        if margin:
+            placings.append(values | {row.kinds.dataset: margin})
+        for placing in placings:
+            members.setdefault((tuple(placing[name] for name in shown), label), []).append(row)
     return members
 
 
@@ -382,7 +390,7 @@ def _cell(rows: Sequence[Row], label: str, lacking: list[Experiment], is_margin:
 
 
 def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell]:
-    """Down each column; or along each row, where that is how the cells that compare lie."""
+    """Mark the best down each column; or along each row, if the cells that compare lie so."""
     for axis in (1, 0):
         contests: dict[Hashable, dict[tuple[Key, Key], float]] = {}
         for place, cell in cells.items():
@@ -395,7 +403,7 @@ def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell
         place
         for scores in contests.values()
         for place, score in scores.items()
-        if score == max(scores.values()) > min(scores.values())
+        if score == max(scores.values()) and score > min(scores.values())
     }
     return {place: replace(cell, best=place in best) for place, cell in cells.items()}
 
@@ -415,7 +423,8 @@ def _on_single_seeds(pivot: Pivot) -> list[str]:
 
 
 def _against_baseline(pivot: Pivot) -> Pivot:
-    wanted, titles = pivot.layout.baseline, dict(zip(pivot.row_keys, pivot.row_titles, strict=True))
+    wanted = pivot.layout.baseline
+    titles = dict(zip(pivot.row_keys, pivot.row_titles, strict=True))
     named = [key for key in titles if wanted in (titles[key], " / ".join(map(str, key)))]
     named += [
         key
@@ -427,7 +436,8 @@ def _against_baseline(pivot: Pivot) -> Pivot:
             f"The baseline {quoted(wanted)} is none of the rows: "
             f"{preview_list(titles.values(), 12)}."
         )
-    cells, samples = dict(pivot.cells), dict[str, None]()
+    cells = dict(pivot.cells)
+    samples = dict[str, None]()
     over_seeds = (
         pivot.kinds.seed in pivot.averaged
     )  # one test for the whole table, so that its marks compare

@@ -70,19 +70,19 @@ class PooledRuns:
         tops = []
         for name, run in runs.items():
             reach, tie = _ties_of(run, conventions, wanted)
-            found = tops_of(run, conventions, reach)
-            table = found.named(run).drop_columns("grade").rename_columns([*PAIR, "rank"])
+            top = tops_of(run, conventions, reach)
+            table = top.named(run).drop_columns("grade").rename_columns([*PAIR, "rank"])
             if tie is not None:
                 table = table.append_column("tie", pa.array(tie))
             empty = ~run.missing_queries
-            empty[found.query] = False
+            empty[top.query] = False
             bare = pa.table({"query_id": pa.array(run.query_ids[empty], pa.string())})
             table = pa.concat_tables([table, bare], promote_options="default")
             tops.append(table.to_pandas().assign(system=name))
         tables = {qrels: frame_of(qrels) for qrels in dict.fromkeys(r.qrels for r in runs.values())}
-        own = {name: tables[run.qrels] for name, run in runs.items()}
+        judged_by = {name: tables[run.qrels] for name, run in runs.items()}
         merged = _merged(list(tables.values()))
-        return cls(pd.concat(tops, ignore_index=True), merged, depth, conventions, own)
+        return cls(pd.concat(tops, ignore_index=True), merged, depth, conventions, judged_by)
 
     @lazy
     def systems(self) -> list[str]:
@@ -98,7 +98,7 @@ class PooledRuns:
         return len(set(self.tops["query_id"].unique()) - set(self.qrels["query_id"].unique()))
 
     def unjudged(self, all_queries: bool = False) -> pd.DataFrame:
-        """The rows of ``tops`` with no judgment; only for judged queries, unless all are wanted."""
+        """Return the unjudged rows of ``tops``: of judged queries, unless all are wanted."""
         within = self.tops["tie" if "tie" in self.tops else "rank"] <= self.depth
         table = self.tops[within].merge(self.qrels, "left", PAIR)
         unknown = table["grade"].isna()
@@ -125,7 +125,8 @@ class PooledRuns:
         """Before and after are means over the same queries, so that a new one is no gain."""
         judged = f"Judged@{self.depth}"
         then, now = self._results([label], None), self._results([label, judged], judgments)
-        rows, joined = [], set[str]()
+        rows = []
+        joined = set[str]()
         for system, old, new in zip(self.systems, then, now, strict=True):
             before, after = (result.per_query[label].dropna() for result in (old, new))
             both = before.index.intersection(after.index)
@@ -145,7 +146,10 @@ class PooledRuns:
     def own_means(
         self, labels: Sequence[str], judgments: pd.DataFrame | None = None
     ) -> pd.DataFrame:
-        """Systems × measures, with these judgments added. No cut may be deeper than the lists."""
+        """Return systems × measures, with these judgments added.
+
+        No cut may be deeper than the lists.
+        """
         means = [result.means for result in self._results(labels, judgments, means_only=True)]
         return pd.DataFrame(means, pd.Index(self.systems, name="system"))
 
@@ -155,7 +159,9 @@ class PooledRuns:
         """Each run is held to the qrels that it came with, if they are known."""
         tables = [self.own_qrels.get(system, self.qrels) for system in self._runs]
         distinct = {id(table): table for table in tables}
-        qrels = {key: _part("the qrels", _added(one, judgments)) for key, one in distinct.items()}
+        qrels = {
+            key: _part("the qrels", _added(qrels, judgments)) for key, qrels in distinct.items()
+        }
         job = Job(tuple(map(parse_measure, labels)), "rag", self.conventions, means_only=means_only)
         return [
             run_jobs(Run(run, qrels[id(table)]), [job])[0]
@@ -163,8 +169,9 @@ class PooledRuns:
         ]
 
     def ideal_dcg(self) -> "pd.Series[float]":
-        """For each query with a relevant document."""
-        qrels, label = _part("the qrels", self.qrels), f"DCG@{self.depth}"
+        """Return the ideal DCG of each query with a relevant document."""
+        qrels = _part("the qrels", self.qrels)
+        label = f"DCG@{self.depth}"
         job = Job((parse_measure(label),), "rag", Conventions(gain=self.conventions.gain))
         return run_jobs(Run(qrels, qrels), [job])[0].per_query[label]
 
@@ -180,11 +187,11 @@ def runs_among(sources: Mapping[str, Source]) -> dict[str, Run]:
 def _ties_of(
     run: Run, conventions: Conventions, depth: int | None
 ) -> tuple[int | None, Array | None]:
-    """The depth that takes in every tie across the cut; and down to it, where each tie begins."""
+    """Return the depth that takes in every tie across the cut, and where each tie begins."""
     if conventions.ties not in CASES:
         return depth, None
     ranks, ties = [], []
-    for lists in (one for tile in run.tiles() for one in run.lists(tile, conventions, None)):
+    for lists in (lists for tile in run.tiles() for lists in run.lists(tile, conventions, None)):
         edges = lists.tie_edges
         ranks.append(ragged.places(lists.offsets) + 1)
         ties.append(ranks[-1][edges[:-1]].repeat(np.diff(edges)))
@@ -194,7 +201,7 @@ def _ties_of(
 
 
 def frame_of(qrels: Entries) -> pd.DataFrame:
-    """With no doc_id for a query that is listed without any judgment."""
+    """Return judgments as a frame, where a query that has none is listed with no doc_id."""
     judged = pa.table([qrels.queries.take(qrels.query), qrels.doc, qrels.value], [*PAIR, "grade"])
     bare = qrels.queries.filter(np.bincount(qrels.query, minlength=len(qrels.queries)) == 0)
     both = pa.concat_tables([judged, pa.table({"query_id": bare})], promote_options="default")
@@ -241,7 +248,7 @@ def pool(
     all_queries: bool = False,
     **conventions: Any,
 ) -> pd.DataFrame:
-    """The unjudged pairs in the runs' tops, those that could move the comparison most first.
+    """Return the unjudged pairs in the runs' tops, those that could move the comparison most first.
 
     ``depth`` is 10, or 100 with a ``budget`` of pairs. Queries with no judgment at all are left
     out, unless ``all_queries``.
@@ -270,8 +277,9 @@ def pooled_runs_for(
 
 
 def pooled(pooled_runs: PooledRuns, budget: int | None, all_queries: bool = False) -> pd.DataFrame:
-    """By how much a top grade would add to one system's nDCG and not to another's; then to any."""
-    unknown, gain = pooled_runs.unjudged(all_queries), np.array([pooled_runs.top_grade])
+    """Return the pool, by what a top grade adds to one system's nDCG alone, and then to any."""
+    unknown = pooled_runs.unjudged(all_queries)
+    gain = np.array([pooled_runs.top_grade])
     gain = gain if pooled_runs.conventions.gain == "linear" else exponential_gain(gain)
     ideal = np.fmax(pooled_runs.ideal_dcg().reindex(unknown["query_id"]).to_numpy(), gain)
     unknown["stake"] = log_discount(unknown["rank"].to_numpy()) * gain / ideal

@@ -17,7 +17,7 @@ RELEVANT, NOT_RELEVANT, UNJUDGED = "relevant", "not relevant", "unjudged"
 def ranking(
     source: Source, query: str | int, preset: str | None = None, **conventions: Any
 ) -> pd.DataFrame:
-    """One query's whole ranking, followed by the relevant items that it lacks.
+    """Return one query's whole ranking, followed by the relevant items that it lacks.
 
     The columns are ``item``, ``rank`` (from 1; missing for what is not ranked), ``score``,
     ``grade``, ``status`` (relevant, not relevant or unjudged), and ``tie_from`` and ``tie_to``: the
@@ -29,10 +29,8 @@ def ranking(
     [['a', 1, 'unjudged'], ['b', 2, 'relevant'], ['c', <NA>, 'relevant']]
     """
     source = source.current()
-    settled, number = (
-        source.resolve_conventions(preset, conventions)[1],
-        query_number(source, query),
-    )
+    settled = source.resolve_conventions(preset, conventions)[1]
+    number = query_number(source, query)
     (lists,) = source.lists(slice(number, number + 1), settled, None)
     groups = lists.tie_edges
     order = np.arange(len(lists.key))
@@ -63,18 +61,18 @@ def ranking(
 
 
 def query_number(source: Source, query: str | int) -> int:
-    found = np.flatnonzero(source.query_names == str(query))
-    if len(found) != 1:
-        problem = "several queries" if len(found) else "no query"
+    places = np.flatnonzero(source.query_names == str(query))
+    if len(places) != 1:
+        problem = "several queries" if len(places) else "no query"
         raise InputError(
             f"{source.name} has {problem} with the id {quoted(query)}. Its ids are "
             f"{preview_list(source.query_ids, 3)}."
         )
-    return int(found[0])
+    return int(places[0])
 
 
 def excerpt(whole: pd.DataFrame, k: int, other: pd.DataFrame | None, missed: int) -> pd.DataFrame:
-    """A ranking's top k, then the first ``missed`` relevant items past it.
+    """Return a ranking's top k, then the first ``missed`` relevant items past it.
 
     ``attrs["missed"]`` counts all of those. ``other_rank`` is the rank in another ranking.
     """

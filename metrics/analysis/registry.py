@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 
 
 ANALYSES = {
-    one.name: one
-    for one in (
+    analysis.name: analysis
+    for analysis in (
         SLICES,
         SWEEP,
         OVERLAP,
@@ -65,7 +65,9 @@ def named(name: str) -> Analysis:
 
 def applicable(board: Results, tab: str | None = None) -> list[Analysis]:
     return [
-        one for one in ANALYSES.values() if tab in (None, one.tab) and is_applicable(board, one)
+        analysis
+        for analysis in ANALYSES.values()
+        if tab in (None, analysis.tab) and is_applicable(board, analysis)
     ]
 
 
@@ -76,18 +78,19 @@ def is_applicable(board: Results, analysis: Analysis) -> bool:
 
 
 def worth_showing(board: Results, analysis: Analysis, baseline: str = "") -> dict[str, list[str]]:
-    """The directions in which an analysis has something to show, each with its choices of by."""
-    scope, found = scope_of(board, analysis, Focus(baseline=baseline)), {}
+    """Return the directions in which there is something to show, each with its choices of by."""
+    scope = scope_of(board, analysis, Focus(baseline=baseline))
+    worth = {}
     for direction in scope.directions:
         focus = Focus(direction=direction, baseline=baseline)
         group_options = analysis.group_options(scope, focus) or [""]
         if useful := [by for by in group_options if analysis.shows(scope, replace(focus, by=by))]:
-            found[direction] = useful
-    return found
+            worth[direction] = useful
+    return worth
 
 
 def offered(board: Results, analysis: Analysis, choice: str, focus: Focus) -> list[str]:
-    """The values that one choice of a focus can have, given the choices before it."""
+    """Return the values that one choice of a focus can have, given the choices before it."""
     if choice == "measure":
         return list(analysis.measures(board))
     if choice == "by":
@@ -150,7 +153,7 @@ def _subject(board: Results, focus: Focus, sentence: str) -> str:
 def all_tables(
     board: Results, name: str, focus: Focus, progress: Progress | None = None
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """An analysis's tables and notes, over every system, direction or measure that is left open."""
+    """Return an analysis's tables and notes, over each open system, direction or measure."""
     analysis, scope, focus = _applying(board, name, focus)
     values = [
         [chosen] if (chosen := getattr(focus, choice)) else offered(scope, analysis, choice, focus)

@@ -35,7 +35,8 @@ def blocks_of(
     block_of = np.full(len(source.query_ids), -1)
     block_of[rows] = np.repeat(np.arange(len(row_edges) - 1), np.diff(row_edges))
     best = np.full((len(row_edges) - 1, len(column_edges) - 1), np.nan)
-    relevant, lock = np.zeros(best.shape), Lock()
+    relevant = np.zeros(best.shape)
+    lock = Lock()
     better = np.fmin if source.lower_is_better else np.fmax
     # Every item in its own column, whatever the evaluation's folds and order of ties.
     whole = replace(conventions, folds=1, ties="index", neighbours="all")
@@ -46,9 +47,11 @@ def blocks_of(
         for queries, _, block in source.blocks(slice(wanted[0], wanted[-1] + 1), whole):
             drawn = np.flatnonzero(block_of[queries] >= 0)
             for span in spans(len(drawn), max(BLOCK_CELLS // len(columns), 1)):
-                cells, target = np.ix_(drawn[span], columns), block_of[queries][drawn[span]]
+                cells = np.ix_(drawn[span], columns)
+                target = block_of[queries][drawn[span]]
                 scores = source.scorer.as_known(block.scores[cells], queries, cells[0])
-                grades, gone = block.grades[cells], ~np.isfinite(scores)
+                grades = block.grades[cells]
+                gone = ~np.isfinite(scores)
                 right = grades > 0 if whole.level is None else grades >= whole.level
                 if block.removed is not None:
                     gone |= block.removed[cells]

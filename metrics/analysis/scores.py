@@ -14,7 +14,7 @@ from ..ragged import Array
 from ..results import Results
 from ..sources.base import Source
 from ..sources.scored import ScoredSource
-from .definition import Analysis, Finding, Focus, Table, for_row
+from .definition import Analysis, Finding, FindingTable, Focus, for_row
 
 _BINS = 60
 _MOST_WHOLE_BINS = 257
@@ -33,7 +33,7 @@ def score_distribution(
     progress: Progress | None = None,
     **conventions: Any,
 ) -> pd.DataFrame:
-    """The shares of the ``relevant`` and of the ``other`` pairs, in bins from ``low`` to ``high``.
+    """Return the shares of the ``relevant`` and ``other`` pairs, in bins from ``low`` to ``high``.
 
     Of more than a million pairs of a kind, a seeded sample stands for the rest;
     ``attrs["sampled"]`` says if so. Infinite scores are left out. Of a run, the pairs are the
@@ -55,7 +55,9 @@ def score_distribution(
     def work(tile: slice) -> list[tuple[Array, Array, Array]]:
         if not isinstance(source, ScoredSource):
             return of_run(tile)
-        scorer, found, random = source.scorer, [], np.random.default_rng(tile.start)
+        scorer = source.scorer
+        samples = []
+        random = np.random.default_rng(tile.start)
         for rows, _, block in source.blocks(tile, settled):
             allowed = -(-_SAMPLE * len(block.scores) // scorer.shape[0])
             relevant = np.flatnonzero(block.grades > 0)
@@ -69,8 +71,8 @@ def score_distribution(
                 score = scorer.as_known(block.scores_at(cells), rows, row)
                 score = score[np.isfinite(score)]
                 weight = np.full(len(score), 1 if whole else number / allowed)
-                found.append((score, weight, np.full(len(score), is_relevant)))
-        return found
+                samples.append((score, weight, np.full(len(score), is_relevant)))
+        return samples
 
     pieces = (piece for tile in over_tiles(source, work, progress) for piece in tile)
     score, weight, relevant = map(np.concatenate, zip(*pieces, strict=True))
@@ -101,7 +103,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     return Finding(
         f"The scores {verdict}: the two distributions overlap by {shared:.0%}.",
         [
-            Table(
+            FindingTable(
                 "scores",
                 table,
                 "The share of the pairs in each range.",

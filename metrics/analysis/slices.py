@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..charts.plots import MOST_GROUPS, means_figure
-from ..charts.theme import LOSS, literal
+from ..charts.theme import LOSS, plot_text
 from ..engine.blocks import Progress
 from ..engine.result import Result
 from ..engine.rows import Row
@@ -22,7 +22,7 @@ from ..sources.base import Source
 from ..statistics.intervals import ALPHA, bounds_from_sums, t_margin
 from ..statistics.paired import holm, t_tests
 from .comparison import differences, p_equals, pairs_of, signed, values_by_id, why_unlike
-from .definition import Analysis, Finding, Focus, Table
+from .definition import Analysis, Finding, FindingTable, Focus
 
 NO_VALUE = "(no value)"
 
@@ -33,7 +33,7 @@ _BANDS = 5
 def slices(
     results: Mapping[str, Result], measure: str, by: Any = None, baseline: str | None = None
 ) -> pd.DataFrame:
-    """A measure's mean, count and 95% interval, for each system and slice of the queries.
+    """Return a measure's mean, count and 95% interval, for each system and slice of the queries.
 
     ``by`` maps query ids to values: a dict or a Series, in which an id may come several times. A
     source with labels gives its classes; None gives the numbers of relevant items. More than 12
@@ -64,11 +64,13 @@ def slices(
         values = values_by_id(result, measure)
         if np.isnan(result.means[measure]):
             values[:] = np.nan  # the queries that do have a value are the easy ones
-        groups, squares = _grouped(values, names), _grouped(values**2, names).sum()
+        groups = _grouped(values, names)
+        squares = _grouped(values**2, names).sum()
         table = pd.DataFrame({"system": system, "queries": groups.count(), "mean": groups.mean()})
         sums = (part.to_numpy() for part in (groups.sum(), groups.count(), squares))
         low, high = bounds_from_sums(next(sums), next(sums), next(sums), definition.is_share)
-        table["low"], table["high"] = np.maximum(low, definition.is_rank), high
+        table["low"] = np.maximum(low, definition.is_rank)
+        table["high"] = high
         if baseline not in (None, system) and not why_unlike(
             results[str(baseline)], result, measure
         ):
@@ -110,7 +112,10 @@ def _values(results: Mapping[str, Result], by: Any, ids: "pd.Index[str]") -> "pd
 
 
 def _named(values: "pd.Series[Any]", ids: "pd.Index[str]") -> "pd.Series[Any]":
-    """Each value's slice, as categories in the order to show. Every query is in one at least."""
+    """Return each value's slice, as categories in the order to show.
+
+    Every query is in one at least.
+    """
     if values.dtype.kind in "iuf":
         code, titles = _bands(values.to_numpy(dtype=np.float64))
     else:
@@ -124,7 +129,7 @@ def _named(values: "pd.Series[Any]", ids: "pd.Index[str]") -> "pd.Series[Any]":
 
 
 def _bands(numbers: Array) -> tuple[Array, list[str]]:
-    """Bands of about equal counts, each named by its lowest and highest number."""
+    """Return bands of about equal counts, each named by its lowest and highest number."""
     distinct = tops = np.unique(numbers)
     if len(distinct) > _MOST_EXACT_NUMBERS:
         tops = np.unique(np.quantile(numbers, np.arange(1, _BANDS + 1) / _BANDS, method="lower"))
@@ -137,7 +142,10 @@ def _bands(numbers: Array) -> tuple[Array, list[str]]:
 
 
 def members(board: Results, row: Row, by: str) -> "pd.Series[Any]":
-    """Each evaluated query's slice, by its id. A query with several labels comes several times."""
+    """Return each evaluated query's slice, by its id.
+
+    A query with several labels comes several times.
+    """
 
     def find() -> "pd.Series[Any]":
         ids = pd.Index(row.result.detail.names, dtype=str).unique()
@@ -148,7 +156,7 @@ def members(board: Results, row: Row, by: str) -> "pd.Series[Any]":
 
 
 def useful_slicers(board: Results, row: Row) -> list[str]:
-    """Those that split the queries: not into one slice, and not into a slice for each."""
+    """Return those that split the queries: not into one slice, and not into a slice for each."""
 
     def splits(by: str) -> bool:
         try:
@@ -169,7 +177,8 @@ def _shows(board: Results, focus: Focus) -> bool:
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    label, by = focus.measure, board.extras.slicers(focus.row_of(board).source)[focus.by]
+    label = focus.measure
+    by = board.extras.slicers(focus.row_of(board).source)[focus.by]
     baseline = focus.baseline if focus.baseline and len(board.systems) > 1 else None
     table = slices(board.results(focus.direction), label, by, baseline)
     caption = ""
@@ -182,23 +191,24 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     def figure() -> go.Figure:
         points = table.rename(columns={"slice": "group"})
         drawn = means_figure(points, board.styles, focus.by.capitalize(), label)
-        if literal(named) in (names := list(drawn.data[0].hovertext)):
-            at = names.index(literal(named))
+        if plot_text(named) in (names := list(drawn.data[0].hovertext)):
+            at = names.index(plot_text(named))
             drawn.add_vrect(at - 0.5, at + 0.5, fillcolor=LOSS, opacity=0.1, line_width=0)
         return drawn
 
     headings = {"slice": focus.by.capitalize()}
     return Finding(
         sentence,
-        [Table("slices", table, caption, headings=headings)],
+        [FindingTable("slices", table, caption, headings=headings)],
         {"slices": figure},
         detail=detail,
     )
 
 
 def _conclusion(table: pd.DataFrame, focus: Focus) -> tuple[str, str, str]:
-    """The sentence, what backs it, and the slice that it names."""
-    label, measure = focus.measure, parse_measure(focus.measure)
+    """Return the sentence, what backs it, and the slice that it names."""
+    label = focus.measure
+    measure = parse_measure(focus.measure)
     means = table.groupby("slice", sort=False)["mean"].mean().dropna()
     if len(means) < 2:
         return f"By {focus.by}, all the queries with a value are in one slice.", "", ""
@@ -211,7 +221,8 @@ def _conclusion(table: pd.DataFrame, focus: Focus) -> tuple[str, str, str]:
         f"“{easiest}”{whose}."
     )
     if means[hardest] == means[easiest]:
-        spread, hardest = f"{label} is the same in every slice by {focus.by}{whose}.", ""
+        spread = f"{label} is the same in every slice by {focus.by}{whose}."
+        hardest = ""
     if "difference" not in table:
         return spread, "", hardest
     gain = table["difference"] * measure.sign

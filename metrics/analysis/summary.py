@@ -9,13 +9,13 @@ from ..engine.blocks import Progress
 from ..engine.rows import rivals
 from ..measures.names import parse_measure
 from ..results import Results
-from .definition import Analysis, Finding, Focus, Table
+from .definition import Analysis, Finding, FindingTable, Focus
 
 COUNTS = ("queries", "skipped", "missing", "repeats")
 
 
 def counts(board: Results, always: Sequence[str] = ()) -> pd.DataFrame:
-    """Each row's queries, skipped and missing queries, and removed repeats: those that any has."""
+    """Return each row's queries, skipped and missing ones, and repeats, where any row has some."""
     table = pd.DataFrame(
         [
             (
@@ -38,7 +38,7 @@ def summary(board: Results) -> pd.DataFrame:
 
 
 def with_factors(board: Results, table: pd.DataFrame) -> pd.DataFrame:
-    """A table with a row for each of the board's, with a column for each factor in front."""
+    """Return a table with a row for each of the board's, with a column for each factor in front."""
     factors = pd.DataFrame([row.factors for row in board.rows], dtype=object).infer_objects()
     factors = factors.drop(columns=[name for name in board.measures if name in factors])
     return factors.join(table.drop(columns=[name for name in factors if name in table]))
@@ -62,7 +62,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     return Finding(
         f"On other queries like these, {label} is likely from {low} to {high} "
         f"for {board.label(first)}.",
-        [Table("intervals", table)],
+        [FindingTable("intervals", table)],
         {"intervals": lambda: means_figure(points, board.styles, "", label)},
         detail="Two systems can differ surely even where their intervals overlap: a paired test "
         "tells."

@@ -13,14 +13,17 @@ from ..engine.blocks import Progress
 from ..inputs.factors import DIRECTION, MEASURE
 from ..measures.names import parse_measure
 from ..results import Results
-from .definition import Analysis, Finding, Focus, Table
+from .definition import Analysis, Finding, FindingTable, Focus
 from .pivot import Layout, Pivot, filtered, numeric, panel_columns, pivot_of, varying
 
 _MOST_TICKS = 12
 
 
 def sweep_of(board: Results, factor: str, layout: Layout, apart: Sequence[str] = ()) -> Pivot:
-    """A line in each row, with the factor across. Seeds and datasets are averaged, unless apart."""
+    """Return a line in each row, with the factor across.
+
+    Seeds and datasets are averaged, unless apart.
+    """
     averaged = (
         board.kinds.seed,
         board.kinds.dataset,
@@ -28,21 +31,26 @@ def sweep_of(board: Results, factor: str, layout: Layout, apart: Sequence[str] =
     )
     lines = [name for name in varying(filtered(board, layout)) if name not in (factor, *averaged)]
     rows = tuple(dict.fromkeys([*apart, *lines])) or (MEASURE,)
-    measures, directions = layout.measures[:1], layout.average_directions
+    measures = layout.measures[:1]
+    directions = layout.average_directions
     return pivot_of(board, Layout(rows, (factor,), measures, layout.only, None, directions, False))
 
 
 def best_point(sweep: Pivot) -> str:
-    """In words, for each direction."""
-    (factor,), measure = sweep.layout.columns or (), parse_measure(sweep.layout.measures[0])
-    titles, sentences = dict(zip(sweep.row_keys, sweep.headings(False), strict=True)), []
+    """Return the best point of each direction, in words."""
+    (factor,) = sweep.layout.columns or ()
+    measure = parse_measure(sweep.layout.measures[0])
+    titles = dict(zip(sweep.row_keys, sweep.headings(False), strict=True))
+    sentences = []
     points = {place: cell for place, cell in sweep.cells.items() if not math.isnan(cell.mean)}
     for direction in dict.fromkeys(cell.rows[0].factors.get(DIRECTION) for cell in points.values()):
-        own = [p for p, cell in points.items() if cell.rows[0].factors.get(DIRECTION) == direction]
-        line, (value,) = best = max(own, key=lambda place: measure.sign * points[place].mean)
+        places = [
+            p for p, cell in points.items() if cell.rows[0].factors.get(DIRECTION) == direction
+        ]
+        line, (value,) = best = max(places, key=lambda place: measure.sign * points[place].mean)
         where = f", for {', '.join(titles[line])}" if len(titles) > 1 else ""
         figure = f"{measure.label} {measure.format(points[best].mean)}"
-        if len({points[place].task for place in own}) > 1:
+        if len({points[place].task for place in places}) > 1:
             return f"The points have different queries or judgments, so no {factor} is named best."
         sentences.append(f"{sweep.title(factor, value)} is best{where}: {figure}.")
     return " ".join(sentences) or f"No {factor} has a value on every dataset."
@@ -50,18 +58,25 @@ def best_point(sweep: Pivot) -> str:
 
 def sweep_chart(sweep: Pivot, panels: Sequence[str] | None = None) -> Chart:
     """``panels`` are some of its rows' factors; by default, the direction."""
-    (factor,), label, down = sweep.layout.columns or (), sweep.layout.measures[0], sweep.layout.rows
+    (factor,) = sweep.layout.columns or ()
+    label = sweep.layout.measures[0]
+    down = sweep.layout.rows
     panels = [name for name in down if name == DIRECTION] if panels is None else panels
-    means, deviations = sweep.frame(), sweep.frame("std").to_numpy()
-    titles = [dict(zip(down, own, strict=True)) for own in sweep.headings(False)]
-    names = [" / ".join(own[n] for n in down if n not in panels) or label for own in titles]
+    means = sweep.frame()
+    deviations = sweep.frame("std").to_numpy()
+    titles = [dict(zip(down, headings, strict=True)) for headings in sweep.headings(False)]
+    names = [
+        " / ".join(by_factor[n] for n in down if n not in panels) or label for by_factor in titles
+    ]
     steps: list[float] = means.columns.to_numpy().tolist()
     styles = styles_of(list(dict.fromkeys(names)))
     drawn: dict[str, list[Line]] = {}
-    for own, name, y, errors in zip(titles, names, means.to_numpy(), deviations, strict=True):
+    for factor_titles, name, y, errors in zip(
+        titles, names, means.to_numpy(), deviations, strict=True
+    ):
         spread = None if np.isnan(errors).all() else errors
         line = Line(name, styles[name], styles[name].round, np.array(steps), y, errors=spread)
-        drawn.setdefault(", ".join(own[n] for n in panels), []).append(line)
+        drawn.setdefault(", ".join(factor_titles[n] for n in panels), []).append(line)
     return Chart(
         factor,
         label,
@@ -84,7 +99,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     table = sweep.records().drop(columns=["measure", "best", "outcome"])
     return Finding(
         best_point(sweep),
-        [Table("sweep", table, " ".join(sweep.legend()))],
+        [FindingTable("sweep", table, " ".join(sweep.legend()))],
         {"sweep": lambda: sweep_figure(sweep)},
         sweep.notes,
     )

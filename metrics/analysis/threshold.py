@@ -19,7 +19,7 @@ from ..results import Results
 from ..sources.base import Source
 from ..sources.scored import ScoredSource
 from ..statistics.folds import FOLDS, folds_of
-from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
+from .definition import WHAT_IF, Analysis, Finding, FindingTable, Focus, Number
 
 _STEPS = 101
 _SAMPLE = 20_000  # of a block's relevant scores, among which the thresholds are spread
@@ -61,15 +61,16 @@ def _pairs(source: Source, tile: slice, conventions: Conventions) -> Iterator[_P
 
 
 def _counts(row: Row, given: float | None, progress: Progress | None) -> tuple[Array, Array]:
-    """The thresholds, and by fold the results, relevant results and answered queries at each."""
-    source, conventions = row.source.current(), row.conventions
+    """Return the thresholds, and by fold the results, hits and answered queries at each."""
+    source = row.source.current()
+    conventions = row.conventions
     sign = -1 if source.lower_is_better else 1
     fold = np.full(len(source.query_ids), FOLDS)  # one more, for the queries that do not count
     fold[are_among(source.query_names, row.result.detail.names)] = folds_of(row.result.detail.ids)
 
     def sample(tile: slice) -> Array:
-        scores = [one.score[one.relevant] for one in _pairs(source, tile, conventions)]
-        return np.concatenate([own[:: len(own) // _SAMPLE + 1] for own in scores])
+        scores = [pairs.score[pairs.relevant] for pairs in _pairs(source, tile, conventions)]
+        return np.concatenate([of_block[:: len(of_block) // _SAMPLE + 1] for of_block in scores])
 
     scores = np.concatenate(over_tiles(source, sample, share_of(progress, 0, 2)))
     if not len(scores := scores[np.isfinite(scores)]):
@@ -95,22 +96,24 @@ def _counts(row: Row, given: float | None, progress: Progress | None) -> tuple[A
 
 
 def _rates(counts: Array, relevant: float, queries: int) -> dict[str, Any]:
-    results, found, answered = counts
+    results, hits, answered = counts
     return {
-        "precision": found / np.where(results > 0, results, np.nan),
-        "recall": found / max(relevant, 1),
-        "f1": 2 * found / np.maximum(results + relevant, 1),
+        "precision": hits / np.where(results > 0, results, np.nan),
+        "recall": hits / max(relevant, 1),
+        "f1": 2 * hits / np.maximum(results + relevant, 1),
         "results": results / queries,
         "empty": 1 - answered / queries,
     }
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    row, given = focus.row_of(board), THRESHOLD.number_in(focus)
+    row = focus.row_of(board)
+    given = THRESHOLD.number_in(focus)
     steps, counts = board.cache.cached(
         row.source, (_counts, row.conventions, given), lambda: _counts(row, given, progress)
     )
-    detail, total = row.result.detail, counts.sum(axis=1)
+    detail = row.result.detail
+    total = counts.sum(axis=1)
     relevant = np.bincount(folds_of(detail.ids), detail.relevant, FOLDS)
     table = pd.DataFrame({"threshold": steps} | _rates(total, relevant.sum(), row.result.queries))
     at = int(table["f1"].argmax()) if given is None else int(np.flatnonzero(steps == given)[0])
@@ -134,7 +137,8 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         drawn = new_figure(f"Keep the scores {bound}", "Share", hovermode="x unified")
         lines = {"precision": "solid", "recall": "dash", "empty": "dot"}
         for (name, dash), colour in zip(lines.items(), PALETTE, strict=False):
-            title, line = _HEADINGS.get(name, name.title()), {"color": colour, "dash": dash}
+            title = _HEADINGS.get(name, name.title())
+            line = {"color": colour, "dash": dash}
             drawn.add_scatter(
                 x=steps,
                 y=table[name],
@@ -149,7 +153,11 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     shown = sorted({at, *range(0, len(table), -(-len(table) // 8))})
     return Finding(
         f"{lead} precision {rates['precision']:.4f} and recall {rates['recall']:.4f}.",
-        [Table("threshold", table, caption, "", _HEADINGS, lambda: table.iloc[shown], _FORMATS)],
+        [
+            FindingTable(
+                "threshold", table, caption, "", _HEADINGS, lambda: table.iloc[shown], _FORMATS
+            )
+        ],
         {"threshold": figure},
         detail=f"That keeps {rates['results']:,.1f} results a query, and leaves "
         f"{rates['empty']:.0%} of the queries with none.",

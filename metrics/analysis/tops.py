@@ -38,12 +38,13 @@ def tops_of(
     source = source.current()
 
     def work(tile: slice) -> list[Tops]:
-        found, start = [], tile.start
+        blocks = []
+        start = tile.start
         for lists in source.lists(tile, conventions, depth):
             query, rank = ragged.owners(lists.offsets) + start, ragged.places(lists.offsets) + 1
-            found.append(Tops(query, lists.item, rank, lists.grade, lists.score))
+            blocks.append(Tops(query, lists.item, rank, lists.grade, lists.score))
             start += len(lists.offsets) - 1
-        return found
+        return blocks
 
     entries = len(source.query_ids) * min(depth or source.longest, source.longest)
     with memory.reserved(f"Listing the results of {source.name}", entries * _ENTRY_BYTES):
@@ -70,7 +71,7 @@ def named_tops(
 
 
 def numbered_pairs(tables: Sequence[pa.Table]) -> tuple[Column, Column, list[Array]]:
-    """The query and document ids of all tables, and each table's rows as one number a pair."""
+    """Return the query and document ids of all tables, and a number for each row's pair."""
     (queries, query), (docs, doc) = (
         factorize(joined([table[column] for table in tables])) for column in ("query", "doc")
     )

@@ -21,7 +21,7 @@ from ..results import Results
 from ..sources.base import Source
 from ..sources.run import Run
 from .comparison import TIE_DECIMALS
-from .definition import Analysis, Finding, Focus, Table
+from .definition import Analysis, Finding, FindingTable, Focus
 from .pooling import PooledRuns, runs_among
 
 _LEAST_GAP = 0.1  # in Judged@K, below which two systems are held back about alike
@@ -30,7 +30,7 @@ _MOST_UNASKED = 1_000_000  # results in the runs' tops, for work that nobody ask
 
 
 def cut_of(label: str) -> int | None:
-    """The K of a measure that looks at the top K alone, and at grades."""
+    """Return the K of a measure that looks at the top K alone, and at grades."""
     measure = parse_measure(label)
     return measure.k if measure.is_cut and not measure.definition.of_coverage else None
 
@@ -41,7 +41,7 @@ def unjudged(
     preset: str | None = None,
     **conventions: Any,
 ) -> pd.DataFrame:
-    """For each run, the share of its top K that is ``judged``, and its score in three cases.
+    """Return each run's share of its top K that is ``judged``, and its score in three cases.
 
     ``judged_only`` drops the unjudged documents before the cut. ``if_irrelevant`` and
     ``if_top_grade`` give the run's own unjudged top K that grade. They are scenarios, not bounds,
@@ -74,13 +74,17 @@ def unjudged(
 
 
 def scenarios(pooled_runs: PooledRuns, measure: str) -> pd.DataFrame:
-    unknown, top = pooled_runs.unjudged(), pooled_runs.top_grade
+    unknown = pooled_runs.unjudged()
+    top = pooled_runs.top_grade
     now = pooled_runs.own_means([measure, f"Judged@{pooled_runs.depth}"])
     best, warnings = [], []
     for system in pooled_runs.systems:
-        own = unknown[unknown["system"] == system].assign(grade=top)
-        means = pooled_runs.own_means([measure], own)[measure] if len(own) else now[measure]
-        case = f"the {len(own):,} unjudged in {system}'s top {pooled_runs.depth} had grade {top:g}"
+        of_system = unknown[unknown["system"] == system].assign(grade=top)
+        means = (
+            pooled_runs.own_means([measure], of_system)[measure] if len(of_system) else now[measure]
+        )
+        place = f"{system}'s top {pooled_runs.depth}"
+        case = f"the {len(of_system):,} unjudged in {place} had grade {top:g}"
         best.append(means[system])
         warnings += _reversals(now[measure], means, case, measure, system)
     columns = {"judged": now.iloc[:, 1], "if_irrelevant": now[measure], "if_top_grade": best}
@@ -90,19 +94,21 @@ def scenarios(pooled_runs: PooledRuns, measure: str) -> pd.DataFrame:
 
 
 def _reversals(
-    now: "pd.Series[float]", then: "pd.Series[float]", case: str, measure: str, own: str = ""
+    now: "pd.Series[float]", then: "pd.Series[float]", case: str, measure: str, subject: str = ""
 ) -> list[str]:
     before, after = now.round(TIE_DECIMALS), then.round(TIE_DECIMALS)
     return [
-        f"If {case}, {one} would pass {other}: {measure} {format_value(then[one])} against "
-        f"{format_value(then[other])}."
-        for one, other in permutations(now.index, 2)
-        if before[one] < before[other] and after[one] > after[other] and own in ("", one, other)
+        f"If {case}, {trailing} would pass {other}: {measure} {format_value(then[trailing])} "
+        f"against {format_value(then[other])}."
+        for trailing, other in permutations(now.index, 2)
+        if before[trailing] < before[other]
+        and after[trailing] > after[other]
+        and subject in ("", trailing, other)
     ]
 
 
 def _cut_measures(board: Results) -> list[str]:
-    """Those that the scenarios apply to, the leading one first."""
+    """Return those that the scenarios apply to, the leading one first."""
     labels = dict.fromkeys([board.leading_measure, *board.measures])
     return [label for label in labels if cut_of(label)]
 
@@ -113,7 +119,7 @@ def _table(board: Results, label: str) -> pd.DataFrame:
 
 
 def reversals(board: Results) -> list[Note]:
-    """At most one warning: that a system may trail only because fewer of its results are judged.
+    """Return a warning if a system may trail only because fewer of its results are judged.
 
     Qrels that list only relevant documents get none, as unjudged is then their word for irrelevant.
     """
@@ -165,29 +171,31 @@ def _is_costly(board: Results) -> bool:
 
 def _clearest_reversal(board: Results, rows: list[Row], label: str) -> list[Note]:
     """Only one scenario is worked out: for the system whose holes most outweigh how it trails."""
-    k, conventions = cut_of(label) or 1, rows[0].conventions
+    k = cut_of(label) or 1
+    conventions = rows[0].conventions
     judged = {row.system: _judged(board, row, k) for row in rows}
     means = {row.system: row.result.means[label] for row in rows}
     margins = {
-        (one, other): holes - lag
-        for one, other in permutations(judged, 2)
-        if (lag := round(means[other] - means[one], TIE_DECIMALS)) > 0
-        and (holes := round(judged[other] - judged[one], TIE_DECIMALS)) >= _LEAST_GAP
+        (trailing, other): holes - lag
+        for trailing, other in permutations(judged, 2)
+        if (lag := round(means[other] - means[trailing], TIE_DECIMALS)) > 0
+        and (holes := round(judged[other] - judged[trailing], TIE_DECIMALS)) >= _LEAST_GAP
     }
     if not margins:
         return []
-    one, other = max(margins, key=margins.__getitem__)
+    behind, other = max(margins, key=margins.__getitem__)
     pooled_runs = PooledRuns.of(
-        {name: board.sources[name] for name in (one, other)}, k, conventions
+        {name: board.sources[name] for name in (behind, other)}, k, conventions
     )
-    unknown, top = pooled_runs.unjudged(), pooled_runs.top_grade
-    then = pooled_runs.own_means([label], unknown[unknown["system"] == one].assign(grade=top))[
+    unknown = pooled_runs.unjudged()
+    top = pooled_runs.top_grade
+    then = pooled_runs.own_means([label], unknown[unknown["system"] == behind].assign(grade=top))[
         label
     ]
-    if round(then[one] - then[other], TIE_DECIMALS) <= 0:
+    if round(then[behind] - then[other], TIE_DECIMALS) <= 0:
         return []
     text = (
-        f"Unjudged documents could change the order. {judged[one]:.0%} of {one}'s top {k} is "
+        f"Unjudged documents could change the order. {judged[behind]:.0%} of {behind}'s top {k} is "
         f"judged, against {judged[other]:.0%} for {other}, which it would pass on {label} if the "
         f"rest had grade {top:g}."
     )
@@ -195,7 +203,8 @@ def _clearest_reversal(board: Results, rows: list[Row], label: str) -> list[Note
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    table, k = _table(board, focus.measure), cut_of(focus.measure)
+    table = _table(board, focus.measure)
+    k = cut_of(focus.measure)
     least = table.sort_values("judged").iloc[0]
     headings = {
         "judged": f"Judged@{k}",
@@ -213,7 +222,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     return Finding(
         f"{1 - least['judged']:.0%} of {least['system']}'s top {k} is unjudged"
         f"{', the most of any run' if len(table) > 1 else ''}.",
-        [Table("unjudged", table, caption, headings=headings)],
+        [FindingTable("unjudged", table, caption, headings=headings)],
         {"unjudged": lambda: means_figure(points, board.styles, "", focus.measure)},
         [*reversals(board), *_a_few_scenarios(table.attrs["warnings"])],
     )

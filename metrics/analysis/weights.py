@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts.theme import NEUTRAL, PALETTE, literal, new_figure
+from ..charts.theme import NEUTRAL, PALETTE, new_figure, plot_text
 from ..engine.blocks import Progress
 from ..engine.evaluation import evaluate
 from ..errors import InputError
@@ -14,7 +14,7 @@ from ..statistics.folds import FOLDS, folds_of, held_out
 from ..statistics.intervals import ALPHA, t_interval
 from ..statistics.paired import p_value
 from .comparison import TIE_DECIMALS, p_equals, signed, values_by_id
-from .definition import WHAT_IF, Analysis, Finding, Focus, Number, Table
+from .definition import WHAT_IF, Analysis, Finding, FindingTable, Focus, Number
 from .fusion import Fusion, as_source, has_runs_to_fuse
 from .unjudged import reversals
 
@@ -22,30 +22,33 @@ _WEIGHTS = tuple(step / 10 for step in range(11))
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    one = focus.baseline or board.systems[0]
-    others = [name for name in board.systems if name != one]
-    other, label, measure = focus.by or others[0], focus.measure, parse_measure(focus.measure)
+    baseline = focus.baseline or board.systems[0]
+    others = [name for name in board.systems if name != baseline]
+    other = focus.by or others[0]
+    label = focus.measure
+    measure = parse_measure(focus.measure)
     given = WEIGHTS.number_in(focus)
     if given is not None and not 0 <= given <= 1:
         raise InputError(f"A weight is from 0 to 1, not {given:g}.")
-    rows, weights = board.rows_in("rows"), sorted({*_WEIGHTS, *([] if given is None else [given])})
-    keywords = rows[one].keywords
+    rows = board.rows_in("rows")
+    weights = sorted({*_WEIGHTS, *([] if given is None else [given])})
+    keywords = rows[baseline].keywords
     # In the order of the systems, so that ties fall alike whichever is the baseline.
-    pair = {name: source for name, source in board.sources.items() if name in (one, other)}
+    pair = {name: source for name, source in board.sources.items() if name in (baseline, other)}
     fusion = board.cached((Fusion, *pair), lambda: Fusion.of(pair, **keywords))
 
     def fused_at(weight: float) -> pd.DataFrame:
         rest = round(1 - weight, TIE_DECIMALS)
-        return fusion.weighted([weight if name == one else rest for name in pair])
+        return fusion.weighted([weight if name == baseline else rest for name in pair])
 
     def values_at(at: int, weight: float) -> "pd.Series[float]":
         def find() -> "pd.Series[float]":
-            fused = as_source(fused_at(weight), pair[one])
+            fused = as_source(fused_at(weight), pair[baseline])
             return values_by_id(evaluate(fused, [label], **keywords), label)
 
         if progress:
             progress(at / len(weights))
-        return board.cached((WEIGHTS.name, one, other, label, weight), find)
+        return board.cached((WEIGHTS.name, baseline, other, label, weight), find)
 
     singles = pd.DataFrame({name: values_by_id(rows[name].result, label) for name in pair}).dropna()
     values = pd.DataFrame({weight: values_at(at, weight) for at, weight in enumerate(weights)})
@@ -54,13 +57,14 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     better = max(pair, key=lambda name: measure.sign * singles[name].mean())
     single = singles[better]
     # Where weights do equally well, the one nearest to the better run is taken.
-    tuned = values[sorted(_WEIGHTS, reverse=better == one)] * measure.sign
+    tuned = values[sorted(_WEIGHTS, reverse=better == baseline)] * measure.sign
     if len(tuned) < FOLDS:
         raise InputError(f"Tuning a weight needs at least {FOLDS} queries that both runs have.")
     best = float(tuned.columns[int(tuned.mean().round(TIE_DECIMALS).argmax())])
     outcome = held_out(tuned.to_numpy(), folds_of(tuned.index.to_numpy())) * measure.sign
     gains = (outcome - single.to_numpy()).round(TIE_DECIMALS)
-    p, (low, high) = p_value(gains, "t", 0), t_interval(gains)
+    p = p_value(gains, "t", 0)
+    (low, high) = t_interval(gains)
     helps = p < ALPHA and measure.sign * gains.mean() > 0
     verdict = "Fusing helps" if helps else "Fusing does not clearly help"
     sentence = (
@@ -69,18 +73,20 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         f"alone ({signed(gains.mean())}, {p_equals(p)})."
     )
     table = pd.DataFrame({"weight": weights, "mean": values.mean().to_numpy()})
-    gain = {"system": one, "other": other, "measure": label, "best_weight": best}
+    gain = {"system": baseline, "other": other, "measure": label, "best_weight": best}
     gain |= {"cross_validated": outcome.mean(), "better_run": single.mean(), "gain": gains.mean()}
     gain |= {"low": low, "high": high, "p_value": p, "helps": bool(helps)}
 
     def figure() -> go.Figure:
         drawn = new_figure(
-            literal(f"Weight of {one}; the rest is {other}'s"), literal(label), showlegend=False
+            plot_text(f"Weight of {baseline}; the rest is {other}'s"),
+            plot_text(label),
+            showlegend=False,
         )
         drawn.add_hline(
             single.mean(),
             line={"color": NEUTRAL, "dash": "dot", "width": 1},
-            annotation_text=literal(f"{better} alone"),
+            annotation_text=plot_text(f"{better} alone"),
         )
         return drawn.add_scatter(
             x=weights,
@@ -101,14 +107,14 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     return Finding(
         sentence,
         [
-            Table(
+            FindingTable(
                 "weights",
                 table,
-                f"Each query's {scaled} are scaled to 0–1, and added with the weight of {one}. The "
-                f"fused run has the weight {weight:g}.",
-                headings={"mean": label, "weight": f"Weight of {one}"},
+                f"Each query's {scaled} are scaled to 0–1, and added with the weight of "
+                f"{baseline}. The fused run has the weight {weight:g}.",
+                headings={"mean": label, "weight": f"Weight of {baseline}"},
             ),
-            Table(
+            FindingTable(
                 "weights_gain",
                 pd.DataFrame([gain]),
                 f"By seeded {FOLDS}-fold cross-validation, with a 95% interval.",
@@ -119,8 +125,9 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         {"weights": figure},
         reversals(board),
         runs={"weighted": lambda: fused_at(weight)},
-        detail=f"The weight {weight:g} for {one} gives {measure.format(values[weight].mean())} on "
-        f"{queries}{', the best of those tried' if given is None else ''}.{stand_in}",
+        detail=f"The weight {weight:g} for {baseline} gives "
+        f"{measure.format(values[weight].mean())} on {queries}"
+        f"{', the best of those tried' if given is None else ''}.{stand_in}",
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts.theme import NEUTRAL, literal, new_figure
+from ..charts.theme import NEUTRAL, new_figure, plot_text
 from ..engine.blocks import Progress
 from ..inputs.varying import AS_GIVEN
 from ..measures.names import parse_measure
@@ -13,7 +13,7 @@ from ..results import Results
 from ..sources.features import Features
 from ..sources.variants import VARIANTS, parse_variant
 from .comparison import BETTER, WORSE, compare, p_equals, signed
-from .definition import WHAT_IF, Analysis, Finding, Focus, Table
+from .definition import WHAT_IF, Analysis, Finding, FindingTable, Focus
 from .outcomes import differences_figure, markers
 
 _ITEMS_FOR_ONE_RESCORED = 10
@@ -28,7 +28,7 @@ def _tried(
     correction: str,
     progress: Progress | None,
 ) -> pd.DataFrame:
-    """The system as given, and how each variant that suits it differs."""
+    """Return the system as given, and how each variant that suits it differs."""
     source = focus.row_of(board).source
     suiting = tuple(name for name in names if source.why_not(parse_variant(name)) is None)
     least = {"measures": (focus.measure,), "more_measures": (), "beside": (), "curves": ()}
@@ -46,7 +46,8 @@ def _tried(
 
 def _find_rescoring(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     names = [name for name, definition in VARIANTS.items() if definition.uses_all_queries]
-    table, measure = _tried(board, focus, names, "holm", progress), parse_measure(focus.measure)
+    table = _tried(board, focus, names, "holm", progress)
+    measure = parse_measure(focus.measure)
     best = table.iloc[1:].sort_values("mean", ascending=measure.sign < 0).iloc[0]
     before, after = measure.format(table["mean"][0]), measure.format(best["mean"])
     change = f"takes {focus.measure} from {before} to {after}"
@@ -63,7 +64,7 @@ def _find_rescoring(board: Results, focus: Focus, progress: Progress | None) -> 
     caption = f"{_CAPTION} The p-values have Holm's correction."
     return Finding(
         sentence,
-        [Table("rescoring", table, caption, headings=_HEADINGS | {"mean": focus.measure})],
+        [FindingTable("rescoring", table, caption, headings=_HEADINGS | {"mean": focus.measure})],
         {"rescoring": lambda: differences_figure(table.iloc[1:], "variant", title)},
         ["Each of these looks at all the test queries at once, which a live system cannot."],
         variants=table["variant"].tolist()[1:],
@@ -71,14 +72,15 @@ def _find_rescoring(board: Results, focus: Focus, progress: Progress | None) -> 
 
 
 def _rescoring_depths(k: int, items: int) -> list[int]:
-    """A few times K, but only a small part of the gallery: to rescore it all saves nothing."""
+    """Return a few times K, but only a small part of the gallery: all of it saves nothing."""
     most = items // _ITEMS_FOR_ONE_RESCORED
     depths = [depth for depth in (4 * k, 10 * k) if depth <= most] or [most]
     return depths if most > 1 else []
 
 
 def _find_compression(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    source, k = focus.row_of(board).source, max(board.settings.ks)
+    source = focus.row_of(board).source
+    k = max(board.settings.ks)
     assert isinstance(source, Features)
     items, width = source.vectors[1].shape
     names = [f"dims={width // share}" for share in (2, 4, 8) if width // share]
@@ -93,7 +95,8 @@ def _find_compression(board: Results, focus: Focus, progress: Progress | None) -
     fit = table[table["outcome"] != WORSE].sort_values(
         ["bytes", "mean"], ascending=[True, measure.sign < 0]
     )
-    least, sentence = fit.iloc[0], f"Every smaller form is significantly worse in {focus.measure}."
+    least = fit.iloc[0]
+    sentence = f"Every smaller form is significantly worse in {focus.measure}."
     detail = ""
     if least["bytes"] < sizes[0]:
         worst = least["low" if measure.sign > 0 else "high"]
@@ -110,7 +113,7 @@ def _find_compression(board: Results, focus: Focus, progress: Progress | None) -
         )
 
     def figure() -> go.Figure:
-        drawn = new_figure("Bytes a vector to search", literal(focus.measure), showlegend=False)
+        drawn = new_figure("Bytes a vector to search", plot_text(focus.measure), showlegend=False)
         drawn.add_hline(table["mean"][0], line={"color": NEUTRAL, "dash": "dot", "width": 1})
         drawn.add_scatter(
             x=sizes,
@@ -130,7 +133,11 @@ def _find_compression(board: Results, focus: Focus, progress: Progress | None) -
     )
     return Finding(
         sentence,
-        [Table("compression", table, _CAPTION, headings=_HEADINGS | {"mean": focus.measure})],
+        [
+            FindingTable(
+                "compression", table, _CAPTION, headings=_HEADINGS | {"mean": focus.measure}
+            )
+        ],
         {"compression": figure},
         detail=f"{detail} {key}".strip(),
         variants=table["variant"].tolist()[1:],

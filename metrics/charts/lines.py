@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ..formatting import shortened
 from ..ragged import Array
-from .theme import Style, literal, new_figure, with_legend_aside
+from .theme import Style, new_figure, plot_text, with_legend_aside
 
 Limits = tuple[float | None, float | None]  # None leaves that end to the data
 MOST_MARKERS = 25  # points of a line that can each have one
@@ -77,10 +77,10 @@ def plotly_figure(chart: Chart) -> go.Figure:
         axes = {"xaxis": f"x{_number(at)}", "yaxis": f"y{_number(at)}"} if at else {}
         for line in lines:
             traces += [_shade(band, line) | axes for band in line.bands]
-            own = [_trace(chart, line)]
+            of_line = [_trace(chart, line)]
             if is_crowded and len(line.x) > MOST_MARKERS:
-                own.append(_markers(chart, line))
-            traces += [trace | axes | {"showlegend": False} for trace in own]
+                of_line.append(_markers(chart, line))
+            traces += [trace | axes | {"showlegend": False} for trace in of_line]
             traces[-1]["showlegend"] = line.name not in named
             named.add(line.name)
     figure.add_traces(traces)
@@ -90,7 +90,7 @@ def plotly_figure(chart: Chart) -> go.Figure:
     elif any(chart.panels):
         figure.update_layout(margin={"t": 60})
         figure.update_layout(legend={"yref": "container", "y": 1, "yanchor": "top"})
-    return figure.update_layout(_axes(chart), legend_title_text=literal(chart.caption) or None)
+    return figure.update_layout(_axes(chart), legend_title_text=plot_text(chart.caption) or None)
 
 
 def _number(at: int) -> str:
@@ -108,17 +108,20 @@ def _axes(chart: Chart) -> dict[str, Any]:
     width, height = (1 + gap_x) / columns, (1 + gap_y) / rows
     layout: dict[str, Any] = {"annotations": []}
     for at, title in enumerate(chart.panels):
-        (row, column), number = divmod(at, columns), _number(at)
+        (row, column) = divmod(at, columns)
+        number = _number(at)
         left, top = column * width, 1 - row * height
         layout[f"xaxis{number}"] = x_axis | {
-            "title": {"text": literal(chart.x_title) if at + columns >= len(chart.panels) else ""},
+            "title": {
+                "text": plot_text(chart.x_title) if at + columns >= len(chart.panels) else ""
+            },
             "domain": [left, min(left + width - gap_x, 1)],
             "anchor": f"y{number}",
             "hoverformat": ",",
             "automargin": True,
         }
         layout[f"yaxis{number}"] = {
-            "title": {"text": "" if column else literal(chart.y_title)},
+            "title": {"text": "" if column else plot_text(chart.y_title)},
             "domain": [max(top - height + gap_y, 0), top],
             "anchor": f"x{number}",
             "matches": f"y{_number(at - column)}" if column else None,
@@ -128,13 +131,13 @@ def _axes(chart: Chart) -> dict[str, Any]:
         }
         if title:
             place = {"xref": f"x{number} domain", "yref": f"y{number} domain", "x": 0.5, "y": 1}
-            text = {"text": literal(shortened(title)), "yanchor": "bottom", "showarrow": False}
+            text = {"text": plot_text(shortened(title)), "yanchor": "bottom", "showarrow": False}
             layout["annotations"].append(place | text)
     return layout | ({"height": 60 + _PANEL_HEIGHT * rows} if rows > 1 else {})
 
 
 def _trace(chart: Chart, line: Line) -> dict[str, Any]:
-    name = literal(line.name)
+    name = plot_text(line.name)
     point = (
         f" at {chart.along} %{{customdata:,}}, {chart.x_title} %{{x:.4f}}" if chart.along else ""
     )
@@ -156,10 +159,13 @@ def _trace(chart: Chart, line: Line) -> dict[str, Any]:
 
 
 def _markers(chart: Chart, line: Line) -> dict[str, Any]:
-    """A few points of a long line, evenly along the axis, with gaps between them."""
+    """Return a few points of a long line, evenly along the axis, with gaps between them."""
     space = np.geomspace if chart.log and line.x[0] > 0 else np.linspace
     marked = np.searchsorted(line.x, space(line.x[0], line.x[-1], _MARKERS_APART))
-    x, y = (one[marked.clip(max=len(one) - 1).repeat(2)].astype(float) for one in (line.x, line.y))
+    x, y = (
+        coordinates[marked.clip(max=len(coordinates) - 1).repeat(2)].astype(float)
+        for coordinates in (line.x, line.y)
+    )
     y[1::2] = np.nan
     few = _trace(chart, replace(line, x=x, y=y, errors=None, along=None))
     return few | {"hovertemplate": None, "hoverinfo": "skip"}
@@ -175,6 +181,6 @@ def _shade(band: Band, line: Line) -> dict[str, Any]:
         "opacity": 0.18,
         "mode": "none",
         "hoverinfo": "skip",
-        "legendgroup": literal(line.name),
+        "legendgroup": plot_text(line.name),
         "showlegend": False,
     }

@@ -57,7 +57,7 @@ def printed(chart: Chart, width: str, form: str) -> bytes:
 
 
 def undrawable(chart: Chart) -> list[str]:
-    """The signs that the fonts lack."""
+    """Return the signs that the fonts lack."""
     text = printable("".join([chart.x_title, chart.y_title, *chart.panels, *chart.names]))
     with _DRAWING:
         return [sign for sign in dict.fromkeys(text) if ord(sign) not in _drawable()]
@@ -80,11 +80,13 @@ def _figure(chart: Chart, width: str) -> "Figure":
 
     if width == "one":
         chart = replace(chart, across=2 if chart.across % 2 == 0 else 1)
-    (rows, columns), inches = chart.shape, INCHES[width]
+    (rows, columns) = chart.shape
+    inches = INCHES[width]
     height = rows * (min(0.72 * inches / columns, 2.6) + (0.35 if any(chart.panels) else 0))
     figure = Figure((inches, height), layout="constrained")
     places = figure.subplots(rows, columns, sharey="row", squeeze=False).ravel()
-    names, handles = chart.names, {}
+    names = chart.names
+    handles = {}
     for at, (axes, (title, lines)) in enumerate(zip(places, chart.panels.items(), strict=False)):
         for line in lines:
             handles[line.name] = _draw(axes, chart, line, names.index(line.name), len(names))
@@ -102,7 +104,8 @@ def _figure(chart: Chart, width: str) -> "Figure":
 
 def _draw(axes: "Axes", chart: Chart, line: Line, number: int, count: int) -> Any:
     """Each line has its own marker and dashes, since grey print takes the colours away."""
-    colour, kept = PALETTE[number % len(PALETTE)], _within(chart, line)
+    colour = PALETTE[number % len(PALETTE)]
+    kept = _within(chart, line)
     x, y = line.x[kept], line.y[kept]
     for band in line.bands:
         axes.fill_between(*band, color=colour, alpha=0.18, linewidth=0)
@@ -125,7 +128,7 @@ def _draw(axes: "Axes", chart: Chart, line: Line, number: int, count: int) -> An
 
 
 def _within(chart: Chart, line: Line) -> Any:
-    """The points between the limits and their neighbours, so that the y axis suits what shows."""
+    """Return the points between the limits and their neighbours, so that the y axis suits them."""
     low, high = chart.x_limits
     inside = (line.x >= (-np.inf if low is None else low)) & (
         line.x <= (np.inf if high is None else high)
@@ -156,7 +159,10 @@ def _scale(axes: "Axes", chart: Chart, inches: float) -> None:
 
 
 def _add_legend(figure: "Figure", handles: list[Any], names: list[str]) -> None:
-    """In as few rows as fit. The figure grows by its height, so the panels keep theirs."""
+    """Add the legend, in as few rows as fit.
+
+    The figure grows by its height, so the panels keep theirs.
+    """
     width, height = figure.get_size_inches()
     for columns in sorted({math.ceil(len(names) / n) for n in range(1, len(names) + 1)})[::-1]:
         legend = figure.legend(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from .theme import SCALE, Style, literal, named_ticks, new_figure, whiskers, with_legend_aside
+from .theme import SCALE, Style, named_ticks, new_figure, plot_text, whiskers, with_legend_aside
 
 MOST_GROUPS = 40
 _FEW_ROWS = 6
@@ -17,15 +17,16 @@ _OPAQUE = ((0, "#DCEBF5"), (1, "#0072B2"))  # so that Plotly can pick a legible 
 def means_figure(
     table: pd.DataFrame, styles: Mapping[str, Style], x_title: str, y_title: str
 ) -> go.Figure:
-    """A point for each ``system`` and ``group``: its ``mean``, from ``low`` to ``high`` if given.
+    """Draw a point for each ``system`` and ``group``: its ``mean``, from ``low`` to ``high``.
 
     Of many groups, those with the most ``queries`` are drawn.
     """
     sizes = table.groupby("group", sort=False)["queries"].max()
     names = sizes.index[sizes.index.isin(sizes.nlargest(MOST_GROUPS).index)]
-    bounded, systems = "low" in table, list(table["system"].unique())
+    bounded = "low" in table
+    systems = list(table["system"].unique())
     title = f"{y_title}, with its 95% interval" if bounded else y_title
-    figure = new_figure(literal(x_title), literal(title))
+    figure = new_figure(plot_text(x_title), plot_text(title))
     for number, system in enumerate(systems):
         rows = table[table["system"] == system].set_index("group").reindex(names)
         figure.add_scatter(
@@ -33,8 +34,8 @@ def means_figure(
             y=rows["mean"].tolist(),
             error_y=whiskers(rows["mean"], rows["low"], rows["high"]) if bounded else None,
             customdata=rows["queries"].tolist(),
-            hovertext=[literal(name) for name in names],
-            name=literal(system),
+            hovertext=[plot_text(name) for name in names],
+            name=plot_text(system),
             mode="markers",
             marker={"color": styles[system].colour, "symbol": styles[system].marker, "size": 9},
             hovertemplate="%{hovertext}: <b>%{y:.4f}</b> on %{customdata:,} queries",
@@ -44,7 +45,10 @@ def means_figure(
 
 
 def shares_figure(shares: pd.DataFrame, x_title: str, y_title: str, joint: str) -> go.Figure:
-    """A table of shares as a heat map. Hover names a cell by its column, ``joint`` and its row."""
+    """Return a table of shares as a heat map.
+
+    Hover names a cell by its column, ``joint`` and its row.
+    """
     rows, columns = [*map(str, shares.index)], [*map(str, shares.columns)]
     figure = new_figure(x_title, y_title, margin={"t": 10})
     is_written = max(shares.shape) <= _MOST_WRITTEN
@@ -53,7 +57,7 @@ def shares_figure(shares: pd.DataFrame, x_title: str, y_title: str, joint: str) 
         zmin=0,
         colorscale=_OPAQUE if is_written else SCALE,
         colorbar={"title": {"text": "Share"}, "thickness": 12, "tickformat": ".0%"},
-        hovertext=[[literal(f"{column} {joint} {row}") for column in columns] for row in rows],
+        hovertext=[[plot_text(f"{column} {joint} {row}") for column in columns] for row in rows],
         hovertemplate="%{hovertext}: <b>%{z:.1%}</b><extra></extra>",
         hoverongaps=False,
         xgap=1,

@@ -59,7 +59,7 @@ def with_legend_aside(figure: go.Figure) -> go.Figure:
     if len(names) <= _MOST_ABOVE and sum(map(len, names)) <= _LETTERS_ABOVE:
         return figure
     for trace in figure.select_traces(lambda trace: trace.name):
-        trace.name = "<br>".join(map(literal, _wrapped(html.unescape(trace.name))))
+        trace.name = "<br>".join(map(plot_text, _wrapped(html.unescape(trace.name))))
     side = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "tracegroupgap": 0}
     return figure.update_layout(legend=side | {"font": {"size": 11}})
 
@@ -74,26 +74,29 @@ def _wrapped(name: str) -> list[str]:
     return lines
 
 
-def literal(text: object) -> str:
+def plot_text(text: object) -> str:
     """Plotly reads tags in names, and expands %{…} in them."""
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
 def code_point(sign: str) -> str:
-    """What stands in print for a sign that no font at hand has."""
+    """Return what stands in print for a sign that no font at hand has."""
     return f"[U+{ord(sign):04X}]"
 
 
 def log_axis(reach: float) -> dict[str, Any]:
-    """From 1 up, with round numbers in full. Left to itself, a log axis labels 20 as a small 2."""
+    """Return an axis from 1 up, with round numbers written in full.
+
+    Left to itself, a log axis labels 20 as a small 2.
+    """
     steps = (1, 2, 5) if reach <= 1000 else (1,)
     ticks = [k for power in range(12) for step in steps if (k := step * 10**power) <= reach]
     return {"type": "log", "tickvals": ticks, "tickformat": ","}
 
 
 def named_ticks(names: list[str]) -> dict[str, Any]:
-    """An axis of numbered places with names, since names may repeat or look like numbers."""
-    texts = [literal(shortened(name)) for name in names]
+    """Return an axis of numbered places with names, since names may repeat or look like numbers."""
+    texts = [plot_text(shortened(name)) for name in names]
     return {"tickmode": "array", "tickvals": list(range(len(names))), "ticktext": texts}
 
 

@@ -1,7 +1,7 @@
 """Carry out an evaluating command."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from ..engine.blocks import Progress
 from ..engine.saved import as_saved
 from ..inputs.choices import settings_of
 from ..inputs.description import Inputs
-from ..measures.names import checked_k, listed, parse_ks
+from ..measures.names import listed
 from ..notes import Note
 from ..report import export
 from ..report.document import html_document
@@ -23,7 +23,7 @@ from ..results import Results, results_of
 from ..settings import Comparison, Settings
 from .figures import for_paper
 from .gate import checked, gate_of, saved_at
-from .inputs import inputs_of, split
+from .inputs import comma_separated, settings_from_flags, spec_of, split
 from .output import progress_bar, wording, write
 
 _GATE_FAILED = 1
@@ -55,40 +55,42 @@ def run(kind: str | None, options: Mapping[str, Any], typed: Mapping[str, str]) 
     elif saved:
         settings = replace(settings, measures=tuple(saved.rows[0].result.means))
     with progress_bar("Reading"):
-        inputs, choices = inputs_of(kind, options)
+        spec = spec_of(kind, options)
+        inputs = spec.inputs
         check_outputs(filter(None, map(options.get, _OUTPUTS)), inputs)
         if saved:  # which only --save may replace
             others = filter(None, (options.get(name) for name in _OUTPUTS if name != "save"))
             check_outputs(others, Inputs(inputs.kind, (), paths=(options["against"],)))
         sources = inputs.sources()
-    usual = settings_of({"direction": "rows"} | choices if kind == "matrix" else choices, sources)
+    of_the_command = {"direction": "rows"} if kind == "matrix" else {}
+    usual = settings_of({**of_the_command, **spec.choices}, sources)
     if saved:
         usual = saved.settings_for(sources.values()).over(usual)
     settings = settings.over(usual)
     with progress_bar("Evaluating") as progress:
         board = results_of(sources, settings, inputs, progress=progress)
         notes = list(_idle_options(options, typed, inputs))
-        view = _view(board, options, choices)
-        found = for_paper(_report(board, view, options, expected, notes, progress), options)
-        if outcome := checked(board, gate, saved, found, options):
-            found = outcome.added_to(found, options["format"])
+        view = _view(board, options, typed, spec.choices)
+        report = for_paper(_report(board, view, options, expected, notes, progress), options)
+        if outcome := checked(board, gate, saved, report, options):
+            report = outcome.added_to(report, options["format"])
         failed = bool(outcome and outcome.failures)
         if (path := options["save"]) and failed:
-            found.more_notes.append(Note.warning(f"{path} was not written, as the gate failed."))
+            report.more_notes.append(Note.warning(f"{path} was not written, as the gate failed."))
         elif path:
             save(path, as_saved(board.main_rows), inputs)
         if path := options["report"]:
-            save(path, html_document(found), inputs)
+            save(path, html_document(report), inputs)
         if path := options["excel"]:
-            save(path, found.as_excel(), inputs)
+            save(path, report.as_excel(), inputs)
         if path := options.get("fused"):
-            asked = {one.partition("=")[0]: one for one in found.view.analyses}
+            asked = {asked_for.partition("=")[0]: asked_for for asked_for in report.view.analyses}
             way = asked.get("weights") or asked.get("fusion") or "fusion"
-            finding = found.finding(way)
+            finding = report.finding(way)
             ((name, fused),) = finding.runs.items()
             save(path, export.to_trec(fused(), name), inputs)
-        found.tables()  # while there is a bar to show how far it is
-    write(found, options["format"], outcome)
+        report.tables()  # while there is a bar to show how far it is
+    write(report, options["format"], outcome)
     return _GATE_FAILED if failed else 0
 
 
@@ -107,19 +109,12 @@ def _settings(options: Mapping[str, Any], more_measures: list[str]) -> Settings:
             "CSV holds one table: choose one of --per-query, --explain, --slice, --show, a --curve "
             "and an --analyse."
         )
-    return Settings(
-        ks=() if options["ks"] is None else tuple(parse_ks(options["ks"])),
-        measures=tuple(listed(options["measure"])),
+    return replace(
+        settings_from_flags(options),
         more_measures=tuple(listed(more_measures)),
-        preset=options["preset"],
-        changes=tuple(split(text, "set", "KEY=VALUE") for text in options["set"]),
-        direction=options.get("direction"),
-        beside=tuple(split(text, "beside", "KEY=VALUE") for text in options["beside"]),
-        variants=options.get("variant", ()),
         pattern=options["pattern"] or "",
-        sides=_words([options["sides"] or ""]),
+        sides=comma_separated([options["sides"] or ""]),
         curves=options["curve"],
-        max_rank=options["max_rank"] and checked_k(options["max_rank"], "--max-rank"),
         bands=options["bands"],
         ranks=options["per_query"],
         scheduler=options["scheduler"],
@@ -151,19 +146,22 @@ def _idle_options(
         yield Note("Not used: --distance, as these are ranked already.")
 
 
-def _view(board: Results, options: Mapping[str, Any], choices: Mapping[str, str]) -> View:
+def _view(
+    board: Results, options: Mapping[str, Any], typed: Collection[str], choices: Mapping[str, str]
+) -> View:
     """What no flag says is as a workspace has it."""
     layout = _layout(board, options, choices)
     measure = measure_of(choices, board) if "measure" in choices else ""
+    method = {key: options[key] for key in ("test", "correction") if key in typed}
     return View(
-        _comparison(board, options, layout, choices),
+        _comparison(board, options, method, layout, choices),
         layout,
         measure=listed(options["headline"])[0] if options["headline"] else measure,
         analyses=_analyses(options),
         slice_by=options["slice"] or "",
         percent=options["percent"] or choices.get("percent") == "1",
         digits=options["digits"],
-        choices=view_of(choices, board, as_grid=layout is not None).choices,
+        choices=choices,
     )
 
 
@@ -198,10 +196,6 @@ def _report(
     )
 
 
-def _words(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(word.strip() for text in texts if text for word in text.split(","))
-
-
 def _layout(
     board: Results, options: Mapping[str, Any], choices: Mapping[str, str]
 ) -> Layout | None:
@@ -210,11 +204,12 @@ def _layout(
     if not (board.is_grid or asked):
         return None
     pairs = (split(text, "only", "FACTOR=VALUE,…") for text in options["only"])
-    only, averaged = [(name, _words([values])) for name, values in pairs], ("direction", ("mean",))
+    only = [(name, comma_separated([values])) for name, values in pairs]
+    averaged = ("direction", ("mean",))
     baseline = None if options["against"] else options["baseline"]
     said: dict[str, Any] = {
-        "rows": _words(options["rows"]),
-        "columns": _words(options["columns"]),
+        "rows": comma_separated(options["rows"]),
+        "columns": comma_separated(options["columns"]),
         "measures": board.settings.measures if options["measure"] else (),
         "only": tuple(pair for pair in only if pair != averaged),
         "baseline": baseline and _system_named(board, baseline),
@@ -236,16 +231,20 @@ def _system_named(board: Results, name: str) -> str:
 
 
 def _comparison(
-    board: Results, options: Mapping[str, Any], layout: Layout | None, choices: Mapping[str, str]
+    board: Results,
+    options: Mapping[str, Any],
+    method: Mapping[str, str],
+    layout: Layout | None,
+    choices: Mapping[str, str],
 ) -> Comparison | None:
-    baseline, method = options["baseline"], {key: options[key] for key in ("test", "correction")}
+    """``method`` has the test and the correction, as far as flags name them."""
+    baseline = options["baseline"]
     if options["against"]:
         return None
     if baseline is None and not options["all_pairs"]:
         if options["report"] and choices and not layout:
             stored = view_of(choices, board).comparison
-            said = {key: way for key, way in method.items() if way != getattr(Comparison, key)}
-            return stored and replace(stored, **said)
+            return stored and replace(stored, **method)
         usual = usual_comparison(board) if options["report"] else None
         if layout and usual and usual == replace(usual, **method):
             return None  # the report holds the leaderboard's rows against its first

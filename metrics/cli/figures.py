@@ -39,19 +39,19 @@ def paper_options(command: Any) -> Any:
     return command
 
 
-def for_paper(found: "Report", options: Mapping[str, Any]) -> "Report":
+def for_paper(report: "Report", options: Mapping[str, Any]) -> "Report":
     """Write the figure, if one is asked for. Returns the report with any new notes."""
     from ..notes import Note
     from ..report.paper_figures import FigureOptions, chart_file, paper_chart
     from ..report.saving import save
 
-    notes = list(found.more_notes)
+    notes = list(report.more_notes)
     if options["digits"] is not None and options["format"] in ("json", "csv"):
         notes.append(Note("Not used: --digits, as JSON and CSV are never rounded."))
     if not (path := options["figure"]):
         idle = (f"--{name.replace('_', '-')}" for name in _OF_THE_FIGURE if options[name])
         notes += [Note(f"Not used: {flag}, which acts along with --figure.") for flag in idle]
-        return replace(found, more_notes=notes)
+        return replace(report, more_notes=notes)
     plots = [*options["curve"], *(["sweep"] if options["sweep"] else [])]
     if len(plots) > 1:
         raise InputError("A figure holds one plot. Give one --curve, or --sweep.")
@@ -65,13 +65,13 @@ def for_paper(found: "Report", options: Mapping[str, Any]) -> "Report":
         options["x_axis"] and options["x_axis"] == "log",
         options["sweep"] or "",
     )
-    chart = paper_chart(found.board, found.view.layout, chosen, found.progress)
+    chart = paper_chart(report.board, report.view.layout, chosen, report.progress)
     content = chart_file(chart, chosen.width, Path(path).suffix[1:].lower())
-    save(path, content, found.board.inputs)
+    save(path, content, report.board.inputs)
     notes += map(Note, chart.notes)
     if chart.caption:
         notes.append(Note(f"The lines of {path}: {chart.caption}."))
-    return replace(found, more_notes=notes, drawn=tuple(options["curve"]))
+    return replace(report, more_notes=notes, drawn=tuple(options["curve"]))
 
 
 def _limits(text: str | None, flag: str) -> tuple[float | None, float | None]:

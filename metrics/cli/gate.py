@@ -8,7 +8,7 @@ import pandas as pd
 
 from .. import InputError
 from ..analysis.gate import Failure, Gate, changes_from, changes_since, compared
-from ..engine.saved import Saved
+from ..engine.saved import SavedResults
 from ..formatting import quoted
 from ..io.opening import parts_at
 from ..report.report import Report
@@ -17,7 +17,7 @@ from ..settings import Comparison
 from .inputs import split
 
 
-def gate_of(options: Mapping[str, Any], saved: Saved | None) -> Gate:
+def gate_of(options: Mapping[str, Any], saved: SavedResults | None) -> Gate:
     def rules(option: str) -> dict[str, float]:
         pairs = dict(split(text, option, "MEASURE=VALUE") for text in options[option])
         try:
@@ -40,8 +40,8 @@ def gate_of(options: Mapping[str, Any], saved: Saved | None) -> Gate:
     return Gate(options["fail_if_worse"], rules("max_drop"), rules("fail_under"))
 
 
-def saved_at(path: str | None) -> Saved | None:
-    return None if path is None else Saved.of(parts_at(path)[0])
+def saved_at(path: str | None) -> SavedResults | None:
+    return None if path is None else SavedResults.of(parts_at(path)[0])
 
 
 @dataclass(frozen=True)
@@ -50,32 +50,34 @@ class Outcome:
     comparisons: pd.DataFrame | None
     stands_apart: bool  # its comparisons are not the report's, and so are shown besides
 
-    def added_to(self, found: Report, form: str) -> Report:
-        """For the forms that a program reads, which hold it as tables."""
-        tables, notes = dict(found.more_tables), list(found.more_notes)
+    def added_to(self, report: Report, form: str) -> Report:
+        """Return the report with this outcome as tables, for the forms that a program reads."""
+        tables = dict(report.more_tables)
+        notes = list(report.more_notes)
         if self.stands_apart and self.comparisons is not None:
             notes += self.comparisons.attrs["notes"]
             if form in ("json", "csv", "latex"):
                 tables["comparisons"] = self.comparisons
         if self.failures is not None and form == "json":
             tables["failures"] = pd.DataFrame(self.failures, columns=list(Failure._fields))
-        return replace(found, more_tables=tables, more_notes=notes)
+        return replace(report, more_tables=tables, more_notes=notes)
 
 
 def checked(
     board: Results,
     gate: Gate,
-    saved: Saved | None,
-    found: Report,
+    saved: SavedResults | None,
+    report: Report,
     options: Mapping[str, Any],
 ) -> Outcome | None:
     if not (gate or saved):
         return None
-    changes, table = [], found.comparisons
+    changes = []
+    table = report.comparisons
     if saved:
         changes = changes_since(board, saved, options["baseline"])
-    elif found.view.comparison and found.view.comparison.baseline and options["baseline"]:
-        changes = changes_from(board, found.view.comparison.baseline)
+    elif report.view.comparison and report.view.comparison.baseline and options["baseline"]:
+        changes = changes_from(board, report.view.comparison.baseline)
     if changes:
         table = compared(changes, Comparison(None, options["test"], options["correction"]))
     stands_apart = bool(saved) or any(change.scope for change in changes)

@@ -1,21 +1,23 @@
-"""From a command's file arguments and corrections to the description of its inputs."""
+"""From a command's file arguments and flags to the evaluation that they ask for."""
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from .. import InputError
 from ..formatting import quoted
-from ..inputs.description import Inputs
 from ..inputs.given import Input
-from ..inputs.opening import open_inputs
+from ..inputs.opening import open_spec
 from ..inputs.roles import FLAGGED_ROLES
+from ..inputs.spec import EvaluationSpec
 from ..io.files import name_of
 from ..io.opening import only_part, parts_at
 from ..io.parts import Part, graded_words
 from ..io.pieces import for_role, whole_of
+from ..measures.names import checked_k, listed, parse_ks
+from ..settings import Settings
 
 _ANSWERS = {"yes": True, "no": False}
 
@@ -90,13 +92,14 @@ def _is_named(part: Part, name: str) -> bool:
         return True
     sheet = whole_of(part).name
     return part.sheet is not None and any(
-        f"{name}:".startswith(f"{one}:") for one in (sheet, os.path.basename(sheet))
+        f"{name}:".startswith(f"{spelling}:") for spelling in (sheet, os.path.basename(sheet))
     )
 
 
-def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dict[str, str]]:
-    """Those of one ``kind``, or of whichever they seem to be; and the choices of any workspace."""
-    correct, opened = Corrections(options), dict[str, list[Part]]()
+def spec_of(kind: str | None, options: Mapping[str, Any]) -> EvaluationSpec:
+    """Return the inputs of one ``kind``, or of whichever they seem to be."""
+    correct = Corrections(options)
+    opened = dict[str, list[Part]]()
 
     def parts(location: str) -> list[Part]:
         if location not in opened:
@@ -110,10 +113,26 @@ def inputs_of(kind: str | None, options: Mapping[str, Any]) -> tuple[Inputs, dic
         for location in options.get(role, ())
     ]
     said = {key: options.get(key) or None for key in ("distance", "distances", "merge_judgments")}
-    inputs, choices = open_inputs(
-        options["files"], flagged, correct, kind, names=options["name"], **said
-    )
+    spec = open_spec(options["files"], flagged, correct, kind, names=options["name"], **said)
     correct.check_all_applied()
-    if options.get("chunk_separator") and inputs.kind != "runs":
-        raise InputError(f"--chunk-separator applies to runs, but these files are {inputs.kind}.")
-    return inputs, choices
+    if options.get("chunk_separator") and spec.kind != "runs":
+        raise InputError(f"--chunk-separator applies to runs, but these files are {spec.kind}.")
+    return spec
+
+
+def comma_separated(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(word.strip() for text in texts if text for word in text.split(","))
+
+
+def settings_from_flags(options: Mapping[str, Any]) -> Settings:
+    """Return those that a page can hold too."""
+    return Settings(
+        ks=() if options["ks"] is None else tuple(parse_ks(options["ks"])),
+        measures=tuple(listed(options["measure"])),
+        preset=options["preset"],
+        changes=tuple(split(text, "set", "KEY=VALUE") for text in options["set"]),
+        direction=options.get("direction"),
+        beside=tuple(split(text, "beside", "KEY=VALUE") for text in options["beside"]),
+        variants=options.get("variant", ()),
+        max_rank=options["max_rank"] and checked_k(options["max_rank"], "--max-rank"),
+    )

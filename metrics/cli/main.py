@@ -34,7 +34,7 @@ class Guarded(click.Command):
 
 
 def _run(module: str, *arguments: object) -> Any:
-    """Imported only now, so that --help is quick."""
+    """Import a command's module only now, so that --help is quick, and run it."""
     return import_module(f".{module}", __package__).run(*arguments)
 
 
@@ -45,7 +45,7 @@ class Evaluation(Guarded):
         from ..analysis.registry import ANALYSES
         from ..sources.variants import VARIANTS
 
-        analyses = [(name, f"Needs {one.needs}.") for name, one in ANALYSES.items()]
+        analyses = [(name, f"Needs {analysis.needs}.") for name, analysis in ANALYSES.items()]
         measures = [(usage(d), d.description) for d in DEFINITIONS.values()]
         switches = [
             (f"{key}={'|'.join(s.meanings) or 'NUMBER'}", f"{s.question}.")
@@ -54,7 +54,10 @@ class Evaluation(Guarded):
         for title, rows in (
             ("Measures (-m)", measures),
             ("Analyses (--analyse)", analyses),
-            ("Variants (--variant)", [(name, one.meaning) for name, one in VARIANTS.items()]),
+            (
+                "Variants (--variant)",
+                [(name, variant.meaning) for name, variant in VARIANTS.items()],
+            ),
             ("Presets (--preset)", [(name, preset.purpose) for name, preset in PRESETS.items()]),
             ("Conventions (--set, --beside)", switches),
         ):
@@ -74,11 +77,11 @@ class Program(click.Group):
 
 
 def _typed(ctx: click.Context) -> dict[str, str]:
-    """The flag of each option that the user gave."""
+    """Return the flag of each option that the user gave."""
     return {
-        str(one.name): one.opts[0]
-        for one in ctx.command.params
-        if ctx.get_parameter_source(str(one.name)) is ParameterSource.COMMANDLINE
+        str(parameter.name): parameter.opts[0]
+        for parameter in ctx.command.params
+        if ctx.get_parameter_source(str(parameter.name)) is ParameterSource.COMMANDLINE
     }
 
 

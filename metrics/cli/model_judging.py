@@ -24,7 +24,7 @@ def run(options: Mapping[str, Any]) -> int:
     pool, pooled_runs, inputs = gathered(options)
     contents = pool, pooled_runs, inputs.extras.captions
     job = JudgeJob(JudgmentLog(JudgingSet.planned(*contents, endpoint)), endpoint, options["again"])
-    if job.textless == len(pool) > 0:
+    if len(pool) and job.textless == len(pool):
         raise InputError(
             "No pair has both its texts. Give them with --query-texts and --doc-texts."
         )

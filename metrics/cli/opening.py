@@ -9,12 +9,10 @@ from typing import Any
 from .. import InputError
 from ..formatting import one_of, quoted
 from ..inputs.choices import settings_of
-from ..measures.names import checked_k, listed, parse_ks
 from ..serving.handover import hand_over
 from ..serving.launch import VARIABLE, new_folder
-from ..settings import Settings
 from .dashboard import serve
-from .inputs import inputs_of, split
+from .inputs import settings_from_flags, spec_of
 from .output import progress_bar
 
 
@@ -31,18 +29,10 @@ def run(options: Mapping[str, Any], before: Mapping[str, Any]) -> int:
 
 
 def _hand_over(folder: Path, options: Mapping[str, Any]) -> None:
-    asked = Settings(
-        ks=() if options["ks"] is None else tuple(parse_ks(options["ks"])),
-        measures=tuple(listed(options["measure"])),
-        preset=options["preset"],
-        changes=tuple(split(text, "set", "KEY=VALUE") for text in options["set"]),
-        direction=options["direction"],
-        beside=tuple(split(text, "beside", "KEY=VALUE") for text in options["beside"]),
-        variants=options["variant"],
-        max_rank=options["max_rank"] and checked_k(options["max_rank"], "--max-rank"),
-    )
-    inputs, choices = inputs_of(None, options)
-    sources = inputs.sources()
+    asked = settings_from_flags(options)
+    spec = spec_of(None, options)
+    sources = spec.inputs.sources()
+    choices = dict(spec.choices)
     settings = asked.over(settings_of(choices, sources))
     if options["percent"]:
         choices["percent"] = "1"
@@ -50,4 +40,4 @@ def _hand_over(folder: Path, options: Mapping[str, Any]) -> None:
         if baseline not in sources:
             raise InputError(f"There is no system {quoted(baseline)}. Choose {one_of([*sources])}.")
         choices["baseline"] = baseline
-    hand_over(folder, sources, settings, inputs, choices)
+    hand_over(folder, sources, settings, spec.inputs, choices)

@@ -46,8 +46,9 @@ def write(report: Report, form: str, gate: Outcome | None) -> None:
         click.echo(f"{comment}\n\n{report.changed(comparison=None).as_markup(form)}")
     else:
         click.echo(report.as_markup(form))
-    for line in report.answers() if form != "table" else []:
-        click.echo(line, err=True)
+    if form != "table":
+        for line in report.answers():
+            click.echo(line, err=True)
     write_notes(report.notes)
     write_notes(map(failure_text, (gate and gate.failures) or []), "Failed")
 
@@ -66,7 +67,8 @@ def progress_bar(text: str) -> Iterator[Progress | None]:
     from rich import console, progress
 
     bar = progress.Progress(console=console.Console(stderr=True), transient=True)
-    task, timer = bar.add_task(text, total=None), threading.Timer(_QUIET_SECONDS, bar.start)
+    task = bar.add_task(text, total=None)
+    timer = threading.Timer(_QUIET_SECONDS, bar.start)
     timer.start()
     try:
         yield lambda done: bar.update(task, completed=done, total=1)

@@ -13,14 +13,14 @@ from ..judging.forms import as_csv, as_workbook, form_of, texts_of
 from ..judging.scale import scale_to
 from ..report import export
 from ..report.saving import save
-from .inputs import inputs_of, split
+from .inputs import spec_of, split
 from .output import progress_bar, write_notes
 
 
 def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Inputs]:
     changes = dict(split(text, "set", "KEY=VALUE") for text in options["set"])
     with progress_bar("Reading"):
-        inputs = inputs_of("runs", options)[0]
+        inputs = spec_of("runs", options).inputs
         runs = inputs.sources()
         depth, budget = options["depth"], options["budget"]
         pooled_runs = pooled_runs_for(runs, depth, budget, options["preset"], changes)
@@ -41,7 +41,8 @@ def gathered(options: Mapping[str, Any]) -> tuple[pd.DataFrame, PooledRuns, Inpu
 
 def run(options: Mapping[str, Any]) -> int:
     pool, pooled_runs, inputs = gathered(options)
-    scale, path = scale_to(pooled_runs.top_grade), options["output"]
+    scale = scale_to(pooled_runs.top_grade)
+    path = options["output"]
     if path or options["query_texts"] or options["gallery_texts"]:
         pool = form_of(pool, texts_of(pool, inputs.extras.captions), scale)
     if not path:

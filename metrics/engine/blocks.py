@@ -15,18 +15,19 @@ Progress = Callable[[float], object]
 
 
 def share_of(progress: Progress | None, step: int, steps: int) -> Progress | None:
-    """``progress`` for one of several equal steps."""
+    """Return ``progress`` for one of several equal steps."""
     return progress and (lambda done: progress((step + done) / steps))
 
 
 def over_tiles(source: Source, work: Callable[[slice], T], progress: Progress | None) -> list[T]:
-    tiles, found = source.tiles(), []
+    tiles = source.tiles()
+    finished = []
     with room_for(source, len(tiles)), closing(in_order(work, tiles)) as outcomes:
         for outcome in outcomes:
-            found.append(outcome)
+            finished.append(outcome)
             if progress:
-                progress(len(found) / len(tiles))
-    return found
+                progress(len(finished) / len(tiles))
+    return finished
 
 
 def room_for(source: Source, tiles: int) -> AbstractContextManager[None]:

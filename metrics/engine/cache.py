@@ -34,14 +34,14 @@ class Slot:
         earlier = self.tallies
         known = [earlier.get(job.kind, Tally()) for job in jobs]
         rest = [job.without(tally) for job, tally in zip(jobs, known, strict=True)]
-        found, self.hits = work(rest, self.hits)
-        found = [old.updated(new) for old, new in zip(known, found, strict=True)]
-        latest = {job.kind: tally for job, tally in zip(jobs, found, strict=True)}
+        tallies, self.hits = work(rest, self.hits)
+        tallies = [old.updated(new) for old, new in zip(known, tallies, strict=True)]
+        latest = {job.kind: tally for job, tally in zip(jobs, tallies, strict=True)}
         choices: tuple[dict[Job, Tally], ...] = ({**earlier, **latest}, latest, {})
         self.tallies = next(
-            one for one in choices if sum(t.size for t in one.values()) <= _MOST_KEPT_VALUES
+            kept for kept in choices if sum(t.size for t in kept.values()) <= _MOST_KEPT_VALUES
         )
-        return found
+        return tallies
 
 
 class _Kept:
@@ -65,19 +65,21 @@ class Cache:
         self._kept: WeakKeyDictionary[object, _Kept] = WeakKeyDictionary()
 
     def cached(self, source: Source, key: Hashable, find: Callable[[], T]) -> T:
-        findings, key = self._about(source).findings, (*source.facts().values(), key)
+        findings = self._about(source).findings
+        key = (*source.facts().values(), key)
         with self._lock:
             if key in findings:
                 known: T = findings[key]
                 return known
-        found = find()  # outside the lock, as it may be slow, and may ask for other findings
+        finding = find()  # outside the lock, as it may be slow, and may ask for other findings
         with self._lock:
-            findings[key] = found
-        return found
+            findings[key] = finding
+        return finding
 
     def slot(self, source: Source, ranking: Hashable) -> Slot:
-        """What a later evaluation that ranks alike can go on from."""
-        slots, key = self._about(source).slots, (*source.facts().values(), ranking)
+        """Return what a later evaluation that ranks alike can go on from."""
+        slots = self._about(source).slots
+        key = (*source.facts().values(), ranking)
         with self._lock:
             slot: Slot = slots.setdefault(key, Slot())
             return slot

@@ -10,7 +10,7 @@ from ..io.labels import Labels
 from ..io.objects import correction
 from ..io.truth import Pairs
 from ..measures.ties import EXPECTED
-from ..measures.view import View
+from ..measures.view import HitsView
 from ..notes import Note, Remedy
 from ..ragged import Array
 from ..ranking.hits import Needs
@@ -27,27 +27,27 @@ _CLEAR_SIGMAS = 5
 
 
 def depth_for(size: int, depth: int | None = None) -> int:
-    """How much of a gallery counts as the top, where the rankings are known to a depth."""
+    """Return how much of a gallery counts as the top, where the rankings are known to a depth."""
     return max(min(int(size * _TOP_SHARE), depth or size), 1)
 
 
-def evidence(view: View, size: int, depth: int) -> Array:
-    """The relevant items near the top: found, by chance, at best, and the variance of chance."""
+def evidence(view: HitsView, size: int, depth: int) -> Array:
+    """Return the relevant items near the top: found, by chance, at best, and chance's variance."""
     cut = np.minimum(depth, view.length)
     relevant = view.all_relevant
     share = np.minimum(relevant / size, 1)
     variance = cut * share * (1 - share) * (1 - cut / size)
-    found = view.relevant.count(cut)
+    hits = view.relevant.count(cut)
     return np.array(
-        [part.sum() for part in (found, cut * share, np.minimum(cut, relevant), variance)]
+        [part.sum() for part in (hits, cut * share, np.minimum(cut, relevant), variance)]
     )
 
 
 def _beats_chance(sums: Array, sigmas: float) -> bool:
-    found, by_chance, at_best, variance = sums
+    hits, by_chance, at_best, variance = sums
     # Queries of one class err together, so a sliver above chance counts for nothing however sure.
     sliver = min(0.15 * by_chance, 0.05 * (at_best - by_chance))
-    return bool(found - by_chance > max(sigmas * np.sqrt(variance), sliver))
+    return bool(hits - by_chance > max(sigmas * np.sqrt(variance), sliver))
 
 
 def doubts(source: Source, conventions: Conventions, sums: Array) -> list[str]:
@@ -68,7 +68,7 @@ def _advice(source: Source, conventions: Conventions) -> str:
     for advice, twin in candidate_fixes(source):
         tiles = twin.tiles()
         blocks = twin.hits(tiles[len(tiles) // 2], conventions, Needs(depth))
-        views = (View(hits, conventions, EXPECTED) for hits in blocks)
+        views = (HitsView(hits, conventions, EXPECTED) for hits in blocks)
         sums = np.sum([evidence(view, size, depth) for view in views], axis=0)
         if _beats_chance(sums, _CLEAR_SIGMAS - 1):
             fitting.append(((sums[0] - sums[1]) / (sums[2] - sums[1]), advice))
@@ -110,7 +110,8 @@ def _fits(how: str, remedy: Remedy | str | None = None) -> Note:
 
 def _mended_truths(source: GallerySource, pairs: Pairs) -> Iterator[tuple[Note, Pairs]]:
     rows, columns, files = source.rows.size, source.columns.size, source.arguments.files
-    given, file = "truth" in files, files.get("truth")
+    given = "truth" in files
+    file = files.get("truth")
     lower, higher = (replace(pairs, column=(pairs.column + step) % columns) for step in (-1, 1))
     if given:
         yield _fits("if the ground truth counted from 1", correction(file, "from_one")), lower
@@ -137,8 +138,8 @@ def _mended_labels(query: Labels, gallery: Labels) -> Iterator[tuple[Note, Label
     if query.size == gallery.size:
         yield _fits("with the two label files swapped"), gallery, query
     if len(query.item) == query.size and len(gallery.item) == gallery.size:
-        one, other = (
+        new_query, other = (
             replace(s, item=np.arange(s.size), label=np.sort(s.label)) for s in (query, gallery)
         )
-        for sides in ((one, gallery), (query, other), (one, other)):
+        for sides in ((new_query, gallery), (query, other), (new_query, other)):
             yield _fits("with the labels sorted by class"), *sides

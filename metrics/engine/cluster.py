@@ -47,7 +47,7 @@ class Recipe:
 def on_cluster(
     address: str, work: Callable[[Source, slice], T], source: Source, tiles: Sequence[slice]
 ) -> Generator[T, None, None]:
-    """Each tile's outcome, in order. Dask repeats the tiles of a worker that dies."""
+    """Yield each tile's outcome, in order. Dask repeats the tiles of a worker that dies."""
     recipe = Recipe.of(source)
     try:
         from distributed import Client, KilledWorker
@@ -82,13 +82,13 @@ def _check_installed(client: Any, address: str) -> None:
         on_scheduler = error
     on_workers = client.run(resolve_name, name, on_error="return")
     machines = {f"scheduler at {address}": on_scheduler}
-    machines |= {f"worker at {worker}": found for worker, found in on_workers.items()}
-    for machine, found in machines.items():
-        if found != version.__version__:
+    machines |= {f"worker at {worker}": installed for worker, installed in on_workers.items()}
+    for machine, there in machines.items():
+        if there != version.__version__:
             has = (
-                f"has Rankscope {found}"
-                if isinstance(found, str)
-                else f"cannot import Rankscope ({found})"
+                f"has Rankscope {there}"
+                if isinstance(there, str)
+                else f"cannot import Rankscope ({there})"
             )
             raise InputError(
                 f"The Dask {machine} {has}. Install Rankscope {version.__version__} for the "

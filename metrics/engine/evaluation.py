@@ -17,6 +17,7 @@ from .cache import Cache
 from .job import Job
 from .passes import tally_jobs
 from .result import Result, TieRange
+from .suiting import usual_measures
 from .summary import summarise, tie_notes
 
 DEFAULT_KS = (1, 5, 10)
@@ -61,7 +62,7 @@ def labels_for(
         raise InputError(
             f"Give a Matrix, Run, Features or RankedIds to evaluate, not a {type(source).__name__}."
         )
-    return listed(source.usual_measures(list(DEFAULT_KS), preset) if measures is None else measures)
+    return listed(usual_measures(source, DEFAULT_KS, preset) if measures is None else measures)
 
 
 def job_for(
@@ -90,10 +91,12 @@ def evaluate_job(
     progress: Progress | None,
     cache: Cache | None = None,
 ) -> Result:
-    source, sums = source.current(), sums_among(labels)
+    source = source.current()
+    sums = sums_among(labels)
     if not sums:
         return run_jobs(source, [job], progress, cache)[0]
-    other, parts = source.reversed(), job_of_parts(job, sums)
+    other = source.reversed()
+    parts = job_of_parts(job, sums)
     result, forwards = run_jobs(source, [job, parts], share_of(progress, 0, 2), cache)
     (backwards,) = run_jobs(other, [parts], share_of(progress, 1, 2), cache)
     for measure in sums:
@@ -102,7 +105,7 @@ def evaluate_job(
 
 
 def sums_among(labels: Iterable[str]) -> list[Measure]:
-    """The measures that add up others over both directions."""
+    """Return the measures that add up others over both directions."""
     return [measure for measure in map(parse_measure, labels) if measure.parts]
 
 
@@ -117,7 +120,8 @@ def run_jobs(
     progress: Progress | None = None,
     cache: Cache | None = None,
 ) -> list[Result]:
-    source, results = source.current(), []
+    source = source.current()
+    results = []
     jobs = [job.with_chance(source) for job in jobs]
     for job, tally in zip(jobs, tally_jobs(source, jobs, progress, cache), strict=True):
         result = summarise(source, job, tally)
@@ -127,7 +131,7 @@ def run_jobs(
 
 
 def beyond_cut(job: Job, cut: int | None) -> list[str]:
-    """The measures that look deeper than rankings that were cut short."""
+    """Return the measures that look deeper than rankings that were cut short."""
     if cut is None:
         return []
     return [m.label for m in job.measures if (m.needs(job.conventions).depth or math.inf) > cut]
@@ -162,13 +166,13 @@ def total(measure: Measure, directions: Iterable[Result]) -> float:
 
 def _with_sum(result: Result, measure: Measure, directions: list[Result]) -> Result:
     label, scale, parts = measure.label, measure.scale, measure.parts
-    ranges = [one.ties[part] for one in directions for part in parts if part in one.ties]
+    ranges = [result.ties[part] for result in directions for part in parts if part in result.ties]
     ties = {}
     if len(ranges) == len(directions) * len(parts):
         ties[label] = TieRange(*(scale * math.fsum(case) for case in zip(*ranges, strict=True)))
     units = tuple(
-        one.detail.units(scale * np.sum([one.detail.values[part] for part in parts], axis=0))
-        for one in directions
+        result.detail.units(scale * np.sum([result.detail.values[part] for part in parts], axis=0))
+        for result in directions
     )
     return replace(
         result,

@@ -16,6 +16,7 @@ from ..sources.base import Source
 from .blocks import Progress, share_of
 from .evaluation import job_for, labels_for
 from .sensitivity import means_under
+from .suiting import switch_values
 
 # Past some hundreds of tries, a four-digit match says little.
 _MOST_TRIED = 400
@@ -128,28 +129,30 @@ def search(
     levels = _levels(candidates, job.conventions)
 
     def miss(match: Match) -> float:
-        """How far off it is, in units of the last digit that was typed."""
-        own, digits = _target(value, parse_measure(label_of(label, match)).is_share)
-        return float(abs(match.value - own) * 10**digits)
+        """Return how far off it is, in units of the last digit that was typed."""
+        wanted, digits = _target(value, parse_measure(label_of(label, match)).is_share)
+        return float(abs(match.value - wanted) * 10**digits)
 
-    found: list[Match] = []
+    tried_so_far: list[Match] = []
     # A cut costs no pass of its own, so each level also finds some of the next one's matches.
     for number, level in enumerate([*levels, {}]):
-        found += _tried(source, job.conventions, level, share_of(progress, number, len(levels)))
-        tried = [match for match in found if _cost(match) <= number]
+        tried_so_far += _tried(
+            source, job.conventions, level, share_of(progress, number, len(levels))
+        )
+        tried = [match for match in tried_so_far if _cost(match) <= number]
         if matches := [match for match in tried if miss(match) <= 0.5 + 1e-8]:
             break
     if matches:
         least = min(map(_remoteness, matches))
         matches = [match for match in matches if _remoteness(match) == least]
-    own = [match for match in tried if MEASURE not in match.changes]
-    nearest = min(matches or own, key=lambda match: round(miss(match), 8), default=None)
+    of_measure = [match for match in tried if MEASURE not in match.changes]
+    nearest = min(matches or of_measure, key=lambda match: round(miss(match), 8), default=None)
     most = max(map(_cost, tried), default=0)
     return Expectation(label, target, matches, nearest, len(tried), decimals, most)
 
 
 def label_of(asked: str, match: Match) -> str:
-    """The measure that gives a match's value."""
+    """Return the measure that gives a match's value."""
     label = match.changes.get(MEASURE, asked)
     return _with_cut(label, match.changes[CUT]) if CUT in match.changes else label
 
@@ -167,7 +170,7 @@ def _cost(match: Match) -> int:
 
 
 def _remoteness(match: Match) -> tuple[bool, bool]:
-    """Of as many changes, those that keep the measure and add no cut are the likelier."""
+    """Return a key by which matches that keep the measure and add no cut come first."""
     return MEASURE in match.changes, match.changes.get(CUT, NO_CUT) != NO_CUT
 
 
@@ -184,15 +187,19 @@ def _candidates(
         optional = measure.definition.cut is Cut.OPTIONAL
         if optional or measure.definition.cut is Cut.REQUIRED:
             within = [str(k) for k in cuts if k <= source.longest - optional]
-            for cut in [NO_CUT, *within] if optional else within:
-                most = 0 if named else math.inf if cut == NO_CUT else 1
+            if optional:
+                within.insert(0, NO_CUT)
+            for cut in within:
+                most = math.inf if cut == NO_CUT else 1
+                if named:
+                    most = 0
                 recut.append(_Candidate(_with_cut(label, cut), (*named, (CUT, cut)), options, most))
     # The asked measure keeps its own cuts, since they are tried with more changes.
     distinct: dict[object, _Candidate] = {}
-    for one in (*plain, *recut):
-        measure = parse_measure(one.label)
-        is_own_cut = bool(one.named) and MEASURE not in dict(one.named)
-        distinct.setdefault((measure.uncut_label, measure.k, is_own_cut), one)
+    for candidate in (*plain, *recut):
+        measure = parse_measure(candidate.label)
+        is_own_cut = bool(candidate.named) and MEASURE not in dict(candidate.named)
+        distinct.setdefault((measure.uncut_label, measure.k, is_own_cut), candidate)
     first = given[asked]
     distinct.pop((first.uncut_label, first.k, True), None)
     return list(distinct.values())
@@ -201,20 +208,21 @@ def _candidates(
 def _levels(
     candidates: list[_Candidate], conventions: Conventions
 ) -> list[dict[Changes, list[_Candidate]]]:
-    """For each number of changes, each combination of them and the measures to try it on."""
+    """Return for each number of changes each combination of them, with the measures to try."""
     levels: list[dict[Changes, list[_Candidate]]] = []
     while True:
-        number, level = len(levels), dict[Changes, list[_Candidate]]()
-        for one in (one for one in candidates if number <= one.most_changes):
-            for changes in _combinations(one.options, number, conventions):
-                level.setdefault(changes, []).append(one)
+        number = len(levels)
+        level = dict[Changes, list[_Candidate]]()
+        for candidate in (c for c in candidates if number <= c.most_changes):
+            for changes in _combinations(candidate.options, number, conventions):
+                level.setdefault(changes, []).append(candidate)
         if not level or (number > 2 and sum(map(len, levels)) + len(level) > _MOST_TRIED):
             return levels
         levels.append(level)
 
 
 def _target(value: str | float, is_share: bool) -> tuple[float, int]:
-    """The number on the measure's own scale, and its decimals there."""
+    """Return the number on the measure's own scale, and its decimals there."""
     text = value.strip() if isinstance(value, str) else f"{value:.12f}".rstrip("0")
     written = _NUMBER.fullmatch(text)
     if written is None or not (written[1] or written[2]):
@@ -229,7 +237,7 @@ def _target(value: str | float, is_share: bool) -> tuple[float, int]:
 
 
 def _options(source: Source, conventions: Conventions, measure: Measure) -> dict[str, list[str]]:
-    """Every change that could bear on the measure."""
+    """Return every change that could bear on the measure."""
     variations = source.variations()
     if measure.parts:
         variations.pop("direction", None)
@@ -242,7 +250,7 @@ def _options(source: Source, conventions: Conventions, measure: Measure) -> dict
     inert |= {"level"} if measure.definition.graded else set()
     options = {
         key: [spell(value) for value in values if value != getattr(conventions, key)]
-        for key, values in source.choices().items()
+        for key, values in switch_values(source).items()
         if key not in inert
     }
     return options | {key: list(others) for key, others in variations.items()}
@@ -269,29 +277,29 @@ def _tried(
     for changes in level:
         by_source.setdefault(tuple(c for c in changes if c[0] in facts), []).append(changes)
 
-    found = []
+    matches = []
     for step, (variation, group) in enumerate(by_source.items()):
         if (varied := _varied(source, variation)) is None:
             continue
         trials = [
             (
-                [one.label for one in level[changes]],
+                [candidate.label for candidate in level[changes]],
                 conventions.changed({key: value for key, value in changes if key not in facts}),
             )
             for changes in group
         ]
         means = means_under(varied, trials, share_of(progress, step, len(by_source)))
-        found += [
-            Match(dict((*changes, *one.named)), own[one.label])
-            for changes, own in zip(group, means, strict=True)
-            for one in level[changes]
-            if not math.isnan(own[one.label])
+        matches += [
+            Match(dict((*changes, *candidate.named)), by_label[candidate.label])
+            for changes, by_label in zip(group, means, strict=True)
+            for candidate in level[changes]
+            if not math.isnan(by_label[candidate.label])
         ]
-    return found
+    return matches
 
 
 def _varied(source: Source, variation: Changes) -> Source | None:
-    """None where one change rules out another, as distances do dual softmax."""
+    """Return the source with these changes, or None where one rules out another."""
     for key, value in variation:
         if (twin := source.variations()[key].get(value)) is None:
             return None

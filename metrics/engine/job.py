@@ -13,7 +13,7 @@ from ..measures.definitions import Formula, first_rank
 from ..measures.names import Measure
 from ..measures.orders import NO_CUT
 from ..measures.ties import BEST, CASES, EXPECTED, WORST
-from ..measures.view import View
+from ..measures.view import HitsView
 from ..notes import Remedy
 from ..ragged import Array
 from ..ranking.hits import Hits, Needs
@@ -36,7 +36,7 @@ class Tally:
             self.sums[key] += values  # in place, once the 0 has made a copy
 
     def updated(self, other: "Tally") -> "Tally":
-        """With more findings on the same queries."""
+        """Return it with more findings on the same queries."""
         return Tally(self.per_query | other.per_query, self.sums | other.sums)
 
     @property
@@ -73,7 +73,7 @@ class Job:
         return replace(self, chance=chance.depth_for(size, self.needs(source).depth))
 
     def without(self, known: Tally) -> "Job":
-        """The work that is left."""
+        """Return the work that is left."""
         drawn = {key[0] for key in known.sums if isinstance(key, tuple)}
         return replace(
             self,
@@ -84,7 +84,7 @@ class Job:
         )
 
     def split(self, top: int) -> tuple["Job | None", "Job | None"]:
-        """The work that looks past the top of each ranking or draws curves, and the rest."""
+        """Return the work that looks past the top of each ranking or draws curves, and the rest."""
         shallow = tuple(
             m for m in self.measures if 0 < (m.needs(self.conventions).depth or 0) <= top
         )
@@ -125,14 +125,14 @@ class Job:
                     curve.needs(1, conventions),
                 )
             )
-        for label, own, cases, needs in asked:
+        for label, applied, cases, needs in asked:
             if needs.balls and source.max_radius is None:
                 raise InputError(
                     f"{label} needs Hamming distances, which {source.name} is not ranked by."
                 )
             if conventions.ties in CASES and conventions.ties not in cases:
                 why = "has no closed form"
-                if own.nohit == "skip" and own.ap == "found":
+                if applied.nohit == "skip" and applied.ap == "found":
                     why = "has no meaning under nohit=skip"
                 raise InputError(
                     f"With ties={conventions.ties}, {label} {why}. Instead, ",
@@ -150,11 +150,11 @@ class Job:
         conventions = self.conventions
         is_ranked = ~source.missing_queries[rows] | (conventions.missing == "zero")
         eligible = ~source.unjudged_queries[rows] & is_ranked
-        view = View(hits, conventions)
+        view = HitsView(hits, conventions)
         tied = not self.means_only and hits.any_ties
-        views = {case: View(hits, conventions, case) if tied else view for case in CASES}
+        views = {case: HitsView(hits, conventions, case) if tied else view for case in CASES}
 
-        def counted(graded: bool, view: View = view) -> Array:
+        def counted(graded: bool, view: HitsView = view) -> Array:
             relevant = view.all_graded if graded else view.all_relevant
             return eligible & ((relevant[:, 0] > 0) | (conventions.empty == "zero"))
 
@@ -165,26 +165,28 @@ class Job:
         if self.ranks:
             columns[("rank",)] = first_rank(view, NO_CUT)[:, 0]
         for measure in self.measures:
-            fixed, cut = dict(measure.fixed), measure.k if measure.is_cut else None
-            own = view.changed(fixed).at_cut(cut)
+            fixed = dict(measure.fixed)
+            cut = measure.k if measure.is_cut else None
+            measure_view = view.changed(fixed).at_cut(cut)
             tie_views = {c: v.changed(fixed).at_cut(cut) for c, v in views.items() if tied}
-            kinds = self._columns(source, measure, own, tie_views)
-            kinds["counted"] = counted(measure.definition.graded, own)
+            kinds = self._columns(source, measure, measure_view, tie_views)
+            kinds["counted"] = counted(measure.definition.graded, measure_view)
             columns |= {(kind, measure.label): values for kind, values in kinds.items()}
 
         sums: dict[Hashable, Any] = {("tied", m.label): int(tied) for m in self.measures}
         for name in self.curves:
             curve = CURVES[name]
             points = curve.points(self.depth(source), source.max_radius)
-            found = curve.sums(view, points, counted)
-            sums |= {(name, column): values for column, values in found.items()}
-            for case in (WORST, BEST) if curve.tie_band and not self.means_only else ():
-                band = curve.sums(views[case], points, counted) if tied else found
-                sums[name, case.title()] = next(iter(band.values()))
+            by_column = curve.sums(view, points, counted)
+            sums |= {(name, column): values for column, values in by_column.items()}
+            if curve.tie_band and not self.means_only:
+                for case in (WORST, BEST):
+                    band = curve.sums(views[case], points, counted) if tied else by_column
+                    sums[name, case.title()] = next(iter(band.values()))
             if self.bands:
                 sparse = curve.with_squares()
                 points = sparse.points(self.depth(source), source.max_radius)
-                squared = found if sparse is curve else sparse.sums(view, points, counted)
+                squared = by_column if sparse is curve else sparse.sums(view, points, counted)
                 *_, sums["band", name] = squared.values()
         if source.gallery_size and self.chance:
             size = source.gallery_size // conventions.folds
@@ -192,14 +194,15 @@ class Job:
         return Tally({key: [values] for key, values in columns.items()}, sums)
 
     def _columns(
-        self, source: Source, measure: Measure, view: View, tie_views: dict[str, View]
+        self, source: Source, measure: Measure, view: HitsView, tie_views: dict[str, HitsView]
     ) -> dict[str, Array]:
-        """A measure's value for each query, the same over ties, and what deserves a note."""
-        definition, parameters = measure.definition, dict(measure.parameters)
+        """Return a measure's value for each query, the same over ties, and what deserves a note."""
+        definition = measure.definition
+        parameters = dict(measure.parameters)
         if "G" in definition.parameters:
             parameters.setdefault("G", source.grades.max(initial=0))
 
-        def column(formula: Formula, view: View) -> Array:
+        def column(formula: Formula, view: HitsView) -> Array:
             return formula(view, measure.cut, **parameters)[:, 0]
 
         value = column(definition.formula, view)

@@ -32,12 +32,12 @@ def tally_jobs(
     for step, (ranking, indices) in enumerate(by_ranking.items()):
         alike = [jobs[index] for index in indices]
         work = partial(_one_pass, source, ranking, share_of(progress, step, len(by_ranking)))
-        found = (
+        of_pass = (
             cache.slot(source, ranking).compute_missing(alike, partial(work, keeps=True))
             if cache
             else work(alike)[0]
         )
-        tallies.update(zip(indices, found, strict=True))
+        tallies.update(zip(indices, of_pass, strict=True))
     return [tallies[index] for index in range(len(jobs))]
 
 
@@ -53,11 +53,15 @@ class _Pass:
     def __call__(
         self, source: Source, tile: slice, known: Hits | None = None
     ) -> tuple[list[Tally], Needs, Hits | None]:
-        """The tallies, and the hits to keep with how deep they reach."""
-        tallies, start = [Tally() for _ in self.jobs], tile.start
-        blocks, reach, queries = [], self.needs, len(source.query_ids)
+        """Return the tallies, and the hits to keep with how deep they reach."""
+        tallies = [Tally() for _ in self.jobs]
+        start = tile.start
+        blocks = []
+        reach = self.needs
+        queries = len(source.query_ids)
         holds = self.keeps or any(shallow for _, shallow in self.jobs)
-        for hits in [known] if known else source.hits(tile, self.ranking, self.needs):
+        ranked = [known] if known else source.hits(tile, self.ranking, self.needs)
+        for hits in ranked:
             rows = slice(start, start + len(hits.length))
             for (deep, _), tally in zip(self.jobs, tallies, strict=True):
                 if deep:
@@ -88,7 +92,8 @@ def _one_pass(
     needs = Needs(1)
     for job in jobs:
         needs |= job.needs(source)
-    tiles, scheduler = source.tiles(), jobs[0].scheduler
+    tiles = source.tiles()
+    scheduler = jobs[0].scheduler
     known = earlier[1] if earlier and earlier[0] | needs == earlier[0] else None
     keeps = keeps and not (known or scheduler)
     work = _Pass(ranking, needs, [job.split(_TOP) for job in jobs], keeps)
@@ -101,7 +106,8 @@ def _one_pass(
 
     totals = [Tally() for _ in jobs]
     kept: list[Hits] = []
-    size, reach = 0, needs
+    size = 0
+    reach = needs
     with room_for(source, 0 if scheduler else len(tiles)), closing(outcomes):
         for number, (tallies, deep, hits) in enumerate(outcomes):
             for total, tally in zip(totals, tallies, strict=True):

@@ -47,7 +47,7 @@ class QueryValues:
         return self.ids.astype(str)
 
     def units(self, values: Array) -> Array:
-        """Per-query values as the units of a mean: the queries that count, or their classes."""
+        """Return per-query values as the units of a mean: the counted queries, or their classes."""
         counts = ~np.isnan(values)
         if self.classes is None:
             return np.asarray(values[counts])
@@ -115,7 +115,8 @@ class Result:
 
         rows = []
         for label, mean in self.means.items():
-            shown, (low, high) = parse_measure(label).format, self.intervals[label]
+            shown = parse_measure(label).format
+            (low, high) = self.intervals[label]
             rows.append(
                 [shown(mean), "n/a" if math.isnan(low) else f"{shown(low)} to {shown(high)}"]
             )
@@ -137,7 +138,8 @@ class Result:
             margin = sum(high - low for low, high in spans) / 2
             ceiling = 2 * measure.scale * len(measure.parts)
             return Interval(*np.clip([mean - margin, mean + margin], 0, ceiling).tolist())
-        definition, values = measure.definition, self.detail.values[label]
+        definition = measure.definition
+        values = self.detail.values[label]
         if definition.by_median:
             pooled = self.detail.classes is None and self.settings["folds"] == "1"
             return median_interval(self.detail.units(values)) if pooled else NO_INTERVAL
@@ -166,9 +168,10 @@ class Result:
 
 def signature_of(settings: Sequence[Mapping[str, str]]) -> str:
     """Where results differ in a setting, their values are listed in order."""
-    keys = dict.fromkeys(key for one in settings for key in one)
+    keys = dict.fromkeys(key for of_row in settings for key in of_row)
     values = {
-        key: ",".join(dict.fromkeys(one[key] for one in settings if key in one)) for key in keys
+        key: ",".join(dict.fromkeys(of_row[key] for of_row in settings if key in of_row))
+        for key in keys
     }
     return " ".join(
         [f"rankscope {__version__}", *(f"{key}={value}" for key, value in values.items())]

@@ -57,33 +57,34 @@ class Row:
 
 
 def cut_short(result: Result, label: str) -> int | None:
-    """The depth of a result's lists, if the measure would look past their end."""
+    """Return the depth of a result's lists, if the measure would look past their end."""
     measure = parse_measure(label)
     within = result.cut is None or (measure.is_cut and (measure.k or 0) <= result.cut)
     return None if within else result.cut
 
 
 def rivals(rows: Sequence[Row], row: Row, label: str) -> list[Row]:
-    """The rows whose means of a measure compare with this row's, itself among them."""
-    own = row.evaluated, cut_short(row.result, label)
-    return [other for other in rows if (other.evaluated, cut_short(other.result, label)) == own]
+    """Return the rows whose means of a measure compare with this row's, itself among them."""
+    task = row.evaluated, cut_short(row.result, label)
+    return [other for other in rows if (other.evaluated, cut_short(other.result, label)) == task]
 
 
 def is_best(rows: Sequence[Row], row: Row, label: str) -> bool:
     """True if some rival is worse on the measure, and none is better."""
     sign = parse_measure(label).sign
-    own, *others = (
+    mine, *others = (
         sign * round(r.result.means[label], 10) for r in (row, *rivals(rows, row, label))
     )
-    return any(own > value for value in others) and not any(own < value for value in others)
+    return any(mine > value for value in others) and not any(mine < value for value in others)
 
 
 def ties_could_unseat(rows: Sequence[Row], row: Row, label: str) -> bool:
     """True if the row is the best, but a rival would pass it under some order of tied items."""
     sign = parse_measure(label).sign
 
-    def reach(one: Row) -> list[float]:
-        ties, mean = one.result.ties.get(label), one.result.means[label]
+    def reach(rival: Row) -> list[float]:
+        ties = rival.result.ties.get(label)
+        mean = rival.result.means[label]
         return [round(sign * value, 10) for value in ((ties.worst, ties.best) if ties else [mean])]
 
     return is_best(rows, row, label) and any(
@@ -94,7 +95,7 @@ def ties_could_unseat(rows: Sequence[Row], row: Row, label: str) -> bool:
 
 
 def gathered_notes(rows: Sequence[Row], label: Callable[[Row], str]) -> list[Note]:
-    """Each note once; with its row's name, unless it holds for all or names its own file."""
+    """Return each note once; with its row's name, unless it holds for all or names its own file."""
     holders: dict[Note, list[Row]] = {}
     for row in rows:
         for note in row.result.notes:
@@ -123,7 +124,7 @@ def _on_all_ties(rows: Sequence[Row], label: Callable[[Row], str]) -> Note:
     ]
     # A rank or a sum has a wider range than any share, only for its unit.
     row, measure, low, high = max(
-        moved, key=lambda one: (parse_measure(one[1]).is_share, one[3] - one[2])
+        moved, key=lambda move: (parse_measure(move[1]).is_share, move[3] - move[2])
     )
     return Note(
         f"The order of ties could move {pluralize(len(moved), 'figure')}. It matters most to "
@@ -133,7 +134,7 @@ def _on_all_ties(rows: Sequence[Row], label: Callable[[Row], str]) -> Note:
 
 
 def unlike_notes(rows: Sequence[Row], could_merge: bool) -> list[Note]:
-    """Why some rows of one direction are not held against each other."""
+    """Return why some rows of one direction are not held against each other."""
     groups: dict[str, list[Row]] = {}
     for row in rows:
         groups.setdefault(row.result.digest, []).append(row)

@@ -43,13 +43,13 @@ class SavedRow:
 
 
 @dataclass(frozen=True, eq=False)
-class Saved:
+class SavedResults:
     name: str
     rows: list[SavedRow]
     version: int
 
     @classmethod
-    def of(cls, part: Part) -> "Saved":
+    def of(cls, part: Part) -> "SavedResults":
         if part.form != RESULTS_FORM:
             raise InputError(f"{part.name} holds no saved results.")
         with damaged(part.name, RESULTS_FORM):
@@ -64,27 +64,27 @@ class Saved:
             return cls(part.name, rows, version)
 
     def label_for(self, label: str) -> str:
-        """The name of the measure that a name meant when this was saved."""
+        """Return the name of the measure that a name meant when this was saved."""
         if self.version > 1:
             return label
         return _label_in_format_1(label, self.rows[0].result.settings)
 
     def settings_for(self, sources: Collection[Source]) -> Settings:
-        """Under which these systems are evaluated as the saved ones were."""
+        """Return the settings under which these systems are evaluated as the saved ones were."""
         then = [row.result.settings for row in self.rows]
         preset = then[0]["preset"]
         usual = [source.resolve_conventions(preset, {})[1].spelled() for source in sources]
         agreed = {
             key: then[0][key]
             for key in SWITCHES
-            if len({one.get(key) for one in then} - {None}) == 1
+            if len({settings.get(key) for settings in then} - {None}) == 1
         }
         # To name the rule for missing queries is to have answered the question about them.
         settled = {"missing"} if any(source.missing_queries.any() for source in sources) else set()
         changes = tuple(
             (key, value)
             for key, value in agreed.items()
-            if key in settled or any(one[key] != value for one in usual)
+            if key in settled or any(spelled[key] != value for spelled in usual)
         )
         direction, *others = {row.direction for row in self.rows}
         return Settings(preset=preset, changes=changes, direction="both" if others else direction)
@@ -115,9 +115,9 @@ class Saved:
         )
 
     def baseline_for(self, row: Row, system: str | None = None) -> SavedRow:
-        """That ``system``; or else the one of the same name, or the only one that compares."""
+        """Return that ``system``; else the one of the same name, or the only one that compares."""
         digest = row.result.digest if self.version > 1 else without_junk(row.result.digest)
-        alike = [one for one in self.rows if one.result.digest == digest]
+        alike = [saved_row for saved_row in self.rows if saved_row.result.digest == digest]
         if not alike and isinstance(row.source, Run) and row.source.qrels.of_results:
             raise InputError(
                 f"{row.system} is judged by marks on its own results, which {self.name} does not "
@@ -130,12 +130,13 @@ class Saved:
                 f"{self.name} was made with other queries or judgments than {row.system}, or in "
                 "another direction, so the two do not compare. Save it again with these."
             )
-        named = [one for one in alike if one.system == (system or row.system)]
+        named = [saved_row for saved_row in alike if saved_row.system == (system or row.system)]
         if not named and (system or len(alike) > 1):
-            known = preview_list((one.system for one in alike), 12)
+            known = preview_list((saved_row.system for saved_row in alike), 12)
             cure = Remedy("baseline")
             raise InputError(f"{self.name} holds {known}. To say which is meant, ", cure, ".")
-        (saved, *_), now = named or alike, row.result.settings
+        (saved, *_) = named or alike
+        now = row.result.settings
         then = saved.result.settings
         if other := [key for key in SWITCHES if then.get(key, now[key]) != now[key]]:
             raise InputError(
@@ -175,10 +176,10 @@ def _entry(row: Row) -> dict[str, Any]:
 
 
 def _upgraded(entry: Mapping[str, Any]) -> dict[str, Any]:
-    """An entry of format 1, with its measures under the names that mean them now."""
+    """Return an entry of format 1, with its measures under the names that mean them now."""
 
     def renamed(by_label: Mapping[str, Any]) -> dict[str, Any]:
-        return {_label_in_format_1(m, entry["settings"]): one for m, one in by_label.items()}
+        return {_label_in_format_1(m, entry["settings"]): value for m, value in by_label.items()}
 
     return {**entry, "means": renamed(entry["means"]), "values": renamed(entry["values"])}
 
@@ -186,7 +187,9 @@ def _upgraded(entry: Mapping[str, Any]) -> dict[str, Any]:
 def _label_in_format_1(label: str, settings: Mapping[str, str]) -> str:
     """There a name such as ndcg_cut_10 followed the conventions, and not its own tool."""
     spelling = parse_measure(label).spelling
-    for key, value in SPELLINGS[spelling].conventions.items() if spelling else ():
+    if not spelling:
+        return label
+    for key, value in SPELLINGS[spelling].conventions.items():
         if settings[key] != value:
             with suppress(InputError):  # its own brackets set that convention already
                 return parse_measure(f"{label}({key}={settings[key]})").label
@@ -223,14 +226,14 @@ def _row_of(entry: Mapping[str, Any]) -> SavedRow:
 
 
 def _respelled(result: Result, labels: Sequence[str], conventions: Conventions) -> Result:
-    """With its measures also under these names, where they are the same measures."""
+    """Return it with its measures also under these names, where they are the same measures."""
 
     def meaning(label: str) -> tuple[Measure, Conventions]:
         measure = parse_measure(label)
         return replace(measure, label="", fixed=(), spelling=None), measure.under(conventions)
 
-    own = {meaning(label): label for label in result.means}
-    names = {label: own.get(meaning(label), "") for label in labels}
+    by_meaning = {meaning(label): label for label in result.means}
+    names = {label: by_meaning.get(meaning(label), "") for label in labels}
     values = {
         new: result.detail.values[old] for new, old in names.items() if old in result.detail.values
     }

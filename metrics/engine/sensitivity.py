@@ -14,6 +14,7 @@ from .blocks import Progress, share_of
 from .cache import Cache
 from .evaluation import job_for, job_of_parts, labels_for, run_jobs, sums_among, total
 from .job import Job
+from .suiting import switch_values
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +32,7 @@ def explain(
     progress: Progress | None = None,
     **conventions: object,
 ) -> "pd.DataFrame":
-    """The means as set, under each preset that applies, and with each single switch changed.
+    """Return the means as set, under each preset that applies, and with each single switch changed.
 
     Takes what :func:`evaluate` takes. The rows are named ``"as set"``, ``"preset=trec_eval"``,
     ``"gain=linear"`` and so on; a measure that has no meaning under a row is NaN there.
@@ -48,16 +49,16 @@ def explain(
     job = job_for(source, labels, preset, conventions)
     job.check(source)
     rows = {CURRENT: job.conventions} | {f"preset={n}": c for n, c in applicable(source).items()}
-    for key, values in source.choices().items():
+    for key, values in switch_values(source).items():
         for value in values:
             if value != getattr(job.conventions, key):
                 rows[f"{key}={spell(value)}"] = job.conventions.changed({key: value})
-    means = means_under(source, [(labels, one) for one in rows.values()], progress)
+    means = means_under(source, [(labels, setting) for setting in rows.values()], progress)
     return pd.DataFrame(means, index=pd.Index(list(rows), name="setting"), columns=labels)
 
 
 def applicable(source: Source) -> dict[str, Conventions]:
-    """The presets that have a meaning for a source."""
+    """Return the presets that have a meaning for a source."""
     presets = {}
     for name in PRESETS:
         try:
@@ -68,7 +69,7 @@ def applicable(source: Source) -> dict[str, Conventions]:
 
 
 def sorted_out(means: "pd.DataFrame") -> tuple[list[str], list[str], list[str]]:
-    """The rows of :func:`explain`: presets, switches that move a figure, and those that do not."""
+    """Return the rows of :func:`explain`: presets, switches that move a figure, and the rest."""
     figures = {str(name): [*map(format_value, row)] for name, row in means.iterrows()}
     presets = [name for name in figures if name.startswith("preset=")]
     switches = [name for name in figures if name not in (CURRENT, *presets)]
@@ -79,7 +80,7 @@ def sorted_out(means: "pd.DataFrame") -> tuple[list[str], list[str], list[str]]:
 def means_under(
     source: Source, trials: Sequence[Trial], progress: Progress | None, cache: Cache | None = None
 ) -> list[dict[str, float]]:
-    """The means of many trials from as few rankings as possible; NaN where one has no meaning."""
+    """Return the means of many trials from the fewest rankings; NaN where one has no meaning."""
     jobs = []
     for labels, conventions in trials:
         parts = [part for label in labels for part in parse_measure(label).parts or [label]]
@@ -99,7 +100,7 @@ def means_under(
         of_parts = [job_of_parts(job, sums) for job in both]
         backwards = run_jobs(other, of_parts, share_of(progress, 1, 2), cache)
         for job, back in zip(both, backwards, strict=True):
-            means[job] |= {one.label: total(one, [forwards[job], back]) for one in sums}
+            means[job] |= {measure.label: total(measure, [forwards[job], back]) for measure in sums}
     return [
         {label: means.get(job, {}).get(label, math.nan) for label in labels}
         for (labels, _), job in zip(trials, jobs, strict=True)

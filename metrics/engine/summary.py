@@ -31,11 +31,15 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
     counting = [tally.column("counted", measure.label) for measure in job.measures]
     evaluated = np.any(counting or [tally.column("counted")], axis=0)
 
-    means, ties, values, expected = {}, {}, {}, {}
+    means = {}
+    ties = {}
+    values = {}
+    expected = {}
     notes: list[str] = []
     for measure in job.measures:
         label, definition = measure.label, measure.definition
-        counts, value = _counted(measure, tally, evaluated, notes), tally.column("value", label)
+        counts = _counted(measure, tally, evaluated, notes)
+        value = tally.column("value", label)
         cases = [case for case in CASES if (case, label) in tally.per_query]
         moved = {c: v for c in cases if not np.array_equal(v := tally.column(c, label), value)}
         means[label], *others = _aggregate(definition, [value, *moved.values()], counts, groups)
@@ -86,7 +90,7 @@ def summarise(source: Source, job: Job, tally: Tally) -> Result:
 
 
 def _among(groups: Groups, chosen: Array) -> Groups:
-    """The groups of the chosen queries, which are numbered anew."""
+    """Return the groups of the chosen queries, which are numbered anew."""
     if groups is None:
         return None
     query, group = groups
@@ -107,8 +111,9 @@ def tie_notes(ties: dict[str, TieRange]) -> list[Note]:
 
 
 def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str]) -> Array:
-    """The queries that count in a measure's mean, with a note on any that stand out."""
-    counts, case = tally.column("counted", measure.label), measure.definition.case
+    """Return the queries that count in a measure's mean, with a note on any that stand out."""
+    counts = tally.column("counted", measure.label)
+    case = measure.definition.case
     if fewer := np.count_nonzero(evaluated & ~counts):
         notes.append(
             f"{measure.label} leaves out {pluralize(int(fewer), 'query')} with no grade at this "
@@ -129,7 +134,7 @@ def _counted(measure: Measure, tally: Tally, evaluated: Array, notes: list[str])
 def _aggregate(
     definition: Definition, columns: list[Array], counts: Array, groups: Groups
 ) -> list[float]:
-    """Each column's mean or median: over the queries, or within each group and then over those."""
+    """Return each column's mean or median: over the queries, or within groups and then all."""
     query, group = groups or (np.arange(len(counts)), np.zeros(len(counts), dtype=np.int64))
     query, group = query[counts[query]], group[counts[query]]
     if not len(query):
@@ -137,7 +142,7 @@ def _aggregate(
     # Sorting also makes the sums independent of the queries' order.
     values = np.array([column[query] for column in columns], dtype=np.float64)
     if groups:
-        values = np.array([one[np.lexsort((one, group))] for one in values])
+        values = np.array([column[np.lexsort((column, group))] for column in values])
     else:
         values.sort()
     starts = ragged.run_starts(np.sort(group))

@@ -20,9 +20,9 @@ _HERE = Path(__file__).parent
 
 
 def _paths(kind: str) -> dict[str, Path]:
-    """By their names, which keep the folders within the example."""
-    own = sorted(path for path in (_HERE / kind).rglob("*") if path.is_file())
-    named = {path.relative_to(_HERE / kind).as_posix(): path for path in own}
+    """Return the example's files by their names, which keep the folders within it."""
+    paths = sorted(path for path in (_HERE / kind).rglob("*") if path.is_file())
+    named = {path.relative_to(_HERE / kind).as_posix(): path for path in paths}
     return named | {"pictures.zip": _HERE / "pictures.zip"}
 
 

@@ -51,10 +51,10 @@ class Captions:
         ]
 
     def notes(self, source: Source) -> list[str]:
-        """On each corpus that is matched by position, or not at all."""
+        """Return a note on each corpus that is matched by position, or not at all."""
         if not isinstance(source, GallerySource):
             return []
-        sides = [source.queries, source.gallery][:: 1 if source.direction == "rows" else -1]
+        sides = source.rows, source.columns
         notes = []
         for corpora, side in zip((self.rows, self.columns), sides, strict=True):
             for corpus in corpora:
@@ -80,18 +80,18 @@ def find(
     side: Array | None = None,
 ) -> list[Caption]:
     """``side`` names all the items of a gallery's side, in which these have their ``numbers``."""
-    found = [Caption()] * len(ids)
+    captions = [Caption()] * len(ids)
     for corpus in corpora:
         by_position = numbers is not None and side is not None and _goes_by_position(corpus, side)
         if side is not None and not by_position and not _goes_by_id(corpus, side):
             continue
         values = corpus.at(np.asarray(numbers).tolist() if by_position else corpus.places(ids))
         field = "picture" if isinstance(corpus, Pictures) else "text"
-        found = [
+        captions = [
             caption._replace(**{field: value}) if value and not getattr(caption, field) else caption
-            for caption, value in zip(found, values, strict=True)
+            for caption, value in zip(captions, values, strict=True)
         ]
-    return found
+    return captions
 
 
 def _knows_any(corpus: Corpus, side: Array) -> bool:

@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import Any
 
 from ..conventions import PRESETS, SWITCHES, is_for_neighbours, spell
-from ..engine.evaluation import DEFAULT_KS
+from ..engine.evaluation import DEFAULT_KS, job_for
 from ..engine.sensitivity import applicable
+from ..engine.suiting import switch_values
 from ..errors import InputError
 from ..measures.names import parse_ks
 from ..ranking.scoring import DISTANCES
@@ -18,6 +19,7 @@ from ..settings import DIRECTIONS, Settings
 from ..sources.base import Source
 from ..sources.scored import ScoredSource
 from ..sources.variants import parse_variant
+from .varying import with_variants
 
 # The conventions that are offered as one more row, and not in place of the usual one.
 BESIDE = {"folds": "5", "average": "classes"}
@@ -33,8 +35,8 @@ def usual_ks(source: Source) -> tuple[int, ...]:
 
 
 def _also_offered(choices: Mapping[str, str]) -> dict[str, str]:
-    """What a command or a program asked for, even if a page would not suggest it."""
-    return dict(one.partition("=")[::2] for one in choices.get("offered", "").split(","))
+    """Return what a command or a program asked for, even if a page would not suggest it."""
+    return dict(pair.partition("=")[::2] for pair in choices.get("offered", "").split(","))
 
 
 def presets_for(source: Source, choices: Mapping[str, str]) -> list[str]:
@@ -43,9 +45,9 @@ def presets_for(source: Source, choices: Mapping[str, str]) -> list[str]:
 
 
 def conventions_for(source: Source, choices: Mapping[str, str]) -> dict[str, list[str]]:
-    """The values to choose from, for each convention that has a control."""
+    """Return the values to choose from, for each convention that has a control."""
     offered = {
-        k: [*map(spell, values)] for k, values in source.choices().items() if k not in BESIDE
+        k: [*map(spell, values)] for k, values in switch_values(source).items() if k not in BESIDE
     }
     for key, value in _also_offered(choices).items():
         if key in SWITCHES:
@@ -54,7 +56,7 @@ def conventions_for(source: Source, choices: Mapping[str, str]) -> dict[str, lis
 
 
 def reading_of(choices: Mapping[str, str], kind: str) -> dict[str, Any]:
-    """Those that are fields of :class:`Inputs`."""
+    """Return the choices that are fields of :class:`Inputs`."""
     distance = choices.get("distance")
     by_kind: dict[str, dict[str, Any]] = {
         "features": {"distance": distance if distance in DISTANCES else None},
@@ -66,9 +68,20 @@ def reading_of(choices: Mapping[str, str], kind: str) -> dict[str, Any]:
     return by_kind[kind]
 
 
+def choices_of_reading(
+    distance: str | None, distances: bool | None, merge_judgments: bool
+) -> dict[str, str]:
+    return {
+        "distance": distance or "",
+        "values": {None: "", True: "distances", False: "similarities"}[distances],
+        "merge_judgments": str(int(merge_judgments)),
+    }
+
+
 def settings_of(choices: Mapping[str, str], sources: Mapping[str, Source]) -> Settings:
     """A bad K raises, since it is typed."""
-    source, preset = next(iter(sources.values())), choices.get("preset")
+    source = next(iter(sources.values()))
+    preset = choices.get("preset")
     if preset not in presets_for(source, choices):
         preset = source.default_preset
     direction = None
@@ -96,7 +109,7 @@ def settings_of(choices: Mapping[str, str], sources: Mapping[str, Source]) -> Se
         beside=tuple(
             (key, value)
             for key, value in BESIDE.items()
-            if value in map(spell, source.choices().get(key, []))
+            if value in map(spell, switch_values(source).get(key, []))
             and choices.get(f"beside.{key}") == "1"
         ),
         max_rank=min(max(int(largest), 1), _LARGEST_R)
@@ -113,3 +126,57 @@ def _suiting(variants: list[str], sources: Collection[Source]) -> tuple[str, ...
             if not all(source.why_not(variant) for source in sources):
                 kept.append(name)
     return tuple(kept)
+
+
+def choices_for(sources: Mapping[str, Source], settings: Settings) -> dict[str, str]:
+    """Return the choices that :func:`settings_of` reads as these settings, or raise if none are."""
+    first = next(iter(sources.values()))
+    changes = dict(settings.changes)
+    with_variants(sources, settings.variants)  # refuses one that suits none
+    measures = [*settings.measures, *settings.more_measures]
+    for source in sources.values():
+        job_for(source, measures or ["P@1"], settings.preset, changes)  # refuses a bad one
+    preset, conventions = first.resolve_conventions(settings.preset, changes)
+    changed = {key: conventions.spelled()[key] for key in changes}
+    choices = {
+        "ks": ", ".join(map(str, settings.ks or usual_ks(first))),
+        "measures": ", ".join(measures),
+        "only_measures": str(int(bool(settings.measures))),
+        "preset": preset,
+        "pattern": settings.pattern,
+        "direction": _direction(sources, settings),
+        "variants": ",".join(settings.variants),
+        "max_rank": str(settings.max_rank or ""),
+        "offered": ",".join(f"{k}={v}" for k, v in ({"preset": preset} | changed).items()),
+        **{f"{preset}.{key}": value for key, value in changed.items()},
+        **dict(zip(("side.rows", "side.columns"), settings.sides, strict=False)),
+        **{f"beside.{key}": "1" for key, _ in settings.beside if key in BESIDE},
+    }
+    held = settings_of(choices, sources)
+    if lost := [
+        f"{key}={value}" for key, value in settings.beside if (key, value) not in held.beside
+    ]:
+        raise InputError(f"The dashboard cannot add rows with {lost[0]} to these systems.")
+    for name, source in sources.items():
+        wanted, got = (
+            source.resolve_conventions(side.preset, dict(side.changes)) for side in (settings, held)
+        )
+        if wanted != got:
+            raise InputError(
+                f"The dashboard holds all systems to one set of conventions, and those of {name} "
+                "differ from the others'. Name one preset for all."
+            )
+    return choices
+
+
+def _direction(sources: Mapping[str, Source], settings: Settings) -> str:
+    if settings.direction not in (None, "rows"):
+        for source in sources.values():
+            source.reversed()  # refuses if it has only one
+    directions = {source.direction for source in sources.values()}
+    if settings.direction is None and len(directions) > 1:
+        raise InputError(
+            "The dashboard searches in the same direction with every system, and these differ. "
+            'Pass direction="both".'
+        )
+    return settings.direction or directions.pop()

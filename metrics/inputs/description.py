@@ -52,24 +52,26 @@ class Inputs:
     @lazy
     def apart(self) -> dict[str, dict[Part, str]]:
         """The roles of each system that takes nothing from the other inputs, and gives nothing."""
-        return systems_apart((one.part, one.role, one.system) for one in self.given)
+        return systems_apart((item.part, item.role, item.system) for item in self.given)
 
     @lazy
     def _fit(self) -> Fit:
-        rest = [one for one in self.given if one.part not in self.apart.get(one.system, ())]
-        chosen = {one.part: one.role for one in rest if one.role}
-        return fit(self.kind, [one.part for one in rest], chosen)
+        rest = [item for item in self.given if item.part not in self.apart.get(item.system, ())]
+        chosen = {item.part: item.role for item in rest if item.role}
+        return fit(self.kind, [item.part for item in rest], chosen)
 
     @lazy
     def _guessed(self) -> dict[Part, str]:
-        return {one.part: self._fit.roles[one.part] for one in self.given if not one.role}
+        return {item.part: self._fit.roles[item.part] for item in self.given if not item.role}
 
     @lazy
     def _matched(self) -> dict[str, System]:
         """The systems as their files make them, before judgments are shared."""
         if self.in_order:
-            return systems_in_order(self.kind, {one.part: one.role or UNUSED for one in self.given})
-        names = {one.part: one.system for one in self.given if one.system}
+            return systems_in_order(
+                self.kind, {item.part: item.role or UNUSED for item in self.given}
+            )
+        names = {item.part: item.system for item in self.given if item.system}
         systems = matched_systems(self._fit.roles, names, self._fit.groups)
         for roles in self.apart.values():
             for name, system in matched_systems(roles, names).items():
@@ -87,7 +89,7 @@ class Inputs:
     def _all_qrels(self) -> list[Part]:
         """Those that are in use or were chosen, and then the idle ones that fit a run."""
         runs = [system.by_role[RUN] for system in self._matched.values() if RUN in system.by_role]
-        roles = {one.part: one.role or self._guessed[one.part] for one in self.given}
+        roles = {item.part: item.role or self._guessed[item.part] for item in self.given}
         in_use = [part for part, role in roles.items() if role == QRELS and part not in self._spare]
         idle = [p for p, role in self._guessed.items() if role == UNUSED and runs and is_judging(p)]
         fitting = (p for p in (*self._spare, *idle) if any(suitability(r, p)[0] for r in runs))
@@ -98,7 +100,7 @@ class Inputs:
         guessed = self._guessed | dict.fromkeys(self._spare, UNUSED)
         if self.merge_judgments:
             guessed |= dict.fromkeys(self._all_qrels, QRELS)
-        return {one.part: one.role or guessed[one.part] for one in self.given}
+        return {item.part: item.role or guessed[item.part] for item in self.given}
 
     @property
     def lacking(self) -> str | None:
@@ -109,7 +111,9 @@ class Inputs:
     @property
     def usual_distances(self) -> set[str]:
         """What the systems would be ranked by if nothing were said."""
-        return {usual_distance(one.by_role) for one in self.systems.values() if one.ranked_by}
+        return {
+            usual_distance(system.by_role) for system in self.systems.values() if system.ranked_by
+        }
 
     @lazy
     def systems(self) -> dict[str, System]:
@@ -127,12 +131,12 @@ class Inputs:
 
     def _with_shared_judgments(self, system: System) -> System:
         sets = [self._all_qrels] if self.merge_judgments else self._agreeing
-        own = system.by_role.get(QRELS)
-        return system.judged_by(next((s for s in sets if self.merge_judgments or own in s), ()))
+        qrels = system.by_role.get(QRELS)
+        return system.judged_by(next((s for s in sets if self.merge_judgments or qrels in s), ()))
 
     @lazy
     def _agreeing(self) -> list[list[Part]]:
-        if self.in_order or self.kind != "runs":
+        if self.in_order or self.merge_judgments or self.kind != "runs":
             return []
         in_use = {system.by_role.get(QRELS) for system in self._matched.values()}
         groups = self._fit.groups or [list(self._fit.roles)]
@@ -199,7 +203,7 @@ class Inputs:
 
     def _trial(self, remedy: Remedy) -> InputError | None:
         """Return what is still wrong with a file once a remedy is applied."""
-        files = {one.part.file for one in self.given if is_meant(remedy, one.part)}
+        files = {item.part.file for item in self.given if is_meant(remedy, item.part)}
         try:
             if remedy.option == "merge_judgments":
                 answered = replace(self, merge_judgments=True)
@@ -240,7 +244,7 @@ class Inputs:
     @property
     def unread(self) -> list[Note]:
         """Why some files that are named as data cannot be read."""
-        parts = (one.part for one in self.given if isinstance(one.part.content, Unread))
+        parts = (item.part for item in self.given if isinstance(item.part.content, Unread))
         return [Note.of(part.content.why) for part in parts if is_named_as_data(part)]
 
     @property
@@ -253,11 +257,11 @@ class Inputs:
             self.systems[name].release(source)
 
     def extras_for(self, names: Iterable[str]) -> Extras:
-        """Without those of other datasets."""
-        own = {
+        """Return the extras of some systems, without those of other datasets."""
+        in_use = {
             part for name in names if name in self.systems for part in self.systems[name].all_parts
         }
-        others = {part for group in self._fit.groups if own.isdisjoint(group) for part in group}
+        others = {part for group in self._fit.groups if in_use.isdisjoint(group) for part in group}
         if not others:
             return self.extras
         return Extras.of({p: r for p, r in self.roles.items() if p not in others}, self.systems)
@@ -289,13 +293,11 @@ class Inputs:
             for name, why in self._left_out.items()
         ]
         if unread := self.unread:
-            more = f" {len(unread) - _MOST_REASONS:,} more cannot be read." * (
-                len(unread) > _MOST_REASONS
-            )
-            notes.append(
-                Note.warning(f"Left out: {' '.join(unread[:_MOST_REASONS])}{more}", topic=LEFT_OUT)
-            )
-        for logs in [] if self.merge_judgments else self._agreeing:
+            reasons: list[str] = [*unread[:_MOST_REASONS]]
+            if more := unread[_MOST_REASONS:]:
+                reasons.append(f"{len(more):,} more cannot be read.")
+            notes.append(Note.warning(f"Left out: {' '.join(reasons)}", topic=LEFT_OUT))
+        for logs in self._agreeing:
             names = preview_list((whole_of(log).name for log in logs), 3)
             notes.append(Note(f"{names} agree wherever their judgments overlap, and share them."))
         notes += [
@@ -307,7 +309,9 @@ class Inputs:
             Note(f"Not evaluated: {part.name}, which holds saved results.", topic=GUESSES)
             for part in self.extras.saved
         ]
-        guessed = [one for one in self.given if one.role is None and one.part not in self.unused]
+        guessed = [
+            item for item in self.given if item.role is None and item.part not in self.unused
+        ]
         if guessed:
             words = f"Roles taken from names and shapes: {self._in_words(guessed)}."
             notes.append(Note(words, topic=GUESSES))
@@ -339,20 +343,18 @@ class Inputs:
 
     def _in_words(self, some: Iterable[Input]) -> str:
         meanings = ROLES[self.kind] | {UNUSED: "unused"}
-        said = [(one.part.name, meanings[self.roles[one.part]].lower()) for one in some]
+        said = [(item.part.name, meanings[self.roles[item.part]].lower()) for item in some]
         if len(said) <= _MOST_IN_WORDS:
             return "; ".join(f"{name} as {role}" for name, role in said)
-        firsts, sizes = (
-            {role: name for name, role in reversed(said)},
-            Counter(role for _, role in said),
-        )
+        firsts = {role: name for name, role in reversed(said)}
+        sizes = Counter(role for _, role in said)
         return "; ".join(
             f"{pluralize(size, 'input')} as {role}, such as {firsts[role]}"
             for role, size in sizes.items()
         )
 
     def files(self) -> list[File]:
-        """Those that are in use."""
+        """Return the files that are in use."""
         used = {i.part.file: i.file for i in self.given if i.part not in self.unused}
         return [
             f

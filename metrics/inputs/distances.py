@@ -25,7 +25,7 @@ _FEWEST_STEPS = 12  # from one neighbour to the next; fewer could be in order by
 
 
 def usual_distance(parts: Parts) -> str:
-    """That of the exact neighbours; else Hamming for codes, by name or content; else cosine."""
+    """Return the exact neighbours' distance; else Hamming for codes; else cosine."""
     if "scores" in parts:
         return _only_distance(parts) or "similarities"
     if of_truth := _distance_of_neighbours(parts):
@@ -41,7 +41,7 @@ def usual_distance(parts: Parts) -> str:
 
 
 def _only_distance(parts: Parts) -> str | None:
-    """The one that suits a system, where no other does."""
+    """Return the one that suits a system, where no other does."""
     if "scores" in parts:
         named = {"dist", "dists", "distmat", "distance", "distances"} & own_words(parts["scores"])
         return "distances" if named else None
@@ -50,7 +50,7 @@ def _only_distance(parts: Parts) -> str | None:
 
 
 def _distance_of_neighbours(parts: Parts) -> str | None:
-    """The one that their file names; or else the first by which its lists are in order."""
+    """Return the one that their file names; or else the first by which its lists are in order."""
     if not {"truth", *SIDES} <= parts.keys():
         return None
     truth = parts["truth"].content
@@ -65,11 +65,14 @@ def _distance_of_neighbours(parts: Parts) -> str | None:
         return None
     if listed.size - len(listed) < _FEWEST_STEPS or is_code(gallery[:_SAMPLE_ROWS]):
         return None
-    own, near = query[: len(listed), None].astype(np.float64), gallery[listed].astype(np.float64)
+    queries, near = (
+        query[: len(listed), None].astype(np.float64),
+        gallery[listed].astype(np.float64),
+    )
     with np.errstate(all="ignore"):
-        products = (own * near).sum(axis=2)
+        products = (queries * near).sum(axis=2)
         farness = {
-            "euclidean": np.square(own - near).sum(axis=2),
+            "euclidean": np.square(queries - near).sum(axis=2),
             "cosine": -products / np.linalg.norm(near, axis=2),
             "dot": -products,
         }
@@ -89,7 +92,7 @@ def _is_packed(part: Part) -> bool:
 
 
 def ranked_by(kind: str, systems: Sequence[Parts], chosen: str | None) -> list[str | None]:
-    """For each system: what was said of its files, else the choice if it suits, else the usual.
+    """Return what was said of each system's files, else the choice if it suits, else the usual.
 
     A choice that suits no system was meant all the same. A system that comes ranked has None.
     """

@@ -79,7 +79,7 @@ class Extras:
                 rows.append(Texts(part.name, facts.content.texts(0), facts.content.field(question)))
 
     def slicers(self, source: Source) -> dict[str, Any]:
-        """What the queries can be sliced by, each as :func:`slices` takes it."""
+        """Return what the queries can be sliced by, each as :func:`slices` takes it."""
         slicers: dict[str, Any] = {CLASS: source} if source.query_classes() else {}
         ids = pd.Index(source.query_names)
         for part in self.tables:

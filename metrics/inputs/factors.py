@@ -11,7 +11,10 @@ from ..formatting import preview_list, quoted
 from .name_hints import stem
 
 Value = str | int | float
-SYSTEM, DIRECTION, MEASURE, VARIANT = "system", "direction", "measure", "variant"
+SYSTEM = "system"
+DIRECTION = "direction"
+MEASURE = "measure"
+VARIANT = "variant"
 DATASET = FactorKinds().dataset  # as a proposed pattern calls it
 
 _NUMBER = r"\d+(?:\.\d+)?(?:e-?\d+)?"
@@ -32,7 +35,7 @@ class Factors:
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(name for own in self.values.values() for name in own))
+        return list(dict.fromkeys(name for by_name in self.values.values() for name in by_name))
 
 
 def factors_of(
@@ -40,23 +43,29 @@ def factors_of(
 ) -> Factors:
     """``paths`` has each system's, the most telling first. Equal ``tasks`` share a dataset."""
     given = pattern.strip()
-    pattern = given or proposed([own[0] for own in paths.values()], list(map(tasks.get, paths)))
+    pattern = given or proposed(
+        [of_system[0] for of_system in paths.values()], list(map(tasks.get, paths))
+    )
     if not pattern:
         return Factors("", {})
     names, kinds, expression = _compiled(pattern)
-    found = {}
-    for system, own in paths.items():
-        forms = (form for path in own for form in (stem(path), path, path.rpartition("/")[0]))
+    texts = {}
+    for system, system_paths in paths.items():
+        forms = (
+            form for path in system_paths for form in (stem(path), path, path.rpartition("/")[0])
+        )
         if match := next(filter(None, map(expression.search, forms)), None):
-            found[system] = dict(zip(names, match.groups(), strict=True))
-    if not found and given:
-        examples = preview_list((own[0] for own in paths.values()), 3)
+            texts[system] = dict(zip(names, match.groups(), strict=True))
+    if not texts and given:
+        examples = preview_list((candidates[0] for candidates in paths.values()), 3)
         raise InputError(f"The pattern {quoted(pattern)} fits none of the paths: {examples}.")
-    numeric = {name for name in names if _are_numbers({own[name] for own in found.values()})}
+    numeric = {
+        name for name in names if _are_numbers({by_name[name] for by_name in texts.values()})
+    }
     numeric -= {SYSTEM, kinds.dataset}
     values = {
-        system: {name: _number(text) if name in numeric else text for name, text in own.items()}
-        for system, own in found.items()
+        system: {name: _number(text) if name in numeric else text for name, text in by_name.items()}
+        for system, by_name in texts.items()
     }
     return Factors(pattern, values, kinds)
 
@@ -118,8 +127,8 @@ def _compiled(pattern: str) -> tuple[list[str], FactorKinds, re.Pattern[str]]:
         & set(names),
         f"has more than {_MOST_PLACES} factors": len(places) > _MOST_PLACES,
     }
-    for problem, found in problems.items():
-        if found:
+    for problem, applies in problems.items():
+        if applies:
             raise InputError(f"The pattern {quoted(pattern)} {problem}.")
     body = "".join(
         re.escape(text) + ("[^/]*?" if name is None else "([^/]+?)")
@@ -129,9 +138,11 @@ def _compiled(pattern: str) -> tuple[list[str], FactorKinds, re.Pattern[str]]:
 
 
 def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:
-    """A pattern that fits most of the paths."""
+    """Return a pattern that fits most of the paths."""
     cut = [_pieces(stem(path)) for path in paths]
-    shapes = [tuple(piece if fixed else None for piece, fixed in own) for own in cut]
+    shapes = [
+        tuple(piece if fixed else None for piece, fixed in path_pieces) for path_pieces in cut
+    ]
     shape, fitting = Counter(shapes).most_common(1)[0]
     if fitting < 2 or 2 * fitting <= len(paths):
         # The names have no common form, but their folders may.
@@ -140,20 +151,21 @@ def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:
             return ""
         return re.sub(r"[^/]*$", f"{{{SYSTEM}}}", proposed(plain, tasks), count=1)
     rows = [
-        ([p for p, _ in own], task)
-        for own, task, s in zip(cut, tasks, shapes, strict=True)
+        ([p for p, _ in path_pieces], task)
+        for path_pieces, task, s in zip(cut, tasks, shapes, strict=True)
         if s == shape
     ]
     pieces = [fixed or "" for fixed in shape]
     varying = []
     for at in (at for at, fixed in enumerate(shape) if fixed is None):
-        if len(texts := {own[at] for own, _ in rows}) == 1:
+        if len(texts := {row[at] for row, _ in rows}) == 1:
             pieces[at] = texts.pop()
         else:
             varying.append(at)
     unnamed = list(varying)
     for at in varying:
-        texts_at, is_folder = [own[at] for own, _ in rows], "/" in shape[at:]
+        texts_at = [row[at] for row, _ in rows]
+        is_folder = "/" in shape[at:]
         if form := _dataset_in(texts_at, [task for _, task in rows], is_folder):
             pieces[at] = form
             if form == f"{{{DATASET}}}":
@@ -172,7 +184,7 @@ def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:
 
 
 def _pieces(path: str) -> list[tuple[str, bool]]:
-    """The path as free texts, and what is fixed between them: slashes and named numbers."""
+    """Return the path as free texts, and what is fixed between them: slashes and named numbers."""
     pieces: list[tuple[str, bool]] = []
     named: set[str] = set()
 
@@ -197,12 +209,13 @@ def _pieces(path: str) -> list[tuple[str, bool]]:
 
 
 def _dataset_in(texts: Sequence[str], tasks: Sequence[object], is_folder: bool) -> str | None:
-    """Where in these texts the dataset is named: what never varies within one task."""
+    """Return where in these texts the dataset is named: what never varies within one task."""
 
     def tells_tasks(values: Sequence[str]) -> bool:
         if not is_folder and len(set(values)) == len(values):
             return False  # these are the systems themselves, which merely do not compare
-        return 1 < len(set(values)) <= len(set(tasks)) == len(set(zip(values, tasks, strict=True)))
+        has_one_for_each_task = len(set(zip(values, tasks, strict=True))) == len(set(tasks))
+        return has_one_for_each_task and len(set(values)) > 1
 
     if tells_tasks(texts):
         return f"{{{DATASET}}}"

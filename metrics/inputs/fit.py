@@ -29,7 +29,8 @@ class Fit(NamedTuple):
 
 def fit(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) -> Fit:
     """Return a role for every part. Those in ``chosen`` keep theirs, and inform the rest."""
-    groups, roles = _split(kind, list(parts), chosen, 0), dict[Part, str]()
+    groups = _split(kind, list(parts), chosen, 0)
+    roles = dict[Part, str]()
     if len(groups) < 2:
         groups = []
     for group in groups:
@@ -72,7 +73,7 @@ def _is_unread_stray(kind: str, part: Part) -> bool:
 def _split(
     kind: str, parts: list[Part], chosen: Mapping[Part, str], depth: int
 ) -> list[list[Part]]:
-    """The smallest groups below one folder; or all its parts as one, if it has no two."""
+    """Return the smallest groups below one folder; or all its parts as one, if it has no two."""
     children: dict[tuple[str, bool], list[Part]] = {}
     for part in parts:
         steps = located(part)[0].split("/")

@@ -136,7 +136,7 @@ def _are_splits_of_pairs(vectors: Sequence[Part], kinds: dict[Part, str]) -> boo
         if hints_of(part).side and not own_words(part) & SPLIT_WORDS:
             return False
         modalities.setdefault(hints_of(part).side, set()).add(hints_of(part).modality)
-    are_pairs = all(len(own) == 2 and "text" in own for own in modalities.values())
+    are_pairs = all(len(of_side) == 2 and "text" in of_side for of_side in modalities.values())
     return are_pairs and not any(kind.endswith("labels") for kind in kinds.values())
 
 
@@ -200,21 +200,22 @@ def _without_summaries(parts: Sequence[Part], chosen: Sequence[Part]) -> list[Pa
 
 
 def _side_of(part: Part, unplaced: list[Part], sizes: Sizes, taken: list[str]) -> str:
-    """For features whose name gives no side."""
+    """Return the side of some features whose name gives none."""
     fitting = [side for side in SIDES if length_of(part) in sizes[side]]
     if len(fitting) == 1 and all(sizes.values()):
         return fitting[0]
     if modality := hints_of(part).modality:
-        return SIDES[modality == "text"]
+        return "gallery" if modality == "text" else "query"
     if (layer := part.member.rpartition(":")[2]) in ("0", "1"):
         return SIDES[int(layer)]
     if len(lengths := {length_of(other) for other in unplaced}) > 1:
-        return SIDES[length_of(part) > min(lengths)]
+        return "gallery" if length_of(part) > min(lengths) else "query"
     return min(SIDES, key=taken.count)
 
 
 def _feature_kind(part: Part, everything: Sequence[Part], has_truth: bool) -> str:
-    hints, grid = hints_of(part), grid_of(part)
+    hints = hints_of(part)
+    grid = grid_of(part)
     if isinstance(part.content, Neighbours) and part.content.are_results:
         return "ranked"
     if is_by_product(part):
@@ -239,8 +240,8 @@ def _feature_kind(part: Part, everything: Sequence[Part], has_truth: bool) -> st
     if hints.kind:
         return hints.kind
     if grid is not None and hints.side and isinstance(part.content, Table):
-        has_two_numbers = grid.shape[1] == 2 < part.content.width and is_whole_numbers(grid)
-        if has_two_numbers:  # after a path, as a person and a camera are
+        has_two_numbers = grid.shape[1] == 2 and is_whole_numbers(grid)
+        if has_two_numbers and part.content.width > 2:  # a path, a person and a camera
             return "labels"
     if grid is None:
         return "vectors" if is_faulty_grid(part) else LIST

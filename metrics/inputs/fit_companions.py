@@ -58,11 +58,12 @@ def with_companions(roles: Roles, kinds: dict[Part, str]) -> Roles:
     lists = [part for part, kind in kinds.items() if kind == LIST and not has_decimals(part)]
     if not {"truth", "labels"} & {role.rpartition("_")[2] for role in (kinds | roles).values()}:
         kinds |= dict.fromkeys(_ids_of_classes([p for p in kinds if kinds[p] == "ids"]), "labels")
-    said, sizes = kinds | roles, sizes_of(roles)
+    said = kinds | roles
+    sizes = sizes_of(roles)
     if "truth" not in said.values():
         named = [part for part, kind in said.items() if kind.endswith("labels")]
         unnamed = _unnamed_labels(lists, named, roles, sizes)
-        if named or not _part_plain_pairs(unnamed, roles, sizes):
+        if named or not _fit_worse_than_pairs(unnamed, roles, sizes):
             kinds |= dict.fromkeys(unnamed, "labels")
     if not any(kind.endswith("ids") for kind in said.values()):
         kinds |= {p: "ids" for p in lists if kinds[p] == LIST and _names_one_side(p, sizes)}
@@ -93,12 +94,12 @@ def _ids_of_classes(ids: Sequence[Part]) -> list[Part]:
     repeating = [part for part in ids if 0 < len(_classes(part)) < length_of(part)]
     if len(repeating) != 2 or not _share_classes(*repeating):
         return []
-    one, other = (read_labels(part).label for part in repeating)
-    return [] if np.array_equal(one, other) else repeating  # a picture for each of its captions
+    first, other = (read_labels(part).label for part in repeating)
+    return [] if np.array_equal(first, other) else repeating  # a picture for each of its captions
 
 
-def _share_classes(one: Part, other: Part) -> bool:
-    mine, theirs = _classes(one), _classes(other)
+def _share_classes(part: Part, other: Part) -> bool:
+    mine, theirs = _classes(part), _classes(other)
     return 2 * len(mine & theirs) > min(len(mine), len(theirs))
 
 
@@ -142,18 +143,20 @@ def _unnamed_labels(
             p for p in fitting if len(_classes(p)) < length_of(p) or length_of(p) not in lengths
         ]
 
-    def go_together(one: Part, other: Part) -> bool:
-        if (_are_names(one) and _are_names(other)) or (one.member and one.member == other.member):
+    def go_together(first: Part, other: Part) -> bool:
+        if (_are_names(first) and _are_names(other)) or (
+            first.member and first.member == other.member
+        ):
             return False
-        are_two_sides = one is not other and (
-            len(lengths) == 1 or length_of(one) != length_of(other)
+        are_two_sides = first is not other and (
+            len(lengths) == 1 or length_of(first) != length_of(other)
         )
-        return are_two_sides and _share_classes(one, other)
+        return are_two_sides and _share_classes(first, other)
 
     return [p for p in fitting if any(go_together(p, other) for other in named or fitting)]
 
 
-def _part_plain_pairs(lists: list[Part], roles: Roles, sizes: Sizes) -> bool:
+def _fit_worse_than_pairs(lists: list[Part], roles: Roles, sizes: Sizes) -> bool:
     """Items that plainly belong together share their class, but not their ranks or lengths."""
     if len(lists) < 2 or (assumed := _first_hits(roles) or 0) < FAIR_SHARE:
         return False
@@ -192,7 +195,7 @@ def _unnamed_truths(lists: Sequence[Part], roles: Roles, sizes: Sizes) -> list[P
             return False
         if share is None:
             return is_no_accident and isinstance(part.content, np.ndarray | list)
-        return share < assumed / 2 or (is_flat(part) and assumed < share == 1)
+        return share < assumed / 2 or (is_flat(part) and share == 1 and assumed < 1)
 
     shares = {part: _first_hits(roles | {part: "truth"}) for part in likely}
     left = [part for part in likely if not is_something_else(part, shares[part])]
@@ -302,8 +305,10 @@ def _companion_side(part: Part, alike: list[Part], sizes: Sizes, taken: list[str
     fitting = fitting or [side for side in SIDES if _has_an_entry_each(part, sizes[side])]
     if len(fitting) == 1 and (hints.side is None or all(sizes.values())):
         return fitting[0]
-    if hints.side or hints.modality:
-        return hints.side or SIDES[hints.modality == "text"]
+    if hints.side:
+        return hints.side
+    if hints.modality:
+        return "gallery" if hints.modality == "text" else "query"
     if not fitting and len(lengths := {length_of(other) for other in alike}) > 1:
-        return SIDES[length_of(part) > min(lengths)]
+        return "gallery" if length_of(part) > min(lengths) else "query"
     return min(SIDES, key=taken.count)

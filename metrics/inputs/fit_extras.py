@@ -65,7 +65,7 @@ def is_texts(part: Part) -> bool:
 
 
 def table_role(kind: str, part: Part) -> str | None:
-    """For a table with a row for each query."""
+    """Return the role of a table with a row for each query, or None for any other part."""
     named = bool(_ATTRIBUTE_WORDS & own_words(part))
     if not isinstance(part.content, Table):
         return "attributes" if named and isinstance(part.content, Mapping) else None
@@ -99,23 +99,33 @@ def is_about_the_queries(kind: str, part: Part, roles: Roles) -> bool:
 
 
 def texts_role(kind: str, part: Part, roles: Roles) -> str:
-    """Whose texts or pictures these are, once the other files have their roles."""
+    """Return whose texts or pictures these are, once the other files have their roles."""
     corpus: Texts | Pictures | None = part.content if isinstance(part.content, Pictures) else None
     with suppress(InputError):
         corpus = corpus or read_texts(part)
-    hints, words = hints_of(part), own_words(part)
-    side = "query" if words & _QUERY_WORDS else "gallery" if words & _DOCUMENT_WORDS else hints.side
+    hints = hints_of(part)
+    words = own_words(part)
+    side = "gallery" if words & _DOCUMENT_WORDS else hints.side
+    if words & _QUERY_WORDS:
+        side = "query"
     if kind == "runs":
         if words & {"test", "train"} and not words & {"queries", "query", *_QUERY_WORDS}:
             side = None
         return f"{side or _side_in_run(corpus, roles)}_texts"
-    known = [one for one in SIDES if corpus and _has_ids_of(corpus, roles, f"{one}_ids")]
-    fitting = known or [one for one in SIDES if corpus and corpus.size in sizes_of(roles)[one]]
+    known = [
+        candidate
+        for candidate in SIDES
+        if corpus and _has_ids_of(corpus, roles, f"{candidate}_ids")
+    ]
+    fitting = known or [
+        candidate for candidate in SIDES if corpus and corpus.size in sizes_of(roles)[candidate]
+    ]
     if len(known) == 2 or not (fitting or side):
         return "texts"
     if len(fitting) == 1:
         return f"{fitting[0]}_texts"
-    return f"{side or SIDES[not isinstance(corpus, Pictures)]}_texts"
+    usual = "query" if isinstance(corpus, Pictures) else "gallery"
+    return f"{side or usual}_texts"
 
 
 def _side_in_run(corpus: Texts | Pictures | None, roles: Roles) -> str:
@@ -127,7 +137,7 @@ def _side_in_run(corpus: Texts | Pictures | None, roles: Roles) -> str:
                 _share_known(corpus, ids.slice(0, _SAMPLE).to_pylist())
                 for ids in (entries.queries, entries.doc)
             )
-            return SIDES[docs >= queries]
+            return "gallery" if docs >= queries else "query"
     return "gallery"
 
 

@@ -68,7 +68,7 @@ def suitability(run: Part, qrels: Part) -> tuple[int, bool]:
         ids_meet = 1 if _entries(qrels) and _entries(run) else 2
     except InputError:  # nothing stands in for qrels that cannot be read
         ids_meet = 0 if _entries(qrels) and _entries(run) else 2
-    if qrels.sheet is run.sheet is not None:
+    if run.sheet is not None and qrels.sheet is run.sheet:
         ids_meet = 2
     return ids_meet, not _is_of_a_run(qrels)
 
@@ -127,7 +127,7 @@ def _stated_role(part: Part) -> str | None:
 
 @once
 def _likely_role(part: Part) -> str | None:
-    """By its fields, else its name, else whether its numbers could be grades."""
+    """Return the role that its fields suggest, else its name, else its numbers."""
     if isinstance(part.content, Unread):
         return QRELS if hints_of(part).kind == "truth" and is_named_as_data(part) else None
     if role := _stated_role(part):
@@ -148,7 +148,8 @@ def _likely_role(part: Part) -> str | None:
 def _entries(part: Part) -> Entries | None:
     if isinstance(part.content, Unread):
         return None
-    for read in (read_run, read_qrels)[:: -1 if _likely_role(part) == QRELS else 1]:
+    readers = (read_qrels, read_run) if _likely_role(part) == QRELS else (read_run, read_qrels)
+    for read in readers:
         with suppress(InputError):
             return read(part)
     return None
@@ -159,7 +160,8 @@ def _fields(part: Part) -> list[Column]:
     """Return the values of each field that could hold ids, even where none has a known role."""
     if entries := _entries(part):
         return [entries.queries, entries.doc]
-    listing, whole = _listing(part), whole_of(part)
+    listing = _listing(part)
+    whole = whole_of(part)
     with suppress(InputError):
         if isinstance(whole.content, Table | Records) and (log := log_in(whole)):
             fields = [texts_of([*set().union(*log.ids_in(path))]) for path in log.values]
@@ -179,7 +181,7 @@ def _fields(part: Part) -> list[Column]:
 def _shares_ids(part: Part, other: Part) -> bool:
     """True if two fields of one have values of two of the other, as queries and documents do."""
     pairs = product(enumerate(_fields(part)), enumerate(_fields(other)))
-    met = [(mine, theirs) for (mine, one), (theirs, two) in pairs if _meet_as_ids(one, two)]
+    met = [(mine, theirs) for (mine, ids), (theirs, two) in pairs if _meet_as_ids(ids, two)]
     return any(a != c and b != d for (a, b), (c, d) in combinations(met, 2))
 
 
@@ -227,13 +229,15 @@ def _fits(run: Part, qrels: Part) -> bool:
 
 
 def _likeliest_qrels(parts: Sequence[Part], runs: Sequence[Part]) -> list[Part]:
-    """Where nothing calls itself so: grades, or else the shortest lists, among what fits a run."""
+    """Return the likeliest where nothing is named as qrels: grades, or else the shortest lists."""
     unsure = [part for part in parts if _likely_role(part) is None]
     if not unsure or len(parts) + len(runs) < 2:
         return []
     fitting = [p for p in unsure if any(r is not p and _fits(r, p) for r in (*runs, *parts))]
     tables = [
-        part for part in unsure if (own := _listing(part)) and (own.queries or own.table.width > 1)
+        part
+        for part in unsure
+        if (listing := _listing(part)) and (listing.queries or listing.table.width > 1)
     ]
     if not (candidates := fitting or tables):
         return []
@@ -304,7 +308,7 @@ def is_judging(part: Part) -> bool:
 
 
 def is_pool(part: Part) -> bool:
-    """By its name: pairs that were sent out for grading."""
+    """True if it is named as pairs that were sent out for grading."""
     words = own_words(part)
     return bool(words & {"pool", "judged"}) and _likely_role(part) != RUN and "run" not in words
 
@@ -315,10 +319,10 @@ def _is_of_a_run(qrels: Part) -> bool:
 
 def _is_next_sheet(part: Part, other: Part) -> bool:
     """True for another sheet of one workbook, with the same first row."""
-    one, two = part.content, other.content
+    table, two = part.content, other.content
     if part is other or part.file != other.file or part.piece or part.form != "Excel":
         return False
-    return isinstance(one, Table) and isinstance(two, Table) and one.head(1) == two.head(1)
+    return isinstance(table, Table) and isinstance(two, Table) and table.head(1) == two.head(1)
 
 
 def _is_named_as_qrels(part: Part, parts: Sequence[Part]) -> bool:
@@ -349,12 +353,12 @@ def agreeing(judgments: Sequence[Part]) -> list[list[Part]]:
     """Return each set of logs whose own judgments differ, but agree wherever they overlap."""
     sets: list[tuple[Entries, list[Part]]] = []
     for part in judgments:
-        if not (_is_of_a_run(part) and (own := _entries(part))):
+        if not (_is_of_a_run(part) and (entries := _entries(part))):
             continue
         for at, (together, parts) in enumerate(sets):
-            if agree(together, own):
-                sets[at] = merged(together, [own]), [*parts, part]
+            if agree(together, entries):
+                sets[at] = merged(together, [entries]), [*parts, part]
                 break
         else:
-            sets.append((own, [part]))
+            sets.append((entries, [part]))
     return [parts for _, parts in sets if len({qrels_digest(read_qrels(p)) for p in parts}) > 1]

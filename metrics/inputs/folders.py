@@ -9,10 +9,9 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..io import disk
 from ..io.files import File, is_data
-from ..io.opening import on_disk
 from .description import Inputs
 from .factors import proposed
-from .given import Input
+from .given import Input, moved_to_disk
 from .name_hints import located, natural_order, relative
 
 MOST_LINES = 12
@@ -27,11 +26,14 @@ class Branch(NamedTuple):
 
     @property
     def files(self) -> int:
-        return len({located(one.part)[0] for one in self.inputs.values()})
+        return len({located(item.part)[0] for item in self.inputs.values()})
 
 
 def worth_reading(names: Iterable[str]) -> list[str]:
-    """A folder's files in order, without its hidden files and paperwork. Loose files all stay."""
+    """Return a folder's files in order, without its hidden files and paperwork.
+
+    Loose files all stay.
+    """
     names = list(names)
     inside = [name for name in names if "/" in name and is_data(PurePosixPath(name))]
     return [name for name in names if "/" not in name] + sorted(inside, key=natural_order)
@@ -42,37 +44,36 @@ def are_many(names: Sized) -> bool:
 
 
 def opened_on_disk(file: File, read: Callable[[File], list[Input]]) -> list[Input]:
-    """For one of many files. Its bytes and its arrays leave memory, if the disk has room."""
+    """Read one of many files. Its bytes and its arrays leave memory, if the disk has room."""
     if len(data := file.data) >= disk.MAPPED_AMONG_MANY_FROM:
         with suppress(InputError):
             file = replace(file, data=disk.scratch(file.name, lambda copy: copy.write(data)))
-    inputs = read(file)
-    parts = on_disk([one.part for one in inputs])
+    inputs = moved_to_disk(read(file))
     disk.release_pages(file.data)
-    return [replace(one, part=part) for one, part in zip(inputs, parts, strict=True)]
+    return inputs
 
 
 def branches(inputs: Mapping[int, Input], depth: int = 0) -> list[Branch]:
-    """What lies next below the ``depth`` steps that the inputs share."""
-    steps = {n: _steps(one) for n, one in inputs.items()}
+    """Return what lies next below the ``depth`` steps that the inputs share."""
+    steps = {n: _steps(item) for n, item in inputs.items()}
     below: dict[str, dict[int, Input]] = {}
-    for number, own in steps.items():
-        below.setdefault("".join(own[depth : depth + 1]), {})[number] = inputs[number]
-    found = [Branch(name, held, depth + 1) for name, held in below.items()]
-    found.sort(key=lambda branch: natural_order(branch.name))
-    if len(found) == 1 and any(len(own) > depth + 1 for own in steps.values()):
+    for number, path in steps.items():
+        below.setdefault("".join(path[depth : depth + 1]), {})[number] = inputs[number]
+    children = [Branch(name, held, depth + 1) for name, held in below.items()]
+    children.sort(key=lambda branch: natural_order(branch.name))
+    if len(children) == 1 and any(len(of_input) > depth + 1 for of_input in steps.values()):
         inner = branches(inputs, depth + 1)
-        return inner if depth or len(inner) <= MOST_LINES else found
-    return found
+        return inner if depth or len(inner) <= MOST_LINES else children
+    return children
 
 
-def _steps(one: Input) -> list[str]:
-    path, member = located(one.part)
+def _steps(item: Input) -> list[str]:
+    path, member = located(item.part)
     return [*path.split("/"), *([member] if member else [])]
 
 
 def may_be_grid(inputs: Inputs) -> bool:
-    """As far as the paths tell, before anything is evaluated."""
+    """True if the paths suggest a grid, before anything is evaluated."""
     paths = relative([system.paths[0] for system in inputs.systems.values()])
     datasets = {system.by_role.get("qrels") for system in inputs.systems.values()}
     return (

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..io.fields import names_relevance
 from ..io.files import File
-from ..io.opening import parts_of, unread
+from ..io.opening import on_disk, parts_of, unread
 from ..io.parts import Part, ReadOptions, graded_words
 from ..io.pieces import corrected, named, whole_of
 from ..notes import Remedy
@@ -37,13 +37,16 @@ class Input:
         return bool(self.role or self.system or self.corrections)
 
     def as_plain(self) -> dict[str, Any]:
-        """As a link and a workspace hold it."""
+        """Return it as a link and a workspace hold it."""
         named = {"member": self.part.member, "role": self.role, "system": self.system}
         return {key: value for key, value in named.items() if value} | self.corrections
 
 
 def _options_of(plain: Mapping[str, Any]) -> ReadOptions:
-    """As :meth:`Input.as_plain` wrote them. A wrong form raises whatever it leads to."""
+    """Return the options that :meth:`Input.as_plain` wrote.
+
+    A wrong form raises whatever it leads to.
+    """
     options = {k: v for k, v in plain.items() if k not in ("member", "role", "system")}
     columns = tuple((key, str(value)) for key, value in options.pop("columns", {}).items())
     grades = graded_words(options.pop("grades", {}))
@@ -52,7 +55,7 @@ def _options_of(plain: Mapping[str, Any]) -> ReadOptions:
 
 
 def corrections_of(part: Part) -> dict[str, Any]:
-    """Its read options that are set, as :func:`read` takes them."""
+    """Return its read options that are set, as :func:`read` takes them."""
     usual = vars(ReadOptions())
     changed = {key: value for key, value in vars(part.read_options).items() if value != usual[key]}
     return {key: dict(v) if isinstance(v, tuple) else v for key, v in changed.items()}
@@ -67,7 +70,7 @@ def inputs_of_parts(parts: list[Part], whole: bool, file: File | None = None) ->
 def inputs_in(
     file: File, kind: str = "", described: Iterable[Mapping[str, Any]] | None = None
 ) -> list[Input]:
-    """All that a file holds; or only what is ``described``, as :meth:`Input.as_plain` does it."""
+    """Return all that a file holds; or only what is ``described``, as by :meth:`Input.as_plain`."""
     try:
         parts = parts_of(file)
     except InputError as error:
@@ -81,35 +84,42 @@ def inputs_in(
     def read_with(options: ReadOptions) -> list[Part]:
         return corrected(parts, lambda part: part.with_options(**vars(options)))
 
-    found = {}
+    by_place = {}
     for plain in described:
         member, role, system = (str(plain.get(key, "")) for key in ("member", "role", "system"))
         if role not in ("", UNUSED, *ROLES[kind]):
             raise ValueError(f"no role {role}")
         held = read_with(_options_of(plain))
         for part in named(held, member, role or "run"):
-            found[held.index(part), part.member] = Input(
+            by_place[held.index(part), part.member] = Input(
                 part, role or None, system, file, len(held)
             )
-    return [found[place] for place in sorted(found)]
+    return [by_place[place] for place in sorted(by_place)]
+
+
+def moved_to_disk(inputs: Sequence[Input]) -> list[Input]:
+    parts = on_disk([item.part for item in inputs])
+    return [replace(item, part=part) for item, part in zip(inputs, parts, strict=True)]
 
 
 def corrected_inputs(inputs: Sequence[Input], correct: Callable[[Part], Part]) -> list[Input]:
     """New roles of fields may cut a file into other inputs. Those that stay keep what was said."""
-    before = {one.part.name: one for one in inputs}
-    of_sheet = {id(one.part.sheet): one for one in inputs if one.part.sheet is not None}
-    parts = corrected([one.part for one in inputs], correct)
+    before = {item.part.name: item for item in inputs}
+    of_sheet = {id(item.part.sheet): item for item in inputs if item.part.sheet is not None}
+    parts = corrected([item.part for item in inputs], correct)
     gain = Counter(part.file for part in parts)
-    gain.subtract(one.part.file for one in inputs)
-    found = []
+    gain.subtract(item.part.file for item in inputs)
+    items = []
     for part in parts:
-        one = before.get(part.name) or replace(of_sheet[id(part.sheet)], role=None, system="")
-        found.append(
+        earlier = before.get(part.name) or replace(of_sheet[id(part.sheet)], role=None, system="")
+        items.append(
             replace(
-                one, part=part, siblings=one.siblings and max(one.siblings + gain[part.file], 1)
+                earlier,
+                part=part,
+                siblings=earlier.siblings and max(earlier.siblings + gain[part.file], 1),
             )
         )
-    return found
+    return items
 
 
 def is_meant(remedy: Remedy, part: Part) -> bool:
@@ -120,7 +130,8 @@ def is_meant(remedy: Remedy, part: Part) -> bool:
 def with_remedy(inputs: Sequence[Input], remedy: Remedy) -> list[Input]:
     if remedy.option == "role":
         return [
-            replace(one, role=remedy.value) if is_meant(remedy, one.part) else one for one in inputs
+            replace(item, role=remedy.value) if is_meant(remedy, item.part) else item
+            for item in inputs
         ]
 
     def correct(part: Part) -> Part:

@@ -133,7 +133,7 @@ def _has_run_columns(part: Part, table: Table) -> bool:
 
 
 def _has_filler(table: Table) -> bool:
-    """TREC's second column, as opposed to a class that the first rows happen to lack."""
+    """True for TREC's second column, as opposed to a class that the first rows happen to lack."""
     rows = table.head(50)
     return is_trec(table) and not {cell for row in rows for cell in row[1:]} <= {"0", "1"}
 

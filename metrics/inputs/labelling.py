@@ -12,7 +12,7 @@ from .varying import AS_GIVEN, given_name
 
 
 def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> Factors:
-    """From the paths of the systems' files; or else from their names."""
+    """Return the factors in the paths of the systems' files; or else in their names."""
     tasks: dict[str, object] = {
         given_name(r.system, r.source): r.result.digest for r in reversed(rows)
     }
@@ -26,7 +26,11 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
         files = {located(part)[0] for role, part in system.parts if role in RELEVANCE}
         tasks[name] = tasks[name], frozenset(files - bundles)
     # A system that brought its own judgments came to be compared, and is no further dataset.
-    laid_out = {name: own for name, own in paths.items() if not (inputs and name in inputs.apart)}
+    laid_out = {
+        name: of_system
+        for name, of_system in paths.items()
+        if not (inputs and name in inputs.apart)
+    }
     proposal = factors_of(laid_out or paths, tasks)
     if not pattern.strip():
         return proposal
@@ -34,8 +38,8 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
 
     def tells_datasets(factor: str) -> bool:
         pairs = {
-            (own[factor], proposal.values.get(n, {}).get(DATASET))
-            for n, own in given.values.items()
+            (values[factor], proposal.values.get(n, {}).get(DATASET))
+            for n, values in given.values.items()
         }
         return len(pairs) == len(dict(pairs))
 
@@ -48,7 +52,7 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
 def are_opposite(sides: Mapping[str, Sequence[str]]) -> bool:
     """True if one system's queries are, say, images for texts, and another's texts for images."""
     pairs = set(map(tuple, sides.values()))
-    return any(one != other and (other, one) in pairs for one, other in pairs)
+    return any(first != other and (other, first) in pairs for first, other in pairs)
 
 
 def labelled(
@@ -56,18 +60,19 @@ def labelled(
 ) -> list[Row]:
     """Rows of two datasets, or of opposite sides, may share their labels, yet not compare."""
     opposite = len({tuple(pair) for pair in sides.values()}) > 1
-    found = []
+    named_rows = []
     for row in rows:
-        name, arrow = given_name(row.system, row.source), row.arrow
-        own = factors.values.get(name, {})
+        name = given_name(row.system, row.source)
+        arrow = row.arrow
+        of_system = factors.values.get(name, {})
         if any(other.source.variant for other in rows):
-            own = own | {VARIANT: str(row.source.variant or AS_GIVEN)}
+            of_system = of_system | {VARIANT: str(row.source.variant or AS_GIVEN)}
         if name in sides:
-            arrow = " → ".join(sides[name][:: 1 if row.direction == "rows" else -1])
+            arrow = " → ".join(row.source.in_direction(*sides[name]))
         task = [arrow] if opposite and name in sides else []
         if task:
             name = name.removesuffix("→".join(sides[name])).strip() or "codes"
-        dataset = own.get(factors.kinds.dataset)
+        dataset = of_system.get(factors.kinds.dataset)
         if dataset is not None:
             name = _without(name, str(dataset))
         values: dict[str, Value] = {SYSTEM: name}
@@ -77,10 +82,12 @@ def labelled(
         result = (
             replace(row.result, digest=" ".join([row.result.digest, *task])) if task else row.result
         )
-        found.append(
-            replace(row, arrow=arrow, result=result, factors=values | own, kinds=factors.kinds)
+        named_rows.append(
+            replace(
+                row, arrow=arrow, result=result, factors=values | of_system, kinds=factors.kinds
+            )
         )
-    return found
+    return named_rows
 
 
 def _without(name: str, dataset: str) -> str:

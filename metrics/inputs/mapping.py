@@ -22,7 +22,10 @@ from ..io.table import Table, is_number
 from ..notes import Note
 from .description import Inputs
 
-_RECORDS, _RESULTS, _FIELDS, _LONGEST_CELL = 3, 10, 80, 120
+_RECORDS = 3
+_RESULTS = 10
+_FIELDS = 80
+_LONGEST_CELL = 120
 
 
 @dataclass
@@ -42,11 +45,15 @@ class FieldMap:
 
 @once
 def field_map(part: Part) -> FieldMap:
-    """Of the table or log that the part is of. Whatever is not understood is left open."""
+    """Return the fields of the table or log that the part is of.
+
+    Whatever is not understood is left open.
+    """
     whole = whole_of(part)
     columns = _first_records(whole)
     shown = {
-        name: [shortened(as_text(v), _LONGEST_CELL) for v in own] for name, own in columns.items()
+        name: [shortened(as_text(v), _LONGEST_CELL) for v in values]
+        for name, values in columns.items()
     }
     records = pd.DataFrame(dict(list(shown.items())[:_FIELDS]))
     fields = FieldMap(whole.name, records, [*columns], [*columns], _signature(whole, records))
@@ -84,7 +91,9 @@ def _first_records(whole: Part) -> dict[str, list[object]]:
 
 
 def _describe_log(fields: FieldMap, log: Log, schema: Schema) -> None:
-    fields.has_lists, fields.found, fields.of_documents = True, dict(schema.roles), []
+    fields.has_lists = True
+    fields.found = dict(schema.roles)
+    fields.of_documents = []
     fields.of_records = list(dict.fromkeys([*fields.of_records, *log.lists, *log.plain]))
     for path, roles in schema.lists.items():
         kind = QRELS if path in schema.roles.get("relevant", ()) else RUN
@@ -114,7 +123,7 @@ def question_of(inputs: Inputs, part: Part) -> Note | None:
 
 
 def _has_only_words(part: Part) -> bool:
-    """In its first row, which may then be a header of unknown names."""
+    """True if its first row has no number, and so may be a header of unknown names."""
     table = part.content
     if not isinstance(table, Table) or table.names or table.width < 2:
         return False
@@ -122,7 +131,7 @@ def _has_only_words(part: Part) -> bool:
 
 
 def first_query(runs: Sequence[Part], qrels: Sequence[Part]) -> tuple[str, pd.DataFrame, list[str]]:
-    """Its id; its top results in order, with their grades; and the relevant ones not among them.
+    """Return its id, its top results with their grades, and the relevant ones not among them.
 
     Without a run, its judged documents stand in for the results.
     """
@@ -140,7 +149,11 @@ def first_query(runs: Sequence[Part], qrels: Sequence[Part]) -> tuple[str, pd.Da
         )
     rows = _rows_of(entries, query)
     score = entries.value if runs else None
-    keys = [one[rows] * sign for one, sign in ((entries.rank, 1), (score, -1)) if one is not None]
+    keys = [
+        column[rows] * sign
+        for column, sign in ((entries.rank, 1), (score, -1))
+        if column is not None
+    ]
     rows = rows[np.lexsort(keys)] if keys else rows
     table = pd.DataFrame({"Document": entries.doc.take(rows).to_pylist()})
     table["Grade"] = [grades.get(doc, np.nan) for doc in table["Document"]]

@@ -117,7 +117,10 @@ def _has_label_column(part: Part) -> bool:
 
 
 def _telling(words: list[str]) -> list[str]:
-    """The words with a meaning. A lone letter has one in q_l or I_te, but not in ViT-L-14."""
+    """Return the words with a meaning.
+
+    A lone letter has one in q_l or I_te, but not in ViT-L-14.
+    """
     is_code = len(words) == 2 and any(word in _MEANINGS["side"] for word in words)
     return [
         word
@@ -132,7 +135,7 @@ def own_words(part: Part) -> set[str]:
 
 
 def own_name(part: Part) -> str:
-    """Without its folders, or the zip that it came in."""
+    """Return a part's name without its folders, or the zip that it came in."""
     return ":".join(filter(None, located(part))).rsplit("/", 1)[-1]
 
 
@@ -142,11 +145,11 @@ def is_named_as_data(part: Part) -> bool:
     return stem(name) != name or "." not in name or name.endswith((".qrels", ".qrel"))
 
 
-def closeness(one: Part, other: Part) -> tuple[bool, int, float]:
+def closeness(part: Part, other: Part) -> tuple[bool, int, float]:
     """Return whether two parts share a file, how many words, and how much of their words."""
-    mine, theirs = set(hints_of(one).rest), set(hints_of(other).rest)
+    mine, theirs = set(hints_of(part).rest), set(hints_of(other).rest)
     share = len(mine & theirs) / len(mine | theirs) if mine | theirs else 1
-    return located(one)[0] == located(other)[0], len(mine & theirs), share
+    return located(part)[0] == located(other)[0], len(mine & theirs), share
 
 
 def is_backwards(part: Part) -> bool:
@@ -158,21 +161,21 @@ def sides_of(parts: Mapping[str, Part]) -> tuple[str, str] | None:
     """``parts`` are one system's, by role."""
     if "scores" in parts and (named := direction_of(parts["scores"])):
         return named
-    one, other = (_modality(parts, side) for side in SIDES)
-    return (one, other) if one and other else None
+    first, other = (_modality(parts, side) for side in SIDES)
+    return (first, other) if first and other else None
 
 
 def direction_of(part: Part) -> tuple[str, str] | None:
-    """From a name such as sim_i2t, textToVideo or logits_per_image."""
+    """Return the two sides in a name such as sim_i2t, textToVideo or logits_per_image."""
     name = re.sub("(?<=[a-z])(?=[A-Z])", "_", own_name(part)).lower()
-    found = _ARROW.search(name.replace("per_image", "i2t").replace("per_text", "t2i"))
-    if found is None:
+    arrow = _ARROW.search(name.replace("per_image", "i2t").replace("per_text", "t2i"))
+    if arrow is None:
         return None
-    one, other = (
+    first, other = (
         next(name for name, spellings in _SPELLINGS.items() if re.fullmatch(spellings, word))
-        for word in found.groups()
+        for word in arrow.groups()
     )
-    return one, other
+    return first, other
 
 
 def _modality(parts: Mapping[str, Part], side: str) -> str | None:
@@ -185,7 +188,7 @@ def _modality(parts: Mapping[str, Part], side: str) -> str | None:
 
 
 def located(part: Part) -> tuple[str, str]:
-    """The path of its own file, with any zip as a folder; and its name inside that file."""
+    """Return the path of its own file, with any zip as a folder; and its name inside that file."""
     file = part.file.replace("\\", "/")
     if part.member and re.search(r"\.zip( \(\d+\))?$", file, re.I):
         inner, _, member = part.member.partition(":")
@@ -194,12 +197,12 @@ def located(part: Part) -> tuple[str, str]:
 
 
 def relative(paths: Sequence[str]) -> list[str]:
-    """Without the folders that they all share."""
+    """Return the paths without the folders that they all share."""
     steps = zip(*(path.split("/")[:-1] for path in paths), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, steps)))
     return ["/".join(path.split("/")[shared:]) for path in paths]
 
 
 def natural_order(text: object) -> list[tuple[str, int]]:
-    """A key by which epoch2 comes before epoch10."""
+    """Return a key by which epoch2 comes before epoch10."""
     return [(word, int(n or -1)) for word, n in re.findall(r"(\D*)(\d{0,30})", str(text).lower())]

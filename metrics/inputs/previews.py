@@ -71,7 +71,9 @@ def preview(part: Part) -> pd.DataFrame:
     if isinstance(content, Unread):
         return pd.DataFrame({"Why it cannot be read": [str(content.why)]})
     if isinstance(content, Log):
-        content = table_of({path: own[:_PREVIEW_ROWS] for path, own in content.values.items()})
+        content = table_of(
+            {path: values[:_PREVIEW_ROWS] for path, values in content.values.items()}
+        )
     content = content.rows if isinstance(content, Records) else content
     if isinstance(content, Table):
         columns = [

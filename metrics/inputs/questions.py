@@ -73,9 +73,9 @@ def _for_all(alike: Sequence[InputError]) -> InputError:
     first, *rest = alike
     if not (rest and isinstance(first, Question)):
         return first
-    own = next(filter(None, (way.file for way in first.answers.values())))
+    first_file = next(filter(None, (way.file for way in first.answers.values())))
     files = dict.fromkeys(way.file for error in rest for way in error.note.remedies)
-    others = tuple(file for file in files if file and file != own)
+    others = tuple(file for file in files if file and file != first_file)
     answers = {
         words: replace(way, other_files=others) if way.file else way
         for words, way in first.answers.items()
@@ -171,14 +171,14 @@ def _is_its_own_argmax(system: System, source: Source) -> bool:
 
 
 def _ask_which(kind: str, system: System, source: Source, role: str, spare: Sequence[Part]) -> None:
-    own = system.by_role[role]
-    equals = [part for part in spare if system.claim_on(role, part) == system.claim_on(role, own)]
+    taken = system.by_role[role]
+    equals = [part for part in spare if system.claim_on(role, part) == system.claim_on(role, taken)]
     others = ((part, system.taking(role, part).built()) for part in equals)
     rivals = [part for part, other in others if not other or other.digest != source.digest]
     rivals = [p for p in rivals if role == "qrels" or system.taking(role, p).built()]
     if not rivals or role.endswith("ids"):
         return
-    names = [part.name for part in (own, *rivals)]
+    names = [part.name for part in (taken, *rivals)]
     answers = {f"If it is {name}": Remedy("role", role, name) for name in names}
     if role == "qrels":
         answers["To use them together"] = Remedy("merge_judgments", True)

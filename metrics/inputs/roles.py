@@ -76,12 +76,14 @@ RELEVANCE = ("qrels", "truth", "query_labels")
 
 
 def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:
-    """What must still be added before anything can be evaluated."""
+    """Return what must still be added before anything can be evaluated."""
     present = set(roles.values())
     if kind == "matrix":
         return None if "scores" in present else "a matrix of scores"
     if kind == "runs":
-        return "a run" if "run" not in present else None if "qrels" in present else "the qrels"
+        if "run" not in present:
+            return "a run"
+        return None if "qrels" in present else "the qrels"
     if not present & {"query", "ranked"}:
         return "the query features"
     if "gallery" in present or "ranked" in present:
@@ -91,12 +93,9 @@ def lacking(kind: str, roles: Mapping[Part, str]) -> str | None:
         if wanted and absent and not is_one_set_of_labels(roles):
             return "the " + " and the ".join(ROLES[kind][role].lower() for role in absent)
         return None
-    alone = present & {"query_labels", "truth"} and "gallery_labels" not in present
-    return (
-        None
-        if alone
-        else "the gallery features" + ("" if "gallery_labels" in present else ", or labels")
-    )
+    if "gallery_labels" in present:
+        return "the gallery features"
+    return None if present & {"query_labels", "truth"} else "the gallery features, or labels"
 
 
 def is_one_set_of_labels(roles: Mapping[Part, str]) -> bool:

@@ -20,7 +20,7 @@ _FEWEST_SORTED = 10  # rows and columns; so many are in order by no accident
 
 @once
 def grid_of(part: Part) -> Array | None:
-    """The part's numbers, if it has several rows and several columns of them."""
+    """Return the part's numbers, if it has several rows and several columns of them."""
     grid = part.content
     if not isinstance(grid, np.ndarray):
         try:
@@ -34,7 +34,7 @@ def grid_of(part: Part) -> Array | None:
 
 @once
 def length_of(part: Part) -> int:
-    """The number of items that the part describes."""
+    """Return the number of items that the part describes."""
     if (grid := grid_of(part)) is not None:
         return len(grid)
     return labels.size if (labels := labels_of(part)) else 0

@@ -78,7 +78,7 @@ class System:
         return said.get("distance")
 
     def ranked(self, by: str | None) -> "System":
-        """By a distance; or, for a matrix, by its "similarities" or "distances"."""
+        """Return it ranked by a distance; or, for a matrix, by "similarities" or "distances"."""
         scoring = ("distances", by == "distances") if "scores" in self.by_role else ("distance", by)
         return replace(self, scoring=(scoring,)) if by else self
 
@@ -94,7 +94,7 @@ class System:
             release_pages(part.content)
 
     def judged_by(self, qrels: Sequence[Part]) -> "System":
-        """Held against all these judgments together."""
+        """Return it held against all these judgments together."""
         if not qrels:
             return self
         return replace(self.taking("qrels", qrels[0]), judgments=(*qrels[1:], *self.judgments))
@@ -178,30 +178,33 @@ def systems_apart(said: Iterable[tuple[Part, str | None, str]]) -> dict[str, Rol
 def matched_systems(
     roles: Mapping[Part, str], names: Mapping[Part, str], groups: Sequence[Sequence[Part]] = ()
 ) -> dict[str, System]:
-    """The systems by name. Parts that the user gave the same name go together.
+    """Return the systems by name. Parts that the user gave the same name go together.
 
     A system of one of the ``groups`` takes what it needs from there, or else from what is in none.
     """
     apart = {part for group in groups for part in group}
     shared = {part: role for part, role in roles.items() if part not in apart}
-    found: list[tuple[Core, System]] = []
-    for own, fallback in (*(({p: roles[p] for p in g}, shared) for g in groups), (shared, roles)):
-        by_role = _by_role(own)
-        if is_one_set_of_labels(own) and "gallery" in by_role:
+    systems: list[tuple[Core, System]] = []
+    for of_group, fallback in (
+        *(({p: roles[p] for p in g}, shared) for g in groups),
+        (shared, roles),
+    ):
+        by_role = _by_role(of_group)
+        if is_one_set_of_labels(of_group) and "gallery" in by_role:
             by_role["gallery_labels"] = by_role["query_labels"]
         offered = _by_role(fallback) | by_role
         for lead, partner in PARTNERS.items():
             leads, partners = by_role.get(lead, []), by_role.get(partner, [])
-            for one, other in _paired(leads, partners, names, partner == "gallery"):
-                core = {lead: one, partner: other} if other else {lead: one}
-                found.append((core, _completed(core, offered)))
-    cores = [core for core, _ in found]
+            for leading, other in _paired(leads, partners, names, partner == "gallery"):
+                core = {lead: leading, partner: other} if other else {lead: leading}
+                systems.append((core, _completed(core, offered)))
+    cores = [core for core, _ in systems]
     titles = _names_by_folder(cores, names) if groups else system_names(cores, names)
-    return {title: system for title, (_, system) in zip(titles, found, strict=True)}
+    return {title: system for title, (_, system) in zip(titles, systems, strict=True)}
 
 
 def _names_by_folder(cores: Sequence[Core], chosen: Mapping[Part, str]) -> list[str]:
-    """Each as within its own folder; with that folder in front, if two would be the same."""
+    """Name each as within its own folder; with that folder in front, if two would be the same."""
     folders = [
         p.rpartition("/")[0] for p in relative([located(next(iter(c.values())))[0] for c in cores])
     ]
@@ -212,8 +215,8 @@ def _names_by_folder(cores: Sequence[Core], chosen: Mapping[Part, str]) -> list[
     names = [""] * len(cores)
     for folder in dict.fromkeys(folders):
         places = [at for at, other in enumerate(folders) if other == folder]
-        own = [{role: unzipped[part] for role, part in cores[at].items()} for at in places]
-        for at, name in zip(places, system_names(own, said), strict=True):
+        in_folder = [{role: unzipped[part] for role, part in cores[at].items()} for at in places]
+        for at, name in zip(places, system_names(in_folder, said), strict=True):
             names[at] = name
     if len(set(names)) == len(names):
         return names
@@ -290,12 +293,13 @@ def _completed(core: Core, by_role: Mapping[str, Sequence[Part]]) -> System:
 def _paired(
     leads: list[Part], partners: list[Part], names: Mapping[Part, str], may_share: bool
 ) -> list[tuple[Part, Part | None]]:
-    """The best-fitting pairs first, each part once; then the rest, sharing if they may."""
+    """Return the best-fitting pairs first, each part once; then the rest, sharing if they may."""
     candidates = sorted(
         product(leads, partners), key=lambda pair: _fit(pair[0], pair[1], names), reverse=True
     )
     pairs: list[tuple[Part, Part | None]] = []
-    for accept in (all, any) if may_share else (all,):
+    rounds = [all, any] if may_share else [all]  # which parts of a pair must still be free
+    for accept in rounds:
         for pair in candidates:
             if accept(all(part not in taken for taken in pairs) for part in pair):
                 pairs.append(pair)
@@ -303,22 +307,25 @@ def _paired(
     return sorted(pairs, key=lambda pair: leads.index(pair[0]))
 
 
-def _fit(one: Part, other: Part, names: Mapping[Part, str]) -> tuple[float, ...]:
-    """How well two parts would make one system; the greater the better."""
-    widths = [grid.shape[1] if (grid := grid_of(part)) is not None else 0 for part in (one, other)]
-    same_name = one in names and names[one] == names.get(other)
-    crosses = hints_of(one).modality != hints_of(other).modality
-    same_split = hints_of(one).side == hints_of(other).side
-    return same_name, widths[0] == widths[1], *closeness(one, other)[::2], crosses, same_split
+def _fit(leading: Part, other: Part, names: Mapping[Part, str]) -> tuple[float, ...]:
+    """Return how well two parts would make one system; the greater the better."""
+    widths = [
+        grid.shape[1] if (grid := grid_of(part)) is not None else 0 for part in (leading, other)
+    ]
+    same_name = leading in names and names[leading] == names.get(other)
+    crosses = hints_of(leading).modality != hints_of(other).modality
+    same_split = hints_of(leading).side == hints_of(other).side
+    return same_name, widths[0] == widths[1], *closeness(leading, other)[::2], crosses, same_split
 
 
 def system_names(cores: Sequence[Core], chosen: Mapping[Part, str]) -> list[str]:
-    """The shortest of three spellings that tells them all apart, unless the user chose a name."""
+    """Return the shortest of three spellings that tells all apart, unless the user chose a name."""
     folders = [re.findall(r"[^/\\]*[/\\]", part.file) for core in cores for part in core.values()]
     shared = "".join(
         f[0] for f in takewhile(lambda f: len(set(f)) == 1, zip(*folders, strict=False))
     )
-    one_bundle = len({part.file for core in cores for part in core.values()}) == 1 < len(cores)
+    files = {part.file for core in cores for part in core.values()}
+    one_bundle = len(files) == 1 and len(cores) > 1
 
     def spellings(core: Core) -> list[str]:
         if given := next((chosen[part] for part in core.values() if part in chosen), None):
@@ -345,14 +352,14 @@ def _base(path: str) -> str:
 
 
 def _pair_name(query: Part, gallery: Part, one_bundle: bool) -> str:
-    """What the names of a query and a gallery part say beyond their sides, such as "64 bits"."""
+    """Return what the names of a query and a gallery say beyond their sides, such as "64 bits"."""
     places = located(query), located(gallery)
     if query.file == gallery.file and not one_bundle:
         name = _base(places[0][0] if places[0][0] == places[1][0] else query.file)
     else:
         mine, theirs = (re.split(r"[\s_]+", _base(inner or path)) for path, inner in places)
         name = " ".join(word for word in mine if word in theirs)
-    one, other = hints_of(query), hints_of(gallery)
-    if {one.side, other.side} == set(SIDES) and one.modality and other.modality:
-        name = f"{name} {one.modality}→{other.modality}"
+    of_query, other = hints_of(query), hints_of(gallery)
+    if {of_query.side, other.side} == set(SIDES) and of_query.modality and other.modality:
+        name = f"{name} {of_query.modality}→{other.modality}"
     return name.strip()

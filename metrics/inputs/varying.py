@@ -13,32 +13,33 @@ _JOINT = " + "
 
 def with_variants(sources: Mapping[str, Source], names: Sequence[str]) -> dict[str, Source]:
     """A variant that suits no system raises."""
-    variants, found = list(dict.fromkeys(map(parse_variant, names))), {}
+    variants = list(dict.fromkeys(map(parse_variant, names)))
+    varied = {}
     for name, source in sources.items():
-        found[name] = source
-        for variant in (one for one in variants if source.why_not(one) is None):
+        varied[name] = source
+        for variant in (v for v in variants if source.why_not(v) is None):
             if (title := f"{name}{_JOINT}{variant}") in sources:
                 raise InputError(f"A system is already named {title}. Give it another name.")
-            found[title] = source.varied(variant=variant)
+            varied[title] = source.varied(variant=variant)
     for variant in variants:
-        if not any(source.variant == variant for source in found.values()):
+        if not any(source.variant == variant for source in varied.values()):
             name, source = next(iter(sources.items()))
             raise InputError(
                 f"The variant {variant} suits no system: {name} {source.why_not(variant)}."
             )
-    return found
+    return varied
 
 
 def without_variants(sources: Mapping[str, Source]) -> dict[str, Source]:
     given: dict[str, Source] = {}
     for name, source in sources.items():
-        if (own := given_name(name, source)) not in given:
-            given[own] = source.varied(variant=None) if source.variant else source
+        if (original := given_name(name, source)) not in given:
+            given[original] = source.varied(variant=None) if source.variant else source
     return given
 
 
 def given_name(name: str, source: Source) -> str:
-    """Of the system that this is a variant of; or else its own."""
+    """Return the name of the system that this is a variant of; or else its own."""
     return name.removesuffix(f"{_JOINT}{source.variant}") if source.variant else name
 
 

@@ -30,14 +30,16 @@ def _field(part: Part, fields: Iterable[str], role: str) -> str | None:
 def read_answers(
     tables: Sequence[Part], logs: Mapping[str, Part], systems: Sequence[str]
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """For each system that has any, the columns ``answer`` and ``latency`` by query; and notes."""
-    found = {name: _scores(log, read_fields(log)) for name, log in logs.items() if has_answers(log)}
+    """Return each system's columns ``answer`` and ``latency`` by query, if any; and notes."""
+    by_system = {
+        name: _scores(log, read_fields(log)) for name, log in logs.items() if has_answers(log)
+    }
     notes = []
     for part in tables:
         fields = read_fields(part)
         if (column := _field(part, fields.columns, "system")) is None:
             owner = _owner(part, systems)
-            found[owner] = _scores(part, fields)
+            by_system[owner] = _scores(part, fields)
             continue
         by_key = {key_of(name): name for name in systems}
         for label, rows in fields.groupby(fields[column].fillna("").map(id_of), sort=False):
@@ -45,15 +47,15 @@ def read_answers(
             if name is None:
                 notes.append(f"{part.name}: {quoted(label)} is none of the systems.")
             else:
-                found[name] = _scores(part, rows)
-    if not found:
+                by_system[name] = _scores(part, rows)
+    if not by_system:
         raise InputError(
             " ".join([*notes, f"There are no answer scores for {preview_list(systems, 12)}."])
             + " Give a table with the columns query_id, system and answer_score."
         )
-    if without := [name for name in systems if name not in found]:
+    if without := [name for name in systems if name not in by_system]:
         notes.append(f"There are no answer scores for {preview_list(without, 12)}.")
-    return {name: found[name] for name in systems if name in found}, notes
+    return {name: by_system[name] for name in systems if name in by_system}, notes
 
 
 def _owner(part: Part, systems: Sequence[str]) -> str:

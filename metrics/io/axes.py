@@ -37,13 +37,13 @@ def ask_if_transposed(name: str) -> Note:
     return Note(" Is it transposed? If so, ", Remedy("transpose", True, name), ".")
 
 
-def order_matching(own: Array | None, wanted: Array | None) -> Array | None:
-    """Where each wanted id is among one's own, if they are the same ids in another order."""
-    if own is None or wanted is None or len(own) != len(wanted) or np.array_equal(own, wanted):
+def order_matching(ids: Array | None, wanted: Array | None) -> Array | None:
+    """Return where each wanted id is among one's own, if they are the same ids in another order."""
+    if ids is None or wanted is None or len(ids) != len(wanted) or np.array_equal(ids, wanted):
         return None
-    if len(set(own)) < len(own) or set(own) != set(wanted):
+    if len(set(ids)) < len(ids) or set(ids) != set(wanted):
         return None
-    return np.argsort(own)[np.argsort(np.argsort(wanted))]
+    return np.argsort(ids)[np.argsort(np.argsort(wanted))]
 
 
 def places_on(axis: Axis, name: str, written: Any, first: int, other: Axis) -> Places:
@@ -55,10 +55,10 @@ def places_on(axis: Axis, name: str, written: Any, first: int, other: Axis) -> P
     if axis.ids is not None and not np.array_equal(axis.ids, np.arange(axis.size).astype(str)):
         texts = (texts_of(written.tolist()) if is_array else written).cast(pa.string())
         ids = pa.array(axis.ids, pa.string())
-        found = pc.index_in(texts, ids)
-        if found.null_count == len(found) and len(pc.unique(_file_names(ids))) == len(ids):
-            found = pc.index_in(_file_names(texts), _file_names(ids))
-        index = np.array(found.fill_null(OUTSIDE), dtype=np.int64)
+        places = pc.index_in(texts, ids)
+        if places.null_count == len(places) and len(pc.unique(_file_names(ids))) == len(ids):
+            places = pc.index_in(_file_names(texts), _file_names(ids))
+        index = np.array(places.fill_null(OUTSIDE), dtype=np.int64)
         could_index = numbers is not None and first <= numbers.min() <= numbers.max() <= axis.size
         if (index != OUTSIDE).mean() >= 0.5 or not could_index:
             return _by_id(name, texts, index, axis, other)
@@ -109,7 +109,7 @@ def _by_id(name: str, texts: Column, index: Array, axis: Axis, other: Axis) -> P
 
 
 def checked_indices(name: str, written: Array, axis: Axis, first: int) -> Array:
-    """Indices that count from ``first`` as indices from 0, all within the axis."""
+    """Return indices that count from ``first`` as indices from 0, all within the axis."""
     numbers = written.astype(np.float64)
     if len(odd := np.flatnonzero(~np.isfinite(numbers) | (numbers != np.rint(numbers)))):
         raise InputError(

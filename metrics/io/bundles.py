@@ -76,7 +76,7 @@ class Unbundled:
             self._keep(path, rows)
         elif _is_bundle(value):
             entries = value if isinstance(value, dict) else dict(enumerate(value))
-            lengths = {found for entry in entries.values() if (found := _batch_lengths(entry))}
+            lengths = {sizes for entry in entries.values() if (sizes := _batch_lengths(entry))}
             for key, entry in entries.items():
                 self._add(f"{path}/{key}" if path else str(key), entry, lengths)
         else:
@@ -99,7 +99,8 @@ class Unbundled:
             limits.check_members(self.name, kept)
 
     def _note(self, path: str, words: str) -> None:
-        notes, note = self.notes.setdefault(path, []), f"{self._named(path)} {words}."
+        notes = self.notes.setdefault(path, [])
+        note = f"{self._named(path)} {words}."
         if note not in notes:
             notes.append(note)
 

@@ -32,12 +32,12 @@ NEEDS_ESCAPE = re.compile(rf"^(?![+-]?\d+\.?\d*$)(?={_FORMULA})")
 def is_prose(texts: Sequence[str]) -> bool:
     """True for sentences, as against ids, class names and rows of numbers."""
     words = sum(len(_WORD.findall(text)) for text in texts)
-    wordy = words >= _FEWEST_WORDS * len(texts) > 0
+    wordy = len(texts) > 0 and words >= _FEWEST_WORDS * len(texts)
     return wordy and words > 0.6 * sum(len(text.split()) for text in texts)
 
 
 def unquoted(cells: pa.Array) -> pa.Array:
-    """Without the quotation marks that a CSV writer puts around a text that holds some."""
+    """Take off the quotation marks that a CSV writer puts around a text that holds some."""
     cells = pc.utf8_trim_whitespace(cells)
     wrapped = pc.match_substring_regex(cells, r'^"([^"]|"")*"$')
     if not pc.any(wrapped).as_py():
@@ -47,7 +47,7 @@ def unquoted(cells: pa.Array) -> pa.Array:
 
 
 def unescaped(cells: pa.Array) -> pa.Array:
-    """Without the apostrophe that keeps a spreadsheet from running an exported text."""
+    """Take off the apostrophe that keeps a spreadsheet from running an exported text."""
     if not pc.any(pc.starts_with(cells, "'")).as_py():
         return cells
     return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
@@ -85,11 +85,14 @@ def divided(cells: Sequence[str], separator: str | None) -> list[list[str]]:
             return re.split(r"[|;\n]|, ", cell)
         return cell.split(separator) if separator else [cell]
 
-    return [[one.strip() for one in split(cell) if one.strip()] for cell in cells]
+    return [[piece.strip() for piece in split(cell) if piece.strip()] for cell in cells]
 
 
 def unbracketed(place: str, cell: str) -> Any:
-    """As JSON, Python or NumPy prints it. Only plain values are built, and nothing is run."""
+    """Return the list in a cell, as JSON, Python or NumPy prints it.
+
+    Only plain values are built, and nothing is run.
+    """
     if not cell:
         return None
     with suppress(ValueError, RecursionError):

@@ -93,18 +93,18 @@ def check_log(whole: Part, log: Log, schema: Schema) -> None:
 def _rankings_among(log: Log, schema: Schema, lists: Sequence[str]) -> list[str]:
     """Return the lists, and the cells of several ids, that have some of the relevant documents."""
     (relevant,) = schema.roles["relevant"]
-    found = [path for path in lists if share_documents(log, relevant, path)]
+    rankings = [path for path in lists if share_documents(log, relevant, path)]
     for path in (path for path in log.plain if path not in fields_in(schema.roles)):
         texts = log.texts(path)[:SAMPLE]
         if separator := cells.list_separator(texts):
             pairs = zip(cells.divided(texts, separator), log.ids_in(relevant), strict=True)
             if any(known.intersection(listed) for listed, known in pairs):
-                found.append(path)
-    return found
+                rankings.append(path)
+    return rankings
 
 
 def which_list(log: Log, kind: str) -> Question:
-    """For records that were given as a run or qrels, but look like labels or vectors."""
+    """Return the question for records given as a run or qrels that look like labels or vectors."""
     role = "results" if kind == RUN else "relevant"
     fact = (
         f"{log.name} has a list under {preview_list(log.lists)}, but no field is known as the "
@@ -181,7 +181,8 @@ def check_listing(part: Part, listing: Listing, kind: str) -> None:
     _check_ids(part, listing, kind)
     if not is_named(table):
         return
-    name, spare = part.name, spare_fields(listing)
+    name = part.name
+    spare = spare_fields(listing)
     if is_table and "doc" in roles and "doc" not in chosen:
         _check_single_ids(name, listing, kind)
     if kind == QRELS and "grade" not in {*roles, *chosen}:
@@ -198,7 +199,9 @@ def check_listing(part: Part, listing: Listing, kind: str) -> None:
     if kind == RUN and is_table:
         if not {*roles, *chosen} & set(ORDER_ROLES):
             _check_unordered(name, listing, spare)
-        for field in spare if "system" not in {*roles, *chosen} else ():
+        if "system" in {*roles, *chosen}:
+            return
+        for field in spare:
             if tells_systems_apart(table, roles, field):
                 raise ask(
                     name,
@@ -230,7 +233,8 @@ def _check_width(part: Part, listing: Listing, kind: str) -> None:
 
 def _check_ids(part: Part, listing: Listing, kind: str) -> None:
     is_table = listing.queries is None
-    missing = [role for role in ("query", "doc")[not is_table :] if role not in listing.roles]
+    needed = ("query", "doc") if is_table else ("doc",)
+    missing = [role for role in needed if role not in listing.roles]
     spare = spare_fields(listing)
     # In a table of nothing but scores and grades, each row is a document.
     is_by_rows = (part.piece and not spare) or part.chosen.get("doc") == NO_FIELD
@@ -266,10 +270,12 @@ def _as_list_of(table: Table, field: str) -> str | None:
 
 
 def _check_single_ids(name: str, listing: Listing, kind: str) -> None:
-    (field, *_), table = listing.roles["doc"], listing.table
+    (field, *_) = listing.roles["doc"]
+    table = listing.table
     queries = table.field(listing.roles["query"][0], 10 * SAMPLE).to_pylist()
     docs = table.field(field, 10 * SAMPLE).to_pylist()
-    mark, role = cells.separator_of(docs), "results" if kind == RUN else "relevant"
+    mark = cells.separator_of(docs)
+    role = "results" if kind == RUN else "relevant"
     if "," in (alike := _as_list_of(table, field) or "") and len(set(queries)) == len(queries):
         answers = {"If all name documents": {role: alike}, f"If only {field} does": {"doc": field}}
         raise ask(name, f"{name} has the columns {preview_list(alike.split(','))}.", answers)
@@ -318,7 +324,8 @@ def _are_measures(values: list[str]) -> bool:
 
 def could_be_grade(listing: Listing, field: str) -> bool:
     """True for numbers, flags or a few words. What is the same for all tells no document apart."""
-    table, leaf = listing.table, field.rpartition(".")[2]
+    table = listing.table
+    leaf = field.rpartition(".")[2]
     values = distinct(table, field)
     if any(
         field_for(role, [leaf])
@@ -354,7 +361,9 @@ def account(part: Part, listing: Listing) -> tuple[Note, ...]:
             p for p in log.values if p not in used and not any(f.startswith(f"{p}.") for f in used)
         ]
         roles = {
-            role: own for role, own in roles.items() if own != (listing.path,) or role != "doc"
+            role: fields
+            for role, fields in roles.items()
+            if fields != (listing.path,) or role != "doc"
         }
     if not unused or not part.form or part.piece == QRELS:
         return ()

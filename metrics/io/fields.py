@@ -20,7 +20,7 @@ LABEL_WORDS = "label labels lab class classes pid pids target targets"
 
 
 def _lists_of(adjectives: str) -> str:
-    """Such as retrieved_doc_ids and gold_passages. Ids come first."""
+    """Return names such as retrieved_doc_ids and gold_passages. Ids come first."""
     nouns = ("doc", "document", "context", "chunk", "passage", "node", "source", "ctx", "text")
     endings = [*(f"{noun}id" for noun in ("", *nouns)), *nouns]
     return " ".join(a + end + s for a in adjectives.split() for end in endings for s in ("s", ""))
@@ -92,7 +92,7 @@ def has_header(
     is_data: Callable[[str], bool] = is_number,
     ids: int = 2,
 ) -> bool:
-    """The one rule for every table: what the file or the user says, else what its first row shows.
+    """True if the file or the user says that it has a header, or else its first row shows one.
 
     A reader gives the ``roles`` whose names it knows, the cells that can only be data, and the
     number of leading columns that may hold ``ids``, which can look like anything.
@@ -105,8 +105,8 @@ def has_header(
     if any(map(is_data, top[ids:])):
         return len(top) > 3 and top == [str(n) for n in range(len(top))]  # as pandas numbers them
     below = [[row[at] for row in rest] for at in range(len(top))]
-    found = {column_for(role, top) for role in roles}
-    known = [top[at] for at in found if at is not None and top[at] not in below[at]]
+    places = {column_for(role, top) for role in roles}
+    known = [top[at] for at in places if at is not None and top[at] not in below[at]]
     if len(known) > 1 or (rest and any(len(name) > 1 for name in known)):  # "q" may be an id
         return True
     titles = [name for name in top if len(name.split()) <= 3 and not re.search(r"\d", name)]
@@ -125,7 +125,7 @@ def has_header(
 
 
 def chosen_column(file: str, names: Sequence[str] | None, width: int, choice: str) -> int:
-    """The column that the user named, or numbered from 1."""
+    """Return the column that the user named, or numbered from 1."""
     keys = [key_of(name) for name in names or []]
     if choice in (names or []):
         return list(names or []).index(choice)
@@ -144,13 +144,13 @@ def field_for(role: str, fields: Iterable[str]) -> str | None:
 
 
 def fields_for(role: str, paths: Iterable[str]) -> list[str]:
-    """All that are known in a role, by their whole path or its last name; the likeliest first."""
+    """Return all that are known in a role, by their path or its last name; the likeliest first."""
     places = _PLACES[role]
     keys = {path: (key_of(path), key_of(path.rpartition(".")[2])) for path in paths}
-    found = {
+    place_of = {
         path: places[key] for path, both in keys.items() for key in both[::-1] if key in places
     }
-    return sorted(found, key=found.__getitem__)
+    return sorted(place_of, key=place_of.__getitem__)
 
 
 def chosen_fields(file: str, fields: Sequence[str], choice: str) -> tuple[str, ...]:
@@ -162,12 +162,12 @@ def chosen_fields(file: str, fields: Sequence[str], choice: str) -> tuple[str, .
 
 
 def key_field(fields: Sequence[str]) -> str | None:
-    """The field that names a record: its own id goes before the text of a question."""
+    """Return the field that names a record: its own id goes before the text of a question."""
     query, own_id = field_for("query", fields), field_for("id", fields)
     return own_id if own_id and "id" not in (query or "").lower() else query
 
 
 def id_field(record: Iterable[str]) -> str | None:
-    """The field that names a retrieved document: in {"id": …, "document": its text}, the first."""
+    """Return the field that names a result: in {"id": …, "document": its text}, the first."""
     doc, own_id = field_for("doc", record), field_for("id", record)
     return own_id if own_id and "id" not in (doc or "").lower() else doc

@@ -41,12 +41,12 @@ class File:
 
 
 def name_of(path: str | os.PathLike[str]) -> str:
-    r"""A path as text that can be shown and saved: a byte that is not UTF-8 reads as ``\xe9``."""
+    r"""Return a path as text that can be shown: a byte that is not UTF-8 reads as ``\xe9``."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def path_named(name: str | os.PathLike[str]) -> Path:
-    """The inverse of :func:`name_of`."""
+    """Return the inverse of :func:`name_of`."""
     if os.name == "nt" or os.path.lexists(name):
         return Path(name)
     raw = _ESCAPED_BYTE.sub(lambda match: bytes([int(match[1], 16)]), os.fsencode(name))
@@ -84,13 +84,13 @@ def open_path(path: str | os.PathLike[str]) -> list[File]:
 def paths_under(folder: Path) -> list[Path]:
     name = name_of(folder)
     try:
-        found = [p for p in folder.rglob("*") if p.is_file() and is_data(p.relative_to(folder))]
+        paths = [p for p in folder.rglob("*") if p.is_file() and is_data(p.relative_to(folder))]
     except OSError as error:
         raise _cannot_open(name, error) from error
-    if not found:
+    if not paths:
         raise InputError(f"{name} is a folder with no data files in it.")
-    limits.check_members(name, len(found))
-    return sorted(found)
+    limits.check_members(name, len(paths))
+    return sorted(paths)
 
 
 def is_data(path: Path | PurePosixPath) -> bool:

@@ -23,7 +23,7 @@ class Folder:
         return cls(Path(os.environ[VARIABLE]).resolve()) if os.environ.get(VARIABLE) else None
 
     def _path(self, name: str) -> Path | None:
-        """None for anything but a visible file that lies inside, once links are followed."""
+        """Return the path of a visible file that lies inside once links are followed, or None."""
         try:
             path = path_named(self.root / name).resolve()
             inside = path.relative_to(self.root)
@@ -34,7 +34,7 @@ class Folder:
             return None
 
     def names(self, inside: str = "") -> list[str]:
-        """Its files, or those of a folder ``inside`` it; the nearest to the top first."""
+        """Return its files, or those of a folder ``inside`` it; the nearest to the top first."""
 
         def walk() -> Iterator[str]:
             waiting = [self.root / inside]
@@ -49,18 +49,18 @@ class Folder:
 
     @staticmethod
     def folders(names: Iterable[str]) -> list[str]:
-        """Those that hold these files, each with a slash at its end."""
+        """Return those that hold these files, each with a slash at its end."""
         parents = {parent for name in names for parent in PurePosixPath(name).parents[:-1]}
         return sorted(f"{parent}/" for parent in parents)
 
     def under(self, name: str) -> list[str]:
-        """The files of one of its :meth:`folders`. Any other name stands for itself."""
+        """Return the files of one of its :meth:`folders`. Any other name stands for itself."""
         path = PurePosixPath(name)
         is_folder = name.endswith("/") and not path.is_absolute() and ".." not in path.parts
         return (self.names(name) if is_folder and "\0" not in name else []) or [name]
 
     def stamp(self, name: str) -> tuple[int, int] | None:
-        """It changes when the file does."""
+        """Return a value that changes when the file does."""
         try:
             status = path.stat() if (path := self._path(name)) else None
         except OSError:  # it was removed just now

@@ -37,7 +37,7 @@ class Grid:
 
 @once
 def read_grid(part: Part) -> Grid:
-    """Two-dimensional numbers with no NaN, after the part's corrections."""
+    """Return two-dimensional numbers with no NaN, after the part's corrections."""
     return _read(part, of_features=False)
 
 
@@ -92,7 +92,7 @@ def unpacked(grid: Grid) -> Array:
 
 
 def numbers_in(name: str, content: Any) -> Array:
-    """Any array-like as an array of real numbers in this machine's byte order."""
+    """Return any array-like as an array of real numbers in this machine's byte order."""
     try:
         values = as_array(content)
     except ValueError:
@@ -114,7 +114,7 @@ def numbers_in(name: str, content: Any) -> Array:
 
 
 def as_array(content: Any) -> Array:
-    """As ``np.asarray``, but lists that hold text become objects, which are not padded."""
+    """Do as ``np.asarray`` does, but make lists that hold text objects, which are not padded."""
     return np.asarray(content, dtype=object if _holds_text(content) else None)
 
 
@@ -146,9 +146,9 @@ def _parsed(name: str, values: Array) -> Array:
         try:
             float(cell)
         except (TypeError, ValueError, OverflowError):
-            found = "nothing" if cell is None else quoted(cell)
+            held = "nothing" if cell is None else quoted(cell)
             raise InputError(
-                f"{name} holds {found} at {list(index)}, where a number belongs."
+                f"{name} holds {held} at {list(index)}, where a number belongs."
             ) from None
     raise InputError(f"{name} does not hold plain numbers.")
 
@@ -168,7 +168,8 @@ def _refuse(name: str, values: Array, what: str, extreme: Any, is_bad: Any) -> N
 
 
 def _from_mapping(name: str, content: Mapping[Any, Any]) -> Grid:
-    ids, rows = text_array(name, [id_of(key) for key in content]), list(content.values())
+    ids = text_array(name, [id_of(key) for key in content])
+    rows = list(content.values())
     if not rows or not all(isinstance(row, Mapping) for row in rows):
         return Grid(numbers_in(name, rows), ids)
     columns = list(rows[0])
@@ -215,10 +216,11 @@ def _bit_strings(part: Part, table: Table) -> Grid | None:
 
 
 def table_grid(name: str, table: Table, has_ids: bool, of_features: bool = False) -> Grid:
-    """The numbers of a table whose header, if it has one, is already taken off."""
+    """Return the numbers of a table whose header, if it has one, is already taken off."""
     table.require_even(name)
     notes: tuple[str, ...] = ()
-    columns, id_column = list(range(has_ids, table.width)), 0 if has_ids else None
+    columns = list(range(has_ids, table.width))
+    id_column = 0 if has_ids else None
     if names := table.names:
         head = table.head(_SAMPLE_ROWS)
         texts = [i for i in columns if not any(is_number(row[i]) for row in head)]
@@ -227,8 +229,7 @@ def table_grid(name: str, table: Table, has_ids: bool, of_features: bool = False
         # A label among the features would be scored as one of them.
         labels = {*_label_columns(names)} & {*columns}
         if labels and not of_features:  # in a matrix, "camera" may be an item like any other
-            usual = max((_sort_of(head, i) for i in {*columns} - {*labels, *texts}), default=0)
-            labels = {i for i in labels if usual != _sort_of(head, i) < 2 and usual != 1}
+            labels = _unlike_scores(head, labels, {*columns} - {*labels, *texts})
         aside = {*texts, *labels, *range(has_ids, table.index_columns * has_ids)}
         if len(aside) < len(columns):
             columns = [i for i in columns if i not in aside]
@@ -241,12 +242,18 @@ def table_grid(name: str, table: Table, has_ids: bool, of_features: bool = False
     return Grid(values, row_ids, text_array(name, names)[columns] if names else None, notes=notes)
 
 
-def _sort_of(rows: list[list[str]], column: int) -> int:
-    """0 for bits, 1 for other whole numbers and 2 for the rest."""
-    cells = [row[column].lower() for row in rows]
-    if set(cells) <= {"0", "1", "-1", "true", "false"}:
-        return 0
-    return 1 if all(cell.removeprefix("-").isdecimal() for cell in cells) else 2
+def _unlike_scores(rows: list[list[str]], candidates: set[int], scores: set[int]) -> set[int]:
+    """Return the columns that have whole numbers, where the scores are decimals or bits."""
+
+    def are_bits(column: int) -> bool:
+        return all(row[column].lower() in ("0", "1", "-1", "true", "false") for row in rows)
+
+    def are_whole(column: int) -> bool:
+        return are_bits(column) or all(row[column].removeprefix("-").isdecimal() for row in rows)
+
+    if all(map(are_bits, scores)):
+        return {column for column in candidates if are_whole(column) and not are_bits(column)}
+    return set() if all(map(are_whole, scores)) else {*filter(are_whole, candidates)}
 
 
 def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ...]]:

@@ -28,7 +28,7 @@ _OF_THE_FORM = ("query_id", "doc_id", "query_text", "doc_text", ALLOWED)
 
 @once
 def read_judgments(part: Part) -> Entries:
-    """As qrels, but they must have grades, and may say who gave them."""
+    """Read them as qrels that must have grades, and may say who gave them."""
     if not isinstance(part.content, Table):
         return read_qrels(part)
     listing = listing_of(part, QRELS)
@@ -62,10 +62,10 @@ def _check_allowed(entries: Entries, scale: str) -> None:
         )
 
 
-def no_common_query(name: str, own: Iterable[str], known: Iterable[str]) -> InputError:
+def no_common_query(name: str, queries: Iterable[str], known: Iterable[str]) -> InputError:
     return InputError(
         f"{name} has no query in common with the runs or the qrels, so it is meant for others. It "
-        f"has {preview_list(own, 3)}; they have {preview_list(known, 3)}."
+        f"has {preview_list(queries, 3)}; they have {preview_list(known, 3)}."
     )
 
 
@@ -106,7 +106,7 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
             for earlier in additions[:at]
             if (disputed := clashes(earlier, more))
         )
-        top, high = (np.max(np.asarray(one.value), initial=0) for one in (qrels, more))
+        top, high = (np.max(np.asarray(side.value), initial=0) for side in (qrels, more))
         if high > top > 0:
             notes += (
                 Note.warning(
@@ -119,35 +119,35 @@ def merged(qrels: Entries, additions: Sequence[Entries]) -> Entries:
     return qrels
 
 
-def clashes(one: Entries, other: Entries) -> int:
-    """The pairs to which the two give different grades."""
-    return _clashes(one, other, _pairs(one, other)[2])
+def clashes(first: Entries, other: Entries) -> int:
+    """Count the pairs to which the two give different grades."""
+    return _clashes(first, other, _pairs(first, other)[2])
 
 
-def agree(one: Entries, other: Entries) -> bool:
+def agree(first: Entries, other: Entries) -> bool:
     """True if two logs' judgments overlap, and are the same wherever they do.
 
     Flags on results overlap in the pairs that both list, and any others in whole queries.
     """
-    _, query, pair = _pairs(one, other)
-    mine, theirs = slice(len(one.query)), slice(len(one.query), None)
+    _, query, pair = _pairs(first, other)
+    mine, theirs = slice(len(first.query)), slice(len(first.query), None)
     is_shared = np.isin(pair, np.intersect1d(pair[mine], pair[theirs]))
-    if not is_shared.any() or _clashes(one, other, pair) or one.of_results != other.of_results:
+    if not is_shared.any() or _clashes(first, other, pair) or first.of_results != other.of_results:
         return False
-    is_relevant = np.concatenate([np.asarray(one.value), np.asarray(other.value)]) > 0
+    is_relevant = np.concatenate([np.asarray(first.value), np.asarray(other.value)]) > 0
     in_shared_query = np.isin(query, np.intersect1d(query[mine], query[theirs]))
-    return one.of_results or bool(is_shared[is_relevant & in_shared_query].all())
+    return first.of_results or bool(is_shared[is_relevant & in_shared_query].all())
 
 
-def _clashes(one: Entries, other: Entries, pair: Array) -> int:
-    pairs = np.split(pair, [len(one.query)])
+def _clashes(first: Entries, other: Entries, pair: Array) -> int:
+    pairs = np.split(pair, [len(first.query)])
     _, mine, theirs = np.intersect1d(pairs[0], pairs[1], return_indices=True)
-    return int((np.asarray(one.value)[mine] != np.asarray(other.value)[theirs]).sum())
+    return int((np.asarray(first.value)[mine] != np.asarray(other.value)[theirs]).sum())
 
 
-def _pairs(one: Entries, other: Entries) -> tuple[Column, Array, Array]:
-    """The query ids of both; and each entry's query, and its pair, as numbers."""
-    queries, number = factorize(joined([one.queries, other.queries]))
-    query = number[np.append(one.query, other.query + len(one.queries))]
-    docs, doc = factorize(joined([one.doc, other.doc]))
+def _pairs(first: Entries, other: Entries) -> tuple[Column, Array, Array]:
+    """Return the query ids of both; and each entry's query, and its pair, as numbers."""
+    queries, number = factorize(joined([first.queries, other.queries]))
+    query = number[np.append(first.query, other.query + len(first.queries))]
+    docs, doc = factorize(joined([first.doc, other.doc]))
     return queries, query, query * len(docs) + doc

@@ -41,7 +41,7 @@ class Labels:
     notes: tuple[str, ...] = ()
 
     def reordered(self, order: Array) -> "Labels":
-        """With item ``order[i]`` in place i."""
+        """Return them with item ``order[i]`` in place i."""
         return replace(self, item=np.argsort(order)[self.item], ids=None)
 
 
@@ -140,13 +140,14 @@ def _class_ids(name: str, values: Array) -> Labels:
 
 
 def _from_rows(name: str, rows: list[Any]) -> Labels:
-    """From one entry an item: a label, several joined by semicolons, a list of them, or none."""
+    """Read an entry for each item: a label, several joined by semicolons, a list, or none."""
     if not rows:
         raise InputError(f"{name} is empty: it holds no labels.")
     item, texts = [], []
     for index, row in enumerate(rows):
         several = isinstance(row, list | tuple | Set | np.ndarray)
-        for entry in row if several else [row]:
+        entries = row if several else [row]
+        for entry in entries:
             if isinstance(entry, list | Mapping):
                 raise InputError(
                     f"{name}, entry {index} holds {quoted(entry)}, where a label belongs."
@@ -168,7 +169,8 @@ def _from_table(part: Part, table: Table) -> Labels:
     chosen = part.chosen.get("label")
     head = table.head(50)
     if table.names is None and _has_header(part, table, head):
-        table, head = table.with_header(part.name), head[1:]
+        table = table.with_header(part.name)
+        head = head[1:]
 
     if chosen is not None:
         column: int | None = chosen_column(part.name, table.names, table.width, chosen)
@@ -185,7 +187,8 @@ def _from_table(part: Part, table: Table) -> Labels:
         raise InputError(f"{part.name} has an id column ({quoted(corner)}), but no labels.")
     even = table.widths is None or not np.ptp(table.widths)
     # With no header, semicolons join the labels of one item.
-    distinct = len(set(first)) == len(first) > 1 and (table.delimiter != ";" or bool(table.names))
+    joins_labels = table.delimiter == ";" and not table.names
+    distinct = len(first) > 1 and len(set(first)) == len(first) and not joins_labels
     has_ids = part.read_options.id_column
     if has_ids is None:
         has_ids = table.width > 1 and column != 0 and (named_ids or (distinct and even))
@@ -245,7 +248,7 @@ def _has_header(part: Part, table: Table, head: list[list[str]]) -> bool:
 
 
 def _starts_with_header(table: Table, labels: Labels, ids: Array | None) -> bool:
-    """For labels that are one too many, under a header whose words say nothing."""
+    """True if labels that are one too many begin with a header whose words say nothing."""
     top = table.head(1)[0]
     if top == ["0"]:  # as pandas heads a bare column
         return True
@@ -257,7 +260,7 @@ def _starts_with_header(table: Table, labels: Labels, ids: Array | None) -> bool
 
 
 def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
-    """The labels of the ``size`` items of ``owner``, in the order of its ids if both have ids."""
+    """Return the labels of the ``size`` items of ``owner``, in its order if both have ids."""
     labels = read_labels(part)
     table = part.content if isinstance(part.content, Table) else None
     one_more = labels.size == size + 1 and part.read_options.header is None
@@ -292,7 +295,7 @@ def fitted(part: Part, size: int, ids: Array | None, owner: str) -> Labels:
 
 @once
 def read_ids(part: Part) -> Array:
-    """One id for each row or column, as text."""
+    """Return one id for each row or column, as text."""
     content = part.content
     if isinstance(content, Table):
         top = content.head(1)[0]
@@ -313,7 +316,7 @@ def read_ids(part: Part) -> Array:
 
 
 def lookalikes(*sides: Labels) -> list[str]:
-    """Two labels that differ only in case, punctuation or width, if there are any."""
+    """Return two labels that differ only in case, punctuation or width, if there are any."""
     seen: dict[str, str] = {}
     names = (
         name for side in sides if side.label.dtype.kind == "U" for name in np.unique(side.label)

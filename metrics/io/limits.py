@@ -29,12 +29,12 @@ def check_members(name: str, number: int) -> None:
 
 
 def check_items(name: str, number: int, each: int = OBJECT_BYTES) -> None:
-    """Before ``number`` values grow to ``each`` bytes, however few they took in the file."""
+    """Check that ``number`` values may grow to ``each`` bytes, whatever they took in the file."""
     memory.check_room(f"Reading {name}", number * each)
 
 
 def check_growth(name: str, size: float, packed: int) -> None:
-    """For formats that state no size, so that their rate of growth is the early warning."""
+    """Check the rate of growth, which is the early warning in a format that states no size."""
     if size > GROWTH_COUNTS_FROM:
         growth = size / max(packed, 1)
         GZIP_RATIO.check(growth, f"{name} would unpack to {growth:,.0f} times its size")

@@ -62,8 +62,8 @@ class Log:
             columns = self._columns(path, kind)
             for other in beside:
                 if isinstance(_first_item(self.values[other]), Mapping):
-                    own = self._columns(other, kind).items()
-                    columns |= {f"{other}.{name}": column for name, column in own}
+                    of_other = self._columns(other, kind).items()
+                    columns |= {f"{other}.{name}": column for name, column in of_other}
                 else:
                     columns.setdefault(other, column_of(_items(self.values[other])))
             lines = np.repeat(np.arange(1, len(self) + 1), self.lengths(path))
@@ -77,10 +77,13 @@ class Log:
             _, docs, numbers = flattened(self.name, places, lists, kind)
             return {path: docs} if numbers is None else {path: docs, PAIRED_NUMBER: numbers}
         items = _items(lists)
-        for item in (item for item in items if not isinstance(item, Mapping)):
-            raise InputError(f"{self.name} lists {quoted(item)} under {path}, among records.")
+        for item in items:
+            if not isinstance(item, Mapping):
+                raise InputError(f"{self.name} lists {quoted(item)} under {path}, among records.")
         fields = fields_of(self.name, items).items()
-        filled = {name: column_of(own) for name, own in fields if any(v is not None for v in own)}
+        filled = {
+            name: column_of(values) for name, values in fields if any(v is not None for v in values)
+        }
         return filled or {path: pa.repeat("", len(items))}
 
     def is_ordered(self, path: str) -> bool:
@@ -178,7 +181,7 @@ def _split_cells(whole: Part, values: Fields, chosen_lists: Sequence[str]) -> No
 
 
 def _join_pairs(values: Fields) -> None:
-    """``[document, score]``, as a vector store's search with scores returns it."""
+    """Make a record of each ``[document, score]``, as a vector store's search returns it."""
 
     def is_pair(item: Any) -> bool:
         is_two = isinstance(item, list | tuple) and len(item) == 2
@@ -190,7 +193,7 @@ def _join_pairs(values: Fields) -> None:
 
 
 def _join_columns(values: Fields, results: str | None) -> str | None:
-    """Chroma's list for each field, itself perhaps in a list of one query. Return their path."""
+    """Make records of Chroma's list for each field. Return their path."""
     path = next((path for path in values if path.rpartition(".")[2] == "ids"), None)
     if path is None or results not in (None, path):
         return None
@@ -307,7 +310,8 @@ def flattened(
             docs += own_docs
             given += own_numbers
             counts.append(len(own_docs))
-        lengths, ids = np.array(counts, dtype=np.int64), texts_of(docs).fill_null("")
+        lengths = np.array(counts, dtype=np.int64)
+        ids = texts_of(docs).fill_null("")
         is_bare = all(number is ... for number in given)
         numbers = None if is_bare else _floats(given, 1 if kind == QRELS else np.nan)
 
@@ -318,9 +322,9 @@ def flattened(
         raise InputError(f"{place_of(ids.to_pylist().index(''))} lists a document with no id.")
     if numbers is not None and np.isnan(numbers).any():
         index = int(np.isnan(numbers).argmax())
-        found = "nothing" if given[index] in (..., None) else quoted(given[index])
+        held = "nothing" if given[index] in (..., None) else quoted(given[index])
         raise InputError(
-            f"{place_of(index)}, document {quoted(ids[index])} has {found.replace('nan', 'NaN')} "
+            f"{place_of(index)}, document {quoted(ids[index])} has {held.replace('nan', 'NaN')} "
             f"where a {'score' if kind == RUN else 'grade'} belongs."
         )
     return lengths, ids, None if numbers is None else pa.array(numbers)

@@ -186,7 +186,8 @@ def _with_common_queries(run: Part, qrels: Part) -> tuple[Part, Part]:
 
 def _by_position(run: Part, qrels: Part) -> tuple[Entries, Entries]:
     """Records with no ids go with the other file's queries in order."""
-    ranked, judged = read_run(run), read_qrels(qrels)
+    ranked = read_run(run)
+    judged = read_qrels(qrels)
     unnamed = [
         part for part in (run, qrels) if _has_no_query_field(part) and "query" not in part.chosen
     ]
@@ -220,9 +221,9 @@ def _as_references(ranked: Entries, judged: Entries) -> Entries:
         references.setdefault(query, []).append(text)
 
     def same_as(query: str, text: str) -> str:
-        own = references.get(query, [])
-        long = (r for r in own if min(len(r), len(text)) >= _SHORTEST_PASSAGE)
-        return text if text in own else next((r for r in long if r in text or text in r), text)
+        of_query = references.get(query, [])
+        long = (r for r in of_query if min(len(r), len(text)) >= _SHORTEST_PASSAGE)
+        return text if text in of_query else next((r for r in long if r in text or text in r), text)
 
     texts = ranked.doc.to_pylist()
     same = [*map(same_as, ranked.queries.take(ranked.query).to_pylist(), texts)]
@@ -237,8 +238,9 @@ def _keeping_its_ids(run: Part) -> Remedy:
 
 
 def _by_another_field(run: Part, ranked: Entries, judged: Entries) -> Entries:
-    """For a run and qrels with no document in common."""
-    listing, answers = _listing(run), {}
+    """Return the run under another field's ids, or ask, if it shares no document with the qrels."""
+    listing = _listing(run)
+    answers = {}
     spare = doubts.spare_fields(listing)
     paged = product(spare, (field for field in spare if field.endswith("page")))
     for fields in (*zip(spare), *paged):
@@ -257,7 +259,8 @@ def _by_another_field(run: Part, ranked: Entries, judged: Entries) -> Entries:
                     other, queries=ranked.queries, chunk=ranked.doc, notes=(*other.notes, note)
                 )
         answers[f"If {quoted(field)} has their ids"] = Remedy("columns", {"doc": field}, run.name)
-    ids, known = ranked.doc[:_SAMPLE].to_pylist(), set(pc.unique(judged.doc).to_pylist())
+    ids = ranked.doc[:_SAMPLE].to_pylist()
+    known = set(pc.unique(judged.doc).to_pylist())
     if separator := _separator(ids, known):
         answers["If the run lists chunks of those documents"] = Remedy(
             "chunk_separator", separator, run.name

@@ -64,20 +64,20 @@ def spelled_alike(run: Part, ranked: Entries, judged: Entries) -> Entries:
     return replace(ranked, queries=texts_of(queries), doc=doc, notes=(*ranked.notes, note))
 
 
-def _respelled_queries(own: Column, known: Column) -> list[str]:
-    free = known.filter(pc.invert(pc.is_in(known, own)))
+def _respelled_queries(queries: Column, known: Column) -> list[str]:
+    free = known.filter(pc.invert(pc.is_in(known, queries)))
     spelling = dict(zip(loosely(free).to_pylist(), free.to_pylist(), strict=True))
-    is_known = pc.is_in(own, known).to_pylist()
-    each = zip(own.to_pylist(), loosely(own).to_pylist(), is_known, strict=True)
-    return [query if found else spelling.pop(loose, query) for query, loose, found in each]
+    is_known = pc.is_in(queries, known).to_pylist()
+    each = zip(queries.to_pylist(), loosely(queries).to_pylist(), is_known, strict=True)
+    return [query if is_judged else spelling.pop(loose, query) for query, loose, is_judged in each]
 
 
 def _respelled_docs(
     ranked: Entries, queries: list[str], judged: Entries, rows: int | None
 ) -> dict[int, str]:
     """Return the rows whose document is judged for their query in another spelling only."""
-    own, known = ranked.doc[:rows].cast(pa.string()), judged.doc.cast(pa.string())
-    loose, loose_known = loosely(own), loosely(known)
+    listed, known = ranked.doc[:rows].cast(pa.string()), judged.doc.cast(pa.string())
+    loose, loose_known = loosely(listed), loosely(known)
     near = np.flatnonzero(pc.is_in(loose_known, loose))
     loose_near = loose_known.take(near)
     judgments = zip(
@@ -90,11 +90,13 @@ def _respelled_docs(
     for query, key, doc in judgments:
         spellings.setdefault((query, key), []).append(doc)
     places = np.flatnonzero(pc.is_in(loose, loose_near))
-    results = zip(places, loose.take(places).to_pylist(), own.take(places).to_pylist(), strict=True)
-    found = (
+    results = zip(
+        places, loose.take(places).to_pylist(), listed.take(places).to_pylist(), strict=True
+    )
+    candidates = (
         (row, doc, spellings.get((queries[ranked.query[row]], key))) for row, key, doc in results
     )
-    return {int(row): docs[0] for row, doc, docs in found if docs and doc not in docs}
+    return {int(row): docs[0] for row, doc, docs in candidates if docs and doc not in docs}
 
 
 def check_for_more_judgments(qrels: Part, ranked: Entries, judged: Entries) -> None:
@@ -118,9 +120,9 @@ def check_for_more_judgments(qrels: Part, ranked: Entries, judged: Entries) -> N
         values = {path: set().union(*log.ids_in(path)) for path in spare}
     else:
         values = {name: set(distinct(listing.table, name)) for name in doubts.spare_fields(listing)}
-    for name, own in values.items():
-        is_copy = own == set(judged.doc[: 10 * SAMPLE].to_pylist())
-        if own & listed and not is_copy and not _OF_IRRELEVANT.search(name):
+    for name, ids in values.items():
+        is_copy = ids == set(judged.doc[: 10 * SAMPLE].to_pylist())
+        if ids & listed and not is_copy and not _OF_IRRELEVANT.search(name):
             raise doubts.ask(
                 qrels.name,
                 f"{qrels.name} names documents of {ranked.name} under {quoted(name)} too.",

@@ -30,7 +30,7 @@ class Neighbours(Grid):
 
 
 def with_neighbours(contents: Mapping[str, Any], attributes: Mapping[str, str]) -> dict[str, Any]:
-    """A file's arrays by name, with ``neighbors`` and their ``distances`` made one."""
+    """Return a file's arrays by name, with ``neighbors`` and their ``distances`` made one."""
     joined = dict(contents)
     for ids, numbers in _SEARCHES:
         if _is_search(joined.get(ids), joined.get(numbers)):
@@ -64,7 +64,7 @@ def _is_search(indices: Any, distances: Any) -> bool:
 
 
 def neighbours_in(content: Mapping[Any, Any]) -> tuple[Any, Any] | None:
-    """The indices and distances of ``{"neighbors": …, "distances": …}``."""
+    """Return the indices and distances of ``{"neighbors": …, "distances": …}``."""
     name = next((name for name in _NAMES if set(content) == {name, "distances"}), None)
     return None if name is None else (content[name], content["distances"])
 
@@ -78,7 +78,10 @@ def holds_neighbours(truth: Part) -> bool:
 
 
 def ranks_of(shape: tuple[int, ...], distances: Array | None) -> Array:
-    """Each neighbour's rank from 1. Those that are equally near share the best of their ranks."""
+    """Return each neighbour's rank from 1.
+
+    Those that are equally near share the best of their ranks.
+    """
     ranks = np.broadcast_to(np.arange(1, shape[1] + 1, dtype=np.int32), shape)
     if distances is None:
         return ranks

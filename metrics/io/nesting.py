@@ -143,7 +143,7 @@ def _are_queries(values: list[Any]) -> bool:
 
 
 def _columns(value: dict[str, Any]) -> dict[str, list[Any]]:
-    """Of Chroma's reply, without its list of the fields that it has, or those that it has not."""
+    """Return the columns of Chroma's reply, without its list of fields and those that are empty."""
     return {key: column for key, column in value.items() if column and key != "included"}
 
 
@@ -163,7 +163,7 @@ def _is_by_column(value: dict[str, Any]) -> bool:
 
 
 def _is_by_query(value: dict[str, Any]) -> bool:
-    """As Pyserini writes it: each query's id, and a record of lists and plain values."""
+    """True if each query's id leads to a record of lists and plain values, as in Pyserini."""
     if not all(isinstance(record, dict) for record in value.values()):
         return False
     record = _first(value) or {}
@@ -190,9 +190,9 @@ def _annotations(name: str, records: Any) -> dict[str, Any] | None:
     texts: list[str] = []
     truth = []
     for record in records:
-        own = [str(c.get("raw", "") if isinstance(c, dict) else c) for c in record[captions]]
-        truth.append(list(range(len(texts), len(texts) + len(own))))
-        texts += own
+        of_picture = [str(c.get("raw", "") if isinstance(c, dict) else c) for c in record[captions]]
+        truth.append(list(range(len(texts), len(texts) + len(of_picture))))
+        texts += of_picture
     if not any(" " in text for text in texts[:200]):  # they are the ids of captions
         return None
     side = "video" if picture == "video" else "image"

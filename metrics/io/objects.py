@@ -43,7 +43,7 @@ _IN_MEMORY = {"transpose": "transpose it", "from_one": "subtract 1"}
 
 
 def plain(data: Any, name: str) -> Any:
-    """An array or a tensor as an array that shares its memory, and anything else as a copy."""
+    """Return an array or a tensor as an array that shares its memory, and all else as a copy."""
     if isinstance(data, Part | str | os.PathLike):
         return data
     if is_tensor(data):
@@ -61,7 +61,7 @@ def plain(data: Any, name: str) -> Any:
         return _stacked([np.asarray(plain(batch, name)) for batch in data], name)
     if hasattr(data, "__array__") and not hasattr(data, "schema"):  # but an Arrow table
         values = np.asarray(data)
-        if values.dtype == object and not all(isinstance(one, str) for one in values.flat):
+        if values.dtype == object and not all(isinstance(value, str) for value in values.flat):
             return _copied(values.tolist())
         is_own = values.dtype == object or hasattr(data, "iloc")
         return _fixed(values.copy()) if is_own else values
@@ -95,7 +95,7 @@ def by_query(data: Any) -> Any:
 
 
 def unbatched(part: Part, size: int, or_more: bool = False) -> Part:
-    """Batches of labels, ids or indices end to end, if it takes that to have ``size`` entries."""
+    """Return batches of labels, ids or indices end to end, if that gives them ``size`` entries."""
     batches = part.content
     if part.form or not isinstance(batches, list) or len(batches) >= size:
         return part
@@ -112,7 +112,7 @@ def file_of(part: Part) -> str | None:
 
 
 def correction(file: str | None, option: str) -> Remedy | str:
-    """How to correct the reading of a file; or, for an object, what to do to it."""
+    """Return how to correct the reading of a file; or, for an object, what to do to it."""
     return _IN_MEMORY[option] if file is None else Remedy(option, True, file)
 
 
@@ -133,7 +133,7 @@ def _is_block(data: Any) -> bool:
 def _is_batch(data: Any) -> bool:
     if isinstance(data, np.ndarray):
         return data.ndim == 1
-    return isinstance(data, list) and all(isinstance(one, str) for one in data)
+    return isinstance(data, list) and all(isinstance(value, str) for value in data)
 
 
 def _from_tensor(tensor: Any) -> Array:
@@ -163,7 +163,7 @@ def _are_scalars(values: Iterable[Any]) -> bool:
 
 
 def _copied(data: Any) -> Any:
-    """Nested containers as lists and dicts, with the tensors in them as arrays or numbers."""
+    """Return nested containers as lists and dicts, with their tensors as arrays or numbers."""
     if isinstance(data, _SCALARS):
         return data
     if isinstance(data, Mapping):
@@ -175,7 +175,7 @@ def _copied(data: Any) -> Any:
             return list(data)
         if set(map(type, data)) <= {list, tuple} and _are_scalars(chain.from_iterable(data)):
             return list(map(list, data))
-        return [_copied(one) for one in data]
+        return [_copied(value) for value in data]
     if isinstance(data, set):
         return set(data)
     if _is_frame(data):

@@ -162,7 +162,9 @@ def _parts(name: str, parsed: Parsed) -> list[Part]:
     if len(unread) == len(members):
         only = f", only {passed_over}. Load it, and {isolated.SAVE_PLAINLY}" if unread else ""
         raise InputError(f"{name} holds no arrays or lists that can be read{only}.")
-    shared = parsed.notes + (f"Passed over in {name}: {passed_over}.",) * bool(unread)
+    shared = parsed.notes
+    if unread:
+        shared += (f"Passed over in {name}: {passed_over}.",)
     parts = []
     for member, content in members.items():
         if member in unread:
@@ -190,8 +192,8 @@ def _members(name: str, parsed: Parsed) -> tuple[dict[str, Any], dict[str, list[
         return datasets_in(name, value), {}
     if parsed.form in ("pickle", "PyTorch", "NumPy") and not isinstance(value, np.ndarray):
         with files.damaged(name, parsed.form):
-            found = Unbundled(name, value)
-        return joined_arrays(found.members, {}), found.notes
+            unbundled = Unbundled(name, value)
+        return joined_arrays(unbundled.members, {}), unbundled.notes
     return {"": value}, {}
 
 
@@ -215,7 +217,7 @@ def _parts_of_zip(archive: archives.Zip, depth: int) -> list[Part]:
     parts = []
     if shown:
         parts.append(
-            Part(name, pictures.Pictures(archive, shown), "pictures" * bool(entries), "zip")
+            Part(name, pictures.Pictures(archive, shown), "pictures" if entries else "", "zip")
         )
     size = archive.unpacked_size
     for entry in entries:
@@ -253,7 +255,8 @@ def _entry(
     data = archive.view(entry) if data is None else data
     if data[: len(numpy.NPY_MAGIC)] == numpy.NPY_MAGIC:
         return _parts(name, numpy.parse_npy(name, data)), 0
-    file, size = File(name, bytes(data)), 0
+    file = File(name, bytes(data))
+    size = 0
     if file.starts_with(archives.GZIP_MAGIC):
         file = archives.gunzipped(file)
         size = len(file.data)
@@ -285,12 +288,12 @@ class Location:
     def of(cls, data: object) -> "Location | None":
         """Return None for data that is only in memory."""
         if isinstance(data, Part) and data.form:
-            found = cls(os.path.abspath(data.file), data.member, data.read_options)
+            location = cls(os.path.abspath(data.file), data.member, data.read_options)
         elif isinstance(data, str | os.PathLike):
-            found = cls(os.path.abspath(data))
+            location = cls(os.path.abspath(data))
         else:
             return None
-        return replace(found, stamp=found._stamp_now())
+        return replace(location, stamp=location._stamp_now())
 
     def _stamp_now(self) -> tuple[int, int] | None:
         path = self.path

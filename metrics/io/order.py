@@ -77,7 +77,8 @@ def direction_of_scores(
     role = "score" if "score" in listing.roles else "distance"
     if not part.form or part.chosen.get(role, NO_FIELD) != NO_FIELD:
         return 1, ()
-    name, field = part.name, listing.roles.get(role, ("3",))[0]
+    name = part.name
+    field = listing.roles.get(role, ("3",))[0]
     if not listing.is_ordered:  # one step the right way settles a table, mostly in its first rows
         first = slice(_SAMPLE)
         if (
@@ -148,7 +149,8 @@ def second_scores(part: Part, listing: Listing, query: Array) -> tuple[Note, ...
 
 def _is_in_order_of(part: Part, listing: Listing, query: Array, field: str) -> bool:
     """True if the file states its order, by ranks or as lists, and the field never rises in it."""
-    table, ranks = listing.table, listing.roles.get("rank", ())
+    table = listing.table
+    ranks = listing.roles.get("rank", ())
     if not (listing.is_ordered or ranks):
         return False
     with suppress(InputError):  # a reranker may have scored only the top

@@ -54,7 +54,7 @@ class ReadOptions:
 
 
 def graded_words(grades: Mapping[Any, Any]) -> tuple[tuple[str, float], ...]:
-    """As :class:`ReadOptions` holds them."""
+    """Return the grades as :class:`ReadOptions` holds them."""
     pairs = []
     for word, grade in grades.items():
         try:

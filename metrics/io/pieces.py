@@ -57,7 +57,8 @@ def pieces_of(part: Part) -> list[Part]:
     whole = whole_of(part)
     if not isinstance(whole.content, Table | Records):
         return [part]
-    content, listings = whole.content, {}
+    content = whole.content
+    listings = {}
     with suppress(InputError):
         content, schema = understood(whole)
         if not isinstance(content, Table) or content.width < WIDEST or whole.chosen:
@@ -87,13 +88,13 @@ def corrected(parts: Iterable[Part], correct: Callable[[Part], Part]) -> list[Pa
         if new.sheet is not None and new.read_options != old.read_options
     }
     waiting = dict(changed)
-    found = []
+    result = []
     for _, part in pairs:
         if id(part.sheet) not in changed:
-            found.append(part)
+            result.append(part)
         elif id(part.sheet) in waiting:
-            found += pieces_of(waiting.pop(id(part.sheet)))
-    return found
+            result += pieces_of(waiting.pop(id(part.sheet)))
+    return result
 
 
 def named(parts: list[Part], member: str, role: str = RUN) -> list[Part]:
@@ -120,7 +121,8 @@ def listing_of(part: Part, kind: str) -> Listing:
         raise InputError(f"{part.name} is YAML, which Rankscope does not read. Save it as JSON.")
     if part.listing:
         return part.listing
-    content, whole = part.content, whole_of(part)
+    content = part.content
+    whole = whole_of(part)
     if isinstance(content, Mapping):
         return _mapping_listing(part, kind)
     schema = None
@@ -148,7 +150,7 @@ def _rows_as_table(name: str, content: Any, kind: str) -> Table:
 
 
 def _mapping_listing(part: Part, kind: str) -> Listing:
-    """Of ``{query: [doc, …]}`` or ``{query: {doc: number}}``."""
+    """Return the listing of ``{query: [doc, …]}`` or ``{query: {doc: number}}``."""
     mapping = part.content
     is_large = isinstance(mapping, NumbersByKey)
     firsts = (docs[0] for docs in mapping.values() if isinstance(docs, list | tuple) and docs)
@@ -193,7 +195,8 @@ def _stages(title: str, listing: Listing) -> Iterator[tuple[str, Listing]]:
     fields = listing.roles.get(role, ())
     if len(fields) < 2:
         yield title or RUN, listing
-    for name in fields if len(fields) > 1 else ():
+        return
+    for name in fields:
         yield f"{title} {name}".lstrip(), replace(listing, roles=listing.roles | {role: (name,)})
 
 
@@ -207,9 +210,11 @@ def joined_fields(table: Table, fields: tuple[str, ...]) -> Column:
 def _table_listings(whole: Part, schema: Schema, table: Table) -> dict[str, Listing]:
     roles = schema.roles
     has_order = bool(roles.keys() & set(ORDER_ROLES))
-    says, judgments = _said_by(roles), {}
+    says = _said_by(roles)
+    judgments = {}
     if "query" in roles and has_order and grades_its_results(table, roles, whole.chosen):
-        says, judgments = RUN, {QRELS: Listing(schema, table, roles, QRELS, of_results=True)}
+        says = RUN
+        judgments = {QRELS: Listing(schema, table, roles, QRELS, of_results=True)}
     systems = {"": table}
     if {"system", "query", "doc"} <= roles.keys():
         labels, label = factorize(joined_fields(table, roles["system"]))
@@ -252,8 +257,9 @@ def _log_listings(whole: Part, log: Log, schema: Schema) -> dict[str, Listing]:
     else:  # each system's records are numbered
         numbers = {r: n for records in systems.values() for n, r in enumerate(records)}
         ids = [str(numbers[record]) for record in range(len(log))]
-    for record in (record for record in searches if not ids[record]):
-        raise InputError(f"{whole.name}, record {record + 1:,} has no id.")
+    for record in searches:
+        if not ids[record]:
+            raise InputError(f"{whole.name}, record {record + 1:,} has no id.")
 
     def listed(path: str, kind: str, records: list[int], may_repeat: bool = False) -> Listing:
         first: dict[str, int] = {}
@@ -263,7 +269,8 @@ def _log_listings(whole: Part, log: Log, schema: Schema) -> dict[str, Listing]:
                 raise doubts.repeated_query(log, schema, ids, records, record)
         number = {query: at for at, query in enumerate(first)}
         query = np.full(len(log), -1, np.int32)
-        for record in records if may_repeat else first.values():
+        counted = records if may_repeat else first.values()
+        for record in counted:
             query[record] = number[ids[record]]
         table = log.documents(path, kind, schema.beside[path])
         query = query[np.asarray(table.lines) - 1]
@@ -288,7 +295,9 @@ def _log_listings(whole: Part, log: Log, schema: Schema) -> dict[str, Listing]:
     if relevant:
         has_row_for_each = not results and relevant[0] not in log.lists
         return listings | {QRELS: listed(relevant[0], QRELS, searches, has_row_for_each)}
-    for run in listings.values() if "relevant" not in whole.chosen else ():
+    if "relevant" in whole.chosen:
+        return listings
+    for run in listings.values():
         if run.says == RUN and grades_its_results(run.table, run.roles, whole.chosen):
             flags = listed(run.path, RUN, searches, may_repeat=True)
             return listings | {QRELS: replace(flags, says=QRELS, of_results=True)}

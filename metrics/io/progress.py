@@ -23,7 +23,7 @@ def of_file(name: str) -> AbstractContextManager[None]:
 
 
 def counting(steps: Iterable[T], total: int) -> Iterator[T]:
-    """The steps of one pass over the file, each reported as it is done."""
+    """Yield the steps of one pass over the file, each reported as it is done."""
     for done, step in enumerate(steps, 1):
         _watcher.get()(_file.get(), done / total)
         yield step

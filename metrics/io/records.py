@@ -92,7 +92,7 @@ def from_records(name: str, records: Sequence[Mapping[str, Any]]) -> Any:
         raise InputError(f"{name} is empty: it holds no values.")
     if all(len(record) == 1 for record in records):
         joined = {key: value for record in records for key, value in record.items()}
-        if len(joined) == len(records) > 1:
+        if len(records) > 1 and len(joined) == len(records):
             return joined
     return Records(records)
 
@@ -164,7 +164,9 @@ def from_arrow(name: str, table: pa.Table) -> Table | Grid | Records:
             others = [field for field in names if field not in (*nested, *index)]
             key = field_for("id", others) or next(iter(index), None)
             return Grid(vectors, None if key is None else Table([table[key]]).id_array(name, 0))
-    limits.check_items(name, sum(_count_values(c) for own in table.columns for c in own.chunks))
+    limits.check_items(
+        name, sum(_count_values(c) for column in table.columns for c in column.chunks)
+    )
     return Records(table.to_pylist())
 
 

@@ -108,7 +108,8 @@ def judgments_in(part: Part, is_exported: bool = False) -> Entries:
     """Return each (query, document) pair once. ``is_exported`` if the table began as our CSV."""
     if isinstance(part.content, Entries):
         return part.content
-    name, listing = part.name, listing_of(part, QRELS)
+    name = part.name
+    listing = listing_of(part, QRELS)
     if listing.says == RUN and listing.path and "grade" not in listing.roles:
         raise doubts.ask(
             name,
@@ -126,7 +127,7 @@ def judgments_in(part: Part, is_exported: bool = False) -> Entries:
     role = next((role for role in ("grade", NUMBER, "score") if role in roles), None)
     if role is None or part.chosen.get("grade") == NO_FIELD:
         note = f"{name} gives no grade, so all its documents are taken as relevant."
-        notes = qrels.notes + (note,) * (listing.queries is None)
+        notes = (*qrels.notes, note) if listing.queries is None else qrels.notes
         qrels = replace(qrels, value=np.ones(len(table)), notes=notes, is_graded=False)
     else:
         qrels, table = _graded(part, qrels, table, table.fields.index(roles[role][0]))
@@ -150,7 +151,8 @@ def _ids(
     queries, query = queries_of(part, listing)
     if part.form and len(roles.get("doc", ())) == 1 and is_named(table):
         is_doc = ~_stand_for_nothing(listing, query)
-        table, query = table.rows(is_doc), query[is_doc]
+        table = table.rows(is_doc)
+        query = query[is_doc]
     if "doc" not in roles:  # each row is a document
         doc = pa.array(np.arange(1, len(table) + 1)).cast(pa.string())
     elif len(roles["doc"]) == 1:
@@ -159,7 +161,8 @@ def _ids(
         doc = joined_fields(table, roles["doc"])
     if is_exported or (part.form == "CSV" and {"query_id", "doc_id"} <= set(table.fields)):
         queries, number = factorize(unescaped(queries))
-        query, doc = number.astype(query.dtype)[query], unescaped(doc)
+        query = number.astype(query.dtype)[query]
+        doc = unescaped(doc)
     check_padded(name, len(queries), pc.max(pc.utf8_length(queries)).as_py() or 0)
     by_text = listing.path != "" and is_prose(doc[:SAMPLE].to_pylist())
     passage = joined_fields(table, roles["passage"]) if "passage" in roles else None
@@ -174,7 +177,7 @@ def _stand_for_nothing(listing: Listing, query: Array) -> Array:
     if not is_alone.any():
         return is_alone
     rows = listing.table.rows(is_alone)
-    fields = [own[0] for role, own in listing.roles.items() if role in (*ORDER_ROLES, "grade")]
+    fields = [names[0] for role, names in listing.roles.items() if role in (*ORDER_ROLES, "grade")]
     docs = pc.utf8_lower(rows.field(listing.roles["doc"][0]))
     is_blank = np.all([pc.equal(c, "") for c in (docs, *map(rows.field, fields))], axis=0)
     is_alone[is_alone] = is_blank | np.asarray(pc.match_substring_regex(docs, _NOTHING))
@@ -184,7 +187,8 @@ def _stand_for_nothing(listing: Listing, query: Array) -> Array:
 def queries_of(part: Part, listing: Listing) -> tuple[Column, Array]:
     if listing.query is not None:
         return listing.queries, listing.query
-    table, fields = listing.table, listing.roles["query"]
+    table = listing.table
+    fields = listing.roles["query"]
     if len(fields) > 1:
         return Table([joined_fields(table, fields)]).factorized_ids(part.name, 0)
     at = table.fields.index(fields[0])
@@ -215,7 +219,8 @@ def words_among(grades: Column) -> list[str]:
 
 def _graded(part: Part, qrels: Entries, table: Table, column: int) -> tuple[Entries, Table]:
     """Return the entries that have a grade, with it; and their rows of the table."""
-    name, cells = part.name, table.columns[column]
+    name = part.name
+    cells = table.columns[column]
     if (
         pa.types.is_floating(cells.type)
         and not cells.null_count
@@ -248,7 +253,8 @@ def _grades_in_words(part: Part, table: Table, column: int) -> Array:
     """Return grades as people write them: numbers, flags, levels, or words that they explain."""
     meanings = {word.casefold(): grade for word, grade in part.read_options.grades}
     distinct, number = factorize(table.texts(column))
-    cells, words = distinct.to_pylist(), words_among(distinct)
+    cells = distinct.to_pylist()
+    words = words_among(distinct)
     if words and {cell.casefold() for cell in cells} <= _FLAGS.keys():
         meanings = meanings or dict(_FLAGS)
     if unknown := [word for word in words if word.casefold() not in meanings]:
@@ -293,12 +299,13 @@ def _without_repeats(qrels: Entries, table: Table) -> Entries:
     first = ragged.first_of_equals(qrels.query, factorize(qrels.doc)[1])
     if len(clash := np.flatnonzero(grade != grade[first])):
         rows = int(first[clash[0]]), int(clash[0])
-        one, other = (f"{grade[row]:g} ({table.where(row)})" for row in rows)
+        earlier, other = (f"{grade[row]:g} ({table.where(row)})" for row in rows)
         raise InputError(
             f"{qrels.name} gives the query {quoted(qrels.queries[qrels.query[rows[0]]])} and the "
-            f"document {quoted(qrels.doc[rows[0]])} two grades: {one} and {other}. Keep one."
+            f"document {quoted(qrels.doc[rows[0]])} two grades: {earlier} and {other}. Keep one."
         )
-    kept, notes = np.unique(first), qrels.notes
+    kept = np.unique(first)
+    notes = qrels.notes
     if (repeats := len(first) - len(kept)) and not qrels.of_results:
         notes += (f"{qrels.name}: {pluralize(repeats, 'repeated judgment')} counted once.",)
     return replace(_taken(qrels, kept), notes=notes)

@@ -44,17 +44,17 @@ def are_decimals(values: Iterable[str]) -> bool:
 
 
 def _by_name(fields: Sequence[str], roles: Iterable[str]) -> Roles:
-    found: Roles = {}
+    by_role: Roles = {}
     for role in roles:
-        free = [name for name in fields if name not in fields_in(found)]
+        free = [name for name in fields if name not in fields_in(by_role)]
         is_anywhere = role in ("answer_score", "latency")
         if (
             name := next(iter(fields_for(role, free)), None)
             if is_anywhere
             else field_for(role, free)
         ):
-            found[role] = (name,)
-    return found
+            by_role[role] = (name,)
+    return by_role
 
 
 def _overridden(inferred: Roles, chosen: Roles) -> Roles:
@@ -67,8 +67,12 @@ def _overridden(inferred: Roles, chosen: Roles) -> Roles:
     if replaced & {*ORDER_ROLES, "grade"}:
         replaced.add(NUMBER)
     taken = fields_in(chosen)
-    kept = {r: own for r, own in inferred.items() if r not in replaced and taken.isdisjoint(own)}
-    return kept | {role: own for role, own in chosen.items() if own}
+    kept = {
+        r: fields
+        for r, fields in inferred.items()
+        if r not in replaced and taken.isdisjoint(fields)
+    }
+    return kept | {role: fields for role, fields in chosen.items() if fields}
 
 
 def table_schema(whole: Part, table: Table) -> tuple[Schema, Table]:
@@ -107,7 +111,7 @@ def table_schema(whole: Part, table: Table) -> tuple[Schema, Table]:
     if words := {word.casefold() for word, _ in whole.read_options.grades}:
         graded = (name for name in free if words & {w.casefold() for w in distinct(table, name)})
         roles.setdefault("grade", tuple(graded)[:1])
-    return Schema(_overridden({r: own for r, own in roles.items() if own}, chosen)), table
+    return Schema(_overridden({r: names for r, names in roles.items() if names}, chosen)), table
 
 
 def is_named(table: Table) -> bool:
@@ -122,7 +126,8 @@ def distinct(table: Table, field: str) -> list[str]:
 def is_trec(table: Table) -> bool:
     """True if the second column is TREC's filler, such as 0 or Q0."""
     second = table.texts(1, 50).to_pylist()
-    return all(map(_ITERATION.fullmatch, second)) or len(set(second)) == 1 < len(second)
+    never_varies = len(second) > 1 and len(set(second)) == 1
+    return never_varies or all(map(_ITERATION.fullmatch, second))
 
 
 def _is_colbert(table: Table) -> bool:
@@ -164,7 +169,9 @@ def tells_systems_apart(table: Table, roles: Roles, field: str) -> bool:
         return False
     query = factorize(some.field(roles["query"][0]))[1]
     lists = query * len(labels) + label
-    if 2 * len(np.unique(lists)) <= len(labels) * (query.max() + 1) > 8:  # such as a timestamp
+    present = len(np.unique(lists))
+    possible = len(labels) * (query.max() + 1)
+    if possible > 8 and present <= possible / 2:  # such as a timestamp
         return False
     for role in {"doc", "rank"} & set(roles):
         item = factorize(some.field(roles[role][0]))[1]
@@ -173,7 +180,7 @@ def tells_systems_apart(table: Table, roles: Roles, field: str) -> bool:
         if together < apart and apart - together > len(some) - apart:
             return True
     # Systems may have no document in common. Then each has all the queries, in one stretch of rows.
-    has_all = len(np.unique(lists)) == len(labels) * (query.max() + 1) < len(some)
+    has_all = present == possible and possible < len(some)
     return bool(has_all and query.max() > 0 and np.count_nonzero(np.diff(label)) < len(labels))
 
 
@@ -208,20 +215,23 @@ def log_schema(whole: Part, log: Log) -> Schema | None:
     others = [path for path in plain if path not in query]
     roles = _by_name(others, ("system", "question", "answer_score", "latency")) | chosen
     roles |= {"query": query, "results": results, "relevant": relevant}
-    roles = {role: own for role, own in roles.items() if own}
+    roles = {role: paths for role, paths in roles.items() if paths}
 
     spare = [path for path in log.lists if path not in (*results, *relevant)]
     beside = {path: _lists_beside(whole, log, path, spare, roles) for path in (*results, *relevant)}
-    tables = {p: log.documents(p, RUN if p in results else QRELS, own) for p, own in beside.items()}
+    tables = {
+        p: log.documents(p, RUN if p in results else QRELS, others) for p, others in beside.items()
+    }
     choices = _choices_by_list(whole, tables, relevant)
     inner = {
         path: _overridden(_document_roles(table, path, beside[path]), choices[path])
         for path, table in tables.items()
     }
-    for path in results if relevant else ():
-        if "doc" not in choices[path] and _meet_only_by_text(tables, inner, path, relevant[0]):
-            for own in (inner[path], inner[relevant[0]]):
-                own["doc"] = own.get("passage", own["doc"])
+    for path in results:
+        is_open = bool(relevant) and "doc" not in choices[path]
+        if is_open and _meet_only_by_text(tables, inner, path, relevant[0]):
+            for of_list in (inner[path], inner[relevant[0]]):
+                of_list["doc"] = of_list.get("passage", of_list["doc"])
     return Schema(roles, inner, beside)
 
 
@@ -324,11 +334,14 @@ def _key(log: Log, plain: Sequence[str]) -> tuple[str, ...]:
     def is_distinct(path: str) -> bool:
         return len(set(log.texts(path))) == len(log)
 
-    key, query = key_field(plain), field_for("query", plain)
+    key = key_field(plain)
+    query = field_for("query", plain)
     if key and query and "id" not in key_of(key) and not is_distinct(key):
         return (query,)
+    if key:
+        return (key,)
     ids = [path for path in plain if re.search(r"[\W_]id$|[a-z]Id$", path) and is_distinct(path)]
-    return (key,) if key else tuple(ids) if len(ids) == 1 else ()
+    return tuple(ids) if len(ids) == 1 else ()
 
 
 def _lists_beside(
@@ -364,11 +377,13 @@ def _choices_by_list(
             continue
         paths = [path for path in tables if path not in relevant or role in ("doc", "grade")]
         for path in paths:
-            own = ",".join(name.strip().removeprefix(f"{path}.") for name in choice.split(","))
-            for spelling in (own, choice):
+            inner_choice = ",".join(
+                name.strip().removeprefix(f"{path}.") for name in choice.split(",")
+            )
+            for spelling in (inner_choice, choice):
                 if all(_names_a_field(name, tables[path]) for name in spelling.split(",")):
                     choices[path][role] = chosen_fields(whole.name, tables[path].fields, spelling)
-        if choice != NO_FIELD and not any(role in own for own in choices.values()):
+        if choice != NO_FIELD and not any(role in roles for roles in choices.values()):
             present = preview_list(dict.fromkeys(chain(*(t.fields for t in tables.values()))), 12)
             raise InputError(
                 f"The documents of {whole.name} have no field {quoted(choice)}: only {present}."
@@ -382,18 +397,18 @@ def _names_a_field(name: str, table: Table) -> bool:
 
 def _document_roles(table: Table, path: str, beside: Sequence[str]) -> Roles:
     """The lists beside the documents have plural names. Outer fields go before inner ones."""
-    own = [name for name in table.fields if name not in beside]
+    inner = [name for name in table.fields if name not in beside]
     plurals = {name.removesuffix("s"): name for name in beside}
     numbers = (*ORDER_ROLES, "grade")
     roles: Roles = {r: (plurals[name],) for r, (name,) in _by_name([*plurals], numbers).items()}
     for role, plural in (("score", "scores"), ("passage", "texts")):
         if name := field_for(plural, beside):
             roles[role] = (name,)
-    roles |= _by_name([name for name in own if name != path], numbers)
-    if path in own:  # bare ids
+    roles |= _by_name([name for name in inner if name != path], numbers)
+    if path in inner:  # bare ids
         roles["doc"] = (path,)
-    for depth in sorted({name.count(".") for name in own}):
-        leaves = {name.rpartition(".")[2]: name for name in own[::-1] if name.count(".") == depth}
+    for depth in sorted({name.count(".") for name in inner}):
+        leaves = {name.rpartition(".")[2]: name for name in inner[::-1] if name.count(".") == depth}
         ids = [leaf for leaf in leaves if field_for("id", [leaf]) or field_for("doc", [leaf])]
         if "doc" not in roles and (key := id_field([i for i in ids if _is_id(table, leaves[i])])):
             roles["doc"] = (leaves[key],)

@@ -34,12 +34,12 @@ def is_number(cell: str) -> bool:
 
 
 def key_of(name: str) -> str:
-    """A header in the form in which it is looked up: "Query ID" and "query_id" are the same."""
+    """Return a header as it is looked up: "Query ID" and "query_id" are the same."""
     return re.sub(r"[\W_]+", "", name).lower()
 
 
 def id_of(value: object) -> str:
-    """An id as text. A whole number is its digits, however it was stored."""
+    """Return an id as text. A whole number is its digits, however it was stored."""
     if isinstance(value, str) and not value.isascii():
         return value.encode(errors="backslashreplace").decode()  # UTF-8 has no lone surrogates
     if isinstance(value, float | np.floating) and float(value).is_integer():
@@ -120,7 +120,7 @@ class Table:
         )
 
     def with_header(self, name: str) -> "Table":
-        """The table with its first row taken as the names of its columns."""
+        """Return the table with its first row taken as the names of its columns."""
         if self.names is not None:
             return self
         if len(self) < 2:
@@ -160,7 +160,7 @@ class Table:
         return ids
 
     def factorized_ids(self, name: str, index: int) -> tuple[Column, Array]:
-        """As :func:`factorize`, for ids that mostly repeat the one before."""
+        """Do as :func:`factorize` does, for ids that mostly repeat the one before."""
 
         def changes(span: slice) -> tuple[Array, Column]:
             ids = Table([self.columns[index][span]]).texts(0)
@@ -179,7 +179,10 @@ class Table:
         return text_array(name, self.ids(name, index).to_pylist())
 
     def numbers(self, name: str, indices: Sequence[int]) -> Array:
-        """The chosen columns as rows × columns numbers. NaN is refused; infinities are not."""
+        """Return the chosen columns as rows × columns numbers.
+
+        NaN is refused; infinities are not.
+        """
         limits.check_items(name, len(self) * len(indices), 8)
         columns = [self.columns[index] for index in indices]
         kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
@@ -205,8 +208,8 @@ class Table:
         bad = pc.index(pc.match_substring_regex(clean, f"^({_PLAIN_NUMBER})$"), False).as_py()
         if bad >= 0:
             cell = cells[bad].as_py()
-            found = f"holds {quoted(cell)}" if cell else "is empty"
-            self._refuse(name, indices, bad, f"{found} where a number belongs")
+            problem = f"holds {quoted(cell)}" if cell else "is empty"
+            self._refuse(name, indices, bad, f"{problem} where a number belongs")
         return _as_floats(clean)
 
     def _has_decimal_commas(self, name: str, cells: Column, indices: Sequence[int]) -> bool:
@@ -236,7 +239,7 @@ def _as_floats(cells: Column) -> Array:
 
 
 def texts_of(values: Sequence[object]) -> Column:
-    """Python values as Arrow text, numbers as their digits."""
+    """Return python values as Arrow text, numbers as their digits."""
     try:
         return pa.array(values, pa.string())
     except (pa.ArrowException, UnicodeError):
@@ -246,7 +249,8 @@ def texts_of(values: Sequence[object]) -> Column:
 def blanks_in(column: Column) -> int:
     if pa.types.is_primitive(column.type):
         return 0
-    blanks, kind = 0, np.int64 if pa.types.is_large_string(column.type) else np.int32
+    blanks = 0
+    kind = np.int64 if pa.types.is_large_string(column.type) else np.int32
     for chunk in filter(len, getattr(column, "chunks", [column])):
         # From the offsets, which spares Arrow making an array of lengths.
         offsets = np.frombuffer(chunk.buffers()[1], kind, chunk.offset + len(chunk) + 1)
@@ -256,7 +260,7 @@ def blanks_in(column: Column) -> int:
 
 
 def joined(columns: Sequence[Column]) -> Column:
-    """Text columns end to end, without a copy where they are of one type."""
+    """Return text columns end to end, without a copy where they are of one type."""
     kind = columns[0].type if len({column.type for column in columns}) == 1 else pa.large_string()
     chunks = [chunk for c in columns for chunk in getattr(c, "chunks", [c])]
     return pa.chunked_array(
@@ -265,7 +269,7 @@ def joined(columns: Sequence[Column]) -> Column:
 
 
 def factorize(ids: Column) -> tuple[Column, Array]:
-    """The distinct ids in order of appearance, and each id's index among them."""
+    """Return the distinct ids in order of appearance, and each id's index among them."""
     encoded = joined([ids]).dictionary_encode().combine_chunks()
     return encoded.dictionary.cast(pa.string()), np.asarray(encoded.indices, dtype=np.int64)
 

@@ -39,15 +39,15 @@ class Texts:
         return len(self.texts)
 
     def places(self, ids: Sequence[str]) -> list[int | None]:
-        """Where each id is. The few ids are hashed, and the many passed over once."""
+        """Return where each id is. The few ids are hashed, and the many passed over once."""
         if self.ids is None:
             return [None] * len(ids)
         wanted = pc.is_in(self.ids, pa.array(ids, pa.string()))
-        found = zip(
+        pairs = zip(
             self.ids.filter(wanted).to_pylist(), np.flatnonzero(wanted).tolist(), strict=True
         )
-        first = dict(reversed(list(found)))
-        return [first.get(one) for one in ids]
+        first = dict(reversed(list(pairs)))
+        return [first.get(wanted_id) for wanted_id in ids]
 
     def at(self, places: Sequence[int | None]) -> list[str | None]:
         # One by one: Arrow's ``take`` would first join all the chunks in memory.
@@ -59,7 +59,7 @@ class Texts:
 
 
 def headed(part: Part, table: Table) -> Table:
-    """The table under its header, if its first row names a column of ids or texts."""
+    """Return the table under its header, if its first row names a column of ids or texts."""
     header = table.width < _WIDEST or part.read_options.header
     header = header and has_header(part, table, ("text", "id", "query", "doc"), _is_value, ids=0)
     return table.with_header(part.name) if header and len(table) > 1 else table
@@ -70,8 +70,8 @@ def _is_value(cell: str) -> bool:
 
 
 def id_column(names: Sequence[str]) -> int | None:
-    found = (column_for(role, names) for role in ("id", "query", "doc"))
-    candidates = [at for at in found if at is not None]
+    places = (column_for(role, names) for role in ("id", "query", "doc"))
+    candidates = [at for at in places if at is not None]
     return min(candidates, key=lambda at: "id" not in key_of(names[at]), default=None)
 
 
@@ -158,7 +158,7 @@ def _from_table(part: Part, table: Table) -> Texts:
 
 @once
 def read_fields(part: Part) -> "pd.DataFrame":
-    """Facts about queries, a column each: numbers where all are, else text.
+    """Return facts about queries, a column each: numbers where all are, else text.
 
     The index is the query's id; without a column of ids it is unnamed, and counts the rows.
     """

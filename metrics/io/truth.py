@@ -47,9 +47,9 @@ class Pairs:
 
 
 def assumed_truth(rows: Axis, columns: Axis) -> Pairs:
-    """The diagonal, or consecutive items where one side is a multiple of the other."""
-    one, many = sorted([rows, columns], key=lambda axis: axis.size)
-    if many.size % one.size:
+    """Return the diagonal, or consecutive items where one side is a multiple of the other."""
+    few, many = sorted([rows, columns], key=lambda axis: axis.size)
+    if many.size % few.size:
         raise InputError(
             f"There is no ground truth, and {pluralize(rows.size, 'query')} against "
             f"{pluralize(columns.size, 'item')} in {rows.owner} have no diagonal. "
@@ -58,12 +58,13 @@ def assumed_truth(rows: Axis, columns: Axis) -> Pairs:
     index = np.arange(many.size)
     row, column = index * rows.size // many.size, index * columns.size // many.size
     assumption = "item i is taken to be the right one for query i"
-    if many.size > one.size:
-        side, item = ("query", "item") if one is rows else ("item", "query")
-        several = pluralize(many.size // one.size, f"consecutive {item}")
+    if many.size > few.size:
+        side, item = ("query", "item") if few is rows else ("item", "query")
+        several = pluralize(many.size // few.size, f"consecutive {item}")
         assumption = f"each {side} is taken to have {several}, as an image has its captions"
     elif (by_id := order_matching(columns.ids, rows.ids)) is not None:
-        column, assumption = by_id, "each query is paired with the item of the same id"
+        column = by_id
+        assumption = "each query is paired with the item of the same id"
     note = f"No ground truth was given, so {assumption}."
     return Pairs(row, column, np.ones(many.size, dtype=np.uint8), (note,))
 
@@ -96,7 +97,8 @@ def read_truth(part: Part, rows: Axis, columns: Axis) -> Pairs:
         return read_truth(part.with_options(transpose=False), columns, rows).transposed()
     written = _written(part, rows, columns)
     is_listed = written.rows is None and not written.resolved
-    if part.form and is_listed and len(written.lengths) == columns.size != rows.size:
+    is_by_column = len(written.lengths) == columns.size and columns.size != rows.size
+    if part.form and is_listed and is_by_column:
         turned = read_truth(part, columns, rows).transposed()
         if len(np.unique(turned.row)) == rows.size:  # as each caption names its picture
             note = f"{part.name} has an entry for each {columns.noun} of {columns.owner}."
@@ -142,7 +144,7 @@ def _written(part: Part, rows: Axis, columns: Axis) -> Written:
 
 
 def items_named(part: Part, rows: Axis) -> int:
-    """The smallest gallery that some ground truth fits."""
+    """Return the smallest gallery that some ground truth fits."""
     if width := matrix_width(part, rows):
         return width
     pairs = read_truth(part, rows, Axis(_ENDLESS, None, "the gallery", "item"))

@@ -50,8 +50,8 @@ def written_truth(part: Part, rows: Axis, columns: Axis) -> Written:
     if isinstance(content, Grid):
         return _from_array(part, read_grid(part).values, rows, columns)
     if isinstance(content, Mapping):
-        if found := neighbours_in(content):
-            return _from_neighbours(part.name, *(numbers_in(part.name, one) for one in found))
+        if search := neighbours_in(content):
+            return _from_neighbours(part.name, *(numbers_in(part.name, array) for array in search))
         written = _from_lists(part.name, list(content.values()))
         owner = np.repeat(np.arange(len(content)), written.lengths)
         return replace(written, rows=texts_of(list(content)).take(owner))
@@ -85,7 +85,7 @@ def _are_keyed_lists(entries: Any) -> bool:
 
 
 def matrix_width(part: Part, rows: Axis) -> int | None:
-    """For a gallery of unknown size: the columns of ground truth that must be a matrix."""
+    """Return the columns of ground truth that must be a matrix, for a gallery of unknown size."""
     if isinstance(part.content, Neighbours):
         return None
     try:
@@ -104,12 +104,15 @@ def _from_lists(name: str, entries: list[Any]) -> Written:
     grades: list[Any] = []
     lengths = []
     names_junk = any(map(has_named_lists, entries))
-    for entry in (_graded(name, one) if has_named_lists(one) else one for one in entries):
+    for entry in (
+        _graded(name, written) if has_named_lists(written) else written for written in entries
+    ):
         several = isinstance(entry, list | tuple | Set | Mapping | np.ndarray | range)
-        found = list(entry) if several else [] if entry is None else [entry]
-        items += found
-        grades += entry.values() if isinstance(entry, Mapping) else [1] * len(found)
-        lengths.append(len(found))
+        alone = [] if entry is None else [entry]
+        listed = list(entry) if several else alone
+        items += listed
+        grades += entry.values() if isinstance(entry, Mapping) else [1] * len(listed)
+        lengths.append(len(listed))
     graded = numbers_in(name, grades).astype(np.float64) if grades else np.zeros(0)
     if graded.ndim > 1:
         raise InputError(f"{name} holds lists where grades belong.")
@@ -136,7 +139,7 @@ def _graded(name: str, lists: Mapping[str, Any]) -> dict[Any, int]:
 
 
 def _from_neighbours(name: str, values: Array, distances: Array | None = None) -> Written:
-    """A row of items for each query, as long as the longest."""
+    """Return a row of items for each query, as long as the longest."""
     if values.ndim != 2 or (distances is not None and distances.shape != values.shape):
         raise InputError(f"{name} needs a row of neighbours for each query, and as many distances.")
     listed = np.ones(values.shape, dtype=bool)
@@ -149,7 +152,8 @@ def _from_array(part: Part, values: Array, rows: Axis, columns: Axis) -> Written
     name = part.name
     if values.ndim > 2:
         raise InputError(f"{name} is {shape_of(values.shape)}, which no ground truth is.")
-    if values.ndim == 1 or values.shape == (1, rows.size) != (rows.size, columns.size):
+    is_row_vector = values.shape == (1, rows.size) and values.shape != (rows.size, columns.size)
+    if values.ndim == 1 or is_row_vector:
         return _from_neighbours(name, values.reshape(-1, 1))
 
     layout, notes = (
@@ -168,7 +172,7 @@ def _from_array(part: Part, values: Array, rows: Axis, columns: Axis) -> Written
 
 
 def _layout(part: Part, values: Array, rows: Axis, columns: Axis) -> tuple[str, tuple[str, ...]]:
-    """The layout that the shape suggests, with a note if another would fit too."""
+    """Return the layout that the shape suggests, with a note if another would fit too."""
     height, width = values.shape
     if (height, width) == (rows.size, columns.size) and (width > 1 or values.any()):
         return "matrix", ()
@@ -261,7 +265,8 @@ def _from_table(part: Part, table: Table, rows: Axis, columns: Axis) -> Written:
         corner = (
             bool(names) and table.width > 1 and (not names[0] or column_for("id", names[:1]) == 0)
         )
-        has_ids = corner or (table.width == columns.size + 1 > 3 and len(table) == rows.size)
+        has_a_spare_column = (len(table), table.width) == (rows.size, columns.size + 1)
+        has_ids = corner or (has_a_spare_column and table.width > 3)
     shape = (len(table), table.width - has_ids)
     if (
         shape == (rows.size, columns.size)
@@ -270,15 +275,15 @@ def _from_table(part: Part, table: Table, rows: Axis, columns: Axis) -> Written:
     ):
         grid = table_grid(part.name, table, has_ids)
         values = grid.values
-        for side, own, axis in ((0, grid.row_ids, rows), (1, grid.column_ids, columns)):
-            if (order := order_matching(own, axis.ids)) is not None:
+        for side, ids, axis in ((0, grid.row_ids, rows), (1, grid.column_ids, columns)):
+            if (order := order_matching(ids, axis.ids)) is not None:
                 values = values.take(order, axis=side)
         return _from_matrix(part, values, rows, columns)
     return _from_cells(part, table, has_ids, rows, columns)
 
 
 def _from_cells(part: Part, table: Table, has_ids: bool, rows: Axis, columns: Axis) -> Written:
-    """A table that is no matrix, and whose columns have no telling names."""
+    """Read a table that is no matrix, and whose columns have no telling names."""
     cells = [table.texts(index) for index in range(has_ids, table.width)]
     if not cells:
         raise InputError(f"{part.name} has an id column and nothing else.")

@@ -63,6 +63,6 @@ def insert(
 
 
 def select(database: sqlite3.Connection, table: str, columns: list[str], key: str) -> list[Any]:
-    """The rows of one set, the oldest first."""
+    """Return the rows of one set, the oldest first."""
     query = f"SELECT {', '.join(columns)} FROM {table} WHERE set_id = ? ORDER BY rowid"
     return database.execute(query, [key]).fetchall()

@@ -33,7 +33,8 @@ class Dialect:
     """Which options of a request a server takes. Its refusals teach that, and cost nothing."""
 
     def __init__(self) -> None:
-        self._limits, self._optional = list(_LIMITS), set(_OPTIONAL)
+        self._limits = list(_LIMITS)
+        self._optional = set(_OPTIONAL)
         self._lock = threading.Lock()
 
     @property
@@ -41,7 +42,7 @@ class Dialect:
         return self._limits[0] | self._optional
 
     def learn(self, sent: frozenset[str], refusal: str) -> bool:
-        """Whether other options are now worth sending."""
+        """Return whether other options are now worth sending."""
         with self._lock:
             if sent != self.options:  # another thread has learnt it
                 return True
@@ -111,7 +112,8 @@ class Endpoint:
         try:
             body = self._post(prompt, options, deadline)
         except openai.APIStatusError as error:
-            status, body = error.status_code, self._hidden(error.response.text)
+            status = error.status_code
+            body = self._hidden(error.response.text)
             failure = failures.of_status(status, body, error.response.headers)
             about_options = status in (400, 422, 500, 501) and failure.kind is not Kind.TEXTS
             if about_options and self._dialect.learn(sent, body):
@@ -142,7 +144,8 @@ class Endpoint:
 
 def _reply_in(completion: dict[str, Any]) -> Reply:
     choice = completion["choices"][0]
-    message, reason = choice["message"], choice.get("finish_reason")
+    message = choice["message"]
+    reason = choice.get("finish_reason")
     if reason in ("error", "abort"):
         raise failures.broken_off()
     content = message.get("content") or ""

@@ -20,13 +20,14 @@ _LONGEST_CELL = 32_000  # Excel holds little more
 
 def texts_of(pool: pd.DataFrame, captions: Captions) -> Shown:
     sides = (
-        [one for one in s if isinstance(one, Texts)] for s in (captions.rows, captions.columns)
+        [corpus for corpus in s if isinstance(corpus, Texts)]
+        for s in (captions.rows, captions.columns)
     )
     return captions_of(pool, Captions(*sides))
 
 
 def form_of(pool: pd.DataFrame, shown: Shown, scale: Sequence[Step]) -> pd.DataFrame:
-    """With an empty grade, each text on one printable line, and the grades that are allowed."""
+    """Return the pool with an empty grade, its texts on one line each, and the allowed grades."""
     form = pool.assign(grade="")
     for side in PAIR:
         texts = (shown.get((side, name), Caption()).text or "" for name in pool[side])
@@ -35,7 +36,7 @@ def form_of(pool: pd.DataFrame, shown: Shown, scale: Sequence[Step]) -> pd.DataF
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
-    """With the mark without which Excel garbles accents."""
+    """Return it as CSV, with the mark without which Excel garbles accents."""
     return to_bare_csv(table).encode("utf-8-sig", errors="backslashreplace")
 
 

@@ -19,7 +19,7 @@ from .sets import USER
 
 
 def checked_grades(part: Part, pooled_runs: PooledRuns) -> pd.DataFrame:
-    """The graded pairs of a file, if its grades are on the scale and its ids are unharmed."""
+    """Return the graded pairs of a file, if its grades are on the scale and its ids unharmed."""
     graded = frame_of(read_judgments(part)).dropna(subset="doc_id")
     scale = scale_to(pooled_runs.top_grade)
     allowed = np.union1d([step.grade for step in scale], pooled_runs.qrels["grade"])
@@ -78,17 +78,17 @@ def take_grades(log: JudgmentLog, part: Part) -> str:
 def _unlike(name: str, taken: set[str]) -> str:
     name = name[-(LONGEST_NAME - 6) :]  # with room for a number
     numbered = (f"{name} ({number})" for number in count(2))
-    return next(one for one in chain([name], numbered) if one not in taken)
+    return next(free for free in chain([name], numbered) if free not in taken)
 
 
 def not_among(judgments: pd.DataFrame, qrels: pd.DataFrame) -> pd.DataFrame:
-    """The judgments of pairs that the qrels lack, or grade differently."""
+    """Return the judgments of pairs that the qrels lack, or grade differently."""
     known = judgments[PAIR].merge(qrels, "left", PAIR)["grade"].to_numpy(float)
     return judgments[~np.isclose(judgments["grade"].to_numpy(float), known)]
 
 
 def latest_of(judgments: list[pd.DataFrame]) -> pd.DataFrame:
-    """Each pair once, with its grade from the last table that has it."""
+    """Return each pair once, with its grade from the last table that has it."""
     return pd.concat(judgments).drop_duplicates(PAIR, keep="last", ignore_index=True)
 
 

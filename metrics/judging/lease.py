@@ -25,7 +25,7 @@ class RunStatus(NamedTuple):
 
 
 def run_status(judging: JudgingSet) -> RunStatus:
-    """Of the present run, or else the last."""
+    """Return the status of the present run, or else of the last."""
     with judging.stored() as database:
         return _status(database, judging.id)
 
@@ -51,7 +51,8 @@ class Lease:
     """The right to have a model judge a set, which one run holds at a time."""
 
     def __init__(self, judging: JudgingSet, pairs: int) -> None:
-        self._set, self._key = judging, [judging.id, secrets.token_hex(8)]
+        self._set = judging
+        self._key = [judging.id, secrets.token_hex(8)]
         with judging.stored() as database:
             if _status(database, judging.id).running:
                 raise InputError(

@@ -30,7 +30,7 @@ class NamedSet(NamedTuple):
 
 
 def named_sets() -> list[NamedSet]:
-    """The newest first."""
+    """Return the sets that have a name, the newest first."""
     if not exists():
         return []
     with transaction() as database:
@@ -64,7 +64,7 @@ def note_visit(judging: JudgingSet, browser: str, runs: str | None) -> None:
 
 
 def visited_sets(browser: str) -> list[str]:
-    """The ids of its last few, the newest last."""
+    """Return the ids of its last few, the newest last."""
     if not exists():
         return []
     query = "SELECT set_id FROM judges WHERE judge = ? ORDER BY seen DESC LIMIT ?"

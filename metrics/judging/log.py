@@ -24,7 +24,8 @@ class Agreement(NamedTuple):
 
 class JudgmentLog:
     def __init__(self, judging: JudgingSet) -> None:
-        self.set, self.history = judging, judging.history()
+        self.set = judging
+        self.history = judging.history()
         self.by_people = self.history[self.history["source"] != MODEL]
         self.by_model = self.history[self.history["source"] == MODEL]
 
@@ -63,7 +64,7 @@ class JudgmentLog:
         return graded[graded.groupby("place")["grade"].transform("nunique") > 1]
 
     def disagreements(self) -> pd.DataFrame:
-        """A row for each grade of such a pair, which says whether it is the one that counts."""
+        """Return a row for each grade of such a pair, which says whether it counts."""
         grades = self._disputed.sort_values(["place", "number"]).set_index("place")
         counts = grades["number"].isin(self.standing["number"])
         shown = grades[["graded_by", "grade"]].assign(counts=counts)
@@ -74,7 +75,7 @@ class JudgmentLog:
         return self._skipped_last(last.index[last["source"] != REVIEW])
 
     def waiting(self) -> list[int]:
-        """The pairs with no grade. A skipped one goes to the end."""
+        """Return the pairs with no grade. A skipped one goes to the end."""
         return self._skipped_last(self.set.pool.index.difference(self.standing.index))
 
     def _skipped_last(self, places: "pd.Index[int]") -> list[int]:
@@ -82,7 +83,7 @@ class JudgmentLog:
         return places[np.argsort(skips.reindex(places).fillna(0), kind="stable")].tolist()
 
     def to_audit(self) -> list[int]:
-        """The model's pairs, in a random order that is fixed for the set."""
+        """Return the model's pairs, in a random order that is fixed for the set."""
         seed = hashlib.sha256(self.set.id.encode()).digest()
         order = pd.Index(np.random.default_rng(list(seed)).permutation(len(self.set.pool)))
         return self._skipped_last(

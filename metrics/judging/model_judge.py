@@ -11,7 +11,7 @@ from .log import JudgmentLog
 from .prompt import CUT, LONGEST_TEXT, grade_in, prompt_for
 
 
-class Question(NamedTuple):
+class Request(NamedTuple):
     prompt: str
     places: list[int]  # of the pairs that have these texts
     known: str | None  # an earlier reply, which will do
@@ -23,9 +23,10 @@ class JudgeJob:
     def __init__(self, log: JudgmentLog, endpoint: Endpoint, again: bool = False) -> None:
         """``again`` includes the pairs that this model refused, or left without a grade."""
         self.set, self.endpoint, self.again = log.set, endpoint, again
-        self.questions: dict[str, Question] = {}  # by the prompt's digest
+        self.questions: dict[str, Request] = {}  # by the prompt's digest
         self.textless = self.shortened = self.passed_over = 0
-        earlier, in_vain = self._earlier_replies(), self._asked_in_vain(log)
+        earlier = self._earlier_replies()
+        in_vain = self._asked_in_vain(log)
         for place in log.waiting():
             query, document = (caption.text for _, caption in self.set.pair(place))
             if not (query and document):
@@ -41,12 +42,12 @@ class JudgeJob:
                 if not again:
                     continue
             self.shortened += max(len(query), len(document)) > LONGEST_TEXT
-            self.questions.setdefault(digest, Question(prompt, [], known)).places.append(place)
-        self.to_send = sum(one.known is None for one in self.questions.values())
-        self.pairs = sum(len(one.places) for one in self.questions.values())
+            self.questions.setdefault(digest, Request(prompt, [], known)).places.append(place)
+        self.to_send = sum(question.known is None for question in self.questions.values())
+        self.pairs = sum(len(question.places) for question in self.questions.values())
 
     def _earlier_replies(self) -> dict[str, str]:
-        """From any set, so that a deeper pool does not pay for the shallower one again."""
+        """Return the replies of any set, so that a deeper pool pays for no pair again."""
         if not exists():
             return {}
         query = "SELECT prompt, reply FROM judgments WHERE (model, address) = (?, ?) AND reusable"
@@ -61,7 +62,8 @@ class JudgeJob:
         return set(asked["place"][~more_room])
 
     def plan(self) -> list[str]:
-        model, reused = self.endpoint.model, self.pairs - self.to_send
+        model = self.endpoint.model
+        reused = self.pairs - self.to_send
         lines = {
             f"The texts of {pluralize(self.to_send, 'pair')} go to {model} at "
             f"{self.endpoint.place}.": self.to_send,

@@ -14,14 +14,15 @@ from .environment import AT_ONCE, SECONDS, TOKENS, TRIES
 from .failures import Kind, RequestError
 from .lease import Lease
 from .log import JudgmentLog
-from .model_judge import JudgeJob, Question
+from .model_judge import JudgeJob, Request
 from .prompt import REFUSED, UNREADABLE, Reply, format_for, grade_in
 from .sets import MODEL
-from .tally import FAILED, GRADED, Tally
+from .tally import FAILED, GRADED, RunCounts
 
 _MOST_FAILURES_IN_A_ROW = 8
 _BEAT_SECONDS = 0.5
-_FIRST_WAIT, _LONGEST_WAIT = 0.5, 8
+_FIRST_WAIT = 0.5
+_LONGEST_WAIT = 8
 
 
 class ModelRun:
@@ -39,14 +40,15 @@ class ModelRun:
         # Another process may have answered some since the user saw the job. None is added.
         now = JudgeJob(JudgmentLog(job.set), job.endpoint, job.again).questions
         self._queue = deque(item for item in now.items() if item[0] in job.questions)
-        self._tally = Tally(sum(len(question.places) for _, question in self._queue))
+        self._tally = RunCounts(sum(len(question.places) for _, question in self._queue))
         self._halt, self._ended = threading.Event(), threading.Event()
-        self._in_a_row, self._last_reply = 0, -math.inf
+        self._in_a_row = 0
+        self._last_reply = -math.inf
         for thread in (*self._workers, threading.Thread(target=self._watch, daemon=True)):
             thread.start()
 
     def wait(self, progress: Progress | None = None) -> list[Note]:
-        """What came of it. If the wait is interrupted, the run stops."""
+        """Return what came of it. If the wait is interrupted, the run stops."""
         try:
             while not self._ended.wait(_BEAT_SECONDS / 5):
                 if progress:
@@ -90,12 +92,12 @@ class ModelRun:
             self._give_up(f"Rankscope itself failed: {error!r}.")
             raise
 
-    def _next(self) -> tuple[str, Question] | None:
+    def _next(self) -> tuple[str, Request] | None:
         with suppress(IndexError):
             return None if self._halt.is_set() else self._queue.popleft()
         return None
 
-    def _judge(self, digest: str, question: Question) -> None:
+    def _judge(self, digest: str, question: Request) -> None:
         try:
             reply = self._ask(question.prompt) if question.known is None else Reply(question.known)
         except RequestError as error:
@@ -120,12 +122,13 @@ class ModelRun:
         self._tally.add(fault or GRADED, len(question.places), reply.text)
 
     def _ask(self, prompt: str) -> Reply | None:
-        """None if the run was stopped first."""
+        """Return the reply, or None if the run was stopped first."""
         failures = 0
         while self._may_send():
             try:
                 if reply := self._endpoint.ask(prompt, format_for(self._set.scale)):
-                    self._in_a_row, self._last_reply = 0, time.monotonic()
+                    self._in_a_row = 0
+                    self._last_reply = time.monotonic()
                     return reply
             except RequestError as error:
                 failures += 1

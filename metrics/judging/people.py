@@ -36,20 +36,22 @@ class Judge:
             enrol(database, self.log.set, self.id, name)
 
     def deal(self, waiting: list[int], shared: bool = False) -> int | None:
-        """The pair that the judge holds, or else the first that nobody holds.
+        """Return the pair that the judge holds, or else the first that nobody holds.
 
         With ``shared``, one that another holds will do if there is no other.
         """
         with self.log.set.stored() as database:
-            now, key = time.time(), self.log.set.id
+            now = time.time()
+            key = self.log.set.id
             query = "SELECT judge, place FROM judges WHERE set_id = ? AND until > ?"
             held = dict(database.execute(query, [key, now]).fetchall())
             query = "SELECT place FROM judgments WHERE set_id = ? AND number > ? AND NOT undone"
             done = {place for (place,) in database.execute(query, [key, self.log.newest])}
-            left, taken = [place for place in waiting if place not in done], set(held.values())
+            left = [place for place in waiting if place not in done]
+            taken = set(held.values())
             place: int | None = held.get(self.id)
             if place not in left:
-                place = next((one for one in left if one not in taken), None)
+                place = next((place for place in left if place not in taken), None)
             if place is None and shared and left:
                 place = left[0]
             if place is not None:
@@ -73,11 +75,12 @@ class Judge:
         mine = history[(history["judge"] == self.id) & (history["source"] == source)]
         if mine.empty:
             return None
-        row, names = mine.iloc[-1], {step.grade: step.name for step in self.log.set.scale}
+        row = mine.iloc[-1]
+        names = {step.grade: step.name for step in self.log.set.scale}
         return Given(int(row["number"]), int(row["place"]), names.get(row["grade"]))
 
     def undo(self, given: Given) -> None:
-        """Take back one's own, and have its pair again."""
+        """Take back the judge's own grade, and deal its pair again."""
         query = "UPDATE judgments SET undone = 1 WHERE set_id = ? AND judge = ? AND number = ?"
         with self.log.set.stored() as database:
             if database.execute(query, [*self._key, given.number]).rowcount:

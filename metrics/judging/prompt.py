@@ -44,7 +44,7 @@ def prompt_for(query: str, document: str, scale: Sequence[Step]) -> str:
 
 
 def format_for(scale: Sequence[Step]) -> dict[str, Any]:
-    """The structured output to ask for: an object that holds one of the grades."""
+    """Return the structured output to ask for: an object that holds one of the grades."""
     schema = {
         "type": "object",
         "properties": {"grade": {"type": "integer", "enum": [step.key for step in scale]}},
@@ -61,7 +61,7 @@ class Reply(NamedTuple):
 
 
 def grade_in(reply: str, scale: Sequence[Step]) -> float | None:
-    """None unless the final answer clearly gives one grade of the scale."""
+    """Return None unless the final answer clearly gives one grade of the scale."""
     answer = _final_answer(reply)
     key = _structured_key(answer)
     if key is None:
@@ -70,12 +70,12 @@ def grade_in(reply: str, scale: Sequence[Step]) -> float | None:
 
 
 def is_bare(reply: str) -> bool:
-    """Whether the answer is a grade and nothing else, which no cut can have changed."""
+    """Return whether the answer is a grade and nothing else, which no cut can have changed."""
     return bool(_BARE.fullmatch(_plain(_final_answer(reply))))
 
 
 def looks_finished(reply: str) -> bool:
-    """For a reply of format 1, which was read with only ``</think>`` known to end a thought."""
+    """True if a reply of format 1 is whole, where only ``</think>`` was known to end a thought."""
     read = reply.rpartition("</think>")[2].strip()
     if read != _final_answer(reply) or read.startswith("[{"):  # or a list of parts, as text
         return False
@@ -99,7 +99,8 @@ def _structured_key(answer: str) -> str | None:
 
 def _written_key(text: str, scale: Sequence[Step]) -> str | None:
     if leading := _LEADING.fullmatch(text):
-        key, label = leading[1], (leading[2] or "").lower()
+        key = leading[1]
+        label = (leading[2] or "").lower()
         named = [str(step.key) for step in scale if re.match(rf"{step.name}\b(?! \w)", label, re.I)]
         return key if named in ([], [key]) else None
     keys = set(_NAMED.findall(text))

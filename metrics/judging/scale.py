@@ -18,7 +18,7 @@ class Step(NamedTuple):
 
 
 def scale_to(top: float) -> list[Step]:
-    """Each whole grade; or four even steps, if the top one is no single digit."""
+    """Return each whole grade; or four even steps, if the top one is no single digit."""
     number = int(top) + 1 if top.is_integer() and top <= _HIGHEST_KEY else 4
     between = (f"Grade {key}" for key in range(1, number - 1))
     names = _NAMES.get(number, ("Not relevant", *between, "Perfect"))
@@ -26,5 +26,5 @@ def scale_to(top: float) -> list[Step]:
 
 
 def spelled(scale: Sequence[Step]) -> str:
-    """Without a comma or a semicolon, at which a spreadsheet might split it."""
+    """Return the scale as text with no comma or semicolon, which a spreadsheet might split at."""
     return " | ".join(f"{step.grade:g} = {step.name}" for step in scale)

@@ -23,7 +23,10 @@ from .endpoint import Endpoint
 from .scale import Step, scale_to
 
 # Where a judgment comes from. A review settles a pair that people graded differently.
-USER, AUDIT, REVIEW, MODEL = "user", "audit", "review", "model"
+USER = "user"
+AUDIT = "audit"
+REVIEW = "review"
+MODEL = "model"
 
 Shown = dict[tuple[str, str], Caption]  # by the column and the id
 
@@ -69,7 +72,7 @@ class JudgingSet:
     def planned(
         cls, pool: pd.DataFrame, pooled_runs: PooledRuns, captions: Captions, model: Endpoint
     ) -> "JudgingSet":
-        """The set that :meth:`create` would go on with, or else one that is not stored."""
+        """Return the set that :meth:`create` would go on with, or else one that is not stored."""
         draft = cls("", pool.reset_index(drop=True), pooled_runs, captions_of(pool, captions))
         if not exists():
             return draft
@@ -88,7 +91,8 @@ class JudgingSet:
     ) -> "JudgingSet":
         """For one ``model``, the same inputs lead to their earlier set, under these conventions."""
         draft = cls("", pool, pooled_runs, captions_of(pool, captions))
-        rows, settings = draft._rows(), draft._settings()
+        rows = draft._rows()
+        settings = draft._settings()
         fingerprint = model and _fingerprint(rows, (*settings, model.model, model.place))
         with transaction() as database:
             if key := model and _made_before(database, rows, settings, model):
@@ -119,7 +123,7 @@ class JudgingSet:
         return cls(key, frames["pool"], pooled_runs, captions, owner)
 
     def _rows(self) -> dict[str, list[tuple[Any, ...]]]:
-        """By table."""
+        """Return the set's rows, by table."""
         frames = {"pool": self.pool, "qrels": self.pooled_runs.qrels, "tops": self.pooled_runs.tops}
         rows = {name: _tuples(frame[_COLUMNS[name]]) for name, frame in frames.items()}
         shown = [(*key, *caption) for key, caption in self.captions.items() if any(caption)]
@@ -133,7 +137,7 @@ class JudgingSet:
         return scale_to(self.pooled_runs.top_grade)
 
     def pair(self, place: int) -> list[tuple[str, Caption]]:
-        """The id and the caption of the query, and of the document."""
+        """Return the id and the caption of the query, and of the document."""
         names = ((side, self.pool[side].iat[place]) for side in PAIR)
         return [
             (str(name), self.captions.get((side, str(name)), Caption())) for side, name in names
@@ -141,7 +145,7 @@ class JudgingSet:
 
     @contextmanager
     def stored(self) -> Iterator[sqlite3.Connection]:
-        """A transaction in which the set is known to exist."""
+        """Yield a transaction in which the set is known to exist."""
         with transaction() as database:
             _row_of(database, self.id)
             yield database
@@ -158,11 +162,11 @@ class JudgingSet:
         **details: object,
     ) -> None:
         """Add grades, by place, that share their other columns."""
-        rows = [(self.id, *one, *details.values()) for one in grades]
+        rows = [(self.id, *grade, *details.values()) for grade in grades]
         insert(database, "judgments", ["set_id", "place", "grade", *details], rows)
 
     def history(self) -> pd.DataFrame:
-        """The judgments that were not undone, the oldest first, with the name of each judge."""
+        """Return the judgments that were not undone, the oldest first, with each judge's name."""
         rows, judges = [], []
         if self.id:
             with self.stored() as database:
@@ -191,7 +195,7 @@ def _fingerprint(rows: object, settings: tuple[object, ...]) -> str:
 def _made_before(
     database: sqlite3.Connection, rows: object, settings: tuple[int, str], model: Endpoint
 ) -> str | None:
-    """The id of this model's set with these rows. Its grades hold under any conventions."""
+    """Return the id of this model's set with these rows. Its grades hold under any conventions."""
     stored = database.execute(
         "SELECT id, fingerprint, depth, conventions FROM sets WHERE fingerprint IS NOT NULL"
         " ORDER BY (depth, conventions) != (?, ?), rowid DESC",
@@ -199,11 +203,11 @@ def _made_before(
     ).fetchall()
     fingerprint_of = cache(partial(_fingerprint, rows))
     others = "SELECT 1 FROM judgments WHERE set_id = ? AND model != ?"
-    for key, fingerprint, *own in stored:
-        if fingerprint == fingerprint_of((*own, model.model, model.place)):
+    for key, fingerprint, *contents in stored:
+        if fingerprint == fingerprint_of((*contents, model.model, model.place)):
             return str(key)
         # Before format 3, a fingerprint left out the model.
-        is_older = fingerprint == fingerprint_of(tuple(own))
+        is_older = fingerprint == fingerprint_of(tuple(contents))
         if is_older and not database.execute(others, [key, model.model]).fetchone():
             return str(key)
     return None
@@ -215,6 +219,6 @@ def _tuples(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
 
 def _row_of(database: sqlite3.Connection, key: str) -> tuple[int, str, str | None]:
     query = "SELECT depth, conventions, owner FROM sets WHERE id = ?"
-    if (found := database.execute(query, [key]).fetchone()) is None:
+    if (row := database.execute(query, [key]).fetchone()) is None:
         raise InputError(_GONE)
-    return found[0], str(found[1]), found[2]
+    return row[0], str(row[1]), row[2]

@@ -14,11 +14,11 @@ GRADED, FAILED, STOPPED = "graded", "failed", "stopped"
 
 
 def unfinished(notes: Iterable[Note]) -> bool:
-    """Whether a request failed or was cut off. A reply with no clear grade is no failure."""
+    """Return whether a request failed or was cut off. A reply with no clear grade is no failure."""
     return any(note.topic in (FAILED, REFUSED, CUT, STOPPED) for note in notes)
 
 
-class Tally:
+class RunCounts:
     def __init__(self, pairs: int) -> None:
         self.pairs = pairs
         self.ending = ""  # why the run gave up, if it did
@@ -38,7 +38,8 @@ class Tally:
 
     def notes(self, ended: bool) -> list[Note]:
         with self._lock:
-            counts, examples = self._counts.copy(), dict(self._examples)
+            counts = self._counts.copy()
+            examples = dict(self._examples)
         troubles = {
             CUT: f"as the reply was cut off at {TOKENS.value:,} tokens. Raise {TOKENS.variable}, "
             "and start again.",

@@ -48,8 +48,9 @@ class ByRank:
         return total
 
     def found(self) -> Array:
-        """The hits in the top R, for each R."""
-        total, steps = 0 + self, np.zeros(self.depth + 1)
+        """Return the hits in the top R, for each R."""
+        total = 0 + self
+        steps = np.zeros(self.depth + 1)
         for above, change in total._steps:
             np.add.at(steps, above, change)
         hits = np.maximum(steps[:-1].cumsum(), 0)

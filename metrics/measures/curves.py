@@ -18,7 +18,7 @@ from .definitions import DEFINITIONS, Cut
 from .names import Measure
 from .orders import ratio
 from .ties import BEST, WORST
-from .view import View
+from .view import HitsView
 
 # Marks the queries that count in a mean: by `level`, or, given True, by any grade above 0.
 Counted = Callable[[bool], Array]
@@ -58,7 +58,7 @@ class Curve:
             needs |= measure.needs(conventions)
         return needs
 
-    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+    def sums(self, view: HitsView, points: Array, counted: Counted) -> Sums:
         return {
             column: _summed(name, view, points[None, :], counted)
             for column, name in self.columns.items()
@@ -69,7 +69,7 @@ class Curve:
         return means
 
     def with_squares(self) -> "Curve":
-        """This curve, at the points where it can have an interval."""
+        """Return this curve, at the points where it can have an interval."""
         return self
 
     @property
@@ -77,7 +77,7 @@ class Curve:
         return all(DEFINITIONS[name].is_share for name in self.columns.values())
 
 
-def _summed(name: str, view: View, cuts: Array, counted: Counted) -> Array:
+def _summed(name: str, view: HitsView, cuts: Array, counted: Counted) -> Array:
     definition = DEFINITIONS[name]
     if view.depends_on_cut and definition.cut is not Cut.RADIUS:
         values = np.hstack([definition.formula(view.at_cut(k), np.array([[k]])) for k in cuts[0]])
@@ -110,8 +110,9 @@ class PrecisionCurve(Curve):
             (WORST, BEST) if conventions.neighbours == "first" else super().tie_cases(conventions)
         )
 
-    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
-        keep, order = counted(False), view.counting_from()
+    def sums(self, view: HitsView, points: Array, counted: Counted) -> Sums:
+        keep = counted(False)
+        order = view.counting_from()
         ranks = ByRank(len(points), int(keep.sum()))
         order.add_to(ranks, keep)
         if view.hits.whole_gallery and (short := keep & (view.hits.length < len(points))).any():
@@ -130,7 +131,7 @@ class PrecisionCurve(Curve):
 class ShareFoundCurve(Curve):
     """Precision against recall, where recall is the share found whatever Recall@K counts."""
 
-    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+    def sums(self, view: HitsView, points: Array, counted: Counted) -> Sums:
         return super().sums(view.changed({"recall": "fraction"}), points, counted)
 
 
@@ -142,7 +143,7 @@ class RadiusCurve(Curve):
 class RadiusOfHitsCurve(RadiusCurve):
     """At each radius, the means are over the queries that have a hit inside it."""
 
-    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+    def sums(self, view: HitsView, points: Array, counted: Counted) -> Sums:
         values = {
             column: DEFINITIONS[name].formula(view, points[None, :])
             for column, name in self.columns.items()
@@ -163,7 +164,7 @@ class InterpolatedCurve(Curve):
     def needs(self, depth: int, conventions: Conventions) -> Needs:
         return Needs()
 
-    def sums(self, view: View, points: Array, counted: Counted) -> Sums:
+    def sums(self, view: HitsView, points: Array, counted: Counted) -> Sums:
         order = view.relevant.definite()
         offsets = order.hits.offsets
         backwards = offsets[-1] - offsets[::-1]

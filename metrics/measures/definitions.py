@@ -1,6 +1,6 @@
 """Every measure, defined once. The parser, tooltips, ``--help`` and the engine read this list.
 
-A definition gets a :class:`View` and a cut, and returns queries × cuts values. NaN is a value
+A definition gets a :class:`HitsView` and a cut, and returns queries × cuts values. NaN is a value
 that is not available.
 """
 
@@ -17,7 +17,7 @@ from ..ragged import Array
 from ..ranking.hits import TieGroups
 from .orders import NO_CUT, ratio
 from .ties import BEST, CASES, EXPECTED, WORST
-from .view import View, exponential_gain
+from .view import HitsView, exponential_gain
 
 Formula = Callable[..., Array]
 
@@ -35,7 +35,7 @@ class Cut(Enum):
 class Case:
     """Queries that deserve a note, such as those that a measure leaves out."""
 
-    applies: Callable[[View, Array], Array]
+    applies: Callable[[HitsView, Array], Array]
     note: str  # with {measure} and {queries} to fill in
     left_out: bool = False
 
@@ -78,7 +78,7 @@ def measure(name: str, description: str, **options: Any) -> Callable[[Formula], 
 
 
 def sum_of_measures(name: str, description: str, parts: tuple[str, ...], scale: float) -> None:
-    def formula(view: View, k: Array) -> Array:
+    def formula(view: HitsView, k: Array) -> Array:
         raise InputError(f"{name} is a sum over both directions, so it has no value for a query.")
 
     measure(name, description, parts=parts, scale=scale, is_share=False)(formula)
@@ -104,7 +104,7 @@ def log_discount(position: Array) -> Array:
     aliases=("R",),
     switches=("recall",),
 )
-def recall(view: View, k: Array) -> Array:
+def recall(view: HitsView, k: Array) -> Array:
     kind = view.conventions.recall
     if kind == "any":
         return success(view, k)
@@ -118,17 +118,17 @@ def recall(view: View, k: Array) -> Array:
     cut=Cut.REQUIRED,
     aliases=("Hit", "Hits", "HitRate", "CMC", "Rank", "Accuracy"),
 )
-def success(view: View, k: Array) -> Array:
+def success(view: HitsView, k: Array) -> Array:
     return view.relevant.at_first(k, _one)
 
 
 @measure("P", "The share of the top k that is relevant.", cut=Cut.REQUIRED, aliases=("Precision",))
-def precision(view: View, k: Array) -> Array:
+def precision(view: HitsView, k: Array) -> Array:
     return ratio(view.relevant.count(k), view.places(k))
 
 
 @measure("F1", "The harmonic mean of P@k and the share of relevant items found.", cut=Cut.REQUIRED)
-def f1(view: View, k: Array) -> Array:
+def f1(view: HitsView, k: Array) -> Array:
     return ratio(2 * view.relevant.count(k), view.places(k) + view.all_relevant)
 
 
@@ -138,11 +138,11 @@ def f1(view: View, k: Array) -> Array:
     cut=Cut.OPTIONAL,
     aliases=("MRR", "recip_rank"),
 )
-def reciprocal_rank(view: View, k: Array) -> Array:
+def reciprocal_rank(view: HitsView, k: Array) -> Array:
     return view.relevant.at_first(k, lambda position: 1 / position)
 
 
-def _skipped_for_no_hit(view: View, k: Array) -> Array:
+def _skipped_for_no_hit(view: HitsView, k: Array) -> Array:
     if (view.conventions.ap, view.conventions.nohit) != ("found", "skip"):
         return np.zeros(1, dtype=bool)
     no_hit: Array = view.relevant.count(k) == 0
@@ -157,7 +157,7 @@ def _skipped_for_no_hit(view: View, k: Array) -> Array:
     switches=("ap", "nohit"),
     case=Case(_skipped_for_no_hit, "{measure} leaves out {queries} with no hit (nohit=skip)", True),
 )
-def average_precision(view: View, k: Array) -> Array:
+def average_precision(view: HitsView, k: Array) -> Array:
     order, wanted = view.relevant, view.all_relevant
     match view.conventions.ap:
         case "found":
@@ -181,7 +181,7 @@ def average_precision(view: View, k: Array) -> Array:
     graded=True,
     is_share=False,
 )
-def dcg(view: View, k: Array) -> Array:
+def dcg(view: HitsView, k: Array) -> Array:
     return view.graded.total(k, log_discount, view.gain)
 
 
@@ -193,12 +193,12 @@ def dcg(view: View, k: Array) -> Array:
     switches=("gain",),
     graded=True,
 )
-def ndcg(view: View, k: Array) -> Array:
+def ndcg(view: HitsView, k: Array) -> Array:
     return ratio(dcg(view, k), view.ideal(k).total(k, log_discount, view.gain))
 
 
 @measure("ACG", "The mean grade of the top k.", cut=Cut.REQUIRED, graded=True, is_share=False)
-def average_cumulative_gain(view: View, k: Array) -> Array:
+def average_cumulative_gain(view: HitsView, k: Array) -> Array:
     return ratio(view.graded.total(k, _one, _itself), view.places(k))
 
 
@@ -210,7 +210,7 @@ def average_cumulative_gain(view: View, k: Array) -> Array:
     tie_cases=(),
     is_share=False,
 )
-def weighted_average_precision(view: View, k: Array) -> Array:
+def weighted_average_precision(view: HitsView, k: Array) -> Array:
     order = view.graded.definite()
     grade = order.hits.grade
     acg = ragged.running(np.add, grade, order.hits.offsets) / order.hits.position
@@ -223,12 +223,12 @@ def weighted_average_precision(view: View, k: Array) -> Array:
     "Precision at the query's number of relevant items.",
     aliases=("R-precision", "RP"),
 )
-def r_precision(view: View, k: Array) -> Array:
+def r_precision(view: HitsView, k: Array) -> Array:
     return ratio(view.relevant.count(view.all_relevant), view.all_relevant)
 
 
 @measure("MAP@R", "AP cut at the query's number of relevant items.", aliases=("AP@R",))
-def map_at_r(view: View, k: Array) -> Array:
+def map_at_r(view: HitsView, k: Array) -> Array:
     return ratio(view.relevant.precision_sum(view.all_relevant), view.all_relevant)
 
 
@@ -237,7 +237,7 @@ def map_at_r(view: View, k: Array) -> Array:
     "The number of relevant items over the position of the last one.",
     aliases=("mINP",),
 )
-def inverse_negative_penalty(view: View, k: Array) -> Array:
+def inverse_negative_penalty(view: HitsView, k: Array) -> Array:
     value = view.all_relevant * view.relevant.at_last(lambda position: 1 / position)
     return np.where(view.relevant.retrieved < view.all_relevant, np.nan, value)
 
@@ -267,12 +267,12 @@ _RANK: dict[str, Any] = {
     by_median=True,
     **_RANK,
 )
-def first_rank(view: View, k: Array) -> Array:
+def first_rank(view: HitsView, k: Array) -> Array:
     return np.where(view.relevant.retrieved > 0, view.relevant.at_first(NO_CUT, _itself), np.nan)
 
 
 @measure("Bpref", "How seldom judged irrelevant items rank above the relevant ones.")
-def bpref(view: View, k: Array) -> Array:
+def bpref(view: HitsView, k: Array) -> Array:
     averaged = view.case == EXPECTED
     order = view.every_hit if view.hits.whole_gallery else view.judged
     hits = (order if averaged else order.definite()).hits
@@ -308,7 +308,7 @@ def bpref(view: View, k: Array) -> Array:
     cut=Cut.OPTIONAL,
     parameters={"p": 0.8},
 )
-def rank_biased_precision(view: View, k: Array, p: float) -> Array:
+def rank_biased_precision(view: HitsView, k: Array, p: float) -> Array:
     return (1 - p) * view.relevant.total(k, lambda position: p ** (position - 1), _one)
 
 
@@ -320,7 +320,7 @@ def rank_biased_precision(view: View, k: Array, p: float) -> Array:
     tie_cases=(WORST, BEST),
     graded=True,
 )
-def expected_reciprocal_rank(view: View, k: Array, G: float) -> Array:  # noqa: N803
+def expected_reciprocal_rank(view: HitsView, k: Array, G: float) -> Array:  # noqa: N803
     order = view.graded.definite()
     offsets = order.hits.offsets
     stops = exponential_gain(order.hits.grade) / (exponential_gain(np.array([G])) + 1)
@@ -337,7 +337,7 @@ def expected_reciprocal_rank(view: View, k: Array, G: float) -> Array:  # noqa: 
     graded=True,
     of_coverage=True,
 )
-def judged(view: View, k: Array) -> Array:
+def judged(view: HitsView, k: Array) -> Array:
     shown = np.minimum(k, view.length)
     if not view.hits.whole_gallery:
         return ratio(view.judged.count(k), shown)
@@ -357,7 +357,7 @@ def judged(view: View, k: Array) -> Array:
         "takes a document that is judged for any query to be judged for all",
     ),
 )
-def hole(view: View, k: Array) -> Array:
+def hole(view: HitsView, k: Array) -> Array:
     return ratio((1 - judged(view, k)) * np.minimum(k, view.length), k)
 
 
@@ -371,7 +371,7 @@ def hole(view: View, k: Array) -> Array:
         "{measure} counts 0 for {queries} with nothing within the radius",
     ),
 )
-def precision_in_ball(view: View, radius: Array) -> Array:
+def precision_in_ball(view: HitsView, radius: Array) -> Array:
     return ratio(view.relevant.count(view.ball(radius)), view.ball(radius))
 
 
@@ -381,7 +381,7 @@ def precision_in_ball(view: View, radius: Array) -> Array:
     cut=Cut.RADIUS,
     aliases=("Recall@H",),
 )
-def recall_in_ball(view: View, radius: Array) -> Array:
+def recall_in_ball(view: HitsView, radius: Array) -> Array:
     return ratio(view.relevant.count(view.ball(radius)), view.all_relevant)
 
 

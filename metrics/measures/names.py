@@ -78,7 +78,7 @@ class Measure:
         return self.k is not None and self.definition.cut is not Cut.RADIUS
 
     def format(self, value: float, percent: bool = False) -> str:
-        """A value with the decimals that this measure always gets."""
+        """Return a value with the decimals that this measure always gets."""
         if self.is_rank:
             return format_value(value, 1 if self.definition.by_median else 3)
         if percent and self.is_share:
@@ -90,7 +90,7 @@ class Measure:
         return None if self.spelling is None else SPELLINGS[self.spelling].caveat
 
     def under(self, conventions: Conventions) -> Conventions:
-        """The conventions that it is computed with, when these are asked for."""
+        """Return the conventions that it is computed with, when these are asked for."""
         return conventions.changed(dict(self.fixed)) if self.fixed else conventions
 
     def needs(self, conventions: Conventions) -> Needs:
@@ -100,7 +100,7 @@ class Measure:
         return Needs(None if looks_past_cut else self.k)
 
     def tie_cases(self, conventions: Conventions) -> tuple[str, ...]:
-        """Which of worst, expected and best have a value."""
+        """Return which of worst, expected and best have a value."""
         conventions = self.under(conventions)
         case = (conventions.ap, conventions.nohit)
         # With nohit=skip, the order of ties decides which queries count at all.
@@ -122,14 +122,17 @@ def parse_measure(label: str) -> Measure:
 @lru_cache(maxsize=1024)
 def _parsed(label: str) -> Measure:
     ours, spelling = translated(label)
-    text, arguments = _BRACKETS.sub("", ours).strip(), _arguments(label, ours)
+    text = _BRACKETS.sub("", ours).strip()
+    arguments = _arguments(label, ours)
     if spelling:
         arguments = {**SPELLINGS[spelling].conventions, **arguments}
     known = {_plain(name): d for name, d in _spellings().items()}
 
-    name, cut = text, None
+    name = text
+    cut = None
     if _plain(text) not in known and (match := _WITH_CUT.fullmatch(text)):
-        name, cut = match[1], match[2] or match[3]
+        name = match[1]
+        cut = match[2] or match[3]
     definition = known.get(_plain(name))
     if definition is None:
         raise _unknown(label, name, cut)
@@ -157,7 +160,7 @@ def checked_k(k: object, what: str = "K") -> int:
 
 
 def parse_ks(text: str) -> list[int]:
-    """The distinct Ks in text such as "1, 5, 10", in the order given."""
+    """Return the distinct Ks in text such as "1, 5, 10", in the order given."""
     words = re.findall(r"[^\s,;]+", text)
     if not words:
         raise InputError("Give at least one K, such as 1, 5, 10.")
@@ -170,7 +173,7 @@ def usage(definition: Definition) -> str:
 
 
 def describe(label: str, conventions: Conventions) -> str:
-    """What a measure means, with the conventions that shape it."""
+    """Return what a measure means, with the conventions that shape it."""
     measure = parse_measure(label)
     sentences = [measure.definition.description]
     for key in measure.definition.switches[:1]:
@@ -226,9 +229,9 @@ def _cut_of(label: str, definition: Definition, cut: str | None) -> int | None:
 
 
 def _arguments(label: str, text: str) -> dict[str, str]:
-    """What stands in the brackets of a name, by key in lower case."""
+    """Return what stands in the brackets of a name, by key in lower case."""
     arguments = {}
-    for argument in (one for inside in _BRACKETS.findall(text) for one in inside.split(",")):
+    for argument in (piece for inside in _BRACKETS.findall(text) for piece in inside.split(",")):
         key, _, value = (piece.strip(" '\"") for piece in argument.lower().partition("="))
         key, value = translated_argument(key, value)
         if key in arguments:

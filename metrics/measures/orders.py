@@ -21,7 +21,7 @@ NO_CUT = np.array([[1 << 60]])
 
 
 def ratio(numerator: Array, denominator: Array) -> Array:
-    """The quotient, and 0 where the denominator is 0."""
+    """Return the quotient, and 0 where the denominator is 0."""
     quotient = np.zeros(np.broadcast(numerator, denominator).shape)
     np.divide(numerator, denominator, out=quotient, where=denominator != 0)
     return quotient
@@ -39,35 +39,35 @@ class Order(ABC):
 
     @abstractmethod
     def count(self, k: Array) -> Array:
-        """The hits in the top k."""
+        """Return the hits in the top k."""
 
     @abstractmethod
     def total(self, k: Array, discount: OfArray, gain: OfArray) -> Array:
-        """Σ gain(grade) × discount(position) over the hits in the top k."""
+        """Return σ gain(grade) × discount(position) over the hits in the top k."""
 
     @abstractmethod
     def at_first(self, k: Array, worth: OfArray) -> Array:
-        """worth(position of the first hit), or 0 if the top k holds none."""
+        """Return worth(position of the first hit), or 0 if the top k holds none."""
 
     @abstractmethod
     def at_last(self, worth: OfArray) -> Array:
-        """worth(position of the last hit), or 0 if there is none."""
+        """Return worth(position of the last hit), or 0 if there is none."""
 
     @abstractmethod
     def precision_sum(self, k: Array) -> Array:
-        """S(k): the sum of the precisions at the hits in the top k."""
+        """Return S(k): the sum of the precisions at the hits in the top k."""
 
     @abstractmethod
     def precision_sum_before(self, k: Array) -> Array:
-        """The same sum with each precision taken one place earlier; before the top it is 1."""
+        """Return the same sum with each precision one place earlier; before the top it is 1."""
 
     @abstractmethod
     def precision_sum_of_first(self, number: Array) -> Array:
-        """The sum of the precisions at the first ``number`` hits."""
+        """Return the sum of the precisions at the first ``number`` hits."""
 
     @abstractmethod
     def precision_mean(self, k: Array) -> Array:
-        """S(k) over the hits in the top k, or 0 if there are none."""
+        """Return s(k) over the hits in the top k, or 0 if there are none."""
 
     @abstractmethod
     def add_to(self, ranks: ByRank, counted: Array) -> None:
@@ -75,7 +75,7 @@ class Order(ABC):
 
     @abstractmethod
     def definite(self) -> "FixedOrder":
-        """The single order behind this one, for measures that have no closed form over ties."""
+        """Return the single order behind this one, for measures with no closed form over ties."""
 
 
 class FixedOrder(Order):
@@ -84,12 +84,12 @@ class FixedOrder(Order):
     @lazy
     def precision(self) -> Array:
         offsets = self.hits.offsets
-        found = ragged.add_each(np.arange(float(offsets[-1])), 1.0 - offsets[:-1], offsets)
-        found /= self.hits.position
-        return found
+        precision = ragged.add_each(np.arange(float(offsets[-1])), 1.0 - offsets[:-1], offsets)
+        precision /= self.hits.position
+        return precision
 
     def sum_of(self, values: Array, k: Array) -> Array:
-        """The sum of one value a hit, over the top k."""
+        """Return the sum of one value a hit, over the top k."""
         return ragged.sums_up_to(values, self.hits.offsets, self._ends(k))
 
     def _ends(self, k: Array) -> Array:
@@ -105,10 +105,10 @@ class FixedOrder(Order):
         return self.sum_of(gain(self.hits.grade) * discount(self.hits.position), k)
 
     def _at(self, index: Array, k: Array, worth: OfArray) -> Array:
-        found = self.retrieved > 0
-        position = np.ones(found.shape, dtype=np.int64)
-        position[found] = self.hits.position[index[found[:, 0]]]
-        return np.where(found & (position <= k), worth(position), 0.0)
+        has_hit = self.retrieved > 0
+        position = np.ones(has_hit.shape, dtype=np.int64)
+        position[has_hit] = self.hits.position[index[has_hit[:, 0]]]
+        return np.where(has_hit & (position <= k), worth(position), 0.0)
 
     def at_first(self, k: Array, worth: OfArray) -> Array:
         return self._at(self.hits.offsets[:-1], k, worth)

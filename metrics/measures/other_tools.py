@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..notes import Note, Remedy
 from ..ragged import Array
 from .definitions import Formula
-from .view import View
+from .view import HitsView
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Spelling:
     conventions: Mapping[str, str] = field(default_factory=dict)  # unless its brackets say others
 
 
-def _graded_rbp(view: View, k: Array, p: float) -> Array:
+def _graded_rbp(view: HitsView, k: Array, p: float) -> Array:
     return (1 - p) * view.relevant.total(k, lambda position: p ** (position - 1), lambda g: g)
 
 
@@ -94,7 +94,7 @@ _GAINS = {"log2": "linear", "exp-log2": "exponential"}
 
 
 def translated(label: str) -> tuple[str, str | None]:
-    """The name in our spelling, and the pattern in ``SPELLINGS`` that it fitted, if any."""
+    """Return the name in our spelling, and the pattern in ``SPELLINGS`` that it fitted, if any."""
     label = label.strip()
     for pattern, advice in _REFUSED.items():
         if match := re.fullmatch(pattern, label, re.IGNORECASE):

@@ -38,7 +38,7 @@ class Tied(Order):
         self._reach = int((groups.start + groups.size).max(initial=0))
 
     def _placed(self, t: Array, n: Array, r: Array) -> tuple[Array, Array]:
-        """The start and size of the stretch over which a group's hits are spread."""
+        """Return the start and size of the stretch over which a group's hits are spread."""
         if self._case == EXPECTED:
             return t, n
         return (t if self._case == BEST else t + n - r), r
@@ -65,7 +65,7 @@ class Tied(Order):
         return self._sum(k, lambda g, m: mean_gain[g] * _between(discounts, self._t[g], m))
 
     def _where_nth(self, group: Array, nth: Array) -> tuple[Array, Array, Array]:
-        """Ragged, for each group: the places that its ``nth`` hit can take, and their chances."""
+        """Return for each group the places that its ``nth`` hit can take, and their chances."""
         n, r = self._n[group], self._r[group]
         offsets = ragged.offsets_of(np.minimum(n - r + 1, _NEGLIGIBLE * nth * n // r))
         n, r, nth = (ragged.each(a, offsets) for a in (n, r, nth))
@@ -79,20 +79,20 @@ class Tied(Order):
         return offsets, ragged.each(self._t[group], offsets) + place, chance
 
     def at_first(self, k: Array, worth: OfArray) -> Array:
-        found = self.retrieved[:, 0] > 0
+        has_hit = self.retrieved[:, 0] > 0
         offsets, position, chance = self._where_first
-        values = np.zeros((len(found), k.shape[1]))
-        ends = ragged.ends_at_most(position, offsets, np.broadcast_to(k, values.shape)[found])
-        values[found] = _mean_up_to(worth(position), chance, offsets, ends)
+        values = np.zeros((len(has_hit), k.shape[1]))
+        ends = ragged.ends_at_most(position, offsets, np.broadcast_to(k, values.shape)[has_hit])
+        values[has_hit] = _mean_up_to(worth(position), chance, offsets, ends)
         return values
 
     def at_last(self, worth: OfArray) -> Array:
-        found = self.retrieved[:, 0] > 0
-        group = self._groups.offsets[1:][found] - 1
+        has_hit = self.retrieved[:, 0] > 0
+        group = self._groups.offsets[1:][has_hit] - 1
         offsets, place, chance = self._where_nth(group, self._r[group])
         position = ragged.each(self._t[group], offsets) + place
-        values = np.zeros((len(found), 1))
-        values[found] = _mean_up_to(worth(position), chance, offsets, offsets[1:, None])
+        values = np.zeros((len(has_hit), 1))
+        values[has_hit] = _mean_up_to(worth(position), chance, offsets, offsets[1:, None])
         return values
 
     def _precisions(self, g: Array | slice, m: Array) -> Array:
@@ -103,7 +103,10 @@ class Tied(Order):
 
     def precision_sum_before(self, k: Array) -> Array:
         def adds(g: Array | slice, m: Array) -> Array:
-            t, c, n, r = self._t[g], self._c[g], self._n[g], self._r[g]
+            t = self._t[g]
+            c = self._c[g]
+            n = self._n[g]
+            r = self._r[g]
             at_top = r / n * ((m > 0) + np.maximum(m - 1, 0) * ratio(r - 1, n - 1))
             return np.where(t == 0, at_top, _precision_sum(np.maximum(t - 1, 0), c - 1, n, r, m))
 
@@ -146,7 +149,10 @@ class Tied(Order):
         return means
 
     def _mean_across_cut(self, group: Array, m: Array, above: Array) -> Array:
-        t, n, r, c = self._groups.start[group], self._groups.size[group], self._r[group], self._c
+        t = self._groups.start[group]
+        n = self._groups.size[group]
+        r = self._r[group]
+        c = self._c
         fewest = np.maximum(m - (n - r), 0)
         offsets = ragged.offsets_of(np.minimum(m, r) - fewest + 1)
         t, n, r, c, m, above, fewest = (
@@ -185,7 +191,7 @@ class Tied(Order):
 
 
 def _precision_sum(t: Array, c: Array, n: Array, r: Array, m: Array) -> Array:
-    """(r/n) Σⱼ [c + 1 + (j − 1)(r − 1)/(n − 1)] / (t + j) for j = 1..m, by harmonic numbers."""
+    """Return (r/n) Σⱼ [c + 1 + (j − 1)(r − 1)/(n − 1)] / (t + j) for j = 1..m, in closed form."""
     slope = ratio(r - 1, n - 1)
     reciprocals = _between(_harmonic(_rounded_up(t + m)), t, m)
     value: Array = ratio(r, n) * (slope * m + (c + 1 - slope * (t + 1)) * reciprocals)
@@ -202,10 +208,10 @@ def _mean_up_to(values: Array, chance: Array, offsets: Array, ends: Array) -> Ar
 def _chance(
     first: tuple[Array, Array], second: tuple[Array, Array], of: tuple[Array, Array]
 ) -> Array:
-    """binom(*first) × binom(*second) / binom(*of)."""
+    """Return binom(*first) × binom(*second) / binom(*of)."""
     table = _log_factorials(_rounded_up(of[0]))
-    one, other, whole = (table[n] - table[r] - table[n - r] for n, r in (first, second, of))
-    chance: Array = np.exp((one + other - whole).astype(np.float64))
+    of_first, other, whole = (table[n] - table[r] - table[n - r] for n, r in (first, second, of))
+    chance: Array = np.exp((of_first + other - whole).astype(np.float64))
     return chance
 
 

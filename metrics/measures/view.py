@@ -18,7 +18,7 @@ from .ties import CASES, Tied
 _LARGEST_EXPONENT = 1000
 
 
-class View:
+class HitsView:
     """Per-query quantities are columns, so that they broadcast against queries × cuts."""
 
     def __init__(
@@ -31,18 +31,20 @@ class View:
         case = case or conventions.ties
         self.case = case if case in CASES and hits.any_ties else None
 
-    def changed(self, changes: Mapping[str, object]) -> "View":
-        """The same hits under other conventions, of those that leave the ranking as it is."""
+    def changed(self, changes: Mapping[str, object]) -> "HitsView":
+        """Return the same hits under other conventions that leave the ranking as it is."""
         if not changes:
             return self
-        return View(self._given, self.conventions.changed(changes), self.case, self._k)
+        return HitsView(self._given, self.conventions.changed(changes), self.case, self._k)
 
-    def at_cut(self, k: int | None) -> "View":
-        """As a measure with this cut sees the hits."""
-        return View(self._given, self.conventions, self.case, k) if self.depends_on_cut else self
+    def at_cut(self, k: int | None) -> "HitsView":
+        """Return the hits as a measure with this cut sees them."""
+        return (
+            HitsView(self._given, self.conventions, self.case, k) if self.depends_on_cut else self
+        )
 
     def counting_from(self) -> Order:
-        """The relevant hits, each at the first cut at which it counts."""
+        """Return the relevant hits, each at the first cut at which it counts."""
         if not self.depends_on_cut:
             return self.relevant
         hits = self._given.where(self._given.grade > 0)
@@ -102,11 +104,11 @@ class View:
         return self.hits.length[:, None]
 
     def places(self, k: Array) -> Array:
-        """What P@k divides by: k, but no more than a gallery holds."""
+        """Return what P@k divides by: k, but no more than a gallery holds."""
         return np.minimum(k, self.length) if self.hits.whole_gallery else k
 
     def ball(self, radius: Array) -> Array:
-        """The number of items within each Hamming radius."""
+        """Return the number of items within each Hamming radius."""
         balls = self.hits.balls
         if balls is None:
             raise InputError("Measures by Hamming radius need Hamming distances.")
@@ -118,7 +120,7 @@ class View:
         return exponential_gain(grade)
 
     def ideal(self, k: Array) -> Order:
-        """All of each query's graded items, the best first, as deep as the cut."""
+        """Return all of each query's graded items, the best first, as deep as the cut."""
         judgments = self.hits.judgments
         count = np.minimum(judgments.count, k.max()) * (judgments.grade > 0)
         offsets = ragged.offsets_of(count)[judgments.offsets]
@@ -130,7 +132,7 @@ class View:
 
 
 def _of_first_neighbours(hits: Hits, k: int | None) -> Hits:
-    """From hits whose grades are their ranks among the exact neighbours, those of the first k."""
+    """Return the hits of the first k neighbours, from hits whose grades are their exact ranks."""
     listed = hits.judgments.number(hits.judgments.grade > 0)
     # Neighbours that tie with the k-th can stand in for it, but no more than k are wanted.
     wanted = listed if k is None else np.minimum(listed, k)

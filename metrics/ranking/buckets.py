@@ -15,7 +15,7 @@ _CELLS_AT_ONCE = 1 << 18  # stay in the processor's cache
 def in_buckets(
     scores: Array, lower_is_better: bool, grades: Array, removed: Array | None
 ) -> tuple[Array, Array] | None:
-    """The grades of each row in ranked order, end to end, and where each tie group begins.
+    """Return the grades of each row in ranked order, end to end, and where each tie group begins.
 
     Removed items come last in their row, with grade 0. None if the scores take too many values.
     """
@@ -26,10 +26,12 @@ def in_buckets(
     buckets = high - low + 2  # the last is for removed items
     if buckets * _ITEMS_A_BUCKET > size or max(-low, high) >= 1 << 30:
         return None
-    ranked, edges = np.empty_like(grades), []
+    ranked = np.empty_like(grades)
+    edges = []
     for rows in spans(queries, _CELLS_AT_ONCE // size):
         first = np.arange(rows.stop - rows.start, dtype=np.int32)[:, None] * buckets
-        bucket, listed = scores[rows].astype(np.int32, "C"), grades[rows]
+        bucket = scores[rows].astype(np.int32, "C")
+        listed = grades[rows]
         if lower_is_better:
             bucket += first - low
         else:
@@ -44,7 +46,7 @@ def in_buckets(
 
 
 def _counting_sort(values: Array, bucket: Array, buckets: int) -> tuple[Array, Array]:
-    """The values in the stable order of their buckets, and the offsets of those.
+    """Return the values in the stable order of their buckets, and the offsets of those.
 
     SciPy sorts like this to store a sparse row by columns. It moves the values along, where
     NumPy's radix sort gives only an order to fetch them by, which is slower.

@@ -69,12 +69,14 @@ def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
     for at in (turn[span] for turn in turns for span in spans(len(turn), step)):
         first, last = row[at[0]], row[at[-1]]
         rows = slice(first, last + 1) if last - first + 1 == len(at) else row[at]
-        rivals, own = scores[rows], scores[row[at], item[at], None]
-        ahead, level = beats(rivals, own), rivals == own
+        rivals, hit_scores = scores[rows], scores[row[at], item[at], None]
+        ahead = beats(rivals, hit_scores)
+        level = rivals == hit_scores
         if listed is not None:
             ahead &= listed[rows]
             level &= listed[rows]
-        start[at], tied[at] = count_true(ahead), 1
+        start[at] = count_true(ahead)
+        tied[at] = 1
         if np.count_nonzero(level) > len(at):
             tied[at] = count_true(level)
             shared = np.flatnonzero(tied[at] > 1)
@@ -90,7 +92,8 @@ def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGrou
     if whole and (
         ranked := in_buckets(block.scores, block.lower_is_better, block.grades, block.removed)
     ):
-        offsets, (grades, edges) = np.arange(queries + 1) * size, ranked
+        offsets = np.arange(queries + 1) * size
+        (grades, edges) = ranked
     else:
         offsets, cells = ranked_cells(block, depth)
         grades = block.grades.take(cells, mode="wrap")  # the quickest mode; all are in range
@@ -100,8 +103,9 @@ def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGrou
 
 
 def ranked_cells(block: Block, depth: int | None) -> tuple[Array, Array]:
-    """The offsets and flat cells of each row's ranking, to the end of the tie at ``depth``."""
-    scores, size = block.scores, block.scores.shape[1]
+    """Return the offsets and flat cells of each ranking, to the end of the tie at ``depth``."""
+    scores = block.scores
+    size = block.scores.shape[1]
     depth = depth or size
     if block.removed is not None:
         depth += int(count_true(block.removed).max())
@@ -111,17 +115,23 @@ def ranked_cells(block: Block, depth: int | None) -> tuple[Array, Array]:
         offsets, cells = _sort(_keys(_by_rows(scores), block.lower_is_better))
     if block.removed is not None:
         kept = np.flatnonzero(~block.removed.take(cells))
-        offsets, cells = np.searchsorted(kept, offsets), cells[kept]
+        offsets = np.searchsorted(kept, offsets)
+        cells = cells[kept]
     return offsets, cells
 
 
 def _keys(scores: Array, lower_is_better: bool) -> Array:
-    """The best is the lowest."""
-    return scores if lower_is_better else -scores if scores.dtype.kind == "f" else ~scores
+    """Return keys by which the best is the lowest."""
+    if lower_is_better:
+        return scores
+    return -scores if scores.dtype.kind == "f" else ~scores
 
 
 def _by_rows(scores: Array) -> Array:
-    """Laid out row by row. A transposed matrix is turned in strips, which stay in the cache."""
+    """Return the array laid out row by row.
+
+    A transposed matrix is turned in strips, which stay in the cache.
+    """
     if abs(scores.strides[1]) <= abs(scores.strides[0]):
         return np.ascontiguousarray(scores)
     turned = np.empty(scores.shape, scores.dtype)
@@ -131,7 +141,7 @@ def _by_rows(scores: Array) -> Array:
 
 
 def _select(block: Block, depth: int) -> tuple[Array, Array]:
-    """The flat cells of each row's best scores, in order: ``depth`` or more, and whole ties."""
+    """Return the flat cells of each row's best scores: ``depth`` or more, and whole ties."""
     scores, lower = block.scores, block.lower_is_better
     queries, size = scores.shape
     # Each group of columns has a best score, so `depth` scores reach the depth-th best of those.
@@ -153,7 +163,7 @@ def _select(block: Block, depth: int) -> tuple[Array, Array]:
 
 
 def _sort(keys: Array) -> tuple[Array, Array]:
-    """The flat cells of each whole row, in order."""
+    """Return the flat cells of each whole row, in order."""
     queries, size = keys.shape
     offsets = np.arange(queries + 1) * size
     if keys.itemsize <= 2:
@@ -162,7 +172,8 @@ def _sort(keys: Array) -> tuple[Array, Array]:
         return offsets, order.ravel()
 
     # With its column in its last bits, each key is sorted by SIMD: far faster than any argsort.
-    packed, bits = ragged.as_unsigned(keys), size.bit_length()
+    packed = ragged.as_unsigned(keys)
+    bits = size.bit_length()
     dropped = max(int(packed.max()).bit_length() + bits - 64, 0)
     packed >>= dropped
     packed <<= bits
@@ -180,14 +191,16 @@ def _mend(cells: Array, keys: Array, rough: Array) -> None:
     follows = np.zeros((len(cells), cells.shape[1] + 1), dtype=bool)
     np.equal(rough[:, 1:], rough[:, :-1], out=follows[:, 1:-1])
     close = follows[:, :-1] | follows[:, 1:]
-    suspects, in_group = cells[close], follows[:, :-1][close]
+    suspects = cells[close]
+    in_group = follows[:, :-1][close]
     exact = keys.take(suspects)
     if (in_group[1:] & (exact[1:] < exact[:-1])).any():
         cells[close] = suspects[np.lexsort((exact, np.cumsum(~in_group)))]
 
 
 def _balls(block: Block, max_radius: int) -> Array:
-    queries, radii = len(block.scores), max_radius + 1
+    queries = len(block.scores)
+    radii = max_radius + 1
     bins = block.scores.astype(np.int64) + np.arange(queries)[:, None] * radii
     listed = bins.ravel() if block.removed is None else bins[~block.removed]
     return np.bincount(listed, minlength=queries * radii).reshape(queries, radii).cumsum(axis=1)

@@ -46,7 +46,7 @@ class Judgments:
         return cls(ragged.offsets_by(owner[starts], queries), grade[starts], total)
 
     def number(self, chosen: Array) -> Array:
-        """Each query's number of items, among the grades that ``chosen`` marks."""
+        """Return each query's number of items, among the grades that ``chosen`` marks."""
         return ragged.row_sums(self.count * chosen, self.offsets).astype(np.int64)
 
 
@@ -87,7 +87,7 @@ class Hits:
         return bool((self.ties.size > 1).any())
 
     def top(self, depth: int) -> "Hits":
-        """Only those down to a depth, and to the end of the tie group there."""
+        """Return only the hits down to a depth, and to the end of the tie group there."""
         if self.ties.start.max(initial=0) < depth:
             return self
         ties = self.ties.holding(self.ties.count * (self.ties.start < depth))
@@ -111,7 +111,7 @@ class Hits:
 
 
 def joined(blocks: Sequence[T]) -> T:
-    """Consecutive blocks as one. Measuring many small ones would cost a call for each."""
+    """Return consecutive blocks as one. Measuring many small ones would cost a call for each."""
     first = blocks[0]
     if len(blocks) == 1:
         return first
@@ -119,7 +119,9 @@ def joined(blocks: Sequence[T]) -> T:
     for name in vars(first):
         pieces = [getattr(block, name) for block in blocks]
         if name == "offsets":
-            whole[name] = ragged.offsets_of(np.concatenate([np.diff(one) for one in pieces]))
+            whole[name] = ragged.offsets_of(
+                np.concatenate([np.diff(offsets_of_piece) for offsets_of_piece in pieces])
+            )
         elif isinstance(pieces[0], np.ndarray):
             whole[name] = np.concatenate(pieces)
         elif isinstance(pieces[0], TieGroups | Judgments):
@@ -128,7 +130,7 @@ def joined(blocks: Sequence[T]) -> T:
 
 
 def tie_edges(offsets: Array, score: Array) -> Array:
-    """Where each group of equal scores begins in sorted, ragged lists, and where the last ends."""
+    """Return where each group of equal scores begins in sorted lists, and where the last ends."""
     is_edge = np.ones(len(score) + 1, dtype=bool)
     np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
     is_edge[offsets] = True
@@ -136,7 +138,7 @@ def tie_edges(offsets: Array, score: Array) -> Array:
 
 
 def locate(offsets: Array, edges: Array, at: Array) -> tuple[Array, Array, TieGroups]:
-    """The offsets, positions and tie groups of the entries ``at`` of sorted, ragged lists."""
+    """Return the offsets, positions and tie groups of the entries ``at`` of sorted lists."""
     hit_offsets = np.searchsorted(at, offsets)
     position = ragged.add_each(at, 1 - offsets[:-1], hit_offsets, np.empty_like(at))
     # Look up the shorter of the two in the longer: Hamming has few groups, floats have few hits.
@@ -147,7 +149,8 @@ def locate(offsets: Array, edges: Array, at: Array) -> tuple[Array, Array, TieGr
     else:
         group_of_hit = np.searchsorted(edges, at, side="right") - 1
         starts = ragged.run_starts(group_of_hit)
-        group, count = group_of_hit[starts], np.diff(starts, append=len(at))
+        group = group_of_hit[starts]
+        count = np.diff(starts, append=len(at))
 
     first = edges[group]
     group_offsets = np.searchsorted(first, offsets)
@@ -158,7 +161,7 @@ def locate(offsets: Array, edges: Array, at: Array) -> tuple[Array, Array, TieGr
 def placed_hits(
     queries: int, row: Array, start: Array, tied: Array, within: Array, grade: Array
 ) -> tuple[Array, Array, TieGroups, Array]:
-    """The offsets, positions, tie groups and grades of hits whose rivals were counted.
+    """Return the offsets, positions, tie groups and grades of hits whose rivals were counted.
 
     ``start`` items beat a hit, and ``tied`` have its score, of which ``within`` come before it.
     """

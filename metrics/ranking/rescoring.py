@@ -26,12 +26,12 @@ class _Rescorer(Scorer):
         return self._base.tile_rows
 
     def _similarities(self, tile: slice) -> Iterator[tuple[slice, Array]]:
-        """A few of the tile's rows at a time, in double precision, with distances negated."""
+        """Yield a few of the tile's rows at a time, in double precision, with distances negated."""
         scores = self._base.scores(tile)
         for rows in spans(len(scores), _CELLS_AT_ONCE // self.shape[1]):
-            own = slice(tile.start + rows.start, tile.start + rows.stop)
+            queries = slice(tile.start + rows.start, tile.start + rows.stop)
             known = self._base.as_known(
-                scores[rows], own, np.arange(rows.stop - rows.start)[:, None]
+                scores[rows], queries, np.arange(rows.stop - rows.start)[:, None]
             )
             yield rows, -known if self._base.lower_is_better else known
 
@@ -128,7 +128,8 @@ class Reranked(_Rescorer):
 
     def __init__(self, exact: Scorer, rough: Scorer, depth: int) -> None:
         super().__init__(exact)
-        self._rough, self._depth = rough, min(depth, exact.shape[1])
+        self._rough = rough
+        self._depth = min(depth, exact.shape[1])
 
     def searching(self, searched: Callable[[slice], Array]) -> Scorer:
         twin = copy.copy(self)
@@ -138,7 +139,8 @@ class Reranked(_Rescorer):
     def _rescored(self, similarities: Array, queries: slice) -> Array:
         from scipy.stats import rankdata
 
-        distances, size = self._rough.scores(queries).astype(np.int64), self.shape[1]
+        distances = self._rough.scores(queries).astype(np.int64)
+        size = self.shape[1]
         order = distances * size + np.arange(size)
         if self._searched:
             order[~self._searched(queries)] = np.iinfo(np.int64).max

@@ -59,7 +59,7 @@ class Scorer(ABC):
         return spans(self.shape[0], self.tile_rows)
 
     def scored_with(self, rows: slice) -> slice:
-        """The queries to score along with some of one tile, so that all round as they do there."""
+        """Return the queries to score along with some of one tile, so that all round alike."""
         start = rows.start - rows.start % self.tile_rows
         return slice(start, min(start + self.tile_rows, self.shape[0]))
 
@@ -67,11 +67,14 @@ class Scorer(ABC):
     def scores(self, tile: slice) -> Array: ...
 
     def searching(self, searched: Callable[[slice], Array]) -> "Scorer":
-        """For queries that search only the marked items. That matters only to a shortlist."""
+        """Return the scorer for queries that search only the marked items.
+
+        That matters only to a shortlist.
+        """
         return self
 
     def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
-        """Some scores as the user knows them; ``row`` is the query of each, among ``rows``."""
+        """Return some scores as the user knows them; ``row`` is each one's query in ``rows``."""
         return scores.astype(np.float64)
 
 
@@ -103,7 +106,8 @@ class Hamming(Scorer):
     def __init__(self, query: Array, gallery: Array) -> None:
         super().__init__(len(query), len(gallery))
         self._dtype = np.min_scalar_type(query.shape[1])
-        self._query, self._gallery = _words(query), np.ascontiguousarray(_words(gallery).T)
+        self._query = _words(query)
+        self._gallery = np.ascontiguousarray(_words(gallery).T)
 
     def scored_with(self, rows: slice) -> slice:
         return rows
@@ -146,7 +150,7 @@ class ProductScorer(Scorer):
 
     @abstractmethod
     def _from_products(self, products: Array, query: Array) -> Array:
-        """The scores of some queries, given their products with the gallery."""
+        """Return the scores of some queries, given their products with the gallery."""
 
     @property
     def tile_rows(self) -> int:
@@ -161,11 +165,11 @@ class ProductScorer(Scorer):
         return scores
 
     def _points(self, vectors: Array) -> Array:
-        """The vectors as this distance tells them apart."""
+        """Return the vectors as this distance tells them apart."""
         return vectors.astype(np.float64)
 
     def _factor(self, vectors: Array) -> Array:
-        """The vectors as they are multiplied."""
+        """Return the vectors as they are multiplied."""
         if self._centre is None:
             return np.require(vectors, self._dtype, "A")
         centred: Array = self._points(vectors) - self._centre
@@ -182,7 +186,7 @@ class ProductScorer(Scorer):
         return products
 
     def _nearness(self, products: Array) -> Array:
-        """Higher for the items whose points are nearer."""
+        """Return values that are higher for the items whose points are nearer."""
         nearness: Array = 2 * products - self._squares
         return nearness
 
@@ -213,12 +217,14 @@ class ProductScorer(Scorer):
             self.notes.append(Note.warning(_OUT_OF_PRECISION))
 
     def _spacing(self, probes: Array) -> float:
-        """For the more crowded of some items: (distance to the nearest other / own length)²."""
+        """Return (distance to the nearest other / own length)², for the more crowded items."""
         nearness = self._nearness(self._products(self._factor(self._gallery[probes])))
         nearness[:, self._copies] = nearness[np.arange(len(probes)), probes] = -np.inf
-        own, other = (self._points(self._gallery[at]) for at in (probes, nearness.argmax(axis=1)))
-        gaps = squared_norms(own - other)
-        lengths = squared_norms(own if self._centre is None else own - self._centre)
+        probed, other = (
+            self._points(self._gallery[at]) for at in (probes, nearness.argmax(axis=1))
+        )
+        gaps = squared_norms(probed - other)
+        lengths = squared_norms(probed if self._centre is None else probed - self._centre)
         spacings = np.full(len(probes), np.inf)
         np.divide(gaps, lengths, out=spacings, where=(gaps > 0) & (lengths > 0))
         return float(np.sort(spacings)[len(probes) // 4])
@@ -284,7 +290,8 @@ class Cosine(ProductScorer):
         return scores
 
     def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
-        known, squares = scores.astype(np.float64), squared_norms(self._query[rows])[row]
+        known = scores.astype(np.float64)
+        squares = squared_norms(self._query[rows])[row]
         if self._centre is not None:
             apart = squared_norms(self._factor(self._query[rows]))[row] - known
             return np.where(squares == 0, known, 1 - apart / 2)
@@ -332,7 +339,7 @@ def _words(bits: Array) -> Array:
 
 
 def _repeated_rows(vectors: Array) -> tuple[Array, Array]:
-    """The rows that repeat an earlier one, and that earlier row for each."""
+    """Return the rows that repeat an earlier one, and that earlier row for each."""
     # A few columns clear nearly all rows, so that few are compared whole.
     sample = vectors[:, :: max(vectors.shape[1] // 8, 1)].astype(np.float64) + 0.0
     mixers = np.arange(1, 2 * sample.shape[1], 2, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
@@ -346,7 +353,7 @@ def _repeated_rows(vectors: Array) -> tuple[Array, Array]:
 
 
 def distinct_rows(values: Array) -> tuple[Array, Array]:
-    """The index of each distinct row's first occurrence, and which of those each row equals."""
+    """Return where each distinct row first occurs, and which of those each row equals."""
     rows = np.ascontiguousarray(values).view(f"V{values.itemsize * values.shape[1]}").ravel()
     _, first, same = np.unique(rows, return_index=True, return_inverse=True)
     return first, same

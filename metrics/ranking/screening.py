@@ -26,7 +26,7 @@ def screened_hits(
     judgments: Judgments,
     depth: int,
 ) -> Hits | None:
-    """None where screening would not pay.
+    """Return the hits, or None where screening would not pay.
 
     ``relevant`` is (row, column, grade), sorted by row. ``comparable`` may round the scores.
     """
@@ -37,18 +37,22 @@ def screened_hits(
         return None
     beats, best = (np.less, np.minimum) if lower_is_better else (np.greater, np.maximum)
     row, item, grade = relevant
-    own = comparable(scores[row, item])[:, None]
+    hit_scores = comparable(scores[row, item])[:, None]
     rivals = comparable(_bests(scores, width, best, by_rows))[row]
     # An item that `depth` stretches beat lies past the depth, and so do its ties.
-    near = np.flatnonzero(count_true(beats(rivals, own)) < depth)
-    row, item, grade, own = row[near], item[near], grade[near], own[near]
-    hit, stretch = np.divmod(np.flatnonzero(~beats(own, rivals[near])), rivals.shape[1])
+    near = np.flatnonzero(count_true(beats(rivals, hit_scores)) < depth)
+    row = row[near]
+    item = item[near]
+    grade = grade[near]
+    hit_scores = hit_scores[near]
+    hit, stretch = np.divmod(np.flatnonzero(~beats(hit_scores, rivals[near])), rivals.shape[1])
     if len(hit) * width > _MOST_SHARE_TO_FETCH * scores.size:
         return None
 
     first = np.minimum(stretch * width, size - width)
     fetched = comparable(sliding_window_view(scores, width, axis=1)[row[hit], first])
-    ahead, level = beats(fetched, own[hit]), fetched == own[hit]
+    ahead = beats(fetched, hit_scores[hit])
+    level = fetched == hit_scores[hit]
     # The last stretch is short, and was filled up with the end of the one before.
     for marks in (ahead, level):
         marks[first < stretch * width, : -size % width] = False
@@ -68,7 +72,7 @@ def screened_hits(
 
 
 def _bests(scores: Array, width: int, best: np.ufunc, by_rows: bool) -> Array:
-    """Queries × stretches, by the way that reads the scores in the order of memory."""
+    """Return queries × stretches, by the way that reads the scores in the order of memory."""
     queries, size = scores.shape
     if by_rows:
         bests: Array = best.reduceat(scores, np.arange(0, size, width), axis=1)

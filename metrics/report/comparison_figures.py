@@ -12,10 +12,10 @@ from ..charts.theme import (
     LOSS,
     NEUTRAL,
     SCALE,
-    literal,
     log_axis,
     named_ticks,
     new_figure,
+    plot_text,
     whiskers,
 )
 from ..engine.result import Result
@@ -37,9 +37,11 @@ _STAYS_BRIGHT = {"marker": {"opacity": 1}}
 
 
 def interval_figure(table: pd.DataFrame) -> go.Figure:
-    """One measure's rows of :func:`compare`."""
+    """Return one measure's rows of :func:`compare`."""
     table = table.reset_index(drop=True)
-    figure = new_figure(f"Difference in {literal(table['measure'][0])}, with its 95% interval", "")
+    figure = new_figure(
+        f"Difference in {plot_text(table['measure'][0])}, with its 95% interval", ""
+    )
     for outcome, rows in table.groupby("outcome"):
         style = _STYLES[str(outcome)]
         figure.add_scatter(
@@ -51,7 +53,7 @@ def interval_figure(table: pd.DataFrame) -> go.Figure:
             name=str(outcome),
             hovertemplate="%{x:+.4f}",
         )
-    pairs = [f"{one} − {other}" for one, other in table[["system", "baseline"]].to_numpy()]
+    pairs = [f"{system} − {other}" for system, other in table[["system", "baseline"]].to_numpy()]
     figure.update_xaxes(rangemode="tozero", **_ZERO)
     figure.update_yaxes(range=[len(table) - 0.5, -0.5], zeroline=False, **named_ticks(pairs))
     return figure
@@ -63,11 +65,11 @@ def _kinds(gains: pd.DataFrame) -> dict[str, tuple[str, Array]]:
 
 
 def difference_figure(gains: pd.DataFrame, label: str) -> go.Figure:
-    """Of many queries, evenly spaced ones in this order, the two extremes among them."""
+    """Draw each query's difference; of many, evenly spaced ones with the two extremes."""
     drawn = np.unique(np.linspace(0, len(gains) - 1, MOST_BARS).round().astype(np.int64))
     figure = new_figure(
         "Queries, from the worst loss to the greatest gain",
-        f"Difference in {literal(label)}",
+        f"Difference in {plot_text(label)}",
         barmode="overlay",
     )
     for name, (outcome, chosen) in _kinds(gains).items():
@@ -94,7 +96,7 @@ def scatter_figure(gains: pd.DataFrame, baseline: str, system: str, label: str) 
         spaced = np.linspace(0, len(order) - 1, MOST_POINTS - 400).astype(np.int64)
         order = np.unique(np.concatenate([order[:200], order[spaced], order[-200:]]))
     first, count = first[order], count[order]
-    titles = (literal(f"{label} of {shortened(name)}") for name in (baseline, system))
+    titles = (plot_text(f"{label} of {shortened(name)}") for name in (baseline, system))
     figure = new_figure(*titles, showlegend=False)
     for outcome, chosen in _kinds(gains).values():
         at, many = first[chosen[first]], count[chosen[first]]
@@ -116,12 +118,19 @@ def scatter_figure(gains: pd.DataFrame, baseline: str, system: str, label: str) 
 
 
 def _queries(ids: "pd.Index[str]") -> dict[str, object]:
-    hover = [literal(shortened(one)) for one in ids]
-    return {"customdata": [[one] for one in ids], "hovertext": hover, "unselected": _STAYS_BRIGHT}
+    hover = [plot_text(shortened(query)) for query in ids]
+    return {
+        "customdata": [[query] for query in ids],
+        "hovertext": hover,
+        "unselected": _STAYS_BRIGHT,
+    }
 
 
 def heat_figure(results: Mapping[str, Result], label: str) -> go.Figure:
-    """Systems × queries, the hardest first. Of many queries, a column is the mean of neighbours."""
+    """Return systems × queries, the hardest first.
+
+    Of many queries, a column is the mean of neighbours.
+    """
     sign = parse_measure(label).sign
     table = pd.DataFrame({name: values_by_id(result, label) for name, result in results.items()})
     keys = [*table.to_numpy().T[::-1], table.mean(axis=1).to_numpy()]
@@ -129,7 +138,7 @@ def heat_figure(results: Mapping[str, Result], label: str) -> go.Figure:
     column = np.arange(len(table)) * min(MOST_COLUMNS, len(table)) // len(table)
     firsts, sizes = np.unique(column, return_index=True, return_counts=True)[1:]
     names = [
-        literal(shortened(table.index[at])) + (f" and {size - 1:,} more" if size > 1 else "")
+        plot_text(shortened(table.index[at])) + (f" and {size - 1:,} more" if size > 1 else "")
         for at, size in zip(firsts.tolist(), sizes.tolist(), strict=True)
     ]
     figure = new_figure("Queries, from the hardest to the easiest", "")
@@ -139,7 +148,7 @@ def heat_figure(results: Mapping[str, Result], label: str) -> go.Figure:
         hovertext=[names] * len(results),
         colorscale=SCALE,
         reversescale=sign < 0,
-        colorbar={"title": {"text": literal(label)}, "thickness": 12},
+        colorbar={"title": {"text": plot_text(label)}, "thickness": 12},
         hovertemplate="%{hovertext}: <b>%{z:.4f}</b><extra></extra>",
         ygap=3,
     )

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ..analysis.cells import weights
 from ..analysis.pivot import Layout, Pivot, panel_columns, pivot_of, usual_layout
 from ..charts.lines import Band, Chart, Line, plotly_figure
-from ..charts.theme import Style, literal, new_figure, styles_of, with_legend_aside
+from ..charts.theme import Style, new_figure, plot_text, styles_of, with_legend_aside
 from ..engine.job import Job
 from ..engine.rows import Row
 from ..engine.sensitivity import is_allowed
@@ -32,7 +32,7 @@ _AXIS_TITLES = {"R": "R (results retrieved)", "K": "K (results retrieved)"}
 
 
 def possible_curves(board: Results) -> dict[str, str]:
-    """The titles of the curves that have a meaning for every system, under its conventions."""
+    """Return the titles of the curves that have a meaning for every system."""
     return {
         name: curve.title
         for name, curve in CURVES.items()
@@ -43,8 +43,9 @@ def possible_curves(board: Results) -> dict[str, str]:
 
 
 def usual_curves(sources: Iterable[Source], settings: Settings) -> tuple[str, ...]:
-    """None where the conventions rule them out, so that the means are given all the same."""
-    preset, changes = settings.preset, dict(settings.changes)
+    """Return no curves where the conventions rule them out, so that the means are still given."""
+    preset = settings.preset
+    changes = dict(settings.changes)
     jobs = ((s, Job((), *s.resolve_conventions(preset, changes), USUAL_CURVES)) for s in sources)
     return USUAL_CURVES if all(is_allowed(source, job) for source, job in jobs) else ()
 
@@ -75,7 +76,7 @@ def curve_chart(
     panels: Sequence[str] | None = None,
     tie_band: bool = False,
 ) -> Chart:
-    """A line for each row; in a grid, for each cell of the leaderboard, with its columns apart."""
+    """Return a line for each row; in a grid, for each of its cells, with its columns apart."""
     table = board.main_rows[0].result.curves[name]
     along, *columns = (str(column) for column in table if column not in BAND_COLUMNS)
     x, y = columns if len(columns) == 2 else (along, columns[0])
@@ -100,13 +101,15 @@ def curve_chart(
         return replace(chart, panels={"": lines})
 
     pivot = _in_panels(board, layout or Layout(), panels)
-    styles, panels = styles_of(pivot.row_titles), pivot.layout.columns or ()
+    styles = styles_of(pivot.row_titles)
+    panels = pivot.layout.columns or ()
     drawn: dict[str, list[Line]] = {}
     for column in pivot.column_keys:
         panel = ", ".join(map(pivot.title, panels, column))
         for key, title in zip(pivot.row_keys, pivot.row_titles, strict=True):
             if (cell := pivot.cells.get((key, column))) and not cell.lacking:
-                style, label = styles[title], y_title if pivot.layout.rows == (MEASURE,) else title
+                style = styles[title]
+                label = y_title if pivot.layout.rows == (MEASURE,) else title
                 drawn.setdefault(panel, []).append(line(label, style, style.round, cell.rows))
     if not drawn:
         raise InputError(
@@ -120,7 +123,7 @@ def curve_chart(
 
 
 def _in_panels(board: Results, layout: Layout, panels: Sequence[str] | None) -> Pivot:
-    """The leaderboard with the panels across, and whatever else it shows down."""
+    """Return the leaderboard with the panels across, and whatever else it shows down."""
 
     def without_measure(names: Sequence[str]) -> tuple[str, ...]:
         return tuple(name for name in names if name != MEASURE)
@@ -141,17 +144,19 @@ def _in_panels(board: Results, layout: Layout, panels: Sequence[str] | None) -> 
 def _mean_curve(
     rows: Sequence[Row], name: str, x: str, y: str, tie_band: bool
 ) -> tuple[pd.DataFrame, list[Band]]:
-    """At the points that all the rows have, weighted as in a cell of the leaderboard."""
+    """Return the mean at the points that all rows have, weighted as in the leaderboard."""
     tables = [row.result.curves[name] for row in rows]
-    shortest, along = min(tables, key=len), tables[0].columns[0]
-    points, bands = shortest.iloc[_drawn(len(shortest))], []
+    shortest = min(tables, key=len)
+    along = tables[0].columns[0]
+    points = shortest.iloc[_drawn(len(shortest))]
+    bands = []
     if len(rows) > 1:
         steps = points[along].to_numpy()
         columns = [column for column in points if all(column in table for table in tables)]
-        found = [
+        at_steps = [
             t[columns].iloc[np.searchsorted(t[along], steps).clip(max=len(t) - 1)] for t in tables
         ]
-        values = np.stack([table.to_numpy(float) for table in found])
+        values = np.stack([table.to_numpy(float) for table in at_steps])
         values = values[:, (values[:, :, 0] == steps).all(axis=0)]
         points = pd.DataFrame(np.average(values, 0, weights(rows)), columns=columns)
         points[along] = values[0, :, 0]
@@ -171,7 +176,7 @@ def rank_figure(board: Results, rows: Sequence[Row], first_rank: int) -> go.Figu
     title = f"{rank_column(first_rank)} of the first relevant item"
     figure = new_figure(title, "Queries", hovermode="x unified", barmode="group")
     for index, row in enumerate(rows):
-        label = literal(row.system)
+        label = plot_text(row.system)
         figure.add_bar(
             x=counts.index.tolist(),
             y=counts[index].tolist(),
@@ -191,7 +196,7 @@ def _dash(board: Results, row: Row) -> int:
 
 
 def _drawn(points: int) -> Array:
-    """Which points to draw: all the first, then enough for a linear or a log axis."""
+    """Return which points to draw: all the first, then enough for a linear or a log axis."""
     if points <= _EXACT_POINTS + 2 * _SPACED_POINTS:
         return np.arange(points)
     spaced = [space(_EXACT_POINTS, points, _SPACED_POINTS) for space in (np.linspace, np.geomspace)]

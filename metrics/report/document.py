@@ -1,28 +1,29 @@
 """One HTML file that holds a whole result, and needs no network."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
 from ..analysis import registry
-from ..analysis.comparison import BETTER, WORSE, by_gain
-from ..analysis.definition import Table
+from ..analysis.comparison import by_gain
+from ..analysis.definition import FindingTable
 from ..analysis.pivot import Pivot
-from ..formatting import pluralize
+from ..formatting import pluralize, preview_list
 from ..measures.curves import CURVES
 from . import html
 from .comparison_figures import difference_figure, interval_figure
 from .curve_figures import USUAL_CURVES, curve_figure, rank_figure
 from .findings import finding_table
 from .grid_slices import slice_sheets
-from .markup import Sheet
 from .paper_figures import usual_curve
 from .paper_tables import difference_sheet, pivot_sheet
 from .recipe import command_for
 from .report import Report
+from .sheet import frame_sheet, heading_of
+from .writers import macros, table_style, to_html
 
 _MOST_PAIRS = 6
 _MOST_NAMED = 6
@@ -39,48 +40,49 @@ class _Section:
 def html_document(report: Report) -> str:
     from plotly.offline import get_plotlyjs
 
-    command = command_for(report.board, report.view)
+    asked = report.view
     report = report.in_full()
     board = report.board
-    files = [
-        (f.name, len(f.data), f.digest) for f in (board.inputs.files() if board.inputs else [])
-    ]
-    listed = html.frame_table(
-        "inputs", pd.DataFrame(files, columns=["File", "Bytes", "SHA-256"]), {}
+    command = command_for(board, replace(asked, layout=report.view.layout))
+    files = board.inputs.files() if board.inputs else []
+    listed = pd.DataFrame(
+        [(file.name, len(file.data), file.digest) for file in files],
+        columns=["File", "Bytes", "SHA-256"],
     )
     named = len(board.systems) <= _MOST_NAMED
     title = ", ".join(board.systems) if named else pluralize(len(board.systems), "system")
     if pivot := report.pivot:
-        summary = _sheet("leaderboard", pivot_sheet(pivot, report.view.percent, report.view.digits))
+        summary = to_html(pivot_sheet(pivot, asked.percent, asked.digits), "leaderboard")
         bold = ["The best is in bold."] if any(cell.best for cell in pivot.cells.values()) else []
-        legend, sections = " ".join([*pivot.legend(), *bold]), [*_of_a_grid(report, pivot)]
+        legend = " ".join([*pivot.legend(), *bold])
+        sections = [*_of_a_grid(report, pivot)]
     else:
-        summary, legend = Markup(html.summary_table(board, report.view.percent)), html.legend(board)
+        summary = Markup(html.summary_table(board, report.view.percent))
+        legend = html.legend(board)
         sections = [
             *_comparisons(report),
             *_plots(report),
             *_analyses(report, report.view.analyses),
         ]
+    sections += [
+        _Section(heading_of(name), [finding_table(board, FindingTable(name, data))])
+        for name, data in report.more_tables.items()
+    ]
     return str(
-        html.macros("report").report(
+        macros("report").report(
             title=f"Rankscope: {title}",
-            style=html.table_style(),
+            style=table_style(),
             plotly=Markup(get_plotlyjs()),
             summary=Markup(html.headline(report.headlines)) + summary,
             legend=legend,
             lines=report.worded_notes,
             sections=sections,
             many=not named,
-            files=Markup(listed if files else ""),
+            files=to_html(frame_sheet(listed), "inputs") if files else "",
             signature=board.signature,
             command=command,
         )
     )
-
-
-def _sheet(name: str, sheet: Sheet) -> Markup:
-    marks = {outcome: html.MARKS[outcome] for outcome in (BETTER, WORSE)}
-    return Markup(html.macros("leaderboard").sheet(name, sheet, marks))
 
 
 def _of_a_grid(report: Report, pivot: Pivot) -> Iterator[_Section]:
@@ -88,7 +90,7 @@ def _of_a_grid(report: Report, pivot: Pivot) -> Iterator[_Section]:
     board = report.board
     if pivot.test:
         sentence = f"Each cell less the baseline's, with its p: {pivot.test}."
-        table = _sheet("comparison", difference_sheet(pivot))
+        table = to_html(difference_sheet(pivot), "comparison")
         yield _Section(f"Comparison with {pivot.layout.baseline}", [table], sentence)
     names = board.settings.curves or [usual_curve(board)]
     curves = board.with_curves(names, board.settings.bands)
@@ -97,21 +99,25 @@ def _of_a_grid(report: Report, pivot: Pivot) -> Iterator[_Section]:
         yield _Section(CURVES[name].title, [_plot(figure)])
     if "slices" in report.view.analyses:
         slices = report.analysed["slices"][0]["slices"]
-        tables = {title: _sheet("slices", s) for title, s in slice_sheets(slices, pivot).items()}
+        tables = {title: to_html(s, "slices") for title, s in slice_sheets(slices, pivot).items()}
         label = slices["measure"].iat[0]
         if len(tables) == 1:
             yield _Section("Slices", [*tables.values()], f"{label}, {next(iter(tables))}.")
         else:
             yield _Section("Slices", [], f"{label} in each slice of the queries.", tables)
     yield from _analyses(report, [name for name in report.view.analyses if name != "slices"])
+    if closer := report.closer_look():
+        systems = preview_list(closer.board.systems, _MOST_NAMED)
+        for section in _analyses(closer, closer.view.analyses):
+            yield replace(section, title=f"{section.title}, for {systems}")
     folded = {
         "The means, with their intervals": Markup(html.summary_table(board, report.view.percent))
     }
     if report.comparisons is not None and report.view.comparison:
         for label in pivot.layout.measures:
-            if len(own := report.comparisons[report.comparisons["measure"] == label]):
+            if len(of_measure := report.comparisons[report.comparisons["measure"] == label]):
                 folded[f"{label}, by a {report.view.comparison.method}"] = Markup(
-                    html.verdict_table(own)
+                    html.verdict_table(of_measure)
                 )
     yield _Section("Each system", [], html.legend(board), folded)
 
@@ -128,9 +134,13 @@ def _comparisons(report: Report) -> Iterator[_Section]:
     labels = list(dict.fromkeys(table["measure"]))
     lead = next(m for m in (report.view.measure, board.leading_measure, *labels) if m in labels)
     for direction in board.directions:
-        own, results = table[table["direction"] == direction], board.results(direction)
-        verdicts = {m: Markup(html.verdict_table(own[own["measure"] == m])) for m in labels}
-        first = own[own["measure"] == lead]
+        of_direction = table[table["direction"] == direction]
+        results = board.results(direction)
+        verdicts = {
+            m: Markup(html.verdict_table(of_direction[of_direction["measure"] == m]))
+            for m in labels
+        }
+        first = of_direction[of_direction["measure"] == lead]
         blocks = [verdicts.pop(lead), _plot(interval_figure(first), 130 + 36 * len(first))]
         title = f"Comparison on {lead}{_toward(report, direction)}"
         yield _Section(title, blocks, f"A {report.view.comparison.method}.", verdicts)
@@ -154,17 +164,13 @@ def _analyses(report: Report, names: Sequence[str]) -> Iterator[_Section]:
         finding = report.finding(name)
         plots = {name: _plot(draw()) for name, draw in finding.figures.items()}
         first = [plots.pop(next(iter(plots)))] if plots else []
-        folded = {f"Plot: {html.heading_of(name)}": plot for name, plot in plots.items()}
+        folded = {f"Plot: {heading_of(name)}": plot for name, plot in plots.items()}
         described = {table.name: table for table in finding.tables}
         for key, data in report.analysed[name][0].items():
-            table = described.get(key, Table(key, data))
-            folded[table.title or "The numbers"] = Markup(finding_table(report.board, table, data))
+            table = described.get(key, FindingTable(key, data))
+            folded[table.title or "The numbers"] = finding_table(report.board, table, data)
         sentence = f"{finding.sentence} {finding.detail}".strip()
         yield _Section(registry.named(name).title, first, sentence, folded)
-    for name, data in report.more_tables.items():
-        yield _Section(
-            html.heading_of(name), [Markup(finding_table(report.board, Table(name, data)))]
-        )
 
 
 def _plot(figure: go.Figure, height: int = 380) -> Markup:

@@ -21,21 +21,22 @@ class Way(NamedTuple):
 
 
 def ways(answer: Expectation) -> list[Way]:
-    """The likeliest matches; or, with none, the nearest miss."""
-    found = []
+    """Return the likeliest matches; or, with none, the nearest miss."""
+    listed = []
     for match in answer.matches[:_MOST_WAYS] or filter(None, [answer.nearest]):
         label = label_of(answer.measure, match)
         changes = [_in_words(k, v) for k, v in match.changes.items() if k not in (CUT, MEASURE)]
         how = f"with {' and '.join(changes)}" if changes else "with the settings as they are"
-        found.append(
+        listed.append(
             Way(label, f"{label} is {parse_measure(label).format(match.value)} {how}.", match)
         )
-    return found
+    return listed
 
 
 def verdict(answer: Expectation, typed: str) -> tuple[str, str]:
-    """The sentence, and what backs it."""
-    tried, number = pluralize(answer.tried, "combination"), typed.strip()
+    """Return the sentence, and what backs it."""
+    tried = pluralize(answer.tried, "combination")
+    number = typed.strip()
     if not answer.matches:
         nearest = " This is the nearest." if answer.nearest else ""
         return (
@@ -65,10 +66,10 @@ def _in_words(key: str, value: str) -> str:
     }[key]
 
 
-def choices_for(
+def choices_to_show(
     way: Way, settings: Settings, measures: list[str], chosen: Mapping[str, str]
 ) -> dict[str, str]:
-    """What to choose on a page that has these settings and measures, to see that number."""
+    """Return what to choose on a page that has these settings and measures, to see that number."""
     choices = {"measure": way.label}
     if way.label not in measures:
         choices["measures"] = ", ".join(filter(None, [chosen.get("measures"), way.label]))

@@ -1,18 +1,20 @@
 """What an analysis found, as HTML: its conclusion, and its tables in a reader's words."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
 from ..analysis.comparison import p_text, signed
-from ..analysis.definition import Table
+from ..analysis.definition import FindingTable
 from ..formatting import format_value, printable, shortened
 from ..results import Results
-from .html import heading_of, macros
+from .sheet import GAP, Column, Entry, Sheet, heading_of
+from .writers import macros, to_html
 
 _MOST_ROWS = 200
-_GAP = "–"
 _HEADINGS = {
     "other": "Other system",
     "p_value": "p",
@@ -31,44 +33,54 @@ _FORMATS: dict[str, Callable[[float], str]] = {
 
 
 def conclusion(sentence: str, detail: str = "") -> str:
-    return str(macros("findings").conclusion(printable(sentence), printable(detail)))
+    return str(macros("tables").conclusion(printable(sentence), printable(detail)))
 
 
-def finding_table(board: Results, table: Table, data: pd.DataFrame | None = None) -> str:
+def finding_table(board: Results, table: FindingTable, data: pd.DataFrame | None = None) -> Markup:
     """``data`` takes the place of the table's own, under the same headings."""
     if data is None:
         data = table.excerpt() if table.excerpt else table.data
     shown = data.head(_MOST_ROWS).dropna(axis=1, how="all")
     shown = shown.replace({"direction": {row.direction: row.arrow for row in board.rows}})
-    ends = {
+    return to_html(_sheet_of(table, shown), table.name, "found", len(data))
+
+
+def _sheet_of(table: FindingTable, data: pd.DataFrame) -> Sheet:
+    formats = {**_FORMATS, **table.formats}
+    intervals = {
         low: high
         for low, high in _INTERVALS.items()
-        if low in shown and high in shown and low not in table.headings
+        if low in data and high in data and low not in table.headings
     }
-    columns, cells, before = [], [], ""
-    for name in (str(name) for name in shown if name not in ends.values()):
-        # An interval is written as the figure before it is.
-        form = {**_FORMATS, **table.formats}.get(before if name in ends else name, format_value)
-        texts = [_text(value, form, name == "picture") for value in shown[name].tolist()]
+    names = [str(name) for name in data if name not in intervals.values()]
+    columns = []
+    cells = []
+    for before, name in pairwise(["", *names]):
         heading = table.headings.get(name, _HEADINGS.get(name, heading_of(name)))
-        if name in ends:
-            highs = (_text(value, form) for value in shown[ends[name]].tolist())
-            texts = [a if a == _GAP else f"{a} to {b}" for a, b in zip(texts, highs, strict=True)]
+        if name == "picture":
+            entries = [Entry("", picture=url) for url in data[name].fillna("")]
+        elif name in intervals:
             heading = "95% interval"
-        numeric = shown[name].dtype.kind in "iuf"
-        columns.append({"heading": heading, "numeric": numeric, "picture": name == "picture"})
-        cells.append(texts)
-        before = name
-    return str(
-        macros("findings").table(table.name, columns, [*zip(*cells, strict=True)], len(data))
-    )
+            write = formats.get(before, format_value)  # as the figure before it is written
+            ends = zip(data[name].tolist(), data[intervals[name]].tolist(), strict=True)
+            entries = [Entry(_interval(low, high, write)) for low, high in ends]
+        else:
+            write = formats.get(name, format_value)
+            entries = [Entry(_text(value, write)) for value in data[name].tolist()]
+        columns.append(Column([heading], "r" if data[name].dtype.kind in "iuf" else "l"))
+        cells.append(entries)
+    return Sheet(columns, list(zip(*cells, strict=True)))
 
 
-def _text(value: Any, form: Callable[[float], str], is_picture: bool = False) -> str:
+def _interval(low: float, high: float, write: Callable[[float], str]) -> str:
+    return GAP if pd.isna(low) else f"{_text(low, write)} to {_text(high, write)}"
+
+
+def _text(value: Any, write: Callable[[float], str]) -> str:
     if pd.isna(value):
-        return "" if is_picture else _GAP
+        return GAP
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, int | float):
-        return f"{value:,}" if isinstance(value, int) else form(value)
-    return str(value) if is_picture else printable(shortened(value, 80))
+    if isinstance(value, int):
+        return f"{value:,}"
+    return write(value) if isinstance(value, float) else printable(shortened(value, 80))

@@ -12,18 +12,20 @@ from ..measures.names import parse_measure
 from ..results import Results
 from ..sources.gallery import GallerySource
 from ..threads import in_order
-from .html import macros
+from .writers import macros
 
 _LONGEST_STRIP = 8
 _STRIP_OF_TEXTS = 5
 
 
 def gallery(board: Results, rows: Sequence[Row], queries: Sequence[str], label: str) -> str:
-    """A card for each query, with a strip for each of the rows."""
+    """Return a card for each query, with a strip for each of the rows."""
     captions, source = board.extras.captions, rows[0].source
     tops = [_tops(board, row, queries) for row in rows]
     listed = [captions.of_items(source, top.index.to_numpy()[:1]) for top in tops[0]]
-    has_texts = any(caption.text and not caption.picture for own in listed for caption in own)
+    has_texts = any(
+        caption.text and not caption.picture for of_query in listed for caption in of_query
+    )
     length = _STRIP_OF_TEXTS if has_texts else _LONGEST_STRIP
     ids = source.query_names
     numbers = np.array([np.flatnonzero(ids == query)[0] for query in queries], dtype=np.int64)
@@ -33,8 +35,8 @@ def gallery(board: Results, rows: Sequence[Row], queries: Sequence[str], label: 
             "caption": caption,
             "label": own_label,
             "strips": [
-                _strip(board, row, query, own[at], length, label)
-                for row, own in zip(rows, tops, strict=True)
+                _strip(board, row, query, of_row[at], length, label)
+                for row, of_row in zip(rows, tops, strict=True)
             ],
         }
         for at, (query, caption, own_label) in enumerate(
@@ -58,7 +60,7 @@ def _tops(board: Results, row: Row, queries: Sequence[str]) -> list[pd.DataFrame
 
 
 def _classes(row: Row, side: int, numbers: Any) -> list[str]:
-    """The labels of some queries (side 0) or items (side 1)."""
+    """Return the labels of some queries (side 0) or items (side 1)."""
     if not (isinstance(row.source, GallerySource) and row.source.classes):
         return [""] * len(numbers)
     item, name = row.source.classes[side]
@@ -68,15 +70,16 @@ def _classes(row: Row, side: int, numbers: Any) -> list[str]:
 def _strip(
     board: Results, row: Row, query: str, top: pd.DataFrame, length: int, label: str
 ) -> dict[str, Any]:
-    table, detail = excerpt(top, length, None, 1), row.result.detail
+    table = excerpt(top, length, None, 1)
+    detail = row.result.detail
     numbers = table.index.to_numpy()
-    captions, classes = (
-        board.extras.captions.of_items(row.source, numbers),
-        _classes(row, 1, numbers),
-    )
+    captions = board.extras.captions.of_items(row.source, numbers)
+    classes = _classes(row, 1, numbers)
     items = [
-        record | {"caption": caption, "label": own}
-        for record, caption, own in zip(table.to_dict("records"), captions, classes, strict=True)
+        record | {"caption": caption, "label": class_name}
+        for record, caption, class_name in zip(
+            table.to_dict("records"), captions, classes, strict=True
+        )
     ]
     value = detail.values[label][detail.names == query][0] if label in detail.values else None
     missed: Any = next((item for item in items if not item["top"]), None)

@@ -39,7 +39,7 @@ class FigureOptions:
 
 
 def usual_curve(board: Results) -> str:
-    """Precision where labels make many items relevant, and otherwise recall."""
+    """Return precision where labels make many items relevant, and otherwise recall."""
     return "precision" if board.rows[0].source.default_preset == "hashing" else "recall"
 
 
@@ -87,7 +87,3 @@ def chart_file(chart: Chart, width: str, form: str) -> bytes:
     if form not in FORMS:
         raise InputError(f"A figure is written as {one_of(list(FORMS))}, not {quoted(form)}.")
     return printed(chart, width or ("two" if len(chart.panels) > 1 else "one"), form)
-
-
-def paper_figure(board: Results, layout: Layout | None, options: FigureOptions, form: str) -> bytes:
-    return chart_file(paper_chart(board, layout, options), options.width, form)

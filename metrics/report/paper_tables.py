@@ -1,7 +1,7 @@
 """The leaderboard and the summary as tables, for a terminal, a workbook or a paper."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -14,26 +14,28 @@ from ..formatting import printable
 from ..inputs.factors import DIRECTION, MEASURE
 from ..measures.names import parse_measure
 from ..results import Results
-from .export import cells_of, rendered
-from .html import MARKS, heading_of
-from .markup import MARK_WORDS, Column, Entry, Sheet, frame_sheet, with_legend
-
-GAP = "–"
+from .sheet import GAP, Column, Entry, Sheet, frame_sheet, heading_of
+from .writers import MARK_WORDS, to_text, with_legend
 
 Outcomes = Mapping[tuple[str, str, str], str]  # by system, direction and measure
 
 
-def cell_text(cell: Cell | None, percent: bool = False, digits: int | None = None) -> str:
-    """Such as "0.5767 ± 0.0031 ▲"."""
-    mean, deviation = cell.figures(percent, digits) if cell else ("", "")
-    if not (cell and mean):
-        return GAP
-    return " ".join(filter(None, [mean, deviation and f"± {deviation}", MARKS.get(cell.outcome)]))
+def _rows_of(
+    pivot: Pivot, names: Iterable[Sequence[str]], percent: bool, digits: int | None
+) -> list[list[Entry]]:
+    def entry(cell: Cell | None) -> Entry:
+        mean, deviation = cell.figures(percent, digits) if cell else ("", "")
+        return Entry(mean, deviation, cell.best, cell.outcome) if cell and mean else Entry(GAP)
+
+    return [
+        [*map(Entry, titles), *(entry(pivot.cells.get((row, key))) for key in pivot.column_keys)]
+        for row, titles in zip(pivot.row_keys, names, strict=True)
+    ]
 
 
 def leaderboard_table(pivot: Pivot) -> pd.DataFrame:
-    """For a spreadsheet: the means, and then the deviations."""
-    titles = [", ".join(own) for own in pivot.headings(True)]
+    """Return the means and then the deviations, for a spreadsheet."""
+    titles = [", ".join(headings) for headings in pivot.headings(True)]
     blocks = [
         pd.DataFrame(pivot.row_keys, columns=list(pivot.layout.rows)),
         pd.DataFrame(pivot.frame().to_numpy(), columns=titles),
@@ -43,29 +45,24 @@ def leaderboard_table(pivot: Pivot) -> pd.DataFrame:
 
 
 def leaderboard_text(pivot: Pivot, percent: bool, digits: int | None = None) -> str:
-    """For a terminal, with a star at the best."""
-    down = len(pivot.layout.rows)
-    cells = [
-        [*map(printable, titles)]
-        + [
-            ("* " if cell and cell.best else "") + cell_text(cell, percent, digits)
-            for cell in (pivot.cells.get((row, column)) for column in pivot.column_keys)
-        ]
-        for row, titles in zip(pivot.row_keys, pivot.headings(False), strict=True)
+    """Return it for a terminal, where the factors are spelled as the flags take them."""
+    columns = [
+        *(Column([name], "l") for name in pivot.layout.rows),
+        *map(Column, pivot.headings(True)),
     ]
-    headings = [[name] for name in pivot.layout.rows] + pivot.headings(True)
+    table = to_text(Sheet(columns, _rows_of(pivot, pivot.headings(False), percent, digits)))
     starred = ["A star marks the best."] if any(cell.best for cell in pivot.cells.values()) else []
-    table = rendered(headings, cells, [at >= down for at in range(len(headings))])
     return f"{table}\n\n{printable(' '.join([*pivot.legend(), *starred]))}"
 
 
 def _direction(arrow: str) -> str:
-    """Such as "Image→Text"."""
+    """Return an arrow as a paper writes it, such as "Image→Text"."""
     return "→".join(side[:1].upper() + side[1:] for side in arrow.split(" → "))
 
 
 def pivot_sheet(pivot: Pivot, percent: bool, digits: int | None) -> Sheet:
-    down, across = pivot.layout.rows, pivot.layout.columns or ()
+    down = pivot.layout.rows
+    across = pivot.layout.columns or ()
 
     def titles(factors: Sequence[str], key: Key) -> list[str]:
         return [
@@ -74,26 +71,18 @@ def pivot_sheet(pivot: Pivot, percent: bool, digits: int | None) -> Sheet:
         ]
 
     def column(key: Key) -> Column:
-        own = titles(across, key) or [pivot.layout.measures[0]]
+        headings = titles(across, key) or [pivot.layout.measures[0]]
         if MEASURE in across and dict(zip(across, key, strict=True)).get(DIRECTION) == BOTH:
-            own[across.index(DIRECTION)] = ""
-        return Column(own, "c" if pivot.averaged else "r")
+            headings[across.index(DIRECTION)] = ""
+        return Column(headings, "c" if pivot.averaged else "r")
 
-    def entry(cell: Cell | None) -> Entry:
-        mean, deviation = cell.figures(percent, digits) if cell else ("", "")
-        return Entry(mean, deviation, cell.best, cell.outcome) if cell and mean else Entry(GAP)
-
-    rows = [
-        [*map(Entry, titles(down, row))]
-        + [entry(pivot.cells.get((row, key))) for key in pivot.column_keys]
-        for row in pivot.row_keys
-    ]
+    rows = _rows_of(pivot, (titles(down, row) for row in pivot.row_keys), percent, digits)
     names = [Column([heading_of(name)], "l") for name in down]
-    return Sheet([*names, *map(column, pivot.column_keys)], rows, len(down) - 1)
+    return Sheet([*names, *map(column, pivot.column_keys)], rows, len(down))
 
 
 def difference_sheet(pivot: Pivot) -> Sheet:
-    """The leaderboard again, with differences in place of means."""
+    """Return the leaderboard again, with differences in place of means."""
 
     def entry(cell: Cell | None) -> Entry:
         if cell is None or math.isnan(cell.difference):
@@ -102,10 +91,11 @@ def difference_sheet(pivot: Pivot) -> Sheet:
             f"{signed(cell.difference)} (p\xa0{p_text(cell.p_value)})", outcome=cell.outcome
         )
 
-    sheet, down = pivot_sheet(pivot, False, None), len(pivot.layout.rows)
+    sheet = pivot_sheet(pivot, False, None)
+    down = len(pivot.layout.rows)
     rows = [
-        [*own[:down], *(entry(pivot.cells.get((key, column))) for column in pivot.column_keys)]
-        for key, own, title in zip(pivot.row_keys, sheet.rows, pivot.row_titles, strict=True)
+        [*entries[:down], *(entry(pivot.cells.get((key, column))) for column in pivot.column_keys)]
+        for key, entries, title in zip(pivot.row_keys, sheet.rows, pivot.row_titles, strict=True)
         if title != pivot.layout.baseline
     ]
     return replace(sheet, rows=rows)
@@ -136,10 +126,10 @@ def summary_sheet(
         table = table if counts else table.drop(columns=list(COUNTS), errors="ignore")
         if board.has_directions:
             table["direction"] = [row.arrow for row in board.rows]
-        names = frame_sheet(table, cells_of(table, {}))
+        names = frame_sheet(table)
         rows = [
-            [*own, *(entry(row, label) for label in measures)]
-            for own, row in zip(names.rows, board.rows, strict=True)
+            [*entries, *(entry(row, label) for label in measures)]
+            for entries, row in zip(names.rows, board.rows, strict=True)
         ]
         return Sheet([*names.columns, *(Column([label]) for label in measures)], rows)
 
@@ -155,4 +145,4 @@ def summary_sheet(
         for pair in zip(board.rows[::2], board.rows[1::2], strict=True)
     ]
     columns = [*(Column([s], "l") for s in stubs), *columns, *(Column([m]) for m in sums)]
-    return Sheet(columns, rows, len(stubs) - 1)
+    return Sheet(columns, rows, len(stubs))

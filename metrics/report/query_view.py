@@ -31,7 +31,7 @@ class Panel:
 def query_view(
     board: Results, rows: Sequence[Row], query: str, k: int
 ) -> tuple[Caption, list[Panel]]:
-    """The query's own caption, and a panel for each of the systems that has it."""
+    """Return the query's own caption, and a panel for each of the systems that has it."""
     captions = board.extras.captions
     numbers = [np.flatnonzero(row.source.query_names == query) for row in rows]
     having = [(row, number) for row, number in zip(rows, numbers, strict=True) if len(number)]
@@ -55,10 +55,12 @@ def query_view(
 
 
 def ranking_table(board: Results, query: str) -> pd.DataFrame:
-    """What each system returned for a query, in one table."""
-    rows, found = list(board.rows_in(board.directions[0]).values()), []
+    """Return what each system returned for a query, in one table."""
+    rows = list(board.rows_in(board.directions[0]).values())
+    tables = []
     for panel in query_view(board, rows, query, max(board.settings.ks))[1]:
-        table, texts = panel.table.drop(columns="top"), [text or "" for text, _ in panel.captions]
+        table = panel.table.drop(columns="top")
+        texts = [text or "" for text, _ in panel.captions]
         table = table.assign(text=texts) if any(texts) else table
-        found.append((panel.row, table.reset_index(drop=True)))
-    return stacked(board, found)
+        tables.append((panel.row, table.reset_index(drop=True)))
+    return stacked(board, tables)

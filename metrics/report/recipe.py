@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ..analysis import registry
 from ..analysis.pivot import Layout
+from ..engine.suiting import leading_measure
 from ..errors import InputError
 from ..inputs.choices import usual_ks
 from ..inputs.description import Inputs
@@ -24,7 +25,7 @@ from ..inputs.roles import FLAGGED_ROLES
 from ..io.parts import Part
 from ..notes import Remedy
 from ..results import Results
-from .view import View, opened_analyses
+from .view import View
 
 WORKSPACE = "rankscope-workspace.zip"
 _FLAGS = {
@@ -41,16 +42,20 @@ _FLAGS = {
 
 
 def flags_for(remedy: Remedy) -> list[str]:
-    """A setting as the command line takes it."""
+    """Return a setting as the command line takes it."""
     if remedy.other_files and remedy.option != "chunk_separator":
         each = (replace(remedy, file=file, other_files=()) for file in remedy.files)
-        return [flag for one in each for flag in flags_for(one)]
-    option, value, file = remedy.option, "…" if remedy.value is None else remedy.value, remedy.file
+        return [flag for for_file in each for flag in flags_for(for_file)]
+    option = remedy.option
+    value = "…" if remedy.value is None else remedy.value
+    file = remedy.file
     flag = f"--{option.replace('_', '-')}"
     if file is None or option == "chunk_separator":
         if option not in _FLAGS:
             return [f"--set={option}={value}"]
-        return [flag] if value is True else [] if value is False else [f"{flag}={value}"]
+        if isinstance(value, bool):
+            return [flag] if value else []
+        return [f"{flag}={value}"]
     where = _location(file)
     if option == "role":
         return [f"--{value.replace('_', '-')}={where}"]
@@ -58,9 +63,10 @@ def flags_for(remedy: Remedy) -> list[str]:
         pairs = value.items() if isinstance(value, Mapping) else [("ROLE", "…")]
         return [f"--column={where}:{role}={column}" for role, column in pairs]
     if isinstance(value, Mapping):
-        return [f"{flag}={where}:{','.join(f'{key}={one}' for key, one in value.items())}"]
+        return [f"{flag}={where}:{','.join(f'{key}={number}' for key, number in value.items())}"]
     if option in ("header", "id_column") or value is False:
-        value = ("no", "yes")[value] if isinstance(value, bool) else "yes|no"
+        spelled: dict[Any, str] = {True: "yes", False: "no"}
+        value = spelled.get(value, "yes|no")
     return [f"{flag}={where}" if value is True else f"{flag}={where}={value}"]
 
 
@@ -85,26 +91,29 @@ def _reading_of(board: Results) -> _Reading | None:
     in_use = {part for system in systems for part in system.all_parts}
     of_others = {part for system in inputs.systems.values() for part in system.all_parts} - in_use
     idle = of_others | set(inputs.unused)
-    files = {one.part.file for one in inputs.given if one.part not in idle}
-    given = [one for one in inputs.given if one.part.file in files]
-    said = {one.role for one in given if one.role in FLAGGED_ROLES}
-    roles = {one.part: inputs.roles[one.part] for one in given if one.part not in idle}
+    files = {item.part.file for item in inputs.given if item.part not in idle}
+    given = [item for item in inputs.given if item.part.file in files]
+    said = {item.role for item in given if item.role in FLAGGED_ROLES}
+    roles = {item.part: inputs.roles[item.part] for item in given if item.part not in idle}
     for flags in (set(), *({role} for role in sorted(map(str, said))), said):
-        flagged = [one for one in given if one.role in flags]
-        flagged.sort(key=lambda one: FLAGGED_ROLES.index(str(one.role)))
-        rest = [one for one in given if one.role not in flags]
+        flagged = [item for item in given if item.role in flags]
+        flagged.sort(key=lambda item: FLAGGED_ROLES.index(str(item.role)))
+        rest = [item for item in given if item.role not in flags]
         again = _read_again(inputs, flagged, rest)
         if again and roles.items() <= again.roles.items() and [*again.systems.values()] == systems:
             names = [] if list(again.systems) == board.given_systems else board.given_systems
             is_whole = not (said or of_others or inputs.unread)
             paths = _folders(inputs) if is_whole else []
-            return _Reading(paths or _paths(rest), flagged, [one.part for one in given], names)
+            return _Reading(paths or _paths(rest), flagged, [item.part for item in given], names)
     return None
 
 
 def _read_again(inputs: Inputs, flagged: list[Input], rest: list[Input]) -> Inputs | None:
     """Return the inputs as a command would find them, unless they make no systems."""
-    given = (*(Input(one.part, one.role) for one in flagged), *(Input(one.part) for one in rest))
+    given = (
+        *(Input(item.part, item.role) for item in flagged),
+        *(Input(item.part) for item in rest),
+    )
     again = replace(inputs, given=given, names=(), in_order=not rest)
     try:
         is_alike = kind_of(given, _scoring(inputs)) == inputs.kind and again.systems
@@ -119,15 +128,16 @@ def _folders(inputs: Inputs) -> list[str]:
 
 def _paths(inputs: Collection[Input]) -> list[str]:
     """A file goes by its name if all that it holds is meant, and else each input by its own."""
-    held = Counter(one.part.file for one in inputs)
+    held = Counter(item.part.file for item in inputs)
     names = (
-        one.part.file if one.siblings == held[one.part.file] else one.part.name for one in inputs
+        item.part.file if item.siblings == held[item.part.file] else item.part.name
+        for item in inputs
     )
     return list(dict.fromkeys(names))
 
 
 def _scoring(inputs: Inputs) -> dict[str, Any]:
-    """What was chosen for all systems; or what they are all ranked by, so that it is on record."""
+    """Return what was chosen for all systems; or what they are all ranked by, for the record."""
     said = {key: getattr(inputs, key) for key in ("distance", "distances", "merge_judgments")}
     if len(each := {system.scoring for system in inputs.systems.values()}) == 1:
         said |= dict(each.pop())
@@ -167,14 +177,18 @@ def command_for(board: Results, view: View) -> str:
         return ""
     in_flags, analysing = _with_analyses_as_flags(board, view)
     reading = _reading_of(board) if in_flags else None
-    if not (reading or all(one.file for one in board.inputs.given)):
+    if not (reading or all(item.file for item in board.inputs.given)):
         return ""
     paths = reading.paths if reading else board.inputs.paths or [WORKSPACE]
     lines = [["rankscope", "evaluate", *map(_location, paths)]]
     if reading:
         corrections = (w for p in reading.parts for w in _flags(_corrections(board, p), p.name))
         lines += [
-            [word for one in reading.flagged for word in _flags({"role": one.role}, one.part.name)],
+            [
+                word
+                for item in reading.flagged
+                for word in _flags({"role": item.role}, item.part.name)
+            ],
             list(dict.fromkeys(corrections)),
             [f"--name={name}" for name in reading.names],
         ]
@@ -185,8 +199,9 @@ def command_for(board: Results, view: View) -> str:
 def _with_analyses_as_flags(board: Results, view: View) -> tuple[bool, list[str]]:
     """Return whether flags can say what each analysis looks at; and those flags."""
     named = {registry.named(name).name: name for name in view.analyses}
-    names = {name: name for name in opened_analyses(view.choices, board)} | named
-    words, in_flags = [], True
+    names = {name: name for name in view.opened_analyses(board)} | named
+    words = []
+    in_flags = True
     for name in names.values():
         focus = view.focus_of(board, name)
         slice_by = focus.by if name == "slices" else ""
@@ -209,9 +224,8 @@ def _settings(board: Results, view: View, has_analyses: bool) -> list[list[str]]
     source = board.rows[0].source
     ks = settings.ks if has_analyses else usual_ks(source)  # an analysis looks at the largest K
     measures += ["-k", ",".join(map(str, ks))] if has_analyses else []
-    usual = source.leading_measure(max(ks))
     headline = view.measure or board.leading_measure
-    if not view.layout and headline != (usual if usual in labels else labels[0]):
+    if not view.layout and headline != leading_measure(source, ks, labels):
         measures.append(f"--headline={headline}")
     shown = ["--percent"] if view.percent else []
     shown += [] if view.digits is None else [f"--digits={view.digits}"]

@@ -1,7 +1,7 @@
 """All that was found about a scoreboard, in each form that it can be handed over in."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -27,28 +27,30 @@ from ..measures.names import parse_measure
 from ..notes import Note, Remedy
 from ..results import Results
 from ..settings import Comparison
-from . import export, markup, tables
-from .export import text_table, to_excel
+from . import export, tables, writers
+from .export import to_excel
 from .gate_text import changes_table
 from .grid_slices import grid_slices
-from .html import heading_of
 from .paper_tables import leaderboard_table, leaderboard_text, pivot_markup, summary_sheet
-from .view import View, opened_analyses
+from .sheet import Sheet, frame_sheet, heading_of
+from .view import View, leaderboard_of, picked_analyses, selected_results, view_of
 
 _COMPARED = ("system", "baseline", "direction", "measure", "interval", "wins", "ties", "losses")
 
 
 def usual_comparison(board: Results, baseline: str | None = None) -> Comparison | None:
-    """Against a baseline, by default the first system, if any other compares with it."""
+    """Return the comparison with a baseline, by default the first system, if it has any rival."""
     if baseline is None and not (board.paired_measures and board.has_rivals(board.systems[0])):
         return None
     return Comparison(baseline or board.systems[0])
 
 
 def trec_eval_gap(board: Results) -> Note | None:
-    """A note on the nDCG that trec_eval would give, where the default gives another."""
+    """Return a note on the nDCG that trec_eval would give, where the default gives another."""
     labels = tuple(label for label in board.measures if parse_measure(label).name == "nDCG")
-    for row in board.main_rows if labels and board.of_runs else []:
+    if not (labels and board.of_runs):
+        return None
+    for row in board.main_rows:
         if row.conventions != row.source.resolve_conventions(None, {})[1]:
             continue
         trial = labels, row.source.resolve_conventions("trec_eval", {})[1]
@@ -87,6 +89,7 @@ class Report:
     expectations: list[tuple[Row, Expectation]] = field(default_factory=list)
     wording: Callable[[Remedy], str] = str
     progress: Progress | None = None
+    findings: dict[Hashable, Finding] = field(default_factory=dict)  # shared with its copies
 
     @property
     def first_rank(self) -> int:
@@ -98,7 +101,7 @@ class Report:
 
     @lazy
     def pivot(self) -> Pivot | None:
-        return pivot_of(self.board, self.view.layout) if self.view.layout else None
+        return leaderboard_of(self.board, self.view) if self.view.layout else None
 
     @property
     def headlines(self) -> list[Headline]:
@@ -109,7 +112,20 @@ class Report:
         )
 
     def finding(self, name: str) -> Finding:
-        return registry.find(self.board, name, self.view.focus_of(self.board, name), self.progress)
+        focus = self.view.focus_of(self.board, name)
+        key = self.board, name, focus
+        if key not in self.findings:
+            self.findings[key] = registry.find(self.board, name, focus, self.progress)
+        return self.findings[key]
+
+    def closer_look(self) -> "Report | None":
+        """Return the analyses that were opened on the few systems that a grid's tabs show."""
+        choices = self.view.choices
+        if not (self.view.layout and picked_analyses(choices)):
+            return None
+        few = selected_results(choices, self.board, self.progress)
+        view = view_of(choices, few)
+        return replace(self, board=few, view=replace(view, analyses=view.opened_analyses(few)))
 
     @lazy
     def analysed(self) -> dict[str, tuple[dict[str, pd.DataFrame], list[str]]]:
@@ -128,29 +144,34 @@ class Report:
         return registry.all_tables(self.board, name, focus, self.progress)
 
     def in_full(self) -> "Report":
-        """With the usual analyses, and those that were opened. One that fails leaves a note."""
-        view, notes = self.view, list(self.more_notes)
+        """Return it with the usual analyses, and those that were opened.
+
+        One that fails leaves a note.
+        """
+        view = self.view
+        notes = list(self.more_notes)
         names = {registry.named(name).name: name for name in view.analyses}
-        opened = opened_analyses(view.choices, self.board)
-        for one in registry.ANALYSES.values():
-            if one.name in names or not (one.in_report or one.name in opened):
+        opened = view.opened_analyses(self.board)
+        for analysis in registry.ANALYSES.values():
+            if analysis.name in names or not (analysis.in_report or analysis.name in opened):
                 continue
-            if not registry.is_applicable(self.board, one):
+            if not registry.is_applicable(self.board, analysis):
                 continue
-            if one.name not in opened and one.is_costly(self.board):
-                text = f"The analysis {one.title} is left out, as it takes long at this size and K."
-                notes.append(Note(text))
+            if analysis.name not in opened and analysis.is_costly(self.board):
+                reason = "it takes long at this size and K"
+                notes.append(Note(f"The analysis {analysis.title} is left out, as {reason}."))
                 continue
             try:
-                self.finding(one.name)
-                names[one.name] = one.name
+                self.finding(analysis.name)
+                names[analysis.name] = analysis.name
             except InputError as error:
                 notes.append(error.note)
         view = replace(view, analyses=tuple(dict.fromkeys([*view.analyses, *names.values()])))
         is_usual = view.comparison in (None, usual_comparison(self.board))
         if self.pivot and view.layout and not view.layout.baseline and is_usual:
             # A grid holds its rows against the first, not each of its files against one.
-            first = self.pivot.row_titles[0] if len(self.pivot.row_keys) > 1 else None
+            titles = pivot_of(self.board, view.layout).row_titles  # however they are sorted
+            first = titles[0] if len(titles) > 1 else None
             view = replace(view, comparison=None, layout=replace(view.layout, baseline=first))
         return replace(self, view=view, more_notes=notes)
 
@@ -179,54 +200,65 @@ class Report:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         board = self.board
-        found = {"summary": summary(board)}
+        frames = {"summary": summary(board)}
         if self.pivot:
-            found["summary"] = with_factors(board, found["summary"])
-            found["leaderboard"] = self.pivot.records()
+            frames["summary"] = with_factors(board, frames["summary"])
+            frames["leaderboard"] = self.pivot.records()
         if self.comparisons is not None:
-            found["comparisons"] = self.comparisons
+            frames["comparisons"] = self.comparisons
         if board.settings.ranks:
-            found["per query"] = tables.all_per_query(board, self.first_rank)
-        found |= {f"{name} curve": tables.curve(board, name) for name in board.settings.curves}
+            frames["per query"] = tables.all_per_query(board, self.first_rank)
+        frames |= {f"{name} curve": tables.curve(board, name) for name in board.settings.curves}
         if self.explanations:
             explained = [(r, t.rename_axis("under").reset_index()) for r, t in self.explanations]
-            found["conventions"] = tables.stacked(board, explained)
-        return found | self._added_tables()
+            frames["conventions"] = tables.stacked(board, explained)
+        return frames | self._added_tables()
 
     def _printed_tables(self) -> dict[str, pd.DataFrame]:
         drawn = [f"{name} curve" for name in self.drawn]
         return {name: table for name, table in self.tables().items() if name not in drawn}
 
     def _added_tables(self) -> dict[str, pd.DataFrame]:
-        analysed = {key: t for found, _ in self.analysed.values() for key, t in found.items()}
+        analysed = {key: t for frames, _ in self.analysed.values() for key, t in frames.items()}
         return analysed | self.more_tables
 
-    def cells(self, table: pd.DataFrame) -> export.Cells:
+    def _sheet(self, table: pd.DataFrame, heading: Callable[[str], str] = str) -> Sheet:
         def text(label: str, value: float) -> str:
             return figure_text(label, value, self.view.percent, self.view.digits) or "n/a"
 
-        shown = {label: partial(text, label) for label in self.board.measures}
-        return export.cells_of(table, shown | {"needed": lambda n: format_value(n, 0)})
+        formats = {label: partial(text, label) for label in self.board.measures}
+        return frame_sheet(table, {**formats, "needed": partial(format_value, decimals=0)}, heading)
+
+    def _text(self, table: pd.DataFrame, width: int | None) -> str:
+        """A short table that is wider than ``width`` is turned on its side."""
+        sheet = self._sheet(table)
+        text = writers.to_text(sheet)
+        is_too_wide = width is not None and len(text.splitlines()[1]) > width
+        is_short = len(sheet.rows) + 1 < len(sheet.columns)
+        if is_too_wide and is_short and "verdict" not in table:
+            return writers.to_text(sheet.transposed())
+        return text
 
     def as_text(self, width: int | None = None) -> str:
-        found, lines = self._printed_tables(), self.answers()
+        frames = self._printed_tables()
+        lines = self.answers()
         if self.view.comparison:
-            compared = found["comparisons"]
+            compared = frames["comparisons"]
             spans = [f"{signed(a)} to {signed(b)}" for a, b in compared[["low", "high"]].to_numpy()]
             shown = [name for name in _COMPARED if name != "direction" or self.board.has_directions]
-            found["comparisons"] = compared.assign(interval=spans)[[*shown, "verdict"]]
+            frames["comparisons"] = compared.assign(interval=spans)[[*shown, "verdict"]]
             lines.append(f"Compared by a {self.view.comparison.method}.")
         first = ["\n".join(printable(str(line)) for line in self.headlines)]
         if self.pivot:
-            del found["summary"], found["leaderboard"]
+            del frames["summary"], frames["leaderboard"]
             first = [leaderboard_text(self.pivot, self.view.percent, self.view.digits)]
         elif sentences := [self.finding(name).sentence for name in self.view.analyses]:
             first.append("\n".join(map(printable, sentences)))
-        blocks = first + [text_table(table, self.cells(table), width) for table in found.values()]
+        blocks = first + [self._text(table, width) for table in frames.values()]
         return "\n\n".join([*blocks, *lines, self.board.signature])
 
     def answers(self) -> list[str]:
-        """To each number that was expected."""
+        """Return the answer to each number that was expected."""
         board = self.board
         return [
             printable(f"{board.label(row)}: {answer}" if len(board.rows) > 1 else str(answer))
@@ -278,35 +310,39 @@ class Report:
 
     def as_excel(self) -> bytes:
         whole = self.changed(analyses=(*self.view.analyses, "intervals")).in_full()
-        found, notes = whole.tables(), whole.worded_notes
+        frames = whole.tables()
+        notes = whole.worded_notes
         if pivot := whole.pivot:
-            first = {"leaderboard": leaderboard_table(pivot), "cells": found.pop("leaderboard")}
+            first = {"leaderboard": leaderboard_table(pivot), "cells": frames.pop("leaderboard")}
             if pivot.test:
                 first["against the baseline"] = pivot.comparisons()
-            found, notes = first | found, [*pivot.legend("Outcome"), *notes]
-        return to_excel(found, self.board.signature, notes)
+            frames = first | frames
+            notes = [*pivot.legend("Outcome"), *notes]
+        return to_excel(frames, self.board.signature, notes)
 
     def as_markup(self, form: str) -> str:
-        """The summary in Markdown or LaTeX, and then each other table that was asked for."""
-        found, sheets = self._printed_tables(), []
+        """Return the summary in Markdown or LaTeX, and then each other table that was asked for."""
+        frames = self._printed_tables()
+        sheets = []
         for name in ("summary", "leaderboard", "comparisons"):
-            found.pop(name, None)
+            frames.pop(name, None)
         # Against a baseline, the summary's marks tell the outcome.
         if self.comparisons is not None and not (
             self.view.comparison and self.view.comparison.baseline
         ):
-            found = {"comparisons": changes_table(self.board, self.comparisons)} | found
+            frames = {"comparisons": changes_table(self.board, self.comparisons)} | frames
         for name in self.board.settings.curves:
-            if f"{name} curve" in found:
-                found[f"{name} curve"] = tables.curve_at_landmarks(self.board, name)
-        for table in found.values():
-            named = table.rename(columns=lambda name: name if len(name) == 1 else heading_of(name))
-            sheets.append(markup.frame_sheet(named, self.cells(table)))
-        return "\n\n".join([self.summary_markup(form), *map(markup.WRITERS[form], sheets)])
+            if f"{name} curve" in frames:
+                frames[f"{name} curve"] = tables.curve_at_landmarks(self.board, name)
+        for table in frames.values():
+            sheets.append(self._sheet(table, lambda n: n if len(n) == 1 else heading_of(n)))
+        return "\n\n".join([self.summary_markup(form), *map(writers.WRITERS[form], sheets)])
 
     def summary_markup(self, form: str, counts: bool = True, measures: Sequence[str] = ()) -> str:
-        """The leaderboard, or else the summary: the best in bold, and real differences marked."""
-        board, legend, outcomes = self.board, [], {}
+        """Return the leaderboard, or else the summary: the best in bold, and differences marked."""
+        board = self.board
+        legend = []
+        outcomes = {}
         if self.pivot:
             return pivot_markup(
                 self.pivot, form, board.signature, self.view.percent, self.view.digits
@@ -315,7 +351,7 @@ class Report:
             keyed = self.comparisons[["system", "direction", "measure", "outcome"]]
             outcomes = {(s, d, m): outcome for s, d, m, outcome in keyed.to_numpy()}
             baseline, method = self.view.comparison.baseline, self.view.comparison.method
-            legend = [f"{markup.MARK_WORDS[form]}: better and worse than {baseline} ({method})."]
+            legend = [f"{writers.MARK_WORDS[form]}: better and worse than {baseline} ({method})."]
         shown = measures or board.measures
         sheet = summary_sheet(board, shown, outcomes, self.view.percent, self.view.digits, counts)
-        return markup.with_legend(sheet, form, legend, board.signature)
+        return writers.with_legend(sheet, form, legend, board.signature)

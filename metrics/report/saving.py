@@ -15,7 +15,7 @@ from ..io.opening import parts_at
 
 def check_outputs(paths: Iterable[str | os.PathLike[str]], inputs: Inputs | None) -> None:
     """Refuse a path that is an input under any name, holds grades, or that two outputs share."""
-    read = {one.part.file for one in inputs.given} | set(inputs.paths) if inputs else set()
+    read = {item.part.file for item in inputs.given} | set(inputs.paths) if inputs else set()
     written = set()
     for path in paths:
         for name in read:

@@ -15,7 +15,7 @@ class TableView(NamedTuple):
 
 
 def optional_measures(board: Results) -> list[str]:
-    """All but the leading measure, Recall@K or else Success@K, and those asked for by name."""
+    """Return all but the leading measure, Recall@K or Success@K, and those asked for by name."""
     settings = board.settings
     fixed = {board.leading_measure, *listed([*settings.measures, *settings.more_measures])}
     names = {label: parse_measure(label).name for label in board.measures}
@@ -24,14 +24,18 @@ def optional_measures(board: Results) -> list[str]:
 
 
 def usual_extras(board: Results) -> list[str]:
-    """The optional measures that a paper would print."""
+    """Return the optional measures that a paper would print."""
     k = max(board.settings.ks)
     return [m for m in optional_measures(board) if m in ("MRR", "rSum", f"mAP@{k}", f"P@{k}")]
 
 
 def best_first(board: Results, label: str, span: int) -> list[int]:
-    """The rows' places. Each ``span`` of them is one system's directions, which stay together."""
-    sign, starts = parse_measure(label).sign, range(0, len(board.rows), span)
+    """Return the rows' places.
+
+    Each ``span`` of them is one system's directions, which stay together.
+    """
+    sign = parse_measure(label).sign
+    starts = range(0, len(board.rows), span)
 
     def loss(start: int) -> float:
         total = sum(row.result.means[label] for row in board.rows[start : start + span])

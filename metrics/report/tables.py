@@ -23,7 +23,7 @@ def rank_column(first_rank: int) -> str:
 
 
 def per_query(result: Result, first_rank: int) -> pd.DataFrame:
-    """Each query's relevant items, the rank of the first one, and its values."""
+    """Return each query's relevant items, the rank of the first one, and its values."""
     table = result.per_query.drop(
         columns=[label for label in result.per_query if parse_measure(str(label)).is_rank]
     )
@@ -38,13 +38,14 @@ def per_query(result: Result, first_rank: int) -> pd.DataFrame:
 
 
 def matching(table: pd.DataFrame, text: str, among: "pd.Index[str] | None" = None) -> pd.DataFrame:
-    """The rows whose query's id or text holds the text; first the one whose id it is."""
+    """Return the rows whose query's id or text holds the text; first the one whose id it is."""
     table = table if among is None else table[are_among(table["query"].astype(str), among)]
-    ids, text = table["query"].astype(str), text.strip()
-    found = ids.str.contains(text, case=False, regex=False)
+    ids = table["query"].astype(str)
+    text = text.strip()
+    matches = ids.str.contains(text, case=False, regex=False)
     if "text" in table:
-        found |= table["text"].str.contains(text, case=False, regex=False)
-    return pd.concat([table[ids == text], table[found & (ids != text)]])
+        matches |= table["text"].str.contains(text, case=False, regex=False)
+    return pd.concat([table[ids == text], table[matches & (ids != text)]])
 
 
 def sorted_by(table: pd.DataFrame, column: str, falls: bool) -> pd.DataFrame:
@@ -56,7 +57,7 @@ def sorted_by(table: pd.DataFrame, column: str, falls: bool) -> pd.DataFrame:
 
 
 def with_texts(table: pd.DataFrame, row: Row, captions: Captions) -> pd.DataFrame:
-    """A :func:`per_query` table with each query's text, if there are any."""
+    """Return a :func:`per_query` table with each query's text, if there are any."""
     source = row.source
     everyone = np.arange(len(source.query_ids))
     texts = [caption.text or "" for caption in captions.of_queries(source, everyone, False)]
@@ -82,7 +83,7 @@ def curve(board: Results, name: str) -> pd.DataFrame:
 
 
 def curve_at_landmarks(board: Results, name: str) -> pd.DataFrame:
-    """A curve at the chosen Ks, at round numbers and at its end."""
+    """Return a curve at the chosen Ks, at round numbers and at its end."""
     tables = []
     for row in board.main_rows:
         table = row.result.curves[name].drop(columns=["Worst", "Best"], errors="ignore")
@@ -94,7 +95,7 @@ def curve_at_landmarks(board: Results, name: str) -> pd.DataFrame:
 
 
 def left_out(board: Results) -> pd.DataFrame:
-    """Which queries were skipped, and which are missing from a run."""
+    """Return which queries were skipped, and which are missing from a run."""
     tables = []
     for row in board.main_rows:
         skipped, missing = row.result.skipped, row.result.missing
@@ -106,14 +107,14 @@ def left_out(board: Results) -> pd.DataFrame:
 
 
 def rank_histogram(rows: Sequence[Row], first_rank: int) -> pd.DataFrame:
-    """How many queries have their first relevant item in each of some widening bands of ranks."""
+    """Return how many queries have their first relevant item in each widening band of ranks."""
     ranks = [np.asarray(row.result.detail.ranks) for row in rows]
-    deepest = max(np.nanmax(one, initial=1) for one in ranks)
+    deepest = max(np.nanmax(of_row, initial=1) for of_row in ranks)
     ends = _RANK_EDGES[: np.searchsorted(_RANK_EDGES, deepest) + 1]
     spans = zip(np.append(0, ends[:-1]) + first_rank, ends - 1 + first_rank, strict=True)
     bands = [f"{low:,}" if low == high else f"{low:,}–{high:,}" for low, high in spans]
     counts = np.column_stack(
-        [np.bincount(np.searchsorted(ends, one), minlength=len(ends) + 1) for one in ranks]
+        [np.bincount(np.searchsorted(ends, of_row), minlength=len(ends) + 1) for of_row in ranks]
     )
     table = pd.DataFrame(counts, index=[*bands, NOT_FOUND])
     return table if counts[-1].any() else table.iloc[:-1]

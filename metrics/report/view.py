@@ -15,6 +15,7 @@ from ..analysis import registry
 from ..analysis.comparison import baselines
 from ..analysis.definition import Analysis, Focus
 from ..analysis.pivot import Key, Layout, Pivot, filtered, pivot_of, values_of
+from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..errors import InputError
 from ..inputs.factors import MEASURE, SYSTEM
@@ -22,8 +23,10 @@ from ..measures.names import parse_measure
 from ..results import Results
 from ..settings import Comparison
 from ..statistics.paired import CORRECTIONS, TESTS
+from .curve_figures import USUAL_CURVES
 
 ALL_PAIRS = ""  # in place of a baseline
+SELECTED = "selected"  # the choice that holds the systems picked in a grid
 _MOST_USUAL = 6  # systems, whose curves can still be told apart
 
 
@@ -39,20 +42,35 @@ class View:
     percent: bool = False
     digits: int | None = None
     ranks_from: int | None = None
-    choices: Mapping[str, str] = field(default_factory=dict)  # for what each analysis looks at
+    choices: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the rest, such as an analysis's focus
+
+    @property
+    def _of_analyses(self) -> Mapping[str, str]:
+        """A grid's tabs are about a few of its systems, so the whole takes few of their choices."""
+        if self.layout is None:
+            return self.choices
+        return {name: text for name, text in self.choices.items() if name == "slice"}
+
+    def opened_analyses(self, board: Results) -> tuple[str, ...]:
+        """Return those that the reader has picked or tuned, and that apply."""
+        picked = picked_analyses(self._of_analyses)
+        return tuple(a.name for a in picked if registry.is_applicable(board, a))
 
     def focus_of(self, board: Results, name: str) -> Focus:
         """Return what an analysis is to look at, as far as that was chosen."""
         analysis = registry.named(name)
+        choices = self._of_analyses
         asked = (*analysis.per, *analysis.picks)
         focus = Focus(baseline=self._baseline(board, analysis))
         if analysis.number:
-            focus = replace(focus, at=self.choices.get(f"{analysis.name}.at", ""))
-        if "system" in asked and self.choices.keys() & {"row", "toward"}:
-            row = row_of(self.choices, registry.scope_of(board, analysis, focus))
+            focus = replace(focus, at=choices.get(f"{analysis.name}.at", ""))
+        if "system" in asked and choices.keys() & {"row", "toward"}:
+            row = row_of(choices, registry.scope_of(board, analysis, focus))
             focus = replace(focus, system=row.system, direction=row.direction)
-        direction = self.choices.get("toward")
-        by = self.choices.get(by_choice(analysis))
+        direction = choices.get("toward")
+        by = choices.get(by_choice(analysis))
         if (direction or by) and "system" not in asked:
             worth = registry.worth_showing(board, analysis, focus.baseline)
             if "direction" in asked and direction in worth:
@@ -69,7 +87,7 @@ class View:
 
     def _baseline(self, board: Results, analysis: Analysis) -> str:
         if self.comparison is None:
-            stored = self.choices.get("baseline", "")
+            stored = self._of_analyses.get("baseline", "")
             return stored if stored in board.systems else ""
         if self.comparison.baseline is None:
             return board.systems[0] if analysis.has_baseline else ""
@@ -77,29 +95,23 @@ class View:
 
 
 def view_of(choices: Mapping[str, str], board: Results, as_grid: bool = False) -> View:
-    """A grid's tabs are about a few of its systems, so its view takes few of their choices."""
     view = View(
         measure=measure_of(choices, board),
         percent=choices.get("percent") == "1",
         ranks_from=first_rank_of(choices, board),
+        choices=dict(choices),
     )
     if as_grid:
-        slicing = {name: choices[name] for name in choices.keys() & {"slice"}}
-        return replace(view, layout=layout_of(choices, board), choices=slicing)
+        return replace(view, layout=layout_of(choices, board))
     comparison = None if why_no_comparison(choices, board) else comparison_of(choices, board)
-    return replace(view, comparison=comparison, choices=dict(choices))
+    return replace(view, comparison=comparison)
 
 
-def opened_analyses(choices: Mapping[str, str], board: Results) -> tuple[str, ...]:
-    """Return those that the reader has picked or tuned, and that apply."""
+def picked_analyses(choices: Mapping[str, str]) -> list[Analysis]:
     touched = {name.partition(".")[0] for name in choices if "." in name}
     touched |= {"slices"} if "slice" in choices else set()
     titles = {choices.get("view"), choices.get("what_if")}
-    return tuple(
-        name
-        for name, analysis in registry.ANALYSES.items()
-        if (name in touched or analysis.title in titles) and registry.is_applicable(board, analysis)
-    )
+    return [a for a in registry.ANALYSES.values() if a.name in touched or a.title in titles]
 
 
 def by_choice(analysis: Analysis) -> str:
@@ -140,12 +152,12 @@ def why_no_comparison(choices: Mapping[str, str], board: Results) -> str | None:
 
 
 def spelled(names: Iterable[str]) -> str:
-    """Several names as one choice. They are a user's, so they may hold any separator."""
+    """Return several names as one choice. They are a user's, so they may hold any separator."""
     return json.dumps(list(names), ensure_ascii=False, separators=(",", ":"))
 
 
 def names_in(choices: Mapping[str, str], choice: str, known: Iterable[str]) -> tuple[str, ...]:
-    """The reverse of :func:`spelled`, without the names that are not ``known``."""
+    """Return the reverse of :func:`spelled`, without the names that are not ``known``."""
     try:
         names = json.loads(choices.get(choice, "[]"))
     except (ValueError, RecursionError):
@@ -157,8 +169,9 @@ def names_in(choices: Mapping[str, str], choice: str, known: Iterable[str]) -> t
 def measure_of(
     choices: Mapping[str, str], board: Results, among: Sequence[str] | None = None
 ) -> str:
-    """The chosen measure; once its K is gone, the same measure at the nearest K that there is."""
-    offered, label = board.measures if among is None else among, choices.get("measure", "")
+    """Return the chosen measure; once its K is gone, the same at the nearest K that there is."""
+    offered = board.measures if among is None else among
+    label = choices.get("measure", "")
     if label in offered:
         return label
     with suppress(InputError):  # a link may hold any text
@@ -202,9 +215,11 @@ def column_titles(pivot: Pivot) -> list[str]:
     return [" / ".join(titles) for titles in pivot.headings(True)]
 
 
-def sorted_by(pivot: Pivot, title: str | None) -> Pivot:
-    """With the best of that column first, and its gaps last."""
-    column = dict(zip(column_titles(pivot), pivot.column_keys, strict=True)).get(title or "")
+def leaderboard_of(board: Results, view: View) -> Pivot:
+    """Return it sorted as the reader chose: the best of a column first, and its gaps last."""
+    pivot = pivot_of(board, view.layout or Layout())
+    columns = dict(zip(column_titles(pivot), pivot.column_keys, strict=True))
+    column = columns.get(view.choices.get("sort", ""))
     return pivot if column is None else replace(pivot, row_keys=_best_first(pivot, column))
 
 
@@ -218,8 +233,18 @@ def _best_first(pivot: Pivot, column: Key) -> list[Key]:
     return sorted(pivot.row_keys, key=badness)
 
 
-def usual_selection(pivot: Pivot) -> list[str]:
-    """A few systems worth a closer look: one for each of the first column's best cells."""
+def selected_results(
+    choices: Mapping[str, str], board: Results, progress: Progress | None = None
+) -> Results:
+    """Return the systems that were picked in a grid, or else the usual, with curves and ranks."""
+    names: Sequence[str] = names_in(choices, SELECTED, board.systems)
+    names = names or _usual_selection(leaderboard_of(board, view_of(choices, board, as_grid=True)))
+    sources = {name: board.sources[name] for name in names}
+    return board.changed(sources, progress, curves=USUAL_CURVES, ranks=True)
+
+
+def _usual_selection(pivot: Pivot) -> list[str]:
+    """Return a few systems worth a closer look: one for each of the first column's best cells."""
     first = pivot.column_keys[0]
     best = _best_first(pivot, first)[:_MOST_USUAL]
     places = [(row, first) for row in pivot.row_keys if row in best]

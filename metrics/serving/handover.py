@@ -13,18 +13,18 @@ import secrets
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..engine.evaluation import job_for
 from ..errors import InputError
-from ..inputs.choices import BESIDE, settings_of, usual_ks
+from ..inputs.choices import choices_for, choices_of_reading
 from ..inputs.description import Inputs
-from ..inputs.given import Input, inputs_in
+from ..inputs.given import Input
 from ..inputs.roles import KINDS, NAMED
-from ..inputs.varying import with_variants, without_variants
-from ..inputs.workspace import Workspace
-from ..io.files import open_path, path_named
+from ..inputs.spec import Entry, EvaluationSpec
+from ..inputs.varying import without_variants
+from ..io.files import File, open_path, path_named
 from ..io.opening import Location
 from ..io.parts import Part
 from ..notes import Note
@@ -37,26 +37,27 @@ _MANIFEST = "handover.json"
 _SOURCES = "sources.pickle"
 _MOST_KEPT = 10  # a training loop may hand over a board after each epoch
 
-Entry = dict[str, Any]  # a file's name, its path, and its inputs as a link describes them
-
 _PACKAGE = __name__.rsplit(".", 2)[0]
 
 
 def _keys(folder: Path) -> list[str]:
-    """The oldest first."""
+    """Return the keys of the handovers, the oldest first."""
     return sorted(manifest.parent.name for manifest in folder.glob(f"*/{_MANIFEST}"))
 
 
 @dataclass(frozen=True)
 class Handover:
     key: str
-    workspace: Workspace
+    spec: EvaluationSpec
     sources: dict[str, Source]  # that have no files
     problems: list[Note]
 
     @classmethod
     def received(cls, key: str | None) -> "Handover | None":
-        """Within a server: the one with that key, or else the latest. None if it was given none."""
+        """Return, within a server, the one with that key or else the latest.
+
+        None if it was given none.
+        """
         folder = folder_of_this_server()
         keys = _keys(folder) if folder else []
         if key and key not in keys:
@@ -65,10 +66,12 @@ class Handover:
             return None
         key = key or keys[-1]
         manifest = json.loads((folder / key / _MANIFEST).read_text("utf-8"))
-        inputs, problems = [], []
+        kind = manifest["page"]
+        given: list[Input] = []
+        problems = []
         for entry in manifest["files"]:
             try:
-                inputs += _read(entry, manifest["page"])
+                given += EvaluationSpec.from_entries(kind, [entry], _open, {}).inputs.given
             except InputError as error:
                 problems.append(error.note)
             else:
@@ -76,22 +79,16 @@ class Handover:
                     changed = f"{entry['name']} has changed on disk, and is shown as it is now."
                     problems.append(Note(changed))
         sources = {} if manifest["files"] else read_sources(folder / key / _SOURCES)
-        return cls(key, Workspace(manifest["page"], inputs, manifest["choices"]), sources, problems)
+        return cls(key, EvaluationSpec.of(kind, given, manifest["choices"]), sources, problems)
 
 
-def _read(entry: Entry, kind: str) -> list[Input]:
-    file = replace(open_path(Path(entry["path"]))[0], name=entry["name"])
-    return inputs_in(file, kind, entry["parts"])
+def _open(entry: Entry) -> File:
+    return replace(open_path(Path(entry["path"]))[0], name=entry["name"])
 
 
 def _stamp(path: str) -> list[int]:
     status = os.stat(path)
     return [status.st_size, status.st_mtime_ns]
-
-
-def _entry(name: str, path: Path, parts: list[dict[str, Any]]) -> Entry:
-    whole = str(path.absolute())
-    return {"name": name, "path": whole, "stamp": _stamp(whole), "parts": parts}
 
 
 def hand_over(
@@ -107,24 +104,24 @@ def hand_over(
     choices = {**(more_choices or {}), **choices_for(sources, settings)}
     older = _keys(folder)
     number = int(older[-1].partition("-")[0]) + 1 if older else 1
-    own = folder / f"{number:06}-{secrets.token_hex(4)}"
-    own.mkdir()
+    destination = folder / f"{number:06}-{secrets.token_hex(4)}"
+    destination.mkdir()
     try:
         if inputs and _is_on_disk(inputs, sources) and (given := _described(inputs)):
-            entries = _entries_of_files(given, own)
-            choices |= _reading(inputs)
+            entries = EvaluationSpec.of(kind, given, {}).entries(partial(_locate, destination))
+            choices |= choices_of_reading(inputs.distance, inputs.distances, inputs.merge_judgments)
         else:
             entries = []
-            write_sources(sources, own / _SOURCES)
+            write_sources(sources, destination / _SOURCES)
         manifest = {"page": kind, "files": entries, "choices": choices}
-        (own / "draft").write_text(json.dumps(manifest), "utf-8")
-        (own / "draft").rename(own / _MANIFEST)  # the server never sees half of it
+        (destination / "draft").write_text(json.dumps(manifest), "utf-8")
+        (destination / "draft").rename(destination / _MANIFEST)  # the server never sees half of it
     except BaseException:
-        shutil.rmtree(own, ignore_errors=True)
+        shutil.rmtree(destination, ignore_errors=True)
         raise
     for key in older[: 1 - _MOST_KEPT]:
         shutil.rmtree(folder / key, ignore_errors=True)
-    return own.name
+    return destination.name
 
 
 def _page_for(sources: Mapping[str, Source]) -> str:
@@ -137,28 +134,24 @@ def _page_for(sources: Mapping[str, Source]) -> str:
     return kinds.pop()
 
 
-def _reading(inputs: Inputs) -> dict[str, str]:
-    """The reverse of ``reading_of``."""
-    values = {None: "", True: "distances", False: "similarities"}[inputs.distances]
-    merge = str(int(inputs.merge_judgments))
-    return {"distance": inputs.distance or "", "values": values, "merge_judgments": merge}
-
-
 def _is_on_disk(inputs: Inputs, sources: Mapping[str, Source]) -> bool:
     """False for a pipe, and for a file that has been rewritten or moved since it was read."""
     known = {at for source in sources.values() for at in source.arguments.locations.values()}
     scored = {part for system in inputs.systems.values() for part in system.all_parts}
     return all(
-        path_named(one.part.file).resolve().is_file()
-        and (one.part not in scored or Location.of(one.part) in known)
-        for one in inputs.given
-        if one.file is None
+        path_named(item.part.file).resolve().is_file()
+        and (item.part not in scored or Location.of(item.part) in known)
+        for item in inputs.given
+        if item.file is None
     )
 
 
 def _described(inputs: Inputs) -> Sequence[Input] | None:
-    """The inputs, with as little said as makes a page find the same systems. None if it cannot."""
-    if len({one.part.name for one in inputs.given}) < len(inputs.given):
+    """Return the inputs, with as little said as makes a page find the same systems.
+
+    None if it cannot.
+    """
+    if len({item.part.name for item in inputs.given}) < len(inputs.given):
         return None  # a page gives each one role
     wanted = [(name, system.by_role) for name, system in inputs.systems.items()]
     names: dict[object, list[str]] = {}
@@ -166,30 +159,24 @@ def _described(inputs: Inputs) -> Sequence[Input] | None:
         for role, part in system.parts:
             if role in NAMED:
                 names.setdefault(part, []).append(name)
-    alone = {part: found[0] for part, found in names.items() if len(found) == 1}
+    alone = {part: systems[0] for part, systems in names.items() if len(systems) == 1}
     spelled = tuple(
-        replace(one, role=inputs.roles[one.part], system=alone.get(one.part, ""))
-        for one in inputs.given
+        replace(item, role=inputs.roles[item.part], system=alone.get(item.part, ""))
+        for item in inputs.given
     )
     for given in (inputs.given, spelled):
-        found = replace(inputs, given=given, names=(), in_order=False)
-        if not found.lacking and wanted == [(n, s.by_role) for n, s in found.systems.items()]:
+        again = replace(inputs, given=given, names=(), in_order=False)
+        if not again.lacking and wanted == [(n, s.by_role) for n, s in again.systems.items()]:
             return given
     return None
 
 
-def _entries_of_files(given: Sequence[Input], folder: Path) -> list[Entry]:
-    entries: dict[str, Entry] = {}
-    for one in given:
-        name = one.part.file
-        if name not in entries:
-            path = path_named(name).resolve()
-            if one.file:  # it came in a workspace
-                path = folder / str(len(entries))
-                path.write_bytes(one.file.data)
-            entries[name] = _entry(name, path, [])
-        entries[name]["parts"].append(one.as_plain())
-    return list(entries.values())
+def _locate(folder: Path, items: list[Input]) -> Entry:
+    path = path_named(items[0].part.file).resolve()
+    if file := items[0].file:  # it came in a workspace
+        path = folder / file.digest
+        path.write_bytes(file.data)
+    return {"path": str(path), "stamp": _stamp(str(path))}
 
 
 class _Writer(pickle.Pickler):
@@ -220,56 +207,3 @@ def read_sources(path: Path) -> dict[str, Source]:
     for source in sources.values():
         Source.__init__(source, source.arguments)  # for a serial number of this process
     return sources
-
-
-def choices_for(sources: Mapping[str, Source], settings: Settings) -> dict[str, str]:
-    """Those under which a page gives the same table. What no page can hold raises."""
-    first, changes = next(iter(sources.values())), dict(settings.changes)
-    with_variants(sources, settings.variants)  # refuses one that suits none
-    measures = [*settings.measures, *settings.more_measures]
-    for source in sources.values():
-        job_for(source, measures or ["P@1"], settings.preset, changes)  # refuses a bad one
-    preset, conventions = first.resolve_conventions(settings.preset, changes)
-    changed = {key: conventions.spelled()[key] for key in changes}
-    choices = {
-        "ks": ", ".join(map(str, settings.ks or usual_ks(first))),
-        "measures": ", ".join(measures),
-        "only_measures": str(int(bool(settings.measures))),
-        "preset": preset,
-        "pattern": settings.pattern,
-        "direction": _direction(sources, settings),
-        "variants": ",".join(settings.variants),
-        "max_rank": str(settings.max_rank or ""),
-        "offered": ",".join(f"{k}={v}" for k, v in ({"preset": preset} | changed).items()),
-        **{f"{preset}.{key}": value for key, value in changed.items()},
-        **dict(zip(("side.rows", "side.columns"), settings.sides, strict=False)),
-        **{f"beside.{key}": "1" for key, _ in settings.beside if key in BESIDE},
-    }
-    held = settings_of(choices, sources)
-    if lost := [
-        f"{key}={value}" for key, value in settings.beside if (key, value) not in held.beside
-    ]:
-        raise InputError(f"The dashboard cannot add rows with {lost[0]} to these systems.")
-    for name, source in sources.items():
-        wanted, got = (
-            source.resolve_conventions(one.preset, dict(one.changes)) for one in (settings, held)
-        )
-        if wanted != got:
-            raise InputError(
-                f"The dashboard holds all systems to one set of conventions, and those of {name} "
-                "differ from the others'. Name one preset for all."
-            )
-    return choices
-
-
-def _direction(sources: Mapping[str, Source], settings: Settings) -> str:
-    if settings.direction not in (None, "rows"):
-        for source in sources.values():
-            source.reversed()  # refuses if it has only one
-    own = {source.direction for source in sources.values()}
-    if settings.direction is None and len(own) > 1:
-        raise InputError(
-            "The dashboard searches in the same direction with every system, and these differ. "
-            'Pass direction="both".'
-        )
-    return settings.direction or own.pop()

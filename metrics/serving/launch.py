@@ -38,7 +38,7 @@ def given_token() -> str | None:
 
 
 def token_for(address: str | None) -> str | None:
-    """For a server that listens there. None lets everyone in."""
+    """Return the token of a server that listens there. None lets everyone in."""
     if os.environ.get(_TOKEN, "").strip():
         return given_token()
     return None if _is_loopback(address) else _kept_token()
@@ -52,7 +52,7 @@ def _is_loopback(address: str | None) -> bool:
 
 
 def _kept_token() -> str:
-    """The same after a restart, so that nobody must sign in again, unless it cannot be kept."""
+    """Return the same token after a restart if it can be kept, so that all stay signed in."""
     path = home.folder() / "token"
     with suppress(OSError, ValueError):
         if token := path.read_text("utf-8").strip():
@@ -99,7 +99,8 @@ class Server:
         with socket.socket() as probe:
             probe.bind((_LOOPBACK, 0))
             self._port = probe.getsockname()[1]
-        self.address, self._log = f"http://{_LOOPBACK}:{self._port}", folder / "server.log"
+        self.address = f"http://{_LOOPBACK}:{self._port}"
+        self._log = folder / "server.log"
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 command(_LOOPBACK, self._port, no_browser=True),

@@ -19,7 +19,9 @@ from .launch import Server, given_token, new_folder
 
 class _Dashboard:
     def __init__(self, owner: int) -> None:
-        self._owner, self._folder, self._lock = owner, new_folder(), threading.Lock()
+        self._owner = owner
+        self._folder = new_folder()
+        self._lock = threading.Lock()
         self._server: Server | None = None
         atexit.register(self._end)
 
@@ -43,7 +45,7 @@ _dashboard_of = cache(_Dashboard)
 
 
 def show(board: Results, browser: bool = True) -> str:
-    """The address of the board, once the dashboard answers there."""
+    """Return the address of the board, once the dashboard answers there."""
     address = _dashboard_of(os.getpid()).address_of(board)
     can_change = any(source.arguments.changeable for source in board.sources.values())
     if can_change and not _means(board.changed()).equals(_means(board)):

@@ -33,17 +33,20 @@ class Arguments:
     fixed: dict[str, Part]  # the rest, held only if the source may have to be made again
 
     def checksum(self) -> tuple[object, ...]:
-        """Changes when the values of an array do."""
+        """Return a value that changes when the values of an array do."""
         return tuple(_checksum(plain(data, key)) for key, data in self.changeable.items())
 
 
 def opened(given: Mapping[str, Data | None]) -> tuple[Arguments, Parts]:
-    parts, locations, changeable = Parts(), {}, {}
+    parts = Parts()
+    locations = {}
+    changeable = {}
     for key, data in given.items():
         if data is not None:
             name = key.partition(":")[0]
             content = plain(data, name)
-            parts[key], locations[key] = part_of(content, name), Location.of(data)
+            parts[key] = part_of(content, name)
+            locations[key] = Location.of(data)
             if is_tensor(data) or can_change(content):
                 changeable[key] = data
     files = {key: file_of(part) for key, part in parts.items()}
@@ -52,7 +55,7 @@ def opened(given: Mapping[str, Data | None]) -> tuple[Arguments, Parts]:
 
 
 def keywords(given: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """Keyed data as the arguments of a constructor."""
+    """Return keyed data as the arguments of a constructor."""
     named: dict[str, Any] = {}
     for key, data in sorted(given, key=lambda pair: int(pair[0].partition(":")[2] or 0)):
         name, several, _ = key.partition(":")

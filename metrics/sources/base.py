@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import count
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from ..conventions import PRESETS, SWITCHES, Conventions, is_for_neighbours, preset_named
+from ..conventions import PRESETS, Conventions, preset_named
 from ..errors import InputError
 from ..formatting import pluralize, printable
 from ..io.parts import Part
@@ -22,8 +22,7 @@ from ..ranking.lists import Lists
 from .arguments import Arguments, keywords
 from .variants import Variant
 
-_MOST_LEVELS = 5
-_LARGE_CELLS = 5_000_000
+T = TypeVar("T")
 _SERIALS = count()
 
 
@@ -50,14 +49,14 @@ class Source(ABC):
 
     @abstractmethod
     def _summary(self) -> list[str]:
-        """What it holds besides queries, in a few words."""
+        """Return what it holds besides queries, in a few words."""
 
     def options(self) -> dict[str, Any]:
-        """The arguments of its constructor that are not data."""
+        """Return the arguments of its constructor that are not data."""
         return {}
 
     def current(self) -> Self:
-        """The source as its arrays are now: they are not copied, so their owner can change them.
+        """Return the source as its arrays are now: they are not copied, so they may have changed.
 
         It serves one piece of work, in which neither it nor its twins look at them anew.
         """
@@ -67,11 +66,12 @@ class Source(ABC):
         given = keywords((arguments.fixed | arguments.changeable).items())
         source = type(self)(**given, **self.options())
         source.name, source.serial, source.arguments = self.name, self.serial, arguments
-        source.variant, source._checksum_now = self.variant, cache(arguments.checksum)
+        source.variant = self.variant
+        source._checksum_now = cache(arguments.checksum)
         return source
 
     def checksum(self) -> Hashable:
-        """Changes when the values of one of its arrays do."""
+        """Return a value that changes when the values of one of its arrays do."""
         return (self._checksum_now or self.arguments.checksum)()
 
     @property
@@ -104,11 +104,6 @@ class Source(ABC):
         """The distinct grades above 0, ascending."""
 
     @property
-    def is_large(self) -> bool:
-        """True if ranking it several times over would keep a user waiting."""
-        return len(self.query_ids) * self.longest > _LARGE_CELLS
-
-    @property
     def max_radius(self) -> int | None:
         """The largest Hamming distance, where the scores are such distances."""
         return None
@@ -130,31 +125,22 @@ class Source(ABC):
     @property
     def arrow(self) -> str:
         """The direction in words."""
-        return " → ".join(self._sides[:: 1 if self.direction == "rows" else -1])
+        return " → ".join(self.in_direction(*self._sides))
+
+    def in_direction(self, of_rows: T, of_columns: T) -> tuple[T, T]:
+        """Return what belongs to the side that asks, and then what belongs to the other."""
+        return (of_rows, of_columns) if self.direction == "rows" else (of_columns, of_rows)
 
     @abstractmethod
     def facts(self) -> dict[str, str]:
-        """What the signature says of this source."""
+        """Return what the signature says of this source."""
 
     @abstractmethod
     def notes(self, conventions: Conventions) -> list[str]: ...
 
     @abstractmethod
-    def headline(self, ks: list[int]) -> list[str]:
-        """The measures that its users look at first."""
-
-    def leading_measure(self, k: int) -> str | None:
-        """The one that its users would name first, where that is not the first of the table."""
-        return None
-
-    def usual_measures(self, ks: list[int], preset: str | None) -> list[str]:
-        if is_for_neighbours(preset or self.default_preset):
-            return [f"Recall@{k}" for k in ks]
-        return self.headline(ks)
-
-    @abstractmethod
     def tiles(self) -> list[slice]:
-        """Consecutive ranges of queries that can be ranked apart, in any thread."""
+        """Return consecutive ranges of queries that can be ranked apart, in any thread."""
 
     @property
     def tile_bytes(self) -> int:
@@ -163,44 +149,34 @@ class Source(ABC):
 
     @abstractmethod
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        """The hits of a tile, in consecutive blocks."""
+        """Yield the hits of a tile, in consecutive blocks."""
 
     @abstractmethod
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
-        """The rankings of some queries of one tile, in consecutive blocks."""
+        """Yield the rankings of some queries of one tile, in consecutive blocks."""
 
     @abstractmethod
     def judged_items(self, query: int, conventions: Conventions) -> tuple[Array, Array]:
-        """A query's items with a grade above 0, ranked or not, and their grades."""
+        """Return a query's items with a grade above 0, ranked or not, and their grades."""
 
     @abstractmethod
     def item_ids(self, items: Array) -> Column:
-        """What items are called, as Arrow text."""
+        """Return what items are called, as Arrow text."""
 
     def query_classes(self) -> tuple[Array, Array] | None:
-        """(query, class name) pairs, where the queries have labels."""
+        """Return (query, class name) pairs, where the queries have labels."""
         return None
 
-    def choices(self) -> dict[str, list[Any]]:
-        """The values of each switch that have a meaning here."""
-        choices: dict[str, list[Any]] = {
-            key: list(SWITCHES[key].meanings)
-            for key in ("ties", "gain", "recall", "ap", "empty", "nohit", "precision")
-        }
-        if len(self.grades) > 1:
-            choices["level"] = [None, *self.grades[1:_MOST_LEVELS].tolist()]
-        return choices
-
     def no_op_switches(self) -> set[str]:
-        """The switches that are known to change nothing on this data."""
+        """Return the switches that are known to change nothing on this data."""
         return {"gain"} if set(self.grades.tolist()) <= {1} else set()
 
     def variations(self) -> dict[str, dict[str, "Source"]]:
-        """The same data scored another way, by the fact that differs and its value."""
+        """Return the same data scored another way, by the fact that differs and its value."""
         return {}
 
     def why_not(self, variant: Variant) -> str | None:
-        """Why a variant does not suit it, if it does not."""
+        """Return why a variant does not suit it, if it does not."""
         return "has no score for every item"
 
     @property
@@ -218,7 +194,7 @@ class Source(ABC):
     def resolve_conventions(
         self, preset: str | None, changes: Mapping[str, object]
     ) -> tuple[str, Conventions]:
-        """The preset's name, and its conventions as they apply here with the changes made."""
+        """Return the preset's name, and its conventions as they apply here after the changes."""
         name = preset_named(self.default_preset if preset is None else preset)
         conventions = self._adapted(name, PRESETS[name].conventions)
         if not PRESETS[name].follows_tool:
@@ -231,7 +207,7 @@ class Source(ABC):
         return replace(conventions, cameras="keep")
 
     def _suited(self, conventions: Conventions) -> Conventions:
-        """With the changes that keep the means from flattering this kind of data."""
+        """Return them with the changes that keep the means from flattering this kind of data."""
         return replace(conventions, identical="drop") if self.searches_itself else conventions
 
     @property
@@ -241,32 +217,47 @@ class Source(ABC):
 
     def check(self, conventions: Conventions) -> None:
         """Refuse the conventions that need something this source lacks."""
-        for key, value, needed in (
-            ("cameras", "drop", "labels and camera ids for the queries and the gallery"),
-            ("average", "classes", "labels"),
-            ("neighbours", "first", "ground truth that lists each row's neighbours in order"),
-        ):
-            if getattr(conventions, key) == value and value not in self.choices().get(key, []):
-                raise InputError(f"For {key}={value}, {self.name} needs {needed}.")
-        if conventions.folds > 1:
-            self.check_folds(conventions.folds)
+        if conventions.cameras == "drop" and not self.has_cameras:
+            raise InputError(
+                f"For cameras=drop, {self.name} needs labels and camera ids for the queries and "
+                "the gallery."
+            )
+        if conventions.average == "classes" and not self.has_labels:
+            raise InputError(f"For average=classes, {self.name} needs labels.")
+        if conventions.neighbours == "first" and not self.listed_neighbours:
+            raise InputError(
+                f"For neighbours=first, {self.name} needs ground truth that lists each row's "
+                "neighbours in order."
+            )
+        if conventions.folds > 1 and (problem := self.fold_problem(conventions.folds)):
+            raise InputError(f"For folds={conventions.folds}, {self.name} {problem}.")
+
+    @property
+    def has_labels(self) -> bool:
+        return False
+
+    @property
+    def has_cameras(self) -> bool:
+        return False
 
     @property
     def listed_neighbours(self) -> int:
         """The most neighbours that the ground truth lists in order for one query."""
         return 0
 
-    def check_folds(self, folds: int) -> None:
-        raise InputError(
-            f"For folds={folds}, {self.name} needs to be a matrix or features with pairs."
-        )
+    def fold_problem(self, folds: int) -> str | None:
+        """Return why it cannot be cut into so many folds, if it cannot."""
+        return "needs to be a matrix or features with pairs"
 
     def groups(self, conventions: Conventions) -> tuple[Array, Array] | None:
-        """(query, group) pairs, where the mean is over folds or classes and not over queries."""
+        """Return (query, group) pairs, where the mean is over folds or classes instead."""
         return None
 
     def varied(self, **changes: Any) -> Self:
-        """A twin with some attributes changed. It shares the data, and derives the rest anew."""
+        """Return a twin with some attributes changed.
+
+        It shares the data, and derives the rest anew.
+        """
         twin = copy.copy(self)
         forget(twin)
         vars(twin).update(changes)

@@ -37,7 +37,7 @@ def with_junk(digest: str, of_junk: str) -> str:
 
 
 def without_junk(digest: str) -> str:
-    """As saved results of format 1 have it."""
+    """Return the digest as saved results of format 1 have it."""
     return re.sub(r"^([^\s+]+)\+\S+", r"\1", digest)
 
 
@@ -48,9 +48,9 @@ def qrels_digest(qrels: Entries) -> str:
     return _OF_QRELS[qrels]
 
 
-def pairs_digest(one: Named, other: Named, grade: Array | None = None) -> str:
-    """Of pairs of names, such as (query, document) or (item, class), in whatever order."""
-    (names, first), (other_names, second) = _alphabetical(*one), _alphabetical(*other)
+def pairs_digest(left: Named, other: Named, grade: Array | None = None) -> str:
+    """Return a digest of pairs of names, such as (query, document), whatever their order."""
+    (names, first), (other_names, second) = _alphabetical(*left), _alphabetical(*other)
     pair = first * len(other_names) + second
     if grade is None:
         numbers = [np.sort(pair).astype("<i8")]
@@ -61,7 +61,7 @@ def pairs_digest(one: Named, other: Named, grade: Array | None = None) -> str:
 
 
 def _alphabetical(names: Column | Array, index: Array) -> tuple[Column, Array]:
-    """The distinct names that are used, sorted as text, and each entry's index among those."""
+    """Return the distinct names in use, sorted as text, and each entry's index among those."""
     used = np.zeros(len(names), dtype=bool)
     used[index] = True
     texts = pa.array(names) if isinstance(names, np.ndarray) else names
@@ -74,7 +74,7 @@ def _alphabetical(names: Column | Array, index: Array) -> tuple[Column, Array]:
 
 
 def _bytes(names: Column) -> tuple[bytes, bytes]:
-    """The length of each name, and all of them end to end."""
+    """Return the length of each name, and all of them end to end."""
     lengths = np.asarray(pc.binary_length(names)).astype("<i8")
     data = names.buffers()[2]
     return lengths.tobytes(), data[: int(lengths.sum())].to_pybytes() if data else b""

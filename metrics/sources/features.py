@@ -139,10 +139,9 @@ class Features(ScoredSource):
 
     @lazy
     def plain_scorer(self) -> Scorer:
-        step = 1 if self.direction == "rows" else -1
         distance = DISTANCES[self.distance]
         sides = self._codes[0] if distance.on_bits else [grid.values for grid in self._grids]
-        return distance.scorer(*sides[::step])
+        return distance.scorer(*self.in_direction(*sides))
 
     @property
     def vectors(self) -> tuple[Array, Array]:
@@ -150,10 +149,10 @@ class Features(ScoredSource):
         sides = [grid.values for grid in self._grids]
         if DISTANCES[self.distance].on_bits and self._codes[0][0].shape != sides[0].shape:
             sides = self._codes[0]
-        return (sides[0], sides[1]) if self.direction == "rows" else (sides[1], sides[0])
+        return self.in_direction(*sides)
 
     def scorer_of(self, query: Array, gallery: Array, distance: str | None = None) -> Scorer:
-        """For other vectors of the same items, by this source's distance or another."""
+        """Return a scorer of these items' other vectors, by this source's distance or another."""
         chosen = DISTANCES[distance or self.distance]
         if chosen.on_bits:
             query, gallery = query > 0, gallery > 0
@@ -174,12 +173,10 @@ class Features(ScoredSource):
         return self._why_no_rescoring(variant)
 
     def bytes_a_vector(self, variant: Variant | None) -> int:
-        """What a search reads of each item, as it is or under a variant."""
+        """Return what a search reads of each item, as it is or under a variant."""
         gallery = self.vectors[1]
-        width, bits = (
-            gallery.shape[1],
-            1 if DISTANCES[self.distance].on_bits else 8 * gallery.itemsize,
-        )
+        width = gallery.shape[1]
+        bits = 1 if DISTANCES[self.distance].on_bits else 8 * gallery.itemsize
         total = variant.definition.bits(width, bits, variant.number) if variant else width * bits
         return -(-int(total) // 8)
 
@@ -192,9 +189,6 @@ class Features(ScoredSource):
 
     def facts(self) -> dict[str, str]:
         return {"input": "features", "distance": self.distance} | super().facts()
-
-    def headline(self, ks: list[int]) -> list[str]:
-        return list(dict.fromkeys(["mAP", *super().headline(ks)]))
 
     @lazy
     def _zero_vectors(self) -> list[int]:
@@ -250,22 +244,22 @@ def is_code(values: Array) -> bool:
 def _use_queries_as_gallery(parts: Parts) -> None:
     query = parts["gallery"] = parts["query"]
     for what in ("labels", "ids", "cameras"):
-        own, other = parts.get(f"query_{what}"), parts.get(f"gallery_{what}")
-        if other and not (own and _say_the_same(own, other, what)):
+        of_query, other = parts.get(f"query_{what}"), parts.get(f"gallery_{what}")
+        if other and not (of_query and _say_the_same(of_query, other, what)):
             raise InputError(
                 f"{other.name} gives {what} for a gallery, but there is no gallery. Add its "
                 f"features; or leave these {what} out, to rank {query.name} against itself."
             )
-        if own:
-            parts[f"gallery_{what}"] = own
+        if of_query:
+            parts[f"gallery_{what}"] = of_query
     if "query_labels" not in parts and "truth" not in parts:
         raise InputError(f"{query.name} alone needs labels or ground truth; or add a gallery.")
 
 
-def _say_the_same(one: Part, other: Part, what: str) -> bool:
+def _say_the_same(part: Part, other: Part, what: str) -> bool:
     if what == "ids":
-        return np.array_equal(read_ids(one), read_ids(other))
-    mine, theirs = read_labels(one), read_labels(other)
+        return np.array_equal(read_ids(part), read_ids(other))
+    mine, theirs = read_labels(part), read_labels(other)
     return np.array_equal(mine.item, theirs.item) and np.array_equal(mine.label, theirs.label)
 
 
@@ -275,7 +269,7 @@ def _both_by_columns(grids: list[Grid], parts: Parts) -> bool:
     if heights[0] != heights[1]:
         return False
     if (truth := parts.get("truth")) and truth.form and isinstance(truth.content, list):
-        return bool(len(truth.content) == widths[0] != widths[1])
+        return bool(len(truth.content) == widths[0] and widths[0] != widths[1])
     labels = [parts[role] for role in ("query_labels", "gallery_labels") if role in parts]
     sizes = [read_labels(as_labels(part, heights[0])).size for part in labels]
     return heights != sizes and widths == sizes
@@ -283,22 +277,22 @@ def _both_by_columns(grids: list[Grid], parts: Parts) -> bool:
 
 def _check_widths(grids: list[Grid], files: list[str | None]) -> None:
     query, gallery = grids
-    one, other = query.values.shape, gallery.values.shape
-    if one[1] == other[1]:
+    query_shape, other = query.values.shape, gallery.values.shape
+    if query_shape[1] == other[1]:
         return
     turn = [correction(file, "transpose") for file in files]
     hint: list[str | Remedy] = [" If they are of two models or code lengths, is a file missing?"]
-    if one[0] == other[0] and one[0] < max(one[1], other[1]):
+    if query_shape[0] == other[0] and query_shape[0] < max(query_shape[1], other[1]):
         hint = [" Are both transposed? If so, ", turn[0], ", and likewise the other."]
-    elif one[1] == other[0] or one[0] == other[1]:
-        side = int(one[1] == other[0])
+    elif query_shape[1] == other[0] or query_shape[0] == other[1]:
+        side = int(query_shape[1] == other[0])
         hint = [f" Is {grids[side].name} transposed? If so, ", turn[side], "."]
-    elif 8 * min(one[1], other[1]) == max(one[1], other[1]):
-        side = int(other[1] < one[1])
+    elif 8 * min(query_shape[1], other[1]) == max(query_shape[1], other[1]):
+        side = int(other[1] < query_shape[1])
         unpack = Remedy("unpack_bits", True, files[side]) if files[side] else "unpack them"
         hint = [f" If {grids[side].name} holds packed bits, ", unpack, "."]
     raise InputError(
-        f"{query.name} is {shape_of(one)} and {gallery.name} is {shape_of(other)}, but queries and "
-        "gallery need the same number of columns.",
+        f"{query.name} is {shape_of(query_shape)} and {gallery.name} is {shape_of(other)}, "
+        "but queries and gallery need the same number of columns.",
         *hint,
     )

@@ -3,12 +3,11 @@
 from abc import abstractmethod
 from dataclasses import replace
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ..conventions import SWITCHES, Conventions
+from ..conventions import Conventions
 from ..errors import InputError
 from ..formatting import pluralize, quoted
 from ..io.neighbours import holds_neighbours
@@ -28,7 +27,6 @@ from .relevance import Graded, LabelRelevance, PairRelevance, comparable
 from .sides import Side
 
 DIRECTIONS = ("rows", "columns")
-USUAL_FOLDS = 5
 _LONG_LIST = 10  # the fewest items for every query that are taken for its neighbours
 
 # Small enough for a block's working arrays to stay in the processor's cache.
@@ -73,9 +71,12 @@ class GallerySource(Source):
             raise InputError(
                 "Give either ground truth or labels, not both: each says what is relevant."
             )
-        self.default_preset = "image-text" if self.truth else "reid" if rows.cameras else "hashing"
         if isinstance(truth, Part) and self.listed_neighbours and self._lists_neighbours(truth):
             self.default_preset = "ann"
+        elif self.truth:
+            self.default_preset = "image-text"
+        else:
+            self.default_preset = "reid" if rows.cameras else "hashing"
         self._relevance  # noqa: B018  (labels that do not fit each other fail here, at the door)
 
     def _summary(self) -> list[str]:
@@ -211,12 +212,6 @@ class GallerySource(Source):
     def grades(self) -> Array:
         return self._relevance.grades
 
-    def headline(self, ks: list[int]) -> list[str]:
-        recalls = [f"Recall@{k}" for k in ks]
-        if not self.has_labels:
-            return [*recalls, "MedianRank", "MeanRank"]
-        return ["mAP", *(f"{name}@{k}" for name in ("mAP", "P", "Recall", "Success") for k in ks)]
-
     def notes(self, conventions: Conventions) -> list[str]:
         notes = [*self._notes, *self._relevance.notes]
         if self._junk:
@@ -227,22 +222,19 @@ class GallerySource(Source):
             notes.append("Every item has the same camera id, so none is removed for its camera.")
         return notes
 
-    def choices(self) -> dict[str, list[Any]]:
-        choices = super().choices()
-        if self.gallery.ids is None:
-            choices["ties"].remove("id")
-        if (self.has_labels or self._truth_given) and self._could_hold_queries():
-            choices["identical"] = list(SWITCHES["identical"].meanings)
-        offered = {"cameras": self.rows.cameras, "neighbours": self.listed_neighbours}
-        offered |= dict.fromkeys(("unjudged", "negative"), self._junk is not None)
-        choices |= {key: list(SWITCHES[key].meanings) for key in offered if offered[key]}
-        if self.has_labels:
-            choices["average"] = list(SWITCHES["average"].meanings)
-        elif self._fold_problem(USUAL_FOLDS) is None:
-            choices["folds"] = [1, USUAL_FOLDS]
-        return choices
+    @property
+    def has_cameras(self) -> bool:
+        return self.rows.cameras is not None
 
-    def _could_hold_queries(self) -> bool:
+    @property
+    def has_junk(self) -> bool:
+        return self._junk is not None
+
+    @property
+    def may_hold_queries(self) -> bool:
+        """True if the queries could be among the gallery's items, and not be their own answers."""
+        if not (self.has_labels or self._truth_given):
+            return False
         if self.rows.ids is None or self.columns.ids is None or self.searches_itself:
             return self.rows.size == self.columns.size
         return bool((self._own_item >= 0).any())
@@ -259,7 +251,7 @@ class GallerySource(Source):
         """One id for every item is a placeholder, under which no match would be left."""
         return any((ids != self._cameras[0][0]).any() for ids in self._cameras)
 
-    def _fold_problem(self, folds: int) -> str | None:
+    def fold_problem(self, folds: int) -> str | None:
         pairs, rows, columns = self.truth, self.rows.size, self.columns.size
         if pairs is None:
             return "needs pairs as ground truth, not labels"
@@ -285,10 +277,6 @@ class GallerySource(Source):
                 "queries, and not those of the gallery."
             )
         super().check(conventions)
-
-    def check_folds(self, folds: int) -> None:
-        if problem := self._fold_problem(folds):
-            raise InputError(f"For folds={folds}, {self.name} {problem}.")
 
     def groups(self, conventions: Conventions) -> tuple[Array, Array] | None:
         queries = np.arange(self.queries.size)
@@ -350,7 +338,7 @@ class GallerySource(Source):
     def _marks(
         self, rows: slice, conventions: Conventions
     ) -> tuple[Array, Array | None, Judgments]:
-        """A block's grades, the items removed from its rankings, and its judgments."""
+        """Return a block's grades, the items removed from its rankings, and its judgments."""
         graded = self._relevance_under(conventions).of(rows)
         grades = graded.grades
         if not self._changes_marks(conventions):

@@ -22,7 +22,8 @@ class Junk:
 
     @classmethod
     def of(cls, pairs: Pairs | None, queries: Side, gallery: Side) -> "Junk | None":
-        shape, items = (queries.size, gallery.size), gallery.junk
+        shape = (queries.size, gallery.size)
+        items = gallery.junk
         if pairs is not None:
             marked = f"{pluralize(len(pairs.row), 'pair')} marked as junk or with a negative grade"
             return cls(shape, PairRelevance(pairs, gallery.size), items, marked)
@@ -30,7 +31,7 @@ class Junk:
         return cls(shape, None, items, marked) if len(items) else None
 
     def cells(self, rows: slice, folds: int) -> Array:
-        """Queries × gallery marks, within each query's own fold."""
+        """Mark the junk among queries × gallery, within each query's own fold."""
         queries, size = self.shape
         if self.pairs is None:
             marks = np.zeros((rows.stop - rows.start, size), dtype=bool)

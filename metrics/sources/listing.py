@@ -28,7 +28,7 @@ class Judged(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Listing:
+class RankedRun:
     offsets: Array
     doc: Column
     score: Array | None
@@ -49,31 +49,34 @@ class _Piece(NamedTuple):
     kept: Array | slice
 
 
-def pieces_of(offsets: Array, entries: int) -> list[slice]:
-    """Ranges of whole queries, with about this many entries each."""
+def query_spans(offsets: Array, entries: int) -> list[slice]:
+    """Return ranges of whole queries, with about this many entries each."""
     marks = np.searchsorted(offsets, np.arange(entries, offsets[-1], entries))
     return [slice(*ends) for ends in pairwise(np.unique([0, *marks, len(offsets) - 1]).tolist())]
 
 
-def listing_of(run: Entries, queries: int, judged: Judged) -> Listing:
+def ranked_run(run: Entries, queries: int, judged: Judged) -> RankedRun:
     """``queries`` counts those of the run, and after them those that only the qrels have."""
     stretches = (
         run.query[at : at + _PIECE_ENTRIES + 1] for at in range(0, len(run.query), _PIECE_ENTRIES)
     )
     is_grouped = all(_is_sorted([stretch]) for stretch in stretches)
     grouping = slice(None) if is_grouped else np.argsort(run.query, kind="stable")
-    query, doc = run.query[grouping], _taken(run.doc, grouping)
+    query = run.query[grouping]
+    doc = _taken(run.doc, grouping)
     score, rank = (None if column is None else column[grouping] for column in (run.value, run.rank))
     offsets, judged_offsets = (ragged.offsets_by(q, queries) for q in (query, judged.query))
 
     def work(rows: slice) -> _Piece:
-        own, theirs = (
+        entries, theirs = (
             slice(ends[rows.start], ends[rows.stop]) for ends in (offsets, judged_offsets)
         )
-        scores, ranks = (None if column is None else column[own] for column in (score, rank))
-        return _piece(query[own], doc[own], scores, ranks, Judged(*(c[theirs] for c in judged)))
+        scores, ranks = (None if column is None else column[entries] for column in (score, rank))
+        return _piece(
+            query[entries], doc[entries], scores, ranks, Judged(*(c[theirs] for c in judged))
+        )
 
-    spans = pieces_of(offsets, _PIECE_ENTRIES)
+    spans = query_spans(offsets, _PIECE_ENTRIES)
     pieces = list(in_order(work, spans))
     repeating = np.concatenate([piece.repeating for piece in pieces])
     final = offsets - ragged.offsets_by(repeating, queries)
@@ -95,7 +98,7 @@ def listing_of(run: Entries, queries: int, judged: Judged) -> Listing:
                 for piece, rows in zip(pieces, spans, strict=True)
             ]
         )
-    return Listing(
+    return RankedRun(
         final,
         doc,
         score,
@@ -125,18 +128,20 @@ def _piece(
             contradicting = query[1:][falls[0] & falls[1] & (query[1:] == query[:-1])]
 
     # Only the few entries that may be judged or repeated are compared by their whole ids.
-    places = np.flatnonzero(_may_be_judged_or_repeated(query, doc, judged.doc)[kept])
-    distinct, number = factorize(joined([doc.take(_indices(kept, len(query))[places]), judged.doc]))
-    pairs = query[places].astype(np.int64) * len(distinct) + number[: len(places)]
+    suspects = np.flatnonzero(_may_be_judged_or_repeated(query, doc, judged.doc)[kept])
+    distinct, number = factorize(
+        joined([doc.take(_indices(kept, len(query))[suspects]), judged.doc])
+    )
+    pairs = query[suspects].astype(np.int64) * len(distinct) + number[: len(suspects)]
     pairs, first = np.unique(pairs, return_index=True)
-    repeats = np.delete(places, first)
+    repeats = np.delete(suspects, first)
     if len(repeats):
         kept = np.delete(_indices(kept, len(query)), repeats)
         listed = np.delete(_indices(listed, len(query)), repeats)
 
-    judged_pairs = judged.query * len(distinct) + number[len(places) :]
+    judged_pairs = judged.query * len(distinct) + number[len(suspects) :]
     _, among_pairs, judgments = np.intersect1d(pairs, judged_pairs, True, return_indices=True)
-    judged_places = places[first[among_pairs]]
+    judged_places = suspects[first[among_pairs]]
     entry = np.full(len(judged_pairs), -1)
     entry[judgments] = judged_places - np.searchsorted(repeats, judged_places)
     ranked = None if score is None else score[kept]
@@ -144,11 +149,12 @@ def _piece(
 
 
 def _may_be_judged_or_repeated(query: Array, doc: Column, judged_docs: Column) -> Array:
-    """Sorting the ids' last bytes as numbers takes a fifth of the time of hashing the ids."""
+    """Mark them by their ids' last bytes, which are far quicker to sort than ids are to hash."""
     marks = _last_bytes(doc) + query.astype(np.uint64) * _SCATTERING
     ordered = np.sort(marks)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    return np.isin(marks, repeated) | np.asarray(pc.is_in(doc, judged_docs))
+    is_judged: Array = np.asarray(pc.is_in(doc, judged_docs))
+    return is_judged | np.isin(marks, repeated)
 
 
 def _last_bytes(ids: Column) -> Array:
@@ -164,7 +170,10 @@ def _last_bytes(ids: Column) -> Array:
 
 
 def _by_score(query: Array, score: Array, then: list[Array]) -> Array | slice:
-    """Within each query. The unstable sort is five times as fast, and only ties need more."""
+    """Return the order by score within each query.
+
+    The unstable sort is five times as fast, and only ties need more.
+    """
     if _is_sorted([query, -score, *then]):
         return slice(None)
     order = np.argsort(-score)
@@ -179,7 +188,10 @@ def _by_score(query: Array, score: Array, then: list[Array]) -> Array | slice:
 
 
 def _order_by(keys: list[Array]) -> Array | slice:
-    """A stable order by the first key, then the next. Most runs come sorted, and need none."""
+    """Return a stable order by the first key, then the next.
+
+    Most runs come sorted, and need none.
+    """
     return slice(None) if _is_sorted(keys) else np.lexsort(keys[::-1])
 
 

@@ -76,7 +76,9 @@ class Matrix(ScoredSource):
             }
         )
         grid = read_grid(parts["scores"])
-        self.name, self._values, self.distances = grid.name, grid.values, bool(distances)
+        self.name = grid.name
+        self._values = grid.values
+        self.distances = bool(distances)
         notes = list(grid.notes)
         self._reverse: Array | None = None
         if reverse is not None:
@@ -113,7 +115,8 @@ class Matrix(ScoredSource):
         if not (self._same_labels and (self.has_labels or same_ids)):
             return False
         sample = slice(None, None, max(self.rows.size // _SAMPLE_ROWS, 1))
-        rows, columns = self._values[sample], self._values[:, sample].T
+        rows = self._values[sample]
+        columns = self._values[:, sample].T
         scale = np.abs(rows[np.isfinite(rows)].astype(np.float64)).max(initial=0)
         return bool(np.allclose(rows, columns, rtol=0, atol=_ROUNDING * scale))
 

@@ -12,7 +12,10 @@ _EXACT = 2**53
 
 
 def plain_hits(ranking: Any, qrels: Any) -> Hits | None:
-    """With ties in the order given. None for all that needs a reader, or a message."""
+    """Return one query's hits, with ties in the order given.
+
+    None for all that needs a reader, or a message.
+    """
     if type(qrels) in (list, tuple, set, frozenset) and _are_ids(qrels):
         qrels = dict.fromkeys(qrels, 1)
     if type(ranking) is dict and _are_numbers(ranking):
@@ -25,11 +28,12 @@ def plain_hits(ranking: Any, qrels: Any) -> Hits | None:
         return None
 
     docs = dict.fromkeys(ranking)
-    found = [(above, qrels[doc]) for above, doc in enumerate(docs) if doc in qrels]
-    above = np.array([above for above, _ in found], dtype=np.int64)
-    grade = np.array([grade for _, grade in found], dtype=np.float64)
+    hits = [(above, qrels[doc]) for above, doc in enumerate(docs) if doc in qrels]
+    above = np.array([above for above, _ in hits], dtype=np.int64)
+    grade = np.array([grade for _, grade in hits], dtype=np.float64)
     levels, counts = zip(*sorted(Counter(qrels.values()).items(), reverse=True), strict=True)
-    offsets, ones = np.array([0, len(found)]), np.ones_like(above)
+    offsets = np.array([0, len(hits)])
+    ones = np.ones_like(above)
     judgments = Judgments(np.array([0, len(levels)]), np.array(levels, float), np.array(counts))
     ties = TieGroups(offsets, above, ones, ones)
     return Hits(offsets, above + 1, grade, ties, np.array([len(docs)]), judgments, False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -70,7 +69,8 @@ class RankedIds(GallerySource):
         )
         part = parts["ids"]
         grid = _by_rows(read_grid(part), parts)
-        self.name, notes = grid.name, list(grid.notes)
+        self.name = grid.name
+        notes = list(grid.notes)
         rows = Side.read(Axis(len(grid.values), grid.row_ids, grid.name, "row"), "query", parts)
         items = _gallery_of(grid.values, rows, parts)
         if gallery_labels is None and gallery_ids is None:
@@ -119,14 +119,7 @@ class RankedIds(GallerySource):
     def facts(self) -> dict[str, str]:
         return {"input": "ranked-ids"}
 
-    def headline(self, ks: list[int]) -> list[str]:
-        # A list that is cut short has no mAP over the whole gallery, and may lack a first hit.
-        return [label for label in super().headline(ks) if "@" in label]
-
-    def choices(self) -> dict[str, list[Any]]:
-        return {k: v for k, v in super().choices().items() if k not in ("ties", "precision")}
-
-    def _fold_problem(self, folds: int) -> str:
+    def fold_problem(self, folds: int) -> str:
         return "needs to be a matrix or features with pairs"
 
     def tiles(self) -> list[slice]:
@@ -155,8 +148,8 @@ class RankedIds(GallerySource):
             yield _lists(block, row, item, grades[row, item]), judgments
 
     def _entries(self, rows: slice) -> tuple[Array, Array]:
-        own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
-        return self._row[own] - rows.start, self.item[own]
+        pairs = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
+        return self._row[pairs] - rows.start, self.item[pairs]
 
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
         for lists, judgments in self._listed(tile, conventions):
@@ -171,13 +164,14 @@ class RankedIds(GallerySource):
 
 
 def _lists(rows: slice, row: Array, item: Array, grade: Array) -> Lists:
-    offsets, unscored = ragged.offsets_by(row, rows.stop - rows.start), np.full(len(row), np.nan)
+    offsets = ragged.offsets_by(row, rows.stop - rows.start)
+    unscored = np.full(len(row), np.nan)
     grade = np.where(grade < 0, np.nan, grade.astype(np.float64))
     return Lists(offsets, item, np.arange(len(row)), unscored, grade)
 
 
 def _by_rows(grid: Grid, parts: Parts) -> Grid:
-    """With a query in each row, as the labels of the queries tell."""
+    """Return the lists with a query in each row, as the labels of the queries tell."""
     if "query_labels" not in parts:
         if "truth" in parts:
             return grid

@@ -35,11 +35,9 @@ class PairRelevance:
     def __init__(self, pairs: Pairs, gallery_size: int) -> None:
         order = np.argsort(pairs.row, kind="stable")
         order = order[pairs.row[order] >= 0]
-        self._row, self._item, self._grade = (
-            pairs.row[order],
-            pairs.column[order],
-            pairs.grade[order],
-        )
+        self._row = pairs.row[order]
+        self._item = pairs.column[order]
+        self._grade = pairs.grade[order]
         self._size = gallery_size
         self.is_sparse = bool(np.bincount(self._row).max(initial=0) <= MOST_TO_COUNT)
         self.notes = list(pairs.notes)
@@ -56,14 +54,15 @@ class PairRelevance:
         self.grades = np.unique(self._grade).astype(np.float64)
 
     def pairs(self, rows: slice) -> tuple[Array, Array, Array]:
-        """Some queries' (query, item, grade); an item that is not in the gallery is below 0."""
-        own = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
-        return self._row[own] - rows.start, self._item[own], self._grade[own]
+        """Return some queries' (query, item, grade); an item outside the gallery is below 0."""
+        pairs = slice(*np.searchsorted(self._row, [rows.start, rows.stop]))
+        return self._row[pairs] - rows.start, self._item[pairs], self._grade[pairs]
 
     def of(self, rows: slice, cells: tuple[Array, Array] | None = None) -> Graded:
         """``cells`` are (query, item) pairs, to spare a huge gallery its array of grades."""
         owner, item, grade = self.pairs(rows)
-        inside, queries = item >= 0, rows.stop - rows.start
+        inside = item >= 0
+        queries = rows.stop - rows.start
         if cells is None:
             grades = np.zeros((queries, self._size), dtype=grade.dtype)
             grades[owner[inside], item[inside]] = grade[inside]
@@ -118,7 +117,10 @@ class LabelRelevance:
         return np.arange(1.0, max(int(self._shared(sets[rows]).max()) for rows in some) + 1)
 
     def _shared(self, queries: Array) -> Array:
-        """Queries × gallery. Queries have few labels, so adding rows beats a matrix product."""
+        """Return queries × gallery.
+
+        Queries have few labels, so adding rows beats a matrix product.
+        """
         query, label = np.nonzero(queries)
         slot = ragged.places(ragged.offsets_by(query, len(queries)))
         nth_labels = np.full((slot.max(initial=0) + 1, len(queries)), -1)  # no item has the last
@@ -144,7 +146,7 @@ class LabelRelevance:
 
 
 def comparable(query: Labels, gallery: Labels) -> tuple[Array, Array]:
-    """Both sides' labels in one vocabulary."""
+    """Return both sides' labels in one vocabulary."""
     if query.width is not None and gallery.width is not None:
         names = [side.column_names for side in (query, gallery)]
         if names[0] is not None and names[1] is not None and set(names[0]) & set(names[1]):
@@ -164,8 +166,9 @@ def comparable(query: Labels, gallery: Labels) -> tuple[Array, Array]:
 
 
 def _as_classes(multi_hot: Labels, classes: Labels) -> Array:
-    """Multi-hot columns as the class ids or names that the other side uses."""
-    names, width = multi_hot.column_names, multi_hot.width or 0
+    """Return multi-hot columns as the class ids or names that the other side uses."""
+    names = multi_hot.column_names
+    width = multi_hot.width or 0
     if classes.label.dtype.kind == "U":
         if names is not None:
             return names[multi_hot.label]
@@ -188,7 +191,7 @@ def _class_numbers(labels: Labels, label: Array, shared: Array, none: int) -> Ar
 
 
 def _multi_hot(labels: Labels, label: Array, shared: Array) -> Array:
-    """Labels × items, and one more row with nothing in it."""
+    """Return labels × items, and one more row with nothing in it."""
     limits.check_unpacked(labels.name, labels.size * len(shared))
     rows = np.zeros((len(shared) + 1, labels.size), dtype=bool)
     known = np.isin(label, shared)

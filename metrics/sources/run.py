@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import ragged
-from ..conventions import SWITCHES, Conventions
+from ..conventions import Conventions
 from ..formatting import pluralize
 from ..ids import are_among
 from ..io.judgments import merged, no_common_query, read_judgments
@@ -27,7 +26,7 @@ from ..threads import in_order
 from .arguments import opened
 from .base import Source
 from .digest import qrels_digest
-from .listing import Judged, listing_of, pieces_of
+from .listing import Judged, query_spans, ranked_run
 
 _TILE_ENTRIES = 1 << 19
 
@@ -53,7 +52,9 @@ class Run(Source):
 
     def __init__(self, run: Data, qrels: Data, *, judgments: Data | None = None) -> None:
         more = judgments if isinstance(judgments, list | tuple) else [judgments]
-        given = {"run": run, "qrels": qrels} | {f"judgments:{n}": one for n, one in enumerate(more)}
+        given = {"run": run, "qrels": qrels} | {
+            f"judgments:{n}": added_judgments for n, added_judgments in enumerate(more)
+        }
         arguments, parts = opened({key: by_query(data) for key, data in given.items()})
         super().__init__(arguments)
         ranked, judged = matched(parts["run"], parts["qrels"])
@@ -75,7 +76,7 @@ class Run(Source):
         order = np.argsort(query, kind="stable")
         self._judged = Judged(query[order], judged.doc.take(order), np.asarray(judged.value)[order])
         self._judged_self = np.asarray(pc.equal(self._queries.take(query[order]), self._judged.doc))
-        self._listing = listing_of(ranked, len(self._queries), self._judged)
+        self._listing = ranked_run(ranked, len(self._queries), self._judged)
         self.repeats = len(self._listing.repeating)
         self._sign = -1 if ranked.are_distances else 1
         self._is_turned = ranked.is_turned
@@ -113,7 +114,7 @@ class Run(Source):
             )
 
     def _entries(self, rows: slice) -> tuple[slice, Array]:
-        """Some queries' entries, and the query of each, counted from the first of them."""
+        """Return some queries' entries, and the query of each, counted from the first of them."""
         offsets = self._listing.offsets[rows.start : rows.stop + 1]
         return slice(*offsets[[0, -1]].tolist()), ragged.owners(offsets)
 
@@ -121,7 +122,7 @@ class Run(Source):
         return slice(*np.searchsorted(self._judged.query, [rows.start, rows.stop]))
 
     def _is_query(self, rows: slice) -> Array:
-        """Marks the entries whose document has its query's id."""
+        """Mark the entries whose document has its query's id."""
         entries, query = self._entries(rows)
         return np.asarray(pc.equal(self._listing.doc[entries], self._queries[rows].take(query)))
 
@@ -147,10 +148,6 @@ class Run(Source):
         if self.qrels.of_results:  # where no result is marked, the query has failed
             conventions = replace(conventions, empty="zero")
         return super()._suited(conventions)
-
-    @property
-    def _has_flags(self) -> bool:
-        return self.qrels.of_results and len(self.grades) <= 1
 
     @property
     def digest(self) -> str:
@@ -187,19 +184,9 @@ class Run(Source):
             notes.append("Most queries return themselves first. Each is left out of its results.")
         return notes
 
-    def headline(self, ks: list[int]) -> list[str]:
-        # Judgments on the results know nothing of what was missed, which Recall would need.
-        name = "Success" if self.qrels.of_results else "Recall"
-        return [*(f"{name}@{k}" for k in ks), "MRR", *(f"nDCG@{k}" for k in ks)]
-
-    def leading_measure(self, k: int) -> str:
-        return f"Success@{k}" if self._has_flags else f"nDCG@{k}"
-
-    def choices(self) -> dict[str, list[Any]]:
-        keys = ["missing", "unjudged", "identical"]
-        if (self._judged.grade < 0).any():
-            keys.append("negative")
-        return super().choices() | {key: list(SWITCHES[key].meanings) for key in keys}
+    @property
+    def has_negative_grades(self) -> bool:
+        return bool((self._judged.grade < 0).any())
 
     def no_op_switches(self) -> set[str]:
         idle = {
@@ -219,17 +206,20 @@ class Run(Source):
         return self._sign < 0
 
     def tiles(self) -> list[slice]:
-        return pieces_of(self._listing.offsets, _TILE_ENTRIES)
+        return query_spans(self._listing.offsets, _TILE_ENTRIES)
 
     def _ranked(self, rows: slice, conventions: Conventions) -> Lists:
-        """Some queries' whole lists. An item goes by the number of its entry."""
-        listing, judged = self._listing, self._judgments_of(rows)
+        """Return some queries' whole lists. An item goes by the number of its entry."""
+        listing = self._listing
+        judged = self._judgments_of(rows)
         entries, query = self._entries(rows)
-        item, at = np.arange(entries.start, entries.stop), listing.entry[judged]
+        item = np.arange(entries.start, entries.stop)
+        at = listing.entry[judged]
         grade = np.full(len(item), np.nan)
         grade[at[at >= 0] - entries.start] = self._judged.grade[judged][at >= 0]
         if listing.score is None:
-            key, score = item, np.full(len(item), np.nan)
+            key = item
+            score = np.full(len(item), np.nan)
         else:
             key = score = listing.score[entries]
             if conventions.precision == "single":
@@ -241,7 +231,10 @@ class Run(Source):
                     column[moved[0]] = column[moved[1]]
             if self._goes_by_highest(conventions):
                 order = np.lexsort((key, query))
-                item, key, score, grade = item[order], -key[order], score[order], grade[order]
+                item = item[order]
+                key = -key[order]
+                score = score[order]
+                grade = grade[order]
 
         offsets = listing.offsets[rows.start : rows.stop + 1] - entries.start
         lists = Lists(offsets, item, key, score, grade)
@@ -260,8 +253,9 @@ class Run(Source):
     def _settled_ties(
         self, entries: slice, query: Array, key: Array, conventions: Conventions
     ) -> tuple[Array, Array] | None:
-        """The places of tied entries, and whose turn it is at each, if the conventions move any."""
-        by_id, listed = conventions.ties == "id", self._listing.listed
+        """Return the places of tied entries, and whose turn it is at each, if any must move."""
+        by_id = conventions.ties == "id"
+        listed = self._listing.listed
         if not by_id and (conventions.precision == "full" or listed is None):
             return None
         follows = np.zeros(len(key) + 1, dtype=bool)
@@ -274,7 +268,8 @@ class Run(Source):
         return tied, tied[np.lexsort((turn, np.cumsum(~follows[tied])))]
 
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        lists, judged = self._ranked(tile, conventions), self._judgments_of(tile)
+        lists = self._ranked(tile, conventions)
+        judged = self._judgments_of(tile)
         at = np.flatnonzero(~np.isnan(lists.grade))
         offsets, position, ties = locate(lists.offsets, lists.tie_edges, at)
         judgments = Judgments.tally(

@@ -18,7 +18,7 @@ from ..ranking.lists import Lists
 from ..ranking.scoring import Scorer
 from ..ranking.screening import screened_hits
 from .base import Source
-from .gallery import BLOCK_CELLS, DIRECTIONS, GallerySource
+from .gallery import BLOCK_CELLS, GallerySource
 from .relevance import PairRelevance
 from .variants import VARIANTS, Scored, Variant, parse_variant
 
@@ -86,15 +86,20 @@ class ScoredSource(GallerySource):
 
     @property
     def tile_bytes(self) -> int:
-        size, cells = self.scorer.shape[1], self.scorer.cells_at_once
+        size = self.scorer.shape[1]
+        cells = self.scorer.cells_at_once
         return (16 if self.variant else 8) * cells + 100 * min(max(BLOCK_CELLS, size), cells)
 
     def reversed(self) -> "ScoredSource":
-        return self.varied(direction=DIRECTIONS[self.direction == "rows"])
+        return self.varied(direction="columns" if self.direction == "rows" else "rows")
 
     def variations(self) -> dict[str, dict[str, Source]]:
         other = self.reversed()
-        usual = (parse_variant(name) for name, one in VARIANTS.items() if one.uses_all_queries)
+        usual = (
+            parse_variant(name)
+            for name, definition in VARIANTS.items()
+            if definition.uses_all_queries
+        )
         rescored: dict[str, Source] = {
             str(variant): self.varied(variant=variant)
             for variant in usual
@@ -110,7 +115,7 @@ class ScoredSource(GallerySource):
         return self.scorer.searching(partial(self._searched, conventions)).scores(tile)
 
     def _searched(self, conventions: Conventions, rows: slice) -> Array:
-        """Marks the items that some queries search: those of their fold, less themselves."""
+        """Mark the items that some queries search: those of their fold, less themselves."""
         queries, items = np.arange(rows.start, rows.stop), np.arange(self.gallery.size)
         fold = queries * conventions.folds // self.queries.size
         searched: Array = fold[:, None] == items * conventions.folds // len(items)
@@ -121,7 +126,7 @@ class ScoredSource(GallerySource):
     def blocks(
         self, rows: slice, conventions: Conventions, scores: Array | None = None
     ) -> Iterator[tuple[slice, Any, Block]]:
-        """Some queries of one tile: each block with its queries, and the items in its columns."""
+        """Yield each block of part of one tile, with its queries and the items in its columns."""
         tile = self.scorer.scored_with(rows)
         scores = self._scores(tile, conventions) if scores is None else scores
         queries, size = self.scorer.shape
@@ -156,7 +161,7 @@ class ScoredSource(GallerySource):
     def _screened(
         self, tile: slice, scores: Array, conventions: Conventions, depth: int
     ) -> Hits | None:
-        """The quick way, where each query has few relevant items in a gallery that stays whole."""
+        """Find the hits quickly, where few items are relevant and the gallery stays whole."""
         relevance = self._relevance_under(conventions)
         rearranged = conventions.folds > 1 or conventions.ties == "id"
         if not (isinstance(relevance, PairRelevance) and relevance.is_sparse):
@@ -180,7 +185,8 @@ class ScoredSource(GallerySource):
         for queries, items, block in self.blocks(rows, replace(conventions, neighbours="all")):
             offsets, cells = ranked_cells(block, depth)
             row, column = np.divmod(cells, block.scores.shape[1])
-            key, grade = block.scores_at(cells), block.grades.take(cells).astype(np.float64)
+            key = block.scores_at(cells)
+            grade = block.grades.take(cells).astype(np.float64)
             grade[grade < 0] = np.nan  # junk that is kept has no judgment
             score = self.scorer.as_known(key, queries, row)
             yield Lists(offsets, numbers[items][column], key, score, grade).cut(depth)

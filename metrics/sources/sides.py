@@ -23,14 +23,13 @@ class Side(Axis):
 
     @classmethod
     def read(cls, axis: Axis, role: str, parts: Mapping[str, Part]) -> "Side":
-        """From the arguments whose names begin with ``role``, which is "query" or "gallery"."""
+        """Read it from the arguments whose names begin with ``role``: "query" or "gallery"."""
         known = axis.ids
         if ids := parts.get(f"{role}_ids"):
             part = unbatched(ids, axis.size)
             known = read_ids(part)
-            if part.form and len(known) == axis.size + 1 and known[0] == "0" != known[1]:
-                has_pandas_header = not np.array_equal(known, np.arange(len(known)).astype(str))
-                known = known[has_pandas_header:]
+            if part.form and len(known) == axis.size + 1 and _has_pandas_header(known):
+                known = known[1:]
             if len(known) != axis.size:
                 raise InputError(
                     f"{part.name} has {pluralize(len(known), 'id')}, but {axis.owner} has "
@@ -76,7 +75,10 @@ class Distinct(NamedTuple):
 
 
 def without_repeats(sides: Sequence[Side], values: Sequence[Array]) -> Distinct | None:
-    """For sides that have no ground truth. ``values`` has the rows of numbers of each."""
+    """Count equal consecutive rows once, for sides that have no ground truth.
+
+    ``values`` has the rows of numbers of each.
+    """
     if sides[0].size != sides[1].size or sides[0].labels:
         return None
     for at, side in enumerate(sides):
@@ -99,3 +101,9 @@ def as_labels(part: Part, size: int, or_more: bool = False) -> Part:
         return part
     several_classes = values.ndim == 2 and min(values.shape) > 1 and values.max() > 1
     return replace(part, content=values.tolist()) if several_classes else part
+
+
+def _has_pandas_header(ids: Array) -> bool:
+    """True if the first id is a lone 0, as pandas heads a bare column, and not the first count."""
+    counts_up = np.array_equal(ids, np.arange(len(ids)).astype(str))
+    return bool(ids[0] == "0" and ids[1] != "0" and not counts_up)

@@ -33,7 +33,7 @@ class Scored(Protocol):
 
 
 @dataclass(frozen=True)
-class Definition:
+class VariantDefinition:
     meaning: str
     scorer: Callable[[Scored, float], Scorer]  # from the source and the variant's number
     needs: str  # "scores"; "features"; or "values": features that are not cut to bits
@@ -45,7 +45,7 @@ class Definition:
 
 
 def _mapped(vectors: Array, change: Callable[[Array], Array]) -> Array:
-    """A changed copy, worked out in double precision a few rows at a time."""
+    """Return a changed copy, worked out in double precision a few rows at a time."""
     kind = np.float32 if vectors.itemsize <= 4 else np.float64
     memory.check_room("A variant of the features", vectors.size * np.dtype(kind).itemsize)
     changed = np.empty(vectors.shape, kind)
@@ -84,7 +84,7 @@ def _binary(source: Scored, depth: float) -> Scorer:
 
 
 VARIANTS = {
-    "dual-softmax": Definition(
+    "dual-softmax": VariantDefinition(
         "Each score times the softmax of N times the scores, down its gallery column. N is 100, "
         "or 1 for logits.",
         lambda source, sharpness: DualSoftmax(source.plain_scorer, sharpness),
@@ -94,30 +94,30 @@ VARIANTS = {
         for_similarities=True,
         uses_all_queries=True,
     ),
-    "csls": Definition(
+    "csls": VariantDefinition(
         "Twice each score, less the means of the N (10) highest in its column and in its row.",
         lambda source, neighbours: Csls(source.plain_scorer, int(neighbours)),
         "scores",
         10,
         uses_all_queries=True,
     ),
-    "center": Definition(
+    "center": VariantDefinition(
         "Each side less its own mean.", _centred, "features", uses_all_queries=True
     ),
-    "dims": Definition(
+    "dims": VariantDefinition(
         "Only the first N dimensions.",
         _first_dimensions,
         "features",
         math.nan,
         bits=lambda width, bits, number: number * bits,
     ),
-    "int8": Definition(
+    "int8": VariantDefinition(
         "Each gallery dimension rounded to 256 even steps.",
         _rounded,
         "values",
         bits=lambda width, bits, number: 8 * width,
     ),
-    "binary": Definition(
+    "binary": VariantDefinition(
         "Cut at zero and ranked by Hamming distance; with N, the first N by the full vectors.",
         _binary,
         "values",
@@ -133,7 +133,7 @@ class Variant:
     number: float
 
     @property
-    def definition(self) -> Definition:
+    def definition(self) -> VariantDefinition:
         return VARIANTS[self.name]
 
     def __str__(self) -> str:
@@ -142,7 +142,7 @@ class Variant:
 
 
 def parse_variant(text: str) -> Variant:
-    """From a name such as ``csls`` or ``dims=128``."""
+    """Return the variant of a name such as ``csls`` or ``dims=128``."""
     name, has_number, written = str(text).strip().lower().replace("_", "-").partition("=")
     if name not in VARIANTS:
         raise InputError(f"There is no variant {quoted(text)}. Choose {one_of(list(VARIANTS))}.")

@@ -8,7 +8,7 @@ FOLDS = 5
 
 
 def folds_of(ids: Array, seed: int = 0) -> Array:
-    """Each query's fold. They are dealt in the order of their ids, and not of a file."""
+    """Return each query's fold. They are dealt in the order of their ids, and not of a file."""
     folds = np.empty(len(ids), dtype=np.int64)
     dealt = np.random.default_rng(seed).permutation(len(ids)) % FOLDS
     folds[np.argsort(ids.astype(str), kind="stable")] = dealt
@@ -16,7 +16,7 @@ def folds_of(ids: Array, seed: int = 0) -> Array:
 
 
 def held_out(values: Array, folds: Array) -> Array:
-    """Of queries × settings, each query's value at the setting that is best on the other folds.
+    """Return each query's value at the setting that is best on the other folds.
 
     Of equally good settings, the first is taken.
     """

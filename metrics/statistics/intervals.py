@@ -22,7 +22,7 @@ NO_INTERVAL = Interval(math.nan, math.nan)
 
 
 def t_margin(variance: Any, number: Any) -> Any:
-    """Half the width of Student's interval for a mean; NaN for fewer than two values."""
+    """Return half the width of Student's interval for a mean; NaN for fewer than two values."""
     from scipy.special import stdtrit
 
     number = np.where(number > 1, number, np.nan)
@@ -32,13 +32,14 @@ def t_margin(variance: Any, number: Any) -> Any:
 def bounds_from_sums(
     total: Array, number: Array, squares: Array, is_share: bool
 ) -> tuple[Array, Array]:
-    """The intervals of several means of values that are never negative."""
+    """Return the intervals of several means of values that are never negative."""
     number = np.where(number > 1, number, np.nan)
     mean = total / number
     margin = t_margin(np.maximum(squares - total * mean, 0) / (number - 1), number)
     if is_share:
         # For values that are all 0 or 1, Wilson's: Student's is too narrow near either end.
-        binary, weight = total == squares, NORMAL_QUANTILE**2 / number
+        binary = total == squares
+        weight = NORMAL_QUANTILE**2 / number
         spread = np.sqrt(weight * np.abs(mean * (1 - mean)) + weight**2 / 4)
         margin = np.where(binary, spread / (1 + weight), margin)
         mean = np.where(binary, (mean + weight / 2) / (1 + weight), mean)
@@ -52,7 +53,7 @@ def mean_interval(values: Array, is_share: bool) -> Interval:
 
 
 def t_interval(values: Array) -> Interval:
-    """For values of any sign, such as differences."""
+    """Return Student's interval, for values of any sign such as differences."""
     if len(values) < 2:
         return NO_INTERVAL
     margin = t_margin(values.var(ddof=1), len(values))
@@ -60,7 +61,7 @@ def t_interval(values: Array) -> Interval:
 
 
 def median_interval(values: Array) -> Interval:
-    """Between two order statistics, which holds whatever the distribution."""
+    """Return an interval between two order statistics, which holds whatever the distribution."""
     from scipy.special import bdtr
 
     number = len(values)
@@ -71,12 +72,12 @@ def median_interval(values: Array) -> Interval:
     return Interval(float(ordered[outside - 1]), float(ordered[-outside]))
 
 
-def correlation(one: Array, other: Array) -> tuple[float, Interval]:
-    """Pearson's r, with Fisher's interval; NaN if either side never varies."""
-    if len(one) < 2 or not np.ptp(one) or not np.ptp(other):
+def correlation(first: Array, other: Array) -> tuple[float, Interval]:
+    """Return pearson's r, with Fisher's interval; NaN if either side never varies."""
+    if len(first) < 2 or not np.ptp(first) or not np.ptp(other):
         return math.nan, NO_INTERVAL
-    r = float(np.corrcoef(one, other)[0, 1])
-    if len(one) < 4:
+    r = float(np.corrcoef(first, other)[0, 1])
+    if len(first) < 4:
         return r, NO_INTERVAL
-    shift = math.tanh(NORMAL_QUANTILE / math.sqrt(len(one) - 3))
+    shift = math.tanh(NORMAL_QUANTILE / math.sqrt(len(first) - 3))
     return r, Interval((r - shift) / (1 - r * shift), (r + shift) / (1 + r * shift))

@@ -18,7 +18,7 @@ _MOST_TO_TRY_ALL = math.log2(RESAMPLES)  # differences, of which each pattern of
 
 
 def t_tests(mean: Array, variance: Array, number: Array) -> Array:
-    """The p-values of many samples of differences at once, from the moments of each."""
+    """Return the p-values of many samples of differences at once, from the moments of each."""
     from scipy.special import stdtr  # what scipy.stats calls, less its two seconds of import
 
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -35,7 +35,8 @@ def _t_test(differences: Array, seed: int) -> float:
 def _randomisation_test(differences: Array, seed: int) -> float:
     from scipy import stats
 
-    changed, random = differences[differences != 0], np.random.default_rng(seed)
+    changed = differences[differences != 0]
+    random = np.random.default_rng(seed)
     if len(changed) == 1:
         return 1.0
 
@@ -49,11 +50,13 @@ def _randomisation_test(differences: Array, seed: int) -> float:
 
     options = {"vectorized": True, "alternative": "greater", "n_resamples": RESAMPLES}
     if len(changed) <= _MOST_TO_TRY_ALL:
-        found = stats.permutation_test((changed,), distance, permutation_type="samples", **options)
+        outcome = stats.permutation_test(
+            (changed,), distance, permutation_type="samples", **options
+        )
     else:  # the same test; permutation_test draws its signs far more slowly
         batch = _BATCH_CELLS // len(changed) + 1
-        found = stats.monte_carlo_test(changed, flipped, distance, batch=batch, **options)
-    return float(found.pvalue)
+        outcome = stats.monte_carlo_test(changed, flipped, distance, batch=batch, **options)
+    return float(outcome.pvalue)
 
 
 def _wilcoxon_test(differences: Array, seed: int) -> float:
@@ -81,7 +84,7 @@ def p_value(differences: Array, test: str, seed: int) -> float:
 
 
 def sum_of_means_test(samples: Sequence[Array]) -> float:
-    """Whether the means of independent samples add up to zero: Welch's t-test, for any number."""
+    """Test whether the means of independent samples add up to zero: Welch's t-test, generalised."""
     from scipy.special import stdtr
 
     if min(map(len, samples)) < 2:
@@ -95,7 +98,7 @@ def sum_of_means_test(samples: Sequence[Array]) -> float:
 
 
 def holm(p_values: Array) -> Array:
-    """Adjusted for being tested together. NaN is no test, and stays."""
+    """Return the p-values, adjusted for being tested together. NaN is no test, and stays."""
     order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
     adjusted = p_values.copy()
     scaled = p_values[order] * np.arange(len(order), 0, -1)
@@ -104,7 +107,7 @@ def holm(p_values: Array) -> Array:
 
 
 def sample_needed(differences: Array) -> float:
-    """How many pairs would show a true difference of this size four times in five."""
+    """Return how many pairs would show a true difference of this size four times in five."""
     mean = round(float(differences.mean()), 12) if len(differences) > 1 else 0
     if not mean:
         return math.nan

@@ -30,7 +30,10 @@ def folder() -> Path:
 
 
 def missing(files: Iterable[File]) -> list[File]:
-    """Those that are not stored yet, once for each content. It raises if they would not fit."""
+    """Return those that are not stored yet, once for each content.
+
+    It raises if they would not fit.
+    """
     sizes = {path.name: path.stat().st_size for path in _stored()}
     new = {file.digest: file for file in files if sizes.get(file.digest) != len(file.data)}
     if new:
@@ -41,7 +44,10 @@ def missing(files: Iterable[File]) -> list[File]:
 
 @contextmanager
 def draft(file: File) -> Iterator[Path]:
-    """The whole file on the disk, for its user alone. It is removed unless it is published."""
+    """Yield the whole file on the disk, for its user alone.
+
+    It is removed unless it is published.
+    """
     folder().mkdir(0o700, exist_ok=True)
     handle, name = tempfile.mkstemp(prefix=_DRAFT, dir=folder())
     try:
@@ -90,7 +96,7 @@ def removed(digest: str) -> bool:
 
 
 def remove_abandoned_drafts() -> None:
-    """Those that a killed server left behind."""
+    """Remove the drafts that a killed server left behind."""
     for path in folder().glob(f"{_DRAFT}*"):
         with suppress(OSError):
             if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:

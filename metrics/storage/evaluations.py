@@ -8,7 +8,6 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +15,8 @@ from ..errors import InputError
 from ..home import Database
 from ..inputs.description import Inputs
 from ..inputs.given import Input, inputs_in
-from ..inputs.workspace import Workspace
-from ..io.disk import MANY_FILES, release_pages
+from ..inputs.spec import Entry, EvaluationSpec
 from ..io.files import File
-from ..io.opening import on_disk
 from ..limit import MEGABYTE
 from . import contents
 
@@ -70,32 +67,31 @@ class Description:
 
     @classmethod
     def of(cls, inputs: Inputs) -> "Description":
-        """Cheap after the first time, since a file keeps its digest."""
-        entries: dict[File, dict[str, Any]] = {}
-        for one in inputs.given:
-            assert one.file, "only what holds its files can be stored"
-            empty = {"name": one.file.name, "digest": one.file.digest, "parts": [], "roles": {}}
-            entry = entries.setdefault(one.file, empty)
-            entry["parts"].append(one.as_plain())
-            entry["roles"][one.part.member] = inputs.roles[one.part]
-        return cls(inputs.kind, json.dumps(list(entries.values())), tuple(entries))
+        """This is cheap after the first time, since a file keeps its digest."""
+        files = []
 
-    def read(self) -> list[Input]:
+        def locate(items: list[Input]) -> Entry:
+            file = items[0].file
+            assert file, "only what holds its files can be stored"
+            files.append(file)
+            roles = {item.part.member: inputs.roles[item.part] for item in items}
+            return {"digest": file.digest, "roles": roles}
+
+        entries = EvaluationSpec(inputs).entries(locate)
+        return cls(inputs.kind, json.dumps(entries), tuple(files))
+
+    def read(self) -> EvaluationSpec:
         """Guessed roles stay guesses, unless this version of Rankscope would guess others."""
-        given, roles, entries = [], {}, json.loads(self.text)
-        for entry in entries:
-            file = contents.read(entry["digest"], entry["name"])
-            held = inputs_in(file, self.kind, entry["parts"])
-            parts = [one.part for one in held]
-            if len(entries) >= MANY_FILES:
-                parts = on_disk(parts)
-                release_pages(file.data)
-            for one, part in zip(held, parts, strict=True):
-                given.append(replace(one, part=part))
-                roles[part] = entry["roles"].get(part.member)
-        if Inputs(self.kind, tuple(given)).roles == roles:
-            return given
-        return [replace(one, role=roles[one.part]) for one in given]
+        entries = json.loads(self.text)
+        spec = EvaluationSpec.from_entries(
+            self.kind, entries, lambda entry: contents.read(entry["digest"], entry["name"]), {}
+        )
+        by_file = {entry["name"]: entry["roles"] for entry in entries}
+        roles = {part: by_file[part.file].get(part.member) for part in spec.inputs.roles}
+        if spec.inputs.roles == roles:
+            return spec
+        given = (replace(item, role=roles[item.part]) for item in spec.inputs.given)
+        return EvaluationSpec.of(self.kind, given, {})
 
 
 def new_id() -> str:
@@ -124,7 +120,9 @@ def keep(description: Description, family: str, owner: str) -> str:
 
 def _to_write(database: sqlite3.Connection, description: Description) -> list[File]:
     new = contents.missing(description.files)
-    database.executemany("INSERT OR IGNORE INTO written VALUES (?)", [[one.digest] for one in new])
+    database.executemany(
+        "INSERT OR IGNORE INTO written VALUES (?)", [[file.digest] for file in new]
+    )
     return new
 
 
@@ -160,8 +158,8 @@ def used(database: sqlite3.Connection, key: str) -> Description | None:
     return Description(*row) if row else None
 
 
-def open_evaluation(key: str) -> Workspace:
-    """Without choices, which the address holds."""
+def open_evaluation(key: str) -> EvaluationSpec:
+    """Return it without choices, which the address holds."""
     description = None
     if DATABASE.exists():
         tidy()
@@ -173,7 +171,7 @@ def open_evaluation(key: str) -> Workspace:
             f"evaluation was deleted, or it had no name and was not opened for {DAYS_KEPT} days."
         )
     try:
-        return Workspace(description.kind, description.read(), {})
+        return description.read()
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -184,7 +182,7 @@ def open_evaluation(key: str) -> Workspace:
 
 
 def deletable(key: str, owner: str) -> list[str]:
-    """The ids that :func:`delete` would remove: none if it is another's, or has a name."""
+    """Return the ids that :func:`delete` would remove: none if it is another's, or has a name."""
     with DATABASE.transaction() as database:
         return _steps(database, key, owner)
 
@@ -195,8 +193,8 @@ def _steps(database: sqlite3.Connection, key: str, owner: str) -> list[str]:
 
 
 def delete(key: str, owner: str) -> int:
-    """Gives how many of the files stay, because other evaluations use them."""
-    own: set[str] = set()
+    """Delete it, and return how many of its files stay because other evaluations use them."""
+    digests: set[str] = set()
     with DATABASE.transaction() as database:
         if not (steps := _steps(database, key, owner)):
             raise InputError(
@@ -205,9 +203,9 @@ def delete(key: str, owner: str) -> int:
             )
         for step in steps:
             held = database.execute("SELECT digest FROM holds WHERE evaluation = ?", [step])
-            own.update(digest for (digest,) in held)
+            digests.update(digest for (digest,) in held)
             database.execute("DELETE FROM evaluations WHERE id = ?", [step])
-    return len(own & tidy())
+    return len(digests & tidy())
 
 
 def tidy() -> set[str]:
@@ -226,16 +224,16 @@ def tidy() -> set[str]:
 
 
 def reopen_mapped(kind: str, inputs: Sequence[Input]) -> Sequence[Input]:
-    """The inputs of one stored file, which now read a large one from the disk."""
+    """Return the inputs of one stored file, which now read a large one from the disk."""
     file = inputs[0].file
     if file is None or isinstance(file.data, mmap.mmap) or len(file.data) < _LARGE:
         return inputs
     stored = contents.read(file.digest, file.name)
-    if not any(_is_view_of(one.part.content, file.data) for one in inputs):
-        return [replace(one, file=stored) for one in inputs]
-    fresh = inputs_in(stored, kind, [one.as_plain() for one in inputs])
-    by_member = {one.part.member: one for one in fresh}
-    return [by_member[one.part.member] for one in inputs]
+    if not any(_is_view_of(item.part.content, file.data) for item in inputs):
+        return [replace(item, file=stored) for item in inputs]
+    fresh = inputs_in(stored, kind, [item.as_plain() for item in inputs])
+    by_member = {item.part.member: item for item in fresh}
+    return [by_member[item.part.member] for item in inputs]
 
 
 def _is_view_of(content: object, data: bytes) -> bool:

@@ -5,36 +5,35 @@ from dataclasses import replace
 from itertools import count
 
 from ..errors import InputError
-from ..inputs.choices import reading_of
 from ..inputs.description import Inputs
 from ..inputs.given import Input
 from ..inputs.roles import NAMED
 from ..inputs.systems import System
 from ..io.files import File
 from ..io.parts import Part
-from .saved import Saved, open_saved
+from .named import NamedEvaluation, open_saved
 
 
-def with_saved_system(present: Inputs, saved: Saved, system: str) -> list[Input]:
-    """The present inputs with their roles spelled out, and after them the system's.
+def with_saved_system(present: Inputs, saved: NamedEvaluation, system: str) -> list[Input]:
+    """Return the present inputs with their roles spelled out, and after them the system's.
 
     It shares the present judgments only if they are the same as its own, and else brings its own.
     """
-    workspace = open_saved(saved)
-    theirs = Inputs(saved.kind, tuple(workspace.inputs), **reading_of(saved.choices, saved.kind))
+    theirs = open_saved(saved).inputs
     if system not in theirs.systems:
         raise InputError(f"{saved.name} has no system named {system}.")
-    wanted, name = theirs.systems[system], f"{system} ({saved.name})"
+    wanted = theirs.systems[system]
+    name = f"{system} ({saved.name})"
     if name in present.systems and _own(present.systems[name], present) == _own(wanted, theirs):
         raise InputError(f"{name} is already here.")
     name = _free_name(name, present.systems)  # two entries may share their name
-    spelled = [replace(one, role=present.roles[one.part]) for one in present.given]
+    spelled = [replace(item, role=present.roles[item.part]) for item in present.given]
     # A page knows a set's grades by their file's name, which is to stay free for the present ones.
     taken = {part.file for part in (*present.roles, *wanted.judgments)}
     whole = _inputs_of(wanted, theirs, name, taken)
-    for added in ([one for one in whole if one.role in NAMED], whole):
+    for added in ([item for item in whole if item.role in NAMED], whole):
         joined = replace(present, given=(*spelled, *added))
-        others = {one for title, one in joined.systems.items() if title != name}
+        others = {built for title, built in joined.systems.items() if title != name}
         if (
             name in joined.systems
             and others == set(present.systems.values())
@@ -52,34 +51,34 @@ def _inputs_of(system: System, inputs: Inputs, name: str, taken: set[str]) -> li
     roles = dict.fromkeys(system.judgments, "judgments")
     roles |= {part: role for role, part in reversed(system.parts)}
     files: dict[str, File] = {}
-    found = []
-    for one in (one for one in inputs.given if one.part in roles):
-        assert one.file
-        if one.part.file not in files:
-            free = _free_name(one.part.file, taken | {file.name for file in files.values()})
-            files[one.part.file] = replace(one.file, name=free)
-        file = files[one.part.file]
-        part = replace(one.part, file=file.name)
-        if one.part is system.parts[0][1] and system.ranked_by:
+    items = []
+    for item in (i for i in inputs.given if i.part in roles):
+        assert item.file
+        if item.part.file not in files:
+            free = _free_name(item.part.file, taken | {file.name for file in files.values()})
+            files[item.part.file] = replace(item.file, name=free)
+        file = files[item.part.file]
+        part = replace(item.part, file=file.name)
+        if item.part is system.parts[0][1] and system.ranked_by:
             part = part.with_options(ranked_by=system.ranked_by)
-        found.append(replace(one, part=part, role=roles[one.part], system=name, file=file))
-    return found
+        items.append(replace(item, part=part, role=roles[item.part], system=name, file=file))
+    return items
 
 
 def _free_name(name: str, taken: Collection[str]) -> str:
     numbered = (f"{name} ({number})" for number in count(2))
-    return next(one for one in numbered if one not in taken) if name in taken else name
+    return next(free for free in numbered if free not in taken) if name in taken else name
 
 
 def _own(system: System, inputs: Inputs) -> list[object]:
-    """Its own files, by content."""
-    files = {one.part: one.file and one.file.digest for one in inputs.given}
+    """Return its own files, by content."""
+    files = {item.part: item.file and item.file.digest for item in inputs.given}
     return [(files[part], part.member) for role, part in system.parts if role in NAMED]
 
 
 def _judging(system: System, inputs: Inputs) -> list[object]:
-    """What it takes besides its own files, by content and not by name."""
-    given = {one.part: one for one in inputs.given}
+    """Return what it takes besides its own files, by content and not by name."""
+    given = {item.part: item for item in inputs.given}
 
     def contents(parts: Iterable[Part]) -> list[object]:
         files = ((given[part].file, part) for part in parts)

@@ -18,8 +18,9 @@ _STYLE = Path(__file__).with_suffix(".css")
 
 
 def show_card(judge: Judge, waiting: list[int], source: str) -> None:
-    """One of the waiting pairs that nobody else has. Nothing tells which system found it."""
-    judging, last = judge.log.set, judge.last(source)
+    """Show one of the waiting pairs that nobody else has. Nothing tells which system found it."""
+    judging = judge.log.set
+    last = judge.last(source)
     place = judge.deal(waiting) if waiting else None
     # In every key, so that a second, hasty press cannot grade a pair that was not yet shown.
     turn = f"judge.{source}.{place}.{last and last.number}"
@@ -38,8 +39,9 @@ def show_card(judge: Judge, waiting: list[int], source: str) -> None:
             )
             st.button("Take one anyway", on_click=attempt, args=(judge.deal, waiting, True))
     with st.container(horizontal=True):
-        for step in judging.scale if place is not None else []:
-            key(step.name, str(step.key), judge.grade, place, step.grade, source)
+        if place is not None:
+            for step in judging.scale:
+                key(step.name, str(step.key), judge.grade, place, step.grade, source)
     with st.container(horizontal=True, vertical_alignment="center"):
         if place is not None:
             key("Skip", "S", judge.grade, place, None, source, type="tertiary")

@@ -54,7 +54,8 @@ def _bring_back_the_runs(judging: JudgingSet) -> None:
 
 def remember_runs(judging: JudgingSet) -> None:
     """Their link stays out of the set's address, which goes to judges who need not see them."""
-    state, noted = PageState.of("runs"), st.session_state.setdefault(_NOTED, {})
+    state = PageState.of("runs")
+    noted = st.session_state.setdefault(_NOTED, {})
     link = link_of(state) if has_link(state) else None
     if noted.get(judging.id, "") != link:
         with suppress(InputError):  # it was deleted, which its view tells
@@ -63,7 +64,7 @@ def remember_runs(judging: JudgingSet) -> None:
 
 
 def go_to(judging: JudgingSet | None) -> None:
-    """From a callback on any page: to this set, or else to the form for a new one."""
+    """Go from a callback on any page to this set, or else to the form for a new one."""
     st.session_state[_OPEN] = judging
     site.send_to("judge")
 
@@ -81,7 +82,7 @@ def discard(key: str) -> None:
 
 
 def earlier_sets() -> dict[str, JudgingSet]:
-    """Those that this browser has had open, by id, the newest last."""
+    """Return those that this browser has had open, by id, the newest last."""
     if _SEEN not in st.session_state:
         st.session_state[_SEEN] = dict(_visited())
     seen: dict[str, JudgingSet] = st.session_state[_SEEN]

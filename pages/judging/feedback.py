@@ -17,7 +17,7 @@ def tell(note: str) -> None:
 
 
 def attempt(action: Callable[..., object], *arguments: object) -> None:
-    """For a callback, in which an error would be a traceback."""
+    """Run a callback's action, in which an error would otherwise be a traceback."""
     try:
         action(*arguments)
     except InputError as error:

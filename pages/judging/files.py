@@ -58,8 +58,8 @@ def show_elsewhere(judge: Judge, choose: Choices) -> None:
     log, judging = judge.log, judge.log.set
 
     def take(batch: Batch) -> None:
-        for one in batch.inputs:
-            tell(take_grades(JudgmentLog(judging), one.part))
+        for item in batch.inputs:
+            tell(take_grades(JudgmentLog(judging), item.part))
 
     if left := len(log.remaining()):
         st.markdown(f"Fill in the grade column for any of the {pluralize(left, 'pair')} left.")

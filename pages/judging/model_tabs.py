@@ -52,7 +52,8 @@ def _start(job: JudgeJob) -> None:
 
 
 def show_audit(judge: Judge, choose: Choices) -> None:
-    waiting, agreement = judge.log.to_audit(), judge.log.agreement()
+    waiting = judge.log.to_audit()
+    agreement = judge.log.agreement()
     if not (waiting or agreement):
         st.info("Once a model has judged, grade a random sample here to see how far you agree.")
         return

@@ -18,27 +18,31 @@ _MENU = "judge.menu"
 
 
 def show_named_sets() -> None:
-    """On any page. It shows nothing while no set has a name."""
+    """List the sets that have a name, on any page. It shows nothing while no set has a name."""
     show_feedback()
     try:
         if sets := named_sets():
             st.subheader("Judging sets", anchor=False)
-        for one in sets:
-            _show_listed(one)
+        for named_set in sets:
+            _show_listed(named_set)
     except InputError as error:
         show_error(error)
 
 
-def _show_listed(one: NamedSet) -> None:
+def _show_listed(named_set: NamedSet) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            st.text(one.name)
-            about = [one.date, f"{one.judged:,} of {one.pairs:,} judged", one.notes]
+            st.text(named_set.name)
+            about = [
+                named_set.date,
+                f"{named_set.judged:,} of {named_set.pairs:,} judged",
+                named_set.notes,
+            ]
             st.caption(" · ".join(literal(words) for words in about if words))
-        arguments = (lambda: go_to(JudgingSet.open(one.id)),)
-        st.button("Open the set", f"judge.open.{one.id}", on_click=attempt, args=arguments)
-        offer_naming(one.id, one.name, one.notes)
-        offer_deleting(one.id, one.owner, one.judged)
+        arguments = (lambda: go_to(JudgingSet.open(named_set.id)),)
+        st.button("Open the set", f"judge.open.{named_set.id}", on_click=attempt, args=arguments)
+        offer_naming(named_set.id, named_set.name, named_set.notes)
+        offer_deleting(named_set.id, named_set.owner, named_set.judged)
 
 
 def offer_naming(key: str, name: str, notes: str) -> None:

@@ -32,12 +32,12 @@ def offer_judging(board: Results) -> None:
     """It goes on with a set only if that was made from these very runs, and has pairs left."""
 
     def go() -> None:
-        own = (
+        named = (
             log.set
             for log, loaded in _related_sets(board)
             if loaded.rankings == log.set.pooled_runs.rankings and log.waiting()
         )
-        go_to(next(own, None))
+        go_to(next(named, None))
 
     st.button("Judge them", on_click=go, icon=site.PAGES["judge"].icon)
 
@@ -52,19 +52,23 @@ class _Offer(NamedTuple):
 
 
 def offer_new_grades(state: PageState, board: Results) -> None:
-    """Those of the sets that this browser has had open, unless the page has them as they are."""
+    """Offer the grades of the sets that this browser has had open, unless the page has them."""
     # A saved system that brought its own judgments keeps them.
-    sources = {name: one for name, one in board.sources.items() if name not in state.inputs.apart}
+    sources = {
+        name: source for name, source in board.sources.items() if name not in state.inputs.apart
+    }
     if not (sources and board.of_runs and earlier_sets()):
         return
-    board, offers = board if len(sources) == len(board.sources) else board.changed(sources), []
+    board = board if len(sources) == len(board.sources) else board.changed(sources)
+    offers = []
     for log, loaded in reversed(_related_sets(board)):  # the newest last, since the last counts
         remember_runs(log.set)
         # Not named by the id itself, which would let in whoever sees the list of files.
         name = f"judged-{sha256(log.set.id.encode()).hexdigest()[:6]}.csv"
-        file, held = File(name, as_csv(log.judgments())), state.by_file().get(name, {})
+        file = File(name, as_csv(log.judgments()))
+        held = state.by_file().get(name, {})
         new = not_among(log.judgments(), loaded.qrels)
-        outdated = any(one.file and one.file.digest != file.digest for one in held.values())
+        outdated = any(item.file and item.file.digest != file.digest for item in held.values())
         if outdated or (len(new) and not held):
             with suppress(InputError):  # a colleague has just deleted it
                 offers.append(_Offer(log, _title_of(log.set), file, new))
@@ -86,14 +90,16 @@ def _use(state: PageState, offers: list[_Offer]) -> None:
 
 
 def add_as_grades(state: PageState, batch: Batch) -> None:
-    batch.inputs = [replace(one, role="judgments") for one in batch.inputs]
+    batch.inputs = [replace(item, role="judgments") for item in batch.inputs]
     state.add(batch)
 
 
 def _related_sets(board: Results) -> list[tuple[JudgmentLog, PooledRuns]]:
-    """The newest first, those made from any loaded run; with the loaded runs pooled alike."""
+    """Return the sets made from any loaded run, the newest first, with those runs pooled alike."""
+    if not board.of_runs:
+        return []
     related = []
-    for judging in reversed(earlier_sets().values()) if board.of_runs else []:
+    for judging in reversed(earlier_sets().values()):
         try:
             loaded = _pooled_like(board, judging)
             if loaded.rankings & judging.pooled_runs.rankings:
@@ -109,8 +115,10 @@ def _pooled_like(board: Results, judging: JudgingSet) -> PooledRuns:
 
 
 def _show_offers(state: PageState, board: Results, offers: list[_Offer]) -> None:
-    logs, newest = [offer.log for offer in offers], offers[-1].log.set.pooled_runs
-    depth, label = newest.depth, newest.measures[0]
+    logs = [offer.log for offer in offers]
+    newest = offers[-1].log.set.pooled_runs
+    depth = newest.depth
+    label = newest.measures[0]
     new = latest_of([offer.new for offer in offers])
     sets = literal(" and ".join(offer.title for offer in offers))
     words = f"**Grades have been undone or revised** in {sets} since the scores below took them."

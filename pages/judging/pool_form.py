@@ -28,10 +28,8 @@ def show_pool_form() -> None:
     state = PageState.of("runs")
     st.markdown(site.PAGES["judge"].gives)
     for key, judging in earlier_sets().items():
-        size, systems = (
-            pluralize(len(judging.pool), "pair"),
-            preview_list(judging.pooled_runs.systems),
-        )
+        size = pluralize(len(judging.pool), "pair")
+        systems = preview_list(judging.pooled_runs.systems)
         label = f"Back to the set of {size} from {literal(systems)}"
         st.button(label, key, on_click=enter, args=(judging,), type="tertiary")
     follow_link(state)
@@ -57,8 +55,8 @@ def show_pool_form() -> None:
         drop_zone("No texts are loaded, so you would see only ids. Drop them here", "judge", add)
 
     def take(batch: Batch) -> None:
-        for one in batch.inputs:
-            checked_grades(one.part, pooled_runs)
+        for item in batch.inputs:
+            checked_grades(item.part, pooled_runs)
         add_as_grades(state, batch)
         site.send_to("runs")
 

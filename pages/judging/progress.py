@@ -20,7 +20,8 @@ def show_progress(log: JudgmentLog, status: RunStatus) -> None:
     @st.fragment(run_every=_REFRESH_SECONDS)
     def watch() -> None:
         try:
-            now, fresh = run_status(log.set), JudgmentLog(log.set)
+            now = run_status(log.set)
+            fresh = JudgmentLog(log.set)
         except InputError:
             st.rerun()  # the whole page says what happened
         if not now.running:

@@ -30,7 +30,8 @@ from .progress import show_change, show_progress
 def show_set(judging: JudgingSet) -> None:
     try:
         # In this order, the log of a run that has ended is complete.
-        status, log = run_status(judging), JudgmentLog(judging)
+        status = run_status(judging)
+        log = JudgmentLog(judging)
     except InputError:
         earlier_sets().pop(judging.id, None)
         st.button("Leave this set", on_click=leave)

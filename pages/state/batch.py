@@ -10,7 +10,8 @@ from metrics import InputError
 from metrics.examples import example_files
 from metrics.inputs import folders
 from metrics.inputs.given import Input, inputs_in
-from metrics.inputs.workspace import Workspace
+from metrics.inputs.spec import EvaluationSpec
+from metrics.inputs.workspace import read_workspace
 from metrics.io.files import File
 from metrics.io.folder import Folder
 from metrics.notes import Note
@@ -34,7 +35,7 @@ class Batch:
     inputs: list[Input] = field(default_factory=list)
     stamps: dict[str, object] = field(default_factory=dict)  # of the files of the shared folder
     refusals: list[Note] = field(default_factory=list)
-    workspace: Workspace | None = None
+    spec: EvaluationSpec | None = None  # of a workspace, a stored link or a handover
     sources: dict[str, Source] = field(default_factory=dict)  # of a program, which have no files
     is_large: bool = False  # so that its files are kept on disk
 
@@ -58,7 +59,8 @@ class Batch:
         cls, names: Iterable[str], kind: str = "", described: Described | None = None
     ) -> "Batch":
         names = list(names)
-        batch, folder = cls(Origin.FOLDER, is_large=folders.are_many(names)), Folder.shared()
+        batch = cls(Origin.FOLDER, is_large=folders.are_many(names))
+        folder = Folder.shared()
 
         def read(name: str) -> None:
             if folder is None:
@@ -71,12 +73,12 @@ class Batch:
         return batch
 
     @classmethod
-    def of_workspace(cls, workspace: Workspace) -> "Batch":
-        return cls(Origin.UPLOAD, list(workspace.inputs), workspace=workspace)
+    def of_spec(cls, spec: EvaluationSpec) -> "Batch":
+        return cls(Origin.UPLOAD, list(spec.inputs.given), spec=spec)
 
     @classmethod
     def handed_over(cls, handover: Handover) -> "Batch":
-        batch = cls.of_workspace(handover.workspace)
+        batch = cls.of_spec(handover.spec)
         batch.origin, batch.refusals = Origin.HANDOVER, handover.problems
         batch.sources = handover.sources
         return batch
@@ -89,11 +91,11 @@ class Batch:
                 self.refusals.append(error.note)
 
     def _read(self, file: File, kind: str = "", described: Described | None = None) -> None:
-        if (workspace := Workspace.opened(file)) is None:
+        if (workspace := read_workspace(file)) is None:
             read = partial(inputs_in, kind=kind, described=(described or {}).get(file.name))
             self.inputs += folders.opened_on_disk(file, read) if self.is_large else read(file)
             return
-        if self.workspace:
+        if self.spec:
             raise InputError(f"{file.name} is a second workspace. Open one at a time.")
-        self.inputs += workspace.inputs
-        self.origin, self.workspace = Origin.UPLOAD, workspace
+        self.inputs += workspace.inputs.given
+        self.origin, self.spec = Origin.UPLOAD, workspace

@@ -24,7 +24,10 @@ class Choices(dict[str, str]):
     def bound(
         self, name: str, value: T, spell: Callable[[T], str] = str, titles: Iterable[str] = ()
     ) -> dict[str, Any]:
-        """The arguments that store what the user picks. Make ``value`` the widget's default."""
+        """Return the arguments that store what the user picks.
+
+        Make ``value`` the widget's default.
+        """
         return self.bindings.bind(name, value, lambda new: self.update({name: spell(new)}), titles)
 
     def is_on(self, name: str, default: bool = False) -> bool:
@@ -43,7 +46,7 @@ class Choices(dict[str, str]):
     def number(
         self, name: str, label: str, default: int | None = None, most: int = 10**15, **options: Any
     ) -> int | None:
-        """A whole number from 1. With no default, it may be left empty."""
+        """Ask for a whole number from 1. With no default, it may be left empty."""
         text = self.get(name, "")
         value = min(max(int(text), 1), most) if text.isdecimal() and len(text) < 20 else default
         bound = self.bound(name, value, lambda number: str(number or ""))
@@ -54,8 +57,10 @@ class Choices(dict[str, str]):
         return value
 
     def one_of(self, name: str, values: Sequence[str], default: str | None = None) -> str:
-        stored = self.get(name, default)
-        return stored if stored in values else default if default in values else values[0]  # type: ignore[return-value]
+        for value in (self.get(name), default):
+            if value is not None and value in values:
+                return value
+        return values[0]
 
     def select(
         self,
@@ -143,8 +148,9 @@ class Bindings:
     def bind(
         self, name: str, value: T, store: Callable[[T], object], titles: Iterable[str] = ()
     ) -> dict[str, Any]:
-        """The arguments for a widget whose default is ``value``, and whose options ``titles``."""
-        titles, known = list(titles), self._widgets.get(name)
+        """Return the arguments of a widget with the default ``value`` and options ``titles``."""
+        titles = list(titles)
+        known = self._widgets.get(name)
         if known is None or (known.value, known.titles) != (value, titles):
             self._widgets[name] = _Widget(f"{self._page}.{name}#{next(_serials)}", value, titles)
         widget = self._widgets[name]
@@ -158,6 +164,6 @@ class Bindings:
 
 
 def sent(value: object, bound: dict[str, Any]) -> dict[str, Any]:
-    """For the few widgets whose default cannot follow the value: each run sends it instead."""
+    """Send the value with each run, for the few widgets whose default cannot follow it."""
     st.session_state[bound["key"]] = value
     return bound

@@ -82,7 +82,7 @@ def _is_the_form(request: Request) -> bool:
 
 
 def _without_token(request: Request) -> str:
-    """Relative, so that it holds behind a proxy and cannot lead to another site."""
+    """Return a relative address, which holds behind a proxy and cannot lead to another site."""
     kept = [pair for pair in request.query_params.multi_items() if pair[0] != _FIELD]
     page = quote(request.scope["path"].rpartition("/")[2])
     return f"./{page}?{urlencode(kept)}".removesuffix("?")

@@ -10,7 +10,7 @@ DESCRIPTIONS = EXAMPLES | {GRID: GRID_EXAMPLE}
 
 
 def named(kind: str, name: str | None) -> str:
-    """The example that a link asks for; the page's own, unless it names another of the page's."""
+    """Return the example that a link asks for, or the page's own if the page has no such."""
     return GRID if (kind, name) == (GRID_KIND, GRID) else kind
 
 

@@ -21,10 +21,13 @@ def receive() -> str | None:
     try:
         handover = Handover.received(key)
     except InputError as error:
-        handover, st.session_state["start.refusals"] = None, [error.note]
+        handover = None
+        st.session_state["start.refusals"] = [error.note]
     if handover:
-        state = PageState.of(handover.workspace.kind)
+        state = PageState.of(handover.spec.kind)
         state.add(Batch.handed_over(handover))
         state.board_key = key
     st.session_state[_DONE] = True
-    return handover.workspace.kind if handover else "start" if key else None
+    if handover:
+        return handover.spec.kind
+    return "start" if key else None

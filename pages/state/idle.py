@@ -31,7 +31,8 @@ class _Tab:
         self.touch()
 
     def touch(self) -> None:
-        self._used, self._run = time.monotonic(), threading.current_thread()
+        self._used = time.monotonic()
+        self._run = threading.current_thread()
 
     @property
     def idle_seconds(self) -> float:
@@ -75,7 +76,7 @@ def rests() -> bool:
 
 
 def watch() -> None:
-    """For the life of a server."""
+    """Watch the tabs for the life of the server."""
     memory.before_refusing(_release_in_turn)
     threading.Thread(target=_sweep, daemon=True).start()
 
@@ -123,7 +124,8 @@ def _sessions() -> dict[str, bool]:
     """Return whether the tab of each is open, once those that were closed minutes ago are ended."""
 
     def clear(key: str) -> None:
-        for state in tab.states if (tab := _tabs.get(key)) else ():
-            state.clear()
+        if tab := _tabs.get(key):
+            for state in tab.states:
+                state.clear()
 
     return streamlit_internals.end_expired_sessions(clear)

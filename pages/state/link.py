@@ -10,10 +10,11 @@ from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
-from metrics import InputError, storage
+from metrics import InputError, home
 from metrics.examples import example_names
 from metrics.notes import Note
 from metrics.serving.handover import Handover
+from metrics.storage import evaluations
 
 from . import examples, streamlit_internals
 from .batch import Batch, Origin
@@ -21,7 +22,10 @@ from .page_state import PageState
 
 BOARD = "board"  # which of the scoreboards that a program has shown
 
-_ID, _EXAMPLE, _FILE, _ADJUST = "id", "example", "file", "adjust"
+_ID = "id"
+_EXAMPLE = "example"
+_FILE = "file"
+_ADJUST = "adjust"
 _OF_FILES = (_ID, _EXAMPLE, _FILE, _ADJUST, BOARD)
 
 Params = dict[str, list[str]]
@@ -33,7 +37,7 @@ def names_files() -> bool:
 
 def is_storing() -> bool:
     with suppress(InputError):  # a wrong setting is told where something is to be stored
-        return storage.is_storing()
+        return home.is_storing()
     return True
 
 
@@ -55,7 +59,7 @@ def follow_link(state: PageState) -> None:
 
 
 def link_of(state: PageState) -> str:
-    """What follows the question mark in its address."""
+    """Return what follows the question mark in its address."""
     return urlencode(_params_of(state), doseq=True)
 
 
@@ -83,14 +87,15 @@ def _follow(state: PageState, params: Params) -> None:
 
 
 def _load(state: PageState, named: Params) -> None:
-    replaced, last = state.replaced, {name: values[-1] for name, values in named.items()}
+    replaced = state.replaced
+    last = {name: values[-1] for name, values in named.items()}
     try:
         described = json.loads(last.get(_ADJUST, "{}"))
         if _ID in named:
-            workspace = storage.open_evaluation(last[_ID])
-            if workspace.kind != state.kind:
+            spec = evaluations.open_evaluation(last[_ID])
+            if spec.kind != state.kind:
                 raise ValueError("another page's")
-            state.open_stored(last[_ID], workspace)
+            state.open_stored(last[_ID], spec)
         elif _EXAMPLE in named:
             name = examples.named(state.kind, last[_EXAMPLE])
             state.add(Batch.example(state.kind, described, name))
@@ -98,7 +103,7 @@ def _load(state: PageState, named: Params) -> None:
             state.add(Batch.from_folder(named[_FILE], state.kind, described))
         elif BOARD in named:
             handover = Handover.received(last[BOARD])
-            if handover and handover.workspace.kind == state.kind:
+            if handover and handover.spec.kind == state.kind:
                 state.add(Batch.handed_over(handover))
                 state.board_key = handover.key
     except InputError as error:
@@ -126,7 +131,7 @@ def _params_of(state: PageState) -> Params:
 
 
 def _naming(state: PageState) -> Params:
-    """The part of the address that stands for the page's files."""
+    """Return the part of the address that stands for the page's files."""
     if Origin.HANDOVER in state.origins and state.board_key:
         return {BOARD: [state.board_key]}
     if not has_link(state):
@@ -135,12 +140,12 @@ def _naming(state: PageState) -> Params:
 
 
 def _by_name(state: PageState) -> Params:
-    files = {name: list(held.values()) for name, held in state.by_file().items()}
+    files = state.spec.by_file()
     params = {_FILE: list(files)}
     adjusted = {
-        name: [one.as_plain() for one in held]
+        name: [item.as_plain() for item in held]
         for name, held in files.items()
-        if len(held) < held[0].siblings or any(one.is_described for one in held)
+        if len(held) < held[0].siblings or any(item.is_described for item in held)
     }
     if state.holds_example:
         example = examples.held(state)

@@ -9,21 +9,22 @@ from typing import Any
 
 import streamlit as st
 
-from metrics import memory, storage
+from metrics import memory
 from metrics.engine.cache import Cache
 from metrics.inputs.choices import reading_of
 from metrics.inputs.description import Inputs
 from metrics.inputs.fit_runs import is_pool
 from metrics.inputs.given import Input, corrected_inputs, is_meant
 from metrics.inputs.roles import NAMED
+from metrics.inputs.spec import EvaluationSpec
 from metrics.inputs.systems import System
-from metrics.inputs.workspace import Workspace
 from metrics.io.files import File
 from metrics.io.folder import Folder
 from metrics.notes import Note, Remedy
 from metrics.results import Results
 from metrics.settings import Settings
 from metrics.sources.base import Source
+from metrics.storage import evaluations
 
 from .batch import Batch, Origin
 from .choices import Choices
@@ -84,6 +85,11 @@ class PageState:
         return self._inputs
 
     @property
+    def spec(self) -> EvaluationSpec:
+        """What the page holds now. A later click makes another, and leaves this one as it is."""
+        return EvaluationSpec(self.inputs, _without_tab(self.choices))
+
+    @property
     def is_empty(self) -> bool:
         return not (self.items or self.shown)
 
@@ -95,8 +101,8 @@ class PageState:
     @property
     def usual_distances(self) -> set[str]:
         facts = (source.facts() for source in self.shown.values())
-        own = {said[_RANKING[self.kind]] for said in facts if _RANKING[self.kind] in said}
-        return own | self.inputs.usual_distances
+        of_program = {said[_RANKING[self.kind]] for said in facts if _RANKING[self.kind] in said}
+        return of_program | self.inputs.usual_distances
 
     @property
     def origins(self) -> set[Origin]:
@@ -115,27 +121,27 @@ class PageState:
 
     def by_file(self) -> dict[str, dict[int, Input]]:
         files: dict[str, dict[int, Input]] = {}
-        for number, one in self.items.items():
-            files.setdefault(one.part.file, {})[number] = one
+        for number, item in self.items.items():
+            files.setdefault(item.part.file, {})[number] = item
         return files
 
     def add(self, batch: Batch, afresh: bool = False, beside: bool = False) -> None:
         """A workspace replaces everything. So do other files, over the example or with ``afresh``,
         unless they are a graded pool, which is of no use alone. A file replaces the one of its
         name, unless it is to stand ``beside`` it."""
-        only_grades = all(one.role == "judgments" or is_pool(one.part) for one in batch.inputs)
+        only_grades = all(item.role == "judgments" or is_pool(item.part) for item in batch.inputs)
         self.forget_replaced()
         self._keep_factors()
-        if batch.workspace or ((afresh or self.holds_example) and not only_grades):
+        if batch.spec or ((afresh or self.holds_example) and not only_grades):
             self.clear_with_undo()
-        if batch.workspace:
-            self.choices.update(_without_tab(batch.workspace.choices))
+        if batch.spec:
+            self.choices.update(_without_tab(batch.spec.choices))
         self.refusals = batch.refusals
         self.shown = self.shown | batch.sources
         if not beside:
             self._replace_namesakes(batch)
         self._take(batch)
-        separators = {one.part.read_options.chunk_separator for one in self.items.values()}
+        separators = {item.part.read_options.chunk_separator for item in self.items.values()}
         if len(separators) > 1:
             self.cut_chunks(max(filter(None, separators)))
 
@@ -155,24 +161,26 @@ class PageState:
         before = copy(self)
         before.items, before._provenance = dict(self.items), dict(self._provenance)
         before.replaced = before.namesakes = before.drawn = None
-        before.keeping, before._sources = copy(self.keeping), {}
+        before.keeping = copy(self.keeping)
+        before._sources = {}
         before.choices = Choices(self.kind)
         before.choices.update(self.choices)
         return before
 
     def _replace_namesakes(self, batch: Batch) -> None:
         """Put each corrected file where the old one was, with its role and its system's name."""
-        held = {one.part.file: one.file for one in self.items.values()}
-        files = {one.part.file: one.file for one in reversed(batch.inputs)}
+        held = {item.part.file: item.file for item in self.items.values()}
+        files = {item.part.file: item.file for item in reversed(batch.inputs)}
         newer = [
             file for name, file in files.items() if name in held and not _same(file, held[name])
         ]
         if not newer:
             return
-        self.replaced, self.namesakes = self._as_it_is(), batch
-        fresh = {one.part.name: one for one in batch.inputs if one.file in newer}
-        names = {one.part.file for one in fresh.values()}
-        outdated = {n: one for n, one in self.items.items() if one.part.file in names}
+        self.replaced = self._as_it_is()
+        self.namesakes = batch
+        fresh = {item.part.name: item for item in batch.inputs if item.file in newer}
+        names = {item.part.file for item in fresh.values()}
+        outdated = {n: item for n, item in self.items.items() if item.part.file in names}
         self.items = self.items | {
             number: replace(new, role=new.role or old.role, system=old.system)
             for number, old in outdated.items()
@@ -186,10 +194,10 @@ class PageState:
         """Two checkpoints often save under one name."""
         if batch := self.namesakes:
             self.undo()
-            files = {one.part.file for one in batch.inputs}
-            for number, one in self.items.items():  # so that the two are asked about again
-                if one.part.file in files and one.role not in NAMED:
-                    self.items[number] = replace(one, role=None)
+            files = {item.part.file for item in batch.inputs}
+            for number, loaded in self.items.items():  # so that the two are asked about again
+                if loaded.part.file in files and loaded.role not in NAMED:
+                    self.items[number] = replace(loaded, role=None)
             self.add(batch, beside=True)
 
     def undo(self) -> None:
@@ -200,8 +208,8 @@ class PageState:
     def forget_replaced(self) -> None:
         self.replaced = self.namesakes = None
 
-    def open_stored(self, key: str, workspace: Workspace) -> None:
-        self.add(Batch.of_workspace(workspace))
+    def open_stored(self, key: str, spec: EvaluationSpec) -> None:
+        self.add(Batch.of_spec(spec))
         self.keeping = StoredLink.opened(key, self.inputs)
 
     def store(self) -> None:
@@ -213,14 +221,14 @@ class PageState:
 
     def save(self, name: str, notes: str, board: Results) -> None:
         """From now on the page holds the saved copy, and so its link gives what was saved."""
-        self.keeping.save(self.inputs, name, notes, board, self.workspace().choices)
+        self.keeping.save(self.inputs, name, notes, board, self.spec.choices)
         self.saves += 1
         if self.origins != {Origin.EXAMPLE}:
             self._provenance = dict.fromkeys(self._provenance, _Provenance(Origin.UPLOAD, None))
 
     def _read_from_storage(self) -> None:
         for held in self.by_file().values():
-            fresh = storage.reopen_mapped(self.kind, list(held.values()))
+            fresh = evaluations.reopen_mapped(self.kind, list(held.values()))
             self.items |= dict(zip(held, fresh, strict=True))
         self._forget_unused()
 
@@ -232,20 +240,21 @@ class PageState:
 
     def _take(self, batch: Batch) -> None:
         renamed: dict[File | None, File] = {}
-        present = {one.part.name for one in self.items.values()}
-        for one in batch.inputs:
-            assert one.file, "a page holds its files"
-            file = renamed.get(one.file) or renamed.setdefault(one.file, self._named(one.file))
-            one = replace(one, part=replace(one.part, file=file.name), file=file)
-            if one.part.name not in present:
-                present.add(one.part.name)
-                self.items[next(self._numbers)] = one
+        present = {item.part.name for item in self.items.values()}
+        for new in batch.inputs:
+            assert new.file, "a page holds its files"
+            file = renamed.get(new.file) or renamed.setdefault(new.file, self._named(new.file))
+            new = replace(new, part=replace(new.part, file=file.name), file=file)
+            if new.part.name not in present:
+                present.add(new.part.name)
+                self.items[next(self._numbers)] = new
                 self._provenance[file.name] = _Provenance(batch.origin, batch.stamps.get(file.name))
 
     def _named(self, file: File) -> File:
         """Return the file that is already here, or else this one under a free name."""
-        taken = {one.part.file: one.file for one in self.items.values()}
-        name, numbers = file.name, count(2)
+        taken = {item.part.file: item.file for item in self.items.values()}
+        name = file.name
+        numbers = count(2)
         while other := taken.get(name):
             if _same(file, other):
                 return other
@@ -257,9 +266,9 @@ class PageState:
         other.clear_with_undo()
         other.items = {
             next(other._numbers): replace(
-                one, role=None, part=one.part.with_options(ranked_by=None)
+                item, role=None, part=item.part.with_options(ranked_by=None)
             )
-            for one in self.items.values()
+            for item in self.items.values()
         }
         other._provenance = dict(self._provenance)
         self.clear()
@@ -280,7 +289,7 @@ class PageState:
         }
         if names != self._names:
             staying = names.keys() & self._names.keys()
-            follow_renames(self.choices, {self._names[own]: names[own] for own in staying})
+            follow_renames(self.choices, {self._names[files]: names[files] for files in staying})
             self._names = names
 
     def _reopen_changed(self) -> None:
@@ -289,16 +298,18 @@ class PageState:
         for name, held in self.by_file().items():
             known = self._provenance[name]
             if known.origin is Origin.FOLDER and folder and folder.stamp(name) != known.stamp:
-                described = {name: [one.as_plain() for one in held.values()]}
+                described = {name: [item.as_plain() for item in held.values()]}
                 batch = Batch.from_folder([name], self.kind, described)
-                fresh = {one.part.member: one for one in batch.inputs}
-                self.items |= {n: fresh.get(one.part.member, one) for n, one in held.items()}
-                self._unload(*(n for n, one in held.items() if one.part.member not in fresh))
+                fresh = {item.part.member: item for item in batch.inputs}
+                self.items |= {n: fresh.get(item.part.member, item) for n, item in held.items()}
+                self._unload(*(n for n, item in held.items() if item.part.member not in fresh))
                 self._provenance[name] = replace(known, stamp=batch.stamps.get(name))
                 self.refusals += batch.refusals
 
     def clear(self) -> None:
-        self.refusals, self.shown, self._reranked = [], {}, {}
+        self.refusals = []
+        self.shown = {}
+        self._reranked = {}
         self.remove(*self.items)
 
     def remove(self, *numbers: int) -> None:
@@ -308,21 +319,23 @@ class PageState:
         apart = self.inputs.apart
         self._unload(*numbers)
         # A system's own judgments go with it, or they could be taken for another's.
-        loaded = {one.part for one in self.items.values()}
+        loaded = {item.part for item in self.items.values()}
         for roles in apart.values():
             if not any(part in loaded and role in NAMED for part, role in roles.items()):
-                self._unload(*(n for n, one in self.items.items() if one.part in roles))
+                self._unload(*(n for n, item in self.items.items() if item.part in roles))
         if self.is_empty:
             self._forget_choices()
 
     def _forget_choices(self) -> None:
         self.choices.clear()
         self.pattern = ""
-        self.settings, self._names = Settings(), {}
-        self.keeping, self.board_key = StoredLink(), None
+        self.settings = Settings()
+        self._names = {}
+        self.keeping = StoredLink()
+        self.board_key = None
 
     def _unload(self, *numbers: int) -> None:
-        self.items = {number: one for number, one in self.items.items() if number not in numbers}
+        self.items = {number: item for number, item in self.items.items() if number not in numbers}
         self._forget_unused()
         if numbers:
             # Later, since the last run's widgets hold on to its results until this one ends.
@@ -334,11 +347,12 @@ class PageState:
         """Give an input its role, or its system's name."""
         if number not in self.items:
             return
-        one, numbers = self.items[number], [number]
-        if "system" in said and (own := self.inputs.apart.get(one.system)):
+        item = self.items[number]
+        numbers = [number]
+        if "system" in said and (apart := self.inputs.apart.get(item.system)):
             # Only their common name keeps it with its own judgments.
-            said["system"] = said["system"] or one.system
-            numbers = [n for n, other in self.items.items() if other.part in own]
+            said["system"] = said["system"] or item.system
+            numbers = [n for n, other in self.items.items() if other.part in apart]
         self.items |= {n: replace(self.items[n], **said) for n in numbers}
 
     def correct(self, number: int, **read_options: Any) -> None:
@@ -349,7 +363,9 @@ class PageState:
         held = [self.items[n] for n in numbers]
         fresh = corrected_inputs(held, lambda part: part.with_options(**read_options))
         numbered = dict(zip(chain(numbers, self._numbers), fresh, strict=False))
-        self.items = {n: one for n, one in self.items.items() if n in numbered or n not in numbers}
+        self.items = {
+            n: item for n, item in self.items.items() if n in numbered or n not in numbers
+        }
         self.items |= numbered
         self._forget_unused()
 
@@ -361,7 +377,7 @@ class PageState:
 
     def apply(self, remedy: Remedy) -> None:
         """Read as the remedy says all the files that it names."""
-        for number in [n for n, one in self.items.items() if is_meant(remedy, one.part)]:
+        for number in [n for n, item in self.items.items() if is_meant(remedy, item.part)]:
             if remedy.option == "role":
                 self.describe(number, role=remedy.value)
             elif remedy.option == "columns":
@@ -370,20 +386,21 @@ class PageState:
                 self.correct(number, **{remedy.option: remedy.value})
 
     def of_one_sheet(self, number: int) -> list[int]:
-        """The inputs that were cut from the same table or log as this one."""
+        """Return the inputs that were cut from the same table or log as this one."""
         part = self.items[number].part
         if part.sheet is None:
             return [number]
-        return [n for n, one in self.items.items() if one.part.sheet is part.sheet]
+        return [n for n, item in self.items.items() if item.part.sheet is part.sheet]
 
     def cut_chunks(self, separator: str | None) -> None:
-        """For all runs at once, as the command line does it."""
+        """Cut the ids of all runs at once, as the command line does it."""
         for number in list(self.items):
             self.correct(number, chunk_separator=separator or None)
 
     def _forget_unused(self) -> None:
         self.drawn = None
-        loaded, self._inputs = {one.part for one in self.items.values()}, Inputs(self.kind, ())
+        loaded = {item.part for item in self.items.values()}
+        self._inputs = Inputs(self.kind, ())
         self._provenance = {name: self._provenance[name] for name in self.by_file()}
         self._sources = {
             system: source
@@ -392,7 +409,7 @@ class PageState:
         }
 
     def sources(self) -> tuple[dict[str, Source], list[Note]]:
-        """The systems that can be built, and why the others cannot."""
+        """Return the systems that can be built, and why the others cannot."""
         sources = {name: self._ranked_as_chosen(source) for name, source in self.shown.items()}
         built, errors = self.inputs.built(self._sources)
         for name, source in built.items():
@@ -407,13 +424,6 @@ class PageState:
         if (key := (source.serial, chosen)) not in self._reranked:
             self._reranked[key] = source.variations().get(fact, {}).get(chosen, source)
         return self._reranked[key]
-
-    def workspace(self) -> Workspace:
-        """With every role spelled out, so that it opens alike if the guessing changes."""
-        roles, spelled = self.inputs.roles, list(self.items.values())
-        if not self.inputs.has_questions:  # which spelling out would answer
-            spelled = [replace(one, role=roles[one.part]) for one in spelled]
-        return Workspace(self.kind, spelled, _without_tab(self.choices))
 
 
 def _same(file: File | None, other: File | None) -> bool:

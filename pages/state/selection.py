@@ -3,21 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 
-from metrics.report.view import names_in, spelled
+from metrics.report.view import SELECTED, names_in, spelled
 
 from .choices import Choices
-
-_SELECTED = "selected"
 
 _SYSTEMS = ("baseline", "query.left", "query.right", "finder", "weights.by")
 
 
 def selected(choices: Choices, systems: Iterable[str]) -> list[str]:
-    return list(names_in(choices, _SELECTED, systems))
+    return list(names_in(choices, SELECTED, systems))
 
 
 def clear(choices: Choices) -> None:
-    choices.pop(_SELECTED, None)
+    choices.pop(SELECTED, None)
 
 
 def pick(
@@ -28,7 +26,7 @@ def pick(
         after = [name for name in before if name not in systems]
     else:
         after = list(dict.fromkeys([*(before if adding else ()), *systems]))
-    choices.update({_SELECTED: spelled(after), "toward": direction})
+    choices.update({SELECTED: spelled(after), "toward": direction})
     choices.pop("row", None)
     if not after:
         clear(choices)
@@ -36,7 +34,7 @@ def pick(
 
 def rename(choices: Choices, names: Mapping[str, str]) -> None:
     if old := selected(choices, names):
-        choices[_SELECTED] = spelled(names[name] for name in old)
+        choices[SELECTED] = spelled(names[name] for name in old)
 
 
 def pair_title(system: str, baseline: str) -> str:

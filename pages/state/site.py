@@ -6,12 +6,12 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from metrics.report import html
+from metrics.report.writers import table_style
 
 _HERE = Path(__file__).resolve().parent
 
 
-class Entry(NamedTuple):
+class PageEntry(NamedTuple):
     title: str
     icon: str
     gives: str = ""
@@ -19,26 +19,26 @@ class Entry(NamedTuple):
 
 
 PAGES = {
-    "start": Entry("Rankscope", ":material/home:"),
-    "matrix": Entry(
+    "start": PageEntry("Rankscope", ":material/home:"),
+    "matrix": PageEntry(
         "Similarity matrix",
         ":material/grid_on:",
         "Recall@K in both directions, rSum and each query's rank, from a queries × gallery matrix.",
         "A grid of scores with the right answers framed, and the recall curves of two systems",
     ),
-    "runs": Entry(
+    "runs": PageEntry(
         "Runs and qrels",
         ":material/format_list_numbered:",
         "Recall@K, MRR and nDCG@K for each system, from ranked documents and relevance judgments.",
         "Three ranked lists with their relevant documents ticked, and a bar for the score of each",
     ),
-    "features": Entry(
+    "features": PageEntry(
         "Features",
         ":material/scatter_plot:",
         "The precision@top-R plot and mAP, from embeddings or hash codes with labels or pairs.",
         "Points of three classes, a query's neighbourhood, and two precision curves",
     ),
-    "judge": Entry(
+    "judge": PageEntry(
         "Judge",
         ":material/gavel:",
         "An unjudged document counts as irrelevant, which punishes the system that finds new ones. "
@@ -48,7 +48,8 @@ PAGES = {
 
 
 def page(name: str) -> StreamlitPage:
-    entry, script = PAGES[name], _HERE.parent / f"{name}.py"
+    entry = PAGES[name]
+    script = _HERE.parent / f"{name}.py"
     return st.Page(
         script, title=entry.title, icon=entry.icon, url_path=name, default=name == "start"
     )
@@ -77,4 +78,4 @@ def set_up() -> None:
     st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=300)
     st.logo(logo)
     styles = "".join(path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))
-    st.html(f"<style>{html.table_style()}{styles}</style>")
+    st.html(f"<style>{table_style()}{styles}</style>")

@@ -14,7 +14,10 @@ KEY = "visitor"
 
 
 def this_browser() -> str:
-    """Its secret, which is never shown or exported. Without cookies, it lasts for one session."""
+    """Return its secret, which is never shown or exported.
+
+    Without cookies, it lasts for one session.
+    """
     return str(st.session_state.setdefault(KEY, _kept_or_new(st.context.cookies.get(_COOKIE))))
 
 

@@ -38,7 +38,7 @@ def start() -> None:
 
 
 def wait() -> None:
-    """Before a session holds any data, since what is frozen is never collected."""
+    """Wait for them before a session holds any data, since what is frozen is never collected."""
     if _loading.is_alive():
         _loading.join()
 

@@ -8,9 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from metrics.analysis import registry
-from metrics.analysis.definition import BREAKDOWN, WHAT_IF, Analysis, Finding, Focus, Table
+from metrics.analysis.definition import BREAKDOWN, WHAT_IF, Analysis, Finding, FindingTable, Focus
 from metrics.notes import Note
-from metrics.report import export, findings, html
+from metrics.report import export, findings
+from metrics.report.sheet import heading_of
 from metrics.report.view import by_choice, view_of
 from metrics.results import Results
 
@@ -38,8 +39,8 @@ def show_what_if(state: PageState, board: Results) -> None:
 
 
 def _show_analyses(state: PageState, board: Results, tab: str, choice: str) -> None:
-    analyses = {one.title: one for one in registry.applicable(board, tab)}
-    seen = {title: f"{one.name}.seen" for title, one in analyses.items()}  # which the report takes
+    analyses = {a.title: a for a in registry.applicable(board, tab)}
+    seen = {title: f"{a.name}.seen" for title, a in analyses.items()}  # which the report takes
     title = state.choices.segments(
         choice, "View", list(analyses), marks=seen, label_visibility="collapsed"
     )
@@ -79,9 +80,10 @@ def _choose_focus(state: PageState, board: Results, analysis: Analysis, focus: F
 
 
 def _show_finding(state: PageState, board: Results, finding: Finding) -> None:
-    """The conclusion, one plot, and the rest folded."""
+    """Show the conclusion and one plot, and fold the rest away."""
     st.html(findings.conclusion(finding.sentence, finding.detail))
-    figures, notes = list(finding.figures.items()), [*map(Note.of, finding.notes)]
+    figures = list(finding.figures.items())
+    notes = [*map(Note.of, finding.notes)]
     for name, draw in figures[:1]:
         show_figure(state, draw(), name, f"A plot of the {name}", 310)
     warnings = [note for note in notes if note.is_warning]
@@ -93,7 +95,7 @@ def _show_finding(state: PageState, board: Results, finding: Finding) -> None:
     for name, run in finding.runs.items():
         download(f"Download the {name} run", f"{name}.run", partial(_as_run, run, name))
     for name, draw in figures[1:]:
-        with st.expander(f"Plot: {html.heading_of(name)}"):
+        with st.expander(f"Plot: {heading_of(name)}"):
             show_figure(state, draw(), name, f"A plot of the {name}", 310)
     for table in finding.tables:
         with st.expander(table.title or "The numbers"):
@@ -105,7 +107,7 @@ def _as_run(make: Callable[[], pd.DataFrame], name: str) -> str:
     return export.to_trec(make(), name)
 
 
-def _show_table(board: Results, table: Table) -> None:
+def _show_table(board: Results, table: FindingTable) -> None:
     st.html(findings.finding_table(board, table))
     with footer():
         if table.caption:

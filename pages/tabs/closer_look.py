@@ -4,10 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from metrics.analysis.pivot import Pivot, pivot_of
 from metrics.formatting import preview_list
-from metrics.report.curve_figures import USUAL_CURVES
-from metrics.report.view import layout_of, sorted_by, usual_selection
+from metrics.report.view import selected_results
 from metrics.results import Results
 
 from ..state import selection
@@ -19,18 +17,10 @@ from ..widgets.progress import progress_bar
 Tab = Callable[[PageState, Results], None]
 
 
-def shown_pivot(state: PageState, board: Results) -> Pivot:
-    pivot = pivot_of(board, layout_of(state.choices, board))
-    return sorted_by(pivot, state.choices.get("sort"))
-
-
 def selected_board(state: PageState, board: Results) -> Results:
     """Only these systems get their curves and ranks worked out."""
-    names = selection.selected(state.choices, board.systems)
-    names = names or usual_selection(shown_pivot(state, board))
     with progress_bar("Working out the curves and ranks") as progress:
-        sources = {name: board.sources[name] for name in names}
-        return board.changed(sources, progress, curves=USUAL_CURVES, ranks=True)
+        return selected_results(state.choices, board, progress)
 
 
 def show_selection(state: PageState, board: Results, few: Results) -> None:

@@ -23,7 +23,7 @@ from .query_dialog import on_point, opener
 
 
 def choose_baseline(state: PageState, board: Results, all_pairs: bool = False) -> str:
-    """One choice for the whole page, drawn next to each result that uses it."""
+    """Draw the page's one choice of baseline, next to a result that uses it."""
     titles = {name: name for name in board.systems}
     if all_pairs:
         titles[ALL_PAIRS] = "All pairs"
@@ -38,7 +38,8 @@ def show_comparison(state: PageState, board: Results) -> None:
     choose = state.choices
     with controls():
         choose_baseline(state, board, all_pairs=True)
-        label, direction = choose_measure(state, board), choose_direction(state, board)
+        label = choose_measure(state, board)
+        direction = choose_direction(state, board)
         with st.popover("Test", icon=":material/science:"):
             choose.select("test", "Test", {name: title for name, (title, _) in TESTS.items()})
             choose.select("correction", "For several pairs", CORRECTIONS)

@@ -8,6 +8,7 @@ from metrics.conventions import in_words
 from metrics.engine.expectation import search
 from metrics.engine.rows import Row
 from metrics.engine.sensitivity import sorted_out
+from metrics.engine.suiting import is_large
 from metrics.report import expected, findings, html
 from metrics.results import Results
 
@@ -38,7 +39,7 @@ def show_conventions(state: PageState, board: Results) -> None:
         if typed.strip():
             _show_answer(state, board, row, measure, typed)
 
-    if row.source.is_large and not choose.is_on("explain"):
+    if is_large(row.source) and not choose.is_on("explain"):
         with footer():
             st.button("Try each convention", on_click=choose.update, args=({"explain": "1"},))
             st.caption("It ranks the data again several times, which takes a while at this size.")
@@ -73,7 +74,7 @@ def _show_answer(state: PageState, board: Results, row: Row, measure: str, typed
     with st.container(border=True):
         st.html(findings.conclusion(*expected.verdict(answer, typed)))
         for at, way in enumerate(expected.ways(answer)):
-            choices = expected.choices_for(way, board.settings, board.measures, state.choices)
+            choices = expected.choices_to_show(way, board.settings, board.measures, state.choices)
             with footer():
                 st.text(way.words)
                 st.button(

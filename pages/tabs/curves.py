@@ -35,7 +35,7 @@ def _drawn(state: PageState, board: Results) -> tuple[str, ...]:
 
 
 def holding(state: PageState, board: Results, curve: str) -> Results:
-    """A board of the systems to draw that has the curve, with a band if one is wanted."""
+    """Return a board of the systems to draw that has the curve, with a band if one is wanted."""
     with progress_bar("Working out the curves") as progress:
         if names := _drawn(state, board):
             board = board.changed({name: board.sources[name] for name in names}, progress)

@@ -1,10 +1,12 @@
 """Results that travel: a report, a workspace, tables, and the lines that reproduce them."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from metrics.analysis import registry
+from metrics.inputs.workspace import write_workspace
 from metrics.report.document import html_document
 from metrics.report.recipe import WORKSPACE, command_for, python_for
 from metrics.report.report import Report
@@ -15,29 +17,27 @@ from ..state.link import has_link
 from ..state.page_state import PageState
 from ..widgets.display import csv_button, download
 from ..widgets.remedies import wording
-from .closer_look import shown_pivot
 from .curves import chosen_curves
 from .for_a_paper import show_markup, show_paper_figure
 
 
 def show_export(state: PageState, board: Results) -> None:
     choose = state.choices
-    pivot = shown_pivot(state, board) if board.is_grid else None
-    view = view_of(choose, board, as_grid=board.is_grid)
-    report = Report(board, replace(view, layout=pivot.layout if pivot else None), wording=wording)
+    report = Report(board, view_of(choose, board, as_grid=board.is_grid), wording=wording)
+    layout = report.pivot.layout if report.pivot else None  # with nothing left open
     _show_files(state, report)
 
     st.subheader("The table, for a paper or a message", anchor=False)
-    percent, digits = show_markup(state, report, pivot)
+    percent, digits = show_markup(state, report)
     st.subheader("The figure, for a paper", anchor=False)
-    show_paper_figure(state, board, report.view.layout)
+    show_paper_figure(state, board, layout)
 
     if not board.is_of_files:
         return
     st.subheader("Reproduce it", anchor=False)
     ways = {"bash": "Command line", "python": "Python"}
     way = choose.segments("recipe", "With", ways, label_visibility="collapsed")
-    view = replace(report.view, percent=percent, digits=digits)
+    view = replace(report.view, layout=layout, percent=percent, digits=digits)
     recipe = command_for(board, view) if way == "bash" else python_for(board, view)
     st.code(recipe, way, wrap_lines=True)
     if WORKSPACE in recipe:
@@ -47,7 +47,8 @@ def show_export(state: PageState, board: Results) -> None:
 
 
 def _show_files(state: PageState, report: Report) -> None:
-    board, curves = report.board, tuple(chosen_curves(state, report.board))
+    board = report.board
+    curves = tuple(chosen_curves(state, report.board))
     bands = state.choices.is_on("bands")
 
     def document() -> str:
@@ -75,6 +76,7 @@ def _offer_workspace(state: PageState) -> None:
     if state.shown:
         st.caption("A workspace holds files, and these systems came from Python without any.")
         return
-    download("Workspace", WORKSPACE, state.workspace().packed, type="secondary")
+    spec = state.spec.with_roles_spelled_out()
+    download("Workspace", WORKSPACE, partial(write_workspace, spec), type="secondary")
     link = " On this server, the page's address does the same." if has_link(state) else ""
     st.caption(f"The files and choices. Drop it on Rankscope to get this view back.{link}")

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from metrics import InputError
-from metrics.analysis.pivot import Layout, Pivot, filtered, numeric, varying
+from metrics.analysis.pivot import Layout, filtered, numeric, varying
 from metrics.formatting import quoted
 from metrics.report.curve_figures import possible_curves
 from metrics.report.paper_figures import WIDTHS, FigureOptions, chart_file, paper_chart, usual_curve
@@ -26,9 +26,11 @@ _MOST_DIGITS = 8
 _SCALES = {"": "Automatic", "linear": "Linear", "log": "Log"}
 
 
-def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> tuple[bool, int | None]:
-    """Returns whether the table has percentages, and its decimals if they were chosen."""
-    choose, board = state.choices, report.board
+def show_markup(state: PageState, report: Report) -> tuple[bool, int | None]:
+    """Show the table. Return whether it has percentages, and its decimals if they were chosen."""
+    choose = state.choices
+    board = report.board
+    pivot = report.pivot
     with controls():
         titles = {form: title for form, (title, _) in _MARKUP.items()}
         form = choose.segments("markup", "Form", titles, label_visibility="collapsed")
@@ -59,7 +61,7 @@ def show_markup(state: PageState, report: Report, pivot: Pivot | None) -> tuple[
 
 
 def show_paper_figure(state: PageState, board: Results, layout: Layout | None) -> None:
-    """Only on request, since it needs every system's curve."""
+    """Draw it only on request, since it needs every system's curve."""
     if not state.choices.toggle("figure", "Draw a figure, to save as PDF or SVG"):
         return
     try:
@@ -78,7 +80,8 @@ def show_paper_figure(state: PageState, board: Results, layout: Layout | None) -
 
 
 def _choose_figure(state: PageState, board: Results, layout: Layout | None) -> FigureOptions:
-    choose, rows = state.choices, filtered(board, layout or Layout())
+    choose = state.choices
+    rows = filtered(board, layout or Layout())
     sweeps = {f"sweep.{name}": f"Against {name}" for name in numeric(rows)} if layout else {}
     with controls():
         plots = possible_curves(board) | sweeps

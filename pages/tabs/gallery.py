@@ -43,7 +43,7 @@ def choose_finder(state: PageState, board: Results, row: Row) -> Row | None:
 
 
 def choose_slice(state: PageState, board: Results, row: Row) -> "pd.Index[str] | None":
-    """The queries of the chosen slice."""
+    """Return the queries of the chosen slice."""
     slicers = {by: members(board, row, by) for by in useful_slicers(board, row)}
     slices = {
         f"{by}: {name}": (by, name)
@@ -64,16 +64,18 @@ def show_gallery(
     state: PageState, board: Results, row: Row, finder: Row | None, among: "pd.Index[str]"
 ) -> None:
     label = measure_of(state.choices, board)
-    found = failures(board, row, label, finder, among)
-    queries = found.queries
-    st.html(findings.conclusion(found.sentence))
+    failed = failures(board, row, label, finder, among)
+    queries = failed.queries
+    st.html(findings.conclusion(failed.sentence))
     if not queries:
         return
     # Another list of queries starts from its own worst.
-    paging, listing = state.key("gallery.start"), hash(tuple(queries))
+    paging = state.key("gallery.start")
+    listing = hash(tuple(queries))
     paged, start = st.session_state.get(paging, (None, 0))
     start = start if paged == listing else 0
-    shown, key = queries[start : start + _CARDS], state.key("gallery")
+    shown = queries[start : start + _CARDS]
+    key = state.key("gallery")
     beside = finder.system if finder else ""
     open_query = opener(state, row.direction, row.system, beside, "gallery", queries)
 

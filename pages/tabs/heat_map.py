@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metrics.analysis.definition import Focus
-from metrics.analysis.heat_map import Window, has_matrix, heat_map
+from metrics.analysis.heat_map import Window, heat_map, systems_with_a_matrix
 from metrics.analysis.registry import ANALYSES
 from metrics.report import findings
 from metrics.results import Results
@@ -13,20 +13,20 @@ from ..widgets.display import choose_row, controls, mount, show_figure
 from ..widgets.progress import progress_bar
 from .query_dialog import opener
 
-__all__ = ["has_matrix", "show_matrix"]
-
 _CONTAINER = "heat-map"
 _ORDERS = {"as given": "As given", "rank": "By rank, worst first"}
 
 
 def show_matrix(state: PageState, board: Results) -> None:
+    board = board.changed(systems_with_a_matrix(board))
     with (bar := controls()):
         row = choose_row(state, board)
         names = ANALYSES["matrix"].group_options(board, Focus(row.system, row.direction))
         titles = {name: _ORDERS.get(name, f"By {name}") for name in names}
         order = state.choices.select("order", "Order", titles, width=200)
     # A zoom holds for the picture that it was made in.
-    zoom, picture = state.key("zoom"), (row.source.serial, row.direction, order)
+    zoom = state.key("zoom")
+    picture = (row.source.serial, row.direction, order)
     zoomed, window, turn = st.session_state.get(zoom, (None, None, 0))
     with progress_bar("Drawing the matrix") as progress:
         focus = Focus(row.system, row.direction, by=order)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from metrics.analysis.pivot import Layout, Pivot, filtered, numeric, values_of, varying
 from metrics.analysis.sweep import best_point, sweep_figure, sweep_of
-from metrics.report.view import spelled
+from metrics.report.view import leaderboard_of, spelled, view_of
 from metrics.results import Results
 
 from ..state import selection
@@ -23,12 +23,13 @@ from ..widgets.display import (
 )
 from ..widgets.messages import literal, show_warning
 from ..widgets.pivot_table import show_pivot
-from .closer_look import selected_board, show_selection, shown_pivot
+from .closer_look import selected_board, show_selection
 from .curves import show_leading_curve
 
 
 def show_leaderboard(state: PageState, board: Results) -> None:
-    pivot, selected = shown_pivot(state, board), selection.selected(state.choices, board.systems)
+    pivot = leaderboard_of(board, view_of(state.choices, board, as_grid=True))
+    selected = selection.selected(state.choices, board.systems)
     with controls():
         _choose_factors(state, board, pivot.layout)
         measure = choose_measure(state, board, board.measures, 130)
@@ -77,13 +78,14 @@ def _choose_factors(state: PageState, board: Results, layout: Layout) -> None:
 
 
 def _choose_filters(state: PageState, board: Results, layout: Layout, measure: str) -> None:
-    choose, factors = state.choices, varying(board.main_rows)
+    choose = state.choices
+    factors = varying(board.main_rows)
     label = f"Filter ({len(layout.only)})" if layout.only else "Filter"
     icon = ":material/filter_list:"
     with st.popover(label, icon=icon, key=state.key("filter")), st.container(width=420):
         for at, name in enumerate(board.factor_names):
             if name in factors or name in dict(layout.only):
-                earlier = tuple(one for one in layout.only if one[0] in board.factor_names[:at])
+                earlier = tuple(kept for kept in layout.only if kept[0] in board.factor_names[:at])
                 values = values_of(filtered(board, Layout(only=earlier)), name)
                 title = literal(f"Only this {name}")
                 choose_names(state, f"only.{name}", title, [*map(str, values)], "All")

@@ -17,10 +17,12 @@ from .query_dialog import on_row, opener
 
 
 def show_queries(state: PageState, board: Results) -> None:
-    choose, first = state.choices, first_rank_of(state.choices, board)
+    choose = state.choices
+    first = first_rank_of(state.choices, board)
     with controls():
         row = choose_row(state, board)
-        finder, among = choose_finder(state, board, row), choose_slice(state, board, row)
+        finder = choose_finder(state, board, row)
+        among = choose_slice(state, board, row)
         search = choose.text(
             "search", "Find a query", icon=":material/search:", live=True, width=150
         )
@@ -28,7 +30,8 @@ def show_queries(state: PageState, board: Results) -> None:
     table = tables.matching(table, search, among)
     show_gallery(state, board, row, finder, pd.Index(table["query"].astype(str)))
 
-    sorted_by, falls = choose.get("queries.sort", ""), choose.is_on("queries.falls")
+    sorted_by = choose.get("queries.sort", "")
+    falls = choose.is_on("queries.falls")
     table = tables.sorted_by(table, sorted_by, falls)
     ids = table["query"].astype(str)
 

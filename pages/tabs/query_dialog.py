@@ -45,7 +45,7 @@ def opener(
 
 
 def on_point(name: str, open_query: Callable[[str], None]) -> dict[str, Any]:
-    """The arguments that make a figure's points open their queries."""
+    """Return the arguments that make a figure's points open their queries."""
     # A figure that kept its selection would ignore a second click, and report the first again
     # later. Its selection cannot be cleared, so each click gets a new figure.
     clicks = f"{name}.clicks"
@@ -66,7 +66,7 @@ def on_row(
     open_query: Callable[[str], None],
     sort: Callable[[str], None],
 ) -> dict[str, Any]:
-    """The arguments that make a table's rows open their queries, and its headings sort.
+    """Return the arguments that make a table's rows open their queries, and its headings sort.
 
     The browser would not tell how it had sorted the table, which Previous and Next must follow.
     """
@@ -84,7 +84,8 @@ def on_row(
             open_query(queries.iloc[at])
             # The row is marked in place of the cell, so that a second click is a change too. With
             # nothing marked, the table would pick its first cell when it gets the focus back.
-            st.session_state[key], st.session_state[marked] = {"selection": {"rows": [at]}}, at
+            st.session_state[key] = {"selection": {"rows": [at]}}
+            st.session_state[marked] = at
 
     modes = ["single-row", "single-cell", "single-column"]
     return {"key": key, "on_select": clicked, "selection_mode": modes}
@@ -103,7 +104,7 @@ def _close(state: PageState) -> None:
 
 
 def _show_steps(state: PageState, row: Row, label: str, query: str) -> None:
-    """Through the list that the query was opened from; or else from the worst to the best."""
+    """Step through the list that the query was opened from; or else from the worst to the best."""
 
     def neighbour(step: int) -> str | None:
         order = list(st.session_state.get(state.key(_ORDER), ()))
@@ -122,7 +123,8 @@ def _show_steps(state: PageState, row: Row, label: str, query: str) -> None:
 
 
 def _show(state: PageState, board: Results) -> None:
-    choose, query = state.choices, state.choices.get("query", "")
+    choose = state.choices
+    query = state.choices.get("query", "")
     rows = board.rows_in(choose.one_of("query.toward", board.directions))
     update_link(state)
     label = measure_of(choose, board)

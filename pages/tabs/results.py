@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
+from metrics.analysis.heat_map import systems_with_a_matrix
 from metrics.formatting import pluralize
 from metrics.inputs import folders
 from metrics.inputs.distances import RANKED_BY
@@ -29,11 +30,11 @@ from .compare import show_comparison
 from .conventions import show_conventions
 from .curves import show_curves
 from .export import show_export
-from .heat_map import has_matrix, show_matrix
+from .heat_map import show_matrix
 from .leaderboard import show_leaderboard
 from .queries import show_queries
 from .query_dialog import show_open_query
-from .saved_results import show_changes
+from .saved_results import show_since_saved
 from .summary import show_summary
 
 _TABS = {
@@ -92,7 +93,8 @@ def show_results(state: PageState, factors: DeltaGenerator) -> None:
 
 def _evaluated(state: PageState, sources: dict[str, Source]) -> Results:
     """A grid gets no curves or ranks until some of its systems are looked at."""
-    settings, curves = state.settings, usual_curves(sources.values(), state.settings)
+    settings = state.settings
+    curves = usual_curves(sources.values(), state.settings)
     if not folders.may_be_grid(state.inputs):
         settings = replace(settings, curves=curves, ranks=True)
     with progress_bar(f"Evaluating {pluralize(len(sources), 'system')}") as progress:
@@ -116,10 +118,10 @@ def _show_board(state: PageState, board: Results) -> None:
     # First, as it is what the user is waiting for.
     show_open_query(state, selected_board(state, board) if of_a_few else board)
     tabs = dict(_GRID_TABS if board.is_grid else _TABS)
-    if not has_matrix(board):
+    if not systems_with_a_matrix(board):
         del tabs["Matrix"]
     if state.inputs.extras.saved:
-        tabs["Since saved"] = show_changes
+        tabs["Since saved"] = show_since_saved
     redrawn_alone(state, partial(show_tabs, state.choices, tabs, state, board))
     with footer():
         small_print(html.short_signature(board))

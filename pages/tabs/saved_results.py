@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metrics.analysis.gate import changes_since, compared
-from metrics.engine.saved import Saved
+from metrics.engine.saved import SavedResults
 from metrics.report import html
 from metrics.report.gate_text import changes_table
 from metrics.report.view import comparison_of
@@ -14,12 +14,13 @@ from ..widgets.display import show_table
 from ..widgets.messages import literal, show_list
 
 
-def show_changes(state: PageState, shown: Results) -> None:
+def show_since_saved(state: PageState, shown: Results) -> None:
     for number, part in enumerate(state.inputs.extras.saved):
-        saved = Saved.of(part)
+        saved = SavedResults.of(part)
         then = saved.settings_for(shown.sources.values())
         board = shown.changed(preset=then.preset, changes=then.changes, direction=then.direction)
-        systems, chosen = saved.systems, None
+        systems = saved.systems
+        chosen = None
         if len(systems) > 1:
             titles = {"": "The one of the same name"} | {name: name for name in systems}
             default = "" if set(board.systems) <= set(systems) else systems[0]

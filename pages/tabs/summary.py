@@ -23,7 +23,8 @@ _FEW_ROWS = 4
 
 def show_summary(state: PageState, board: Results) -> None:
     choose = state.choices
-    view, test = table_view_of(choose, board), comparison_of(choose, board).test
+    view = table_view_of(choose, board)
+    test = comparison_of(choose, board).test
     with st.container(key="first-screen", gap="xsmall"):
         lines = headlines(board, view.main, choose.is_on("percent"), test)
         with footer():

@@ -89,8 +89,9 @@ def adjust(state: PageState, number: int, role: str) -> None:
     if not isinstance(content, Table):
         return
 
+    margins = ["header"] if role in _LISTINGS else ["header", "id_column"]
     with st.container(horizontal=True, width=440):
-        for option in ("header",) if role in _LISTINGS else ("header", "id_column"):
+        for option in margins:
             choice(
                 option,
                 READ_OPTIONS[option],

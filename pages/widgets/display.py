@@ -13,7 +13,8 @@ import streamlit as st
 from metrics import InputError
 from metrics.engine.rows import Row
 from metrics.formatting import printable
-from metrics.report import export, html
+from metrics.report import export
+from metrics.report.sheet import heading_of
 from metrics.report.view import measure_of, names_in, row_of, spelled
 from metrics.results import Results
 
@@ -59,16 +60,17 @@ def show_table(
     headings: Mapping[str, str] | None = None,
     **options: Any,
 ) -> None:
-    """With plain headings and four decimals, unless ``columns`` says otherwise."""
+    """Show it with plain headings and four decimals, unless ``columns`` says otherwise."""
     config = {}
     for name, kind in table.dtypes.items():
-        heading = (headings or {}).get(str(name), html.heading_of(name))
+        heading = (headings or {}).get(str(name), heading_of(name))
         config[str(name)] = st.column_config.Column(heading)
         if kind.kind in "iuf":
             digits = "%.4f" if kind.kind == "f" else "localized"
             config[str(name)] = st.column_config.NumberColumn(heading, format=digits)
     if "picture" in table:
-        config["picture"], options["row_height"] = st.column_config.ImageColumn("", width=60), 44
+        config["picture"] = st.column_config.ImageColumn("", width=60)
+        options["row_height"] = 44
     config |= columns or {}
     st.dataframe(table, hide_index=True, column_config=config, placeholder="–", alt=alt, **options)
 
@@ -87,7 +89,7 @@ def show_tabs(choose: Choices, views: Mapping[str, Callable[..., None]], *argume
 
 
 def small_print(text: str, is_warning: bool = False) -> None:
-    """A caption that is full of a user's words and of signs, which Markdown would set as code."""
+    """Show a caption full of a user's words and of signs, which Markdown would set as code."""
     kind = "small-print caution" if is_warning else "small-print"
     st.html(f'<div class="{kind}">{escape(printable(text))}</div>')
 
@@ -116,7 +118,10 @@ def choose_direction(state: PageState, board: Results) -> str:
 
 
 def choose_names(state: PageState, name: str, label: str, names: Sequence[str], none: str) -> None:
-    """Any number of a user's names. ``none`` says what it means to choose none."""
+    """Let the user pick any number of their own names.
+
+    ``none`` says what it means to choose none.
+    """
     chosen = list(names_in(state.choices, name, names))
     bound = state.choices.bound(name, chosen, spelled, names)
     st.multiselect(label, names, chosen, placeholder=none, **bound)

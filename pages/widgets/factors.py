@@ -21,7 +21,7 @@ _TIP = (
 
 
 def choose_factors(choose: Choices, board: Results) -> None:
-    """Open until the user says that they are right, and while the pattern is refused."""
+    """Show the factors, open until the user says that they are right or while they are refused."""
     typed = choose.get("pattern", "")
     is_open = typed != board.settings.pattern or (board.is_grid and not choose.is_on("factors_ok"))
     names = names_in_pattern(board.pattern)

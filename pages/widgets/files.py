@@ -12,7 +12,7 @@ from metrics.inputs import folders
 from metrics.inputs.given import Input
 from metrics.inputs.previews import read_as
 from metrics.inputs.roles import ROLES, UNUSED
-from metrics.report import html
+from metrics.report.writers import macros
 
 from ..state import examples
 from ..state.link import follow_link, update_link
@@ -133,11 +133,13 @@ def _offer_templates(state: PageState) -> None:
 def _show_inputs(state: PageState, inputs: dict[int, Input], depth: int = 0) -> None:
     """A few are listed by role. Many fold to a line for each folder or bundle."""
     if len(inputs) <= folders.MOST_LINES:
-        order, roles = [*ROLES[state.kind], UNUSED], state.inputs.roles
+        order = [*ROLES[state.kind], UNUSED]
+        roles = state.inputs.roles
         for number in sorted(inputs, key=lambda n: order.index(roles[inputs[n].part])):
             _show_input(state, number)
         return
-    branches, whole = folders.branches(inputs, depth), state.key("all", depth, min(inputs))
+    branches = folders.branches(inputs, depth)
+    whole = state.key("all", depth, min(inputs))
     is_cut = len(branches) > 2 * folders.MOST_LINES and not st.session_state.get(whole)
     for branch in branches[: folders.MOST_LINES if is_cut else None]:
         if len(branch.inputs) == 1:
@@ -145,14 +147,15 @@ def _show_inputs(state: PageState, inputs: dict[int, Input], depth: int = 0) -> 
         else:
             _show_branch(state, branch)
     if is_cut:
-        label, shown = f"Show all {len(branches):,}", ({whole: True},)
+        label = f"Show all {len(branches):,}"
+        shown = ({whole: True},)
         st.button(label, f"{whole}.show", None, st.session_state.update, shown, type="tertiary")
 
 
 def _show_branch(state: PageState, branch: folders.Branch) -> None:
     key = state.key("branch", branch.depth, min(branch.inputs))
     size = pluralize(branch.files, "file") if branch.files > 1 else f"{len(branch.inputs)} inputs"
-    idle = len({one.part for one in branch.inputs.values()}.intersection(state.inputs.unused))
+    idle = len({item.part for item in branch.inputs.values()}.intersection(state.inputs.unused))
     if idle and not state.lacking:
         size += f", {idle} not used"
     label = f"{literal(branch.name)} :gray[· {size}]"
@@ -165,13 +168,15 @@ def _show_branch(state: PageState, branch: folders.Branch) -> None:
 
 
 def _show_input(state: PageState, number: int) -> None:
-    part, inputs, key = state.items[number].part, state.inputs, state.key("item", number)
+    part = state.items[number].part
+    inputs = state.inputs
+    key = state.key("item", number)
     role = inputs.roles[part]
     idle = role == UNUSED or (part in inputs.unused and not state.lacking)
     meaning = "Not used" if idle else ROLES[state.kind][role]
     box = st.container(gap=None)
     with box.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
-        st.html(html.macros("lists").file_name(part.name))
+        st.html(macros("lists").file_name(part.name))
         quiet: dict[str, Any] = {"type": "tertiary", "size": "small"}
         menu = st.popover("Adjust", key=f"{key}.adjust", on_change="rerun", **quiet)
         st.button(
@@ -182,7 +187,7 @@ def _show_input(state: PageState, number: int) -> None:
             args=(number,),
             **quiet,
         )
-    box.html(html.macros("lists").read_as(meaning, read_as(part, role)))
+    box.html(macros("lists").read_as(meaning, read_as(part, role)))
     if menu.open:
         with menu:
             adjust(state, number, role)

@@ -38,7 +38,7 @@ _HELP = {
 def map_fields_if_needed(state: PageState) -> None:
     """Show the screen in place of the results, on request or for a file that is not understood."""
     mapping, roles = state.mapping, state.inputs.roles
-    waiting = {n: one.part for n, one in state.items.items() if n not in mapping.closed}
+    waiting = {n: item.part for n, item in state.items.items() if n not in mapping.closed}
     if mapping.shown not in state.items:
         asking = (n for n, part in waiting.items() if question_of(state.inputs, part))
         mapping.shown = next(asking, None)
@@ -49,7 +49,7 @@ def map_fields_if_needed(state: PageState) -> None:
         if part.sheet is not None and number == state.of_one_sheet(number)[0]:
             _offer_earlier(state, number, may_decline=True)
     if state.inputs.lacking == "the qrels":
-        runs = (n for n, one in state.items.items() if roles[one.part] == "run")
+        runs = (n for n, item in state.items.items() if roles[item.part] == "run")
         for number in runs:
             if state.items[number].part.sheet is not None:
                 _offer_screen(state, number)
@@ -67,14 +67,14 @@ def _offer_screen(state: PageState, number: int) -> None:
 
 def _show_screen(state: PageState, number: int) -> None:
     fields = field_map(state.items[number].part)
-    own = [state.items[n].part for n in state.of_one_sheet(number)]
-    question = next(filter(None, (question_of(state.inputs, part) for part in own)), None)
+    parts = [state.items[n].part for n in state.of_one_sheet(number)]
+    question = next(filter(None, (question_of(state.inputs, part) for part in parts)), None)
     st.subheader(literal(f"The fields of {fields.name}"), anchor=False)
     _offer_earlier(state, number)
     st.dataframe(fields.records, hide_index=True, alt="The first records of the file")
     pickers, effect = st.columns(2, gap="large")
     with pickers:
-        if fields.header is False or own[0].read_options.header is not None:
+        if fields.header is False or parts[0].read_options.header is not None:
             store = partial(_set_header, state, number)
             binding = state.choices.bindings.bind(f"map.{number}.header", fields.header, store)
             st.checkbox("The first row is a header", bool(fields.header), **binding)
@@ -114,9 +114,11 @@ def _choose_in_pairs(state: PageState, number: int, fields: FieldMap, roles: Seq
         for role, column in zip(roles[start : start + 2], st.columns(2), strict=False):
             offered = fields.of_records if role in _OF_RECORDS else fields.of_documents
             choice = chosen.get(role)
-            picked = [] if choice is None else [choice] if choice in offered else choice.split(",")
+            picked = []
+            if choice is not None:
+                picked = [choice] if choice in offered else choice.split(",")
             options = list(dict.fromkeys([*offered, *picked, NO_FIELD]))
-            found = "" if choice else ", ".join(fields.found.get(role, [NO_FIELD]))
+            inferred = "" if choice else ", ".join(fields.found.get(role, [NO_FIELD]))
             store = partial(_assign, state, number, role)
             binding = state.choices.bindings.bind(f"map.{number}.{role}", picked, store, options)
             column.multiselect(
@@ -124,7 +126,7 @@ def _choose_in_pairs(state: PageState, number: int, fields: FieldMap, roles: Seq
                 options,
                 picked,
                 help=_HELP[role],
-                placeholder=f"Auto: {found}",
+                placeholder=f"Auto: {inferred}",
                 select_all=False,
                 **binding,
             )
@@ -149,7 +151,8 @@ def _choose_grades(state: PageState, number: int, fields: FieldMap) -> None:
     st.caption("Give each word its grade. 0 is not relevant.")
     with st.container(horizontal=True):
         for word in words:
-            name, grade = f"map.{number}.grades.{word}", given.get(word)
+            name = f"map.{number}.grades.{word}"
+            grade = given.get(word)
             binding = state.choices.bindings.bind(name, grade, partial(store, word))
             step = 0.5 if isinstance(grade, float) else 1
             st.number_input(literal(word), value=grade, step=step, width=130, **binding)
@@ -158,13 +161,13 @@ def _choose_grades(state: PageState, number: int, fields: FieldMap) -> None:
 def _show_first_query(state: PageState, number: int) -> None:
     """A run with its own judgments, or else with another file's. Qrels show their own rows."""
     roles = state.inputs.roles
-    own = [state.items[n].part for n in state.of_one_sheet(number)]
-    parts = [part for part in (*own, *roles) if not question_of(state.inputs, part)]
+    of_file = [state.items[n].part for n in state.of_one_sheet(number)]
+    parts = [part for part in (*of_file, *roles) if not question_of(state.inputs, part)]
     runs, qrels = ([part for part in parts if roles[part] == role] for role in ("run", "qrels"))
-    if not any(part in own for part in (*runs, *qrels)):
+    if not any(part in of_file for part in (*runs, *qrels)):
         st.info("This file is not used as a run or as qrels. Change its role under Adjust.")
         return
-    runs = [part for part in runs if part in own]
+    runs = [part for part in runs if part in of_file]
     try:
         query, results, missed = first_query(runs, qrels)
     except InputError as error:
@@ -173,7 +176,9 @@ def _show_first_query(state: PageState, number: int) -> None:
     st.markdown("**The first query, as it is read**")
     st.text(query)
     st.dataframe(results, hide_index=True, placeholder="", alt="The first query's results")
-    said = [f"The file holds {pluralize(n, 'system')}." for n in [len({*own} & {*runs})] if n > 1]
+    said = [
+        f"The file holds {pluralize(n, 'system')}." for n in [len({*of_file} & {*runs})] if n > 1
+    ]
     if not qrels:
         said.append("Nothing says yet which are relevant: choose a field, or add the qrels.")
     elif missed and runs:
@@ -207,7 +212,9 @@ def _finish(state: PageState, number: int) -> None:
 
 def _offer_earlier(state: PageState, number: int, may_decline: bool = False) -> None:
     part = state.items[number].part
-    if not state.mapping.earlier or any(getattr(part.read_options, one) for one in _REMEMBERED):
+    if not state.mapping.earlier or any(
+        getattr(part.read_options, option) for option in _REMEMBERED
+    ):
         return
     fields = field_map(part)
     if fields.signature not in state.mapping.earlier:

@@ -21,7 +21,10 @@ _MOST_ERRORS = 3
 
 
 def literal(text: str) -> str:
-    """Markdown that shows the text as it is. Backslashes would not do: Streamlit sees past them."""
+    """Return markdown that shows the text as it is.
+
+    Backslashes would not do: Streamlit sees past them.
+    """
     words = printable(text).split(" ")
     plain = [bool(_PLAIN.fullmatch(word)) for word in words]
     plain[0] &= not _LIST_MARKER.fullmatch(words[0])

@@ -8,7 +8,7 @@ import streamlit as st
 
 from metrics.analysis.pivot import Pivot
 from metrics.formatting import preview_list
-from metrics.report import html
+from metrics.report.sheet import MARKS, heading_of
 from metrics.report.view import column_titles
 
 from ..state import selection
@@ -17,7 +17,8 @@ from .display import mount
 
 
 def show_pivot(state: PageState, pivot: Pivot, selected: Sequence[str]) -> None:
-    choose, key = state.choices, state.key("leaderboard")
+    choose = state.choices
+    key = state.key("leaderboard")
 
     def sort() -> None:
         if (column := st.session_state[key].get("sort")) and choose.pop("sort", None) != column:
@@ -28,7 +29,7 @@ def show_pivot(state: PageState, pivot: Pivot, selected: Sequence[str]) -> None:
             selection.pick(choose, selected, **picked)
 
     table = {
-        "corner": [html.heading_of(name) for name in pivot.layout.rows],
+        "corner": [heading_of(name) for name in pivot.layout.rows],
         "head": _head(pivot),
         "body": _body(pivot, set(selected), choose.is_on("percent")),
         "sorted": choose.get("sort"),
@@ -48,7 +49,10 @@ def _head(pivot: Pivot) -> list[list[dict[str, Any]]]:
     headings = pivot.headings(True)
     groups = [list(_spans(headings, level).values()) for level in range(len(headings[0]) - 1)]
     titles = zip(headings, column_titles(pivot), strict=True)
-    return [*groups, [{"text": own[-1], "span": 1, "column": title} for own, title in titles]]
+    return [
+        *groups,
+        [{"text": titles_down[-1], "span": 1, "column": title} for titles_down, title in titles],
+    ]
 
 
 def _body(pivot: Pivot, selected: set[str], percent: bool) -> list[dict[str, Any]]:
@@ -65,7 +69,7 @@ def _body(pivot: Pivot, selected: set[str], percent: bool) -> list[dict[str, Any
             "std": std,
             "best": cell.best,
             "outcome": cell.outcome,
-            "mark": html.MARKS.get(cell.outcome, ""),
+            "mark": MARKS.get(cell.outcome, ""),
             "systems": cell.systems,
             "direction": cell.rows[0].direction,
             "selected": selected.issuperset(cell.systems),

@@ -17,7 +17,9 @@ _QUIET_SECONDS = 0.5
 @contextmanager
 def progress_bar(text: str) -> Iterator[Progress]:
     """A spinner stands in for it until the work first tells how far it is."""
-    slot, started, waiting = st.empty(), time.monotonic(), ExitStack()
+    slot = st.empty()
+    started = time.monotonic()
+    waiting = ExitStack()
     waiting.enter_context(st.spinner(text))
 
     def report(done: float) -> None:
@@ -35,8 +37,13 @@ def progress_bar(text: str) -> Iterator[Progress]:
 
 @contextmanager
 def reading_bar(key: str, on_stop: Callable[[], None]) -> Iterator[None]:
-    """For the files that are read inside it. Its button ends this run, and calls ``on_stop``."""
-    bar, button, started = st.empty(), st.empty(), time.monotonic()
+    """Show a bar for the files that are read inside it.
+
+    Its button ends this run, and calls ``on_stop``.
+    """
+    bar = st.empty()
+    button = st.empty()
+    started = time.monotonic()
     has_button = False
 
     def report(name: str, done: float) -> None:

@@ -19,7 +19,8 @@ _OF_THE_VIEW = {
 
 def redrawn_alone(state: PageState, draw: Callable[[], None]) -> None:
     # Streamlit keeps a fragment's closure after the files are gone, so the page holds the results.
-    state.drawn, is_first = (_around(state), draw), True
+    state.drawn = (_around(state), draw)
+    is_first = True
 
     @st.fragment
     def part() -> None:

@@ -79,7 +79,7 @@ def wording(remedy: Remedy) -> str:
 
 
 def wording_on_screen(remedy: Remedy) -> str:
-    """On the mapping screen, whose own controls are at hand."""
+    """Word a remedy for the mapping screen, whose own controls are at hand."""
     if remedy.option == "grades":
         return "fill in the box of each word"
     if _maps_fields(remedy) and "…" in remedy.value.values():
@@ -119,15 +119,15 @@ def _label(state: PageState, remedy: Remedy) -> str:
         return f"Rank {files} by {value}"
     if option in _SWITCHES:
         return READ_OPTIONS[option] if value else f"Keep {files} as it is"
-    answer = ("no", "yes")[value] if isinstance(value, bool) else value
+    answer = {True: "yes", False: "no"}.get(value, value)
     return f"{READ_OPTIONS[option]}: {answer}"
 
 
 def cure(state: PageState, remedy: Remedy) -> tuple[str, Callable[[], None]] | None:
-    """A button's label and action, if the remedy leaves the user nothing to choose."""
+    """Return a button's label and action, if the remedy leaves the user nothing to choose."""
     option, value = remedy.option, remedy.value
     if remedy.file is not None:
-        numbers = [n for n, one in state.items.items() if is_meant(remedy, one.part)]
+        numbers = [n for n, item in state.items.items() if is_meant(remedy, item.part)]
         if not numbers:
             return None
         if option == "chunk_separator":

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from metrics import InputError, storage
-from metrics.engine.saved import Saved
+from metrics import InputError
+from metrics.engine.saved import SavedResults
 from metrics.inputs.roles import ROLES
 from metrics.notes import Note
+from metrics.storage import evaluations, joining, named
 
 from ..state import site
 from ..state.page_state import PageState
@@ -20,13 +21,13 @@ _MOST_UNFOLDED = 5
 _OUTCOMES = "saved.outcomes"
 _REMOVES_OWN = (
     "This removes the name. The link and its files stay, until they have not been used for "
-    f"{storage.DAYS_KEPT} days."
+    f"{evaluations.DAYS_KEPT} days."
 )
 _REMOVES_ANOTHERS = "This takes it off the list. The browser that saved it will still have it."
 
 
 def attempt(action: Callable[..., object], *arguments: object) -> None:
-    """For a callback, in which an error would be a traceback."""
+    """Run a callback's action, in which an error would otherwise be a traceback."""
     try:
         action(*arguments)
     except InputError as error:
@@ -63,77 +64,82 @@ def name_form(
 
 
 def show_saved_evaluations() -> None:
-    """On the Start page. It shows nothing while none is saved."""
+    """List them on the Start page. It shows nothing while none is saved."""
     mount("address", key="start.history")
-    saved: list[storage.Saved] = []
-    attempt(lambda: saved.extend(storage.saved_evaluations(this_browser(), tidied=True)))
+    saved: list[named.NamedEvaluation] = []
+    attempt(lambda: saved.extend(named.saved_evaluations(this_browser(), tidied=True)))
     if saved:
         st.subheader("Saved evaluations", anchor=False)
     show_outcomes()
-    for one in saved[:_MOST_UNFOLDED]:
-        _show_listed(one)
+    for entry in saved[:_MOST_UNFOLDED]:
+        _show_listed(entry)
     if older := saved[_MOST_UNFOLDED:]:
-        with (fold := st.expander("Older ones", key="saved.older", on_change="rerun")):
-            for one in older if fold.open else []:
-                _show_listed(one)
+        fold = st.expander("Older ones", key="saved.older", on_change="rerun")
+        if fold.open:
+            with fold:
+                for entry in older:
+                    _show_listed(entry)
 
 
-def _show_listed(one: storage.Saved) -> None:
+def _show_listed(entry: named.NamedEvaluation) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            st.text(one.name)
-            about = [literal(words) for words in (one.headline, one.notes) if words]
-            st.caption(" · ".join([one.date, *about]))
-            if one.is_damaged:
-                show_warning(f"This entry is damaged: it is the row {one.id} of the table saved.")
-            if not one.is_listed:
+            st.text(entry.name)
+            about = [literal(words) for words in (entry.headline, entry.notes) if words]
+            st.caption(" · ".join([entry.date, *about]))
+            if entry.is_damaged:
+                show_warning(f"This entry is damaged: it is the row {entry.id} of the table saved.")
+            if not entry.is_listed:
                 st.caption("Someone took this off the list, so only you see it.")
-        if not one.is_listed:
-            arguments = storage.list_again, one
-            st.button("List it again", f"saved.list.{one.id}", None, attempt, arguments)
-        if one.kind in ROLES:
-            st.button("Open the evaluation", f"saved.open.{one.id}", None, attempt, (_open, one))
+        if not entry.is_listed:
+            arguments = named.list_again, entry
+            st.button("List it again", f"saved.list.{entry.id}", None, attempt, arguments)
+        if entry.kind in ROLES:
+            st.button(
+                "Open the evaluation", f"saved.open.{entry.id}", None, attempt, (_open, entry)
+            )
         # A new name gives new widgets, which closes the popover and shows a colleague's change.
-        key = f"saved.naming.{one.id}.{hash((one.name, one.notes))}"
+        key = f"saved.naming.{entry.id}.{hash((entry.name, entry.notes))}"
         with st.popover("Rename", type="tertiary", icon=":material/edit:", key=f"{key}.popover"):
             caption = "Everyone on this server will see the new name."
-            name_form(key, caption, lambda *new: storage.rename(one, *new), one.name, one.notes)
-        bin_key = f"saved.bin.{one.id}"
+            name_form(key, caption, lambda *new: named.rename(entry, *new), entry.name, entry.notes)
+        bin_key = f"saved.bin.{entry.id}"
         with st.popover("Delete", type="tertiary", icon=":material/delete:", key=bin_key):
-            st.markdown(_REMOVES_OWN if one.is_own else _REMOVES_ANOTHERS, width=340)
-            key = f"saved.delete.{one.id}"
-            st.button("Delete this entry", key, None, attempt, (_delete, one), type="primary")
+            st.markdown(_REMOVES_OWN if entry.is_own else _REMOVES_ANOTHERS, width=340)
+            key = f"saved.delete.{entry.id}"
+            st.button("Delete this entry", key, None, attempt, (_delete, entry), type="primary")
 
 
-def _open(one: storage.Saved) -> None:
-    PageState.of(one.kind).open_stored(one.evaluation, storage.open_saved(one))
-    site.send_to(one.kind)
+def _open(entry: named.NamedEvaluation) -> None:
+    PageState.of(entry.kind).open_stored(entry.evaluation, named.open_saved(entry))
+    site.send_to(entry.kind)
 
 
-def _delete(one: storage.Saved) -> None:
-    storage.delete_saved(one, this_browser())
+def _delete(entry: named.NamedEvaluation) -> None:
+    named.delete_saved(entry, this_browser())
     tell("The entry is off the list. Its link still works.")
 
 
 def offer_saved_systems(state: PageState) -> None:
-    """Only where an evaluation of this kind has been saved."""
-    entries: list[storage.Saved] = []
-    attempt(lambda: entries.extend(storage.saved_evaluations(this_browser())))
-    saved = {one.id: one for one in entries if one.kind == state.kind and not one.is_damaged}
+    """Offer them only where an evaluation of this kind has been saved."""
+    entries: list[named.NamedEvaluation] = []
+    attempt(lambda: entries.extend(named.saved_evaluations(this_browser())))
+    saved = {e.id: e for e in entries if e.kind == state.kind and not e.is_damaged}
     if not saved:
         return
     # A new key closes the popover once the system is added.
-    key, icon = state.key("join", len(state.items)), ":material/history:"
+    key = state.key("join", len(state.items))
+    icon = ":material/history:"
     menu = st.popover("Add a saved system", type="tertiary", icon=icon, key=key, on_change="rerun")
     if not menu.open:
         return
     with menu, st.container(width=340):
-        titles = storage.titles_of([*saved.values()])
-        one = saved[st.selectbox("From", list(saved), 0, titles.__getitem__, f"{key}.from")]
-        system = st.selectbox("Saved system", one.systems, key=f"{key}.{one.id}")
+        titles = named.titles_of([*saved.values()])
+        entry = saved[st.selectbox("From", list(saved), 0, titles.__getitem__, f"{key}.from")]
+        system = st.selectbox("Saved system", entry.systems, key=f"{key}.{entry.id}")
 
         def add() -> None:
-            joined = storage.with_saved_system(state.inputs, one, system)
+            joined = joining.with_saved_system(state.inputs, entry, system)
             state.join(joined)
             state.choices["baseline"] = joined[-1].system
 
@@ -143,7 +149,7 @@ def offer_saved_systems(state: PageState) -> None:
 def show_saved(state: PageState) -> None:
     for part in state.inputs.extras.saved:
         try:
-            saved = Saved.of(part)
+            saved = SavedResults.of(part)
         except InputError as error:
             show_error(error)
             continue

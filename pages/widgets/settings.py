@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from metrics.conventions import PRESETS, SWITCHES, spell, value_in_words
+from metrics.engine.suiting import switch_values
 from metrics.inputs.choices import BESIDE, conventions_for, presets_for, settings_of, usual_ks
 from metrics.inputs.distances import RANKED_BY
 from metrics.measures.definitions import DEFINITIONS
@@ -24,8 +25,9 @@ _BESIDE = {"folds": "Add the five-fold mean (COCO 1K)", "average": "Add the mean
 
 
 def choose_ranking(state: PageState) -> None:
-    """For all the systems that it suits. Adjust sets one system's own."""
-    titles, usual = RANKED_BY[state.kind], state.usual_distances
+    """Choose the distance for all the systems that it suits. Adjust sets one system's own."""
+    titles = RANKED_BY[state.kind]
+    usual = state.usual_distances
     if len(usual) > 1:
         titles = {"": "Each its own"} | titles
     default = usual.pop() if len(usual) == 1 else None
@@ -38,7 +40,8 @@ def choose_ranking(state: PageState) -> None:
 
 def choose_settings(state: PageState, sources: Mapping[str, Source]) -> Settings:
     """Draw the controls, then read them. Bad input raises only once all of them are on the page."""
-    choose, source = state.choices, next(iter(sources.values()))
+    choose = state.choices
+    source = next(iter(sources.values()))
     shown = settings_of({name: text for name, text in choose.items() if name != "ks"}, sources)
     _choose_cuts(choose, source)
     if shown.direction:
@@ -59,7 +62,7 @@ def choose_settings(state: PageState, sources: Mapping[str, Source]) -> Settings
         if state.kind != "runs":
             _choose_sides(state)
         for key, value in BESIDE.items():
-            if value in map(spell, source.choices().get(key, [])):
+            if value in map(spell, switch_values(source).get(key, [])):
                 choose.toggle(f"beside.{key}", _BESIDE[key])
         if state.inputs.merge_judgments or state.inputs.has_several_qrels:
             choose.toggle("merge_judgments", MERGE)
@@ -80,7 +83,7 @@ def _choose_cuts(choose: Choices, source: Source) -> None:
 
 
 def _directions(state: PageState) -> dict[str, str]:
-    """By what the sides are, where all the files agree on that."""
+    """Name the directions by what the sides are, where all the files agree on that."""
     sides = ("queries", "gallery") if state.kind == "features" else ("rows", "columns")
     named = set(state.inputs.sides.values())
     if len(named) == 1 and len(set(*named)) == 2:
@@ -94,9 +97,9 @@ def _choose_sides(state: PageState) -> None:
         labels = ("The queries are", "The gallery is")
     tip = "The directions are called after these names, as in image → text."
     with st.container(horizontal=True):
-        one = state.choices.text("side.rows", labels[0], placeholder="image", help=tip)
+        first = state.choices.text("side.rows", labels[0], placeholder="image", help=tip)
         other = state.choices.text("side.columns", labels[1], placeholder="text")
-    if bool(one.strip()) != bool(other.strip()):
+    if bool(first.strip()) != bool(other.strip()):
         st.caption("The names are used once both are given.")
 
 
@@ -104,7 +107,8 @@ def _choose_conventions(choose: Choices, source: Source, preset: str) -> None:
     base = source.resolve_conventions(preset, {})[1].spelled()
     columns = st.columns(3)
     for index, (key, values) in enumerate(conventions_for(source, choose).items()):
-        switch, options = SWITCHES[key], list(dict.fromkeys([*values, base[key]]))
+        switch = SWITCHES[key]
+        options = list(dict.fromkeys([*values, base[key]]))
         titles = {value: value_in_words(key, value) for value in options}
         meanings = "".join(
             f"\n- **{titles[value]}** (`{key}={value}`): {text}"

@@ -4,10 +4,11 @@ from contextlib import suppress
 
 import streamlit as st
 
-from metrics import InputError, storage
+from metrics import InputError
 from metrics.formatting import pluralize, preview_list
 from metrics.notes import Note
 from metrics.results import results_of
+from metrics.storage import evaluations, named
 
 from ..state.batch import Origin
 from ..state.link import has_link, is_storing
@@ -30,20 +31,20 @@ def offer_sharing(state: PageState) -> None:
 
 
 def how_long(state: PageState) -> str:
-    """What the sidebar says now."""
-    saved: list[storage.Saved] = []
+    """Return what the sidebar says now."""
+    saved: list[named.NamedEvaluation] = []
     with suppress(InputError):  # which is told where the page is stored
-        saved = storage.saved_evaluations(this_browser()) if state.keeping.id else []
-    own = [one for one in saved if one.evaluation == state.keeping.id]
-    choices = state.workspace().choices
-    if same := [one for one in own if one.choices == choices]:
+        saved = named.saved_evaluations(this_browser()) if state.keeping.id else []
+    entries = [entry for entry in saved if entry.evaluation == state.keeping.id]
+    choices = state.spec.choices
+    if same := [entry for entry in entries if entry.choices == choices]:
         return f"Saved as {literal(same[0].name)}."
-    if own:
-        return f"Changed since it was saved as {literal(own[0].name)}."
+    if entries:
+        return f"Changed since it was saved as {literal(entries[0].name)}."
     if Origin.HANDOVER in state.origins:
         return "Not stored: a reload shows what this server was started with."
     if state.keeping.id and state.needs_storing:
-        return f"Kept for {storage.DAYS_KEPT} days after its last use."
+        return f"Kept for {evaluations.DAYS_KEPT} days after its last use."
     return "" if has_link(state) else "Not stored: a reload loses these files."
 
 
@@ -68,7 +69,7 @@ def _offer_saving(state: PageState) -> None:
 
 
 def _offer_deleting(state: PageState, key: str) -> None:
-    if not (steps := storage.deletable(key, this_browser())):
+    if not (steps := evaluations.deletable(key, this_browser())):
         return
     links = "This link"
     if others := len(steps) - 1:
@@ -87,7 +88,7 @@ def _save(state: PageState, name: str, notes: str) -> None:
 
 
 def _delete(state: PageState, key: str) -> None:
-    if staying := storage.delete(key, this_browser()):
+    if staying := evaluations.delete(key, this_browser()):
         tell(f"The evaluation was deleted. Others still use {pluralize(staying, 'file')} of it.")
     else:
         tell("The evaluation and its files were deleted.")
@@ -95,7 +96,7 @@ def _delete(state: PageState, key: str) -> None:
 
 
 def show_changes(state: PageState) -> None:
-    """What could not be stored, and what was replaced. Both can be put right."""
+    """Show what could not be stored, and what was replaced. Both can be put right."""
     if problem := state.needs_storing and state.keeping.problem:
         lead = "This evaluation is not stored, so a reload would lose it. "
         show_warning(Note.warning(lead, problem))
@@ -104,7 +105,7 @@ def show_changes(state: PageState) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             what = "The files that were on this page have been replaced."
             if state.namesakes:
-                names = {one.part.file for one in state.namesakes.inputs}
+                names = {item.part.file for item in state.namesakes.inputs}
                 replaced = sorted(names.intersection(state.replaced.by_file()))
                 what = f"Replaced by a new file of the same name: {preview_list(replaced)}."
             st.caption(literal(what), width="content")

@@ -36,7 +36,8 @@ def table_view_of(choose: Choices, board: Results) -> TableView:
 
 
 def show_summary_table(state: PageState, board: Results, view: TableView) -> None:
-    choose, key = state.choices, state.key("summary")
+    choose = state.choices
+    key = state.key("summary")
 
     def sort() -> None:
         if (label := st.session_state[key].get("sort")) in view.measures:

@@ -24,18 +24,22 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
     upload, picked, opened = (
         f"{name}.{w}.{st.session_state.get(round_key, 0)}" for w in ("upload", "pick", "open")
     )
-    held = [one for one in st.session_state.get(upload) or [] if isinstance(one, UploadedFile)]
+    held = [
+        uploaded
+        for uploaded in st.session_state.get(upload) or []
+        if isinstance(uploaded, UploadedFile)
+    ]
 
     def release() -> None:
         st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
         st.session_state.pop(opened, None)
-        for one in held:
-            release_upload(one.file_id)
+        for file in held:
+            release_upload(file.file_id)
 
     def hand_over(batch: Batch) -> None:
-        if batch.workspace:
-            PageState.of(batch.workspace.kind).add(batch)
-            site.send_to(batch.workspace.kind)
+        if batch.spec:
+            PageState.of(batch.spec.kind).add(batch)
+            site.send_to(batch.spec.kind)
         else:
             on_drop(batch)
         release()
@@ -74,10 +78,10 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
 
 
 def _files(held: list[UploadedFile]) -> Iterator[File]:
-    for name in dict.fromkeys(folders.worth_reading(one.name for one in held)):
-        yield from (File(name, one.getvalue()) for one in held if one.name == name)
+    for name in dict.fromkeys(folders.worth_reading(file.name for file in held)):
+        yield from (File(name, file.getvalue()) for file in held if file.name == name)
 
 
 def _from_shared(folder: Folder, picked: list[str]) -> Batch:
-    names = (name for one in picked for name in folders.worth_reading(folder.under(one)))
+    names = (name for choice in picked for name in folders.worth_reading(folder.under(choice)))
     return Batch.from_folder(dict.fromkeys(names))

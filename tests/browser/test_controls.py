@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from metrics.inputs.given import inputs_in
-from metrics.inputs.workspace import Workspace
+from metrics.inputs.spec import EvaluationSpec
+from metrics.inputs.workspace import write_workspace
 from metrics.io.files import File
 from tests import samples
 from tests.browser.actions import (
@@ -80,7 +81,14 @@ def test_a_closed_popover_does_not_undo_a_workspace(visit):
     close_popover(page)
     expect_figures(page, {"Recall@1": "50.00"})
     files = inputs_in(File("saved.npy", samples.npy(samples.SCORES)))
-    drop(page, {"w.zip": Workspace("matrix", files, {"ks": "2", "tab": "Export"}).packed()})
+    drop(
+        page,
+        {
+            "w.zip": write_workspace(
+                EvaluationSpec.of("matrix", files, {"ks": "2", "tab": "Export"})
+            )
+        },
+    )
     expect_figures(page, {"Recall@2": "0.7500"})
     click(page, "Curves", "tab")
     click(page, "Summary", "tab")

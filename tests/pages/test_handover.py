@@ -12,6 +12,7 @@ from metrics import Features, InputError, Matrix, RankedIds, Run, Scoreboard
 from metrics.cli import opening
 from metrics.cli.main import main
 from metrics.examples import EXAMPLES
+from metrics.inputs.workspace import write_workspace
 from metrics.results import results_of
 from metrics.serving import handover, launch
 from tests.pages.conftest import Dashboard
@@ -207,7 +208,9 @@ def test_a_shown_board_can_be_ranked_another_way_and_exported(folder):
 def test_a_loaded_workspace_is_shown(folder, examples, tmp_path):
     board = metrics.load(examples / "matrix", measures="R@1", variants="csls", folds=2)
     hand_over(folder, board)
-    (tmp_path / "w.zip").write_bytes(assert_shown(board).workspace().packed())
+    (tmp_path / "w.zip").write_bytes(
+        write_workspace(assert_shown(board).spec.with_roles_spelled_out())
+    )
     hand_over(folder, metrics.load(tmp_path / "w.zip"))
     assert_shown(board)
 

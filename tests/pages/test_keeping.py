@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from metrics import Matrix, Scoreboard, storage
+from metrics.inputs.workspace import write_workspace
 from metrics.serving import handover, launch
+from metrics.storage import evaluations, named
 from tests import samples
 from tests.metrics.storage.helpers import QRELS, RUN, stored
 
@@ -59,7 +61,7 @@ def test_a_rerun_neither_hashes_nor_writes(page, monkeypatch):
         return usual(data, **options)
 
     monkeypatch.setattr(hashlib, "sha256", of_no_file)
-    monkeypatch.delattr(storage, "keep")
+    monkeypatch.delattr(evaluations, "keep")
     assert board.set("ks", "2").figures()["Recall@2"] == "1.0000"
 
 
@@ -115,7 +117,7 @@ def test_of_two_entries_with_one_name_the_picked_one_is_added_as_the_baseline(pa
         menu = f"join.{2 + at}"
         choice = board.open(menu, True).test.selectbox(f"runs.{menu}.from")
         assert len(set(choice.options)) == 2
-        choice.set_value(storage.saved_evaluations("")[1 - at].id)
+        choice.set_value(named.saved_evaluations("")[1 - at].id)
         press(board.open(menu, True), menu, "Add this system")
         assert (board.figures(2 + at)["Recall@1"], board.state.choices["baseline"]) == (
             recall,
@@ -153,7 +155,9 @@ def test_a_saved_system_keeps_its_judgments_through_a_renaming_and_a_reload(page
 
 
 def test_a_workspace_over_loaded_files_can_be_undone(page):
-    workspace = page("matrix").drop({"other.npy": np.eye(4) / 2}).state.workspace().packed()
+    workspace = write_workspace(
+        page("matrix").drop({"other.npy": np.eye(4) / 2}).state.spec.with_roles_spelled_out()
+    )
     board = page("matrix").drop({"sim.npy": samples.SCORES}).set("ks", "2")
     before = board.table(), dict(board.test.query_params)
     assert board.drop({"w.zip": workspace}).figures()["Recall@1"] == "1.0000"

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from metrics import results
+from metrics.inputs.workspace import write_workspace
 from metrics.io.folder import Folder
 from metrics.report.view import spelled
 from tests import studies
@@ -99,7 +100,12 @@ def test_the_link_the_workspace_and_the_command_hold_the_pivot(page):
     board.set("factor.2", "model").set("columns", ["model"]).set("rows", ["epoch"])
     cells = board.set("only.dataset", ["large"]).leaderboard()
     assert page("runs", **board.test.query_params).leaderboard() == cells
-    assert page("runs").drop({"w.zip": board.state.workspace().packed()}).leaderboard() == cells
+    assert (
+        page("runs")
+        .drop({"w.zip": write_workspace(board.state.spec.with_roles_spelled_out())})
+        .leaderboard()
+        == cells
+    )
 
     command = next(c.value for c in board.choose(tab="Export").test.code if c.language == "bash")
     printed = document(" ".join(shlex.split(command.replace("\\\n", ""))[1:]))["leaderboard"]
@@ -146,6 +152,6 @@ def test_many_bundles_stay_on_disk_and_fold_to_one_line(page):
     assert means == [f"{1 - step / 200:.4f}" for step in range(30)]
     assert all(isinstance(one.file.data, mmap.mmap) for one in board.state.items.values())
     assert not any('class="loaded"' in element.value for element in board.test.html)
-    assert page("matrix").drop({"w.zip": board.state.workspace().packed()}).leaderboard() == (
-        board.leaderboard()
-    )
+    assert page("matrix").drop(
+        {"w.zip": write_workspace(board.state.spec.with_roles_spelled_out())}
+    ).leaderboard() == (board.leaderboard())

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from metrics.inputs.workspace import write_workspace
 from metrics.report.view import spelled
 from pages.tabs import export
 from tests import samples, studies
@@ -99,7 +100,7 @@ def test_the_sentence_on_screen_travels(page, save, downloads, kind, choices, sa
 
 def test_a_flag_changes_the_test_of_a_workspaces_report(page, save):
     shown = page("runs").drop(LOGS).choose(baseline="after")
-    save("w.zip", shown.state.workspace().packed())
+    save("w.zip", write_workspace(shown.state.spec.with_roles_spelled_out()))
     printed = document("evaluate w.zip --report r.html --test wilcoxon")
     assert "Wilcoxon" in printed["test"]
     assert {row["baseline"] for row in printed["comparisons"]} == {"after"}

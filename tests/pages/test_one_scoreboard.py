@@ -4,6 +4,7 @@ import pytest
 
 import metrics
 from metrics.examples import EXAMPLES, example_files
+from metrics.inputs.workspace import write_workspace
 from metrics.measures.names import parse_measure
 from tests import samples
 from tests.metrics.cli.running import document
@@ -32,7 +33,10 @@ def test_with_no_options(page, save, kind):
 
 def test_a_workspace_brings_its_choices_to_both(page, save):
     shown = page("matrix").drop({"sim.npy": samples.SCORES}).set("ks", "2").set("direction", "rows")
-    save("w.zip", shown.set("image-text.ties", "worst").state.workspace().packed())
+    save(
+        "w.zip",
+        write_workspace(shown.set("image-text.ties", "worst").state.spec.with_roles_spelled_out()),
+    )
     board = metrics.load("w.zip")
     assert board.flat()["sim/Recall@2"] == 0.75
     assert "ties=worst" in board.signature

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from metrics.examples import EXAMPLES, example_files, example_zip
+from metrics.inputs.workspace import write_workspace
 from tests import samples
 
 
@@ -45,7 +46,9 @@ def test_a_workspace_restores_the_view_from_the_start_page(page):
     board = page("matrix").drop(files).drop({"sim.npy": samples.SCORES.T})
     board.open("item.1.adjust", True).set("item.1.from_one", True)
     board.set("ks", "2").set("image-text.ties", "worst")
-    again = page("start").drop({"w.zip": board.state.workspace().packed()})
+    again = page("start").drop(
+        {"w.zip": write_workspace(board.state.spec.with_roles_spelled_out())}
+    )
     assert again.table() == board.table()
     assert again.test.main.caption[-1].value == board.test.main.caption[-1].value
 

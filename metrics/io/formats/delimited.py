@@ -66,7 +66,8 @@ def sheet_table(name: str, rows: Mapping[int, list[Any]]) -> tuple[Table, tuple[
 
 
 def _table(name: str, data: Bytes) -> tuple[Table, tuple[str, ...]]:
-    sample, comment = _sample(data), _COMMENT
+    sample = _sample(data)
+    comment = _COMMENT
     if not sample:
         raise InputError(f"{name} is empty: it holds only blank lines and comments.")
     plain = [line for line in sample if not line[2].lstrip().startswith("#")]
@@ -127,7 +128,7 @@ def _without_comments(table: Table, comment: str = _COMMENT, is_named: bool = Fa
 
 
 def _title_rows(rows: list[list[str]], spaced: bool = False) -> int:
-    """How many rows stand above the table: text that is narrower than it, or comes in words."""
+    """Return how many rows stand above the table: text that is narrower, or comes in words."""
     widths = [len(row) if spaced else sum(map(bool, row)) for row in rows]
     usual = _commonest(widths[len(rows) // 2 :])[0]
     if usual == 1 or _commonest(widths[len(rows) // 2 :])[1] < 0.9:
@@ -170,7 +171,7 @@ def _title_notes(name: str, titles: list[list[str]]) -> tuple[str, ...]:
 
 
 def _without_blanks(name: str, table: Table) -> Table:
-    """Without blank rows, and the blank columns on either side."""
+    """Return the table without blank rows, and the blank columns on either side."""
     if blanks_in(table.columns[0]):
         keep = np.zeros(len(table), dtype=bool)
         for column in table.columns:
@@ -192,7 +193,7 @@ def _without_blanks(name: str, table: Table) -> Table:
 
 
 def _sample(data: Bytes) -> list[tuple[int, int, str]]:
-    """The number, offset and text of the first lines that hold something."""
+    """Return the number, offset and text of the first lines that hold something."""
     sample: list[tuple[int, int, str]] = []
     for number, raw in enumerate(re.finditer(rb"[^\n]*\n?", data), 1):
         line = raw[0].decode().rstrip("\n")
@@ -260,7 +261,7 @@ def _by_arrow(
     marks: set[bytes],
     types: list[pa.DataType],
 ) -> Table | None:
-    """A tidy file through Arrow's reader, or None if it is not tidy."""
+    """Return a tidy file through Arrow's reader, or None if it is not tidy."""
     spaced, has_quotes, has_tabs = delimiter == SPACES, b'"' in marks, b"\t" in marks
     if spaced and ((has_tabs and b" " in marks) or has_quotes):
         return None
@@ -296,7 +297,8 @@ def _by_arrow(
         return _trimmed(columns, delimiter, marks)
 
     def pieces() -> Iterator[list[Column]]:
-        spans, earlier = line_chunks(data, start, times=max(len(types) // _NARROW, 1)), None
+        spans = line_chunks(data, start, times=max(len(types) // _NARROW, 1))
+        earlier = None
         for columns in each_parsed(data, parse, spans):
             earlier = [*map(_reusing, earlier, columns)] if earlier else columns
             yield earlier

@@ -54,7 +54,8 @@ _FLAT_RECORDS = msgspec.json.Decoder(dict[str, str | int | dict[str, str | int]]
 
 def _parse(file: File) -> Parsed:
     name, data = file.name, file.data
-    for read_large in (_large_lines, _large_mapping) if len(data) >= _LARGE else ():
+    quick_readers = [_large_lines, _large_mapping] if len(data) >= _LARGE else []
+    for read_large in quick_readers:
         try:
             return Parsed("JSON", read_large(name, data))
         except (msgspec.MsgspecError, pa.ArrowInvalid, RecursionError):
@@ -68,7 +69,9 @@ def _any_json(name: str, data: Bytes) -> Any:
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         mapping = dict(pairs)
-        for key, value in pairs if len(mapping) < len(pairs) else ():
+        if len(mapping) == len(pairs):
+            return mapping
+        for key, value in pairs:
             if mapping[key] != value:
                 raise InputError(
                     f"{name} gives the key {quoted(key)} twice, with different values."
@@ -178,9 +181,11 @@ def _large_lines(name: str, data: Bytes) -> Table:
     limits.check_items(name, len(names) * sum(len(columns[0]) for columns in kept), 4)
     filled: dict[str, list[Column]] = {field: [] for field in names}
     for header, columns in zip(headers, kept, strict=True):
-        own = dict(zip(header, columns, strict=True))
+        by_field = dict(zip(header, columns, strict=True))
         for field in names:
-            filled[field].append(own[field] if field in own else pa.repeat("", len(columns[0])))
+            filled[field].append(
+                by_field[field] if field in by_field else pa.repeat("", len(columns[0]))
+            )
     return Table([*map(pa.chunked_array, filled.values())], names, unit="record")
 
 

@@ -60,7 +60,8 @@ def _parse_safetensors(file: File) -> Parsed:
         index = json.loads(file.data[8 : min(start, _MOST_INDEX_BYTES)])
         index.pop("__metadata__", None)
         limits.check_members(file.name, len(index))
-        body, taken = memoryview(file.data)[start:], 0
+        body = memoryview(file.data)[start:]
+        taken = 0
         for key, tensor in sorted(index.items(), key=lambda item: item[1]["data_offsets"]):
             first, last = tensor["data_offsets"]
             if first != taken or not first <= last <= len(body):

@@ -44,10 +44,10 @@ def _declared_size(source: Any, column: int, chunk: Any) -> int:
 
 
 def _text_sizes(file: File, source: Any) -> Iterator[int]:
-    """The bytes of the texts that the file does not spell out, found without holding them all."""
+    """Yield the bytes of the texts that the file does not spell out, without holding them all."""
     from pyarrow import parquet
 
-    texts = [found for found in _chunks(source) if found[2].physical_type == "BYTE_ARRAY"]
+    texts = [chunk for chunk in _chunks(source) if chunk[2].physical_type == "BYTE_ARRAY"]
     columns = sorted({column for _, column, _ in texts})
     coded = parquet.ParquetFile(
         pa.BufferReader(file.data), metadata=source.metadata, read_dictionary=columns

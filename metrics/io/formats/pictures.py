@@ -23,7 +23,10 @@ def is_picture(name: str) -> bool:
 
 
 def _keys(name: str) -> list[str]:
-    """What a picture may be called, the most telling first. COCO's ids are the last digits."""
+    """Return what a picture may be called, the most telling first.
+
+    COCO's ids are the last digits.
+    """
     path = PurePosixPath(name.replace("\\", "/"))
     stem = path.stem if is_picture(name) else path.name
     digits = re.search(r"(?:^|[_-])0*(\d+)$", stem)
@@ -41,18 +44,18 @@ class Pictures:
     @lazy
     def _by_key(self) -> dict[str, int | None]:
         """A key that several pictures share leads to none."""
-        found: dict[str, int | None] = {}
+        places: dict[str, int | None] = {}
         for place, name in enumerate(self.names):
             for key in _keys(name):
-                found[key] = place if found.get(key, place) == place else None
-        return found
+                places[key] = place if places.get(key, place) == place else None
+        return places
 
     def places(self, ids: Sequence[str]) -> list[int | None]:
         known = self._by_key
-        return [next((known[key] for key in _keys(one)[:3] if key in known), None) for one in ids]
+        return [next((known[key] for key in _keys(name)[:3] if key in known), None) for name in ids]
 
     def at(self, places: Sequence[int | None]) -> list[str | None]:
-        """Data URLs; None for a picture that is too large or cannot be read."""
+        """Return data URLs; None for a picture that is too large or cannot be read."""
         return [None if at is None else self._thumbnail(self.names[at]) for at in places]
 
     def _thumbnail(self, name: str) -> str | None:

@@ -69,8 +69,9 @@ def as_utf8(file: File) -> tuple[Bytes, tuple[str, ...]]:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if data[:3] == b"```" and (fenced := data[:].rstrip()).endswith(b"```"):  # from Markdown
         data = fenced[fenced.find(b"\n") : -3]
-    is_legacy = encoding in _LEGACY_ENCODINGS
-    return data, (f"{name} is not UTF-8, and was read as {title}.",) * is_legacy
+    if encoding in _LEGACY_ENCODINGS:
+        return data, (f"{name} is not UTF-8, and was read as {title}.",)
+    return data, ()
 
 
 def _lines_of(data: Bytes) -> Column:
@@ -119,7 +120,8 @@ def _parse_prose(file: File) -> Parsed:
         halves = pc.split_pattern(lines.filter(is_filled), "\t", max_splits=1)
         starts = np.asarray(halves.offsets)
         seconds = pa.array(starts[:-1] + 1, mask=np.diff(starts) < 2)
-        ids, texts = halves.values.take(starts[:-1]), halves.values.take(seconds).fill_null("")
+        ids = halves.values.take(starts[:-1])
+        texts = halves.values.take(seconds).fill_null("")
         return [is_filled, unquoted(ids), unquoted(texts)]
 
     chunks = each_parsed(data, parse, line_chunks(data, stop=end_of_text(data)))
@@ -131,10 +133,10 @@ def _parse_prose(file: File) -> Parsed:
 
 def _topics(data: Bytes) -> list[tuple[str, str]]:
     topics = _TOPIC.findall(str(data, "utf-8")) if _TOPICS_OPENING.match(data) else []
-    found = ((_TOPIC_ID.search(topic), _TOPIC_TEXT.search(topic)) for topic in topics)
+    matches = ((_TOPIC_ID.search(topic), _TOPIC_TEXT.search(topic)) for topic in topics)
     return [
         (number[1] or number[2], html.unescape(" ".join(title[1].split())))
-        for number, title in found
+        for number, title in matches
         if number and title
     ]
 

@@ -21,7 +21,7 @@ _BIN_ENDINGS = (".fbin", ".ibin", ".u8bin", ".i8bin")
 
 
 def _record(file: File) -> tuple[int, int] | None:
-    """The vectors' length and the bytes of a value, if every record starts with that length."""
+    """Return the vectors' length and the bytes of a value, if each record starts with that."""
     width = int.from_bytes(file.data[:4], "little")
     if not 0 < width < _WIDEST:
         return None
@@ -48,7 +48,10 @@ def _read_vecs(file: File) -> Parsed:
 
 
 def _typed(rows: Array) -> Any:
-    """Rows of bytes as floats or integers. As an integer, any ordinary float is beyond ±2²⁹."""
+    """Return rows of bytes as floats or integers.
+
+    As an integer, any ordinary float is beyond ±2²⁹.
+    """
     whole = rows.view("<i4")
     # The indices of a billion items reach past that too, but leave no float of an ordinary size.
     floats = np.abs(whole[:1000].view("<f4"))
@@ -58,7 +61,7 @@ def _typed(rows: Array) -> Any:
 
 
 def _bin_layout(file: File) -> tuple[int, int, int] | None:
-    """The rows, the columns and the bytes of a cell, if the header accounts for the whole file."""
+    """Return the rows, columns and bytes of a cell, if the header accounts for the whole file."""
     if len(file.data) <= _HEADER:
         return None
     rows, width = struct.unpack("<II", file.data[:_HEADER])

@@ -10,7 +10,7 @@ import metrics
 from metrics import Matrix, Run, Scoreboard
 from metrics.analysis import registry
 from metrics.analysis.answers import answer_to
-from metrics.analysis.definition import Focus, Table
+from metrics.analysis.definition import FindingTable, Focus
 from metrics.analysis.failures import failures
 from metrics.engine.expectation import search
 from metrics.report import expected, findings
@@ -103,7 +103,7 @@ def test_a_card_shows_where_the_missed_one_landed_and_keeps_text_as_text():
 def test_a_table_has_a_readers_headings(board):
     data = pd.DataFrame([{"difference": 0.1, "low": -0.2, "high": 0.4, "p_value": 1e-9}])
     cells = re.findall(
-        r"<t[hd](?: [^>]*)?>([^<]*)", findings.finding_table(board, Table("t", data))
+        r"<t[hd](?: [^>]*)?>([^<]*)", findings.finding_table(board, FindingTable("t", data))
     )
     assert cells == [
         "Difference",
@@ -135,7 +135,7 @@ def test_a_match_is_said_in_words_and_can_be_applied():
     way = next(way for way in expected.ways(answer) if way.match.changes.get("ap") == "found")
     assert way.words.startswith("mAP@5 is 0.8333 with “")
     settings = Scoreboard({"x": PATTERN}, preset="rag").settings
-    assert expected.choices_for(way, settings, ["mAP"], {"measures": "RR"}) == {
+    assert expected.choices_to_show(way, settings, ["mAP"], {"measures": "RR"}) == {
         "measure": "mAP@5",
         "measures": "RR, mAP@5",
         "rag.ap": "found",

@@ -10,6 +10,7 @@ from pytest import approx
 
 from metrics import InputError, Matrix, Run, Scoreboard, analysis, evaluate
 from metrics.cli.main import main
+from metrics.engine.suiting import switch_values
 from metrics.report.report import Report
 from metrics.report.view import View
 from tests.samples import dropped
@@ -147,7 +148,7 @@ def test_the_scenarios_agree_with_evaluate_under_any_conventions(seed):
     scores, queries = [1, 1 + 1e-9, 2, 3], ["q1", "q2", "q3", "bare", "new"]
     rankings = [values(scores, queries) | {"none": {}} for _ in range(2)]
     runs = {"one": Run(rankings[0], qrels), "two": Run(rankings[1], random.choice([qrels, fewer]))}
-    settings = {key: random.choice(options) for key, options in runs["one"].choices().items()}
+    settings = {key: random.choice(options) for key, options in switch_values(runs["one"]).items()}
     if settings["ties"] not in ("index", "id"):
         settings["nohit"] = "zero"
     label = random.choice(["nDCG@3", "AP@2", "AP@1", "AP(ap=first)@1", "RR@2", "R(rel=2)@3"])

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from metrics import InputError
-from metrics.inputs.workspace import Workspace
+from metrics.inputs.workspace import read_workspace, write_workspace
 from metrics.io.files import File
 from metrics.io.folder import Folder
 from metrics.io.parts import ReadOptions
@@ -35,9 +35,9 @@ def packed(**changes):
 
 
 def test_format_1_opens_and_saves_whole():
-    first = Workspace.opened(packed())
-    for workspace in (first, Workspace.opened(File("again", first.packed()))):
-        (one,) = workspace.inputs
+    first = read_workspace(packed())
+    for workspace in (first, read_workspace(File("again", write_workspace(first)))):
+        (one,) = workspace.inputs.given
         assert (workspace.kind, one.file.name, one.file.data) == ("runs", "a/run.csv", b"q,d,1")
         assert (one.role, one.system) == ("run", "mine")
         assert one.part.read_options == ReadOptions(header=False, columns=(("score", "3"),))
@@ -56,7 +56,7 @@ def test_format_1_opens_and_saves_whole():
 )
 def test_a_bad_workspace_gets_a_message(changes, message):
     with pytest.raises(InputError, match=message):
-        Workspace.opened(packed(**changes))
+        read_workspace(packed(**changes))
 
 
 def test_the_shared_folder_gives_its_own_files_and_no_others(save, tmp_path):

@@ -9,7 +9,8 @@ from pytest import approx
 from metrics import InputError, Run, evaluate, load, read
 from metrics.inputs.given import corrected_inputs, inputs_in
 from metrics.inputs.mapping import field_map, first_query
-from metrics.inputs.workspace import Workspace
+from metrics.inputs.spec import EvaluationSpec
+from metrics.inputs.workspace import read_workspace, write_workspace
 from metrics.io.files import File
 from metrics.notes import Remedy
 from tests import samples
@@ -227,7 +228,9 @@ def test_a_mapping_cuts_a_file_anew_and_is_kept_in_a_workspace():
     assert field_map(unread.part).of_records == ["case.no", "got", "want"]
     columns = (("query", "case.no"), ("results", "got"), ("relevant", "want"))
     mapped = corrected_inputs([unread], lambda part: part.with_options(columns=columns))
-    run, qrels = Workspace.opened(File("w", Workspace("runs", mapped, {}).packed())).inputs
+    run, qrels = read_workspace(
+        File("w", write_workspace(EvaluationSpec.of("runs", mapped, {})))
+    ).inputs.given
     assert mrr(run.part, qrels.part) == approx(MRR)
     query, shown, _ = first_query([run.part], [qrels.part])
     assert (query, [*shown.Document], [*shown.Relevant]) == ("q1", ["b", "a", "c"], [0, 1, 0])

@@ -7,8 +7,9 @@ import pytest
 
 from metrics import Matrix, Run
 from metrics.engine.rows import is_best
-from metrics.report import curve_figures, export, markup, tables
+from metrics.report import curve_figures, export, tables, writers
 from metrics.report.html import summary_table
+from metrics.report.sheet import frame_sheet
 from metrics.results import results_of
 from metrics.settings import Settings
 
@@ -44,9 +45,10 @@ def test_csv_leaves_numbers_and_numeric_ids_alone():
 
 def test_latex_and_markdown_escape_names():
     table = pd.DataFrame({"system": AWKWARD[:4], "P_5": [0.5, 0.25, 0.1, np.nan]})
-    sheet = markup.frame_sheet(table, export.cells_of(table, {}))
-    sheet.rows[0][1] = sheet.rows[0][1]._replace(best=True)
-    latex, markdown = markup.to_latex(sheet), markup.to_markdown(sheet)
+    sheet = frame_sheet(table)
+    name, value = sheet.rows[0]
+    sheet.rows[0] = name, value._replace(best=True)
+    latex, markdown = writers.to_latex(sheet), writers.to_markdown(sheet)
     assert r"\textless{}b\textgreater{}x\textless{}/b\textgreater{} & \textbf{0.5000} \\" in latex
     assert r"50\%\_a\&b & n/a \\" in latex
     assert r"system & P\_5" in latex

@@ -18,10 +18,10 @@ import metrics
 from metrics import InputError, Matrix, Run, Scoreboard
 from metrics.analysis.pivot import Layout
 from metrics.examples import example_names, example_zip
-from metrics.report import markup
+from metrics.report import writers
 from metrics.report.curve_figures import curve_figure
 from metrics.report.document import html_document
-from metrics.report.paper_figures import FigureOptions, paper_chart, paper_figure
+from metrics.report.paper_figures import FigureOptions, chart_file, paper_chart
 from metrics.report.report import Report, usual_comparison
 from metrics.report.view import View
 from metrics.results import results_of
@@ -33,6 +33,10 @@ AWKWARD = ["α≥0.5 ±→", "e\u0301ß_50%&#", "[x]*\\input{a}", "模型ą🙂"
 needs_tex = pytest.mark.skipif(
     not shutil.which("pdflatex") and os.environ.get("CI") != "true", reason="needs pdflatex"
 )
+
+
+def paper_figure(board, layout, options, form):
+    return chart_file(paper_chart(board, layout, options), options.width, form)
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +131,7 @@ def test_tables_and_every_sign_compile(grid, two_ways, awkward, tmp_path):
         Report(two_ways, View(Comparison(None))),
         Report(awkward, View(Comparison(AWKWARD[3]))),
     ]
-    signs = [markup.latex_text(f"a{chr(code)}b") for code in range(0x2C00)]
+    signs = [writers.latex_text(f"a{chr(code)}b") for code in range(0x2C00)]
     known = "\n\n".join(text for text in signs if "U+" not in text)
     assert_compiles("\n\n".join([*(r.as_markup("latex") for r in reports), known]), tmp_path)
 

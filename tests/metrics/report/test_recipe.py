@@ -15,8 +15,9 @@ from metrics.analysis.comparison import board_comparisons
 from metrics.cli.main import main
 from metrics.inputs.description import Inputs
 from metrics.inputs.given import Input
-from metrics.inputs.opening import open_inputs
-from metrics.inputs.workspace import Workspace
+from metrics.inputs.opening import open_spec
+from metrics.inputs.spec import EvaluationSpec
+from metrics.inputs.workspace import write_workspace
 from metrics.io.files import open_path
 from metrics.report.recipe import WORKSPACE, command_for, python_for
 from metrics.report.view import View
@@ -67,7 +68,7 @@ def board(request, save):
     def correct(part):
         return part.with_options(**read_options.get(part.file, {}))
 
-    inputs, _ = open_inputs([save(name, files[name]) for name in files], (), correct, **scoring)
+    inputs = open_spec([save(name, files[name]) for name in files], (), correct, **scoring).inputs
     if roles != "guessed":
         said = (Input(part, role) for part, role in inputs.roles.items())
         inputs = Inputs(kind, tuple(said), names=("-one", "t w o"), **scoring)
@@ -77,7 +78,7 @@ def board(request, save):
     held = [replace(one, file=open_path(one.part.file)[0]) for one in inputs.given]
     names = dict(zip((s.parts[0][1] for s in inputs.systems.values()), board.systems, strict=True))
     held = [replace(one, system=names.get(one.part, "")) for one in held]
-    save(WORKSPACE, Workspace(kind, held, {}).packed())
+    save(WORKSPACE, write_workspace(EvaluationSpec.of(kind, held, {})))
     return board
 
 

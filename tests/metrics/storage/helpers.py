@@ -1,11 +1,12 @@
 import numpy as np
 
-from metrics import Scoreboard, storage
+from metrics import Scoreboard
 from metrics.inputs.description import Inputs
 from metrics.inputs.given import inputs_in
 from metrics.io.files import File
 from metrics.results import results_of
 from metrics.settings import Settings
+from metrics.storage import evaluations, named
 from tests import samples
 
 ME = "my browser"
@@ -27,13 +28,13 @@ def board_of(inputs):
 
 
 def keep(files, kind="runs", family=None, owner=ME):
-    description = storage.Description.of(described(kind, files))
-    return storage.keep(description, family or storage.new_id(), owner)
+    description = evaluations.Description.of(described(kind, files))
+    return evaluations.keep(description, family or evaluations.new_id(), owner)
 
 
 def save(name, files, kind="runs", **choices):
-    storage.save(keep(files, kind), name, "", board_of(described(kind, files)), choices, ME)
-    return storage.saved_evaluations(ME)[0]
+    named.save(keep(files, kind), name, "", board_of(described(kind, files)), choices, ME)
+    return named.saved_evaluations(ME)[0]
 
 
 def stored(home):

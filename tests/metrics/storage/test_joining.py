@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from metrics import InputError, storage
+from metrics import InputError
+from metrics.storage import joining
 
 from .helpers import QRELS, RUN, board_of, described, save
 
@@ -13,7 +14,7 @@ UNLIKE = "have different queries or judgments"
 
 def joined(kind, files, saved, system=None):
     present = described(kind, files)
-    given = storage.with_saved_system(present, saved, system or saved.systems[0])
+    given = joining.with_saved_system(present, saved, system or saved.systems[0])
     return replace(present, given=tuple(given))
 
 
@@ -28,7 +29,7 @@ def test_equal_judgments_are_shared():
     assert board_of(inputs).flat() == {"bm25/Recall@1": 0.5, "bm25 (May)/Recall@1": 0.5}
     assert not warnings(board_of(inputs))
     with pytest.raises(InputError, match="already here"):
-        storage.with_saved_system(inputs, saved, "bm25")
+        joining.with_saved_system(inputs, saved, "bm25")
 
 
 @pytest.mark.parametrize("names", [["bm25"], ["dense"], ["dense", "bm25"], ["a_x", "a_y", "b_x"]])

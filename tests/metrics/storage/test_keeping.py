@@ -11,10 +11,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from metrics import InputError, storage
+from metrics import InputError
 from metrics.inputs import description
-from metrics.inputs.description import Inputs
 from metrics.judging.listing import name_set
+from metrics.storage import evaluations, named
 from tests.released.promises import DATA
 
 from .helpers import ME, QRELS, RUN, board_of, described, keep, save, stored
@@ -25,8 +25,7 @@ DAY = 24 * 3600
 
 
 def reopened(key):
-    workspace = storage.open_evaluation(key)
-    return Inputs(workspace.kind, tuple(workspace.inputs))
+    return evaluations.open_evaluation(key).inputs
 
 
 def later(monkeypatch, seconds):
@@ -40,13 +39,13 @@ def test_each_content_is_kept_once_and_privately_under_ids_that_differ(home):
     assert stored(home) == sorted([QRELS, RUN])
     assert board_of(reopened(first)).flat() == {"bm25/Recall@1": 0.5}
     assert {path.stat().st_mode & 0o077 for path in home.rglob("*")} == {0}
-    assert storage.saved_evaluations(ME) == []
+    assert named.saved_evaluations(ME) == []
 
 
 def test_looking_stores_nothing(home):
     with pytest.raises(InputError, match="leads to no evaluation"):
-        storage.open_evaluation("../x")
-    assert storage.saved_evaluations(ME, tidied=True) == []
+        evaluations.open_evaluation("../x")
+    assert named.saved_evaluations(ME, tidied=True) == []
     assert not home.exists()
 
 
@@ -73,29 +72,29 @@ def test_roles_outlast_a_change_in_the_guessing(monkeypatch):
 
 
 def test_the_unnamed_expire_a_week_after_their_last_use(home, monkeypatch):
-    named, key = save("kept", FILES), keep({"other.run": OTHER})
+    entry, key = save("kept", FILES), keep({"other.run": OTHER})
     later(monkeypatch, 6 * DAY)
-    assert storage.use(key)
+    assert evaluations.use(key)
     later(monkeypatch, 6 * DAY)
-    storage.open_evaluation(key)
+    evaluations.open_evaluation(key)
     later(monkeypatch, 7 * DAY + 1)
     with pytest.raises(InputError, match="not opened for 7 days"):
-        storage.open_evaluation(key)
+        evaluations.open_evaluation(key)
     assert stored(home) == sorted([QRELS, RUN])
-    assert storage.open_saved(named).inputs
+    assert named.open_saved(entry).inputs.given
 
 
 def test_a_saved_one_is_listed_renamed_and_deleted(home):
     one = save(" last\nweek ", FILES | {"none.run": b"q1 Q0 z 1 1 s\nq2 Q0 z 1 1 s\n"}, ks="1")
     assert (one.name, one.date[:10]) == ("last week", time.strftime("%Y-%m-%d"))
     assert one.headline == "Recall@1 0.5000 for bm25, the best of 2 systems"
-    assert storage.open_saved(one).choices == {"ks": "1"}
+    assert named.open_saved(one).choices == {"ks": "1"}
     with pytest.raises(InputError, match="a name"):
-        storage.rename(one, " ", "")
-    storage.rename(one, "secret name", "why")
-    assert [(s.name, s.notes) for s in storage.saved_evaluations(ME)] == [("secret name", "why")]
-    storage.delete_saved(one, ME)
-    assert storage.saved_evaluations(ME) == []
+        named.rename(one, " ", "")
+    named.rename(one, "secret name", "why")
+    assert [(s.name, s.notes) for s in named.saved_evaluations(ME)] == [("secret name", "why")]
+    named.delete_saved(one, ME)
+    assert named.saved_evaluations(ME) == []
     assert b"secret name" not in (home / "evaluations.sqlite3").read_bytes()
     assert len(reopened(one.evaluation).given) == 3
 
@@ -103,40 +102,38 @@ def test_a_saved_one_is_listed_renamed_and_deleted(home):
 def test_a_link_has_a_week_once_its_name_is_removed(monkeypatch):
     one = save("old", FILES)
     later(monkeypatch, 90 * DAY)
-    storage.delete_saved(one, ME)
+    named.delete_saved(one, ME)
     later(monkeypatch, 6 * DAY)
     assert reopened(one.evaluation).given
 
 
 def test_anothers_entry_only_leaves_the_list(monkeypatch):
     one = save("mine", FILES)
-    storage.delete_saved(one, "a colleague")
+    named.delete_saved(one, "a colleague")
     later(monkeypatch, 90 * DAY)
-    assert storage.saved_evaluations("a colleague", tidied=True) == []
-    (kept,) = storage.saved_evaluations(ME)
-    assert storage.open_saved(kept).inputs
-    storage.list_again(kept)
-    assert [(s.name, s.is_own) for s in storage.saved_evaluations("a colleague")] == [
-        ("mine", False)
-    ]
+    assert named.saved_evaluations("a colleague", tidied=True) == []
+    (kept,) = named.saved_evaluations(ME)
+    assert named.open_saved(kept).inputs.given
+    named.list_again(kept)
+    assert [(s.name, s.is_own) for s in named.saved_evaluations("a colleague")] == [("mine", False)]
 
 
 def test_only_its_maker_deletes_a_link(home):
     key = keep(FILES)
     with pytest.raises(InputError, match="Only the browser that made a link"):
-        storage.delete(key, "a colleague")
+        evaluations.delete(key, "a colleague")
     theirs = keep({"qrels.txt": QRELS}, owner="a colleague")
-    assert storage.delete(key, ME) == 1
-    assert (storage.use(key), storage.use(theirs), stored(home)) == (False, True, [QRELS])
+    assert evaluations.delete(key, ME) == 1
+    assert (evaluations.use(key), evaluations.use(theirs), stored(home)) == (False, True, [QRELS])
 
 
 def test_a_new_database_removes_no_file_that_it_finds(home, monkeypatch):
     key, database = save("kept", FILES).evaluation, home / "evaluations.sqlite3"
     backup = database.read_bytes()
     database.write_bytes(b"")
-    storage.delete(keep(FILES | {"other.run": OTHER}), ME)
+    evaluations.delete(keep(FILES | {"other.run": OTHER}), ME)
     later(monkeypatch, 90 * DAY)
-    assert storage.saved_evaluations(ME, tidied=True) == []
+    assert named.saved_evaluations(ME, tidied=True) == []
     assert stored(home) == sorted([QRELS, RUN])
     database.write_bytes(backup)
     assert board_of(reopened(key)).flat() == {"bm25/Recall@1": 0.5}
@@ -152,11 +149,11 @@ def test_a_damaged_row_is_named_and_the_rest_go_on(home, damage):
     whole, entry, link = save("whole", FILES), save("hurt", FILES), keep(FILES)
     sql(home, f"UPDATE saved SET choices = {damage}, systems = {damage} WHERE id = ?", entry.id)
     sql(home, f"UPDATE evaluations SET files = {damage} WHERE id = ?", link)
-    listed = storage.saved_evaluations(ME, tidied=True)
+    listed = named.saved_evaluations(ME, tidied=True)
     assert [(one.name, one.is_damaged) for one in listed] == [("hurt", True), ("whole", False)]
-    assert storage.open_saved(whole).inputs
+    assert named.open_saved(whole).inputs.given
     with pytest.raises(InputError, match=f"The row {link} .* is damaged"):
-        storage.open_evaluation(link)
+        evaluations.open_evaluation(link)
 
 
 def test_format_1_keeps_every_row_and_file(home, monkeypatch):
@@ -164,23 +161,23 @@ def test_format_1_keeps_every_row_and_file(home, monkeypatch):
     tables = ("evaluations", "holds", "saved")
     before, files = {name: sql(home, f"SELECT * FROM {name}") for name in tables}, stored(home)
     monkeypatch.setattr(time, "time", lambda: before["evaluations"][0][4])
-    (one,) = storage.saved_evaluations(ME, tidied=True)
+    (one,) = named.saved_evaluations(ME, tidied=True)
     assert sql(home, "PRAGMA user_version") == [(2,)]
     for name, rows in before.items():
         assert [row[: len(rows[0])] for row in sql(home, f"SELECT * FROM {name}")] == rows
     assert stored(home) == files
-    assert storage.open_saved(one).inputs
-    storage.delete_saved(one, ME)
-    assert storage.deletable(one.evaluation, ME) == []  # as nobody knows who made it
+    assert named.open_saved(one).inputs.given
+    named.delete_saved(one, ME)
+    assert evaluations.deletable(one.evaluation, ME) == []  # as nobody knows who made it
     later(monkeypatch, 8 * DAY)
-    assert (storage.saved_evaluations(ME, tidied=True), stored(home)) == ([], [])
+    assert (named.saved_evaluations(ME, tidied=True), stored(home)) == ([], [])
 
 
 def test_deleting_takes_its_own_steps_along_but_not_later_work(home):
     steps = [{"wrong.run": b"q9 Q0 z 1 1 s\n"}, FILES, {"bm25.run": RUN}, {"new.run": OTHER}]
     keys = [keep(files, family="one tab") for files in steps]
-    assert storage.delete(keys[1], ME) == 0
-    assert [storage.use(key) for key in keys] == [False, False, False, True]
+    assert evaluations.delete(keys[1], ME) == 0
+    assert [evaluations.use(key) for key in keys] == [False, False, False, True]
     assert stored(home) == [OTHER]
 
 
@@ -203,7 +200,7 @@ def test_a_damaged_file_is_never_scored_and_a_new_upload_mends_it(home):
     path = next(path for path in (home / "uploads").iterdir() if path.read_bytes() == QRELS)
     path.write_bytes(QRELS.replace(b"b", b"a"))
     with pytest.raises(InputError, match=r"qrels\.txt is missing or damaged"):
-        storage.open_evaluation(key)
+        evaluations.open_evaluation(key)
     keep(FILES)
     assert board_of(reopened(key)).flat() == {"bm25/Recall@1": 0.5}
 
@@ -219,8 +216,8 @@ def test_a_newer_format_is_left_alone(home):
 
 def test_a_large_array_is_read_from_the_stored_file():
     inputs = described("matrix", {"large.npy": np.eye(1100)})
-    storage.keep(storage.Description.of(inputs), "family", ME)
-    (one,) = storage.reopen_mapped("matrix", inputs.given)
+    evaluations.keep(evaluations.Description.of(inputs), "family", ME)
+    (one,) = evaluations.reopen_mapped("matrix", inputs.given)
     assert isinstance(one.file.data, mmap.mmap)
     assert np.shares_memory(one.part.content, np.frombuffer(one.file.data, np.uint8))
     assert np.array_equal(one.part.content, np.eye(1100))
@@ -257,8 +254,8 @@ print("ready", flush=True)
 input()
 for _ in range(40):
     key = keep({FILES})
-    assert len(storage.open_evaluation(key).inputs) == 2
-    storage.delete(key, ME)
+    assert len(evaluations.open_evaluation(key).inputs.given) == 2
+    evaluations.delete(key, ME)
 print(keep({FILES}))
 """
     both = [started(code, pytestconfig.rootpath) for _ in range(2)]

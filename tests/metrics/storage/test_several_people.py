@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from metrics import InputError, storage
+from metrics import InputError
+from metrics.storage import evaluations, named
 
 from .helpers import QRELS, RUN, board_of, described, keep, stored
 
@@ -39,31 +40,31 @@ class Team:
 
     def open_a_link(self, person):
         for key in self._any_link():
-            storage.open_evaluation(key)
+            evaluations.open_evaluation(key)
             self.links[key].used = self.now
 
     def save(self, person):
         for key in self._any_link():
             name = str(self.random.random())
-            storage.save(key, name, "", self.board, {}, person)
+            named.save(key, name, "", self.board, {}, person)
             self.entries[name] = person, key
 
     def delete_an_entry(self, person):
-        listed = storage.saved_evaluations(person)
+        listed = named.saved_evaluations(person)
         for one in self.random.sample(listed, min(len(listed), 1)):
-            storage.delete_saved(one, person)
+            named.delete_saved(one, person)
             if self.entries[one.name][0] == person:
                 self.links[self.entries.pop(one.name)[1]].used = self.now
 
     def delete_a_link(self, person):
         for key in self._any_link():
-            tab, told = self.links[key].tab, storage.deletable(key, person)
+            tab, told = self.links[key].tab, evaluations.deletable(key, person)
             with suppress(InputError):
-                storage.delete(key, person)
+                evaluations.delete(key, person)
             for gone in set(told) & set(self.links):
                 link = self.links.pop(gone)
                 assert (link.owner, link.tab, self._has_name(gone)) == (person, tab, False)
-                assert not storage.use(gone)
+                assert not evaluations.use(gone)
 
     def let_days_pass(self, person):
         self.now += self.random.choice([1, 3, 5]) * DAY + 100
@@ -89,12 +90,12 @@ def test_nobody_breaks_a_link_or_an_entry_that_its_owner_kept(seed, home, monkey
         team.random.choice(steps)(team, team.random.choice(PEOPLE))
         for person in PEOPLE:
             own = {name for name, (owner, _) in team.entries.items() if owner == person}
-            assert own == {s.name for s in storage.saved_evaluations(person, True) if s.is_own}
+            assert own == {s.name for s in named.saved_evaluations(person, True) if s.is_own}
         # Looking at a link would put off its expiry, so look at the files that it needs.
         assert {data for link in team.links.values() for data in link.files.values()} <= {
             *stored(home)
         }
     assert team.links
     for key, link in team.links.items():
-        held = storage.open_evaluation(key).inputs
+        held = evaluations.open_evaluation(key).inputs.given
         assert {one.file.name: one.file.data for one in held} == link.files

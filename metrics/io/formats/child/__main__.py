@@ -35,8 +35,8 @@ def main(kind: str, seconds: int, size: int, members: int, depth: int, file_size
     output = results.Output(size, members, depth)
     report: dict[str, object] = {"error": "", "refusal": "", "out_of_memory": False}
     try:
-        found = parser.PARSERS[kind](sys.stdin.buffer, output)
-        report["description"] = output.write(pickle.dumps(found))
+        content = parser.PARSERS[kind](sys.stdin.buffer, output)
+        report["description"] = output.write(pickle.dumps(content))
     except (MemoryError, results.PastLimitError):
         report["out_of_memory"] = True
     except results.RefusalError as refusal:

@@ -25,7 +25,7 @@ class UnreadError(Exception):
     """Why one array is passed over."""
 
 
-def _written(found: Named, output: Output) -> dict[str, Array | Unread]:
+def _written(arrays: Named, output: Output) -> dict[str, Array | Unread]:
     def describe(values: Any) -> Array | Unread:
         if isinstance(values, Unread):
             return values
@@ -36,7 +36,7 @@ def _written(found: Named, output: Output) -> dict[str, Array | Unread]:
         shape = values.shape or (1,)
         return Array(span, values.dtype.str, shape, strides_of(shape, is_fortran), 0)
 
-    return {name: describe(values) for name, values in found}
+    return {name: describe(values) for name, values in arrays}
 
 
 def _take_padded(values: Any, output: Output) -> None:
@@ -64,13 +64,14 @@ def read_mat(stream: BinaryIO, output: Output) -> Any:
     _count_inflated(data, output)
     variables = loadmat(io.BytesIO(data), spmatrix=False)
     names = [name for name in variables if not name.startswith("__")]
-    found = (pair for name in names for pair in _mat_arrays(name, variables.pop(name), output, 1))
-    return _written(found, output), {}
+    arrays = (pair for name in names for pair in _mat_arrays(name, variables.pop(name), output, 1))
+    return _written(arrays, output), {}
 
 
 def _count_inflated(data: bytes, output: Output) -> None:
     order = "<" if data[_MAT_HEADER - 2 : _MAT_HEADER] == b"IM" else ">"
-    at, size = _MAT_HEADER, 0
+    at = _MAT_HEADER
+    size = 0
     while at + 8 <= len(data):
         kind, length = struct.unpack_from(order + "II", data, at)
         at += 8
@@ -187,7 +188,10 @@ class _Hdf5:
         return values.T if self.is_matlab else values
 
     def _sparse(self, group: Any) -> Any:
-        """Compressed columns. A matrix of zeros has neither rows nor values."""
+        """Return MATLAB's compressed columns as a dense array.
+
+        A matrix of zeros has neither rows nor values.
+        """
         from scipy import sparse
 
         starts, rows, values = (

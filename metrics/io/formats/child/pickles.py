@@ -48,7 +48,8 @@ class StandIn:
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> "StandIn":
         made = super().__new__(cls)
-        made.arguments, made.entries = arguments, []
+        made.arguments = arguments
+        made.entries = []
         return made
 
     def __setstate__(self, state: Any) -> None:
@@ -99,7 +100,7 @@ class Loader(pickle.Unpickler):
 
 
 def _load(stream: BinaryIO, output: Output) -> Any:
-    """One pickle; or, as PyTorch wrote before 1.6, five of them and then the storages."""
+    """Return one pickle; or, as PyTorch wrote before 1.6, five of them and then the storages."""
     storages: dict[str, Storage] = {}
     value = Loader(stream, storages).load()
     if type(value) is int and value == _OLD_PYTORCH_MARK:
@@ -140,7 +141,8 @@ class Converter:
             self.output.take("size", size)
             self._reach(self._depth + levels)
             return made
-        size_before, deepest_before = self.output.used["size"], self._deepest
+        size_before = self.output.used["size"]
+        deepest_before = self._deepest
         self._depth += 1
         self._deepest = 0
         self._reach(self._depth)
@@ -228,7 +230,7 @@ def _whole_numbers(values: Any) -> tuple[int, ...]:
 
 def _item_size(dtype: str) -> int:
     """Return the bytes of a value, from NumPy's code such as <f4, or a name such as float32."""
-    number = int(found[0]) if (found := re.search(r"\d+", dtype)) else 8
+    number = int(digits[0]) if (digits := re.search(r"\d+", dtype)) else 8
     if dtype[0] in "<>|=":
         return number * (4 if dtype[1] == "U" else 1)
     return max(number // 8, 1)
@@ -264,9 +266,11 @@ def _nested(made: Converter, items: Any, shape: tuple[int, ...]) -> Any:
     if not isinstance(items, list) or len(items) != math.prod(shape):
         raise ValueError("an array of objects does not fit its shape")
     items = made.items(items)
-    for side in reversed(shape) if items else ():
+    if not items:
+        return []
+    for side in reversed(shape):
         items = [items[at : at + side] for at in range(0, len(items), side)]
-    return items[0] if items else []
+    return items[0]
 
 
 def _numpy_scalar(made: Converter, call: StandIn) -> Any:

@@ -1,20 +1,22 @@
-"""A table with grouped headings, described once, and written as LaTeX (booktabs) or Markdown."""
+"""Write a sheet for a terminal, or as HTML, Markdown or LaTeX. Users' text stays text in each."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from typing import NamedTuple
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
 
-from ..analysis.comparison import BETTER, WORSE
+from ..analysis.comparison import BETTER, WORSE, p_text, signed
 from ..charts.theme import code_point
-from ..formatting import preview_list, printable
-from .export import Cells, numeric_columns
-from .html import MARKS
+from ..formatting import pluralize, preview_list, printable, shortened
+from .sheet import Entry, Sheet
 
+_TEMPLATES = Path(__file__).with_name("templates")
 _LATEX = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -41,46 +43,52 @@ _PLAIN_SIGNS = re.compile(
 _LATEX_MARKS = {BETTER: r"\rlap{$^\uparrow$}", WORSE: r"\rlap{$^\downarrow$}"}
 
 
-class Entry(NamedTuple):
-    text: str
-    deviation: str = ""
-    best: bool = False
-    outcome: str = ""
+@cache
+def macros(template: str) -> Any:
+    """Return a template's macros, which escape whatever they are given."""
+
+    def one_line(name: str) -> str:
+        return "".join(map(str.strip, (_TEMPLATES / name).read_text("utf-8").splitlines()))
+
+    jinja = Environment(loader=FunctionLoader(one_line), autoescape=True, undefined=StrictUndefined)
+    jinja.filters |= {"count": "{:,}".format, "pluralize": pluralize, "shortened": shortened}
+    jinja.filters |= {"signed": signed, "p": p_text}
+    jinja.tests |= {"missing": pd.isna}
+    return jinja.get_template(f"{template}.html").module
 
 
-class Column(NamedTuple):
-    titles: Sequence[str]  # from the widest group down to its own
-    align: str = "r"
+def table_style() -> Markup:
+    return Markup((_TEMPLATES / "tables.css").read_text("utf-8"))
 
 
-@dataclass(frozen=True)
-class Sheet:
-    columns: Sequence[Column]
-    rows: Sequence[Sequence[Entry]]
-    grouping: int = 0  # the first columns, in which a name is not repeated down its group
-
-    def levels(self) -> Iterator[list[tuple[str, int]]]:
-        """Each row of headings, as titles with the number of columns under each."""
-        depth = max(len(column.titles) for column in self.columns)
-        padded = [[""] * (depth - len(titles)) + list(titles) for titles, _ in self.columns]
-        for level in range(1, depth):
-            groups = groupby(titles[:level] for titles in padded)
-            yield [(above[-1], len(list(members))) for above, members in groups]
-        yield [(titles[-1], 1) for titles in padded]
-
-    def body(self) -> Iterator[tuple[bool, list[Entry]]]:
-        """Each row, and whether a new group starts with it."""
-        before: Sequence[Entry] = ()
-        for row in self.rows:
-            same = sum(row[: n + 1] == before[: n + 1] for n in range(self.grouping))
-            yield bool(self.grouping and before and not same), [Entry("")] * same + [*row[same:]]
-            before = row
+def to_html(sheet: Sheet, name: str, css_class: str = "", all_rows: int = 0) -> Markup:
+    """``all_rows`` counts those of a table that the sheet is only the start of."""
+    return Markup(macros("sheet").sheet(sheet, name, css_class, all_rows))
 
 
-def frame_sheet(table: pd.DataFrame, cells: Cells) -> Sheet:
-    aligns = ["r" if is_number else "l" for is_number in numeric_columns(table)]
-    columns = [Column([str(name)], align) for name, align in zip(table, aligns, strict=True)]
-    return Sheet(columns, [[Entry(text) for text in row] for row in cells])
+def to_text(sheet: Sheet) -> str:
+    """A star marks the best. A group's title stands above each of its columns."""
+    from rich.cells import cell_len  # many signs are twice as wide as a letter
+
+    def cell(entry: Entry) -> str:
+        spread = entry.deviation and f"± {entry.deviation}"
+        return " ".join(filter(None, ["*" if entry.best else "", entry.text, spread, entry.mark]))
+
+    depth = max(len(column.titles) for column in sheet.columns)
+    texts = []
+    for at, column in enumerate(sheet.columns):
+        titles = [""] * (depth - len(column.titles)) + [*column.titles]
+        lines = [*map(printable, titles), *(printable(cell(row[at])) for row in sheet.rows)]
+        lengths = [*map(cell_len, lines)]
+        width = max(lengths)
+        indent = " " if at else ""
+        for number, length in enumerate(lengths):
+            blank = " " * (width - length)
+            padded = lines[number] + blank if column.align == "l" else blank + lines[number]
+            lines[number] = indent + padded
+        lines.insert(depth, "-" * (len(indent) + width))
+        texts.append(lines)
+    return "\n".join(" ".join(line).rstrip() for line in zip(*texts, strict=True))
 
 
 def _latex_sign(sign: str) -> str | None:
@@ -123,15 +131,16 @@ def to_latex(sheet: Sheet) -> str:
         spread = entry.deviation and rf"{{\scriptsize\,$\pm$\,{entry.deviation}}}"
         return text + spread + _LATEX_MARKS.get(entry.outcome, "")
 
-    lines = [rf"\begin{{tabular}}{{{''.join(align for _, align in sheet.columns)}}}", r"\toprule"]
-    *groups, own = sheet.levels()
+    lines = [rf"\begin{{tabular}}{{{''.join(c.align for c in sheet.columns)}}}", r"\toprule"]
+    *groups, lowest = sheet.levels()
     for level in groups:
-        rules, start = [], 1
+        rules = []
+        start = 1
         for title, span in level:
             rules += [rf"\cmidrule(lr){{{start}-{start + span - 1}}}"] if title else []
             start += span
         lines += [line(heading(*group) for group in level), " ".join(rules)]
-    lines += [line(latex_text(title) for title, _ in own), r"\midrule"]
+    lines += [line(latex_text(title) for title, _ in lowest), r"\midrule"]
     for starts, row in sheet.body():
         lines += [*([r"\addlinespace"] if starts else []), line(map(cell, row))]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
@@ -148,7 +157,7 @@ def to_markdown(sheet: Sheet) -> str:
         text = markdown_text(entry.text)
         text = f"**{text}**" if entry.best and text else text
         spread = entry.deviation and f" ± {entry.deviation}"
-        return text + spread + (MARKS[entry.outcome] if entry.outcome in _LATEX_MARKS else "")
+        return text + spread + entry.mark
 
     first, *lower = (
         [text for title, span in level for text in (title, *[""] * (span - 1))]
@@ -156,7 +165,7 @@ def to_markdown(sheet: Sheet) -> str:
     )
     rows = [
         [*map(markdown_text, first)],
-        [":--" if align == "l" else "--:" for _, align in sheet.columns],
+        [":--" if column.align == "l" else "--:" for column in sheet.columns],
         *([cell(Entry(title, best=True)) for title in level] for level in lower),
         *([*map(cell, row)] for _, row in sheet.body()),
     ]

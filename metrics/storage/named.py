@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,7 +10,7 @@ import msgspec
 from ..errors import InputError
 from ..formatting import format_value, pluralize
 from ..inputs.roles import ROLES
-from ..inputs.workspace import Workspace
+from ..inputs.spec import EvaluationSpec
 from ..measures.names import parse_measure
 from ..results import Results
 from .evaluations import DATABASE, new_id, open_evaluation, tidy, used
@@ -25,7 +24,7 @@ _LISTED = """
 """
 
 
-class Saved(NamedTuple):
+class NamedEvaluation(NamedTuple):
     id: str
     evaluation: str  # the id of its files, which several may share
     kind: str
@@ -40,8 +39,11 @@ class Saved(NamedTuple):
     is_damaged: bool
 
 
-def saved_evaluations(visitor: str, tidied: bool = False) -> list[Saved]:
-    """The newest first. ``tidied`` also takes the chance to remove what has expired."""
+def saved_evaluations(visitor: str, tidied: bool = False) -> list[NamedEvaluation]:
+    """Return the saved evaluations, the newest first.
+
+    ``tidied`` also takes the chance to remove what has expired.
+    """
     if not DATABASE.exists():
         return []
     if tidied:
@@ -50,21 +52,23 @@ def saved_evaluations(visitor: str, tidied: bool = False) -> list[Saved]:
         return [*map(_saved_of, database.execute(_LISTED, {"visitor": visitor}).fetchall())]
 
 
-def _saved_of(row: tuple[Any, ...]) -> Saved:
+def _saved_of(row: tuple[Any, ...]) -> NamedEvaluation:
     *texts, systems, choices, is_own, is_listed = row
     try:
         systems = msgspec.json.decode(str(systems), type=list[str])
         choices = msgspec.json.decode(str(choices), type=dict[str, str])
         is_damaged = texts[2] not in ROLES
     except msgspec.DecodeError:
-        systems, choices, is_damaged = [], {}, True
+        systems = []
+        choices = {}
+        is_damaged = True
     flags = bool(is_own), bool(is_listed), is_damaged
-    return Saved._make([*map(str, texts), systems, choices, *flags])
+    return NamedEvaluation._make([*map(str, texts), systems, choices, *flags])
 
 
-def titles_of(entries: list[Saved]) -> dict[str, str]:
-    """By id, and all different, since a list to choose from goes by its words."""
-    titles = {one.id: f"{one.name} · {one.date}" for one in entries}
+def titles_of(entries: list[NamedEvaluation]) -> dict[str, str]:
+    """Return titles by id that all differ, since a list to choose from goes by its words."""
+    titles = {entry.id: f"{entry.name} · {entry.date}" for entry in entries}
     uses = Counter(titles.values())
     return {key: f"{text} · {key[:4]}" if uses[text] > 1 else text for key, text in titles.items()}
 
@@ -89,18 +93,18 @@ def save(
             raise InputError("The evaluation cannot be saved, as it was deleted.")
 
 
-def open_saved(saved: Saved) -> Workspace:
-    return replace(open_evaluation(saved.evaluation), choices=saved.choices)
+def open_saved(saved: NamedEvaluation) -> EvaluationSpec:
+    return open_evaluation(saved.evaluation).with_choices(saved.choices)
 
 
-def rename(saved: Saved, name: str, notes: str) -> None:
+def rename(saved: NamedEvaluation, name: str, notes: str) -> None:
     with DATABASE.transaction() as database:
         query = "UPDATE saved SET name = ?, notes = ? WHERE id = ?"
         if not database.execute(query, [*_lines(name, notes), saved.id]).rowcount:
             raise InputError("The evaluation cannot be renamed, as it was deleted.")
 
 
-def delete_saved(saved: Saved, visitor: str) -> None:
+def delete_saved(saved: NamedEvaluation, visitor: str) -> None:
     """Remove the name alone. Another's only leaves the list, and stays for its owner."""
     with DATABASE.transaction() as database:
         query = "DELETE FROM saved WHERE id = ? AND coalesce(owner = ?, 1)"
@@ -109,7 +113,7 @@ def delete_saved(saved: Saved, visitor: str) -> None:
         used(database, saved.evaluation)  # its link has a full week from now
 
 
-def list_again(saved: Saved) -> None:
+def list_again(saved: NamedEvaluation) -> None:
     with DATABASE.transaction() as database:
         database.execute("UPDATE saved SET listed = 1 WHERE id = ?", [saved.id])
 
@@ -121,8 +125,9 @@ def _lines(name: str, notes: str) -> list[str]:
 
 
 def _headline(board: Results) -> str:
-    """The best system by the leading measure, where the systems can be ranked."""
-    rows, label = list(board.rows_in(board.directions[0]).values()), board.leading_measure
+    """Return the best system by the leading measure, where the systems can be ranked."""
+    rows = list(board.rows_in(board.directions[0]).values())
+    label = board.leading_measure
     systems = pluralize(len(rows), "system")
     if len({(row.result.digest, row.evaluated) for row in rows}) > 1:
         return f"{systems} on different queries or judgments"

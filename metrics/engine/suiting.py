@@ -1,0 +1,89 @@
+"""What suits a source: the measures that its users expect, and the conventions worth offering."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..conventions import SWITCHES, is_for_neighbours
+from ..sources.base import Source
+from ..sources.features import Features
+from ..sources.gallery import GallerySource
+from ..sources.ranked_ids import RankedIds
+from ..sources.run import Run
+
+_USUAL_FOLDS = 5
+_MOST_LEVELS = 5
+_LARGE_CELLS = 5_000_000
+
+
+def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> list[str]:
+    def at_each_k(*names: str) -> list[str]:
+        return [f"{name}@{k}" for name in names for k in ks]
+
+    if is_for_neighbours(preset or source.default_preset):
+        return at_each_k("Recall")
+    if isinstance(source, Run):
+        # Judgments on the results know nothing of what was missed, which Recall would need.
+        first = "Success" if source.qrels.of_results else "Recall"
+        return [*at_each_k(first), "MRR", *at_each_k("nDCG")]
+    if isinstance(source, GallerySource) and source.has_labels:
+        labels = ["mAP", *at_each_k("mAP", "P", "Recall", "Success")]
+    elif isinstance(source, Features):
+        labels = ["mAP", *at_each_k("Recall"), "MedianRank", "MeanRank"]
+    else:
+        labels = [*at_each_k("Recall"), "MedianRank", "MeanRank"]
+    if isinstance(source, RankedIds):
+        # A list that is cut short has no mAP over the whole gallery, and may lack a first hit.
+        return [label for label in labels if "@" in label]
+    return labels
+
+
+def leading_measure(source: Source, ks: Sequence[int], labels: Sequence[str]) -> str:
+    """Return the one among some measures that the source's users would name first."""
+    if isinstance(source, Run):
+        has_flags = source.qrels.of_results and len(source.grades) <= 1
+        usual = f"{'Success' if has_flags else 'nDCG'}@{max(ks)}"
+        if usual in labels:
+            return usual
+    return labels[0]
+
+
+def switch_values(source: Source) -> dict[str, list[Any]]:
+    """Return the values of each convention that have a meaning for a source."""
+    values = _all_values("ties", "gain", "recall", "ap", "empty", "nohit", "precision")
+    if len(source.grades) > 1:
+        values["level"] = [None, *source.grades[1:_MOST_LEVELS].tolist()]
+    if isinstance(source, Run):
+        values |= _all_values("missing", "unjudged", "identical")
+        if source.has_negative_grades:
+            values |= _all_values("negative")
+    if isinstance(source, GallerySource):
+        values |= _gallery_values(source)
+        if source.gallery.ids is None:
+            values["ties"].remove("id")
+    if isinstance(source, RankedIds):
+        del values["ties"], values["precision"]
+    return values
+
+
+def _gallery_values(source: GallerySource) -> dict[str, list[Any]]:
+    applies = {
+        "identical": source.may_hold_queries,
+        "cameras": source.has_cameras,
+        "neighbours": source.listed_neighbours > 0,
+        "unjudged": source.has_junk,
+        "negative": source.has_junk,
+        "average": source.has_labels,
+    }
+    values = _all_values(*(key for key in applies if applies[key]))
+    if source.fold_problem(_USUAL_FOLDS) is None:
+        values["folds"] = [1, _USUAL_FOLDS]
+    return values
+
+
+def _all_values(*keys: str) -> dict[str, list[Any]]:
+    return {key: list(SWITCHES[key].meanings) for key in keys}
+
+
+def is_large(source: Source) -> bool:
+    """Return whether ranking it several times over would keep a user waiting."""
+    return len(source.query_ids) * source.longest > _LARGE_CELLS
