@@ -101,6 +101,16 @@ def test_repeats_go_before_the_cut():
     assert runs.mrr(["x", "x", "d4"], GRADES) == 0.5
 
 
+@given(st.lists(st.lists(st.integers(0, 5), min_size=1, max_size=8), min_size=1, max_size=4))
+def test_ids_that_end_alike_are_still_different_documents(lists):
+    ids = ["a/12345678", "b/12345678", "12345678", "2345678", "é12345678", "8"]
+    run = {f"q{n}": [ids[at] for at in places] for n, places in enumerate(lists)}
+    qrels = {query: {ids[1]: 1} for query in run}
+    distinct = [list(dict.fromkeys(docs)) for docs in run.values()]
+    reciprocals = [1 / (docs.index(ids[1]) + 1) if ids[1] in docs else 0 for docs in distinct]
+    assert runs.evaluate(run, qrels, 8)["mrr"] == approx(np.mean(reciprocals))
+
+
 def test_evaluate_skips_queries_with_nothing_relevant_and_changes_no_input():
     run = {"q1": RANKING, "q2": ["d9"], "q3": ["zz"]}
     qrels = {"q1": GRADES, "q2": {"d9": 1}, "q3": {}}

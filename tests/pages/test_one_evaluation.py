@@ -10,6 +10,7 @@ from pytest import approx
 
 from metrics.inputs.workspace import write_workspace
 from metrics.report.view import spelled
+from metrics.settings import Comparison
 from pages.tabs import export
 from tests import samples, studies
 from tests.metrics.cli.running import document, run
@@ -191,3 +192,42 @@ def test_runs_that_leave_out_their_missing_queries_all_stay_in_the_verdict(page)
     shown = page("runs").drop(files | {"qrels.json": samples.as_json(qrels)})
     said = sentence(shown.click("Leave out the missing queries"))
     assert said.startswith("On the 5 queries that every run has: run_c leads")
+
+
+def test_a_sorted_leaderboard_is_sorted_in_the_report(page, downloads):
+    shown = page("runs").drop(studies.files())
+    assert [*dict.fromkeys(row for row, _ in shown.leaderboard())] == ["bm25", "dense"]
+    shown.choose(sort=next(column for _, column in shown.leaderboard() if "large" in column))
+    assert [*dict.fromkeys(row for row, _ in shown.leaderboard())] == ["dense", "bm25"]
+    shown.choose(tab="Export")
+    table = re.search("<table.*?</table>", downloads["Report"](), re.S)[0]
+    assert table.index(">dense<") < table.index(">bm25<")
+
+
+def test_an_analysis_of_a_grids_selection_is_in_the_report(page, downloads):
+    shown = page("features").drop(GRID).choose(tab="What if", what_if="Smaller vectors")
+    said = sentence(shown)
+    assert "smallest" in said
+    shown.choose(tab="Export")
+    assert said in plain(downloads["Report"]())
+
+
+def test_the_command_in_a_grids_report_has_the_reports_baseline(page, downloads):
+    page("runs").drop(studies.files()).choose(tab="Export")
+    assert re.search("--baseline[ =]bm25", plain(downloads["Report"]()))
+
+
+def test_a_typed_default_overrides_the_test_of_a_workspace(page, save):
+    shown = page("runs").drop(LOGS).choose(test="wilcoxon")
+    save("w.zip", write_workspace(shown.state.spec.with_roles_spelled_out()))
+    assert "Wilcoxon" in document("evaluate w.zip --report r.html")["test"]
+    assert (
+        "Wilcoxon"
+        not in document(f"evaluate w.zip --report r.html --test {Comparison.test}")["test"]
+    )
+
+
+def test_the_heat_map_stays_beside_a_variant_that_has_no_matrix(page):
+    shown = page("features").drop(FEATURES).choose(variants="binary=5", tab="Matrix")
+    assert not shown.errors
+    assert [plot["data"][0]["type"] for plot in shown.plots()][:1] == ["heatmap"]
