@@ -70,8 +70,14 @@ def test_the_manual_names_every_measure_convention_and_limit():
 
 @pytest.mark.parametrize("path", DOCS, ids=lambda p: p.name)
 def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub("`.*?`", "", text(path)))
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    for file, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)", re.sub("`.*?`", "", text(path))
+    ):
+        target = path.parent / file if file else path
+        assert target.exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", text(target).lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", words).replace(" ", "-") for words in headings]
 
 
 @pytest.mark.parametrize("module", ["app", "metrics.cli.dashboard"])

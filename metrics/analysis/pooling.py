@@ -44,8 +44,9 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PooledRuns:
-    """The tops go past ``depth`` where a measure can: to the end of a tie, or of the list.
+    """Each run's top, which is small enough to store and is scored again under new judgments.
 
+    The tops go past ``depth`` where a measure can: to the end of a tie, or of the list.
     Where the order of ties is left open, they have a column ``tie``: the rank at which each
     document's tie begins.
     """
