@@ -2,12 +2,12 @@ import streamlit as st
 
 from metrics import InputError
 from pages.judging.current import current_set
-from pages.judging.feedback import show_feedback
 from pages.judging.named import show_named_sets
 from pages.judging.pool_form import show_pool_form
 from pages.judging.set_view import show_set
 from pages.state.site import PAGES
 from pages.widgets.display import mount
+from pages.widgets.feedback import show_feedback
 from pages.widgets.messages import show_error
 
 st.title(PAGES["judge"].title, anchor=False)

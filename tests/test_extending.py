@@ -19,7 +19,10 @@ def test_a_measure(monkeypatch):
 
 
 def test_an_analysis(monkeypatch):
-    names = {"__name__": "metrics.analysis.deepest", "__package__": "metrics.analysis"}
+    names = {"__name__": "metrics.analysis.worst", "__package__": "metrics.analysis"}
     exec(ANALYSIS, names)
-    monkeypatch.setitem(registry.ANALYSES, "deepest", names["DEEPEST"])
-    assert Scoreboard(SYSTEMS).table("deepest")["deepest"].tolist() == [3]
+    monkeypatch.setitem(registry.ANALYSES, "worst", names["WORST"])
+    board = Scoreboard(SYSTEMS, ["MRR", "MeanRank"])
+    assert board.table("worst", at=1)["MRR"].tolist() == [1 / 3]
+    assert board.table("worst", at=1, measure="MeanRank")["MeanRank"].tolist() == [3]
+    assert list(board.plot("worst").data[0].y) == [1 / 3, 1]

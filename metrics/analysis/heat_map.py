@@ -251,7 +251,7 @@ def _pairs(source: ScoredSource) -> Array | None:
 
 def _sample(queries: int, size: int, pairs: Array | None) -> tuple[Array, Array]:
     random = np.random.default_rng(0)
-    (most_rows, most) = _SAMPLE
+    most_rows, most = _SAMPLE
     rows = np.sort(random.permutation(queries)[:most_rows])
     chance = random.random(size)
     if pairs is not None:  # or else it would hold next to no right answers

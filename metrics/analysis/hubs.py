@@ -64,7 +64,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
 
     headings = {"lists": f"Top-{k} lists", "wrong": "Of them, not relevant"}
     caption = f"The first {pluralize(len(top), 'item')}. The download has all."
-    (text, _) = board.extras.captions.of_items(row.source, top.index.to_numpy()[:1])[0]
+    text, _ = board.extras.captions.of_items(row.source, top.index.to_numpy()[:1])[0]
     hub = top.iloc[0]
     name = f"“{shortened(text)}”" if text else f"item {shortened(hub['item'])}"
     return Finding(

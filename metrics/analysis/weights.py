@@ -64,7 +64,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     outcome = held_out(tuned.to_numpy(), folds_of(tuned.index.to_numpy())) * measure.sign
     gains = (outcome - single.to_numpy()).round(TIE_DECIMALS)
     p = p_value(gains, "t", 0)
-    (low, high) = t_interval(gains)
+    low, high = t_interval(gains)
     helps = p < ALPHA and measure.sign * gains.mean() > 0
     verdict = "Fusing helps" if helps else "Fusing does not clearly help"
     sentence = (

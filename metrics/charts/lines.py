@@ -108,7 +108,7 @@ def _axes(chart: Chart) -> dict[str, Any]:
     width, height = (1 + gap_x) / columns, (1 + gap_y) / rows
     layout: dict[str, Any] = {"annotations": []}
     for at, title in enumerate(chart.panels):
-        (row, column) = divmod(at, columns)
+        row, column = divmod(at, columns)
         number = _number(at)
         left, top = column * width, 1 - row * height
         layout[f"xaxis{number}"] = x_axis | {

@@ -80,7 +80,7 @@ def _figure(chart: Chart, width: str) -> "Figure":
 
     if width == "one":
         chart = replace(chart, across=2 if chart.across % 2 == 0 else 1)
-    (rows, columns) = chart.shape
+    rows, columns = chart.shape
     inches = INCHES[width]
     height = rows * (min(0.72 * inches / columns, 2.6) + (0.35 if any(chart.panels) else 0))
     figure = Figure((inches, height), layout="constrained")

@@ -116,7 +116,7 @@ class Result:
         rows = []
         for label, mean in self.means.items():
             shown = parse_measure(label).format
-            (low, high) = self.intervals[label]
+            low, high = self.intervals[label]
             rows.append(
                 [shown(mean), "n/a" if math.isnan(low) else f"{shown(low)} to {shown(high)}"]
             )

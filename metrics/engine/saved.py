@@ -135,7 +135,7 @@ class SavedResults:
             known = preview_list((saved_row.system for saved_row in alike), 12)
             cure = Remedy("baseline")
             raise InputError(f"{self.name} holds {known}. To say which is meant, ", cure, ".")
-        (saved, *_) = named or alike
+        saved, *_ = named or alike
         now = row.result.settings
         then = saved.result.settings
         if other := [key for key in SWITCHES if then.get(key, now[key]) != now[key]]:

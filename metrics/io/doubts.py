@@ -270,7 +270,7 @@ def _as_list_of(table: Table, field: str) -> str | None:
 
 
 def _check_single_ids(name: str, listing: Listing, kind: str) -> None:
-    (field, *_) = listing.roles["doc"]
+    field, *_ = listing.roles["doc"]
     table = listing.table
     queries = table.field(listing.roles["query"][0], 10 * SAMPLE).to_pylist()
     docs = table.field(field, 10 * SAMPLE).to_pylist()

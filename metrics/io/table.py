@@ -239,7 +239,7 @@ def _as_floats(cells: Column) -> Array:
 
 
 def texts_of(values: Sequence[object]) -> Column:
-    """Return python values as Arrow text, numbers as their digits."""
+    """Return Python values as Arrow text, numbers as their digits."""
     try:
         return pa.array(values, pa.string())
     except (pa.ArrowException, UnicodeError):

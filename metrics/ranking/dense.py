@@ -93,7 +93,7 @@ def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGrou
         ranked := in_buckets(block.scores, block.lower_is_better, block.grades, block.removed)
     ):
         offsets = np.arange(queries + 1) * size
-        (grades, edges) = ranked
+        grades, edges = ranked
     else:
         offsets, cells = ranked_cells(block, depth)
         grades = block.grades.take(cells, mode="wrap")  # the quickest mode; all are in range

@@ -42,9 +42,7 @@ class View:
     percent: bool = False
     digits: int | None = None
     ranks_from: int | None = None
-    choices: Mapping[str, str] = field(
-        default_factory=dict
-    )  # the rest, such as an analysis's focus
+    choices: Mapping[str, str] = field(default_factory=dict)  # the rest, such as a focus
 
     @property
     def _of_analyses(self) -> Mapping[str, str]:

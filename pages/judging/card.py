@@ -9,8 +9,8 @@ from metrics.formatting import pluralize, shortened
 from metrics.judging.people import HOLD_MINUTES, Judge
 from metrics.report import html
 
+from ..widgets.feedback import attempt_saving
 from ..widgets.messages import literal
-from .feedback import attempt
 from .named import is_asking
 
 _LONGEST_TEXT = 20_000
@@ -37,7 +37,7 @@ def show_card(judge: Judge, waiting: list[int], source: str) -> None:
                 f"Others are grading the last {pluralize(len(waiting), 'pair')}. One that is left "
                 f"for {HOLD_MINUTES} minutes is handed out again."
             )
-            st.button("Take one anyway", on_click=attempt, args=(judge.deal, waiting, True))
+            st.button("Take one anyway", on_click=attempt_saving, args=(judge.deal, waiting, True))
     with st.container(horizontal=True):
         if place is not None:
             for step in judging.scale:
@@ -55,7 +55,7 @@ def show_card(judge: Judge, waiting: list[int], source: str) -> None:
 def _press(action: Callable[..., object], *arguments: object) -> None:
     """A shortcut also reaches a button that lies behind an open popover."""
     if not is_asking():
-        attempt(action, *arguments)
+        attempt_saving(action, *arguments)
 
 
 def _show_pair(judge: Judge, place: int) -> None:

@@ -18,8 +18,8 @@ from metrics.report import export
 from ..state.batch import Batch
 from ..state.choices import Choices
 from ..widgets.display import download, footer
+from ..widgets.feedback import attempt_saving, tell
 from ..widgets.uploads import drop_zone
-from .feedback import attempt, tell
 
 
 def offer_form(label: str, form: Callable[[], pd.DataFrame], scale: Sequence[Step]) -> None:
@@ -35,7 +35,7 @@ def ask_for_grades(label: str, take: Callable[[Batch], None]) -> None:
         for refusal in batch.refusals:
             tell(refusal)
         if batch.inputs:
-            attempt(take, batch)
+            attempt_saving(take, batch)
 
     drop_zone(label, "judge.grades", dropped)
 

@@ -14,9 +14,9 @@ from metrics.judging.sets import AUDIT
 
 from ..state.choices import Choices
 from ..widgets.display import show_table
+from ..widgets.feedback import attempt_saving
 from ..widgets.messages import literal, show_warning
 from .card import show_card
-from .feedback import attempt
 
 _USUAL_SAMPLE = 30
 
@@ -43,7 +43,9 @@ def show_model(judge: Judge, choose: Choices) -> None:
     if job.passed_over:
         choose.toggle("again", f"Also send the {job.passed_over:,} that got no grade before")
     # The callback holds the job as it was shown, so a press never sends more than that.
-    st.button("Start", on_click=attempt, args=(_start, job), type="primary", disabled=not job.pairs)
+    st.button(
+        "Start", on_click=attempt_saving, args=(_start, job), type="primary", disabled=not job.pairs
+    )
 
 
 def _start(job: JudgeJob) -> None:

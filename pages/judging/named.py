@@ -9,9 +9,9 @@ from metrics.judging.listing import NamedSet, name_set, named_sets
 from metrics.judging.sets import JudgingSet
 
 from ..state.visitor import this_browser
+from ..widgets.feedback import attempt, show_feedback
 from ..widgets.messages import literal, show_error
 from .current import discard, go_to
-from .feedback import attempt, show_feedback
 
 _LONGEST_NAME, _LONGEST_NOTES = 80, 200
 _MENU = "judge.menu"

@@ -10,8 +10,8 @@ from metrics.judging.lease import RunStatus, run_status, stop_run
 from metrics.judging.log import JudgmentLog
 
 from ..widgets.display import footer, show_table
+from ..widgets.feedback import attempt
 from ..widgets.messages import show_warning
-from .feedback import attempt
 
 _REFRESH_SECONDS = 1
 

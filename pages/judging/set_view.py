@@ -17,10 +17,10 @@ from metrics.judging.sets import REVIEW, USER, JudgingSet
 from ..state.choices import Choices
 from ..state.visitor import this_browser
 from ..widgets.display import controls, show_table, show_tabs
+from ..widgets.feedback import attempt
 from ..widgets.messages import literal
 from .card import show_card
 from .current import earlier_sets, leave
-from .feedback import attempt
 from .files import show_downloads, show_elsewhere
 from .model_tabs import show_audit, show_model
 from .named import offer_deleting, offer_naming

@@ -20,9 +20,10 @@ from ..state.page_state import PageState
 from ..state.site import PAGES, send_to
 from .adjust import adjust
 from .display import download, footer, mount
+from .feedback import show_feedback
 from .mapping import map_fields_if_needed
 from .messages import literal, show_errors
-from .saved import offer_saved_systems, show_outcomes, show_saved
+from .saved import offer_saved_systems, show_saved
 from .sharing import offer_sharing, show_changes
 from .uploads import drop_zone
 
@@ -39,7 +40,7 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
     update_link(state)
     needed = state.lacking
     with st.container():  # always there, so that what follows keeps its place
-        show_outcomes()
+        show_feedback()
         show_changes(state)
     show_errors([*state.refusals, *(state.inputs.unread if needed else ())])
     if state.refusals:

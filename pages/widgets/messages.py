@@ -21,7 +21,7 @@ _MOST_ERRORS = 3
 
 
 def literal(text: str) -> str:
-    """Return markdown that shows the text as it is.
+    """Return Markdown that shows the text as it is.
 
     Backslashes would not do: Streamlit sees past them.
     """

@@ -119,8 +119,9 @@ def _label(state: PageState, remedy: Remedy) -> str:
         return f"Rank {files} by {value}"
     if option in _SWITCHES:
         return READ_OPTIONS[option] if value else f"Keep {files} as it is"
-    answer = {True: "yes", False: "no"}.get(value, value)
-    return f"{READ_OPTIONS[option]}: {answer}"
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    return f"{READ_OPTIONS[option]}: {value}"
 
 
 def cure(state: PageState, remedy: Remedy) -> tuple[str, Callable[[], None]] | None:

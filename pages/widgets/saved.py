@@ -7,43 +7,22 @@ import streamlit as st
 from metrics import InputError
 from metrics.engine.saved import SavedResults
 from metrics.inputs.roles import ROLES
-from metrics.notes import Note
 from metrics.storage import evaluations, joining, named
 
 from ..state import site
 from ..state.page_state import PageState
 from ..state.visitor import this_browser
 from .display import mount, show_table
+from .feedback import attempt, show_feedback, tell
 from .messages import literal, show_error, show_warning
 
 _LONGEST_NAME, _LONGEST_NOTES = 80, 200
 _MOST_UNFOLDED = 5
-_OUTCOMES = "saved.outcomes"
 _REMOVES_OWN = (
     "This removes the name. The link and its files stay, until they have not been used for "
     f"{evaluations.DAYS_KEPT} days."
 )
 _REMOVES_ANOTHERS = "This takes it off the list. The browser that saved it will still have it."
-
-
-def attempt(action: Callable[..., object], *arguments: object) -> None:
-    """Run a callback's action, in which an error would otherwise be a traceback."""
-    try:
-        action(*arguments)
-    except InputError as error:
-        st.session_state.setdefault(_OUTCOMES, []).append(Note.warning(error.note))
-
-
-def tell(words: str) -> None:
-    st.session_state.setdefault(_OUTCOMES, []).append(Note(words))
-
-
-def show_outcomes() -> None:
-    for note in dict.fromkeys(st.session_state.pop(_OUTCOMES, [])):
-        if note.is_warning:
-            show_error(note)
-        else:
-            st.success(note)
 
 
 def name_form(
@@ -70,7 +49,7 @@ def show_saved_evaluations() -> None:
     attempt(lambda: saved.extend(named.saved_evaluations(this_browser(), tidied=True)))
     if saved:
         st.subheader("Saved evaluations", anchor=False)
-    show_outcomes()
+    show_feedback()
     for entry in saved[:_MOST_UNFOLDED]:
         _show_listed(entry)
     if older := saved[_MOST_UNFOLDED:]:

@@ -15,8 +15,9 @@ from ..state.link import has_link, is_storing
 from ..state.page_state import PageState
 from ..state.visitor import this_browser
 from .display import mount
+from .feedback import attempt, tell
 from .messages import literal, show_warning
-from .saved import attempt, name_form, tell
+from .saved import name_form
 
 
 def offer_sharing(state: PageState) -> None:

@@ -7,9 +7,9 @@ import streamlit as st
 from metrics import InputError
 from metrics.notes import Note
 
-from ..widgets.messages import literal, show_error
+from .messages import literal, show_error
 
-_KEY = "judge.feedback"
+_KEY = "feedback"
 
 
 def tell(note: str) -> None:
@@ -21,12 +21,19 @@ def attempt(action: Callable[..., object], *arguments: object) -> None:
     try:
         action(*arguments)
     except InputError as error:
+        tell(Note.warning(error.note))
+
+
+def attempt_saving(action: Callable[..., object], *arguments: object) -> None:
+    try:
+        action(*arguments)
+    except InputError as error:
         tell(Note.warning("That was not saved. ", error.note))
 
 
 def show_feedback() -> None:
     with st.container():  # always there, so that what follows keeps its place
-        for note in st.session_state.pop(_KEY, []):
+        for note in dict.fromkeys(st.session_state.pop(_KEY, [])):
             if note.is_warning:
                 show_error(note)
             else:
