@@ -99,9 +99,18 @@ class Extras:
                 roles = ("text", "system", "answer_score")
                 is_own = name in (part.chosen.get(role) for role in ("question", "answer_score"))
                 if not is_own and all(column_for(role, [name]) is None for role in roles):
-                    pairs = fields[name].rename("value").rename_axis("query").reset_index()
+                    values = _spelled_alike(fields[name])
+                    pairs = values.rename("value").rename_axis("query").reset_index()
                     slicers.setdefault(name, pairs.drop_duplicates().set_index("query")["value"])
         return slicers | {RELEVANT: None}
+
+
+def _spelled_alike(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Return typed categories in their first spelling, so that "Billing " and "billing" are one."""
+    if values.dtype.kind in "iuf" or values.isna().all():
+        return values
+    texts = values.str.strip()
+    return texts.groupby(texts.str.casefold().to_numpy(), sort=False).transform("first")
 
 
 def _has_fields(part: Part, role: str) -> bool:

@@ -62,13 +62,9 @@ def show_queries(state: PageState, board: Results) -> None:
         heading = f"{config.get('label') or sorted_by} {'↓' if falls else '↑'}"
         columns[sorted_by] = {**config, "label": heading}
     key = state.key("queries", board.label(row), search, len(ids), sorted_by, falls)
-    show_table(
-        table,
-        "Each query's rank and values",
-        columns,
-        height=315,
-        **on_row(key, ids, open_query, sort),
-    )
+    clicks = on_row(key, ids, open_query, sort)
+    with st.container(key="every-query"):
+        show_table(table, "Each query's rank and values", columns, height=315, **clicks)
     with footer():
         st.caption(
             f"{len(table):,} of {pluralize(row.result.queries, 'query')}. Click a row to see what "

@@ -166,3 +166,16 @@ def test_next_follows_the_order_that_the_query_was_opened_from(visit):
     settle(page)
     page.locator(".stDataFrame").click(position={"x": 60, "y": 50})
     goes_through("q3", "q2", "q1")
+
+
+def test_no_menu_sorts_the_queries_behind_the_servers_back(visit):
+    page = visit("runs?example=1&tab=Queries")
+    settle(page)
+    menu_button = {"position": {"x": 76, "y": 15}}
+    page.locator(".stDataFrame").hover(**menu_button)
+    page.wait_for_timeout(500)  # the canvas draws the button
+    page.locator(".stDataFrame").click(**menu_button)
+    menu = page.get_by_test_id("stDataFrameColumnMenu")
+    expect(menu.get_by_text("Hide column")).to_be_visible()
+    expect(menu.get_by_text("Sort ascending")).to_be_hidden()
+    expect(menu.get_by_text("Sort descending")).to_be_hidden()

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from metrics import InputError, load
+from metrics.analysis.slices import NO_VALUE
 from tests import samples
 from tests.metrics.cli.running import answered, document, run
 from tests.samples import means
@@ -237,3 +238,15 @@ def test_yaml_is_named_and_excels_lock_file_is_passed_over(save):
     save_run(save), save("~$golden.xlsx", "locked"), save("golden.yaml", "T-0:\n  - api-setup\n")
     with pytest.raises(InputError, match=r"^golden\.yaml is YAML"):
         load(".")
+
+
+def test_categories_that_differ_in_case_or_spaces_are_one_slice(save):
+    save_run(save)
+    categories = ["Billing ", "billing", " BILLING", "Legal", "legal", None]
+    save_golden(save, doc_id=["refund-faq"] * 6, category=categories)
+    table = load(".").table("slices", by="category", measure="MRR")
+    assert dict(zip(table["slice"], table["queries"], strict=True)) == {
+        "Billing": 3,
+        "Legal": 2,
+        NO_VALUE: 1,
+    }
