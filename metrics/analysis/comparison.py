@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import reduce
 from itertools import combinations, product
 from typing import Any
 
@@ -206,6 +207,11 @@ def on_queries(run: Result, queries: Array) -> Result:
     relevant = pd.Series(run.detail.relevant, run.detail.names).reindex(queries, fill_value=0)
     detail = QueryValues(queries, relevant.to_numpy(), None, values, None)
     return replace(run, means=means, queries=len(queries), detail=detail)
+
+
+def shared_queries(results: Iterable[Result]) -> Array:
+    shared: Array = reduce(np.intersect1d, (result.detail.names for result in results))
+    return shared
 
 
 def _chosen(what: str, name: str, known: Mapping[str, object]) -> str:

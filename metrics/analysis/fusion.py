@@ -12,6 +12,7 @@ import pyarrow as pa
 from .. import ragged
 from ..engine.blocks import Progress
 from ..errors import InputError
+from ..formatting import pluralize
 from ..io.opening import part_of
 from ..io.parts import Part
 from ..io.table import Column
@@ -20,7 +21,7 @@ from ..ragged import Array
 from ..results import Results
 from ..sources.base import Source
 from ..sources.run import Run
-from .comparison import BETTER, UNCLEAR, WORSE, compare, p_equals
+from .comparison import BETTER, UNCLEAR, WORSE, compare, on_queries, p_equals, shared_queries
 from .definition import WHAT_IF, Analysis, Finding, FindingTable, Focus, Number
 from .outcomes import differences_figure
 from .summary import summary
@@ -169,7 +170,15 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     fused = board.changed({**board.sources, name: source}, curves=())
     label = focus.measure
     measure = parse_measure(label)
-    means = {row.system: row.result.means[label] for row in fused.main_rows}
+    results = fused.results("rows")
+    scope = ""
+    shared = shared_queries(results.values())
+    if len(shared) < results[name].queries:
+        if not len(shared):
+            raise InputError("The runs have no query in common, so their fusion beats none.")
+        results = {system: on_queries(result, shared) for system, result in results.items()}
+        scope = f" The figures are over the {pluralize(len(shared), 'query')} that every run has."
+    means = {system: result.means[label] for system, result in results.items()}
     best = max(board.systems, key=lambda system: measure.sign * means[system])
     sentence = (
         f"{label} is {measure.format(means[name])} for the fused run, against "
@@ -177,7 +186,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     )
     figures = {}
     if label in fused.paired_measures:
-        against = compare(fused.results("rows"), name, label, correction="none")
+        against = compare(results, name, label, correction="none")
         # Turned round, so that each row is what fusing gains over one run.
         gains = pd.DataFrame(against).assign(
             difference=-against["difference"],
@@ -196,7 +205,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         figures,
         reversals(board),
         runs={FUSED: lambda: run},
-        detail=f"Each run adds 1 / ({constant:g} + rank) to a document's score.",
+        detail=f"Each run adds 1 / ({constant:g} + rank) to a document's score.{scope}",
     )
 
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from ..ragged import Array
 from ..results import Results
 from ..statistics.intervals import ALPHA
 from ..statistics.paired import p_value
-from .comparison import BETTER, TIE_DECIMALS, compare, on_queries, p_equals
+from .comparison import BETTER, TIE_DECIMALS, compare, on_queries, p_equals, shared_queries
 
 _MOST_LINES = 2
 _MOST_NAMED = 2
@@ -90,7 +89,7 @@ def _on_shared_queries(
     alike = len({result.digest for result in results}) == 1 and any(r.missing for r in results)
     if not alike or any(math.isnan(result.means[label]) for result in results):
         return _no_verdict(label)
-    shared = reduce(np.intersect1d, (result.detail.names for result in results))
+    shared = shared_queries(results)
     if not len(shared):
         return _no_verdict(label)
     narrowed = [replace(row, result=on_queries(row.result, shared)) for row in rows]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..engine.rows import FactorKinds, Row, cut_short
 from ..errors import InputError
-from ..formatting import one_of, preview_list, quoted
+from ..formatting import one_of, pluralize, preview_list, quoted
 from ..inputs.factors import DIRECTION, MEASURE, SYSTEM, Value, value_named
 from ..inputs.name_hints import natural_order
 from ..measures.names import parse_measure
@@ -59,6 +59,7 @@ class Cell:
     mean: float  # NaN where something is lacking
     std: float  # NaN for a single value
     task: Hashable  # equal for cells that compare
+    judged_by: Hashable  # equal also where only some answered queries or a list's length differ
     lacking: tuple[Experiment, ...] = ()  # without which its mean would not compare
     best: bool = False
     outcome: str = ""  # better or worse than the baseline, by more than chance
@@ -171,14 +172,30 @@ class Pivot:
     def legend(self, marks: str = "▲ and ▼") -> list[str]:
         """Return how to read it, as sentences."""
         over = " and ".join(self.averaged)
+        shown = (*self.layout.rows, *(self.layout.columns or ()))
+        kept = [f"{name} {', '.join(of)}" for name, of in self.layout.only if name not in shown]
         sentences = {
-            f"{', '.join(self.layout.measures)}.": MEASURE
-            not in (*self.layout.rows, *(self.layout.columns or ())),
+            f"{', '.join(self.layout.measures)}.": MEASURE not in shown,
+            f"Only {'; '.join(kept)}.": kept,
             f"Each cell is the mean over {over}, ± the sample deviation.": over,
             "Each dataset counts equally.": self.kinds.dataset in self.averaged or self.margin,
             f"{marks}: better and worse than {self.layout.baseline} ({self.test}).": self.test,
         }
-        return [sentence for sentence, applies in sentences.items() if applies]
+        said = [sentence for sentence, applies in sentences.items() if applies]
+        return said + self._on_missing_queries()
+
+    def _on_missing_queries(self) -> list[str]:
+        lacking = [row for row in self.rows if row.result.missing]
+        if not lacking:
+            return []
+        counts = (
+            f"{row.system} lacks {pluralize(len(row.result.missing), 'query')}" for row in lacking
+        )
+        if lacking[0].conventions.missing == "skip":
+            rule = "Missing queries are left out, and such a cell is not held against the others"
+        else:
+            rule = "Missing queries count as 0"
+        return [f"{rule}: {_listed([*counts])}."]
 
 
 def usual_layout(board: Results) -> Layout | None:
@@ -386,24 +403,30 @@ def _cell(rows: Sequence[Row], label: str, lacking: list[Experiment], is_margin:
     # Along a row, a mean over 16 and 32 bits does not compare with one over 16, 32 and 64.
     hidden = [name for name in varying(rows) if name not in (rows[0].kinds.seed, SYSTEM)]
     averaged = frozenset(tuple(map(row.factors.get, hidden)) for row in rows)
-    return Cell(label, tuple(rows), mean, std, (label, task, averaged), tuple(lacking))
+    judged_by = label, frozenset(row.judged_by for row in rows), averaged
+    return Cell(label, tuple(rows), mean, std, (label, task, averaged), judged_by, tuple(lacking))
 
 
 def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell]:
     """Mark the best down each column; or along each row, if the cells that compare lie so."""
+    scores = {
+        place: parse_measure(cell.measure).sign * round(cell.mean, 10)
+        for place, cell in cells.items()
+        if not math.isnan(cell.mean)
+    }
     for axis in (1, 0):
-        contests: dict[Hashable, dict[tuple[Key, Key], float]] = {}
-        for place, cell in cells.items():
-            if not math.isnan(cell.mean):
-                score = parse_measure(cell.measure).sign * round(cell.mean, 10)
-                contests.setdefault((place[axis], cell.task), {})[place] = score
-        if any(len(scores) > 1 for scores in contests.values()):
+        rivals: dict[Hashable, list[float]] = {}
+        alike: dict[Hashable, list[float]] = {}
+        for place, score in scores.items():
+            rivals.setdefault((place[axis], cells[place].task), []).append(score)
+            alike.setdefault((place[axis], cells[place].judged_by), []).append(score)
+        if any(len(contest) > 1 for contest in alike.values()):
             break
     best = {
         place
-        for scores in contests.values()
         for place, score in scores.items()
-        if score == max(scores.values()) and score > min(scores.values())
+        if score > min(rivals[place[axis], cells[place].task])
+        and score == max(alike[place[axis], cells[place].judged_by])
     }
     return {place: replace(cell, best=place in best) for place, cell in cells.items()}
 

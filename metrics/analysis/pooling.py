@@ -100,14 +100,23 @@ class PooledRuns:
 
     def unjudged(self, all_queries: bool = False) -> pd.DataFrame:
         """Return the unjudged rows of ``tops``: of judged queries, unless all are wanted."""
-        within = self.tops["tie" if "tie" in self.tops else "rank"] <= self.depth
-        table = self.tops[within].merge(self.qrels, "left", PAIR)
+        table = self._within_depth().merge(self.qrels, "left", PAIR)
         unknown = table["grade"].isna()
         if self.conventions.negative == "unjudged":
             unknown |= table["grade"] < 0
         if not all_queries:
             unknown &= are_among(table["query_id"], self.qrels["query_id"])
         return table[unknown].drop(columns="grade")
+
+    def unjudged_shares(self) -> "pd.Series[float]":
+        """Return it for each system, among the results that it gave for judged queries."""
+        results = self._within_depth()
+        results = results[are_among(results["query_id"], self.qrels["query_id"])]
+        shares = self.unjudged()["system"].value_counts() / results["system"].value_counts()
+        return shares.reindex(self.systems).fillna(0)
+
+    def _within_depth(self) -> pd.DataFrame:
+        return self.tops[self.tops["tie" if "tie" in self.tops else "rank"] <= self.depth]
 
     def qrels_with(self, judgments: pd.DataFrame) -> pd.DataFrame:
         return _added(self.qrels, judgments)

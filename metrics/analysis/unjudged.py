@@ -90,6 +90,7 @@ def scenarios(pooled_runs: PooledRuns, measure: str) -> pd.DataFrame:
     columns = {"judged": now.iloc[:, 1], "if_irrelevant": now[measure], "if_top_grade": best}
     table = pd.DataFrame(columns).reset_index()
     table.attrs["warnings"] = warnings
+    table.attrs["unjudged"] = pooled_runs.unjudged_shares().to_dict()
     return table
 
 
@@ -205,7 +206,8 @@ def _clearest_reversal(board: Results, rows: list[Row], label: str) -> list[Note
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     table = _table(board, focus.measure)
     k = cut_of(focus.measure)
-    least = table.sort_values("judged").iloc[0]
+    shares = table.attrs["unjudged"]  # not 1 − Judged@k, which counts an empty list as unjudged
+    most = max(shares, key=shares.get)
     headings = {
         "judged": f"Judged@{k}",
         "judged_only": "On judged documents only",
@@ -220,7 +222,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     points = points.melt("system", var_name="group", value_name="mean")
     points["queries"] = points["system"].map({r.system: r.result.queries for r in board.main_rows})
     return Finding(
-        f"{1 - least['judged']:.0%} of {least['system']}'s top {k} is unjudged"
+        f"{shares[most]:.0%} of {most}'s top {k} is unjudged"
         f"{', the most of any run' if len(table) > 1 else ''}.",
         [FindingTable("unjudged", table, caption, headings=headings)],
         {"unjudged": lambda: means_figure(points, board.styles, "", focus.measure)},

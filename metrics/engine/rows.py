@@ -50,10 +50,15 @@ class Row:
         """Its preset and conventions, as :func:`evaluate` takes them."""
         return {"preset": self.result.settings["preset"], **self.conventions.spelled()}
 
+    @property
+    def judged_by(self) -> Hashable:
+        """Equal for rows with the same judgments, whichever queries each has answered."""
+        return self.result.digest, self.beside
+
     @lazy
     def evaluated(self) -> Hashable:
         """Equal for rows whose means are over the same queries, under the same judgments."""
-        return self.result.digest, self.beside, frozenset(self.result.detail.ids.tolist())
+        return self.judged_by, frozenset(self.result.detail.ids.tolist())
 
 
 def cut_short(result: Result, label: str) -> int | None:
@@ -70,12 +75,17 @@ def rivals(rows: Sequence[Row], row: Row, label: str) -> list[Row]:
 
 
 def is_best(rows: Sequence[Row], row: Row, label: str) -> bool:
-    """True if some rival is worse on the measure, and none is better."""
-    sign = parse_measure(label).sign
-    mine, *others = (
-        sign * round(r.result.means[label], 10) for r in (row, *rivals(rows, row, label))
-    )
-    return any(mine > value for value in others) and not any(mine < value for value in others)
+    """True if some rival is worse on the measure, and no row with its judgments has a better mean.
+
+    A better mean over other queries is not the best, but a mark below it would mislead.
+    """
+
+    def score(of_row: Row) -> float:
+        return parse_measure(label).sign * round(of_row.result.means[label], 10)
+
+    beats_a_rival = any(score(row) > score(rival) for rival in rivals(rows, row, label))
+    alike = (other for other in rows if other.judged_by == row.judged_by)
+    return beats_a_rival and not any(score(other) > score(row) for other in alike)
 
 
 def ties_could_unseat(rows: Sequence[Row], row: Row, label: str) -> bool:

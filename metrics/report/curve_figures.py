@@ -63,8 +63,9 @@ def curve_figure(
     log_axis: bool = False,
     tie_band: bool = False,
     layout: Layout | None = None,
+    by_system: bool = False,
 ) -> go.Figure:
-    chart = curve_chart(board, name, layout, None, tie_band)
+    chart = curve_chart(board, name, layout, None, tie_band, by_system)
     by_rank = chart.x_title in _AXIS_TITLES.values()
     return plotly_figure(replace(chart, log=log_axis and by_rank))
 
@@ -75,8 +76,9 @@ def curve_chart(
     layout: Layout | None = None,
     panels: Sequence[str] | None = None,
     tie_band: bool = False,
+    by_system: bool = False,
 ) -> Chart:
-    """Return a line for each row; in a grid, for each of its cells, with its columns apart."""
+    """Return a line for each row; in a grid, unless ``by_system``, for each of its cells."""
     table = board.main_rows[0].result.curves[name]
     along, *columns = (str(column) for column in table if column not in BAND_COLUMNS)
     x, y = columns if len(columns) == 2 else (along, columns[0])
@@ -93,7 +95,7 @@ def curve_chart(
         _AXIS_TITLES.get(x, x), y_title, {}, along=along if x != along else "", from_zero=True
     )
     layout = layout or usual_layout(board)
-    if layout is None and not panels:
+    if by_system or (layout is None and not panels):
         lines = [
             line(board.label(row), board.styles[row.system], _dash(board, row), [row])
             for row in board.main_rows

@@ -7,6 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from ..analysis.headline import Headline, headlines
+from ..analysis.pivot import figure_text
 from ..analysis.summary import counts
 from ..conventions import PRESETS, SWITCHES, Conventions, in_words
 from ..engine.rows import Row, cut_short, is_best, ties_could_unseat
@@ -124,7 +125,7 @@ def _cell(board: Results, row: Row, label: str, percent: bool, interval: bool) -
     def rough(value: float) -> str:
         """Write it with a decimal less, to fit under the figure."""
         decimals = min(len(shown(value).partition(".")[2]) - 1, 1 if measure.is_rank else 3)
-        return _bare(f"{float(shown(value)):.{decimals}f}")
+        return _bare(figure_text(label, value, percent, decimals))
 
     warnings, ranges, tips = [], [], []
     if depth := cut_short(result, label):

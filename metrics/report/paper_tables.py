@@ -123,7 +123,10 @@ def summary_sheet(
 
     if board.settings.direction != "both":
         table = summary(board).drop(columns=board.measures)
-        table = table if counts else table.drop(columns=list(COUNTS), errors="ignore")
+        if not counts:
+            differ = len({row.result.queries for row in board.rows}) > 1
+            dropped = [name for name in COUNTS if not (differ and name == "queries")]
+            table = table.drop(columns=dropped, errors="ignore")
         if board.has_directions:
             table["direction"] = [row.arrow for row in board.rows]
         names = frame_sheet(table)

@@ -15,6 +15,7 @@ from ..analysis import registry
 from ..analysis.comparison import baselines
 from ..analysis.definition import Analysis, Focus
 from ..analysis.pivot import Key, Layout, Pivot, filtered, pivot_of, values_of
+from ..charts.theme import styles_of
 from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..errors import InputError
@@ -238,7 +239,9 @@ def selected_results(
     names: Sequence[str] = names_in(choices, SELECTED, board.systems)
     names = names or _usual_selection(leaderboard_of(board, view_of(choices, board, as_grid=True)))
     sources = {name: board.sources[name] for name in names}
-    return board.changed(sources, progress, curves=USUAL_CURVES, ranks=True)
+    few = board.changed(sources, progress, curves=USUAL_CURVES, ranks=True)
+    few.styles = styles_of(few.systems)  # among all the systems, colours repeat
+    return few
 
 
 def _usual_selection(pivot: Pivot) -> list[str]:

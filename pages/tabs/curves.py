@@ -42,19 +42,23 @@ def holding(state: PageState, board: Results, curve: str) -> Results:
         return board.with_curves([curve], state.choices.is_on("bands"), progress)
 
 
-def show_curve(state: PageState, board: Results, name: str, height: Height = 330) -> None:
+def show_curve(
+    state: PageState, board: Results, name: str, height: Height = 330, by_system: bool = False
+) -> None:
     on = state.choices.is_on
-    figure = curve_figure(board, name, on("log_axis", True), on("tie_band"))
+    figure = curve_figure(board, name, on("log_axis", True), on("tie_band"), by_system=by_system)
     alt = f"{possible_curves(board)[name]}, with a line for each system"
     show_figure(state, figure, name, alt, height)
 
 
-def show_leading_curve(state: PageState, board: Results, height: Height = 330) -> None:
+def show_leading_curve(
+    state: PageState, board: Results, height: Height = 330, by_system: bool = False
+) -> None:
     name = "precision" if state.kind == "features" else "recall"
     if board.of_runs and board.leading_measure.startswith("Success"):
         name = "success"
     if name in possible_curves(board):
-        show_curve(state, holding(state, board, name), name, height)
+        show_curve(state, holding(state, board, name), name, height, by_system)
 
 
 def chosen_curves(state: PageState, board: Results) -> list[str]:

@@ -12,7 +12,7 @@ from metrics.report.view import comparison_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
-from ..widgets.display import csv_button, footer, show_table, small_print
+from ..widgets.display import Height, csv_button, footer, show_table, small_print
 from ..widgets.messages import offer_cures, show_list, worded
 from ..widgets.summary_table import choose_extras, show_summary_table, table_view_of
 from .curves import curve_options, show_leading_curve
@@ -42,7 +42,8 @@ def show_summary(state: PageState, board: Results) -> None:
             csv_button(board, "summary", lambda: summary(board), "CSV")
         _show_reversal(state, board)
         # The plot takes what is left of the screen, unless the table has left it too little.
-        show_leading_curve(state, board, "stretch" if len(board.rows) <= _FEW_ROWS else 420)
+        height: Height = "stretch" if len(board.rows) <= _FEW_ROWS else 420
+        show_leading_curve(state, board, height, by_system=True)  # as the table is
     _show_notes(state, board)
 
 

@@ -231,3 +231,40 @@ def test_the_heat_map_stays_beside_a_variant_that_has_no_matrix(page):
     shown = page("features").drop(FEATURES).choose(variants="binary=5", tab="Matrix")
     assert not shown.errors
     assert [plot["data"][0]["type"] for plot in shown.plots()][:1] == ["heatmap"]
+
+
+def study_with_a_short_run():
+    files = studies.files()
+    name = "study/large/dense_epoch2_seed0.run"
+    files[name] = b"\n".join(
+        line for line in files[name].split(b"\n") if not line.startswith(b"q1 ")
+    )
+    return files
+
+
+def test_no_runner_up_is_bold_below_a_run_that_leaves_out_queries(page):
+    files = {n: data for n, data in study_with_a_short_run().items() if "seed1" not in n}
+    choices = {"preset": "trec_eval", "measure": "MRR", "rows": spelled(["method", "epoch"])}
+    cells = page("runs").drop(files).choose(**choices).leaderboard()
+    best = {(row, column) for (row, column), cell in cells.items() if cell["best"]}
+    assert best == {("epoch 2", "small")}
+
+
+def test_the_table_for_a_paper_names_its_filter_and_the_missing_queries(page):
+    shown = page("runs").drop(study_with_a_short_run()).set("only.seed", ["0"])
+    latex = shown.choose(tab="Export").test.code[0].value
+    assert "% Only seed 0." in latex
+    assert "% Missing queries count as 0: large/dense_epoch2_seed0 lacks 1 query." in latex
+
+
+def test_a_selection_has_the_same_colours_in_its_table_and_its_plot(page):
+    files = {n: data for n, data in studies.files().items() if "seed1" not in n}
+    shown = page("runs").drop(files).choose(rows=spelled(["method", "epoch"]), tab="Summary")
+    (table,) = (e.value for e in shown.test.html if 'aria-label="summary"' in e.value)
+    in_table = {
+        re.search(r"large/\w+", row)[0]: re.search("#[0-9a-fA-F]{6}", row)[0]
+        for row in re.findall("<tr.*?</tr>", table)[1:]
+    }
+    assert len(set(in_table.values())) == 6
+    lines = [line for line in shown.plots()[0]["data"] if "line" in line and "name" in line]
+    assert {line["name"]: line["line"]["color"] for line in lines} == in_table

@@ -81,6 +81,7 @@ def check_that_it_travels(walk):
         sentences = sentences if is_picked else []
     rows = read_summary(page) if tab == "Summary" else []
     walk.go("Export")
+    walk.check()
     has_other_digits = read_controls(page)["Percentages"] != walk.question.percent
     has_other_digits |= bool(held.chosen.get("Decimals"))
     for form, text in handed_over(page, held.dataset.files(held.files))._asdict().items():
