@@ -16,7 +16,7 @@ from ..io.table import Table
 from ..io.texts import Texts, headed, id_column, read_fields, read_texts, text_column
 from .fit_companions import sizes_of
 from .name_hints import SIDES, hints_of, is_named_as_data, own_words, words_of
-from .roles import Roles
+from .roles import UNUSED, Roles
 
 _SAMPLE = 40
 _TEXT_WORDS = {"text", "texts", "caption", "captions", "topics", "queries", "corpus", "collection"}
@@ -72,7 +72,9 @@ def table_role(kind: str, part: Part) -> str | None:
     if hints_of(part).kind == "truth" or (kind == "runs" and (part.piece or is_mapped(part))):
         return None
     names = headed(part, part.content).names or []
-    keyed = id_column(names) is not None and column_for("doc", names) is None and len(names) > 1
+    unnumbered = [name.rstrip("0123456789_ ") for name in names]  # as doc_1 is a document too
+    names_documents = column_for("doc", unnumbered) is not None
+    keyed = id_column(names) is not None and not names_documents and len(names) > 1
     answers = ("answer_score", "latency")
     if keyed and any(
         role in part.chosen or column_for(role, names) is not None for role in answers
@@ -109,6 +111,9 @@ def texts_role(kind: str, part: Part, roles: Roles) -> str:
     if words & _QUERY_WORDS:
         side = "query"
     if kind == "runs":
+        is_named = words & {*_TEXT_WORDS, *_QUERY_WORDS, *_DOCUMENT_WORDS}
+        if isinstance(corpus, Texts) and corpus.ids is None and not is_named:
+            return UNUSED  # a run's texts go by id, so bare lines are somebody's notes
         if words & {"test", "train"} and not words & {"queries", "query", *_QUERY_WORDS}:
             side = None
         return f"{side or _side_in_run(corpus, roles)}_texts"

@@ -1,5 +1,6 @@
 """Golden sets as people type them, and runs as their scripts leave them."""
 
+import re
 from itertools import product
 
 import openpyxl
@@ -250,3 +251,13 @@ def test_categories_that_differ_in_case_or_spaces_are_one_slice(save):
         "Legal": 2,
         NO_VALUE: 1,
     }
+
+
+def test_a_column_for_each_rank_is_offered_as_a_run_and_notes_are_no_texts(save):
+    columns = {"doc_1": "export-policy", "score_1": 0.9, "doc_2": "api-setup", "score_2": 0.5}
+    save("wide.csv", pd.DataFrame({"query_id": QUERIES} | columns).to_csv(index=False))
+    save_golden(save, doc_id="api-setup")
+    save("notes.txt", "the second seed ran out of memory, so run it again")
+    assert answered("evaluate . -m MRR") == [[0.5]]
+    said = run("evaluate . --column wide.csv:results=doc_1,doc_2").stderr
+    assert re.search("Not used.*notes.txt", said)
