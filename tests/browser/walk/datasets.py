@@ -46,7 +46,8 @@ def _codes(count):
 DATASETS = {
     "matrix": Dataset(
         "Similarity matrix",
-        {f"{name}.npy": (_random.random((12, 12)) + np.eye(12) / 3).round(1) for name in _NAMES},
+        # Too faint a diagonal for any choice to seem a mistake, which the page would ask about.
+        {f"{name}.npy": (_random.random((12, 12)) + np.eye(12) / 10).round(1) for name in _NAMES},
         {},
         {"truth.json": {str(row): [row, (row + 5) % 12] for row in range(12)}},
         lambda scores, others, **options: metrics.Matrix(

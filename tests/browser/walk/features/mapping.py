@@ -15,7 +15,10 @@ _FOR_SHOWING = [("Question", "asked"), ("Answer score", "eval.n"), ("Latency", "
 
 
 def _choose(page, label, field):
-    page.get_by_role("combobox", name=label, exact=True).click()
+    box = page.get_by_role("combobox", name=label, exact=True)
+    box.evaluate("box => box.scrollIntoView({block: 'center'})")
+    settle(page)  # a late scroll would close the list
+    box.click()
     page.get_by_role("option", name=field, exact=True).click()
     settle(page)
     page.keyboard.press("Escape")
