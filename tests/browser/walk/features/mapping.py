@@ -16,10 +16,14 @@ _FOR_SHOWING = [("Question", "asked"), ("Answer score", "eval.n"), ("Latency", "
 
 def _choose(page, label, field):
     box = page.get_by_role("combobox", name=label, exact=True)
-    box.evaluate("box => box.scrollIntoView({block: 'center'})")
-    settle(page)  # a late scroll would close the list
-    box.click()
-    page.get_by_role("option", name=field, exact=True).click()
+    option = page.get_by_role("option", name=field, exact=True)
+    for _ in range(3):  # a scroll closes the list, and a fold that is still opening scrolls
+        box.click()
+        settle(page)
+        if option.is_visible():
+            break
+        page.keyboard.press("Escape")
+    option.click()
     settle(page)
     page.keyboard.press("Escape")
     settle(page)
