@@ -46,15 +46,18 @@ def _show_listed(named_set: NamedSet) -> None:
 
 
 def offer_naming(key: str, name: str, notes: str) -> None:
-    # A new name gives new widgets, which closes the popover and shows a colleague's change.
+    # A new name gives new fields, which show a colleague's change. The menu stays, so that the
+    # click that opens it is not lost.
+    menu = f"naming.{key}"
     form = f"judge.naming.{key}.{hash((name, notes))}"
     fields = f"{form}.name", f"{form}.notes"
 
     def save() -> None:
         name_set(key, *(st.session_state[field] for field in fields))
+        st.session_state[f"{_MENU}.{menu}"] = False
 
     label = "Rename" if name else "Name this set"
-    with _menu(label, ":material/edit:", form), st.form(form, border=False, width=340):
+    with _menu(label, ":material/edit:", menu), st.form(form, border=False, width=340):
         st.text_input("Name of the set", name, _LONGEST_NAME, fields[0])
         st.text_input("Notes", notes, _LONGEST_NOTES, fields[1])
         st.caption(
