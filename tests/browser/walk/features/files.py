@@ -50,6 +50,8 @@ def fill_an_empty_page(walk):
         settle(walk.page)
         if walk.any_of(["replaced", "removed"]) == "removed":
             click(walk.page, "Remove all")
+            expect(walk.page.locator(".loaded")).to_have_count(0)  # the old uploader has gone
+            settle(walk.page)
     _drop_a_whole_set(walk)
 
 
