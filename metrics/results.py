@@ -14,7 +14,7 @@ from .engine.blocks import Progress, share_of
 from .engine.cache import Cache
 from .engine.evaluation import evaluate_job, job_for
 from .engine.result import Result, signature_of
-from .engine.rows import FactorKinds, Row, gathered_notes, unlike_notes
+from .engine.rows import FactorKinds, Row, best_rows, gathered_notes, unlike_notes, unsure_of_ties
 from .engine.suiting import leading_measure, usual_measures
 from .inputs.choices import usual_ks
 from .inputs.description import Inputs
@@ -202,6 +202,16 @@ class Results:
     @property
     def main_rows(self) -> list[Row]:
         return [row for row in self.rows if not row.beside]
+
+    @lazy
+    def best(self) -> dict[str, set[Row]]:
+        """The rows to mark as the best, by measure."""
+        return {label: best_rows(self.rows, label) for label in self.measures}
+
+    @lazy
+    def unsure(self) -> dict[str, set[Row]]:
+        """Those of the best that another order of ties could unseat, by measure."""
+        return {label: unsure_of_ties(self.rows, label) for label in self.measures}
 
     @property
     def leading_measure(self) -> str:

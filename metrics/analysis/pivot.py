@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ..engine.rows import FactorKinds, Row, cut_short
+from ..engine.rows import Contender, FactorKinds, Row, best_among, cut_short, score_of
 from ..errors import InputError
 from ..formatting import one_of, pluralize, preview_list, quoted
 from ..inputs.factors import DIRECTION, MEASURE, SYSTEM, Value, value_named
@@ -409,25 +409,19 @@ def _cell(rows: Sequence[Row], label: str, lacking: list[Experiment], is_margin:
 
 def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell]:
     """Mark the best down each column; or along each row, if the cells that compare lie so."""
-    scores = {
-        place: parse_measure(cell.measure).sign * round(cell.mean, 10)
-        for place, cell in cells.items()
-        if not math.isnan(cell.mean)
-    }
+    scored = {place: cell for place, cell in cells.items() if not math.isnan(cell.mean)}
     for axis in (1, 0):
-        rivals: dict[Hashable, list[float]] = {}
-        alike: dict[Hashable, list[float]] = {}
-        for place, score in scores.items():
-            rivals.setdefault((place[axis], cells[place].task), []).append(score)
-            alike.setdefault((place[axis], cells[place].judged_by), []).append(score)
-        if any(len(contest) > 1 for contest in alike.values()):
+        contenders = {
+            place: Contender(
+                score_of(cell.measure, cell.mean),
+                (place[axis], cell.task),
+                (place[axis], cell.judged_by),
+            )
+            for place, cell in scored.items()
+        }
+        if len({entry.judged_by for entry in contenders.values()}) < len(contenders):
             break
-    best = {
-        place
-        for place, score in scores.items()
-        if score > min(rivals[place[axis], cells[place].task])
-        and score == max(alike[place[axis], cells[place].judged_by])
-    }
+    best = best_among(contenders)
     return {place: replace(cell, best=place in best) for place, cell in cells.items()}
 
 

@@ -108,11 +108,11 @@ class PooledRuns:
             unknown &= are_among(table["query_id"], self.qrels["query_id"])
         return table[unknown].drop(columns="grade")
 
-    def unjudged_shares(self) -> "pd.Series[float]":
-        """Return it for each system, among the results that it gave for judged queries."""
+    def shares_of(self, some: pd.DataFrame) -> "pd.Series[float]":
+        """Return each system's share of ``some``, among its results for judged queries."""
         results = self._within_depth()
         results = results[are_among(results["query_id"], self.qrels["query_id"])]
-        shares = self.unjudged()["system"].value_counts() / results["system"].value_counts()
+        shares = some["system"].value_counts() / results["system"].value_counts()
         return shares.reindex(self.systems).fillna(0)
 
     def _within_depth(self) -> pd.DataFrame:

@@ -90,7 +90,7 @@ def scenarios(pooled_runs: PooledRuns, measure: str) -> pd.DataFrame:
     columns = {"judged": now.iloc[:, 1], "if_irrelevant": now[measure], "if_top_grade": best}
     table = pd.DataFrame(columns).reset_index()
     table.attrs["warnings"] = warnings
-    table.attrs["unjudged"] = pooled_runs.unjudged_shares().to_dict()
+    table.attrs["unjudged"] = pooled_runs.shares_of(unknown).to_dict()
     return table
 
 

@@ -1,8 +1,9 @@
 """The rows of a scoreboard: which of them compare, and what is said about them together."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..conventions import Conventions
 from ..formatting import format_value, pluralize, preview_list
@@ -13,6 +14,7 @@ from ..sources.base import Source
 from .result import Result
 from .summary import TIES, moves_visibly
 
+T = TypeVar("T")
 UNLIKE = "unlike"  # the topic of notes on systems that do not compare
 _MOST_NAMED = 6
 
@@ -74,34 +76,56 @@ def rivals(rows: Sequence[Row], row: Row, label: str) -> list[Row]:
     return [other for other in rows if (other.evaluated, cut_short(other.result, label)) == task]
 
 
-def is_best(rows: Sequence[Row], row: Row, label: str) -> bool:
-    """True if some rival is worse on the measure, and no row with its judgments has a better mean.
+class Contender(NamedTuple):
+    score: float  # the higher the better
+    task: Hashable  # equal for those whose scores compare
+    judged_by: Hashable  # equal also where only some answered queries or a list's length differ
 
-    A better mean over other queries is not the best, but a mark below it would mislead.
+
+def score_of(label: str, mean: float) -> float:
+    """Return a mean so that higher is better, and equal sums in another order are level."""
+    return parse_measure(label).sign * round(mean, 10)
+
+
+def best_among(contenders: Mapping[T, Contender]) -> set[T]:
+    """Return those that beat a rival, and that nothing with their judgments beats.
+
+    A better score over other queries is not the best, but a mark below it would mislead.
     """
+    scored = {key: entry for key, entry in contenders.items() if not math.isnan(entry.score)}
+    rising = sorted(scored.values(), key=lambda entry: entry.score)
+    lowest = {entry.task: entry.score for entry in reversed(rising)}
+    highest = {entry.judged_by: entry.score for entry in rising}
+    return {
+        key
+        for key, entry in scored.items()
+        if lowest[entry.task] < entry.score == highest[entry.judged_by]
+    }
 
-    def score(of_row: Row) -> float:
-        return parse_measure(label).sign * round(of_row.result.means[label], 10)
 
-    beats_a_rival = any(score(row) > score(rival) for rival in rivals(rows, row, label))
-    alike = (other for other in rows if other.judged_by == row.judged_by)
-    return beats_a_rival and not any(score(other) > score(row) for other in alike)
+def contender(row: Row, label: str) -> Contender:
+    task = row.evaluated, cut_short(row.result, label)
+    return Contender(score_of(label, row.result.means[label]), task, row.judged_by)
 
 
-def ties_could_unseat(rows: Sequence[Row], row: Row, label: str) -> bool:
-    """True if the row is the best, but a rival would pass it under some order of tied items."""
-    sign = parse_measure(label).sign
+def best_rows(rows: Sequence[Row], label: str) -> set[Row]:
+    return best_among({row: contender(row, label) for row in rows})
 
-    def reach(rival: Row) -> list[float]:
-        ties = rival.result.ties.get(label)
-        mean = rival.result.means[label]
-        return [round(sign * value, 10) for value in ((ties.worst, ties.best) if ties else [mean])]
 
-    return is_best(rows, row, label) and any(
-        max(reach(other)) > min(reach(row))
-        for other in rivals(rows, row, label)
-        if other is not row
-    )
+def unsure_of_ties(rows: Sequence[Row], label: str) -> set[Row]:
+    """Return the best rows that a rival would pass under some order of tied items."""
+
+    def reach(row: Row) -> list[float]:
+        ties = row.result.ties.get(label)
+        means = (ties.worst, ties.best) if ties else [row.result.means[label]]
+        return [score_of(label, mean) for mean in means]
+
+    return {
+        best
+        for best in best_rows(rows, label)
+        for rival in rivals(rows, best, label)
+        if rival is not best and max(reach(rival)) > min(reach(best))
+    }
 
 
 def gathered_notes(rows: Sequence[Row], label: Callable[[Row], str]) -> list[Note]:

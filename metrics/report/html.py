@@ -10,7 +10,7 @@ from ..analysis.headline import Headline, headlines
 from ..analysis.pivot import figure_text
 from ..analysis.summary import counts
 from ..conventions import PRESETS, SWITCHES, Conventions, in_words
-from ..engine.rows import Row, cut_short, is_best, ties_could_unseat
+from ..engine.rows import Row, cut_short
 from ..engine.sensitivity import CURRENT
 from ..engine.summary import moves_visibly
 from ..formatting import pluralize
@@ -99,11 +99,11 @@ def legend(board: Results, intervals: bool = True, view: TableView | None = None
     sentences = {
         f"{queries}.": view and queries,
         short_signature(board): not view or board.settings.changes,
-        "The best is in bold.": not view and any(is_best(board.rows, *cell) for cell in cells),
+        "The best is in bold.": not view and any(board.best[label] for label in labels),
         "Mean and median rank count from 1.": any(parse_measure(label).is_rank for label in labels),
         "Brackets hold 95% intervals.": intervals,
         "Ties could move a value as far as shown.": intervals and any(map(moves_visibly, ties)),
-        "† Ties could change who leads.": any(ties_could_unseat(board.rows, *c) for c in cells),
+        "† Ties could change who leads.": any(board.unsure[label] for label in labels),
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
@@ -143,8 +143,8 @@ def _cell(board: Results, row: Row, label: str, percent: bool, interval: bool) -
             tips.append(f"Over all orders of tied items: {least} to {most}; {average} on average.")
     return {
         "text": shown(result.means[label]),
-        "best": is_best(board.rows, row, label),
-        "unsure": ties_could_unseat(board.rows, row, label),
+        "best": row in board.best[label],
+        "unsure": row in board.unsure[label],
         "spans": bool(measure.parts),
         "details": warnings + ranges if interval else warnings,
         "tip": " ".join(tips),

@@ -9,7 +9,7 @@ import pandas as pd
 from ..analysis.comparison import p_text, signed
 from ..analysis.pivot import BOTH, Cell, Key, Pivot, figure_text
 from ..analysis.summary import COUNTS, summary
-from ..engine.rows import Row, is_best
+from ..engine.rows import Row
 from ..formatting import printable
 from ..inputs.factors import DIRECTION, MEASURE
 from ..measures.names import parse_measure
@@ -119,7 +119,7 @@ def summary_sheet(
     def entry(row: Row, label: str) -> Entry:
         text = figure_text(label, row.result.means[label], percent, digits) or "n/a"
         outcome = "" if row.beside else outcomes.get((row.system, row.direction, label), "")
-        return Entry(text, "", is_best(board.rows, row, label), outcome)
+        return Entry(text, "", row in board.best[label], outcome)
 
     if board.settings.direction != "both":
         table = summary(board).drop(columns=board.measures)

@@ -1,6 +1,7 @@
 """What came of an action, kept until the page is next drawn."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -16,19 +17,15 @@ def tell(note: str) -> None:
     st.session_state.setdefault(_KEY, []).append(Note.of(note))
 
 
-def attempt(action: Callable[..., object], *arguments: object) -> None:
+def attempt(action: Callable[..., object], *arguments: object, lead: str = "") -> None:
     """Run a callback's action, in which an error would otherwise be a traceback."""
     try:
         action(*arguments)
     except InputError as error:
-        tell(Note.warning(error.note))
+        tell(Note.warning(lead, error.note))
 
 
-def attempt_saving(action: Callable[..., object], *arguments: object) -> None:
-    try:
-        action(*arguments)
-    except InputError as error:
-        tell(Note.warning("That was not saved. ", error.note))
+attempt_saving = partial(attempt, lead="That was not saved. ")
 
 
 def show_feedback() -> None:

@@ -8,7 +8,7 @@ from scipy import stats
 from metrics import Matrix, Run, Scoreboard, evaluate
 from metrics.analysis.headline import chance_values, headlines
 from metrics.analysis.unjudged import reversals
-from metrics.engine.rows import ties_could_unseat
+from metrics.engine.rows import unsure_of_ties
 
 QRELS = {f"q{n}": ["a"] for n in range(8)}
 
@@ -113,9 +113,9 @@ def test_ties_are_marked_where_they_could_change_the_leader_and_noted_once():
         for name, own in runs.items()
     }
     board = Scoreboard(runs, ["P@1"], missing="skip")
-    assert [ties_could_unseat(board.rows, row, "P@1") for row in board.rows] == [True, False, False]
+    assert [row in board.unsure["P@1"] for row in board.rows] == [True, False, False]
     clear = board.rows[::2]
-    assert not ties_could_unseat(clear, clear[0], "P@1")
+    assert not unsure_of_ties(clear, "P@1")
 
     runs["both"] = Run({"q0": tied, "q1": tied}, QRELS)
     (note,) = (

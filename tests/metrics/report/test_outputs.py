@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from metrics import Matrix, Run
-from metrics.engine.rows import is_best
 from metrics.report import curve_figures, export, tables, writers
 from metrics.report.html import summary_table
 from metrics.report.sheet import frame_sheet
@@ -94,7 +93,7 @@ def test_the_histogram_counts_every_query_once(first_rank, bands):
 
 def test_the_best_rank_is_the_lowest():
     board = results_of({"good": Matrix(np.eye(2)), "bad": Matrix(-np.eye(2))}, Settings(ks=(1, 2)))
-    best = [[m for m in board.measures if is_best(board.rows, row, m)] for row in board.rows]
+    best = [[m for m in board.measures if row in board.best[m]] for row in board.rows]
     assert best == [["Recall@1", "MedianRank", "MeanRank"], []]
 
 
