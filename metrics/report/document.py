@@ -168,7 +168,10 @@ def _analyses(report: Report, names: Sequence[str]) -> Iterator[_Section]:
         described = {table.name: table for table in finding.tables}
         for key, data in report.analysed[name][0].items():
             table = described.get(key, FindingTable(key, data))
-            folded[table.title or "The numbers"] = finding_table(report.board, table, data)
+            caption = macros("tables").aside(table.caption)
+            folded[table.title or "The numbers"] = (
+                finding_table(report.board, table, data) + caption
+            )
         sentence = f"{finding.sentence} {finding.detail}".strip()
         yield _Section(registry.named(name).title, first, sentence, folded)
 
