@@ -112,17 +112,19 @@ class Fusion:
     def by_ranks(self, constant: float) -> pd.DataFrame:
         if not 0 <= constant < np.inf:
             raise InputError(f"The constant of a fusion is 0 or more, not {constant:g}.")
-        return self._summed(1 / (constant + self.rank))
+        return self._summed(self.pair, 1 / (constant + self.rank))
 
     def weighted(self, weights: Sequence[float]) -> pd.DataFrame:
-        return self._summed(np.array(weights, dtype=np.float64)[self.run] * self.scaled)
+        weight = np.array(weights, dtype=np.float64)[self.run]
+        counts = weight > 0  # a run with no weight must not lend its documents either
+        return self._summed(self.pair[counts], (weight * self.scaled)[counts])
 
-    def _summed(self, terms: Array) -> pd.DataFrame:
+    def _summed(self, pair: Array, terms: Array) -> pd.DataFrame:
         # The largest first, so that equal terms from other runs give exactly equal sums.
-        order = np.lexsort((-terms, self.pair))
-        starts = ragged.run_starts(self.pair[order])
+        order = np.lexsort((-terms, pair))
+        starts = ragged.run_starts(pair[order])
         score = np.add.reduceat(terms[order], starts)
-        query, doc = np.divmod(self.pair[order][starts], max(len(self.docs), 1))
+        query, doc = np.divmod(pair[order][starts], max(len(self.docs), 1))
         final = np.lexsort((np.minimum.reduceat(order, starts), -score, query))
         columns = {
             "query_id": self.queries.take(query[final]),

@@ -18,7 +18,7 @@ from ..report.document import html_document
 from ..report.query_view import ranking_table
 from ..report.report import Report, usual_comparison
 from ..report.saving import check_outputs, save
-from ..report.view import View, layout_of, measure_of, view_of
+from ..report.view import View, comparison_of, layout_of, measure_of, view_of
 from ..results import Results, results_of
 from ..settings import Comparison, Settings
 from .figures import for_paper
@@ -258,4 +258,4 @@ def _comparison(
         and not (options["fail_if_worse"] or options["max_drop"])
     ):
         return None  # a whole row of the leaderboard, which marks the differences itself
-    return Comparison(baseline, **method)
+    return replace(comparison_of(choices, board), baseline=baseline, **method)

@@ -1,7 +1,7 @@
 """Texts and pictures, matched to the queries and items of a source."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +27,8 @@ class Caption(NamedTuple):
 class Captions:
     """What shows the rows or queries, and what shows the columns or documents."""
 
-    rows: Sequence[Corpus] = ()
-    columns: Sequence[Corpus] = ()
+    rows: list[Corpus] = field(default_factory=list)
+    columns: list[Corpus] = field(default_factory=list)
 
     def of_queries(self, source: Source, numbers: Array, pictures: bool = True) -> list[Caption]:
         corpora = self.rows if source.direction == "rows" else self.columns
@@ -86,9 +86,9 @@ def find(
         if side is not None and not by_position and not _goes_by_id(corpus, side):
             continue
         values = corpus.at(np.asarray(numbers).tolist() if by_position else corpus.places(ids))
-        field = "picture" if isinstance(corpus, Pictures) else "text"
+        kind = "picture" if isinstance(corpus, Pictures) else "text"
         captions = [
-            caption._replace(**{field: value}) if value and not getattr(caption, field) else caption
+            caption._replace(**{kind: value}) if value and not getattr(caption, kind) else caption
             for caption, value in zip(captions, values, strict=True)
         ]
     return captions

@@ -1,6 +1,6 @@
 """What was loaded besides the systems: texts, pictures, and facts about the queries."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,12 +15,13 @@ from ..formatting import preview_list
 from ..ids import are_among
 from ..io.fields import column_for
 from ..io.formats.pictures import Pictures
+from ..io.matching import matched
 from ..io.parts import NO_FIELD, QRELS, RUN, Part, once
 from ..io.runs import Entries, facts_of, read_qrels, read_run
 from ..io.table import Table, factorize
 from ..io.texts import Texts, captioned_pictures, headed, read_fields, read_texts
 from ..sources.base import Source
-from .captions import Captions, Corpus
+from .captions import Captions
 from .fit_extras import texts_role
 from .systems import System
 
@@ -37,10 +38,9 @@ class Extras:
 
     @classmethod
     def of(cls, roles: Mapping[Part, str], systems: Mapping[str, System]) -> "Extras":
-        rows: list[Corpus] = []
-        columns: list[Corpus] = []
-        extras = cls(Captions(rows, columns))
+        extras = cls()
         one_set = all({"query"} == {"query", "gallery"} & set(p.by_role) for p in systems.values())
+        facts = _matched_facts(systems.values())
         for part, role in roles.items():
             if role == "truth" and captioned_pictures(part) is not None:
                 role = texts_role("features", part, dict(roles))
@@ -50,12 +50,13 @@ class Extras:
                         part.content if isinstance(part.content, Pictures) else read_texts(part)
                     )
                     if role != "gallery_texts":
-                        rows.append(corpus)
+                        extras.captions.rows.append(corpus)
                     if role != "query_texts" or one_set:
-                        columns.append(corpus)
+                        extras.captions.columns.append(corpus)
                 if role in (RUN, QRELS) and part.listing:
                     with suppress(InputError):  # its system reports that
-                        extras._add_own(part, role, rows, columns)
+                        said = facts[part] if part in facts else facts_of(part)
+                        extras._add_own(part, role, said)
                 if role == "attributes" or _has_fields(part, role):
                     read_fields(part)
                     extras.tables.append(part)
@@ -67,23 +68,24 @@ class Extras:
                 extras.errors.append(error)
         return extras
 
-    def _add_own(self, part: Part, role: str, rows: list[Corpus], columns: list[Corpus]) -> None:
+    def _add_own(self, part: Part, role: str, facts: Part | None) -> None:
         """Add what a log or a golden set itself says of its queries and documents."""
         entries = read_run(part) if role == RUN else read_qrels(part)
         if entries.passage is not None:
-            columns.append(_PASSAGES[role](part))
-        if facts := facts_of(part):
+            self.captions.columns.append(_PASSAGES[role](part))
+        if facts:
             read_fields(facts)
             self.tables.append(facts)
             if (question := facts.chosen["question"]) != NO_FIELD:
-                rows.append(Texts(part.name, facts.content.texts(0), facts.content.field(question)))
+                texts = Texts(part.name, facts.content.texts(0), facts.content.field(question))
+                self.captions.rows.append(texts)
 
     def slicers(self, source: Source) -> dict[str, Any]:
         """Return what the queries can be sliced by, each as :func:`slices` takes it."""
         slicers: dict[str, Any] = {CLASS: source} if source.query_classes() else {}
         ids = pd.Index(source.query_names)
         for part in self.tables:
-            fields = read_fields(part)
+            fields = _categories(part)
             if fields.index.name is None and len(fields) == len(ids) and source.gallery_size:
                 if source.direction != "rows":
                     continue
@@ -96,13 +98,34 @@ class Extras:
                     "a column named query_id."
                 )
             for name in map(str, fields):
-                roles = ("text", "system", "answer_score")
-                is_own = name in (part.chosen.get(role) for role in ("question", "answer_score"))
-                if not is_own and all(column_for(role, [name]) is None for role in roles):
-                    values = _spelled_alike(fields[name])
-                    pairs = values.rename("value").rename_axis("query").reset_index()
-                    slicers.setdefault(name, pairs.drop_duplicates().set_index("query")["value"])
+                pairs = fields[name].rename("value").rename_axis("query").reset_index()
+                slicers.setdefault(name, pairs.drop_duplicates().set_index("query")["value"])
         return slicers | {RELEVANT: None}
+
+
+def _matched_facts(systems: Iterable[System]) -> dict[Part, Part | None]:
+    """Return what each run and qrels says of the queries, under the ids by which the two meet."""
+    facts: dict[Part, Part | None] = {}
+    for system in systems:
+        if {RUN, QRELS} <= system.by_role.keys():
+            parts = system.by_role[RUN], system.by_role[QRELS]
+            with suppress(InputError):  # the system reports that
+                facts |= dict(zip(parts, (side.facts for side in matched(*parts)), strict=True))
+    return facts
+
+
+@once
+def _categories(part: Part) -> pd.DataFrame:
+    """Return the fields that say something of a query, and not of one system's answer."""
+    fields = read_fields(part)
+    chosen = [part.chosen.get(role) for role in ("question", "answer_score")]
+    roles = ("text", "system", "answer_score")
+    names = [
+        name
+        for name in map(str, fields)
+        if name not in chosen and all(column_for(role, [name]) is None for role in roles)
+    ]
+    return fields[names].apply(_spelled_alike)
 
 
 def _spelled_alike(values: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..formatting import shortened
 from ..io.fields import has_header
 from ..io.logs import SAMPLE, Log
+from ..io.matching import matched
 from ..io.parts import QRELS, RUN, Part, Roles, Schema, once
 from ..io.pieces import understood, whole_of
 from ..io.records import Records, as_text, fields_of, is_records
@@ -138,6 +139,9 @@ def first_query(runs: Sequence[Part], qrels: Sequence[Part]) -> tuple[str, pd.Da
     judged = read_qrels(qrels[0]) if qrels else None
     entries = read_run(runs[0]) if runs else judged
     assert entries is not None, "there is a run or qrels"
+    if runs and qrels:
+        with suppress(InputError):  # then each shows its own ids
+            entries, judged = matched(runs[0], qrels[0])
     if not len(entries.query):
         return "", pd.DataFrame(), []
     query = entries.queries[int(entries.query[0])].as_py()

@@ -20,7 +20,7 @@ from .logs import Log
 from .near_ids import check_for_more_judgments, loosely, spelled_alike
 from .parts import RUN, Listing, Part
 from .pieces import joined_fields, listing_of, pieces_of, whole_of
-from .runs import Entries, as_documents, at_best_grade, read_qrels, read_run
+from .runs import Entries, as_documents, at_best_grade, facts_of, read_qrels, read_run
 from .table import Column, Table, factorize, is_number, joined, texts_of
 
 _SAMPLE = 5000
@@ -50,6 +50,23 @@ def _matched(run: Part, qrels: Part) -> tuple[Entries, Entries]:
         return by_row, read_qrels(qrels)
     _check_not_its_own_judge(run, qrels)
     run, qrels = _with_common_queries(run, qrels)
+    ranked, judged = _with_common_ids(run, qrels)
+    return _with_facts(ranked, run, read_run(run)), _with_facts(judged, qrels, read_qrels(qrels))
+
+
+def _with_facts(entries: Entries, part: Part, as_read: Entries) -> Entries:
+    """Return them with what else their file says of the queries, under their matched ids."""
+    if (facts := facts_of(part)) is None:
+        return entries
+    if not entries.queries.equals(as_read.queries):
+        ids, *fields = facts.content.columns
+        renamed = entries.queries.take(pc.index_in(ids, as_read.queries))
+        table = replace(facts.content, columns=[pc.coalesce(renamed, ids), *fields])
+        facts = Part(facts.name, table, read_options=facts.read_options)
+    return replace(entries, facts=facts)
+
+
+def _with_common_ids(run: Part, qrels: Part) -> tuple[Entries, Entries]:
     ranked, judged = _by_position(run, qrels)
     ranked = spelled_alike(run, ranked, judged)
     if not meet(ranked.queries, judged.queries):

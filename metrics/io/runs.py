@@ -55,6 +55,7 @@ class Entries:
     of_results: bool = False  # judgments that are flags or grades on a ranking
     is_graded: bool = True  # or else all the documents of some judgments are simply relevant
     by_text: bool = False  # its documents have no ids but their texts
+    facts: Part | None = None  # what else its file says of each query, once its ids are matched
 
 
 @once

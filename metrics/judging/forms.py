@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..analysis.pooling import PAIR
 from ..formatting import printable
-from ..inputs.captions import Caption, Captions
+from ..inputs.captions import Caption, Captions, Corpus
 from ..io.judgments import ALLOWED
 from ..io.texts import Texts
 from ..report.export import to_bare_csv
@@ -19,11 +19,10 @@ _LONGEST_CELL = 32_000  # Excel holds little more
 
 
 def texts_of(pool: pd.DataFrame, captions: Captions) -> Shown:
-    sides = (
-        [corpus for corpus in s if isinstance(corpus, Texts)]
-        for s in (captions.rows, captions.columns)
-    )
-    return captions_of(pool, Captions(*sides))
+    def texts(corpora: list[Corpus]) -> list[Corpus]:
+        return [corpus for corpus in corpora if isinstance(corpus, Texts)]
+
+    return captions_of(pool, Captions(texts(captions.rows), texts(captions.columns)))
 
 
 def form_of(pool: pd.DataFrame, shown: Shown, scale: Sequence[Step]) -> pd.DataFrame:

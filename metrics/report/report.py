@@ -33,7 +33,7 @@ from .gate_text import changes_table
 from .grid_slices import grid_slices
 from .paper_tables import leaderboard_table, leaderboard_text, pivot_markup, summary_sheet
 from .sheet import Sheet, frame_sheet, heading_of
-from .view import View, leaderboard_of, picked_analyses, selected_results, view_of
+from .view import View, comparison_of, leaderboard_of, picked_analyses, selected_results, view_of
 
 _COMPARED = ("system", "baseline", "direction", "measure", "interval", "wins", "ties", "losses")
 
@@ -106,7 +106,7 @@ class Report:
     @property
     def headlines(self) -> list[Headline]:
         """None for a leaderboard, whose cells each have their own best."""
-        test = self.view.comparison.test if self.view.comparison else "t"
+        test = (self.view.comparison or comparison_of(self.view.choices, self.board)).test
         return (
             [] if self.pivot else headlines(self.board, self.view.measure, self.view.percent, test)
         )
@@ -155,13 +155,13 @@ class Report:
         for analysis in registry.ANALYSES.values():
             if analysis.name in names or not (analysis.in_report or analysis.name in opened):
                 continue
-            if not registry.is_applicable(self.board, analysis):
-                continue
-            if analysis.name not in opened and analysis.is_costly(self.board):
-                reason = "it takes long at this size and K"
-                notes.append(Note(f"The analysis {analysis.title} is left out, as {reason}."))
-                continue
             try:
+                if not registry.is_applicable(self.board, analysis):
+                    continue
+                if analysis.name not in opened and analysis.is_costly(self.board):
+                    reason = "it takes long at this size and K"
+                    notes.append(Note(f"The analysis {analysis.title} is left out, as {reason}."))
+                    continue
                 self.finding(analysis.name)
                 names[analysis.name] = analysis.name
             except InputError as error:

@@ -15,7 +15,7 @@ from ..io.judgments import merged, no_common_query, read_judgments
 from ..io.matching import matched, meet, some
 from ..io.objects import Data, by_query
 from ..io.parts import Part
-from ..io.runs import Entries, facts_of, read_qrels
+from ..io.runs import Entries, read_qrels
 from ..io.table import Column, factorize, joined
 from ..lazy import lazy
 from ..notes import Note
@@ -58,7 +58,7 @@ class Run(Source):
         arguments, parts = opened({key: by_query(data) for key, data in given.items()})
         super().__init__(arguments)
         ranked, judged = matched(parts["run"], parts["qrels"])
-        self.log = facts_of(parts["run"])
+        self.log = ranked.facts
         added = [parts[key] for key in parts if key.startswith("judgments")]
         additions = [_more_judgments(part, parts["qrels"], ranked) for part in added]
         self.qrels = judged = merged(judged, additions)

@@ -268,3 +268,12 @@ def test_a_selection_has_the_same_colours_in_its_table_and_its_plot(page):
     assert len(set(in_table.values())) == 6
     lines = [line for line in shown.plots()[0]["data"] if "line" in line and "name" in line]
     assert {line["name"]: line["line"]["color"] for line in lines} == in_table
+
+
+@pytest.mark.parametrize("flags", ["", "--baseline before"])
+def test_a_workspace_brings_its_test_to_the_terminal(page, save, flags):
+    shown = page("runs").drop(LOGS).choose(test="randomisation")
+    save("w.zip", write_workspace(shown.state.spec.with_roles_spelled_out()))
+    said = plain(next(one.value for one in shown.test.html if 'class="headline' in one.value))
+    assert said in run(f"evaluate w.zip {flags}").stdout
+    assert said not in run("evaluate w.zip --baseline before --test t").stdout

@@ -170,3 +170,8 @@ def test_a_file_of_a_run_has_thresholds_and_scores(save):
 def test_dual_softmax_is_not_tried_on_distances(distances, tried):
     source = Matrix(1 + np.random.default_rng(0).random((30, 30)), distances=distances)
     assert registry.find(Scoreboard({"m": source}, "MRR"), "rescoring", Focus()).variants == tried
+
+
+def test_a_run_with_no_weight_lends_no_documents():
+    runs = {name: Run({"q": docs}, {"q": ["b"]}) for name, docs in (("a", ["a"]), ("b", ["b"]))}
+    assert analysis.fuse(runs, weights=[1, 0])["doc_id"].tolist() == ["a"]

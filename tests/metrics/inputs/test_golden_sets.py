@@ -261,3 +261,30 @@ def test_a_column_for_each_rank_is_offered_as_a_run_and_notes_are_no_texts(save)
     assert answered("evaluate . -m MRR") == [[0.5]]
     said = run("evaluate . --column wide.csv:results=doc_1,doc_2").stderr
     assert re.search("Not used.*notes.txt", said)
+
+
+@pytest.mark.parametrize(
+    ("naming", "flags"),
+    [
+        (lambda query: {"req": {"ticket": query}}, ""),
+        (lambda query: {}, ""),
+        (lambda query: {"qid": query.lower()}, "--loose-ids dense.jsonl"),
+    ],
+    ids=["another field", "by position", "loosely"],
+)
+def test_what_a_log_says_of_its_queries_follows_their_matched_ids(save, naming, flags):
+    records = [
+        naming(query) | {"retrieved": RESULTS[n % 2 :], "lang": "fr" if n % 2 else "en"}
+        for n, query in enumerate(QUERIES)
+    ]
+    save("dense.jsonl", samples.lines(records))
+    save_golden(save, relevant_ids=["api-setup"] * 6)
+    slices = document(f"evaluate . {RECALL} --slice lang {flags}")["slices"]
+    assert {row["slice"]: row["mean"] for row in slices} == {"en": 1, "fr": 0}
+
+
+def test_a_field_that_turns_out_to_be_the_query_is_no_fact_about_it(save):
+    records = [{"req": {"ticket": query}, "retrieved": RESULTS} for query in QUERIES]
+    save("dense.jsonl", samples.lines(records))
+    save_golden(save, relevant_ids=["api-setup", "other"] * 3, category=["a", "b"] * 3)
+    assert load(".").table("slices", measure="MRR")["mean"].tolist() == [1, 0]
