@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from ..io.fields import column_for, has_header
-from ..io.formats.base import Unread
+from ..io.formats.base import NumbersByKey, Unread
 from ..io.formats.json import RESULTS_FORM
 from ..io.logs import Log
 from ..io.neighbours import Neighbours
@@ -140,6 +141,9 @@ def _has_filler(table: Table) -> bool:
 
 def _could_be_run(part: Part) -> bool:
     content, kind = part.content, hints_of(part).kind
+    if isinstance(content, NumbersByKey):  # its first rows tell, and all would take long
+        spans = dict(islice(content.spans.items(), _SAMPLE_ROWS))
+        part = replace(part, content=replace(content, spans=spans))
     if not isinstance(content, Table):
         is_keyed = isinstance(content, Mapping) or part.sheet is not None
         return isinstance(content, Log) or (

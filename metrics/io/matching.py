@@ -117,6 +117,11 @@ def _share(ids: Column, known: Column) -> float:
 
 def has_hits(ranked: Entries, judged: Entries) -> bool:
     """True if any query lists a document that is judged for it."""
+    first = replace(ranked, query=ranked.query[:_SAMPLE], doc=ranked.doc[:_SAMPLE])
+    return any(_has_hits(entries, judged) for entries in (first, ranked))
+
+
+def _has_hits(ranked: Entries, judged: Entries) -> bool:
     is_known = np.asarray(pc.is_in(ranked.doc, pc.unique(judged.doc).cast(pa.string())))
     at = np.flatnonzero(is_known)
     number = factorize(joined([ranked.queries, judged.queries]))[1]

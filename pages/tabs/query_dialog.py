@@ -9,7 +9,6 @@ import streamlit as st
 
 from metrics import InputError
 from metrics.analysis.failures import worst_first
-from metrics.engine.rows import Row
 from metrics.report import html
 from metrics.report.query_view import query_view
 from metrics.report.view import first_rank_of, measure_of
@@ -103,12 +102,15 @@ def _close(state: PageState) -> None:
         del state.choices[name]
 
 
-def _show_steps(state: PageState, row: Row, label: str, query: str) -> None:
-    """Step through the list that the query was opened from; or else from the worst to the best."""
+def _show_steps(state: PageState, usual: "pd.Index[str]", query: str) -> None:
+    """Step through the list that the query was opened from; or else through the ``usual`` one.
+
+    Streamlit keeps a callback after the files are gone, so none may hold a source.
+    """
 
     def neighbour(step: int) -> str | None:
         order = list(st.session_state.get(state.key(_ORDER), ()))
-        order = order if query in order else worst_first(row, label).tolist()
+        order = order if query in order else usual.tolist()
         place = (order.index(query) if query in order else -1) + step
         return order[place] if 0 <= place < len(order) else None
 
@@ -136,7 +138,7 @@ def _show(state: PageState, board: Results) -> None:
             others = {name: name for name in names if name != left} | {_NOBODY: "nothing"}
             names = [left, choose.select("query.right", "Beside", others)]
         k = choose.number("top", "Top", min(max(board.settings.ks), 10), _DEEPEST, width=70) or 10
-        _show_steps(state, rows[names[0]], label, query)
+        _show_steps(state, worst_first(rows[names[0]], label), query)
     try:
         caption, panels = query_view(board, [rows[name] for name in names if name], query, k)
     except InputError as error:
