@@ -55,3 +55,9 @@ def nearest(word: str, known: Iterable[str]) -> list[str]:
     """Return up to three known names that are spelled like ``word``, the closest first."""
     by_lower = {name.lower(): name for name in known}
     return [by_lower[name] for name in difflib.get_close_matches(word.lower(), by_lower, 3, 0.5)]
+
+
+def ordinal(rank: int) -> str:
+    """A place such as 16th reads the same whether a page counts its ranks from 0 or from 1."""
+    ending = "th" if 11 <= rank % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    return f"{rank:,}{ending}"

@@ -14,14 +14,25 @@ from .engine.blocks import Progress, share_of
 from .engine.cache import Cache
 from .engine.evaluation import evaluate_job, job_for
 from .engine.result import Result, signature_of
-from .engine.rows import FactorKinds, Row, best_rows, gathered_notes, unlike_notes, unsure_of_ties
+from .engine.rows import (
+    Contender,
+    FactorKinds,
+    Row,
+    best_among,
+    contender,
+    gathered_notes,
+    score_of,
+    unlike_notes,
+    unsure_of_ties,
+)
 from .engine.suiting import leading_measure, usual_measures
 from .inputs.choices import usual_ks
 from .inputs.description import Inputs
 from .inputs.extras import Extras
-from .inputs.factors import Factors
+from .inputs.factors import Factors, Value
 from .inputs.labelling import are_opposite, found_factors, labelled
 from .inputs.questions import ask_if_misread, ask_if_most_are_missing
+from .inputs.reported import ReportedRow, reported_rows
 from .inputs.varying import given_name, unsuited_notes, with_variants, without_variants
 from .lazy import lazy
 from .measures.names import listed, parse_measure
@@ -123,6 +134,7 @@ class Results:
             *(note for rows in tasks.values() for note in unlike_notes(rows, could_merge)),
             *unsuited_notes(self.sources, self.settings.variants),
             *gathered_notes(self.rows, self.label),
+            *self._reported[1],
             *(self.inputs.notes if self.inputs else ()),
         ]
         return sorted(notes, key=lambda note: not note.is_warning)
@@ -145,6 +157,12 @@ class Results:
         board = Results(sources, settings, self.inputs, self.cache, progress, factors)
         board.styles = styles_of([*dict.fromkeys([*self.styles, *board.systems])])
         return board
+
+    def with_measures(self, labels: Iterable[str]) -> "Results":
+        """Return them with these measures too."""
+        if absent := [label for label in labels if label not in self.measures]:
+            return self.changed(more_measures=(*self.settings.more_measures, *absent))
+        return self
 
     def with_curves(
         self, names: Iterable[str], bands: bool = False, progress: Progress | None = None
@@ -174,6 +192,17 @@ class Results:
     def kinds(self) -> FactorKinds:
         return self._factors.kinds
 
+    @property
+    def shared_factors(self) -> dict[str, Value]:
+        """What all these systems have in common, and others of their study lack."""
+        study = self._factors.values.values()
+        return {
+            name: value
+            for name, value in self.rows[0].factors.items()
+            if all(row.factors.get(name) == value for row in self.rows)
+            and any(values.get(name, value) != value for values in study)
+        }
+
     @lazy
     def factor_names(self) -> list[str]:
         return list(dict.fromkeys(name for row in self.rows for name in row.factors))
@@ -190,6 +219,10 @@ class Results:
         """Without their variants."""
         return list(dict.fromkeys(given_name(*pair) for pair in self.sources.items()))
 
+    def name_of(self, spelling: str) -> str:
+        """Return a system's name, given that or its full one."""
+        return (self.inputs.names_by_spelling if self.inputs else {}).get(spelling, spelling)
+
     @property
     def is_of_files(self) -> bool:
         """True if a command could name all that it was made from."""
@@ -204,14 +237,35 @@ class Results:
         return [row for row in self.rows if not row.beside]
 
     @lazy
-    def best(self) -> dict[str, set[Row]]:
+    def _reported(self) -> tuple[list[ReportedRow], list[Note]]:
+        return reported_rows(self.extras.reported, self.main_rows, self._factors)
+
+    @property
+    def reported(self) -> list[ReportedRow]:
+        """The published figures that stand beside the rows."""
+        return self._reported[0]
+
+    @lazy
+    def best(self) -> dict[str, set[Row | ReportedRow]]:
         """The rows to mark as the best, by measure."""
-        return {label: best_rows(self.rows, label) for label in self.measures}
+        return {label: best_among(self._contenders(label)) for label in self.measures}
+
+    def _contenders(self, label: str) -> dict[Row | ReportedRow, Contender]:
+        contenders: dict[Row | ReportedRow, Contender] = {
+            row: contender(row, label) for row in self.rows
+        }
+        for reported in self.reported:
+            score = score_of(label, reported.mean(label))
+            contenders[reported] = contenders[reported.peer]._replace(score=score)
+        return contenders
 
     @lazy
     def unsure(self) -> dict[str, set[Row]]:
         """Those of the best that another order of ties could unseat, by measure."""
-        return {label: unsure_of_ties(self.rows, label) for label in self.measures}
+        return {
+            label: {row for row in unsure_of_ties(self.rows, label) if row in self.best[label]}
+            for label in self.measures
+        }
 
     @property
     def leading_measure(self) -> str:

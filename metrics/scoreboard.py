@@ -11,7 +11,8 @@ import pandas as pd
 from .analysis import registry
 from .analysis.comparison import board_comparisons
 from .analysis.definition import Focus
-from .analysis.pivot import Layout, pivot_of, usual_layout
+from .analysis.pivot import Layout, usual_layout
+from .analysis.reported import leaderboard, with_reported_means
 from .analysis.summary import with_factors
 from .analysis.unjudged import reversals
 from .engine.blocks import Progress
@@ -20,7 +21,10 @@ from .engine.result import Result
 from .errors import InputError
 from .formatting import one_of, preview_list, printable, quoted
 from .inputs.choices import settings_of
+from .inputs.given import Input
 from .inputs.opening import PathOrPart, open_spec
+from .io.objects import Data
+from .io.opening import part_of
 from .lazy import lazy
 from .measures.curves import CURVES
 from .notes import Note
@@ -116,6 +120,7 @@ class Scoreboard(Results):
         table = with_factors(
             self, pd.DataFrame([self.key_of(row) | row.result.means for row in self.rows])
         )
+        table = with_reported_means(self, table)
         table.attrs["signature"] = self.signature
         return table
 
@@ -144,8 +149,8 @@ class Scoreboard(Results):
         A cell is the ``"mean"`` over the factors that are not shown, with equal weight for each
         dataset, or their sample deviation, ``"std"``. It is NaN if it lacks results that the rest
         of its column has, and ``attrs["notes"]`` says which. A keyword such as ``bits=64`` or
-        ``bits=[16, 32]`` keeps only those values. Two directions stay apart, unless
-        ``direction="mean"``.
+        ``bits=[16, 32]`` keeps only those values, and ``epoch="best"`` each row's best. Two
+        directions stay apart, unless ``direction="mean"``.
         """
         if value not in ("mean", "std"):
             raise InputError(f'value must be "mean" or "std", not {quoted(value)}.')
@@ -159,9 +164,9 @@ class Scoreboard(Results):
         else:
             across = _several(() if columns is None else columns)
         layout = Layout(down, across, _several(measure or ()), kept, None, averaged, False)
-        pivot = pivot_of(self, layout)
+        pivot = leaderboard(self, layout)
         table = pivot.frame(value)
-        table.attrs["notes"] = pivot.notes
+        table.attrs["notes"] = [*pivot.notes, *pivot.on_picks()]
         return table
 
     def plot(self, name: str = "precision", **focus: str | float) -> "go.Figure":
@@ -204,6 +209,7 @@ class Scoreboard(Results):
     def __getitem__(self, system: str | tuple[str, str]) -> Result:
         """Return a system's :class:`Result`; with two directions, ``board["clip", "columns"]``."""
         name, direction = (system, self.directions[0]) if isinstance(system, str) else system
+        name = self.name_of(name)
         if name not in (results := self.results(direction)):
             raise InputError(
                 f"There is no {quoted(system)}. The systems are {preview_list(self.systems, 12)}."
@@ -243,6 +249,7 @@ def load(
     distances: bool | None = None,
     merge_judgments: bool = False,
     pattern: str | None = None,
+    reported: Data | None = None,
     variants: str | Iterable[str] = (),
     progress: Progress | None = None,
     **conventions: object,
@@ -253,12 +260,15 @@ def load(
     may be the result of :func:`read`, to correct how it is read. ``distance`` ranks features, and
     ``distances`` says that a matrix's lower values are better. ``merge_judgments`` holds several
     logs against all their judgments together. ``pattern`` names the factors in the paths, as in
-    ``"{dataset}/{method}/{bits}bit_seed{seed}.mat"``; without it, they are proposed. The rest is
-    as for :class:`Scoreboard`.
+    ``"{dataset}/{method}/{bits}bit_seed{seed}.mat"``; without it, they are proposed. ``reported``
+    is a table of published figures, to show as rows. The rest is as for :class:`Scoreboard`.
     """
     asked = Settings.from_arguments(measures, ks, direction, preset, variants, conventions)
     asked = replace(asked, pattern=pattern or "")
-    spec = open_spec(paths, distance=distance, distances=distances, merge_judgments=merge_judgments)
+    given = [] if reported is None else [Input(part_of(reported, "reported"), "reported")]
+    spec = open_spec(
+        paths, given, distance=distance, distances=distances, merge_judgments=merge_judgments
+    )
     sources = spec.inputs.sources()
     settings = asked.over(settings_of(spec.choices, sources))
     return Scoreboard._of(results_of(sources, settings, spec.inputs, progress=progress))

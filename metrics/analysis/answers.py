@@ -16,9 +16,9 @@ from ..engine.evaluation import evaluate, labels_for
 from ..errors import InputError
 from ..formatting import format_value, pluralize, preview_list, quoted
 from ..ids import are_among
-from ..io.answers import has_answers, read_answers
+from ..io.answers import has_answers, has_latency, read_answers, read_latencies
+from ..io.fields import fields_for
 from ..io.opening import part_of
-from ..io.table import key_of
 from ..io.texts import read_fields
 from ..measures.names import checked_k, listed, parse_measure
 from ..results import Results
@@ -33,11 +33,8 @@ CAVEAT = (
     "What ties retrieval to the answers is an association, not a cause: easy queries tend to be "
     "both retrieved and answered well."
 )
-_ANSWER_TEXTS = ("answer", "generatedanswer", "response", "prediction", "generation", "output")
 _HEADINGS = {
     "answer": "Mean answer score",
-    "median_latency": "Median latency (ms)",
-    "p95_latency": "95th percentile (ms)",
     "evidence": "A relevant item is",
     "r": "Correlation (r)",
     "retrieval": "Retrieval got",
@@ -176,8 +173,7 @@ def answer_to(board: Results, system: str, query: str) -> Answer | None:
     score = np.nan
     try:
         if log and query in (fields := read_fields(log)).index:
-            columns = {key_of(str(name)): name for name in fields}
-            said = (fields.at[query, columns[key]] for key in _ANSWER_TEXTS if key in columns)
+            said = (fields.at[query, name] for name in fields_for("answer", map(str, fields)))
             text = next((text for text in said if isinstance(text, str)), "")
         if _any_answers(board):
             logs = {name: source.log for name, source in board.sources.items() if source.log}
@@ -196,9 +192,11 @@ def _mean(scores: "pd.Series[float]") -> dict[str, Any]:
 
 
 def _quality(values: pd.DataFrame) -> dict[str, Any]:
-    latency = values["latency"]
-    spread = {"median_latency": latency.quantile(0.5), "p95_latency": latency.quantile(0.95)}
-    return _mean(values["answer"]) | spread
+    return _mean(values["answer"]) | _spread(values["latency"])
+
+
+def _spread(latency: "pd.Series[float]") -> dict[str, Any]:
+    return {"median_latency": latency.quantile(0.5), "p95_latency": latency.quantile(0.95)}
 
 
 def _correlation(first: "pd.Series[float]", other: "pd.Series[float]") -> dict[str, Any]:
@@ -224,7 +222,18 @@ def _gains(changes: pd.DataFrame, label: str) -> Iterable[dict[str, Any]]:
 
 def _any_answers(board: Results) -> bool:
     logs = (source.log for source in board.sources.values())
-    return bool(board.extras.answers) or any(log and has_answers(log) for log in logs)
+    # A table that has neither is meant to hold answers, and reading it says what it lacks.
+    tables = (
+        has_answers(part, is_log=False) or not has_latency(part) for part in board.extras.answers
+    )
+    return any(tables) or any(log and has_answers(log) for log in logs)
+
+
+def latencies(board: Results) -> pd.DataFrame:
+    """Return the median and the 95th percentile in milliseconds, by system."""
+    logs = {name: source.log for name, source in board.sources.items() if source.log}
+    times = read_latencies(board.extras.answers, logs, board.systems)
+    return pd.DataFrame.from_dict({name: _spread(ms) for name, ms in times.items()}, orient="index")
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:

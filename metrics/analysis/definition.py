@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-BREAKDOWN, WHAT_IF, MATRIX = "Breakdown", "What if", "Matrix"
+BREAKDOWN, WHAT_IF, MATRIX, QUERIES = "Breakdown", "What if", "Matrix", "Queries"
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,7 @@ class Analysis:
     group_options: Callable[[Results, Focus], Sequence[str]] = lambda board, focus: ()
     apart: bool = False  # it holds no system against another
     in_report: bool = False  # without being asked for
+    suits_a_report: Callable[[Results], bool] = lambda board: True  # where it is not asked for
     is_costly: Callable[[Results], bool] = lambda board: False  # then a report lacks it
     by_title: str = "By"
     by_help: str | None = None

@@ -1,21 +1,49 @@
-"""Which queries a system fails on, the worst first."""
+"""Which queries a system fails on, and why."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
+import pyarrow as pa
 
+from ..charts.theme import new_figure
+from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..formatting import pluralize
 from ..ids import are_among
 from ..measures.names import parse_measure
+from ..ragged import Array
 from ..results import Results
+from ..sources.run import Run
+from .definition import QUERIES, Analysis, Finding, FindingTable, Focus
+
+ABSENT = "not in the collection"
+JUST_MISSED = "just missed"
+FOUND_BY_ANOTHER = "found by another"
+MISSED_BY_ALL = "missed by all"
+FAR_OFF = "far off"
+
+_NEXT_STEPS = {
+    ABSENT: "add it, or correct its id",
+    JUST_MISSED: "rerank, or take the top {deeper:,}",
+    FOUND_BY_ANOTHER: "fuse the systems",
+    MISSED_BY_ALL: "check the query and its judgments",
+    FAR_OFF: "check the query, or try another model",
+}
+CAUSE_COLOURS = dict(
+    zip(_NEXT_STEPS, ("#8256D0", "#56B4E9", "#0072B2", "#8C8C8C", "#8C8C8C"), strict=True)
+)
+_SAMPLE = 200
 
 
 @dataclass(frozen=True)
 class Failures:
     queries: list[str]  # the worst first
     sentence: str
+    causes: pd.DataFrame  # of those that fail: each cause, its queries and its next step
+    by_query: "pd.Series[str]"  # the cause of each that fails
+    cause: str  # to which the queries were narrowed, if any
 
 
 def _first_ranks(row: Row) -> "pd.Series[float]":
@@ -35,38 +63,148 @@ def worst_first(row: Row, label: str) -> "pd.Index[str]":
     return ranks.index[np.lexsort((-ranks.to_numpy(), np.nan_to_num(worth, nan=-np.inf)))]
 
 
+def _failing_cut(board: Results, label: str) -> int:
+    """Return the K within which a query must have a right answer: the cut, or the smallest K."""
+    measure = parse_measure(label)
+    return measure.k if measure.k and measure.is_cut else min(board.settings.ks)
+
+
+def _can_fail(row: Row) -> Array:
+    """Qrels with nothing relevant make a query unanswerable, but flags on results do not."""
+    has_answer: Array = row.result.detail.relevant > 0
+    is_unanswerable = isinstance(row.source, Run) and not row.source.qrels.of_results
+    return has_answer if is_unanswerable else np.ones_like(has_answer)
+
+
+def _causes(board: Results, row: Row, k: int) -> "pd.Series[str]":
+    """Return the first cause that holds, for each query with no right answer in its top k."""
+    ranks = _first_ranks(row)
+    others = [
+        other
+        for other in board.rows_in(row.direction).values()
+        if other.system != row.system and other.result.digest == row.result.digest
+    ]
+    is_found = np.zeros(len(ranks), dtype=bool)
+    for theirs in map(_first_ranks, others):
+        is_found |= are_among(ranks.index, theirs.index[theirs <= k])
+    holds = {ABSENT: _are_absent(board, row), JUST_MISSED: (ranks <= 2 * k).to_numpy()}
+    if others:
+        holds[FOUND_BY_ANOTHER] = is_found
+    names = pd.Index([*holds, MISSED_BY_ALL if others else FAR_OFF])
+    first = np.select(list(holds.values()), range(len(holds)), len(holds))
+    causes = pd.Series(pd.Categorical.from_codes(first, names), ranks.index)
+    return causes[(ranks > k).to_numpy() & _can_fail(row)]
+
+
+def _are_absent(board: Results, row: Row) -> Array:
+    """Mark the queries that have no right item in the gallery, or in a corpus that is loaded."""
+    source, detail = row.source, row.result.detail
+    if not isinstance(source, Run):
+        is_unranked = np.isnan(np.asarray(detail.ranks)) & (source.cut is None)
+        marks: Array = (detail.relevant == 0) | is_unranked
+        return marks
+    if source.qrels.of_results or not board.extras.corpora:
+        return np.zeros(len(detail.names), dtype=bool)
+    key = _are_absent, row.conventions, *(corpus.serial for corpus in board.extras.corpora)
+    absent = board.cache.cached(source, key, lambda: _lacking_in_corpus(board, row, source))
+    return are_among(detail.names, absent)
+
+
+def _lacking_in_corpus(board: Results, row: Row, run: Run) -> Array:
+    qrels, level = run.qrels, row.conventions.level
+    returned = run.item_ids(run.some_results(_SAMPLE))
+    # Texts that lack what the run returned are an excerpt, or have other ids, and prove nothing.
+    if 2 * board.extras.are_in_corpus(returned).sum() <= len(returned):
+        return np.zeros(0, dtype=str)
+    grades = np.asarray(qrels.value)
+    is_right = grades > 0 if level is None else grades >= level
+    has_one = np.zeros(len(qrels.queries), dtype=bool)
+    has_one[qrels.query[is_right & board.extras.are_in_corpus(qrels.doc)]] = True
+    return np.asarray(qrels.queries.filter(pa.array(~has_one)).to_pylist(), dtype=str)
+
+
+def _counted(causes: "pd.Series[str]", k: int) -> pd.DataFrame:
+    counts = causes.value_counts(sort=False)
+    steps = [_NEXT_STEPS[cause].format(deeper=2 * k) for cause in counts.index]
+    return pd.DataFrame(
+        {"cause": [*counts.index], "queries": counts.to_numpy(), "next_step": steps}
+    )
+
+
 def failures(
     board: Results,
     row: Row,
     label: str,
     finder: Row | None = None,
     among: "pd.Index[str] | None" = None,
+    cause: str = "",
 ) -> Failures:
-    """Return the failures; with a ``finder``, only the queries that it finds and the row does not.
+    """Return the queries; with a ``finder``, only those that it finds and the row does not.
 
-    To find a query is to have a right answer within the measure's cut, or else the smallest K.
+    A ``cause`` narrows them further, and leaves the sentence and the counts as they are.
     """
-    measure = parse_measure(label)
-    k = measure.k if measure.k and measure.is_cut else min(board.settings.ks)
+    k = _failing_cut(board, label)
     place = "in first place" if k == 1 else f"in the top {k:,}"
-    # A query with nothing to find counts in some means, but is no failure of the system.
-    ranks = _first_ranks(row)[row.result.detail.relevant > 0]
+    ranks = _first_ranks(row)[_can_fail(row)]
     ranks = ranks if among is None else ranks[are_among(ranks.index, among)]
     missed = ranks.index[ranks > k]
     total = pluralize(len(ranks), "query")
+    shown = ranks.index
+    sentence = f"{row.system} has no right answer {place} for {len(missed):,} of {total}."
+    if ranks.empty:
+        sentence = "No query with a right answer fits these choices."
+    elif finder:
+        theirs = _first_ranks(finder)
+        shown = missed[are_among(missed, theirs.index[theirs <= k])]
+        reverse = int(are_among(ranks.index[ranks <= k], theirs.index[theirs > k]).sum())
+        sentence = (
+            f"For {len(shown):,} of {total}, {finder.system} has a right answer {place} and "
+            f"{row.system} does not. For {reverse:,}, it is the other way round."
+        )
+    elif missed.empty:
+        sentence = f"{row.system} has a right answer {place} for every query here."
+    causes = _causes(board, row, k)
+    causes = causes[are_among(causes.index, shown)]
+    cause = cause if (causes == cause).any() else ""
+    shown = causes.index[causes == cause] if cause else shown
     order = worst_first(row, label)
-    if finder is None:
-        sentence = f"{row.system} has no right answer {place} for {len(missed):,} of {total}."
-        if missed.empty:
-            sentence = f"{row.system} has a right answer {place} for every query here."
-        if ranks.empty:
-            sentence = "No query with a right answer fits these choices."
-        return Failures(order[are_among(order, ranks.index)].tolist(), sentence)
-    theirs = _first_ranks(finder)
-    only = missed[are_among(missed, theirs.index[theirs <= k])]
-    reverse = int(are_among(ranks.index[ranks <= k], theirs.index[theirs > k]).sum())
-    return Failures(
-        order[are_among(order, only)].tolist(),
-        f"For {len(only):,} of {total}, {finder.system} has a right answer {place} and "
-        f"{row.system} does not. For {reverse:,}, it is the other way round.",
+    queries = order[are_among(order, shown)].tolist()
+    return Failures(queries, sentence, _counted(causes, k), causes, cause)
+
+
+def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
+    board = board if board.settings.ranks else board.changed(None, progress, ranks=True)
+    failed = failures(board, focus.row_of(board), focus.measure)
+    occurring = failed.causes[failed.causes["queries"] > 0].to_dict("records")
+
+    def figure() -> go.Figure:
+        drawn = new_figure("Queries that fail", "", barmode="stack", height=190)
+        for cause in occurring:
+            colour = CAUSE_COLOURS[cause["cause"]]
+            drawn.add_bar(
+                x=[cause["queries"]], name=cause["cause"], orientation="h", marker_color=colour
+            )
+        return drawn.update_yaxes(visible=False).update_layout(legend_traceorder="normal")
+
+    k = _failing_cut(board, focus.measure)
+    caption = f"A query fails with no right item in its top {k:,}, for the first cause that holds."
+    detail = "; ".join(f"{c['queries']:,} {c['cause']}: {c['next_step']}" for c in occurring)
+    return Finding(
+        failed.sentence,
+        [FindingTable("causes", failed.causes, caption)],
+        {"causes": figure},
+        detail=detail and f"{detail}.",
     )
+
+
+CAUSES = Analysis(
+    "causes",
+    "Causes",
+    "rankings",
+    lambda board: True,
+    _find,
+    per=("system", "direction"),
+    picks=("measure",),
+    measures=lambda board: board.measures,
+    tab=QUERIES,
+)

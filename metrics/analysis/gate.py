@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -89,6 +89,9 @@ class Change:
 
 
 def changes_since(board: Results, saved: SavedResults, system: str | None = None) -> list[Change]:
+    renamed = [replace(row, system=board.name_of(row.system)) for row in saved.rows]
+    saved = replace(saved, rows=renamed)
+    system = system and board.name_of(system)
     pairs = ((row, saved.baseline_for(row, system)) for row in board.main_rows)
     return [Change.of(row, before.title, before.result) for row, before in pairs]
 

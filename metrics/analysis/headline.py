@@ -51,8 +51,21 @@ def headlines(
         is_named = board.has_directions or arrow != rows[0].source.arrow
         line = _of_one_direction(board, rows, label, percent, test)
         scope = [arrow if is_named and not is_sum else "", line.scope]
-        lines.append(line._replace(scope=", ".join(filter(None, scope))))
+        rest = line.rest + _on_reported(board, rows, label, percent)
+        lines.append(line._replace(scope=", ".join(filter(None, scope)), rest=rest))
     return lines
+
+
+def _on_reported(board: Results, rows: Sequence[Row], label: str, percent: bool) -> str:
+    """Return an aside on a published figure that beats them all."""
+    ahead = board.best.get(label, set())
+    if any(row in ahead for row in rows):
+        return ""
+    for reported in board.reported:
+        if reported in ahead and reported.peer in rows:
+            figure = parse_measure(label).format(reported.mean(label), percent)
+            return f" {reported.name}'s published {figure} is better still."
+    return ""
 
 
 def _no_verdict(label: str) -> Headline:

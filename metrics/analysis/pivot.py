@@ -11,8 +11,9 @@ import pandas as pd
 from ..engine.rows import Contender, FactorKinds, Row, best_among, cut_short, score_of
 from ..errors import InputError
 from ..formatting import one_of, pluralize, preview_list, quoted
-from ..inputs.factors import DIRECTION, MEASURE, SYSTEM, Value, value_named
+from ..inputs.factors import CHECKPOINTS, DIRECTION, MEASURE, SYSTEM, Value, title_of, value_named
 from ..inputs.name_hints import natural_order
+from ..inputs.reported import ON_REPORTED, REPORTED
 from ..measures.names import parse_measure
 from ..notes import Note
 from ..results import Results
@@ -30,6 +31,7 @@ from .cells import (
     needed_factors,
     seed_means,
 )
+from .checkpoints import BEST, at_best
 from .comparison import BETTER, UNCLEAR, WORSE
 
 Key = tuple[Value, ...]
@@ -50,6 +52,9 @@ class Layout:
     baseline: str | None = None  # a row's title, or one of its systems
     average_directions: bool = False
     mean_over_datasets: bool = True
+    # Where ``only`` asks for the best: on which measure, and for the values of which factors.
+    picked_on: str = ""
+    picked_for: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -95,14 +100,14 @@ class Pivot:
     margin: str | None = None  # stands in place of a dataset for the mean over them, if any does
     test: str = ""  # how the cells were held against the baseline
     notes: list[str] = field(default_factory=list)
+    picks: dict[Key, dict[str, Value]] = field(default_factory=dict)  # each row's best values
+    reported: dict[Key, str] = field(default_factory=dict)  # the rows of published figures, named
 
     def title(self, factor: str, value: Value) -> str:
         """Return a factor's value as a heading."""
         if factor == DIRECTION:
             return self.titles.get(value, str(value))
-        if isinstance(value, str):
-            return value
-        return f"{value} {factor}" if factor in ("bits", "dims") else f"{factor} {value}"
+        return title_of(factor, value)
 
     def cell_title(self, place: tuple[Key, Key]) -> str:
         names = (*self.layout.rows, *(self.layout.columns or ()))
@@ -121,7 +126,28 @@ class Pivot:
 
     @property
     def kinds(self) -> FactorKinds:
-        return self.rows[0].kinds
+        return next(cell.rows[0] for cell in self.cells.values() if cell.rows).kinds
+
+    @property
+    def picked(self) -> list[str]:
+        """The factors of which each row has its best value."""
+        return list(next(iter(self.picks.values()), ()))
+
+    @property
+    def hidden_picks(self) -> list[str]:
+        """Those of them that no heading shows."""
+        shown = (*self.layout.rows, *(self.layout.columns or ()))
+        return [name for name in self.picked if name not in shown]
+
+    def picks_of(self, row: Key) -> list[str]:
+        """Return a row's values of those factors."""
+        return [str(self.picks.get(row, {}).get(name, "")) for name in self.hidden_picks]
+
+    @property
+    def own_titles(self) -> list[str]:
+        """Those of the rows that were evaluated here."""
+        titles = zip(self.row_keys, self.row_titles, strict=True)
+        return [title for key, title in titles if key not in self.reported]
 
     @property
     def row_titles(self) -> list[str]:
@@ -153,6 +179,8 @@ class Pivot:
                 "systems": len(cell.systems),
             }
             | {"best": cell.best, "outcome": cell.outcome}
+            | self.picks.get(row, {})
+            | ({REPORTED: row in self.reported} if self.reported else {})
             for (row, column), cell in self.cells.items()
         )
 
@@ -169,20 +197,34 @@ class Pivot:
             ],
         ).dropna(subset="difference")
 
-    def legend(self, marks: str = "▲ and ▼") -> list[str]:
+    def legend(self, marks: str = "▲ and ▼", reported: str = "Reported rows") -> list[str]:
         """Return how to read it, as sentences."""
         over = " and ".join(self.averaged)
         shown = (*self.layout.rows, *(self.layout.columns or ()))
-        kept = [f"{name} {', '.join(of)}" for name, of in self.layout.only if name not in shown]
+        unsaid = ((n, of) for n, of in self.layout.only if n not in (*shown, *self.picked))
+        kept = [f"{name} {', '.join(of)}" for name, of in unsaid]
+        picked = f"{' and '.join(self.picked)} with its best {self.layout.picked_on}"
         sentences = {
             f"{', '.join(self.layout.measures)}.": MEASURE not in shown,
             f"Only {'; '.join(kept)}.": kept,
+            f"Each row is at the {picked}, which was picked on these same queries.": self.picks,
             f"Each cell is the mean over {over}, ± the sample deviation.": over,
             "Each dataset counts equally.": self.kinds.dataset in self.averaged or self.margin,
             f"{marks}: better and worse than {self.layout.baseline} ({self.test}).": self.test,
+            f"{reported} {ON_REPORTED}": self.reported,
         }
         said = [sentence for sentence, applies in sentences.items() if applies]
         return said + self._on_missing_queries()
+
+    def on_picks(self) -> list[str]:
+        """Return each row's best values in words, for a table that has no column for them."""
+        titles = dict(zip(self.row_keys, self.row_titles, strict=True))
+        picks = [
+            f"{titles[key]} is at {' and '.join(self.title(*pair) for pair in values.items())}"
+            for key, values in self.picks.items()
+        ]
+        how = f"Each was picked by its {self.layout.picked_on} on these same queries."
+        return [f"{'; '.join(picks)}. {how}"] if picks else []
 
     def _on_missing_queries(self) -> list[str]:
         lacking = [row for row in self.rows if row.result.missing]
@@ -236,14 +278,34 @@ def numeric(rows: Sequence[Row]) -> list[str]:
     ]
 
 
+def best_of(board: Results, layout: Layout) -> list[str]:
+    """Return the factors whose best value is wanted. A value that is called "best" is itself."""
+    asked = (name for name, wanted in layout.only if wanted == (BEST,))
+    return [name for name in asked if BEST not in values_of(board.main_rows, name)]
+
+
+def checkpoint_factors(rows: Sequence[Row]) -> list[str]:
+    return [name for name in numeric(rows) if name in CHECKPOINTS]
+
+
+def _picking_measure(board: Results, layout: Layout) -> str:
+    """Image-text papers pick their checkpoint on rSum."""
+    if board.settings.direction == "both" and board.rows[0].source.default_preset == "image-text":
+        return "rSum"
+    return layout.picked_on or next(iter(layout.measures), board.leading_measure)
+
+
 def filtered(board: Results, layout: Layout) -> list[Row]:
-    """Return the rows that fit the pattern, and that the layout keeps."""
+    """Return the rows that fit the pattern, and that the layout keeps before it picks the best."""
     names = board.factor_names
     for name in (*layout.rows, *(layout.columns or ()), *dict(layout.only)):
         if name not in (*names, MEASURE):
             raise InputError(f"There is no factor {quoted(name)}. Choose {one_of(names)}.")
     rows = [row for row in board.main_rows if len(row.factors) == len(names)]
+    to_pick = best_of(board, layout)
     for name, wanted in layout.only:
+        if name in to_pick:
+            continue
         known = values_of(rows, name)
         kept = {text: value_named(text, known) for text in wanted}
         if absent := [text for text, value in kept.items() if value is None]:
@@ -269,14 +331,15 @@ def _changes_the_task(rows: Sequence[Row], factor: str) -> bool:
 
 def _completed(board: Results, rows: Sequence[Row], layout: Layout) -> Layout:
     kinds = board.kinds
-    free = [
-        n for n in varying(rows) if n not in (kinds.seed, *layout.rows, *(layout.columns or ()))
-    ]
+    to_pick = best_of(board, layout)
+    placed = (kinds.seed, *layout.rows, *(layout.columns or ()), *to_pick)
+    free = [name for name in varying(rows) if name not in placed]
     across = [name for name in (kinds.dataset, DIRECTION) if name in free]
     across += [n for n in numeric(rows) if n in free and len(values_of(rows, n)) <= _MOST_ACROSS]
     down = layout.rows or [name for name in free if name not in across]
     if not down:
-        down = [across.pop()] if set(across) - {kinds.dataset, DIRECTION} else [SYSTEM]
+        has_others = set(across) - {kinds.dataset, DIRECTION}
+        down = [across.pop()] if has_others else to_pick or [SYSTEM]
     columns = list(across if layout.columns is None else layout.columns)
     if layout.average_directions:
         columns = [name for name in columns if name != DIRECTION]
@@ -289,16 +352,22 @@ def _completed(board: Results, rows: Sequence[Row], layout: Layout) -> Layout:
         columns.append(MEASURE)
     if twice := [name for name in (*down, *columns) if (*down, *columns).count(name) > 1]:
         raise InputError(f"The factor {twice[0]} can be shown only once.")
+    if to_pick and layout.picked_for is None:
+        together = (*to_pick, kinds.seed, kinds.dataset, DIRECTION, MEASURE)
+        layout = replace(layout, picked_for=tuple(n for n in down if n not in together))
     return replace(layout, rows=tuple(down), columns=tuple(columns), measures=measures)
 
 
 def pivot_of(board: Results, layout: Layout) -> Pivot:
     """It evaluates nothing, unless a measure is not on the board."""
-    if absent := [label for label in layout.measures if label not in board.measures]:
-        board = board.changed(more_measures=(*board.settings.more_measures, *absent))
+    if to_pick := best_of(board, layout):
+        layout = replace(layout, picked_on=_picking_measure(board, layout))
+    board = board.with_measures([*layout.measures, *([layout.picked_on] if to_pick else [])])
     kinds = board.kinds
     rows = filtered(board, layout)
     layout = _completed(board, rows, layout)
+    if to_pick:
+        rows = at_best(rows, to_pick, layout.picked_for or (), layout.picked_on)
     shown = (*layout.rows, *(layout.columns or ()))
     datasets = values_of(rows, kinds.dataset)
     margin = None
@@ -315,7 +384,8 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
 
     plain = {place: cell_rows for place, cell_rows in members.items() if not is_margin(place[0])}
     down = len(layout.rows)
-    lacking = lacking_in_columns(plain, needed_factors(varying(rows), shown, board), down)
+    needed = needed_factors(varying(rows), (*shown, *to_pick), board)
+    lacking = lacking_in_columns(plain, needed, down)
     if margin:
         lacking |= lacking_in_margins(lacking, shown.index(kinds.dataset), margin, kinds.dataset)
     cells = {}
@@ -331,7 +401,7 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
         layout,
         list(dict.fromkeys(row for row, _ in cells)),
         across,
-        _with_best(cells),
+        with_best(cells),
         list(inner),
         {row.factors[DIRECTION]: row.arrow for row in rows if DIRECTION in row.factors}
         | {BOTH: "both directions"},
@@ -342,6 +412,11 @@ def pivot_of(board: Results, layout: Layout) -> Pivot:
         ]
         if odd
         else [],
+        picks={
+            row: {name: cell.rows[0].factors[name] for name in to_pick}
+            for (row, _), cell in cells.items()
+            if to_pick
+        },
     )
     pivot.notes.extend(_on_gaps(pivot))
     if kinds.seed in inner:
@@ -407,7 +482,7 @@ def _cell(rows: Sequence[Row], label: str, lacking: list[Experiment], is_margin:
     return Cell(label, tuple(rows), mean, std, (label, task, averaged), judged_by, tuple(lacking))
 
 
-def _with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell]:
+def with_best(cells: dict[tuple[Key, Key], Cell]) -> dict[tuple[Key, Key], Cell]:
     """Mark the best down each column; or along each row, if the cells that compare lie so."""
     scored = {place: cell for place, cell in cells.items() if not math.isnan(cell.mean)}
     for axis in (1, 0):

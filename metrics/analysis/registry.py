@@ -14,6 +14,7 @@ from .answers import ANSWERS
 from .confusions import CONFUSIONS
 from .definition import WHAT_IF, Analysis, Finding, Focus
 from .depth import DEPTH
+from .failures import CAUSES
 from .fusion import FUSION
 from .heat_map import HEAT_MAP
 from .hubs import HUBS
@@ -44,6 +45,7 @@ ANALYSES = {
         CONFUSIONS,
         INTERVALS,
         HEAT_MAP,
+        CAUSES,
         RESCORING,
         COMPRESSION,
         WEIGHTS,

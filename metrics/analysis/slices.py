@@ -15,19 +15,29 @@ from ..engine.rows import Row
 from ..errors import InputError
 from ..formatting import pluralize, preview_list
 from ..ids import are_among
+from ..inputs.extras import RELEVANT
 from ..measures.names import parse_measure
 from ..ragged import Array
 from ..results import Results
 from ..sources.base import Source
 from ..statistics.intervals import ALPHA, bounds_from_sums, t_margin
 from ..statistics.paired import holm, t_tests
-from .comparison import differences, p_equals, pairs_of, signed, values_by_id, why_unlike
+from .comparison import (
+    TIE_DECIMALS,
+    differences,
+    p_equals,
+    pairs_of,
+    signed,
+    values_by_id,
+    why_unlike,
+)
 from .definition import Analysis, Finding, FindingTable, Focus
 
 NO_VALUE = "(no value)"
 
 _MOST_EXACT_NUMBERS = 12
 _BANDS = 5
+_FEWEST_TO_NAME = 3  # queries; a smaller slice is weak by luck
 
 
 def slices(
@@ -165,7 +175,26 @@ def useful_slicers(board: Results, row: Row) -> list[str]:
             return False
         return bool((sizes > 0).sum() > 1 and (sizes.max() > 1 or len(sizes) <= _BANDS))
 
-    return [by for by in board.extras.slicers(row.source) if splits(by)]
+    names = list(board.extras.slicers(row.source))
+    return [by for by in names[: names.index(RELEVANT) + 1] if splits(by)]
+
+
+def weakest_slice(board: Results, row: Row, label: str) -> str:
+    """Return in words where one system does worst, by the first field that splits its queries."""
+    by = next(iter(useful_slicers(board, row)), None)
+    if by is None or label not in board.paired_measures:
+        return ""
+    table = slices({row.system: row.result}, label, board.extras.slicers(row.source)[by])
+    measure = parse_measure(label)
+    sizeable = table[table["queries"] >= min(_FEWEST_TO_NAME, table["queries"].max())]
+    worst = sizeable.sort_values("mean", ascending=measure.sign > 0, kind="stable").iloc[0]
+    overall = row.result.means[label]
+    if round(measure.sign * (worst["mean"] - overall), TIE_DECIMALS) >= 0:
+        return ""
+    return (
+        f"By {by}, it is weakest on “{worst['slice']}”: {label} is {measure.format(worst['mean'])} "
+        f"on {pluralize(worst['queries'], 'query')}, against {measure.format(overall)} on all."
+    )
 
 
 def _group_options(board: Results, focus: Focus) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,8 +14,9 @@ from ..engine.blocks import Progress
 from ..inputs.factors import DIRECTION, MEASURE
 from ..measures.names import parse_measure
 from ..results import Results
+from .checkpoints import BEST
 from .definition import Analysis, Finding, FindingTable, Focus
-from .pivot import Layout, Pivot, filtered, numeric, panel_columns, pivot_of, varying
+from .pivot import Layout, Pivot, best_of, filtered, numeric, panel_columns, pivot_of, varying
 
 _MOST_TICKS = 12
 
@@ -29,11 +31,20 @@ def sweep_of(board: Results, factor: str, layout: Layout, apart: Sequence[str] =
         board.kinds.dataset,
         *([DIRECTION] if layout.average_directions else []),
     )
-    lines = [name for name in varying(filtered(board, layout)) if name not in (factor, *averaged)]
-    rows = tuple(dict.fromkeys([*apart, *lines])) or (MEASURE,)
-    measures = layout.measures[:1]
-    directions = layout.average_directions
-    return pivot_of(board, Layout(rows, (factor,), measures, layout.only, None, directions, False))
+    to_pick = [name for name in best_of(board, layout) if name != factor]
+    only = tuple(kept for kept in layout.only if kept != (factor, (BEST,)))
+    hidden = (factor, *averaged, *to_pick)
+    lines = [name for name in varying(filtered(board, layout)) if name not in hidden]
+    sweep = replace(
+        layout,
+        rows=tuple(dict.fromkeys([*apart, *lines])) or (MEASURE,),
+        columns=(factor,),
+        measures=layout.measures[:1],
+        only=only,
+        baseline=None,
+        mean_over_datasets=False,
+    )
+    return pivot_of(board, sweep)
 
 
 def best_point(sweep: Pivot) -> str:

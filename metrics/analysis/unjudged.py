@@ -142,7 +142,8 @@ def reversals(board: Results) -> list[Note]:
 
 
 def _lists_irrelevant(row: Row) -> bool:
-    assert isinstance(row.source, Run)
+    if not isinstance(row.source, Run):
+        return False
     grades = row.source.qrels.value
     if grades is None:
         return False
@@ -221,12 +222,13 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     points = table.drop(columns="judged").rename(columns=headings)
     points = points.melt("system", var_name="group", value_name="mean")
     points["queries"] = points["system"].map({r.system: r.result.queries for r in board.main_rows})
+    reversing = table.attrs["warnings"] if _lists_irrelevant(board.rows[0]) else []
     return Finding(
         f"{shares[most]:.0%} of {most}'s top {k} is unjudged"
         f"{', the most of any run' if len(table) > 1 else ''}.",
         [FindingTable("unjudged", table, caption, headings=headings)],
         {"unjudged": lambda: means_figure(points, board.styles, "", focus.measure)},
-        [*reversals(board), *_a_few_scenarios(table.attrs["warnings"])],
+        [*reversals(board), *_a_few_scenarios(reversing)],
     )
 
 
@@ -246,6 +248,7 @@ UNJUDGED = Analysis(
     per=("measure",),
     measures=lambda board: _cut_measures(board) or [f"nDCG@{max(board.settings.ks)}"],
     in_report=True,
+    suits_a_report=lambda board: _lists_irrelevant(board.rows[0]),
     is_costly=_is_costly,
     shows=_has_unjudged,
 )

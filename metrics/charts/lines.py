@@ -50,7 +50,7 @@ class Chart:
     from_zero: bool = False
     x_limits: Limits = (None, None)
     y_limits: Limits = (None, None)
-    caption: str = ""  # what a line is the mean of
+    caption: str = ""  # what all the lines are of, and what each is the mean of
     notes: Sequence[str] = ()
 
     @property

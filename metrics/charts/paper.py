@@ -3,13 +3,15 @@
 import io
 import math
 import threading
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..formatting import printable, shortened
+from ..errors import InputError
+from ..formatting import one_of, preview_list, printable, quoted, shortened
 from .lines import MOST_MARKERS, Chart, Line
 from .theme import PALETTE, code_point
 
@@ -48,19 +50,29 @@ _DRAWING = threading.Lock()  # Matplotlib's settings and fonts belong to the who
 
 
 def printed(chart: Chart, width: str, form: str) -> bytes:
+    return saved(lambda: _figure(chart, width), form)
+
+
+def saved(draw: Callable[[], "Figure"], form: str) -> bytes:
+    """Return a figure as a file. It is drawn here, under a paper's fonts and sizes."""
     import matplotlib.style
 
+    if form not in FORMS:
+        raise InputError(f"A figure is written as {one_of(list(FORMS))}, not {quoted(form)}.")
     stream = io.BytesIO()
     with _DRAWING, matplotlib.style.context(["default", _SETTINGS]):
-        _figure(chart, width).savefig(stream, format=form, dpi=200, metadata=FORMS[form])
+        draw().savefig(stream, format=form, dpi=200, metadata=FORMS[form])
     return stream.getvalue()
 
 
-def undrawable(chart: Chart) -> list[str]:
-    """Return the signs that the fonts lack."""
-    text = printable("".join([chart.x_title, chart.y_title, *chart.panels, *chart.names]))
+def on_undrawable(texts: Iterable[str]) -> list[str]:
+    """Return a note on the signs that the fonts lack, if there are any."""
+    text = printable(" ".join(" ".join(texts).split()))
     with _DRAWING:
-        return [sign for sign in dict.fromkeys(text) if ord(sign) not in _drawable()]
+        signs = [sign for sign in dict.fromkeys(text) if ord(sign) not in _drawable()]
+    if not signs:
+        return []
+    return [f"The figure's fonts lack {preview_list(signs)}, so it shows their code numbers."]
 
 
 @cache
@@ -70,9 +82,13 @@ def _drawable() -> frozenset[int]:
     return frozenset(code for name in _FONTS for code in get_font(findfont(name)).get_charmap())
 
 
-def _text(text: str) -> str:
-    signs = printable(shortened(text))
+def drawable_text(text: str) -> str:
+    signs = printable(text)
     return "".join(sign if ord(sign) in _drawable() else code_point(sign) for sign in signs)
+
+
+def _text(text: str) -> str:
+    return drawable_text(shortened(text))
 
 
 def _figure(chart: Chart, width: str) -> "Figure":

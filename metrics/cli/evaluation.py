@@ -16,6 +16,7 @@ from ..notes import Note
 from ..report import export
 from ..report.document import html_document
 from ..report.query_view import ranking_table
+from ..report.recipe import wording
 from ..report.report import Report, usual_comparison
 from ..report.saving import check_outputs, save
 from ..report.view import View, comparison_of, layout_of, measure_of, view_of
@@ -24,7 +25,7 @@ from ..settings import Comparison, Settings
 from .figures import for_paper
 from .gate import checked, gate_of, saved_at
 from .inputs import comma_separated, settings_from_flags, spec_of, split
-from .output import progress_bar, wording, write
+from .output import progress_bar, write
 
 _GATE_FAILED = 1
 _OUTPUTS = ("report", "excel", "fused", "figure", "save")
@@ -33,8 +34,10 @@ _COMPANIONS = {
     "max_rank": ("curve", "report", "figure"),
     "bands": ("curve", "report", "figure"),
     "attributes": ("slice", "report", "excel"),
-    "query_texts": ("show", "slice", "report"),
-    "gallery_texts": ("show", "report"),
+    "query_texts": ("show", "slice", "report", "figure"),
+    "gallery_texts": ("show", "report", "figure", "analyse"),
+    "queries": ("figure", "report"),
+    "note": ("report",),
     "test": ("baseline", "all_pairs", "against", "report"),
     "correction": ("baseline", "all_pairs", "against", "report"),
 }
@@ -161,6 +164,8 @@ def _view(
         slice_by=options["slice"] or "",
         percent=options["percent"] or choices.get("percent") == "1",
         digits=options["digits"],
+        queries=tuple(dict.fromkeys(filter(None, comma_separated(options["queries"])))),
+        note=options["note"] or choices.get("note", ""),
         choices=choices,
     )
 
@@ -214,8 +219,11 @@ def _layout(
         "only": tuple(pair for pair in only if pair != averaged),
         "baseline": baseline and _system_named(board, baseline),
         "average_directions": averaged in only,
+        "picked_on": options["headline"] and listed(options["headline"])[0],
     }
     stored = layout_of(choices, board) if choices else Layout()
+    if options["measure"]:
+        stored = replace(stored, picked_on="")
     layout = replace(stored, **{key: value for key, value in said.items() if value})
     return replace(layout, mean_over_datasets=False) if options["no_mean"] else layout
 
@@ -227,7 +235,7 @@ def _system_named(board: Results, name: str) -> str:
         for system, source in board.sources.items()
         if os.path.normpath(name) in (source.name, os.path.basename(source.name))
     ]
-    return by_file[0] if name not in board.systems and len(by_file) == 1 else name
+    return by_file[0] if name not in board.systems and len(by_file) == 1 else board.name_of(name)
 
 
 def _comparison(

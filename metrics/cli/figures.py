@@ -10,6 +10,7 @@ import click
 
 from .. import InputError
 from ..formatting import quoted
+from ..notes import Note
 from .options import choice, many, one
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _OPTIONS = (
         metavar="N",
         help="The decimals of each mean, except in JSON, CSV and Excel.",
     ),
-    one("--figure", "FILE", "Also draw a --curve or a --sweep for a paper, as .pdf or .svg."),
+    one("--figure", "FILE", "Also draw a --curve, a --sweep or --queries, as .pdf or .svg."),
     one("--sweep", "FACTOR", "Draw the measure against this factor, such as epoch."),
     many("--panels", "FACTOR", "Give each value a panel, or say none.  [default: the columns]"),
     choice("--figure-width", ["one", "two"], "In columns of the paper.", "two with panels"),
@@ -41,7 +42,8 @@ def paper_options(command: Any) -> Any:
 
 def for_paper(report: "Report", options: Mapping[str, Any]) -> "Report":
     """Write the figure, if one is asked for. Returns the report with any new notes."""
-    from ..notes import Note
+    from ..charts.examples import printed_examples, texts_in
+    from ..charts.paper import on_undrawable
     from ..report.paper_figures import FigureOptions, chart_file, paper_chart
     from ..report.saving import save
 
@@ -49,12 +51,17 @@ def for_paper(report: "Report", options: Mapping[str, Any]) -> "Report":
     if options["digits"] is not None and options["format"] in ("json", "csv"):
         notes.append(Note("Not used: --digits, as JSON and CSV are never rounded."))
     if not (path := options["figure"]):
-        idle = (f"--{name.replace('_', '-')}" for name in _OF_THE_FIGURE if options[name])
-        notes += [Note(f"Not used: {flag}, which acts along with --figure.") for flag in idle]
-        return replace(report, more_notes=notes)
+        return replace(report, more_notes=notes + _idle(options, "--figure"))
     plots = [*options["curve"], *(["sweep"] if options["sweep"] else [])]
+    form = Path(path).suffix[1:].lower()
+    if options["queries"] and not plots:
+        save(path, printed_examples(report.cards, form), report.board.inputs)
+        notes += map(Note, on_undrawable(texts_in(report.cards)))
+        return replace(report, more_notes=notes + _idle(options, "a --curve or a --sweep"))
+    if options["queries"] and not options["report"]:
+        plots.append("queries")
     if len(plots) > 1:
-        raise InputError("A figure holds one plot. Give one --curve, or --sweep.")
+        raise InputError("A figure holds one plot. Give one --curve, --sweep or --queries.")
     panels = tuple(name.strip() for text in options["panels"] for name in text.split(","))
     chosen = FigureOptions(
         "".join(plots),
@@ -66,12 +73,17 @@ def for_paper(report: "Report", options: Mapping[str, Any]) -> "Report":
         options["sweep"] or "",
     )
     chart = paper_chart(report.board, report.view.layout, chosen, report.progress)
-    content = chart_file(chart, chosen.width, Path(path).suffix[1:].lower())
+    content = chart_file(chart, chosen.width, form)
     save(path, content, report.board.inputs)
     notes += map(Note, chart.notes)
     if chart.caption:
         notes.append(Note(f"The lines of {path}: {chart.caption}."))
     return replace(report, more_notes=notes, drawn=tuple(options["curve"]))
+
+
+def _idle(options: Mapping[str, Any], companion: str) -> list[Note]:
+    flags = (f"--{name.replace('_', '-')}" for name in _OF_THE_FIGURE if options[name])
+    return [Note(f"Not used: {flag}, which acts along with {companion}.") for flag in flags]
 
 
 def _limits(text: str | None, flag: str) -> tuple[float | None, float | None]:

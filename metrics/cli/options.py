@@ -68,6 +68,7 @@ _attributes = many("--attributes", "FILE", "A table with a row for each query.")
 _answers = many(
     "--answers", "FILE", "Answer scores and latencies by query_id and system, to analyse."
 )
+_reported = many("--reported", "FILE", "Published figures, to show as rows.")
 _max_rank = one("--max-rank", "R", "Where curves end.  [default: the whole ranking]")
 _percent = switch("--percent", "Show shares as percentages, except in JSON and CSV.")
 
@@ -139,7 +140,8 @@ grids = _stacked(
     many(
         "--only",
         "FACTOR=VALUE,…",
-        "Keep only these values of a factor. direction=mean averages the two.",
+        "Keep only these values of a factor. epoch=best keeps each row's best, and direction=mean "
+        "averages the two.",
     ),
     switch("--no-mean", "Leave out the leaderboard's mean over datasets."),
     one("--sides", "A,B", "What the rows and the columns are, such as image,text."),
@@ -232,6 +234,7 @@ evaluating = _stacked(
     one("--slice", "BY", "Break the means down by class, relevant, or a column of --attributes."),
     _attributes,
     _answers,
+    _reported,
     click.option(
         "--curve", multiple=True, type=click.Choice(list(CURVES)), help="Show a curve. Repeatable."
     ),
@@ -240,6 +243,8 @@ evaluating = _stacked(
     choice("--format", ["table", "json", "csv", "markdown", "latex"], "Of the standard output."),
     _percent,
     one("--report", "FILE", "Also write one HTML file that opens offline."),
+    one("--note", "TEXT", "Your own paragraph, for the report's first page."),
+    many("--queries", "ID,ID", "The queries to picture, in the --report and the --figure."),
     one("--excel", "FILE", "Also write the tables as a workbook."),
     one("--scheduler", "ADDRESS", "Evaluate on a Dask cluster whose workers see the same files."),
     texts,
@@ -259,6 +264,7 @@ opening = _stacked(
     _merging,
     _attributes,
     _answers,
+    _reported,
     texts,
     reading,
 )

@@ -1,6 +1,5 @@
 """Results go to standard output. Notes and the progress bar go to standard error."""
 
-import shlex
 import shutil
 import sys
 import threading
@@ -11,20 +10,14 @@ import click
 
 from ..engine.blocks import Progress
 from ..formatting import printable
-from ..notes import Note, Remedy
+from ..notes import Note
 from ..report import export
 from ..report.gate_text import changes_text, failure_text, gate_markdown
-from ..report.recipe import flags_for
+from ..report.recipe import wording
 from ..report.report import Report
 from .gate import Outcome
 
 _QUIET_SECONDS = 1
-
-
-def wording(remedy: Remedy) -> str:
-    if flags := flags_for(remedy):
-        return f"add {shlex.join(flags)}"
-    return f"leave out --{remedy.option.replace('_', '-')}"
 
 
 def write(report: Report, form: str, gate: Outcome | None) -> None:

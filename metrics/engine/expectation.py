@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from typing import NamedTuple
@@ -25,7 +25,7 @@ _USUAL_CUTS = (1, 5, 10, 20, 50, 100, 1000, 5000)
 _NUMBER = re.compile(r"(\d*)(?:[.,](\d*))?\s*(%?)")
 _READ_BY_SOME = {key for definition in DEFINITIONS.values() for key in definition.switches}
 
-CUT, MEASURE, NO_CUT = "cut", "measure", "none"
+CUT, MEASURE, SYSTEM, NO_CUT = "cut", "measure", "system", "none"
 
 Changes = tuple[tuple[str, str], ...]
 
@@ -99,7 +99,7 @@ def expect(
     >>> metrics.expect(source, "nDCG", "79.67").matches[0].changes
     {'gain': 'linear'}
     """
-    return search(source, (measure,), value, preset, progress=progress, **conventions)
+    return search({"": source}, (measure,), value, preset, progress=progress, **conventions)
 
 
 class _Candidate(NamedTuple):
@@ -112,7 +112,7 @@ class _Candidate(NamedTuple):
 
 
 def search(
-    source: Source,
+    sources: Mapping[str, Source],
     measures: Sequence[str],
     value: str | float,
     preset: str | None = None,
@@ -120,13 +120,17 @@ def search(
     progress: Progress | None = None,
     **conventions: object,
 ) -> Expectation:
-    """:func:`expect` for the first measure. The others are tried too, with one change at most."""
-    label, *others = labels_for(source, measures)
-    job = job_for(source, [label], preset, conventions)
-    job.check(source)
+    """:func:`expect` for the first system and measure. The others get the same search."""
+    first = next(iter(sources))
+    label, *others = labels_for(sources[first], measures)
+    job_for(sources[first], [label], preset, conventions).check(sources[first])
     target, decimals = _target(value, parse_measure(label).is_share)
-    candidates = _candidates(source, job.conventions, label, others)
-    levels = _levels(candidates, job.conventions)
+    settled = {name: s.resolve_conventions(preset, conventions)[1] for name, s in sources.items()}
+    levels = {
+        name: _levels(_candidates(source, settled[name], label, others), settled[name])
+        for name, source in sources.items()
+    }
+    deepest = max(map(len, levels.values()))
 
     def miss(match: Match) -> float:
         """Return how far off it is, in units of the last digit that was typed."""
@@ -135,10 +139,13 @@ def search(
 
     tried_so_far: list[Match] = []
     # A cut costs no pass of its own, so each level also finds some of the next one's matches.
-    for number, level in enumerate([*levels, {}]):
-        tried_so_far += _tried(
-            source, job.conventions, level, share_of(progress, number, len(levels))
-        )
+    for number in range(deepest + 1):
+        for at, (name, source) in enumerate(sources.items()):
+            level = levels[name][number] if number < len(levels[name]) else {}
+            share = share_of(share_of(progress, number, deepest), at, len(sources))
+            whose = {} if name == first else {SYSTEM: name}
+            for match in _tried(source, settled[name], level, share):
+                tried_so_far.append(Match(match.changes | whose, match.value))
         tried = [match for match in tried_so_far if _cost(match) <= number]
         if matches := [match for match in tried if miss(match) <= 0.5 + 1e-8]:
             break
@@ -166,7 +173,7 @@ def _with_cut(label: str, cut: str) -> str:
 
 
 def _cost(match: Match) -> int:
-    return len(match.changes.keys() - {MEASURE})
+    return len(match.changes.keys() - {MEASURE, SYSTEM})
 
 
 def _remoteness(match: Match) -> tuple[bool, bool]:
@@ -183,7 +190,7 @@ def _candidates(
     for label, measure in given.items():
         options = _options(source, conventions, measure)
         named: Changes = () if label == asked else ((MEASURE, label),)
-        plain.append(_Candidate(label, named, options, 1 if named else math.inf))
+        plain.append(_Candidate(label, named, options, math.inf))
         optional = measure.definition.cut is Cut.OPTIONAL
         if optional or measure.definition.cut is Cut.REQUIRED:
             within = [str(k) for k in cuts if k <= source.longest - optional]
@@ -191,17 +198,11 @@ def _candidates(
                 within.insert(0, NO_CUT)
             for cut in within:
                 most = math.inf if cut == NO_CUT else 1
-                if named:
-                    most = 0
                 recut.append(_Candidate(_with_cut(label, cut), (*named, (CUT, cut)), options, most))
-    # The asked measure keeps its own cuts, since they are tried with more changes.
     distinct: dict[object, _Candidate] = {}
-    for candidate in (*plain, *recut):
+    for candidate in (*plain, *recut):  # a measure on screen gets the whole search
         measure = parse_measure(candidate.label)
-        is_own_cut = bool(candidate.named) and MEASURE not in dict(candidate.named)
-        distinct.setdefault((measure.uncut_label, measure.k, is_own_cut), candidate)
-    first = given[asked]
-    distinct.pop((first.uncut_label, first.k, True), None)
+        distinct.setdefault((measure.uncut_label, measure.k), candidate)
     return list(distinct.values())
 
 

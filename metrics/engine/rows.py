@@ -108,10 +108,6 @@ def contender(row: Row, label: str) -> Contender:
     return Contender(score_of(label, row.result.means[label]), task, row.judged_by)
 
 
-def best_rows(rows: Sequence[Row], label: str) -> set[Row]:
-    return best_among({row: contender(row, label) for row in rows})
-
-
 def unsure_of_ties(rows: Sequence[Row], label: str) -> set[Row]:
     """Return the best rows that a rival would pass under some order of tied items."""
 
@@ -122,7 +118,7 @@ def unsure_of_ties(rows: Sequence[Row], label: str) -> set[Row]:
 
     return {
         best
-        for best in best_rows(rows, label)
+        for best in best_among({row: contender(row, label) for row in rows})
         for rival in rivals(rows, best, label)
         if rival is not best and max(reach(rival)) > min(reach(best))
     }

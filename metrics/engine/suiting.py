@@ -10,6 +10,7 @@ from ..sources.gallery import GallerySource
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
 
+HASHING_KS = (10, 100)
 _USUAL_FOLDS = 5
 _MOST_LEVELS = 5
 _LARGE_CELLS = 5_000_000
@@ -27,8 +28,10 @@ def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> lis
         return [*at_each_k(first), "MRR", *at_each_k("nDCG")]
     if isinstance(source, GallerySource) and source.has_labels:
         labels = ["mAP", *at_each_k("mAP", "P", "Recall", "Success")]
+        if len(source.grades) > 1:  # the number of shared labels is then a grade
+            labels += [f"{name}@{max(ks)}" for name in ("nDCG", "ACG", "WAP")]
     elif isinstance(source, Features):
-        labels = ["mAP", *at_each_k("Recall"), "MedianRank", "MeanRank"]
+        labels = [*at_each_k("Recall"), "MedianRank", "MeanRank", "mAP"]
     else:
         labels = [*at_each_k("Recall"), "MedianRank", "MeanRank"]
     if isinstance(source, RankedIds):
@@ -39,12 +42,13 @@ def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> lis
 
 def leading_measure(source: Source, ks: Sequence[int], labels: Sequence[str]) -> str:
     """Return the one among some measures that the source's users would name first."""
+    usual = None
     if isinstance(source, Run):
         has_flags = source.qrels.of_results and len(source.grades) <= 1
         usual = f"{'Success' if has_flags else 'nDCG'}@{max(ks)}"
-        if usual in labels:
-            return usual
-    return labels[0]
+    elif source.default_preset == "hashing" and tuple(ks) != HASHING_KS:
+        usual = f"mAP@{max(ks)}"  # whoever types an R is after a paper's mAP@R
+    return usual if usual and usual in labels else labels[0]
 
 
 def switch_values(source: Source) -> dict[str, list[Any]]:

@@ -30,6 +30,10 @@ class Captions:
     rows: list[Corpus] = field(default_factory=list)
     columns: list[Corpus] = field(default_factory=list)
 
+    @property
+    def texts_of_items(self) -> list[Texts]:
+        return [corpus for corpus in self.columns if isinstance(corpus, Texts)]
+
     def of_queries(self, source: Source, numbers: Array, pictures: bool = True) -> list[Caption]:
         corpora = self.rows if source.direction == "rows" else self.columns
         ids = source.query_ids[numbers].astype(str).tolist()

@@ -22,6 +22,7 @@ from .fit import Fit, fit
 from .fit_runs import agreeing, is_judging, suitability
 from .given import Input, is_meant, with_remedy
 from .name_hints import is_named_as_data, relative
+from .naming import short_names
 from .questions import all_at_once, build_or_ask, each_fault_once, tried
 from .roles import EXTRAS, ONE_FOR_EACH, ROLES, UNUSED, lacking
 from .systems import System, matched_systems, systems_apart, systems_in_order, with_common_ids
@@ -116,8 +117,23 @@ class Inputs:
         }
 
     @lazy
+    def _short_names(self) -> dict[str, str]:
+        chosen = {item.system for item in self.given}
+        unnamed = {name: system for name, system in self._matched.items() if name not in chosen}
+        names = {name: name for name in self._matched}
+        shortened = names | short_names(unnamed)
+        return shortened if len(set(shortened.values())) == len(names) else names
+
+    @property
+    def names_by_spelling(self) -> dict[str, str]:
+        """Each system's name, under itself and under its full one, which may have been stored."""
+        full = dict(zip(self._matched, self.systems, strict=True))
+        return full | {name: name for name in self.systems}
+
+    @lazy
     def systems(self) -> dict[str, System]:
-        systems = with_common_ids(self._matched)
+        matched = with_common_ids(self._matched)
+        systems = {self._short_names[name]: system for name, system in matched.items()}
         if self.names and (len(self.names) != len(systems) or len(set(self.names)) < len(systems)):
             raise InputError(f"Give a different name for each system: {preview_list(systems, 12)}.")
         chosen = self.distance

@@ -1,5 +1,6 @@
 """What was loaded besides the systems: texts, pictures, and facts about the queries."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,19 +14,25 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..formatting import preview_list
 from ..ids import are_among
-from ..io.fields import column_for
+from ..io.cells import is_prose
+from ..io.fields import column_for, fields_for
 from ..io.formats.pictures import Pictures
 from ..io.matching import matched
 from ..io.parts import NO_FIELD, QRELS, RUN, Part, once
+from ..io.reported import Figure, read_reported
 from ..io.runs import Entries, facts_of, read_qrels, read_run
-from ..io.table import Table, factorize
+from ..io.table import Column, Table, factorize
 from ..io.texts import Texts, captioned_pictures, headed, read_fields, read_texts
+from ..ragged import Array
 from ..sources.base import Source
 from .captions import Captions
 from .fit_extras import texts_role
 from .systems import System
 
 CLASS, RELEVANT = "class", "relevant items"  # what any queries may be sliced by
+_TIMES = re.compile(r"latency|elapsed|duration|took|(_|\b)(ms|secs?|seconds|time)$", re.I)
+_FEW_KINDS = 5
+_SAMPLE = 50
 
 
 @dataclass
@@ -34,6 +41,9 @@ class Extras:
     tables: list[Part] = field(default_factory=list)  # each with a row for each query
     answers: list[Part] = field(default_factory=list)
     saved: list[Part] = field(default_factory=list)  # results to compare with
+    reported: list[Figure] = field(default_factory=list)
+    corpora: list[Texts] = field(default_factory=list)  # the files of the documents' texts
+    chunk_separator: str | None = None
     errors: list[InputError] = field(default_factory=list)
 
     @classmethod
@@ -53,6 +63,8 @@ class Extras:
                         extras.captions.rows.append(corpus)
                     if role != "query_texts" or one_set:
                         extras.captions.columns.append(corpus)
+                        if isinstance(corpus, Texts):
+                            extras.corpora.append(corpus)
                 if role in (RUN, QRELS) and part.listing:
                     with suppress(InputError):  # its system reports that
                         said = facts[part] if part in facts else facts_of(part)
@@ -62,6 +74,8 @@ class Extras:
                     extras.tables.append(part)
                 if role == "saved":
                     extras.saved.append(part)
+                if role == "reported":
+                    extras.reported += read_reported(part)
                 if role == "answers":
                     extras.answers.append(part)
             except InputError as error:
@@ -71,6 +85,7 @@ class Extras:
     def _add_own(self, part: Part, role: str, facts: Part | None) -> None:
         """Add what a log or a golden set itself says of its queries and documents."""
         entries = read_run(part) if role == RUN else read_qrels(part)
+        self.chunk_separator = self.chunk_separator or part.read_options.chunk_separator
         if entries.passage is not None:
             self.captions.columns.append(_PASSAGES[role](part))
         if facts:
@@ -81,11 +96,15 @@ class Extras:
                 self.captions.rows.append(texts)
 
     def slicers(self, source: Source) -> dict[str, Any]:
-        """Return what the queries can be sliced by, each as :func:`slices` takes it."""
+        """Return what the queries can be sliced by, each as :func:`slices` takes it.
+
+        The categories come first, and whatever follows ``RELEVANT`` is used only when asked for.
+        """
         slicers: dict[str, Any] = {CLASS: source} if source.query_classes() else {}
+        others: dict[str, Any] = {RELEVANT: None}
         ids = pd.Index(source.query_names)
         for part in self.tables:
-            fields = _categories(part)
+            fields = _query_fields(part)
             if fields.index.name is None and len(fields) == len(ids) and source.gallery_size:
                 if source.direction != "rows":
                     continue
@@ -97,10 +116,26 @@ class Extras:
                     f"{part.name} has none of the queries' ids ({preview_list(ids, 3)}). Give it "
                     "a column named query_id."
                 )
-            for name in map(str, fields):
+            categories = _categories(part)
+            for name in dict.fromkeys([*categories, *map(str, fields)]):
                 pairs = fields[name].rename("value").rename_axis("query").reset_index()
-                slicers.setdefault(name, pairs.drop_duplicates().set_index("query")["value"])
-        return slicers | {RELEVANT: None}
+                values = pairs.drop_duplicates().set_index("query")["value"]
+                (slicers if name in categories else others).setdefault(name, values)
+        return slicers | {name: by for name, by in others.items() if name not in slicers}
+
+    def are_in_corpus(self, ids: Column) -> Array:
+        """Mark the documents that a corpus has, whole or in chunks."""
+        is_known = np.zeros(len(ids), dtype=bool)
+        wanted = pc.unique(ids).cast(pa.string())
+        for known in (corpus.ids for corpus in self.corpora if corpus.ids is not None):
+            forms = [known]
+            if self.chunk_separator:
+                halves = pc.split_pattern(known, self.chunk_separator, max_splits=1, reverse=True)
+                forms.append(pc.list_element(halves, 0))
+            for form in forms:  # the few are hashed, and the many passed over once
+                met = form.filter(pc.is_in(form, wanted))
+                is_known |= np.asarray(pc.is_in(ids.cast(pa.string()), pc.unique(met)))
+        return is_known
 
 
 def _matched_facts(systems: Iterable[System]) -> dict[Part, Part | None]:
@@ -115,7 +150,7 @@ def _matched_facts(systems: Iterable[System]) -> dict[Part, Part | None]:
 
 
 @once
-def _categories(part: Part) -> pd.DataFrame:
+def _query_fields(part: Part) -> pd.DataFrame:
     """Return the fields that say something of a query, and not of one system's answer."""
     fields = read_fields(part)
     chosen = [part.chosen.get(role) for role in ("question", "answer_score")]
@@ -126,6 +161,30 @@ def _categories(part: Part) -> pd.DataFrame:
         if name not in chosen and all(column_for(role, [name]) is None for role in roles)
     ]
     return fields[names].apply(_spelled_alike)
+
+
+@once
+def _categories(part: Part) -> list[str]:
+    """Return the fields that sort queries into kinds: the usual names, then words, then numbers."""
+    fields = _query_fields(part)
+    is_a_log = "latency" in part.chosen  # whose decimals are measurements of its system
+
+    def is_category(name: str) -> bool:
+        is_of_the_answer = any(fields_for(role, [name]) for role in ("answer", "answer_score"))
+        is_latency = name == part.chosen.get("latency") or _TIMES.search(name)
+        values = fields[name].dropna()
+        if is_of_the_answer or is_latency:
+            return False
+        if values.dtype.kind in "iuf":
+            return not is_a_log or bool((values % 1 == 0).all())
+        distinct = values.unique()
+        are_few = len(distinct) <= max(len(values) / 2, _FEW_KINDS)
+        return are_few and not is_prose(distinct[:_SAMPLE].tolist())
+
+    def order(name: str) -> tuple[bool, bool]:
+        return not fields_for("attribute", [name]), fields[name].dtype.kind in "iuf"
+
+    return sorted(filter(is_category, map(str, fields)), key=order)
 
 
 def _spelled_alike(values: "pd.Series[Any]") -> "pd.Series[Any]":

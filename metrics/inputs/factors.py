@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, pairwise
 
 from ..engine.rows import FactorKinds
 from ..errors import InputError
@@ -17,13 +18,22 @@ MEASURE = "measure"
 VARIANT = "variant"
 DATASET = FactorKinds().dataset  # as a proposed pattern calls it
 
+CHECKPOINTS = ("epoch", "step", "iter", "checkpoint")  # the factors that count a training's course
+
 _NUMBER = r"\d+(?:\.\d+)?(?:e-?\d+)?"
 _AFTER = "seed|epoch|step|iter|checkpoint|ckpt|fold|trial|dims?|lr|ep"
 _NUMBERED = re.compile(
     rf"(?<![a-z])({_AFTER})([-_= ]?)({_NUMBER})|(?<![\d.])(\d+)([-_ ]?)(bits?|dims?)(?![a-z])", re.I
 )
+# As in CSQ_cifar10_16_run1. Alone, run1 and run2 are a team's different systems, and no seeds.
+_BARE_BITS = re.compile(r"(?<=[a-z\d][-_])(8|12|16|24|32|48|64|96|128|256|512)(?=$|[-_]run)", re.I)
+_REPEAT = re.compile(r"(?<![a-z])(run[-_]?)(\d+)$", re.I)
+# What a trainer writes after the epoch, as in epoch=7-step=3500-val_loss=0.32.
+_LOGGED = re.compile(rf"[-_](?:val[a-z]*[-_/])?(?:loss|acc[a-z]*)={_NUMBER}|[-_]val\w*={_NUMBER}")
+_EPOCH_AND_STEP = re.compile(r"(epoch[-_= ]?\d+[-_])((?:step|iter)[-_= ]?\d+)", re.I)
 _SYNONYMS = {"bit": "bits", "dim": "dims", "ep": "epoch", "ckpt": "checkpoint"}
 _PLACE = re.compile(r"\{([^{}]*)\}|(\*)")
+_MARKED = re.compile(r"(\*+|\{bits\}(?:[-_]run[-_]?\{seed\})?)", re.I)
 _MOST_PLACES = 12
 
 
@@ -39,12 +49,15 @@ class Factors:
 
 
 def factors_of(
-    paths: Mapping[str, Sequence[str]], tasks: Mapping[str, object], pattern: str = ""
+    paths: Mapping[str, Sequence[str]],
+    tasks: Mapping[str, object],
+    pattern: str = "",
+    of_codes: bool = False,
 ) -> Factors:
     """``paths`` has each system's, the most telling first. Equal ``tasks`` share a dataset."""
     given = pattern.strip()
     pattern = given or proposed(
-        [of_system[0] for of_system in paths.values()], list(map(tasks.get, paths))
+        [of_system[0] for of_system in paths.values()], list(map(tasks.get, paths)), of_codes
     )
     if not pattern:
         return Factors("", {})
@@ -76,6 +89,13 @@ def _are_numbers(texts: set[str]) -> bool:
     padded = any(len(digits) > 1 and digits.endswith("0") for digits in decimals)
     are_versions = padded and len(set(map(len, decimals))) > 1
     return not are_versions and all(re.fullmatch(_NUMBER, text) for text in texts)
+
+
+def title_of(factor: str, value: Value) -> str:
+    """Return a value as a heading. A bare number would not say what it counts."""
+    if isinstance(value, str):
+        return value
+    return f"{value} {factor}" if factor in ("bits", "dims") else f"{factor} {value}"
 
 
 def value_named(text: str, values: Sequence[Value]) -> Value | None:
@@ -130,16 +150,51 @@ def _compiled(pattern: str) -> tuple[list[str], FactorKinds, re.Pattern[str]]:
     for problem, applies in problems.items():
         if applies:
             raise InputError(f"The pattern {quoted(pattern)} {problem}.")
-    body = "".join(
-        re.escape(text) + ("[^/]*?" if name is None else "([^/]+?)")
-        for text, name in zip(literals, places, strict=True)
-    )
+    groups = ["[^/]*?" if place is None else "([^/]+?)" for place in places]
+    for at, (place, following) in enumerate(pairwise(places)):
+        if place is not None and following is None and not literals[at + 1]:
+            groups[at] = f"({_NUMBER}|[^/]+?)"  # or the star would take all but its first digit
+    body = "".join(re.escape(text) + group for text, group in zip(literals, groups, strict=True))
     return names, FactorKinds(**kinds), re.compile(f"(?:^|/){body}{re.escape(last)}$")
 
 
-def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:
+def _without_by_products(paths: Sequence[str], mark: str) -> list[str]:
+    """Return the paths with a mark in place of each loss, and of a step that its epoch implies."""
+    bare = [_LOGGED.sub(mark, stem(path)) for path in paths]
+    by_epoch = [_EPOCH_AND_STEP.sub(lambda match: match[1][:-1] + mark, path) for path in bare]
+    by_step = [_EPOCH_AND_STEP.sub(rf"{mark}\2", path) for path in bare]
+    distinct = (forms for forms in (by_epoch, by_step, bare) if len(set(forms)) == len(set(paths)))
+    return next(distinct, [*map(stem, paths)])
+
+
+def telling_paths(paths: Sequence[str]) -> list[str]:
+    """Return the paths without the folders, names and numbers that tell no system from another."""
+    steps = [path.split("/") for path in _without_by_products(paths, "")]
+    if len(set(map(len, steps))) != 1:
+        return ["/".join(of_path) for of_path in steps]
+    varies = [len(set(names)) > 1 for names in zip(*steps, strict=True)]
+    return ["/".join(compress(of_path, varies)) for of_path in steps]
+
+
+def starts_with_a_factor(name: str) -> bool:
+    return _NUMBERED.match(name) is not None
+
+
+def _has_bare_bits(paths: Sequence[str], of_codes: bool) -> bool:
+    """True if every name has a code length without its word, and something confirms that."""
+    lengths = [_BARE_BITS.findall(path.rpartition("/")[2]) for path in paths]
+    if any(len(of_path) != 1 for of_path in lengths):
+        return False
+    are_repeated = all(map(_REPEAT.search, paths))
+    return are_repeated or (of_codes and len({length for (length,) in lengths}) > 1)
+
+
+def proposed(paths: Sequence[str], tasks: Sequence[object], of_codes: bool = False) -> str:
     """Return a pattern that fits most of the paths."""
-    cut = [_pieces(stem(path)) for path in paths]
+    marked = _without_by_products(paths, "*")
+    if _has_bare_bits(marked, of_codes):
+        marked = [_REPEAT.sub(r"\1{seed}", _BARE_BITS.sub("{bits}", path)) for path in marked]
+    cut = [_pieces(path) for path in marked]
     shapes = [
         tuple(piece if fixed else None for piece, fixed in path_pieces) for path_pieces in cut
     ]
@@ -176,7 +231,7 @@ def proposed(paths: Sequence[str], tasks: Sequence[object]) -> str:
     names += [f"part{number}" for number in range(3, len(unnamed) + 1)]
     for at, name in zip(unnamed, names, strict=False):
         pieces[at] = (pieces[at] or "{}").replace("{}", f"{{{name}}}")
-    pattern = "".join(pieces)
+    pattern = re.sub(r"\*+", "*", "".join(pieces))
     try:
         return pattern if _compiled(pattern)[0] != [SYSTEM] else ""
     except InputError:  # nothing varies, or a name has braces of its own
@@ -189,8 +244,12 @@ def _pieces(path: str) -> list[tuple[str, bool]]:
     named: set[str] = set()
 
     def add_text(text: str) -> None:
-        before, core, after = re.fullmatch(r"([-_. ]*)(.*?)([-_. ]*)", text, re.S).groups()  # type: ignore[union-attr]
+        free, *marks = _MARKED.split(text, maxsplit=1)
+        before, core, after = re.fullmatch(r"([-_. ]*)(.*?)([-_. ]*)", free, re.S).groups()  # type: ignore[union-attr]
         pieces.extend((piece, piece != core) for piece in (before, core, after) if piece)
+        if marks:
+            pieces.append((marks[0], True))
+            add_text(marks[1])
 
     for step in path.split("/"):
         start = 0

@@ -13,7 +13,7 @@ from ..io.formats.json import RESULTS_FORM
 from ..io.parts import Part
 from .fit_arrays import feature_roles, matrix_roles
 from .fit_companions import with_implied_truth
-from .fit_extras import is_about_the_queries, is_texts, table_role, texts_role
+from .fit_extras import is_about_the_queries, is_reported, is_texts, table_role, texts_role
 from .fit_runs import lists_documents, run_roles
 from .name_hints import hints_of, is_named_as_data, located, words_of
 from .roles import EXTRAS, RELEVANCE, UNUSED, Roles, lacking
@@ -42,6 +42,7 @@ def fit(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) -> Fit:
 
 def _guessed(kind: str, parts: Sequence[Part], chosen: Mapping[Part, str]) -> Roles:
     said = {part: "saved" for part in parts if part.form == RESULTS_FORM}
+    said |= {part: "reported" for part in parts if is_reported(part, parts)}
     said |= {part: chosen[part] for part in parts if part in chosen}
     free = [part for part in parts if part not in said and not _is_unread_stray(kind, part)]
     tables = {part: role for part in free if (role := table_role(kind, part))}

@@ -1,6 +1,6 @@
 """Recognise the files that add to a result without changing it: texts, pictures and attributes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from ..errors import InputError
@@ -11,6 +11,7 @@ from ..io.labels import read_ids
 from ..io.logs import Log
 from ..io.parts import Part, once
 from ..io.records import Records
+from ..io.reported import could_be_reported, read_reported
 from ..io.runs import read_run
 from ..io.table import Table
 from ..io.texts import Texts, headed, id_column, read_fields, read_texts, text_column
@@ -21,6 +22,7 @@ from .roles import UNUSED, Roles
 _SAMPLE = 40
 _TEXT_WORDS = {"text", "texts", "caption", "captions", "topics", "queries", "corpus", "collection"}
 _ATTRIBUTE_WORDS = {"attributes", "attrs", "meta", "metadata", "slices", "properties"}
+_REPORTED_WORDS = {"published", "reported", "paper", "papers", "literature", "sota"}
 _QUERY_WORDS = {"topics", "topic", "questions"}
 _DOCUMENT_WORDS = {"collection", "passages", "documents", "chunks"}
 
@@ -84,6 +86,21 @@ def table_role(kind: str, part: Part) -> str | None:
     if kind == "runs" and keyed and not ranks and not is_texts(part):
         return "attributes"
     return "attributes" if named else None
+
+
+def is_reported(part: Part, others: Sequence[Part]) -> bool:
+    """True for published figures, and false for a summary of the systems that lie beside it."""
+    if not could_be_reported(part):
+        return False
+    if _REPORTED_WORDS & own_words(part):
+        return True
+    try:
+        names = {figure.name for figure in read_reported(part)}
+    except InputError:
+        return False
+    paths = [set(words_of(other.name)) for other in others if other is not part]
+    own = [name for name in names if any(set(words_of(name)) <= words for words in paths)]
+    return 2 * len(own) < len(names)
 
 
 def is_about_the_queries(kind: str, part: Part, roles: Roles) -> bool:

@@ -13,6 +13,7 @@ from ..io.formats.json import RESULTS_FORM
 from ..io.logs import Log
 from ..io.neighbours import Neighbours
 from ..io.parts import RUN, Part
+from ..io.reported import could_be_reported
 from ..io.schema import is_trec
 from ..io.table import Table
 from ..ragged import Array
@@ -43,6 +44,7 @@ def guess_kind(parts: Sequence[Part]) -> str:
         with suppress(LookupError, TypeError):
             return KINDS[saved[0].content["results"][0]["settings"]["input"]]
     parts = [part for part in parts if part not in saved and not isinstance(part.content, Unread)]
+    parts = [part for part in parts if not could_be_reported(part)]
     parts = [part for part in parts if not (is_texts(part) or table_role("", part))]
     listings = [part for part in parts if _could_be_run(part)]
     others = [part for part in parts if part not in listings]

@@ -31,7 +31,8 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
         for name, of_system in paths.items()
         if not (inputs and name in inputs.apart)
     }
-    proposal = factors_of(laid_out or paths, tasks)
+    of_codes = rows[0].source.default_preset == "hashing"
+    proposal = factors_of(laid_out or paths, tasks, of_codes=of_codes)
     if not pattern.strip():
         return proposal
     given = factors_of(paths, tasks, pattern)

@@ -166,8 +166,12 @@ def sides_of(parts: Mapping[str, Part]) -> tuple[str, str] | None:
 
 
 def direction_of(part: Part) -> tuple[str, str] | None:
+    return arrow_in(own_name(part))
+
+
+def arrow_in(text: str) -> tuple[str, str] | None:
     """Return the two sides in a name such as sim_i2t, textToVideo or logits_per_image."""
-    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", own_name(part)).lower()
+    name = re.sub(r"\s*(→|->)\s*", "2", re.sub("(?<=[a-z])(?=[A-Z])", "_", text)).lower()
     arrow = _ARROW.search(name.replace("per_image", "i2t").replace("per_text", "t2i"))
     if arrow is None:
         return None

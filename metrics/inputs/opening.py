@@ -23,6 +23,7 @@ from .fit_runs import leads_as_qrels
 from .given import Input, corrected_inputs, inputs_of_parts
 from .kinds import guess_kind
 from .name_hints import SIDES, natural_order, own_name, stem
+from .naming import follow_renames
 from .roles import ROLES, UNUSED
 from .spec import EvaluationSpec
 from .workspace import MANIFEST, read_workspace
@@ -77,14 +78,17 @@ def open_spec(
     for key in options:
         if _KINDS.get(key, kind) != kind:
             raise InputError(f"{key} applies to {_KINDS[key]}, but these files are {kind}.")
-    choices = workspace.choices if workspace else {}
+    choices = dict(workspace.choices) if workspace else {}
     in_order = all(item.role for item in items) and not workspace
     opened = tuple(
         place.file if isinstance(place, Part) else os.path.normpath(place) for place in locations
     )
     options = reading_of(choices, kind) | options
     inputs = Inputs(kind, tuple(items), in_order=in_order, paths=opened, **options)
-    return EvaluationSpec(_with_flagged_pair(inputs, given), choices)
+    inputs = _with_flagged_pair(inputs, given)
+    if choices:
+        follow_renames(choices, inputs.names_by_spelling)
+    return EvaluationSpec(inputs, choices)
 
 
 def _with_flagged_pair(inputs: Inputs, flagged: Sequence[Input]) -> Inputs:

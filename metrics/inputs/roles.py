@@ -23,6 +23,7 @@ def _extras(*names: str) -> dict[str, str]:
         "attributes": "Query attributes",
         "answers": "Answer scores",
         "saved": "Saved results",
+        "reported": "Published figures",
     }
 
 

@@ -17,8 +17,15 @@ from .texts import read_fields
 _IN_SECONDS = re.compile(r"latency(s|sec|seconds)")
 
 
-def has_answers(log: Part) -> bool:
-    return _field(log, log.content.names, "answer_score") is not None
+def has_answers(part: Part, is_log: bool = True) -> bool:
+    """False for a log or a table that has latencies at most."""
+    fields = read_fields(part).columns
+    has_bare_score = not is_log and field_for("score", fields) is not None
+    return has_bare_score or _field(part, fields, "answer_score") is not None
+
+
+def has_latency(part: Part) -> bool:
+    return _field(part, read_fields(part).columns, "latency") is not None
 
 
 def _field(part: Part, fields: Iterable[str], role: str) -> str | None:
@@ -30,24 +37,9 @@ def _field(part: Part, fields: Iterable[str], role: str) -> str | None:
 def read_answers(
     tables: Sequence[Part], logs: Mapping[str, Part], systems: Sequence[str]
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """Return each system's columns ``answer`` and ``latency`` by query, if any; and notes."""
-    by_system = {
-        name: _scores(log, read_fields(log)) for name, log in logs.items() if has_answers(log)
-    }
-    notes = []
-    for part in tables:
-        fields = read_fields(part)
-        if (column := _field(part, fields.columns, "system")) is None:
-            owner = _owner(part, systems)
-            by_system[owner] = _scores(part, fields)
-            continue
-        by_key = {key_of(name): name for name in systems}
-        for label, rows in fields.groupby(fields[column].fillna("").map(id_of), sort=False):
-            name = str(label) if label in systems else by_key.get(key_of(str(label)))
-            if name is None:
-                notes.append(f"{part.name}: {quoted(label)} is none of the systems.")
-            else:
-                by_system[name] = _scores(part, rows)
+    """Return the columns ``answer`` and ``latency`` by query, of each system that has answers."""
+    both, notes = _read(tables, logs, systems)
+    by_system = {name: table for name, table in both.items() if table["answer"].notna().any()}
     if not by_system:
         raise InputError(
             " ".join([*notes, f"There are no answer scores for {preview_list(systems, 12)}."])
@@ -55,6 +47,46 @@ def read_answers(
         )
     if without := [name for name in systems if name not in by_system]:
         notes.append(f"There are no answer scores for {preview_list(without, 12)}.")
+    return by_system, notes
+
+
+def read_latencies(
+    tables: Sequence[Part], logs: Mapping[str, Part], systems: Sequence[str]
+) -> dict[str, "pd.Series[float]"]:
+    """Return the milliseconds by query, of each system that has any."""
+    timed = {name: log for name, log in logs.items() if has_latency(log)}
+    both = _read([*filter(has_latency, tables)], timed, systems)[0]
+    latencies = {name: table["latency"].dropna() for name, table in both.items()}
+    return {name: times for name, times in latencies.items() if len(times)}
+
+
+def _read(
+    tables: Sequence[Part], logs: Mapping[str, Part], systems: Sequence[str]
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """A table's values go before those of a log."""
+    by_system = {
+        name: _scores(log, read_fields(log), is_log=True)
+        for name, log in logs.items()
+        if has_answers(log) or has_latency(log)
+    }
+    notes = []
+
+    def take(name: str, scores: pd.DataFrame) -> None:
+        earlier = by_system.get(name)
+        by_system[name] = scores if earlier is None else scores.combine_first(earlier)
+
+    for part in tables:
+        fields = read_fields(part)
+        if (column := _field(part, fields.columns, "system")) is None:
+            take(_owner(part, systems), _scores(part, fields))
+            continue
+        by_key = {key_of(name): name for name in systems}
+        for label, rows in fields.groupby(fields[column].fillna("").map(id_of), sort=False):
+            name = str(label) if label in systems else by_key.get(key_of(str(label)))
+            if name is None:
+                notes.append(f"{part.name}: {quoted(label)} is none of the systems.")
+            else:
+                take(name, _scores(part, rows))
     return {name: by_system[name] for name in systems if name in by_system}, notes
 
 
@@ -68,9 +100,12 @@ def _owner(part: Part, systems: Sequence[str]) -> str:
     return max(named or systems, key=len)
 
 
-def _scores(part: Part, fields: pd.DataFrame) -> pd.DataFrame:
-    answer = _field(part, fields.columns, "answer_score") or field_for("score", fields.columns)
-    for column, name in ((fields.index.name, "query_id"), (answer, "answer_score")):
+def _scores(part: Part, fields: pd.DataFrame, is_log: bool = False) -> pd.DataFrame:
+    answer = _field(part, fields.columns, "answer_score")
+    if not is_log:
+        answer = answer or field_for("score", fields.columns)
+    latency = _field(part, fields.columns, "latency")
+    for column, name in ((fields.index.name, "query_id"), (answer or latency, "answer_score")):
         if column is None:
             raise InputError(
                 f"{part.name} has no column named {name}: it has {preview_list(fields, 12)}."
@@ -78,7 +113,6 @@ def _scores(part: Part, fields: pd.DataFrame) -> pd.DataFrame:
     if not fields.index.is_unique:
         twice = quoted(fields.index[fields.index.duplicated()][0])
         raise InputError(f"{part.name} has two rows for the query {twice} and one system.")
-    latency = _field(part, fields.columns, "latency")
     scores = pd.DataFrame({"answer": _numbers(part, fields, answer)}, fields.index)
     unit = 1000 if _IN_SECONDS.fullmatch(key_of((latency or "").rpartition(".")[2])) else 1
     return scores.assign(latency=_numbers(part, fields, latency) * unit)

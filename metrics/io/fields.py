@@ -41,6 +41,7 @@ NAMES = {
         "grade": "grade relevance rel judgment judgement relevant label rating isrelevant "
         "hasanswer",
         "system": "system systemname retriever model method run runname runid",
+        "name": "name method system model approach retriever paper",
         "label": "label labels class classes classid classname category categories target y pid "
         "personid tags cam camera camid cameraid",
         "camera": "camid cameraid cam camera",
@@ -62,6 +63,7 @@ NAMES = {
         "question": "question querytext questiontext query userinput input text",
         "attribute": "category type questiontype querytype lang language domain difficulty split "
         "locale topic group",
+        "answer": "answer generatedanswer response prediction generation output",
         "answer_score": "answerscore answerquality answercorrectness correctness correct iscorrect "
         "quality answeraccuracy answerf1 accuracy exactmatch em f1 faithfulness",
         "latency": "latency latencyms latencys latencysec latencyseconds responsetime elapsed "

@@ -1,7 +1,8 @@
 """The texts of queries and items, and tables of other facts about queries."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,6 +34,7 @@ class Texts:
     ids: Column | None
     texts: Column  # may lie on disk, so nothing passes over all of them
     titles: Column | None = None
+    serial: int = field(default_factory=count().__next__)  # names it in a key, and keeps no data
 
     @property
     def size(self) -> int:

@@ -120,6 +120,8 @@ def curve_chart(
     caption = f"mean over {' and '.join(pivot.averaged)}" if pivot.averaged else ""
     if caption and "Low" in table:
         caption += ", ± deviation"
+    cells = [pivot.title(name, value) for name, value in board.shared_factors.items()]
+    caption = ", ".join(filter(None, [*cells, caption]))
     across = panel_columns(pivot, panels)
     return replace(chart, panels=drawn, across=across, caption=caption, notes=pivot.notes)
 

@@ -11,12 +11,14 @@ from ..analysis import registry
 from ..analysis.comparison import by_gain
 from ..analysis.definition import FindingTable
 from ..analysis.pivot import Pivot
-from ..formatting import pluralize, preview_list
+from ..formatting import pluralize, preview_list, printable
 from ..measures.curves import CURVES
 from . import html
 from .comparison_figures import difference_figure, interval_figure
 from .curve_figures import USUAL_CURVES, curve_figure, rank_figure
+from .decision import decision_of
 from .findings import finding_table
+from .gallery import gallery
 from .grid_slices import slice_sheets
 from .paper_figures import usual_curve
 from .paper_tables import difference_sheet, pivot_sheet
@@ -64,6 +66,9 @@ def html_document(report: Report) -> str:
             *_plots(report),
             *_analyses(report, report.view.analyses),
         ]
+    if report.cards:
+        cards = Markup('<div class="gallery">{}</div>').format(gallery(report.cards))
+        sections.insert(0, _Section("Examples", [cards]))
     sections += [
         _Section(heading_of(name), [finding_table(board, FindingTable(name, data))])
         for name, data in report.more_tables.items()
@@ -73,11 +78,19 @@ def html_document(report: Report) -> str:
             title=f"Rankscope: {title}",
             style=table_style(),
             plotly=Markup(get_plotlyjs()),
-            summary=Markup(html.headline(report.headlines)) + summary,
+            headline=Markup(html.headline(report.headlines)),
+            note=[
+                printable(" ".join(text.split()))
+                for text in asked.note.split("\n\n")
+                if text.strip()
+            ],
+            decision=None if pivot else decision_of(report),
+            summary=summary,
+            is_long=len(board.rows) > _MOST_NAMED,
             legend=legend,
-            lines=report.worded_notes,
+            warnings=[note.worded(report.wording) for note in report.notes if note.is_warning],
+            lines=[note.worded(report.wording) for note in report.notes if not note.is_warning],
             sections=sections,
-            many=not named,
             files=to_html(frame_sheet(listed), "inputs") if files else "",
             signature=board.signature,
             command=command,

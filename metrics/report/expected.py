@@ -4,14 +4,30 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..conventions import SWITCHES, in_words
-from ..engine.expectation import CUT, MEASURE, Expectation, Match, label_of
+from ..engine.blocks import Progress
+from ..engine.expectation import CUT, MEASURE, SYSTEM, Expectation, Match, label_of, search
+from ..engine.rows import Row
 from ..formatting import pluralize
 from ..inputs.choices import BESIDE
 from ..measures.names import parse_measure
 from ..ranking.scoring import DISTANCES
+from ..results import Results
 from ..settings import Settings
 
 _MOST_WAYS = 4
+
+
+def answer_for(
+    board: Results, row: Row, measure: str, typed: str, progress: Progress | None = None
+) -> Expectation:
+    """Search every system and every measure on screen, starting from this row and measure."""
+    rows = {row.system: row} | board.rows_in(row.direction)
+    sources = {name: other.source for name, other in rows.items()}
+    measures = tuple(dict.fromkeys([measure, *board.measures]))
+    key = search, row.system, row.direction, measures, typed
+    return board.cached(
+        key, lambda: search(sources, measures, typed, progress=progress, **row.keywords)
+    )
 
 
 class Way(NamedTuple):
@@ -20,15 +36,21 @@ class Way(NamedTuple):
     match: Match
 
 
-def ways(answer: Expectation) -> list[Way]:
-    """Return the likeliest matches; or, with none, the nearest miss."""
+def ways(answer: Expectation, asked_of: str = "") -> list[Way]:
+    """Return the likeliest matches; or, with none, the nearest miss.
+
+    ``asked_of`` names the first system, if there are several.
+    """
     listed = []
     for match in answer.matches[:_MOST_WAYS] or filter(None, [answer.nearest]):
         label = label_of(answer.measure, match)
-        changes = [_in_words(k, v) for k, v in match.changes.items() if k not in (CUT, MEASURE)]
+        settings = {k: v for k, v in match.changes.items() if k not in (CUT, MEASURE, SYSTEM)}
+        changes = [_in_words(key, value) for key, value in settings.items()]
+        system = match.changes.get(SYSTEM, asked_of)
+        subject = f"{system}'s {label}" if system else label
         how = f"with {' and '.join(changes)}" if changes else "with the settings as they are"
         listed.append(
-            Way(label, f"{label} is {parse_measure(label).format(match.value)} {how}.", match)
+            Way(label, f"{subject} is {parse_measure(label).format(match.value)} {how}.", match)
         )
     return listed
 
@@ -41,7 +63,7 @@ def verdict(answer: Expectation, typed: str) -> tuple[str, str]:
         nearest = " This is the nearest." if answer.nearest else ""
         return (
             f"Nothing gives {number}.",
-            f"{tried} of measure, cut and setting were tried.{nearest}",
+            f"{tried} of system, measure, cut and setting were tried.{nearest}",
         )
     first = answer.matches[0]
     if len(answer.matches) > 1:
@@ -50,7 +72,7 @@ def verdict(answer: Expectation, typed: str) -> tuple[str, str]:
         )
     else:
         sentence = f"Found it: {number} is {label_of(answer.measure, first)}."
-    if not first.changes.keys() - {MEASURE}:
+    if not first.changes.keys() - {MEASURE, SYSTEM}:
         return sentence, ""
     return sentence, f"{tried} were tried, so a match can be chance."
 

@@ -21,6 +21,8 @@ _HEADINGS = {
     "p_adjusted": "p, corrected",
     "std": "Standard deviation",
     "picture": "",
+    "median_latency": "Median latency (ms)",
+    "p95_latency": "95th percentile (ms)",
 }
 # The two ends of an interval share a column, by the name of the lower.
 _INTERVALS = {"low": "high", "difference_low": "difference_high"}

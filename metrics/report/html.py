@@ -1,13 +1,14 @@
 """Tables and lists as HTML. The templates escape whatever they are given."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 from markupsafe import Markup
 
 from ..analysis.headline import Headline, headlines
 from ..analysis.pivot import figure_text
+from ..analysis.reported import by_method
 from ..analysis.summary import counts
 from ..conventions import PRESETS, SWITCHES, Conventions, in_words
 from ..engine.rows import Row, cut_short
@@ -15,10 +16,11 @@ from ..engine.sensitivity import CURRENT
 from ..engine.summary import moves_visibly
 from ..formatting import pluralize
 from ..inputs.captions import Caption
+from ..inputs.reported import ON_REPORTED, REPORTED, ReportedRow
 from ..measures.names import describe, parse_measure
 from ..results import Results
 from .query_view import Panel
-from .sheet import MARKS, Column, Entry, Sheet
+from .sheet import GAP, MARKS, Column, Entry, Sheet
 from .table_view import TableView, best_first
 from .writers import macros, table_style, to_html
 
@@ -48,7 +50,7 @@ def summary_table(
     numbers = counts(board)
     if view and _query_counts(board):
         numbers = numbers.drop(columns="queries", errors="ignore")
-    rows = [
+    rows: list[dict[str, object]] = [
         {
             "system": row.system,
             "style": board.styles[row.system],
@@ -66,10 +68,36 @@ def summary_table(
     span = 2 if board.settings.direction == "both" else 1
     if view and view.is_sorted:
         rows = [rows[at] for at in best_first(board, view.main, span)]
+    rows += _reported_rows(board, labels, percent, len(numbers.columns))
     tips = _tips(labels, board.rows[0].conventions)
     return str(
         macros("tables").summary(rows, tips, list(numbers), board.has_directions, span, view)
     )
+
+
+def _reported_rows(
+    board: Results, labels: Sequence[str], percent: bool, counts: int
+) -> Iterator[dict[str, object]]:
+    def cell(row: ReportedRow | None, label: str) -> dict[str, object]:
+        text = figure_text(label, row.mean(label), percent, None) if row else ""
+        return {
+            "text": text or GAP,
+            "best": row in board.best[label],
+            "spans": bool(parse_measure(label).parts),
+            "tip": "As published.",
+            **dict.fromkeys(("unsure", "details", "bar"), ()),
+        }
+
+    for title, rows in by_method(board).items():
+        for row, direction in zip(rows, board.directions, strict=True):
+            yield {
+                "system": title,
+                "style": None,
+                "beside": REPORTED,
+                "arrow": next(iter(board.rows_in(direction).values())).arrow,
+                "counts": [None] * counts,
+                "cells": [cell(row, label) for label in labels],
+            }
 
 
 def _query_counts(board: Results) -> str:
@@ -103,6 +131,7 @@ def legend(board: Results, intervals: bool = True, view: TableView | None = None
         "Mean and median rank count from 1.": any(parse_measure(label).is_rank for label in labels),
         "Brackets hold 95% intervals.": intervals,
         "Ties could move a value as far as shown.": intervals and any(map(moves_visibly, ties)),
+        f"Reported rows {ON_REPORTED}": board.reported,
         "† Ties could change who leads.": any(board.unsure[label] for label in labels),
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from ..analysis.pivot import Layout, filtered, numeric
 from ..analysis.sweep import sweep_chart, sweep_of
 from ..charts.lines import Chart, Limits
-from ..charts.paper import FORMS, printed, undrawable
+from ..charts.paper import on_undrawable, printed
 from ..engine.blocks import Progress
 from ..errors import InputError
-from ..formatting import one_of, preview_list, quoted
+from ..formatting import one_of, quoted
 from ..measures.curves import CURVES, curve_named
 from ..results import Results
 from .curve_figures import curve_chart
@@ -64,11 +64,8 @@ def paper_chart(
         if options.log:
             raise InputError("A log axis cannot show 0 or less. Choose a linear one.")
         log = False
-    notes = list(chart.notes)
-    if signs := undrawable(chart):
-        notes.append(
-            f"The figure's fonts lack {preview_list(signs)}, so it shows their code numbers."
-        )
+    texts = [chart.x_title, chart.y_title, *chart.panels, *chart.names]
+    notes = [*chart.notes, *on_undrawable(texts)]
     return replace(
         chart, log=log, x_limits=options.x_limits, y_limits=options.y_limits, notes=notes
     )
@@ -84,6 +81,4 @@ def _sweep(board: Results, layout: Layout, options: FigureOptions) -> Chart:
 
 
 def chart_file(chart: Chart, width: str, form: str) -> bytes:
-    if form not in FORMS:
-        raise InputError(f"A figure is written as {one_of(list(FORMS))}, not {quoted(form)}.")
     return printed(chart, width or ("two" if len(chart.panels) > 1 else "one"), form)

@@ -8,14 +8,16 @@ import pandas as pd
 
 from ..analysis.comparison import p_text, signed
 from ..analysis.pivot import BOTH, Cell, Key, Pivot, figure_text
+from ..analysis.reported import by_method, marked
 from ..analysis.summary import COUNTS, summary
 from ..engine.rows import Row
 from ..formatting import printable
 from ..inputs.factors import DIRECTION, MEASURE
+from ..inputs.reported import ReportedRow
 from ..measures.names import parse_measure
 from ..results import Results
 from .sheet import GAP, Column, Entry, Sheet, frame_sheet, heading_of
-from .writers import MARK_WORDS, to_text, with_legend
+from .writers import MARK_WORDS, REPORTED_WORDS, to_text, with_legend
 
 Outcomes = Mapping[tuple[str, str, str], str]  # by system, direction and measure
 
@@ -27,8 +29,16 @@ def _rows_of(
         mean, deviation = cell.figures(percent, digits) if cell else ("", "")
         return Entry(mean, deviation, cell.best, cell.outcome) if cell and mean else Entry(GAP)
 
+    def stubs(row: Key, titles: Sequence[str]) -> list[Entry]:
+        name = pivot.reported.get(row, "")
+        entries = [
+            Entry(name, is_reported=True) if name and title == marked(name) else Entry(title)
+            for title in titles
+        ]
+        return entries + [Entry(text) for text in pivot.picks_of(row)]
+
     return [
-        [*map(Entry, titles), *(entry(pivot.cells.get((row, key))) for key in pivot.column_keys)]
+        [*stubs(row, titles), *(entry(pivot.cells.get((row, key))) for key in pivot.column_keys)]
         for row, titles in zip(pivot.row_keys, names, strict=True)
     ]
 
@@ -37,7 +47,10 @@ def leaderboard_table(pivot: Pivot) -> pd.DataFrame:
     """Return the means and then the deviations, for a spreadsheet."""
     titles = [", ".join(headings) for headings in pivot.headings(True)]
     blocks = [
-        pd.DataFrame(pivot.row_keys, columns=list(pivot.layout.rows)),
+        pd.DataFrame(
+            [[*row, *pivot.picks_of(row)] for row in pivot.row_keys],
+            columns=[*pivot.layout.rows, *pivot.hidden_picks],
+        ),
         pd.DataFrame(pivot.frame().to_numpy(), columns=titles),
         pd.DataFrame(pivot.frame("std").to_numpy(), columns=[f"± {title}" for title in titles]),
     ]
@@ -47,7 +60,7 @@ def leaderboard_table(pivot: Pivot) -> pd.DataFrame:
 def leaderboard_text(pivot: Pivot, percent: bool, digits: int | None = None) -> str:
     """Return it for a terminal, where the factors are spelled as the flags take them."""
     columns = [
-        *(Column([name], "l") for name in pivot.layout.rows),
+        *(Column([name], "l") for name in (*pivot.layout.rows, *pivot.hidden_picks)),
         *map(Column, pivot.headings(True)),
     ]
     table = to_text(Sheet(columns, _rows_of(pivot, pivot.headings(False), percent, digits)))
@@ -78,7 +91,8 @@ def pivot_sheet(pivot: Pivot, percent: bool, digits: int | None) -> Sheet:
 
     rows = _rows_of(pivot, (titles(down, row) for row in pivot.row_keys), percent, digits)
     names = [Column([heading_of(name)], "l") for name in down]
-    return Sheet([*names, *map(column, pivot.column_keys)], rows, len(down))
+    picks = [Column([heading_of(name)], "c") for name in pivot.hidden_picks]
+    return Sheet([*names, *picks, *map(column, pivot.column_keys)], rows, len(down))
 
 
 def difference_sheet(pivot: Pivot) -> Sheet:
@@ -92,11 +106,11 @@ def difference_sheet(pivot: Pivot) -> Sheet:
         )
 
     sheet = pivot_sheet(pivot, False, None)
-    down = len(pivot.layout.rows)
+    down = len(pivot.layout.rows) + len(pivot.hidden_picks)
     rows = [
         [*entries[:down], *(entry(pivot.cells.get((key, column))) for column in pivot.column_keys)]
         for key, entries, title in zip(pivot.row_keys, sheet.rows, pivot.row_titles, strict=True)
-        if title != pivot.layout.baseline
+        if title != pivot.layout.baseline and key not in pivot.reported
     ]
     return replace(sheet, rows=rows)
 
@@ -105,7 +119,7 @@ def pivot_markup(
     pivot: Pivot, form: str, signature: str, percent: bool = False, digits: int | None = None
 ) -> str:
     sheet = pivot_sheet(pivot, percent, digits)
-    return with_legend(sheet, form, pivot.legend(MARK_WORDS[form]), signature)
+    return with_legend(sheet, form, pivot.legend(MARK_WORDS[form], REPORTED_WORDS[form]), signature)
 
 
 def summary_sheet(
@@ -121,6 +135,10 @@ def summary_sheet(
         outcome = "" if row.beside else outcomes.get((row.system, row.direction, label), "")
         return Entry(text, "", row in board.best[label], outcome)
 
+    def published(row: ReportedRow | None, label: str) -> Entry:
+        text = figure_text(label, row.mean(label), percent, digits) if row else ""
+        return Entry(text or GAP, "", row in board.best[label])
+
     if board.settings.direction != "both":
         table = summary(board).drop(columns=board.measures)
         if not counts:
@@ -134,7 +152,13 @@ def summary_sheet(
             [*entries, *(entry(row, label) for label in measures)]
             for entries, row in zip(names.rows, board.rows, strict=True)
         ]
-        return Sheet([*names.columns, *(Column([label]) for label in measures)], rows)
+        above = [
+            [Entry(row.title, is_reported=True)]
+            + [Entry(row.peer.arrow if name == DIRECTION else "") for name in table.columns[1:]]
+            + [published(row, label) for label in measures]
+            for row in board.reported
+        ]
+        return Sheet([*names.columns, *(Column([label]) for label in measures)], above + rows)
 
     # One row a model, with the directions side by side, and a sum over both only once.
     sums = [label for label in measures if parse_measure(label).parts]
@@ -147,5 +171,10 @@ def summary_sheet(
         + [entry(pair[at], label) for at, label in places]
         for pair in zip(board.rows[::2], board.rows[1::2], strict=True)
     ]
+    above = [
+        [Entry(title, is_reported=True), Entry("")][: len(stubs)]
+        + [published(pair[at], label) for at, label in places]
+        for title, pair in by_method(board).items()
+    ]
     columns = [*(Column([s], "l") for s in stubs), *columns, *(Column([m]) for m in sums)]
-    return Sheet(columns, rows, len(stubs))
+    return Sheet(columns, above + rows, len(stubs))

@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..analysis import registry
-from ..analysis.pivot import Layout
+from ..analysis.pivot import Layout, best_of
 from ..engine.suiting import leading_measure
 from ..errors import InputError
 from ..inputs.choices import usual_ks
@@ -68,6 +68,13 @@ def flags_for(remedy: Remedy) -> list[str]:
         spelled: dict[Any, str] = {True: "yes", False: "no"}
         value = spelled.get(value, "yes|no")
     return [f"{flag}={where}" if value is True else f"{flag}={where}={value}"]
+
+
+def wording(remedy: Remedy) -> str:
+    """Return a remedy as the command line would apply it."""
+    if flags := flags_for(remedy):
+        return f"add {shlex.join(flags)}"
+    return f"leave out --{remedy.option.replace('_', '-')}"
 
 
 def _location(name: str) -> str:
@@ -224,8 +231,13 @@ def _settings(board: Results, view: View, has_analyses: bool) -> list[list[str]]
     source = board.rows[0].source
     ks = settings.ks if has_analyses else usual_ks(source)  # an analysis looks at the largest K
     measures += ["-k", ",".join(map(str, ks))] if has_analyses else []
-    headline = view.measure or board.leading_measure
-    if not view.layout and headline != leading_measure(source, ks, labels):
+    if view.layout is None:
+        headline = view.measure or board.leading_measure
+        usual = leading_measure(source, ks, labels)
+    else:  # only the pick of a best value goes by one measure
+        headline = view.measure if best_of(board, view.layout) else ""
+        usual = labels[0]
+    if headline and headline != usual:
         measures.append(f"--headline={headline}")
     shown = ["--percent"] if view.percent else []
     shown += [] if view.digits is None else [f"--digits={view.digits}"]
@@ -260,8 +272,11 @@ def python_for(board: Results, view: View) -> str:
     for name, more in (("board", {}), *((f"with_{k}", {k: v}) for k, v in board.settings.beside)):
         lines.append(f"{name} = metrics.load(files, measures=measures, {_keywords(asked | more)})")
         lines.append(f"print({name}.table())")
-    if view.layout:
-        lines += [_pivot_call(view.layout, label) for label in view.layout.measures]
+    if (layout := view.layout) and best_of(board, layout) and len(layout.measures) > 1:
+        main_first = dict.fromkeys(filter(None, [view.measure, *layout.measures]))
+        lines.append(_pivot_call(layout, list(main_first)))
+    elif layout:
+        lines += [_pivot_call(layout, label) for label in layout.measures]
     if view.comparison:
         lines.append(f"print(board.compare({_keywords(vars(view.comparison))}))")
     return "\n".join(lines) + "\n"
@@ -285,7 +300,7 @@ def _files(board: Results) -> list[str]:
     return files
 
 
-def _pivot_call(layout: Layout, label: str) -> str:
+def _pivot_call(layout: Layout, label: str | list[str]) -> str:
     rows = [name for name in layout.rows if name != MEASURE]
     columns = [name for name in layout.columns or () if name != MEASURE]
     only: dict[str, object] = {name: list(values) for name, values in layout.only}

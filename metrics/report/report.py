@@ -13,8 +13,10 @@ from ..analysis.comparison import board_comparisons, signed
 from ..analysis.definition import Finding
 from ..analysis.headline import Headline, headlines
 from ..analysis.pivot import Pivot, figure_text, pivot_of
+from ..analysis.reported import with_reported_means
 from ..analysis.summary import summary, with_factors
 from ..analysis.unjudged import reversals
+from ..charts.examples import Card
 from ..engine.blocks import Progress
 from ..engine.expectation import Expectation
 from ..engine.rows import Row
@@ -22,6 +24,7 @@ from ..engine.sensitivity import means_under
 from ..engine.summary import TIES
 from ..errors import InputError
 from ..formatting import format_value, pluralize, printable
+from ..inputs.reported import ON_REPORTED, REPORTED
 from ..lazy import lazy
 from ..measures.names import parse_measure
 from ..notes import Note, Remedy
@@ -32,6 +35,7 @@ from .export import to_excel
 from .gate_text import changes_table
 from .grid_slices import grid_slices
 from .paper_tables import leaderboard_table, leaderboard_text, pivot_markup, summary_sheet
+from .pinned import pinned_cards
 from .sheet import Sheet, frame_sheet, heading_of
 from .view import View, comparison_of, leaderboard_of, picked_analyses, selected_results, view_of
 
@@ -118,6 +122,17 @@ class Report:
             self.findings[key] = registry.find(self.board, name, focus, self.progress)
         return self.findings[key]
 
+    @lazy
+    def cards(self) -> list[Card]:
+        """Of the queries to picture; in a grid, for the few systems that its tabs show."""
+        view = self.view
+        if not (view.queries or any(name.startswith("pinned") for name in view.choices)):
+            return []
+        if view.layout is None:
+            return pinned_cards(self.board, view)
+        few = selected_results(view.choices, self.board, self.progress, view.layout)
+        return pinned_cards(few, view)
+
     def closer_look(self) -> "Report | None":
         """Return the analyses that were opened on the few systems that a grid's tabs show."""
         choices = self.view.choices
@@ -156,7 +171,8 @@ class Report:
             if analysis.name in names or not (analysis.in_report or analysis.name in opened):
                 continue
             try:
-                if not registry.is_applicable(self.board, analysis):
+                is_wanted = analysis.name in opened or analysis.suits_a_report(self.board)
+                if not (registry.is_applicable(self.board, analysis) and is_wanted):
                     continue
                 if analysis.name not in opened and analysis.is_costly(self.board):
                     reason = "it takes long at this size and K"
@@ -204,6 +220,7 @@ class Report:
         if self.pivot:
             frames["summary"] = with_factors(board, frames["summary"])
             frames["leaderboard"] = self.pivot.records()
+        frames["summary"] = with_reported_means(board, frames["summary"])
         if self.comparisons is not None:
             frames["comparisons"] = self.comparisons
         if board.settings.ranks:
@@ -270,6 +287,12 @@ class Report:
             "results": [self._entry(row) for row in self.board.rows],
             **self._added_tables(),
         }
+        if self.board.reported:
+            document[REPORTED] = [
+                {"system": row.name, "factors": row.factors}
+                | {"means": {label: row.mean(label) for label in self.board.measures}}
+                for row in self.board.reported
+            ]
         if self.view.comparison:
             document |= {"comparisons": self.comparisons, "test": self.view.comparison.method}
         if self.pivot:
@@ -352,6 +375,8 @@ class Report:
             outcomes = {(s, d, m): outcome for s, d, m, outcome in keyed.to_numpy()}
             baseline, method = self.view.comparison.baseline, self.view.comparison.method
             legend = [f"{writers.MARK_WORDS[form]}: better and worse than {baseline} ({method})."]
+        if board.reported:
+            legend.append(f"{writers.REPORTED_WORDS[form]} {ON_REPORTED}")
         shown = measures or board.measures
         sheet = summary_sheet(board, shown, outcomes, self.view.percent, self.view.digits, counts)
         return writers.with_legend(sheet, form, legend, board.signature)

@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     deviation: str = ""
     best: bool = False
     outcome: str = ""
+    is_reported: bool = False  # the name of a row of published figures
     # Only HTML shows the rest.
     detail: str = ""  # in small print
     picture: str = ""  # a data URL, in place of the text
@@ -59,7 +60,8 @@ class Sheet:
         before: Sequence[Entry] = ()
         for row in self.rows:
             repeated = sum(row[: n + 1] == before[: n + 1] for n in range(grouping))
-            starts_a_group = grouping > 0 and bool(before) and not repeated
+            is_first_own = _is_reported(before) and not _is_reported(row)
+            starts_a_group = is_first_own or (grouping > 0 and bool(before) and not repeated)
             yield starts_a_group, [Entry("")] * repeated + [*row[repeated:]]
             before = row
 
@@ -68,6 +70,10 @@ class Sheet:
         headings = [Entry(printable(column.titles[-1])) for column in self.columns]
         (corner, *names), *rows = zip(headings, *self.rows, strict=True)
         return Sheet([Column([corner.text], "l"), *(Column([name.text]) for name in names)], rows)
+
+
+def _is_reported(row: Sequence[Entry]) -> bool:
+    return any(entry.is_reported for entry in row)
 
 
 def heading_of(column: object) -> str:

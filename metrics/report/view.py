@@ -4,22 +4,24 @@ A page, a link and a workspace hold choices as text by name. One that no longer 
 system that was removed, gives way to the usual one.
 """
 
-import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..analysis import registry
+from ..analysis.checkpoints import BEST
 from ..analysis.comparison import baselines
 from ..analysis.definition import Analysis, Focus
-from ..analysis.pivot import Key, Layout, Pivot, filtered, pivot_of, values_of
+from ..analysis.pivot import Key, Layout, Pivot, checkpoint_factors, filtered, pivot_of, values_of
+from ..analysis.reported import leaderboard
 from ..charts.theme import styles_of
 from ..engine.blocks import Progress
 from ..engine.rows import Row
 from ..errors import InputError
 from ..inputs.factors import MEASURE, SYSTEM
+from ..inputs.naming import SELECTED, names_in
 from ..measures.names import parse_measure
 from ..results import Results
 from ..settings import Comparison
@@ -27,7 +29,6 @@ from ..statistics.paired import CORRECTIONS, TESTS
 from .curve_figures import USUAL_CURVES
 
 ALL_PAIRS = ""  # in place of a baseline
-SELECTED = "selected"  # the choice that holds the systems picked in a grid
 _MOST_USUAL = 6  # systems, whose curves can still be told apart
 
 
@@ -43,6 +44,8 @@ class View:
     percent: bool = False
     digits: int | None = None
     ranks_from: int | None = None
+    queries: tuple[str, ...] = ()  # to picture, in place of those that the choices pin
+    note: str = ""  # the author's own paragraph
     choices: Mapping[str, str] = field(default_factory=dict)  # the rest, such as a focus
 
     @property
@@ -98,6 +101,7 @@ def view_of(choices: Mapping[str, str], board: Results, as_grid: bool = False) -
         measure=measure_of(choices, board),
         percent=choices.get("percent") == "1",
         ranks_from=first_rank_of(choices, board),
+        note=choices.get("note", ""),
         choices=dict(choices),
     )
     if as_grid:
@@ -150,21 +154,6 @@ def why_no_comparison(choices: Mapping[str, str], board: Results) -> str | None:
     return None
 
 
-def spelled(names: Iterable[str]) -> str:
-    """Return several names as one choice. They are a user's, so they may hold any separator."""
-    return json.dumps(list(names), ensure_ascii=False, separators=(",", ":"))
-
-
-def names_in(choices: Mapping[str, str], choice: str, known: Iterable[str]) -> tuple[str, ...]:
-    """Return the reverse of :func:`spelled`, without the names that are not ``known``."""
-    try:
-        names = json.loads(choices.get(choice, "[]"))
-    except (ValueError, RecursionError):
-        return ()
-    offered = list(known)
-    return tuple(dict.fromkeys(n for n in names if n in offered)) if isinstance(names, list) else ()
-
-
 def measure_of(
     choices: Mapping[str, str], board: Results, among: Sequence[str] | None = None
 ) -> str:
@@ -199,10 +188,12 @@ def layout_of(choices: Mapping[str, str], board: Results) -> Layout:
         measures,
         average_directions=choices.get("average_directions") == "1",
         mean_over_datasets=choices.get("dataset_mean") != "0",
+        picked_on=measure_of(choices, board),
     )
     for name in board.factor_names:
-        known = map(str, values_of(filtered(board, layout), name))
-        if kept := names_in(choices, f"only.{name}", known):
+        known = [*map(str, values_of(filtered(board, layout), name))]
+        kept = names_in(choices, f"only.{name}", known) or names_in(choices, f"only.{name}", [BEST])
+        if kept:
             layout = replace(layout, only=(*layout.only, (name, kept)))
     baseline = choices.get("against")
     if baseline and baseline in pivot_of(board, layout).row_titles:
@@ -216,7 +207,7 @@ def column_titles(pivot: Pivot) -> list[str]:
 
 def leaderboard_of(board: Results, view: View) -> Pivot:
     """Return it sorted as the reader chose: the best of a column first, and its gaps last."""
-    pivot = pivot_of(board, view.layout or Layout())
+    pivot = leaderboard(board, view.layout or Layout())
     columns = dict(zip(column_titles(pivot), pivot.column_keys, strict=True))
     column = columns.get(view.choices.get("sort", ""))
     return pivot if column is None else replace(pivot, row_keys=_best_first(pivot, column))
@@ -233,22 +224,34 @@ def _best_first(pivot: Pivot, column: Key) -> list[Key]:
 
 
 def selected_results(
-    choices: Mapping[str, str], board: Results, progress: Progress | None = None
+    choices: Mapping[str, str],
+    board: Results,
+    progress: Progress | None = None,
+    layout: Layout | None = None,
 ) -> Results:
     """Return the systems that were picked in a grid, or else the usual, with curves and ranks."""
     names: Sequence[str] = names_in(choices, SELECTED, board.systems)
-    names = names or _usual_selection(leaderboard_of(board, view_of(choices, board, as_grid=True)))
+    names = names or _usual_selection(board, layout or layout_of(choices, board))
     sources = {name: board.sources[name] for name in names}
     few = board.changed(sources, progress, curves=USUAL_CURVES, ranks=True)
     few.styles = styles_of(few.systems)  # among all the systems, colours repeat
     return few
 
 
-def _usual_selection(pivot: Pivot) -> list[str]:
-    """Return a few systems worth a closer look: one for each of the first column's best cells."""
+def _usual_selection(board: Results, layout: Layout) -> list[str]:
+    """Return a system for each of the first column's best cells, at its best checkpoint."""
+    checkpoints = [
+        n for n in checkpoint_factors(filtered(board, layout)) if n not in dict(layout.only)
+    ]
+    pivot = pivot_of(board, replace(layout, baseline=None))
+    if checkpoints and set(pivot.layout.rows) - {*checkpoints, SYSTEM}:
+        only = (*layout.only, *((name, (BEST,)) for name in checkpoints))
+        across = tuple(name for name in pivot.layout.columns or () if name not in checkpoints)
+        pivot = pivot_of(board, replace(pivot.layout, columns=across, only=only))
     first = pivot.column_keys[0]
     best = _best_first(pivot, first)[:_MOST_USUAL]
-    places = [(row, first) for row in pivot.row_keys if row in best]
+    in_order = best if checkpoints and not pivot.picks else pivot.row_keys
+    places = [(row, first) for row in in_order if row in best]
     if len(places) == 1:
         places = [(best[0], column) for column in pivot.column_keys]
     systems = (pivot.cells[place].systems[0] for place in places if place in pivot.cells)

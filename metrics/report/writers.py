@@ -12,6 +12,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..analysis.comparison import BETTER, WORSE, p_text, signed
+from ..analysis.reported import marked
 from ..charts.theme import code_point
 from ..formatting import pluralize, preview_list, printable, shortened
 from .sheet import Entry, Sheet
@@ -58,7 +59,8 @@ def macros(template: str) -> Any:
 
 
 def table_style() -> Markup:
-    return Markup((_TEMPLATES / "tables.css").read_text("utf-8"))
+    sheets = (_TEMPLATES / name for name in ("tables.css", "gallery.css"))
+    return Markup("".join(path.read_text("utf-8") for path in sheets))
 
 
 def to_html(sheet: Sheet, name: str, css_class: str = "", all_rows: int = 0) -> Markup:
@@ -72,7 +74,8 @@ def to_text(sheet: Sheet) -> str:
 
     def cell(entry: Entry) -> str:
         spread = entry.deviation and f"± {entry.deviation}"
-        return " ".join(filter(None, ["*" if entry.best else "", entry.text, spread, entry.mark]))
+        text = marked(entry.text) if entry.is_reported else entry.text
+        return " ".join(filter(None, ["*" if entry.best else "", text, spread, entry.mark]))
 
     depth = max(len(column.titles) for column in sheet.columns)
     texts = []
@@ -129,7 +132,8 @@ def to_latex(sheet: Sheet) -> str:
     def cell(entry: Entry) -> str:
         text = rf"\textbf{{{latex_text(entry.text)}}}" if entry.best else latex_text(entry.text)
         spread = entry.deviation and rf"{{\scriptsize\,$\pm$\,{entry.deviation}}}"
-        return text + spread + _LATEX_MARKS.get(entry.outcome, "")
+        dagger = r"$^\dagger$" if entry.is_reported else ""
+        return text + dagger + spread + _LATEX_MARKS.get(entry.outcome, "")
 
     lines = [rf"\begin{{tabular}}{{{''.join(c.align for c in sheet.columns)}}}", r"\toprule"]
     *groups, lowest = sheet.levels()
@@ -154,7 +158,7 @@ def to_markdown(sheet: Sheet) -> str:
     """Markdown has one row of headings and no spans, so the lower headings are rows in bold."""
 
     def cell(entry: Entry) -> str:
-        text = markdown_text(entry.text)
+        text = markdown_text(marked(entry.text) if entry.is_reported else entry.text)
         text = f"**{text}**" if entry.best and text else text
         spread = entry.deviation and f" ± {entry.deviation}"
         return text + spread + entry.mark
@@ -174,6 +178,7 @@ def to_markdown(sheet: Sheet) -> str:
 
 WRITERS: dict[str, Callable[[Sheet], str]] = {"latex": to_latex, "markdown": to_markdown}
 MARK_WORDS = {"latex": "Up and down arrows", "markdown": "▲ and ▼"}
+REPORTED_WORDS = {"latex": "Reported rows, with a dagger,", "markdown": "Reported rows"}
 
 
 def with_legend(sheet: Sheet, form: str, legend: Sequence[str], signature: str) -> str:

@@ -29,6 +29,7 @@ from .digest import qrels_digest
 from .listing import Judged, query_spans, ranked_run
 
 _TILE_ENTRIES = 1 << 19
+_FURTHER_CHUNK = "\0further chunk "  # no id starts so
 
 
 class Run(Source):
@@ -81,6 +82,7 @@ class Run(Source):
         self._sign = -1 if ranked.are_distances else 1
         self._is_turned = ranked.is_turned
         self._chunks, self._passages = ranked.chunk, ranked.passage
+        self._chunked = ranked if self.repeats and self._listing.origin is not None else None
         self._notes += self._listing_notes()
 
     def _summary(self) -> list[str]:
@@ -298,6 +300,23 @@ class Run(Source):
         unlisted = np.arange(judged.start, judged.stop) + len(self._listing.doc)
         counts = (grade > 0) & self._counting(judged, conventions)
         return np.where(entry < 0, unlisted, entry)[counts], grade[counts]
+
+    def some_results(self, most: int) -> Array:
+        """Return some of the items that it lists, evenly spread."""
+        entries = len(self._listing.doc)
+        return np.arange(0, entries, entries // most + 1)
+
+    @lazy
+    def as_sent(self) -> "Run":
+        """The run with every chunk in its place. Only a document's best chunk is judged."""
+        if self._chunked is None:
+            return self
+        is_best = np.zeros(len(self._chunked.doc), dtype=bool)
+        is_best[self._listing.origin] = True
+        numbers = pa.array(np.arange(len(is_best))).cast(pa.string())
+        others = pc.binary_join_element_wise(_FURTHER_CHUNK, numbers, "")
+        doc = pc.if_else(is_best, self._chunked.doc.cast(pa.string()), others)
+        return Run(Part(self.name, replace(self._chunked, doc=doc)), Part(self.name, self.qrels))
 
     def as_returned(self, items: Array) -> list[tuple[str | None, str | None]]:
         """Return the id of each item's own chunk and its passage, as far as the run has them."""

@@ -20,9 +20,9 @@ def with_saved_system(present: Inputs, saved: NamedEvaluation, system: str) -> l
     It shares the present judgments only if they are the same as its own, and else brings its own.
     """
     theirs = open_saved(saved).inputs
-    if system not in theirs.systems:
+    if system not in theirs.names_by_spelling:
         raise InputError(f"{saved.name} has no system named {system}.")
-    wanted = theirs.systems[system]
+    wanted = theirs.systems[theirs.names_by_spelling[system]]
     name = f"{system} ({saved.name})"
     if name in present.systems and _own(present.systems[name], present) == _own(wanted, theirs):
         raise InputError(f"{name} is already here.")

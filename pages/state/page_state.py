@@ -14,12 +14,14 @@ from metrics.engine.cache import Cache
 from metrics.inputs.choices import reading_of
 from metrics.inputs.description import Inputs
 from metrics.inputs.fit_runs import is_pool
-from metrics.inputs.given import Input, corrected_inputs, is_meant
+from metrics.inputs.given import Input, corrected_inputs, inputs_in, is_meant
+from metrics.inputs.naming import follow_renames
 from metrics.inputs.roles import NAMED
 from metrics.inputs.spec import EvaluationSpec
 from metrics.inputs.systems import System
 from metrics.io.files import File
 from metrics.io.folder import Folder
+from metrics.io.reported import could_be_reported
 from metrics.notes import Note, Remedy
 from metrics.results import Results
 from metrics.settings import Settings
@@ -30,7 +32,6 @@ from .batch import Batch, Origin
 from .choices import Choices
 from .keeping import StoredLink
 from .mapping_state import MappingState
-from .selection import follow_renames
 
 _TIDY_SECONDS = 2
 _OF_FACTORS = ("factors_ok", "rows", "columns", "only.", "against")  # choices
@@ -127,12 +128,15 @@ class PageState:
 
     def add(self, batch: Batch, afresh: bool = False, beside: bool = False) -> None:
         """A workspace replaces everything. So do other files, over the example or with ``afresh``,
-        unless they are a graded pool, which is of no use alone. A file replaces the one of its
-        name, unless it is to stand ``beside`` it."""
-        only_grades = all(item.role == "judgments" or is_pool(item.part) for item in batch.inputs)
+        unless they are a graded pool or published figures, which are of no use alone. A file
+        replaces the one of its name, unless it is to stand ``beside`` it."""
+        only_additions = all(
+            item.role == "judgments" or is_pool(item.part) or could_be_reported(item.part)
+            for item in batch.inputs
+        )
         self.forget_replaced()
         self._keep_factors()
-        if batch.spec or ((afresh or self.holds_example) and not only_grades):
+        if batch.spec or ((afresh or self.holds_example) and not only_additions):
             self.clear_with_undo()
         if batch.spec:
             self.choices.update(_without_tab(batch.spec.choices))
@@ -144,6 +148,13 @@ class PageState:
         separators = {item.part.read_options.chunk_separator for item in self.items.values()}
         if len(separators) > 1:
             self.cut_chunks(max(filter(None, separators)))
+
+    def type_in(self, name: str, text: str, role: str) -> None:
+        """Hold a table as a file in that role, in place of the last one. Bare headings are none."""
+        file = File(name, text.encode())
+        typed = inputs_in(file) if "\n" in text.strip() else []
+        self._unload(*self.by_file().get(name, ()))
+        self._take(Batch(Origin.UPLOAD, [replace(item, role=role) for item in typed]))
 
     def _keep_factors(self) -> None:
         """Other files would be given other factors, and the choices that name these be lost."""
@@ -289,7 +300,8 @@ class PageState:
         }
         if names != self._names:
             staying = names.keys() & self._names.keys()
-            follow_renames(self.choices, {self._names[files]: names[files] for files in staying})
+            renamed = {self._names[files]: names[files] for files in staying}
+            follow_renames(self.choices, renamed or self.inputs.names_by_spelling)
             self._names = names
 
     def _reopen_changed(self) -> None:

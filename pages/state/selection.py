@@ -1,13 +1,10 @@
-"""The choices that name systems: those picked in a grid, and what follows a change of name."""
+"""The systems that are picked in a grid."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import permutations
+from collections.abc import Iterable, Sequence
 
-from metrics.report.view import SELECTED, names_in, spelled
+from metrics.inputs.naming import SELECTED, names_in, spelled
 
 from .choices import Choices
-
-_SYSTEMS = ("baseline", "query.left", "query.right", "finder", "weights.by")
 
 
 def selected(choices: Choices, systems: Iterable[str]) -> list[str]:
@@ -30,25 +27,3 @@ def pick(
     choices.pop("row", None)
     if not after:
         clear(choices)
-
-
-def rename(choices: Choices, names: Mapping[str, str]) -> None:
-    if old := selected(choices, names):
-        choices[SELECTED] = spelled(names[name] for name in old)
-
-
-def pair_title(system: str, baseline: str) -> str:
-    return f"{system} against {baseline}"
-
-
-def follow_renames(choices: Choices, names: Mapping[str, str]) -> None:
-    """``names`` holds each system's new name under its old one."""
-    pairs = {pair_title(a, b): pair_title(names[a], names[b]) for a, b in permutations(names, 2)}
-    for choice, renamed in (*((choice, names) for choice in _SYSTEMS), ("pair", pairs)):
-        if choices.get(choice) in renamed:
-            choices[choice] = renamed[choices[choice]]
-    rename(choices, names)
-    # A row is its system's name, with any details after a comma.
-    row = choices.get("row", "")
-    if old := max((name for name in names if f"{row}, ".startswith(f"{name}, ")), default=None):
-        choices["row"] = names[old] + row.removeprefix(old)

@@ -33,7 +33,8 @@ def show_selection(state: PageState, board: Results, few: Results) -> None:
             )
             st.button("Clear selection", on_click=selection.clear, args=(choose,), size="small")
         else:
-            st.markdown(f"**Showing {share},** from the start of the leaderboard.", wrap=True)
+            names = literal(preview_list(few.systems, 3))
+            st.markdown(f"**Showing {share},** the best of the leaderboard: {names}", wrap=True)
             back = ({"tab": "Leaderboard"},)
             st.button("Pick others", on_click=choose.update, args=back, size="small")
 

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from metrics.analysis.comparison import board_comparisons, by_gain
+from metrics.inputs.naming import pair_title
 from metrics.report import comparison_figures, html
 from metrics.report.view import ALL_PAIRS, comparison_of, why_no_comparison
 from metrics.results import Results
 from metrics.statistics.paired import CORRECTIONS, TESTS
 
 from ..state.page_state import PageState
-from ..state.selection import pair_title
 from ..widgets.display import (
     choose_direction,
     choose_measure,

@@ -5,11 +5,11 @@ import streamlit as st
 from metrics import InputError, explain
 from metrics.analysis.definition import for_row
 from metrics.conventions import in_words
-from metrics.engine.expectation import search
 from metrics.engine.rows import Row
 from metrics.engine.sensitivity import sorted_out
 from metrics.engine.suiting import is_large
 from metrics.report import expected, findings, html
+from metrics.report.view import measure_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
@@ -30,10 +30,10 @@ def show_conventions(state: PageState, board: Results) -> None:
             "expected_measure",
             "Probably of",
             board.measures,
-            board.leading_measure,
+            measure_of(choose, board),
             accept_new_options=True,
             width=170,
-            help="Pick a measure, or type any other. It is searched the most; the rest are too.",
+            help="Pick a measure, or type any other. The rest are searched too, in every system.",
         )
     with st.container():
         if typed.strip():
@@ -64,16 +64,16 @@ def show_conventions(state: PageState, board: Results) -> None:
 
 
 def _show_answer(state: PageState, board: Results, row: Row, measure: str, typed: str) -> None:
-    measures = tuple(dict.fromkeys([measure, *board.measures]))
     try:
         with progress_bar("Looking for that number") as progress:
-            answer = for_row(board, row, search, measures, typed, progress=progress)
+            answer = expected.answer_for(board, row, measure, typed, progress)
     except InputError as error:
         show_error(error)
         return
     with st.container(border=True):
         st.html(findings.conclusion(*expected.verdict(answer, typed)))
-        for at, way in enumerate(expected.ways(answer)):
+        asked_of = row.system if len(board.systems) > 1 else ""
+        for at, way in enumerate(expected.ways(answer, asked_of)):
             choices = expected.choices_to_show(way, board.settings, board.measures, state.choices)
             with footer():
                 st.text(way.words)

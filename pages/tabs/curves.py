@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from metrics.inputs.naming import names_in
 from metrics.report import tables
 from metrics.report.curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves
-from metrics.report.view import names_in
 from metrics.results import Results
 
 from ..state.page_state import PageState

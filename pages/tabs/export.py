@@ -8,7 +8,7 @@ import streamlit as st
 from metrics.analysis import registry
 from metrics.inputs.workspace import write_workspace
 from metrics.report.document import html_document
-from metrics.report.recipe import WORKSPACE, command_for, python_for
+from metrics.report.recipe import WORKSPACE, command_for, python_for, wording
 from metrics.report.report import Report
 from metrics.report.view import view_of
 from metrics.results import Results
@@ -16,9 +16,12 @@ from metrics.results import Results
 from ..state.link import has_link
 from ..state.page_state import PageState
 from ..widgets.display import csv_button, download
-from ..widgets.remedies import wording
+from .closer_look import selected_board
 from .curves import chosen_curves
 from .for_a_paper import show_markup, show_paper_figure
+from .pinned import show_pinned
+
+_LONGEST_NOTE = 1200  # characters, which must fit a link and a page
 
 
 def show_export(state: PageState, board: Results) -> None:
@@ -31,6 +34,8 @@ def show_export(state: PageState, board: Results) -> None:
     percent, digits = show_markup(state, report)
     st.subheader("The figure, for a paper", anchor=False)
     show_paper_figure(state, board, layout)
+    if report.cards:
+        show_pinned(state, selected_board(state, board) if layout else board, report.cards)
 
     if not board.is_of_files:
         return
@@ -47,20 +52,31 @@ def show_export(state: PageState, board: Results) -> None:
 
 
 def _show_files(state: PageState, report: Report) -> None:
-    board = report.board
+    board, choose = report.board, state.choices
     curves = tuple(chosen_curves(state, report.board))
     bands = state.choices.is_on("bands")
 
     def document() -> str:
-        return html_document(replace(report, board=board.changed(curves=curves, bands=bands)))
+        # The click that asks for it may also be what ends the typing.
+        with_note = report.changed(note=choose.get("note", ""))
+        return html_document(replace(with_note, board=board.changed(curves=curves, bands=bands)))
 
     def workbook() -> bytes:
         return replace(report, board=board.changed(curves=())).as_excel()
 
+    note = choose.get("note", "")
+    st.text_area(
+        "Your own paragraph, for the report",
+        note,
+        68,
+        _LONGEST_NOTE,
+        placeholder="What you recommend, and why.",
+        **choose.bound("note", note),
+    )
     to_read, to_open, to_use = st.columns(3, border=True)
     with to_read:
         download("Report", "rankscope-report.html", document, type="primary")
-        st.caption("One HTML file with the tables, plots and comparisons. It opens offline.")
+        st.caption("One HTML file that opens offline. Its first page states the decision.")
     with to_open:
         _offer_workspace(state)
     with to_use:

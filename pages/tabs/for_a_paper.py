@@ -8,11 +8,11 @@ import streamlit as st
 from metrics import InputError
 from metrics.analysis.pivot import Layout, filtered, numeric, varying
 from metrics.formatting import quoted
+from metrics.inputs.naming import names_in
 from metrics.report.curve_figures import possible_curves
 from metrics.report.paper_figures import WIDTHS, FigureOptions, chart_file, paper_chart, usual_curve
 from metrics.report.paper_tables import pivot_markup
 from metrics.report.report import Report
-from metrics.report.view import names_in
 from metrics.results import Results
 
 from ..state.choices import Choices

@@ -1,4 +1,6 @@
-"""The queries that a system fails on, as cards, the worst first."""
+"""Why a system fails, and its queries as cards, to open or to pin."""
+
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
@@ -6,8 +8,10 @@ import streamlit as st
 from metrics.analysis.failures import failures
 from metrics.analysis.slices import members, useful_slicers
 from metrics.engine.rows import Row
+from metrics.inputs.naming import spelled
 from metrics.report import findings
-from metrics.report.gallery import gallery
+from metrics.report.gallery import cards_of, cause_bar, gallery
+from metrics.report.pinned import MOST_PINNED, pin_choice, pinned_in
 from metrics.report.view import measure_of
 from metrics.results import Results
 
@@ -19,11 +23,13 @@ from .query_dialog import opener
 _CARDS = 6
 _MOST_SLICES = 1000
 _ALL = ""
+_ORDERS = {"worst": "Worst first", "best": "Best first"}
+_STEPS = {"worst": ("Worse", "Less bad"), "best": ("Better", "Less good")}
 
 
 def failures_button(state: PageState, board: Results, row: Row | None = None) -> None:
     view = {"tab": "Queries", "row": board.label(row or board.main_rows[0])}
-    view |= dict.fromkeys(("finder", "only", "search"), _ALL)
+    view |= dict.fromkeys(("finder", "only", "search", "cause", "first"), _ALL)
     icon = ":material/image_search:"
     st.button(
         "See where it fails", on_click=state.choices.update, args=(view,), icon=icon, size="small"
@@ -38,7 +44,7 @@ def choose_finder(state: PageState, board: Results, row: Row) -> Row | None:
     }
     if not others:
         return None
-    titles = {_ALL: "All, worst first"} | {name: f"Missed, but {name} finds it" for name in others}
+    titles = {_ALL: "All queries"} | {name: f"Missed, but {name} finds it" for name in others}
     return others.get(state.choices.select("finder", "Show", titles, width=220))
 
 
@@ -63,37 +69,67 @@ def choose_slice(state: PageState, board: Results, row: Row) -> "pd.Index[str] |
 def show_gallery(
     state: PageState, board: Results, row: Row, finder: Row | None, among: "pd.Index[str]"
 ) -> None:
-    label = measure_of(state.choices, board)
-    failed = failures(board, row, label, finder, among)
-    queries = failed.queries
-    st.html(findings.conclusion(failed.sentence))
+    choose = state.choices
+    label = measure_of(choose, board)
+    failed = failures(board, row, label, finder, among, choose.get("cause", ""))
+    with footer():
+        st.html(findings.conclusion(failed.sentence))
+        first = choose.segments("first", "Start from", _ORDERS, label_visibility="collapsed")
+    queries = failed.queries if first == "worst" else failed.queries[::-1]
     if not queries:
         return
-    # Another list of queries starts from its own worst.
+    # Another list of queries starts from its own first.
     paging = state.key("gallery.start")
     listing = hash(tuple(queries))
     paged, start = st.session_state.get(paging, (None, 0))
     start = start if paged == listing else 0
     shown = queries[start : start + _CARDS]
-    key = state.key("gallery")
     beside = finder.system if finder else ""
     open_query = opener(state, row.direction, row.system, beside, "gallery", queries)
-
-    def clicked() -> None:
-        if card := st.session_state[key].get("open"):
-            open_query(card["query"])
 
     def turn_to(place: int) -> None:
         st.session_state[paging] = listing, place
 
-    cards = gallery(board, [row, finder] if finder else [row], shown, label)
-    mount("gallery", key=key, data={"html": cards}, on_open_change=clicked)
+    cards = cards_of(board, [row, finder] if finder else [row], shown, label)
+    causes = {query: str(failed.by_query[query]) for query in shown if query in failed.by_query}
+    pinned = pinned_in(choose, row)
+    html = cause_bar(failed.causes, failed.cause) + gallery(cards, causes, pinned)
+    _show_cards(state, html, open_query, pin_choice(row), pinned)
     with footer():
-        for title, place in (("Worse", start - _CARDS), ("Less bad", start + _CARDS)):
+        for title, place in zip(_STEPS[first], (start - _CARDS, start + _CARDS), strict=True):
             if 0 <= place < len(queries):
                 icon = f":material/chevron_{'left' if place < start else 'right'}:"
                 st.button(title, on_click=turn_to, args=(place,), icon=icon, size="small")
         st.caption(
-            f"{start + 1:,} to {start + len(shown):,} of {len(queries):,}, from the worst "
-            f"{literal(label)}. Click one to open it."
+            f"{start + 1:,} to {start + len(shown):,} of {len(queries):,}, from the {first} "
+            f"{literal(label)}. Click one to open it, or pin it for a figure and the report."
         )
+
+
+def _show_cards(
+    state: PageState,
+    html: str,
+    open_query: Callable[[str], None],
+    pins: str,
+    pinned: Sequence[str],
+) -> None:
+    """``pins`` names the choice that holds those that are ``pinned``."""
+    choose = state.choices
+    key = state.key("gallery")
+
+    def opened() -> None:
+        if card := st.session_state[key].get("open"):
+            open_query(card["query"])
+
+    def filtered() -> None:
+        if (bar := st.session_state[key].get("cause")) and choose.pop("cause", "") != bar["cause"]:
+            choose["cause"] = bar["cause"]
+
+    def toggled() -> None:
+        if card := st.session_state[key].get("pin"):
+            others = [query for query in pinned if query != card["query"]]
+            now = others if card["query"] in pinned else [*others, card["query"]]
+            choose[pins] = spelled(now[-MOST_PINNED:])
+
+    handlers = {"on_open_change": opened, "on_cause_change": filtered, "on_pin_change": toggled}
+    mount("gallery", key=key, data={"html": str(html)}, **handlers)

@@ -5,9 +5,20 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.analysis.pivot import Layout, Pivot, filtered, numeric, values_of, varying
+from metrics.analysis.checkpoints import BEST
+from metrics.analysis.pivot import (
+    Layout,
+    Pivot,
+    best_of,
+    checkpoint_factors,
+    filtered,
+    numeric,
+    values_of,
+    varying,
+)
 from metrics.analysis.sweep import best_point, sweep_figure, sweep_of
-from metrics.report.view import leaderboard_of, spelled, view_of
+from metrics.inputs.naming import spelled
+from metrics.report.view import leaderboard_of, view_of
 from metrics.results import Results
 
 from ..state import selection
@@ -23,6 +34,7 @@ from ..widgets.display import (
 )
 from ..widgets.messages import literal, show_warning
 from ..widgets.pivot_table import show_pivot
+from ..widgets.published import offer_published
 from .closer_look import selected_board, show_selection
 from .curves import show_leading_curve
 
@@ -33,13 +45,15 @@ def show_leaderboard(state: PageState, board: Results) -> None:
     with controls():
         _choose_factors(state, board, pivot.layout)
         measure = choose_measure(state, board, board.measures, 130)
-        baselines = {"": "None"} | {title: title for title in pivot.row_titles}
+        baselines = {"": "None"} | {title: title for title in pivot.own_titles}
         tip = "Marks the cells that differ from this row's by more than chance."
         state.choices.select("against", "Baseline row", baselines, width=170, help=tip)
         _choose_filters(state, board, pivot.layout, measure)
     show_pivot(state, pivot, selected)
     with footer():
         small_print(_legend(pivot))
+        _offer_the_best(state, board, pivot)
+        offer_published(state, board, pivot.layout.measures)
         csv_button(board, "leaderboard", pivot.records)
     with st.container():
         for note in pivot.notes:
@@ -63,11 +77,19 @@ def _choose_factors(state: PageState, board: Results, layout: Layout) -> None:
     """A factor that is put on one side leaves the other."""
     shown = {"rows": list(layout.rows), "columns": list(layout.columns or ())}
     names = [*varying(board.main_rows), "system", *shown["rows"], *shown["columns"]]
+    checkpoints = checkpoint_factors(board.main_rows)
+    picked = best_of(board, layout)
 
     def place(side: str, chosen: list[str]) -> None:
         for other, held in shown.items():
             kept = chosen if other == side else [name for name in held if name not in chosen]
             state.choices[other] = spelled(kept)
+        # Nobody wants a mean over checkpoints, so one that is taken off gives way to the best.
+        for name in checkpoints:
+            if name in shown[side] and name not in chosen:
+                state.choices.setdefault(f"only.{name}", spelled([BEST]))
+            if name in chosen and name not in shown[side] and name in picked:
+                del state.choices[f"only.{name}"]
 
     for side, held in shown.items():
         options = list(dict.fromkeys(names))
@@ -77,9 +99,30 @@ def _choose_factors(state: PageState, board: Results, layout: Layout) -> None:
         )
 
 
+def _offer_the_best(state: PageState, board: Results, pivot: Pivot) -> None:
+    choose = state.choices
+    sides = {"rows": pivot.layout.rows, "columns": pivot.layout.columns or ()}
+
+    def switch(name: str, is_on: bool) -> None:
+        if is_on:
+            choose[f"only.{name}"] = spelled([BEST])
+            for side in sides.keys() & choose.keys():
+                choose[side] = spelled(other for other in sides[side] if other != name)
+        else:
+            del choose[f"only.{name}"]
+            if "columns" in choose and name not in sides["rows"]:
+                choose["columns"] = spelled([*sides["columns"], name])
+
+    for name in checkpoint_factors(board.main_rows):
+        is_on = name in pivot.picked
+        bound = choose.bindings.bind(f"best.{name}", is_on, partial(switch, name))
+        st.toggle(f"Best {name}", is_on, help=f"Show each row at its best {name} alone.", **bound)
+
+
 def _choose_filters(state: PageState, board: Results, layout: Layout, measure: str) -> None:
     choose = state.choices
     factors = varying(board.main_rows)
+    numbers = numeric(board.main_rows)
     label = f"Filter ({len(layout.only)})" if layout.only else "Filter"
     icon = ":material/filter_list:"
     with st.popover(label, icon=icon, key=state.key("filter")), st.container(width=420):
@@ -88,7 +131,8 @@ def _choose_filters(state: PageState, board: Results, layout: Layout, measure: s
                 earlier = tuple(kept for kept in layout.only if kept[0] in board.factor_names[:at])
                 values = values_of(filtered(board, Layout(only=earlier)), name)
                 title = literal(f"Only this {name}")
-                choose_names(state, f"only.{name}", title, [*map(str, values)], "All")
+                best = [BEST] if name in best_of(board, layout) or name in numbers else []
+                choose_names(state, f"only.{name}", title, [*map(str, values), *best], "All")
         others = [other for other in board.measures if other != measure]
         choose_names(state, "also", "Other measures to show", others, "None")
         if board.kinds.dataset in factors:

@@ -7,12 +7,14 @@ from metrics.formatting import pluralize
 from metrics.measures.names import describe
 from metrics.report import tables
 from metrics.report.curve_figures import rank_figure
-from metrics.report.view import first_rank_of
+from metrics.report.pinned import pinned_cards
+from metrics.report.view import first_rank_of, view_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer, show_figure, show_table
 from .gallery import choose_finder, choose_slice, show_gallery
+from .pinned import show_pinned
 from .query_dialog import on_row, opener
 
 
@@ -29,6 +31,9 @@ def show_queries(state: PageState, board: Results) -> None:
     table = tables.with_texts(tables.per_query(row.result, first), row, board.extras.captions)
     table = tables.matching(table, search, among)
     show_gallery(state, board, row, finder, pd.Index(table["query"].astype(str)))
+    with st.container():  # always there, so that what follows keeps its place
+        if cards := pinned_cards(board, view_of(choose, board)):
+            show_pinned(state, board, cards)
 
     sorted_by = choose.get("queries.sort", "")
     falls = choose.is_on("queries.falls")

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from metrics.analysis.headline import headlines
+from metrics.analysis.reported import with_reported_means
 from metrics.analysis.summary import summary
 from metrics.analysis.unjudged import reversals
 from metrics.io.doubts import GUESSES
@@ -14,6 +15,7 @@ from metrics.results import Results
 from ..state.page_state import PageState
 from ..widgets.display import Height, csv_button, footer, show_table, small_print
 from ..widgets.messages import offer_cures, show_list, worded
+from ..widgets.published import offer_published
 from ..widgets.summary_table import choose_extras, show_summary_table, table_view_of
 from .curves import curve_options, show_leading_curve
 from .gallery import failures_button
@@ -39,7 +41,9 @@ def show_summary(state: PageState, board: Results) -> None:
             choose_extras(choose, board)
             with st.popover("Plot", type="tertiary", icon=":material/show_chart:"):
                 curve_options(state, board)
-            csv_button(board, "summary", lambda: summary(board), "CSV")
+            if not board.is_grid:
+                offer_published(state, board, view.measures)
+            csv_button(board, "summary", lambda: with_reported_means(board, summary(board)), "CSV")
         _show_reversal(state, board)
         # The plot takes what is left of the screen, unless the table has left it too little.
         height: Height = "stretch" if len(board.rows) <= _FEW_ROWS else 420

@@ -13,9 +13,10 @@ import streamlit as st
 from metrics import InputError
 from metrics.engine.rows import Row
 from metrics.formatting import printable
+from metrics.inputs.naming import names_in, spelled
 from metrics.report import export
 from metrics.report.sheet import heading_of
-from metrics.report.view import measure_of, names_in, row_of, spelled
+from metrics.report.view import measure_of, row_of
 from metrics.results import Results
 
 from ..state.choices import Choices, sent
@@ -103,11 +104,28 @@ def footer() -> Any:
 
 
 def choose_row(state: PageState, board: Results) -> Row:
-    rows = {board.label(row): row for row in board.main_rows}
-    if len(rows) == 1:
-        return board.rows[0]
-    chosen = board.label(row_of(state.choices, board))
-    return rows[state.choices.select("row", "System", list(rows), chosen, width=260)]
+    """The direction has a picker of its own, so that no long name can cut it off."""
+    choose = state.choices
+    row = row_of(choose, board)
+    systems = {board.label(other): name for name, other in board.rows_in(row.direction).items()}
+    if len(systems) > 1:
+        choose.select("row", "System", systems, board.label(row), width=230)
+    twins = {other.direction: other for other in board.main_rows if other.system == row.system}
+    if len(twins) > 1:
+        choices = {
+            direction: {"row": board.label(twin), "toward": direction}
+            for direction, twin in twins.items()
+        }
+        arrows = {direction: twin.arrow for direction, twin in twins.items()}
+        bound = choose.bindings.bind(
+            "row.toward",
+            row.direction,
+            lambda new: choose.update(choices[new]),
+            [*systems, *arrows.values()],
+        )
+        at = list(arrows).index(row.direction)
+        st.selectbox("Direction", list(arrows), at, arrows.__getitem__, width=170, **bound)
+    return row
 
 
 def choose_direction(state: PageState, board: Results) -> str:

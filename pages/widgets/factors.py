@@ -7,7 +7,7 @@ import streamlit as st
 from metrics.analysis.pivot import values_of
 from metrics.formatting import preview_list
 from metrics.inputs.factors import names_in_pattern, with_factor_renamed
-from metrics.report.view import names_in, spelled
+from metrics.inputs.naming import names_in, spelled
 from metrics.results import Results
 
 from ..state.choices import Choices

@@ -40,10 +40,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
       add(line, "th", { textContent: text, rowSpan: span, scope: "row" });
     }
     if (row.baseline) line.lastChild.classList.add("baseline");
+    for (const textContent of row.picks) add(line, "th", { textContent });
     for (const cell of row.cells) {
       const place = add(line, "td");
       if (!cell.systems.length) {
-        add(place, "span", { textContent: "–", title: cell.tip, className: "gap" });
+        const className = cell.mean ? "published" : "gap";
+        add(place, cell.best ? "b" : "span", { textContent: cell.mean ?? "–", title: cell.tip, className });
         continue;
       }
       const button = add(place, "button", { title: cell.tip, ariaPressed: cell.selected });

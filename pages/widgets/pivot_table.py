@@ -29,7 +29,7 @@ def show_pivot(state: PageState, pivot: Pivot, selected: Sequence[str]) -> None:
             selection.pick(choose, selected, **picked)
 
     table = {
-        "corner": [heading_of(name) for name in pivot.layout.rows],
+        "corner": [heading_of(name) for name in (*pivot.layout.rows, *pivot.hidden_picks)],
         "head": _head(pivot),
         "body": _body(pivot, set(selected), choose.is_on("percent")),
         "sorted": choose.get("sort"),
@@ -63,6 +63,8 @@ def _body(pivot: Pivot, selected: set[str], percent: bool) -> list[dict[str, Any
         if (cell := pivot.cells.get(place)) is None:
             return {"systems": [], "tip": "No file gives this."}
         mean, std = cell.figures(percent)
+        if not cell.rows:
+            return {"systems": [], "mean": mean, "best": cell.best, "tip": "As published."}
         why = "" if mean else "No value, or none on some dataset. "
         return {
             "mean": mean,
@@ -79,6 +81,7 @@ def _body(pivot: Pivot, selected: set[str], percent: bool) -> list[dict[str, Any
     return [
         {
             "headings": [level[at] for level in levels if at in level],
+            "picks": pivot.picks_of(row),
             "starts": len(levels) > 1 and at in levels[0],
             "baseline": title == pivot.layout.baseline,
             "cells": [cell_at((row, column)) for column in pivot.column_keys],

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from metrics import results
+from metrics.inputs.naming import spelled
 from metrics.inputs.workspace import write_workspace
 from metrics.io.folder import Folder
-from metrics.report.view import spelled
 from tests import studies
 from tests.metrics.cli.running import document
 from tests.studies import mrr

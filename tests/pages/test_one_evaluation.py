@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from metrics.inputs.naming import spelled
 from metrics.inputs.workspace import write_workspace
-from metrics.report.view import spelled
 from metrics.settings import Comparison
 from pages.tabs import export
 from tests import samples, studies

@@ -122,16 +122,16 @@ def test_the_smallest_k_is_exact_at_any_depth(rank):
 
 
 def test_a_number_is_looked_for_in_every_measure_and_at_the_usual_cuts():
-    on_screen = search(PATTERN, ["AP", "P@7"], f"{3 / 7:.4f}")
+    on_screen = search({"": PATTERN}, ["AP", "P@7"], f"{3 / 7:.4f}")
     assert [match.changes for match in on_screen.matches] == [{"measure": "P@7"}]
     cut = metrics.expect(PATTERN, "mAP", f"{100 * (1 + 2 / 3) / 4:.2f}")
     assert [match.changes for match in cut.matches] == [{"cut": "5"}]
-    uncut = search(PATTERN, ["P@2", "AP@2"], f"{(1 + 2 / 3 + 3 / 6 + 4 / 8) / 4:.4f}")
+    uncut = search({"": PATTERN}, ["P@2", "AP@2"], f"{(1 + 2 / 3 + 3 / 6 + 4 / 8) / 4:.4f}")
     assert [match.changes for match in uncut.matches] == [{"measure": "AP@2", "cut": "none"}]
 
 
 def test_a_match_is_said_in_words_and_can_be_applied():
-    answer = search(PATTERN, ["mAP"], "83.33")
+    answer = search({"": PATTERN}, ["mAP"], "83.33")
     way = next(way for way in expected.ways(answer) if way.match.changes.get("ap") == "found")
     assert way.words.startswith("mAP@5 is 0.8333 with “")
     settings = Scoreboard({"x": PATTERN}, preset="rag").settings

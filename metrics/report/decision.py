@@ -1,0 +1,120 @@
+"""What a report's first page says of the leader: its K and latency, and where and why it fails."""
+
+import math
+from contextlib import suppress
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from ..analysis.answers import latencies
+from ..analysis.comparison import compare, signed
+from ..analysis.depth import advice_for, milliseconds
+from ..analysis.failures import failures
+from ..analysis.headline import Headline
+from ..analysis.slices import weakest_slice
+from ..charts.examples import Card, Item
+from ..engine.rows import Row, rivals, score_of
+from ..errors import InputError
+from ..formatting import pluralize, shortened
+from ..results import Results
+from .gallery import cards_of, cause_bar
+from .report import Report
+from .sheet import GAP, Column, Entry, Sheet
+from .writers import to_html
+
+_FAILURES = 5
+_LONGEST_TEXT = 90
+
+
+class Decision(NamedTuple):
+    facts: dict[str, str]  # each answer in words, by its question
+    causes: Markup
+    failures: Markup
+
+
+def decision_of(report: Report) -> Decision:
+    """It is about the first direction, and says so where there are two."""
+    board = report.board if report.board.settings.ranks else report.board.changed(ranks=True)
+    label = report.view.measure or board.leading_measure
+    row = _leader(board, report.headlines[0], label)
+    failed = failures(board, row, label)
+    facts = {}
+    with suppress(InputError):  # as where the ids repeat
+        facts["How surely"] = _on_its_lead(board, row, label)
+    if board.of_runs:
+        with suppress(InputError):  # as under conventions that allow no curve
+            table = report.finding("depth").tables[0].data
+            facts["How many results"] = advice_for(board, table, row.system)
+    with suppress(InputError):  # the notes say what is wrong with these
+        facts["How fast"] = _on_latency(board, row)
+    with suppress(InputError):
+        facts["Where it is weakest"] = weakest_slice(board, row, label)
+    toward = f"{row.arrow}: " if board.has_directions else ""
+    facts["Why it fails"] = toward + failed.sentence
+    worst = failed.by_query[~failed.by_query.index.duplicated()].reindex(failed.queries).dropna()
+    # Every cause gets an example before any gets a second.
+    turns = worst.groupby(worst, observed=True).cumcount().sort_values(kind="stable")
+    examples = worst.loc[turns.index[:_FAILURES]].sort_values(kind="stable")
+    cards = cards_of(board, [row], list(examples.index), label)
+    return Decision(
+        {question: answer for question, answer in facts.items() if answer},
+        cause_bar(failed.causes),
+        to_html(_failure_sheet(cards, list(examples)), "failures", "failures")
+        if cards
+        else Markup(),
+    )
+
+
+def _leader(board: Results, headline: Headline, label: str) -> Row:
+    """Return the system that the headline names; or else the best that compares with the first."""
+    rows = board.rows_in(board.directions[0])
+    if headline.row and headline.row.system in rows:
+        return rows[headline.row.system]
+    alike = rivals(board.main_rows, board.main_rows[0], label)
+    return max(alike, key=lambda row: score_of(label, row.result.means[label]))
+
+
+def _on_its_lead(board: Results, row: Row, label: str) -> str:
+    others = [other for other in rivals(board.main_rows, row, label) if other is not row]
+    if not others or label not in board.paired_measures:
+        return ""
+    second = max(others, key=lambda other: score_of(label, other.result.means[label]))
+    results = {other.system: other.result for other in (row, second)}
+    lead = compare(results, second.system, label).iloc[0]
+    if math.isnan(lead["low"]):
+        return ""
+    return (
+        f"Against {second.system}, {row.system} wins on {pluralize(lead['wins'], 'query')} and "
+        f"loses on {lead['losses']:,}. The 95% interval of the difference in {label} is "
+        f"{signed(lead['low'])} to {signed(lead['high'])}."
+    )
+
+
+def _on_latency(board: Results, row: Row) -> str:
+    times = latencies(board)
+    if row.system not in times.index:
+        return ""
+    median, slowest = map(milliseconds, times.T[row.system])
+    sentence = f"Its median latency is {median}, and 95% of its queries take at most {slowest}."
+    others = times["median_latency"].drop(row.system).nsmallest(3)
+    medians = [f"{milliseconds(ms)} for {system}" for system, ms in others.items()]
+    return f"{sentence} The median is {', '.join(medians)}." if medians else sentence
+
+
+def _failure_sheet(cards: list[Card], causes: list[str]) -> Sheet:
+    def entry(item: Item | None, detail: str = "") -> Entry:
+        if item is None:
+            return Entry(GAP)
+        about = (item.name if item.text or item.picture else "", item.classes, detail)
+        text = shortened(" ".join(item.text.split()) or item.name, _LONGEST_TEXT)
+        return Entry(text, detail=shortened(" · ".join(filter(None, about))), picture=item.picture)
+
+    rows = []
+    for card, cause in zip(cards, causes, strict=True):
+        (strip,) = card.strips
+        right = next((item for item in strip.top if item.is_right), strip.missed)
+        place = f"ranked {right.place}" if right and right.place else "not returned"
+        first = next(iter(strip.top), None)
+        rows.append([entry(card.asked), Entry(cause), entry(first), entry(right, place)])
+    titles = ("Query", "Cause", "Its first result", "A right answer")
+    return Sheet([Column([title], "l") for title in titles], rows)
