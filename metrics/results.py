@@ -25,7 +25,7 @@ from .engine.rows import (
     unlike_notes,
     unsure_of_ties,
 )
-from .engine.suiting import leading_measure, usual_measures
+from .engine.suiting import graded_measures, leading_measure, usual_measures
 from .inputs.choices import usual_ks
 from .inputs.description import Inputs
 from .inputs.extras import Extras
@@ -71,6 +71,9 @@ class Results:
         self.styles = styles_of(self.systems)
         self.cache = cache
         usual = usual_measures(first, settings.ks, settings.preset)
+        if not settings.measures:
+            conventions = first.resolve_conventions(settings.preset, dict(settings.changes))[1]
+            usual += graded_measures(first, settings.ks, conventions)
         if settings.direction == "both" and first.default_preset == "image-text":
             usual.append("rSum")
         self.measures = listed([*(settings.measures or usual), *settings.more_measures])

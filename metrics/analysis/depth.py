@@ -150,13 +150,11 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         table = table.join(latencies(board), "system")
     by_need = table.sort_values(["k", "highest_recall"], ascending=[True, False], kind="stable")
     first, *others = (advice for _, advice in by_need.iterrows())
-    clauses = [
-        f"{advice['system']} never reaches it"
-        if pd.isna(advice["k"])
-        else f"{advice['system']} needs {advice['k']:,}"
-        for advice in others
-    ]
-    detail = f"{preview_list(clauses, 4)}. " if clauses else ""
+    needs = [f"{row['system']} needs {row['k']:,}" for row in others if pd.notna(row["k"])]
+    never = [row["system"] for row in others if pd.isna(row["k"])]
+    detail = f"{preview_list(needs, 4)}. " if needs else ""
+    if never:
+        detail += f"No K gives that recall for {preview_list(never, 4)}. "
     if "median_latency" in table:
         timed = by_need.dropna(subset="median_latency")[["system", "median_latency"]].to_numpy()
         times = (f"{milliseconds(ms)} for {system}" for system, ms in timed)

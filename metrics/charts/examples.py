@@ -24,6 +24,11 @@ class Item(NamedTuple):
     is_right: bool = False
     place: str = ""  # as in "16th"; empty for a right answer that was not returned
 
+    @property
+    def source(self) -> str:
+        """Its name, unless that is only its place in a gallery and it has a text to show."""
+        return "" if self.text and self.name.startswith("item ") else self.name
+
 
 class Strip(NamedTuple):
     system: str
@@ -133,8 +138,11 @@ class _Sheet:
         for rank, item in enumerate(items, 1):
             mark = f"{rank} ✓" if item.is_right else str(rank)
             self._write(mark, left + 0.04, top, 0.3, 1, color=_RIGHT if item.is_right else _FAINT)
-            source = "" if item.name.startswith("item ") else f"[{item.name}] "
-            words = source + item.text if item.text else item.name
+            words = (
+                f"[{item.source}] {item.text}"
+                if item.source and item.text
+                else item.text or item.name
+            )
             width = _WIDTH - left - 0.38
             end = self._write(words, left + 0.32, top, width, self._lines_of_a_result)
             if item.is_right:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..conventions import SWITCHES, is_for_neighbours
+from ..conventions import SWITCHES, Conventions, is_for_neighbours
 from ..sources.base import Source
 from ..sources.features import Features
 from ..sources.gallery import GallerySource
@@ -28,8 +28,6 @@ def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> lis
         return [*at_each_k(first), "MRR", *at_each_k("nDCG")]
     if isinstance(source, GallerySource) and source.has_labels:
         labels = ["mAP", *at_each_k("mAP", "P", "Recall", "Success")]
-        if len(source.grades) > 1:  # the number of shared labels is then a grade
-            labels += [f"{name}@{max(ks)}" for name in ("nDCG", "ACG", "WAP")]
     elif isinstance(source, Features):
         labels = [*at_each_k("Recall"), "MedianRank", "MeanRank", "mAP"]
     else:
@@ -38,6 +36,14 @@ def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> lis
         # A list that is cut short has no mAP over the whole gallery, and may lack a first hit.
         return [label for label in labels if "@" in label]
     return labels
+
+
+def graded_measures(source: Source, ks: Sequence[int], conventions: Conventions) -> list[str]:
+    """Return what papers add where items have several labels, and the shared ones are a grade."""
+    if not source.has_labels or len(source.grades) < 2:
+        return []
+    names = ("nDCG", "ACG") if conventions.ties == "expected" else ("nDCG", "ACG", "WAP")
+    return [f"{name}@{max(ks)}" for name in names]
 
 
 def leading_measure(source: Source, ks: Sequence[int], labels: Sequence[str]) -> str:

@@ -79,7 +79,7 @@ def _are_keyed_lists(entries: Any) -> bool:
         return isinstance(value, list | tuple | np.ndarray)
 
     return len(entries) > 0 and all(
-        is_list(row) and len(row) == 2 and not is_list(row[0]) and is_list(row[1])
+        is_list(row) and len(row) == 2 and np.isscalar(row[0]) and is_list(row[1])
         for row in entries
     )
 

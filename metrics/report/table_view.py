@@ -26,7 +26,10 @@ def optional_measures(board: Results) -> list[str]:
 def usual_extras(board: Results) -> list[str]:
     """Return the optional measures that a paper would print."""
     k = max(board.settings.ks)
-    return [m for m in optional_measures(board) if m in ("MRR", "rSum", f"mAP@{k}", f"P@{k}")]
+    usual = ["MRR", "rSum", f"mAP@{k}", f"P@{k}"]
+    if board.rows[0].source.has_labels:
+        usual.append("mAP")
+    return [label for label in optional_measures(board) if label in usual]
 
 
 def best_first(board: Results, label: str, span: int) -> list[int]:

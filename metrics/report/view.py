@@ -244,7 +244,8 @@ def _usual_selection(board: Results, layout: Layout) -> list[str]:
         n for n in checkpoint_factors(filtered(board, layout)) if n not in dict(layout.only)
     ]
     pivot = pivot_of(board, replace(layout, baseline=None))
-    if checkpoints and set(pivot.layout.rows) - {*checkpoints, SYSTEM}:
+    has_methods = set(pivot.layout.rows) - {*checkpoints, SYSTEM}
+    if checkpoints and has_methods and set(checkpoints).isdisjoint(layout.rows):
         only = (*layout.only, *((name, (BEST,)) for name in checkpoints))
         across = tuple(name for name in pivot.layout.columns or () if name not in checkpoints)
         pivot = pivot_of(board, replace(pivot.layout, columns=across, only=only))

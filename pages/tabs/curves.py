@@ -71,7 +71,8 @@ def show_curves(state: PageState, board: Results) -> None:
         names = state.choices.several("curves", "Curves", titles, USUAL_CURVES)
         curve_options(state, board)
 
-    abreast = 1 if board.is_grid else 2  # a grid's figures have panels of their own
+    # A grid's figures have panels of their own, and two directions a legend that takes a side.
+    abreast = 1 if board.is_grid or len(board.main_rows) > len(board.systems) > 1 else 2
     for index, name in enumerate(names):
         if index % abreast == 0:
             columns = st.columns(min(len(names), abreast), gap="large")

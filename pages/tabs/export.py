@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from metrics.analysis import registry
+from metrics.formatting import shortened
 from metrics.inputs.workspace import write_workspace
 from metrics.report.document import html_document
 from metrics.report.recipe import WORKSPACE, command_for, python_for, wording
@@ -15,7 +16,7 @@ from metrics.results import Results
 
 from ..state.link import has_link
 from ..state.page_state import PageState
-from ..widgets.display import csv_button, download
+from ..widgets.display import csv_button, download, small_print
 from .closer_look import selected_board
 from .curves import chosen_curves
 from .for_a_paper import show_markup, show_paper_figure
@@ -52,31 +53,21 @@ def show_export(state: PageState, board: Results) -> None:
 
 
 def _show_files(state: PageState, report: Report) -> None:
-    board, choose = report.board, state.choices
+    board = report.board
     curves = tuple(chosen_curves(state, report.board))
     bands = state.choices.is_on("bands")
 
     def document() -> str:
-        # The click that asks for it may also be what ends the typing.
-        with_note = report.changed(note=choose.get("note", ""))
-        return html_document(replace(with_note, board=board.changed(curves=curves, bands=bands)))
+        return html_document(replace(report, board=board.changed(curves=curves, bands=bands)))
 
     def workbook() -> bytes:
         return replace(report, board=board.changed(curves=())).as_excel()
 
-    note = choose.get("note", "")
-    st.text_area(
-        "Your own paragraph, for the report",
-        note,
-        68,
-        _LONGEST_NOTE,
-        placeholder="What you recommend, and why.",
-        **choose.bound("note", note),
-    )
     to_read, to_open, to_use = st.columns(3, border=True)
     with to_read:
         download("Report", "rankscope-report.html", document, type="primary")
         st.caption("One HTML file that opens offline. Its first page states the decision.")
+        _offer_a_note(state)
     with to_open:
         _offer_workspace(state)
     with to_use:
@@ -86,6 +77,24 @@ def _show_files(state: PageState, report: Report) -> None:
             csv_button(board, "means", lambda: registry.first_table(board, "intervals"), "CSV")
         pictures = {"svg": "SVG", "png": "PNG"}
         state.choices.segments("picture", "A plot's camera button saves", pictures)
+
+
+def _offer_a_note(state: PageState) -> None:
+    """In a form, since a click on Report would start the download before the text arrives."""
+    note = state.choices.get("note", "")
+    key = state.key("note", note)
+
+    def store() -> None:
+        state.choices["note"] = st.session_state[key].strip()
+
+    title = "Change your paragraph" if note else "Add your own paragraph"
+    popover = st.popover(title, type="tertiary", icon=":material/edit:")
+    with popover, st.form(state.key("note"), border=False, width=520):
+        hint = "What you recommend, and why."
+        st.text_area("Your paragraph", note, 150, _LONGEST_NOTE, key, placeholder=hint)
+        st.form_submit_button("Put it in the report", on_click=store, type="primary")
+    if note:
+        small_print(f"“{shortened(' '.join(note.split()), 120)}”")
 
 
 def _offer_workspace(state: PageState) -> None:

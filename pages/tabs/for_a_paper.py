@@ -41,6 +41,8 @@ def show_markup(state: PageState, report: Report) -> tuple[bool, int | None]:
         with st.popover("Columns and digits"), st.container(width=420):
             digits = choose.number("digits", "Decimals", None, _MOST_DIGITS, placeholder="usual")
             if pivot:
+                others = [label for label in board.measures if label != report.view.measure]
+                choose_names(state, "also", "Other measures to show", others, "None")
                 st.caption("The rows, columns and marks are those of the Leaderboard tab.")
             else:
                 choose_names(state, "markup.measures", "Measures", board.measures, "All")

@@ -85,7 +85,7 @@ def test_a_factor_is_renamed_and_a_bad_pattern_loses_nothing(study):
     assert study.set("factor.2", "model").leaderboard() == before
     assert study.control("pattern").value == "{dataset}/{model}_epoch{epoch}_seed{seed}"
     assert "not closed" in study.set("pattern", "{dataset").errors[0]
-    assert ("dense", "large / epoch 1") in study.leaderboard()
+    assert ("dense", "large") in study.leaderboard()
 
 
 def test_choices_that_no_longer_apply_give_way(study):

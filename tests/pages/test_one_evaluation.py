@@ -157,7 +157,8 @@ def test_a_cell_opens_the_queries_of_its_own_direction(page):
     shown = page("features").drop(GRID)
     cell = next(c for (_, column), c in shown.leaderboard().items() if "text → image" in column)
     shown.choose(tab="Queries", selected=spelled(cell["systems"]), toward=cell["direction"])
-    assert shown.control("row").value.endswith("text → image")
+    assert shown.control("row.toward").value == "columns"
+    assert "text → image" in shown.control("row.toward").options
 
 
 def test_slices_need_no_second_system_on_the_same_queries(page):

@@ -19,7 +19,7 @@ def test_an_example_says_who_leads_in_few_figures(page, kind):
 
 def test_a_typed_k_keeps_the_table_short_and_a_links_k_shows_all(page):
     typed = page("features", example="1").set("ks", "20")
-    assert typed.table()[0] == ["System", "mAP", "mAP@20", "P@20", "Recall@20"]
+    assert typed.table()[0] == ["System", "mAP@20", "mAP", "P@20", "Recall@20"]
     assert typed.set("extras", ["Success@20"]).table()[0][2:] == ["Recall@20", "Success@20"]
     assert len(page("features", example="1", ks="20").table()[0]) == 6
 

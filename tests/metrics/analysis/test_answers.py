@@ -73,7 +73,8 @@ def test_what_is_left_out_is_said():
     [
         (None, "no answer scores for old, new"),
         (TABLE.drop(columns="system"), "whose answers"),
-        (TABLE.drop(columns="answer_score"), "no column named answer_score"),
+        (TABLE.drop(columns="answer_score"), "no answer scores for old, new"),
+        (TABLE.drop(columns=["answer_score", "latency_ms"]), "no column named answer_score"),
         (pd.concat([TABLE, TABLE]), "two rows for the query"),
         (TABLE.assign(answer_score="good"), '"good" as the answer_score'),
         (TABLE.assign(latency_ms=["1.5", "1,300"] * 6), '"1,300" as the latency_ms'),

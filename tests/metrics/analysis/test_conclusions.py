@@ -14,7 +14,7 @@ from metrics.analysis.definition import FindingTable, Focus
 from metrics.analysis.failures import failures
 from metrics.engine.expectation import search
 from metrics.report import expected, findings
-from metrics.report.gallery import gallery
+from metrics.report.gallery import cards_of, gallery
 from tests import samples
 
 QUERIES = [f"q{n}" for n in range(8)]
@@ -85,13 +85,13 @@ def test_failures_come_worst_first_and_can_be_narrowed(board):
 def test_a_card_gives_a_place_that_needs_no_note(place):
     ahead = int(place[:-2].replace(",", "")) - 1
     board = Scoreboard({"x": Run({"q": [*map(str, range(ahead)), "a"]}, {"q": ["a"]})}, "RR")
-    assert f"<b>{place}</b>" in gallery(board, board.rows, ["q"], "RR")
+    assert f"<b>{place}</b>" in gallery(cards_of(board, board.rows, ["q"], "RR"))
 
 
 def test_a_card_shows_where_the_missed_one_landed_and_keeps_text_as_text():
     run = Run({"<q>": ["<b>", *"bcdefghij", "a"]}, {"<q>": ["a", "c"]})
     board = Scoreboard({"x": run}, "RR")
-    card = gallery(board, board.rows, ["<q>"], "RR")
+    card = gallery(cards_of(board, board.rows, ["<q>"], "RR"))
     assert re.findall(r'class="result (\w+)', card) == ["wrong"] * 2 + ["right"] + ["wrong"] * 5 + [
         "missed"
     ]
