@@ -114,10 +114,9 @@ def _cell(pivot: Pivot, column: Key, reported: Sequence[ReportedRow]) -> Cell | 
         return None
     down = {name: value for name, value in reported[0].factors.items() if name in pivot.layout.rows}
     in_column = (pivot.cells.get((row, column)) for row in pivot.row_keys)
-    peers = [cell for cell in in_column if cell and _has(cell.rows[0], down)]
-    if not peers:
+    peers = (cell for cell in in_column if cell and not cell.lacking and _has(cell.rows[0], down))
+    if (peer := next(peers, None)) is None:
         return None
-    peer = min(peers, key=lambda cell: len(cell.lacking))
     if parse_measure(peer.measure).parts:
         given.discard(DIRECTION)
     tasks = {tuple((name, row.factors[name]) for name in given) for row in peer.rows}

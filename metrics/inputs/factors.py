@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import compress, pairwise
+from itertools import compress
 
 from ..engine.rows import FactorKinds
 from ..errors import InputError
@@ -61,13 +61,14 @@ def factors_of(
     )
     if not pattern:
         return Factors("", {})
-    names, kinds, expression = _compiled(pattern)
+    names, kinds, expressions = _compiled(pattern)
     texts = {}
     for system, system_paths in paths.items():
-        forms = (
+        forms = [
             form for path in system_paths for form in (stem(path), path, path.rpartition("/")[0])
-        )
-        if match := next(filter(None, map(expression.search, forms)), None):
+        ]
+        matches = (expression.search(form) for form in forms for expression in expressions)
+        if match := next(filter(None, matches), None):
             texts[system] = dict(zip(names, match.groups(), strict=True))
     if not texts and given:
         examples = preview_list((candidates[0] for candidates in paths.values()), 3)
@@ -130,8 +131,11 @@ def with_factor_renamed(pattern: str, old: str, new: str) -> str:
     return _PLACE.sub(renamed, pattern)
 
 
-def _compiled(pattern: str) -> tuple[list[str], FactorKinds, re.Pattern[str]]:
-    """It matches the end of a path. A factor, like ``*``, stands for some text within one name."""
+def _compiled(pattern: str) -> tuple[list[str], FactorKinds, list[re.Pattern[str]]]:
+    """Each matches the end of a path. A factor, like ``*``, stands for some text within one name.
+
+    In the first, what is usually a number must be one, so that nus_wide_16 is cut after "wide".
+    """
     *pieces, last = _PLACE.split(pattern.replace("\\", "/"))
     literals, places = pieces[::3], pieces[1::3]
     factors = [_name_and_kind(place) for place in places if place is not None]
@@ -150,12 +154,20 @@ def _compiled(pattern: str) -> tuple[list[str], FactorKinds, re.Pattern[str]]:
     for problem, applies in problems.items():
         if applies:
             raise InputError(f"The pattern {quoted(pattern)} {problem}.")
-    groups = ["[^/]*?" if place is None else "([^/]+?)" for place in places]
-    for at, (place, following) in enumerate(pairwise(places)):
-        if place is not None and following is None and not literals[at + 1]:
-            groups[at] = f"({_NUMBER}|[^/]+?)"  # or the star would take all but its first digit
-    body = "".join(re.escape(text) + group for text, group in zip(literals, groups, strict=True))
-    return names, FactorKinds(**kinds), re.compile(f"(?:^|/){body}{re.escape(last)}$")
+    counting = {*_SYNONYMS.values(), *CHECKPOINTS, "seed"}
+    counting |= set(re.findall(r"\{([^{}]*)\}\*", pattern))  # or the star would take its digits
+
+    def expression(numbers: Collection[str]) -> re.Pattern[str]:
+        groups = (
+            "[^/]*?" if place is None else f"({_NUMBER if place in numbers else '[^/]+?'})"
+            for place in places
+        )
+        body = "".join(
+            re.escape(text) + group for text, group in zip(literals, groups, strict=True)
+        )
+        return re.compile(f"(?:^|/){body}{re.escape(last)}$")
+
+    return names, FactorKinds(**kinds), [expression(counting), expression(())]
 
 
 def _without_by_products(paths: Sequence[str], mark: str) -> list[str]:

@@ -94,9 +94,10 @@ def _split(
     }
     rest = [part for key, child in children.items() if key not in alone for part in child]
     one_qrels = kind == "runs" and any(hints_of(part).kind == "truth" for part in rest)
-    if len(alone) < 2 or one_qrels:
+    if one_qrels:
         return [parts]
-    return [group for (_, is_folder), child in alone.items() for group in below(is_folder, child)]
+    groups = [group for (_, is_folder), child in alone.items() for group in below(is_folder, child)]
+    return groups if len(groups) > 1 else [parts]
 
 
 def _stands_alone(

@@ -155,3 +155,28 @@ def test_many_bundles_stay_on_disk_and_fold_to_one_line(page):
     assert page("matrix").drop(
         {"w.zip": write_workspace(board.state.spec.with_roles_spelled_out())}
     ).leaderboard() == (board.leaderboard())
+
+
+def test_a_checkpoint_that_is_taken_off_the_table_gives_way_to_the_best(study):
+    best = f"{mrr('large', 'dense', 2).mean():.4f}"
+    assert "large/dense_epoch2_seed0" in [row[0] for row in study.choose(tab="Summary").table()]
+    study.choose(tab="Leaderboard").set("columns", ["dataset"])
+    assert study.leaderboard()["dense", "large"]["mean"] == best
+    assert study.control("best.epoch").value
+    assert study.set("best.epoch", False).leaderboard()["dense", "large / epoch 2"]["mean"] == best
+
+
+def test_typed_figures_become_rows_that_the_link_holds(study, page):
+    study.test.text_area[0].set_value("name,dataset,MRR\nPaper,large,99.5")
+    cell = study.click("Show as rows").leaderboard()["Paper (reported)", "large / epoch 2"]
+    assert (cell["mean"], cell["best"]) == ("0.9950", True)
+    assert page("runs", **study.test.query_params).leaderboard() == study.leaderboard()
+    study.test.text_area[0].set_value("name,dataset,MRR")
+    assert {row for row, _ in study.click("Show as rows").leaderboard()} == set(studies.METHODS)
+
+
+def test_curves_name_the_cells_that_they_draw(study):
+    cells = study.leaderboard()
+    systems = [name for m in studies.METHODS for name in cells[m, "small / epoch 10"]["systems"]]
+    (plot, *_) = study.choose(selected=spelled(systems), tab="Curves").plots()
+    assert plot["layout"]["legend"]["title"]["text"] == "small, epoch 10, mean over seed"

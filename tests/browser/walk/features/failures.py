@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import click, close_dialog, settle, type_in
+from tests.browser.actions import click, close_dialog, downloaded, settle, type_in
 
+from ..handing_over import through_the_link
 from ..model import Control, Step, has_rivals, on
 from ..oracle import evaluated, is_rounded
 from .tabs import SYSTEM, system_in_sight
@@ -96,6 +97,46 @@ def page_or_search_the_gallery(walk):
     assert _checked_cards(walk) == worst
 
 
+def filter_by_a_cause(walk):
+    walk.go("Queries")
+    walk.check()
+    page, causes = walk.page, walk.page.locator(".causes button")
+    if not causes.count():
+        return
+    button = causes.nth(walk.any_of(range(causes.count())))
+    cause, count = button.get_attribute("data-cause"), int(button.inner_text().split()[0])
+    button.click()
+    expect(page.locator(".gallery .cause")).to_have_text([cause] * min(count, 6))
+    expect(button).to_have_attribute("aria-pressed", "true")
+    _checked_cards(walk)
+    button.click()
+    expect(button).to_have_attribute("aria-pressed", "false")
+
+
+def pin_one_of_the_best(walk):
+    walk.go("Queries")
+    page, pin = walk.page, walk.page.locator(".pin").first
+    worst = _checked_cards(walk)[0]
+    click(page, "Best first", "radio")
+    expect(page.locator(".gallery .card").first).not_to_have_attribute("data-query", worst)
+    settle(page)
+    pin.click()
+    expect(pin).to_have_text("Pinned")
+    settle(page)
+    assert through_the_link(page, ".pin[aria-pressed=true]") == ["Pinned"]
+    page.get_by_text("Show the figure").click()
+    expect(page.get_by_role("img", name="The pinned queries")).to_be_visible()
+    settle(page)
+    page.get_by_text("Show the figure").click()
+    expect(page.get_by_role("img", name="The pinned queries")).to_have_count(0)
+    settle(page)
+    assert downloaded(page, "Examples as PDF").startswith(b"%PDF")
+    click(page, "Unpin all")
+    expect(pin).to_have_text("Pin")
+    click(page, "Worst first", "radio")
+    expect(page.locator(".gallery .card").first).to_have_attribute("data-query", worst)
+
+
 def open_a_cell_of_the_matrix(walk):
     page, area = walk.page, walk.page.locator(".nsewdrag")
     walk.set(ORDER, "As given")
@@ -144,6 +185,8 @@ STEPS = [
     Step(step_through_the_gallery),
     Step(see_what_another_system_finds, has_rivals),
     Step(page_or_search_the_gallery),
+    Step(filter_by_a_cause),
+    Step(pin_one_of_the_best),
     Step(open_a_cell_of_the_matrix, _has_a_matrix),
     Step(zoom_into_the_matrix, _has_a_matrix),
 ]

@@ -27,6 +27,7 @@ class _Grid:
         self.pattern = self.page.get_by_role("textbox", name="Pattern", exact=True)
         self.sides, self.seeds, self.method = deepcopy(_USUAL_SIDES), studies.SEEDS, "method"
         self.baseline, self.sorted_by, self.picked, self.has_mean = "None", None, set(), True
+        self.is_at_best = False
 
     def _places(self, side):
         datasets = ["large", "small", *(["Mean"] if self.has_mean else [])]
@@ -37,6 +38,12 @@ class _Grid:
     def _systems(self, place):
         every = {"dataset": studies.SIZES, "method": studies.METHODS, "epoch": studies.EPOCHS}
         own = {name: [value] for name, value in place.items() if value != "Mean"}
+        if self.is_at_best:
+            epochs = {
+                e: studies.mrr(method=place["method"], epoch=e, seed=self.seeds)
+                for e in every["epoch"]
+            }
+            own["epoch"] = [max(epochs, key=lambda epoch: epochs[epoch].mean())]
         return set(product(*(every | own).values(), self.seeds))
 
     def _mean(self, place):
@@ -71,6 +78,8 @@ class _Grid:
         pattern = self.pattern.input_value().replace(f"{{{old}}}", f"{{{self.method}}}")
         type_in(self.page, "Pattern", pattern)
         self.sides = deepcopy(_USUAL_SIDES)
+        if self.is_at_best:
+            self._drop_the_epoch()
 
     def move_the_epoch(self):
         side = self.walk.any_of(side for side, held in self.sides.items() if "epoch" not in held)
@@ -78,10 +87,31 @@ class _Grid:
         self.page.keyboard.press("Escape")  # its list stays open
         self._drop_the_epoch()
         self.sides[side].append("epoch")
+        self.is_at_best = False
 
-    def average_the_epoch(self):
+    def take_the_epoch_off(self):
         if self._drop_the_epoch():
             click(self.page, "Remove epoch")
+            self.is_at_best = True
+
+    def switch_the_best_epoch(self):
+        self.page.get_by_text("Best epoch", exact=True).click()
+        self._drop_the_epoch()
+        self.is_at_best = not self.is_at_best
+        if not self.is_at_best:
+            self.sides["Columns"].append("epoch")
+
+    def type_in_a_published_figure_for_a_moment(self):
+        published = self.table.locator(".published")
+        for lines, shown in (("\nPaper,large,12.5", 1), ("", 0)):
+            click(self.page, "Published")
+            self.page.get_by_role("textbox", name="Published figures").fill(
+                f"name,dataset,MRR{lines}"
+            )
+            click(self.page, "Show as rows")
+            close_popover(self.page)
+            columns = sum(place["dataset"] == "large" for place in self._places("Columns"))
+            expect(published).to_have_text(["0.1250"] * shown * columns)
 
     def _drop_the_epoch(self):
         before = self.sides
@@ -137,7 +167,8 @@ class _Grid:
             side: [self.method if name == "method" else name for name in held]
             for side, held in self.sides.items()
         }
-        expect(self.table.locator("thead .words")).to_have_text([*map(str.title, named["Rows"])])
+        corner = [*map(str.title, named["Rows"]), *(["Epoch"] if self.is_at_best else [])]
+        expect(self.table.locator("thead .words")).to_have_text(corner)
         for side, names in named.items():
             field = self.page.get_by_test_id("stMultiSelect").filter(has_text=side)
             expect(field).to_have_text(re.compile(rf"^{side}\W*" + r"\W*".join(names) + r"\W*$"))

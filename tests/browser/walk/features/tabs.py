@@ -1,8 +1,10 @@
 """The controls inside the tabs, and a query's dialog."""
 
+from html import escape
+
 from playwright.sync_api import expect
 
-from tests.browser.actions import click, close_dialog, close_popover, settle
+from tests.browser.actions import click, close_dialog, close_popover, downloaded, pick, settle
 
 from ..model import Control, Overlay, Step, has_rivals
 from .settings import CUTS, DIRECTION
@@ -34,6 +36,30 @@ def sort_the_queries(walk):
     before = walk.page.url
     walk.page.locator(".stDataFrame").click(position={"x": 42, "y": 15})
     walk.page.wait_for_url(lambda url: url != before and "queries.sort=query" in url)
+
+
+def write_a_paragraph(walk):
+    page, text = walk.page, f"Ship <b>{walk.any_of(range(100))}</b>."
+    walk.go("Export")
+    click(page, "paragraph")
+    page.get_by_role("textbox", name="Your paragraph").fill(text)
+    click(page, "Put it in the report")
+    close_popover(page)
+    assert escape(text) in downloaded(page, "Report").decode()
+
+
+def turn_the_direction_and_back(walk):
+    walk.go("Queries")
+    walk.check()
+    picker = walk.page.get_by_role("combobox", name="Direction")
+    first = picker.input_value()
+    for arrow in (" → ".join(first.split(" → ")[::-1]), first):
+        pick(walk.page, "Direction", arrow)
+        expect(picker).to_have_value(arrow)
+
+
+def _has_both_directions(held):
+    return held.has_results and held.kind != "runs" and DIRECTION.value(held) == "Both"
 
 
 def _systems(held):
@@ -76,4 +102,9 @@ CONTROLS = [
     SYSTEM,
     Control("I expected", "text", ["", "0.5"], "", "Conventions"),
 ]
-STEPS = [Step(unfold_the_values_of_a_curve), Step(sort_the_queries, weight=0.5)]
+STEPS = [
+    Step(unfold_the_values_of_a_curve),
+    Step(sort_the_queries, weight=0.5),
+    Step(write_a_paragraph, weight=0.5),
+    Step(turn_the_direction_and_back, _has_both_directions),
+]
