@@ -16,6 +16,7 @@ from ..formatting import pluralize, preview_list
 from ..inputs.captions import find
 from ..ragged import Array
 from ..results import Results
+from ..sources.base import Source
 from ..sources.run import Run
 from .answers import latencies
 from .comparison import TIE_DECIMALS
@@ -114,11 +115,21 @@ def _table(board: Results, rows: dict[str, Row], target: float) -> pd.DataFrame:
     return table
 
 
+def _is_chunked(source: Source) -> bool:
+    return isinstance(source, Run) and source.as_sent is not source
+
+
+def on_chunks(board: Results) -> str:
+    if not any(map(_is_chunked, board.sources.values())):
+        return ""
+    return "Every chunk counts here, whereas the measures and the ranks count each document once."
+
+
 def advice_for(board: Results, table: pd.DataFrame, system: str) -> str:
     """Return what one system's row of the table comes to."""
     advice = table[table["system"] == system].iloc[0]
     source = board.sources[system]
-    noun = "chunk" if isinstance(source, Run) and source.as_sent is not source else "result"
+    noun = "chunk" if _is_chunked(source) else "result"
 
     def amount(count: str, words: str) -> str:
         length = advice.get(words, math.nan)
@@ -161,7 +172,9 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         detail += f"The median latency is {preview_list(times, 4)}. "
 
     def figure() -> go.Figure:
-        drawn = new_figure("K (results sent)", "Recall@K", hovermode="x unified")
+        drawn = new_figure(
+            "Chunks sent" if on_chunks(board) else "Results sent", "Recall", hovermode="x unified"
+        )
         drawn.add_hline(target, line={"color": NEUTRAL, "dash": "dot", "width": 1})
         for name, row in rows.items():
             ks, recalls = _curve_of(row)
@@ -185,7 +198,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         advice_for(board, table, first["system"]),
         [FindingTable("depth", table, caption, headings=_HEADINGS, formats=formats)],
         {"depth": figure},
-        detail=f"{detail}Each dot marks where more add little.",
+        detail=f"{detail}Each dot marks where more add little. {on_chunks(board)}".strip(),
     )
 
 

@@ -19,6 +19,7 @@ from ..sources.run import Run
 from .definition import QUERIES, Analysis, Finding, FindingTable, Focus
 
 ABSENT = "not in the collection"
+UNANSWERED = "not in the run"
 JUST_MISSED = "just missed"
 FOUND_BY_ANOTHER = "found by another"
 MISSED_BY_ALL = "missed by all"
@@ -26,13 +27,16 @@ FAR_OFF = "far off"
 
 _NEXT_STEPS = {
     ABSENT: "add it, or correct its id",
-    JUST_MISSED: "rerank, or take the top {deeper:,}",
+    UNANSWERED: "run these queries again",
+    JUST_MISSED: "rerank, or take the top {deeper}",
     FOUND_BY_ANOTHER: "fuse the systems",
     MISSED_BY_ALL: "check the query and its judgments",
     FAR_OFF: "check the query, or try another model",
 }
 CAUSE_COLOURS = dict(
-    zip(_NEXT_STEPS, ("#8256D0", "#56B4E9", "#0072B2", "#8C8C8C", "#8C8C8C"), strict=True)
+    zip(
+        _NEXT_STEPS, ("#8256D0", "#CC79A7", "#56B4E9", "#0072B2", "#8C8C8C", "#8C8C8C"), strict=True
+    )
 )
 _SAMPLE = 200
 
@@ -87,7 +91,10 @@ def _causes(board: Results, row: Row, k: int) -> "pd.Series[str]":
     is_found = np.zeros(len(ranks), dtype=bool)
     for theirs in map(_first_ranks, others):
         is_found |= are_among(ranks.index, theirs.index[theirs <= k])
-    holds = {ABSENT: _are_absent(board, row), JUST_MISSED: (ranks <= 2 * k).to_numpy()}
+    holds = {ABSENT: _are_absent(board, row)}
+    if row.result.unanswered.any():
+        holds[UNANSWERED] = row.result.unanswered
+    holds[JUST_MISSED] = (ranks <= 2 * k).to_numpy()
     if others:
         holds[FOUND_BY_ANOTHER] = is_found
     names = pd.Index([*holds, MISSED_BY_ALL if others else FAR_OFF])
@@ -123,9 +130,10 @@ def _lacking_in_corpus(board: Results, row: Row, run: Run) -> Array:
     return np.asarray(qrels.queries.filter(pa.array(~has_one)).to_pylist(), dtype=str)
 
 
-def _counted(causes: "pd.Series[str]", k: int) -> pd.DataFrame:
+def _counted(causes: "pd.Series[str]", row: Row, k: int) -> pd.DataFrame:
+    deeper = f"{2 * k:,} documents" if row.source.repeats else f"{2 * k:,}"
     counts = causes.value_counts(sort=False)
-    steps = [_NEXT_STEPS[cause].format(deeper=2 * k) for cause in counts.index]
+    steps = [_NEXT_STEPS[cause].format(deeper=deeper) for cause in counts.index]
     return pd.DataFrame(
         {"cause": [*counts.index], "queries": counts.to_numpy(), "next_step": steps}
     )
@@ -169,7 +177,7 @@ def failures(
     shown = causes.index[causes == cause] if cause else shown
     order = worst_first(row, label)
     queries = order[are_among(order, shown)].tolist()
-    return Failures(queries, sentence, _counted(causes, k), causes, cause)
+    return Failures(queries, sentence, _counted(causes, row, k), causes, cause)
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:

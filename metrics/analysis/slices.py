@@ -179,10 +179,11 @@ def useful_slicers(board: Results, row: Row) -> list[str]:
     return [by for by in names[: names.index(RELEVANT) + 1] if splits(by)]
 
 
-def weakest_slice(board: Results, row: Row, label: str) -> str:
-    """Return in words where one system does worst, by the first field that splits its queries."""
-    by = next(iter(useful_slicers(board, row)), None)
-    if by is None or label not in board.paired_measures:
+def weakest_slice(board: Results, row: Row, label: str, by: str = "") -> str:
+    """Return in words where one system does worst: by the first useful field, if none is named."""
+    if by not in board.extras.slicers(row.source):
+        by = next(iter(useful_slicers(board, row)), "")
+    if not by or label not in board.paired_measures:
         return ""
     table = slices({row.system: row.result}, label, board.extras.slicers(row.source)[by])
     measure = parse_measure(label)

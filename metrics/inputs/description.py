@@ -10,6 +10,7 @@ from ..io.disk import MANY_FILES
 from ..io.doubts import GUESSES, where_judgments_may_be
 from ..io.files import File, open_path, path_named
 from ..io.formats.base import Unread
+from ..io.formats.pictures import is_picture
 from ..io.parts import QRELS, RUN, Part
 from ..io.pieces import whole_of
 from ..io.runs import read_qrels, read_run
@@ -19,6 +20,7 @@ from ..sources.base import Source
 from .distances import ranked_by, usual_distance
 from .extras import Extras
 from .fit import Fit, fit
+from .fit_extras import why_not_reported
 from .fit_runs import agreeing, is_judging, suitability
 from .given import Input, is_meant, with_remedy
 from .name_hints import is_named_as_data, relative
@@ -27,7 +29,8 @@ from .questions import all_at_once, build_or_ask, each_fault_once, tried
 from .roles import EXTRAS, ONE_FOR_EACH, ROLES, UNUSED, lacking
 from .systems import System, matched_systems, systems_apart, systems_in_order, with_common_ids
 
-LEFT_OUT = "left out"
+LEFT_OUT, PICTURES = "left out", "pictures"  # the topics of notes
+_MOST_STRAY_PICTURES = 9  # as plots are
 _MOST_IN_WORDS = 12
 _MOST_REASONS = 5
 
@@ -334,7 +337,11 @@ class Inputs:
         if idle := [part.name for part in self.unused if self.roles[part] == UNUSED]:
             names = preview_list(relative(idle) if len(idle) > 1 else idle, 12)
             notes.append(Note(f"Not used: {names}.", topic=GUESSES))
+            if sum(map(is_picture, idle)) > _MOST_STRAY_PICTURES:
+                notes.append(Note("To see the pictures, add them as one zip file.", topic=PICTURES))
         for part in self.unused:
+            if part in self._guessed and (fault := why_not_reported(part)):
+                notes.append(Note.warning("Not shown as published figures: ", fault))
             if (role := self.roles[part]) != UNUSED:
                 meaning = ROLES[self.kind][role].lower()
                 notes.append(

@@ -25,7 +25,8 @@ from ..io.table import Column, Table, factorize
 from ..io.texts import Texts, captioned_pictures, headed, read_fields, read_texts
 from ..ragged import Array
 from ..sources.base import Source
-from .captions import Captions
+from .captions import Captions, Corpus
+from .fit_companions import sizes_of
 from .fit_extras import texts_role
 from .systems import System
 
@@ -56,9 +57,7 @@ class Extras:
                 role = texts_role("features", part, dict(roles))
             try:
                 if role.endswith("texts"):
-                    corpus = (
-                        part.content if isinstance(part.content, Pictures) else read_texts(part)
-                    )
+                    corpus = _corpus_of(part, roles)
                     if role != "gallery_texts":
                         extras.captions.rows.append(corpus)
                     if role != "query_texts" or one_set:
@@ -100,8 +99,8 @@ class Extras:
 
         The categories come first, and whatever follows ``RELEVANT`` is used only when asked for.
         """
-        slicers: dict[str, Any] = {CLASS: source} if source.query_classes() else {}
-        others: dict[str, Any] = {RELEVANT: None}
+        every: dict[str, Any] = {}
+        orders: dict[str, tuple[bool, bool] | None] = {}  # of the categories
         ids = pd.Index(source.query_names)
         for part in self.tables:
             fields = _query_fields(part)
@@ -116,12 +115,20 @@ class Extras:
                     f"{part.name} has none of the queries' ids ({preview_list(ids, 3)}). Give it "
                     "a column named query_id."
                 )
-            categories = _categories(part)
-            for name in dict.fromkeys([*categories, *map(str, fields)]):
+            for name in map(str, fields):
                 pairs = fields[name].rename("value").rename_axis("query").reset_index()
                 values = pairs.drop_duplicates().set_index("query")["value"]
-                (slicers if name in categories else others).setdefault(name, values)
-        return slicers | {name: by for name, by in others.items() if name not in slicers}
+                # What two systems' logs differ in is no fact about the query.
+                is_disputed = name in every and _differ(every[name], values)
+                every.setdefault(name, values)
+                orders[name] = (
+                    None if is_disputed else orders.get(name, _categories(part).get(name))
+                )
+        categories = {name: order for name, order in orders.items() if order}
+        slicers: dict[str, Any] = {CLASS: source} if source.query_classes() else {}
+        for name in (*sorted(categories, key=categories.__getitem__), RELEVANT, *every):
+            slicers.setdefault(name, None if name == RELEVANT else every[name])
+        return slicers
 
     def are_in_corpus(self, ids: Column) -> Array:
         """Mark the documents that a corpus has, whole or in chunks."""
@@ -136,6 +143,20 @@ class Extras:
                 met = form.filter(pc.is_in(form, wanted))
                 is_known |= np.asarray(pc.is_in(ids.cast(pa.string()), pc.unique(met)))
         return is_known
+
+
+def _corpus_of(part: Part, roles: Mapping[Part, str]) -> Corpus:
+    """Where nothing else names the rows, a table of captions gives the pictures their order."""
+    if not isinstance(part.content, Pictures):
+        return read_texts(part)
+    if any(role.endswith("_ids") or role in (RUN, "truth") for role in roles.values()):
+        return part.content
+    captions = (captioned_pictures(other) for other in roles if roles[other].endswith("texts"))
+    sizes = set().union(*sizes_of(dict(roles)).values())
+    for names in (pc.unique(column).to_pylist() for column in captions if column is not None):
+        if len(names) in sizes:
+            return part.content.in_order(names)
+    return part.content
 
 
 def _matched_facts(systems: Iterable[System]) -> dict[Part, Part | None]:
@@ -164,10 +185,10 @@ def _query_fields(part: Part) -> pd.DataFrame:
 
 
 @once
-def _categories(part: Part) -> list[str]:
-    """Return the fields that sort queries into kinds: the usual names, then words, then numbers."""
+def _categories(part: Part) -> dict[str, tuple[bool, bool]]:
+    """Return the fields that sort queries into kinds. By their keys, the likeliest come first."""
     fields = _query_fields(part)
-    is_a_log = "latency" in part.chosen  # whose decimals are measurements of its system
+    is_a_log = "latency" in part.chosen  # whose many numbers are measurements of its system
 
     def is_category(name: str) -> bool:
         is_of_the_answer = any(fields_for(role, [name]) for role in ("answer", "answer_score"))
@@ -176,7 +197,7 @@ def _categories(part: Part) -> list[str]:
         if is_of_the_answer or is_latency:
             return False
         if values.dtype.kind in "iuf":
-            return not is_a_log or bool((values % 1 == 0).all())
+            return not is_a_log or bool((values % 1 == 0).all() and values.nunique() <= _FEW_KINDS)
         distinct = values.unique()
         are_few = len(distinct) <= max(len(values) / 2, _FEW_KINDS)
         return are_few and not is_prose(distinct[:_SAMPLE].tolist())
@@ -184,7 +205,14 @@ def _categories(part: Part) -> list[str]:
     def order(name: str) -> tuple[bool, bool]:
         return not fields_for("attribute", [name]), fields[name].dtype.kind in "iuf"
 
-    return sorted(filter(is_category, map(str, fields)), key=order)
+    return {name: order(name) for name in map(str, fields) if is_category(name)}
+
+
+def _differ(first: "pd.Series[Any]", other: "pd.Series[Any]") -> bool:
+    if not (first.index.is_unique and other.index.is_unique):
+        return False
+    both = pd.concat([first, other], axis=1, join="inner").dropna()
+    return bool((both.iloc[:, 0] != both.iloc[:, 1]).mean() > 0.5)
 
 
 def _spelled_alike(values: "pd.Series[Any]") -> "pd.Series[Any]":

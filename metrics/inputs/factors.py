@@ -9,7 +9,7 @@ from itertools import compress
 from ..engine.rows import FactorKinds
 from ..errors import InputError
 from ..formatting import preview_list, quoted
-from .name_hints import stem
+from .name_hints import names_a_side, stem
 
 Value = str | int | float
 SYSTEM = "system"
@@ -26,8 +26,10 @@ _NUMBERED = re.compile(
     rf"(?<![a-z])({_AFTER})([-_= ]?)({_NUMBER})|(?<![\d.])(\d+)([-_ ]?)(bits?|dims?)(?![a-z])", re.I
 )
 # As in CSQ_cifar10_16_run1. Alone, run1 and run2 are a team's different systems, and no seeds.
-_BARE_BITS = re.compile(r"(?<=[a-z\d][-_])(8|12|16|24|32|48|64|96|128|256|512)(?=$|[-_]run)", re.I)
-_REPEAT = re.compile(r"(?<![a-z])(run[-_]?)(\d+)$", re.I)
+_BARE_BITS = re.compile(
+    r"(?<=[a-z\d][-_])(8|12|16|24|32|48|64|96|128|256|512)(?=$|/|[-_]run)", re.I
+)
+_REPEAT = re.compile(r"(?<![a-z])(run[-_]?)(\d+)(?=$|/)", re.I)
 # What a trainer writes after the epoch, as in epoch=7-step=3500-val_loss=0.32.
 _LOGGED = re.compile(rf"[-_](?:val[a-z]*[-_/])?(?:loss|acc[a-z]*)={_NUMBER}|[-_]val\w*={_NUMBER}")
 _EPOCH_AND_STEP = re.compile(r"(epoch[-_= ]?\d+[-_])((?:step|iter)[-_= ]?\d+)", re.I)
@@ -185,7 +187,10 @@ def telling_paths(paths: Sequence[str]) -> list[str]:
     if len(set(map(len, steps))) != 1:
         return ["/".join(of_path) for of_path in steps]
     varies = [len(set(names)) > 1 for names in zip(*steps, strict=True)]
-    return ["/".join(compress(of_path, varies)) for of_path in steps]
+    names = ["/".join(compress(of_path, varies)) for of_path in steps]
+    endings = (names[0][joint.start() :] for joint in re.finditer(r"[-_](?=\D*$)", names[0]))
+    shared = next((end for end in endings if all(name.endswith(end) for name in names)), "")
+    return [name.removesuffix(shared) for name in names] if names_a_side(shared) else names
 
 
 def starts_with_a_factor(name: str) -> bool:
@@ -194,7 +199,7 @@ def starts_with_a_factor(name: str) -> bool:
 
 def _has_bare_bits(paths: Sequence[str], of_codes: bool) -> bool:
     """True if every name has a code length without its word, and something confirms that."""
-    lengths = [_BARE_BITS.findall(path.rpartition("/")[2]) for path in paths]
+    lengths = [_BARE_BITS.findall(path) for path in paths]
     if any(len(of_path) != 1 for of_path in lengths):
         return False
     are_repeated = all(map(_REPEAT.search, paths))
@@ -206,17 +211,21 @@ def proposed(paths: Sequence[str], tasks: Sequence[object], of_codes: bool = Fal
     marked = _without_by_products(paths, "*")
     if _has_bare_bits(marked, of_codes):
         marked = [_REPEAT.sub(r"\1{seed}", _BARE_BITS.sub("{bits}", path)) for path in marked]
-    cut = [_pieces(path) for path in marked]
-    shapes = [
-        tuple(piece if fixed else None for piece, fixed in path_pieces) for path_pieces in cut
-    ]
+    # A number that only some have, as in clip_lr1e-5 beside ours, may be part of a method's name.
+    words = [{_word_of(match) for match in _NUMBERED.finditer(path)} for path in marked]
+    cuts = (
+        [_pieces(path, counted) for path in marked]
+        for counted in (set.union(*words), set.intersection(*words) or set.union(*words))
+    )
+    cut = max(cuts, key=lambda cut: max(Counter(map(_shape, cut)).values()))
+    shapes = [*map(_shape, cut)]
     shape, fitting = Counter(shapes).most_common(1)[0]
     if fitting < 2 or 2 * fitting <= len(paths):
         # The names have no common form, but their folders may.
         plain = [f"{path.rpartition('/')[0]}/{n}" for n, path in enumerate(paths)]
         if plain == list(paths) or not all("/" in path for path in paths):
             return ""
-        return re.sub(r"[^/]*$", f"{{{SYSTEM}}}", proposed(plain, tasks), count=1)
+        return re.sub(r"[^/]+$", f"{{{SYSTEM}}}", proposed(plain, tasks), count=1)
     rows = [
         ([p for p, _ in path_pieces], task)
         for path_pieces, task, s in zip(cut, tasks, shapes, strict=True)
@@ -250,7 +259,16 @@ def proposed(paths: Sequence[str], tasks: Sequence[object], of_codes: bool = Fal
         return ""
 
 
-def _pieces(path: str) -> list[tuple[str, bool]]:
+def _word_of(number: re.Match[str]) -> str:
+    word = (number[1] or number[6]).lower()
+    return _SYNONYMS.get(word, word)
+
+
+def _shape(pieces: Sequence[tuple[str, bool]]) -> tuple[str | None, ...]:
+    return tuple(piece if is_fixed else None for piece, is_fixed in pieces)
+
+
+def _pieces(path: str, counted: Collection[str]) -> list[tuple[str, bool]]:
     """Return the path as free texts, and what is fixed between them: slashes and named numbers."""
     pieces: list[tuple[str, bool]] = []
     named: set[str] = set()
@@ -266,8 +284,8 @@ def _pieces(path: str) -> list[tuple[str, bool]]:
     for step in path.split("/"):
         start = 0
         for match in _NUMBERED.finditer(step):
-            word = (match[1] or match[6]).lower()
-            name = _SYNONYMS.get(word, word)
+            if (name := _word_of(match)) not in counted:
+                continue
             place = "*" if name in named else f"{{{name}}}"
             named.add(name)
             add_text(step[start : match.start()])

@@ -15,6 +15,7 @@ from ..io.reported import could_be_reported, read_reported
 from ..io.runs import read_run
 from ..io.table import Table
 from ..io.texts import Texts, headed, id_column, read_fields, read_texts, text_column
+from ..notes import Note
 from .fit_companions import sizes_of
 from .name_hints import SIDES, hints_of, is_named_as_data, own_words, words_of
 from .roles import UNUSED, Roles
@@ -88,16 +89,23 @@ def table_role(kind: str, part: Part) -> str | None:
     return "attributes" if named else None
 
 
+def why_not_reported(part: Part) -> Note | None:
+    """Return the fault of a table that looks like published figures. It stops nothing else."""
+    try:
+        if could_be_reported(part):
+            read_reported(part)
+    except InputError as error:
+        return error.note
+    return None
+
+
 def is_reported(part: Part, others: Sequence[Part]) -> bool:
     """True for published figures, and false for a summary of the systems that lie beside it."""
-    if not could_be_reported(part):
+    if not could_be_reported(part) or why_not_reported(part):
         return False
     if _REPORTED_WORDS & own_words(part):
         return True
-    try:
-        names = {figure.name for figure in read_reported(part)}
-    except InputError:
-        return False
+    names = {figure.name for figure in read_reported(part)}
     paths = [set(words_of(other.name)) for other in others if other is not part]
     own = [name for name in names if any(set(words_of(name)) <= words for words in paths)]
     return 2 * len(own) < len(names)

@@ -20,11 +20,14 @@ def found_factors(rows: Sequence[Row], inputs: Inputs | None, pattern: str) -> F
     systems = {name: inputs.systems[name] for name in paths if inputs and name in inputs.systems}
     leads = relative([system.paths[0] for system in systems.values()])
     bundles = {path for system in systems.values() for path in system.paths}
+    judged_by = {}
     for (name, system), lead in zip(systems.items(), leads, strict=True):
         paths[name] = [lead if len(set(leads)) > 1 else name, *system.paths, name]
-        # A folder that holds its own file of judgments is a dataset, even if another's is equal.
         files = {located(part)[0] for role, part in system.parts if role in RELEVANCE}
-        tasks[name] = tasks[name], frozenset(files - bundles)
+        judged_by[name] = frozenset(files - bundles)
+    # A folder whose systems share a file of judgments is a dataset, even if another's is equal.
+    if len(set(judged_by.values())) < len(judged_by):
+        tasks |= {name: (tasks[name], files) for name, files in judged_by.items()}
     # A system that brought its own judgments came to be compared, and is no further dataset.
     laid_out = {
         name: of_system

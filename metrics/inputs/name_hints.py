@@ -130,6 +130,12 @@ def _telling(words: list[str]) -> list[str]:
     ]
 
 
+def names_a_side(text: str) -> bool:
+    """True for such endings as _img_feats and _query."""
+    telling = {*_MEANINGS["side"], *_MEANINGS["modality"]}
+    return any(len(word) > 1 and word in telling for word in words_of(text))
+
+
 def own_words(part: Part) -> set[str]:
     return set(words_of(own_name(part)))
 

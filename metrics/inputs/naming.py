@@ -19,7 +19,7 @@ def short_names(systems: Mapping[str, System]) -> dict[str, str]:
     names = list(systems)
     short = telling_paths(relative([system.paths[0] for system in systems.values()]))
     is_cluttered = any(re.search("[:=]", name) for name in names)  # by a zip, an array or a loss
-    are_pairs = all("gallery" in system.by_role for system in systems.values())
+    are_pairs = all("gallery" in system.by_role and "/" in name for name, system in systems.items())
     pairs = zip(short, names, strict=True)
     is_shorter = all(step in name for path, name in pairs for step in path.split("/"))
     lack_their_method = all(map(starts_with_a_factor, names)) and all("/" in s for s in short)

@@ -51,6 +51,7 @@ def reported_rows(
     known = _values_by_factor(rows, factors)
     needed = [name for name in (factors.kinds.dataset, DIRECTION) if len(known.get(name, ())) > 1]
     reported: dict[Hashable, ReportedRow] = {}
+    given: dict[Hashable, float] = {}
     left_out: dict[str, dict[str, None]] = {}  # by the reason
     for figure in figures:
         said, reason = _factors_of(figure, rows, known)
@@ -65,14 +66,21 @@ def reported_rows(
             own = said | {name: peer.factors[name] for name in needed}
             key = figure.name, frozenset(own.items())
             values = reported.setdefault(key, ReportedRow(figure.name, own, peer)).values
-            if values.setdefault(_identity(figure.measure), figure.value) != figure.value:
-                values[_identity(figure.measure)] = math.nan
-                reason = f"{figure.name} has several rows. Keep one, or give each its own name"
+            measure = _identity(figure.measure)
+            # A later file corrects an earlier one, but one file must not contradict itself.
+            if given.setdefault((figure.file, key, measure), figure.value) == figure.value:
+                values[measure] = figure.value
+            else:
+                values[measure] = given[figure.file, key, measure] = math.nan
+                reason = f"{figure.name} has several. Keep one, or give each row its own name"
                 left_out.setdefault(reason, {})[figure.heading] = None
     is_any_shown = any(not math.isnan(v) for row in reported.values() for v in row.values.values())
     tell = Note if is_any_shown else Note.warning
     notes = [
-        tell(f"Some published figures of {preview_list(headings)} are not shown: {reason}.")
+        tell(
+            f"Some published figures of {preview_list(headings)} are not shown: {reason}.",
+            topic=REPORTED,
+        )
         for reason, headings in left_out.items()
     ]
     return list(reported.values()), notes
@@ -107,7 +115,7 @@ def _factors_of(
         if text and (name := names.get(key_of(heading).removesuffix("s"))):
             value = _direction(text, rows) if name == DIRECTION else _value(text, known[name])
             if value is None:
-                return said, f"no {name} here is {quoted(text)}"
+                return said, f"no {name} here is {quoted(text)}, only {preview_list(known[name])}"
             said[name] = value
     if not figure.qualifier:
         return said, ""
@@ -119,10 +127,14 @@ def _factors_of(
         values = (_value(text, known[name]) for text in spellings)
         if (value := next((value for value in values if value is not None), None)) is not None:
             in_heading[name] = value
-    if in_heading:
+    has_other_bits = (
+        "bits" in known and "bit" in figure.qualifier.lower() and "bits" not in in_heading
+    )
+    if in_heading and not has_other_bits:
         return said | in_heading, ""
-    directions = one_of(list(dict.fromkeys(row.arrow for row in rows)))
-    return said, f"their heading names no direction or factor here. The direction is {directions}"
+    arrows = dict.fromkeys(row.arrow for row in rows)
+    here = [*arrows, *(title_of(n, v) for n in known if n != DIRECTION for v in known[n])]
+    return said, f"their heading names none of {preview_list(here, 12)}"
 
 
 def _words(text: str) -> list[str]:

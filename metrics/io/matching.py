@@ -14,6 +14,7 @@ from ..errors import InputError, Question
 from ..formatting import pluralize, preview_list, quoted
 from ..notes import Remedy
 from . import doubts
+from .cells import is_prose
 from .formats.text import LETOR_FORM
 from .grid import numbers_in
 from .logs import Log
@@ -201,7 +202,9 @@ def _with_common_queries(run: Part, qrels: Part) -> tuple[Part, Part]:
                     _read_with(run, "query", field) if field else run,
                     _read_with(qrels, "query", other) if other else qrels,
                 )
-                if has_hits(read_run(pair[0]), read_qrels(pair[1])):
+                # Whole questions do not meet by chance, even if the documents do not meet yet.
+                are_questions = field == next(iter(mine)) and is_prose(sorted(ids)[:_FEW_RESULTS])
+                if are_questions or has_hits(read_run(pair[0]), read_qrels(pair[1])):
                     return pair
     return run, qrels
 

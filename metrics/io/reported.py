@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import accumulate
+from typing import NamedTuple, TypeGuard
 
 from ..errors import InputError
 from ..formatting import preview_list, quoted
@@ -14,15 +15,18 @@ from .table import Table, is_number, key_of
 
 MOST_ROWS = 500
 _MOST_COLUMNS = 100
+_JOINTS = " _/:,("
 # Papers add stars, daggers and deviations to a figure.
 _FIGURE = re.compile(r"[*†‡]*(\d*)(?:[.,](\d+))?\s*(%?)[*†‡\s]*(?:(?:±|\+/?-).*)?")
 _NO_FIGURE = re.compile(r"[-–—]*|n/?a|nan", re.I)
 _UNIT = re.compile(r"\(%\)|[%↑↓]|@all\b", re.I)
 _THOUSANDS = re.compile(r"(?<=@)(\d+)k\b", re.I)
+_BITS = re.compile(r"(?<![\d@])\d+[-_ ]?bits?\b", re.I)
 _RETRIEVED = re.compile(r"\b(TR|IR)(?=@)")  # text retrieval and image retrieval
 
 
 class Figure(NamedTuple):
+    file: str
     name: str
     facts: dict[str, str]  # the cells of its row that are no figures, by their heading
     heading: str
@@ -39,13 +43,15 @@ class _Written(NamedTuple):
 
 def _measure_in(heading: str) -> tuple[Measure, str] | None:
     """Return the measure that a heading ends or starts with, and the rest of the heading."""
-    text = _THOUSANDS.sub(r"\g<1>000", _UNIT.sub("", _RETRIEVED.sub(r"\1 R", heading))).strip()
+    text = _THOUSANDS.sub(r"\g<1>000", _UNIT.sub("", _RETRIEVED.sub(r"\1 R", heading)))
+    bits = _BITS.findall(text)  # or "mAP 16 bits" would be mAP@16
+    text = _BITS.sub("", text).replace("()", "").strip(_JOINTS)
     cuts = [0, *(joint.end() for joint in re.finditer(r"[\s_/:,(]+", text))]
     endings = ((text[at:], text[:at]) for at in cuts)
-    starts = ((text[:at].rstrip(" _/:,("), text[at:]) for at in reversed(cuts[1:]))
+    starts = ((text[:at].rstrip(_JOINTS), text[at:]) for at in reversed(cuts[1:]))
     for label, rest in (*endings, *starts):
         with suppress(InputError):
-            return parse_measure(label), rest.strip(" _/:,()")
+            return parse_measure(label), " ".join([rest.strip(_JOINTS + ")"), *bits]).strip()
     return None
 
 
@@ -56,44 +62,71 @@ def _name_column(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> int 
     return next(iter(worded), None) if named is None else worded[named]
 
 
+def _is_small(table: object) -> TypeGuard[Table]:
+    return isinstance(table, Table) and len(table) <= MOST_ROWS and table.width <= _MOST_COLUMNS
+
+
+def _own_or_spanning(before: str, heading: str) -> str:
+    return heading.strip() or before
+
+
+def _headed(table: Table) -> tuple[list[str], Table]:
+    """Return the headings, and the rows under them.
+
+    A paper's table has two lines of headings, in which a direction spans several measures.
+    """
+    headings = table.names or table.head(1)[0]
+    body = table if table.names else table.after(1)
+    lower = body.head(1)[0] if len(body) > 1 else []
+    has_figures = any(_FIGURE.fullmatch(text) and re.search(r"\d", text) for text in lower)
+    if has_figures or not any(_measure_in(text) or _BITS.search(text) for text in lower):
+        return headings, body
+    upper = accumulate(headings, _own_or_spanning)
+    return [" ".join(filter(None, pair)) for pair in zip(upper, lower, strict=True)], body.after(1)
+
+
 @once
 def could_be_reported(part: Part) -> bool:
     """True for a small table of names and measures that says nothing of single queries."""
-    table = part.content
-    if not isinstance(table, Table) or len(table) > MOST_ROWS or table.width > _MOST_COLUMNS:
+    if not _is_small(part.content) or not len(part.content):
         return False
-    rows = table.head(MOST_ROWS)
-    headings = table.names or rows.pop(0)
+    headings, body = _headed(part.content)
     is_of_queries = any(column_for(role, headings) is not None for role in ("query", "doc"))
     is_an_export = "signature" in headings
-    if is_of_queries or is_an_export or not any(map(_measure_in, headings)):
+    has_figures = any(_measure_in(text) or _BITS.fullmatch(text) for text in headings)
+    if is_of_queries or is_an_export or not has_figures:
         return False
-    return _name_column(headings, rows) is not None
+    return _name_column(headings, body.head(MOST_ROWS)) is not None
 
 
 @once
 def read_reported(part: Part) -> list[Figure]:
-    table = part.content
-    if not isinstance(table, Table) or len(table) > MOST_ROWS or table.width > _MOST_COLUMNS:
+    whole = part.content
+    if not _is_small(whole) or not len(whole):
         raise InputError(
             f"{part.name} is no table of published figures, with a row for each of at most "
             f"{MOST_ROWS} methods."
         )
-    table = table.with_header(part.name)
-    headings, rows = table.names or [], table.head(MOST_ROWS)
+    if whole.widths is not None and (is_wider := whole.widths > whole.widths[0]).any():
+        raise InputError(
+            f"{part.name}, {whole.where(int(is_wider.argmax()))} has more cells than there are "
+            "headings. Put a name that has a comma in quotation marks."
+        )
+    headings, table = _headed(whole)
+    rows = table.head(MOST_ROWS)
     measures = {at: found for at, text in enumerate(headings) if (found := _measure_in(text))}
     name_at = _name_column(headings, rows)
     if not measures or name_at is None:
         raise InputError(
             f"{part.name} needs a column of names, and one for each measure, as in "
-            f"name,Recall@1,mAP. Its headings are {preview_list(headings, 12)}."
+            f"name,Recall@1,mAP 16 bits. Its headings are {preview_list(headings, 12)}."
         )
     written = dict(_written(part.name, table, [*measures]))
     shares = {place: cell for place, cell in written.items() if measures[place[1]][0].is_share}
     in_percent = _in_percent(part.name, table, shares)
     figures = []
     for (row, column), cell in written.items():
-        if not (name := rows[row][name_at].strip()):
+        if not (name := rows[row][name_at].strip(" †")):
             raise InputError(f"{part.name}, {table.where(row)} has figures, but no name.")
         facts = {
             heading: text.strip()
@@ -103,7 +136,7 @@ def read_reported(part: Part) -> list[Figure]:
         measure, qualifier = measures[column]
         is_percent = (row, column) in in_percent
         value = round(cell.number / 100, cell.decimals + 2) if is_percent else cell.number
-        figures.append(Figure(name, facts, headings[column], qualifier, measure, value))
+        figures.append(Figure(part.name, name, facts, headings[column], qualifier, measure, value))
     return figures
 
 

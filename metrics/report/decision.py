@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ..analysis.answers import latencies
 from ..analysis.comparison import compare, signed
-from ..analysis.depth import advice_for, milliseconds
+from ..analysis.depth import advice_for, milliseconds, on_chunks
 from ..analysis.failures import failures
 from ..analysis.headline import Headline
 from ..analysis.slices import weakest_slice
@@ -44,11 +44,12 @@ def decision_of(report: Report) -> Decision:
     if board.of_runs:
         with suppress(InputError):  # as under conventions that allow no curve
             table = report.finding("depth").tables[0].data
-            facts["How many results"] = advice_for(board, table, row.system)
+            facts["How many results"] = f"{advice_for(board, table, row.system)} {on_chunks(board)}"
     with suppress(InputError):  # the notes say what is wrong with these
         facts["How fast"] = _on_latency(board, row)
     with suppress(InputError):
-        facts["Where it is weakest"] = weakest_slice(board, row, label)
+        by = report.view.focus_of(board, "slices").by
+        facts["Where it is weakest"] = weakest_slice(board, row, label, by)
     toward = f"{row.arrow}: " if board.has_directions else ""
     facts["Why it fails"] = toward + failed.sentence
     worst = failed.by_query[~failed.by_query.index.duplicated()].reindex(failed.queries).dropna()
@@ -57,7 +58,7 @@ def decision_of(report: Report) -> Decision:
     examples = worst.loc[turns.index[:_FAILURES]].sort_values(kind="stable")
     cards = cards_of(board, [row], list(examples.index), label)
     return Decision(
-        {question: answer for question, answer in facts.items() if answer},
+        {question: answer.strip() for question, answer in facts.items() if answer},
         cause_bar(failed.causes),
         to_html(_failure_sheet(cards, list(examples)), "failures", "failures")
         if cards

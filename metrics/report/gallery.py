@@ -91,7 +91,8 @@ def _strip(board: Results, row: Row, query: str, table: pd.DataFrame, label: str
     names = table["item"].tolist()
     if isinstance(source, Run):
         returned = zip(source.as_returned(numbers), names, strict=True)
-        names = [chunk or name for (chunk, _), name in returned]
+        # Where passages have no ids, each goes by its text, and its document is the better name.
+        names = [chunk if chunk and chunk.count(" ") < 4 else name for (chunk, _), name in returned]
     noun = "document" if isinstance(source, Run) else "item"
     captions = board.extras.captions.of_items(source, numbers)
     classes = _classes(row, 1, numbers)

@@ -1,6 +1,7 @@
 """The leaderboard and the summary as tables, for a terminal, a workbook or a paper."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from .sheet import GAP, Column, Entry, Sheet, frame_sheet, heading_of
 from .writers import MARK_WORDS, REPORTED_WORDS, to_text, with_legend
 
 Outcomes = Mapping[tuple[str, str, str], str]  # by system, direction and measure
+_MANY_RECALLS = 6
 
 
 def _rows_of(
@@ -115,10 +117,22 @@ def difference_sheet(pivot: Pivot) -> Sheet:
     return replace(sheet, rows=rows)
 
 
+def _narrowed(sheet: Sheet) -> Sheet:
+    """Six columns of recall fit a page only as papers write them."""
+    if sum(column.titles[-1].startswith("Recall@") for column in sheet.columns) < _MANY_RECALLS:
+        return sheet
+    columns = [
+        column._replace(titles=[re.sub("^Recall@", "R@", title) for title in column.titles])
+        for column in sheet.columns
+    ]
+    return replace(sheet, columns=columns)
+
+
 def pivot_markup(
     pivot: Pivot, form: str, signature: str, percent: bool = False, digits: int | None = None
 ) -> str:
     sheet = pivot_sheet(pivot, percent, digits)
+    sheet = _narrowed(sheet) if form == "latex" else sheet
     return with_legend(sheet, form, pivot.legend(MARK_WORDS[form], REPORTED_WORDS[form]), signature)
 
 

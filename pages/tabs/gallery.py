@@ -8,6 +8,7 @@ import streamlit as st
 from metrics.analysis.failures import failures
 from metrics.analysis.slices import members, useful_slicers
 from metrics.engine.rows import Row
+from metrics.inputs.description import PICTURES
 from metrics.inputs.naming import spelled
 from metrics.report import findings
 from metrics.report.gallery import cards_of, cause_bar, gallery
@@ -16,7 +17,7 @@ from metrics.report.view import measure_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
-from ..widgets.display import footer, mount
+from ..widgets.display import footer, mount, small_print
 from ..widgets.messages import literal
 from .query_dialog import opener
 
@@ -104,6 +105,9 @@ def show_gallery(
             f"{start + 1:,} to {start + len(shown):,} of {len(queries):,}, from the {first} "
             f"{literal(label)}. Click one to open it, or pin it for a figure and the report."
         )
+    on_pictures = [note for note in board.notes if note.topic == PICTURES]
+    for note in (*on_pictures, *board.extras.captions.notes(row.source)):
+        small_print(note)
 
 
 def _show_cards(

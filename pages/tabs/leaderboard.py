@@ -34,7 +34,7 @@ from ..widgets.display import (
 )
 from ..widgets.messages import literal, show_warning
 from ..widgets.pivot_table import show_pivot
-from ..widgets.published import offer_published
+from ..widgets.published import offer_published, show_left_out
 from .closer_look import selected_board, show_selection
 from .curves import show_leading_curve
 
@@ -56,6 +56,7 @@ def show_leaderboard(state: PageState, board: Results) -> None:
         offer_published(state, board, pivot.layout.measures)
         csv_button(board, "leaderboard", pivot.records)
     with st.container():
+        show_left_out(board)
         for note in pivot.notes:
             show_warning(note)
         if selected:

@@ -6,6 +6,7 @@ from metrics.analysis.headline import headlines
 from metrics.analysis.reported import with_reported_means
 from metrics.analysis.summary import summary
 from metrics.analysis.unjudged import reversals
+from metrics.inputs.reported import REPORTED
 from metrics.io.doubts import GUESSES
 from metrics.report import html, tables
 from metrics.report.report import trec_eval_gap
@@ -15,7 +16,7 @@ from metrics.results import Results
 from ..state.page_state import PageState
 from ..widgets.display import Height, csv_button, footer, show_table, small_print
 from ..widgets.messages import offer_cures, show_list, worded
-from ..widgets.published import offer_published
+from ..widgets.published import offer_published, show_left_out
 from ..widgets.summary_table import choose_extras, show_summary_table, table_view_of
 from .curves import curve_options, show_leading_curve
 from .gallery import failures_button
@@ -45,6 +46,7 @@ def show_summary(state: PageState, board: Results) -> None:
                 offer_published(state, board, view.measures)
             csv_button(board, "summary", lambda: with_reported_means(board, summary(board)), "CSV")
         _show_reversal(state, board)
+        show_left_out(board)
         # The plot takes what is left of the screen, unless the table has left it too little.
         height: Height = "stretch" if len(board.rows) <= _FEW_ROWS else 420
         show_leading_curve(state, board, height, by_system=True)  # as the table is
@@ -72,7 +74,9 @@ def _show_notes(state: PageState, board: Results) -> None:
             small_print(worded(gap))
             offer_cures(gap, state)
     if notes := [
-        note for note in board.notes if not note.is_warning and note.topic not in ("ties", GUESSES)
+        note
+        for note in board.notes
+        if not note.is_warning and note.topic not in ("ties", GUESSES, REPORTED)
     ]:
         st.subheader("Notes", anchor=False)
         show_list(notes)

@@ -6,10 +6,11 @@ import streamlit as st
 
 from metrics.analysis.reported import headings_for
 from metrics.inputs.given import Input
+from metrics.inputs.reported import REPORTED
 from metrics.results import Results
 
 from ..state.page_state import PageState
-from .display import download
+from .display import download, small_print
 from .feedback import attempt
 
 _FILE = "published-figures.csv"
@@ -36,6 +37,13 @@ def offer_published(state: PageState, board: Results, measures: Sequence[str]) -
             st.form_submit_button("Show as rows", on_click=store, type="primary")
         if text:
             download("Download them, for the command line", _FILE, lambda: text)
+
+
+def show_left_out(board: Results) -> None:
+    """Say under the table why some figures are not in it. A warning stands above the tabs."""
+    for note in board.notes:
+        if note.topic == REPORTED and not note.is_warning:
+            small_print(note, is_warning=True)
 
 
 def _text_of(typed: Input) -> str:

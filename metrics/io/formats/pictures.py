@@ -3,7 +3,8 @@
 import base64
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import PurePosixPath
 
 from ...lazy import lazy
@@ -40,6 +41,13 @@ class Pictures:
         self.names = sorted(names)
         self.size = len(names)
         self._archive = archive
+        self._by_number: Mapping[str, str] = {}
+
+    def in_order(self, names: Sequence[str]) -> "Pictures":
+        """Return them so that a row's number finds its picture, too."""
+        ordered = copy(self)
+        ordered._by_number = {str(number): name for number, name in enumerate(names)}
+        return ordered
 
     @lazy
     def _by_key(self) -> dict[str, int | None]:
@@ -52,7 +60,8 @@ class Pictures:
 
     def places(self, ids: Sequence[str]) -> list[int | None]:
         known = self._by_key
-        return [next((known[key] for key in _keys(name)[:3] if key in known), None) for name in ids]
+        names = (self._by_number.get(name, name) for name in ids)
+        return [next((known[k] for k in _keys(name)[:3] if k in known), None) for name in names]
 
     def at(self, places: Sequence[int | None]) -> list[str | None]:
         """Return data URLs; None for a picture that is too large or cannot be read."""

@@ -141,3 +141,30 @@ def test_a_table_of_latencies_needs_no_answer_scores(save):
     board = load(".")
     assert board.table("depth")["median_latency"].tolist() == [30]
     assert not registry.is_applicable(board, registry.named("answers"))
+
+
+def test_a_query_that_the_run_lacks_is_to_be_run_again(save):
+    log("mine", [1], save), log("theirs", [1, 1], save), golden(save, 2)
+    assert {k: n for k, n in counts(load("."), system="mine").items() if n} == {"not in the run": 1}
+
+
+def test_what_differs_between_logs_is_no_category(save):
+    for name, models in (("one", ["a", "b"]), ("two", ["c", "d"])):
+        log(name, [1, 2] * 6, save, shard=models * 6, tokens=[100 + n for n in range(12)])
+    golden(save, 12, team=["x"] * 6 + ["y"] * 6)
+    assert registry.worth_showing(load("."), registry.named("slices")) == {"rows": ["team"]}
+
+
+def test_a_log_without_ids_meets_its_golden_set_by_question_and_source(save):
+    questions = [f"How do I set up the thing number {n}?" for n in range(2)]
+    records = [
+        {
+            "input": question,
+            "context": [
+                {"page_content": f"These are the words of part {n}", "metadata": {"source": "d0"}}
+            ],
+        }
+        for n, question in enumerate(questions)
+    ]
+    save("chain.jsonl", samples.lines(records)), golden(save, 2, question=questions)
+    assert load(".", measures="MRR").flat() == {"chain/MRR": 0.5}

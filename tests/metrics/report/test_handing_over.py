@@ -2,6 +2,7 @@
 
 import io
 import re
+from base64 import b64decode
 from html import unescape
 from itertools import product
 from pathlib import Path
@@ -127,6 +128,7 @@ def test_figures_are_shares_or_percentages(save, text, means):
         ("name,MRR,R@1\na,0.612,58.4\nb,58.4,40\n", "could be a share or a percentage"),
         ("name,MRR\na,good\n", '"good" where a figure belongs'),
         ("name,MRR\na,584\n", "more than 100%"),
+        ("name,MRR\nb,0.4\nLee et al., 2018,0.5\n", "more cells than there are headings"),
         ("name,year\na,2020\n", "one for each measure"),
     ],
 )
@@ -146,7 +148,55 @@ def test_a_summary_of_the_systems_themselves_is_not_published(checkpoints, save)
     assert "reported" not in load(checkpoints).table()
 
 
-def test_hashing_names_make_a_grid_with_published_rows_by_dataset_and_bits(save):
+def test_headings_may_take_two_lines_and_a_later_file_corrects_a_figure(checkpoints, save):
+    save(
+        "a.csv",
+        "Method,Image-to-Text,,Text-to-Image,,RSUM\n,R@1,R@5,R@1,R@5,\nVSE†,1,2,3,4,5\n,,,,,\n",
+    )
+    table = (
+        load(checkpoints, "a.csv", save("b.csv", "name,rSum\nVSE,6\n")).table().query("reported")
+    )
+    assert table[["system", "Recall@1", "Recall@5", "rSum"]].to_numpy().tolist() == [
+        ["VSE", 0.01, 0.02, 6],
+        ["VSE", 0.03, 0.04, 6],
+    ]
+
+
+def test_a_number_in_one_methods_name_is_no_factor(save):
+    for (method, rights), epoch in product((("ft_lr1e-5", [4, 8]), ("ours", [16, 6])), (0, 1)):
+        for side, values in zip(("img", "txt"), pair(rights[epoch]).values(), strict=True):
+            save(f"runs/{method}/epoch{epoch}_{side}_feats.npy", values)
+    board = load("runs")
+    assert board.systems[0] == "ft_lr1e-5/epoch0"
+    assert board.pivot(epoch="best")["rows"].to_dict() == approx({"ft_lr1e-5": 0.4, "ours": 0.8})
+
+
+def test_a_table_of_captions_gives_the_pictures_their_order(save):
+    images = np.random.default_rng(1).normal(size=(3, 8))
+    save("image_feats.npy", images), save("text_feats.npy", images.repeat(2, axis=0) + 0.01)
+    colours = {"2.png": "red", "0.png": "lime", "1.png": "blue"}
+    lines = [
+        f"{name},a picture that is all {colour} {n}"
+        for name, colour in colours.items()
+        for n in "ab"
+    ]
+    save("captions.csv", "\n".join(["image,caption", *lines]))
+    save("images.zip", samples.zipped({name: picture(colour) for name, colour in colours.items()}))
+    board = load(".")
+    captions = board.extras.captions.of_queries(board.rows[0].source, np.arange(3))
+    shown = (Image.open(io.BytesIO(b64decode(c.picture.partition(",")[2]))) for c in captions)
+    assert [np.argmax(one.getpixel((0, 0))[:3]) for one in shown] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("in_folders", [False, True])
+@pytest.mark.parametrize(
+    "published",
+    [
+        "name,dataset,bits,mAP\nCSQ,CIFAR-10,16 bits,0.8\nCSQ,NUS-WIDE,16,0.7\n",
+        "name,dataset,mAP 16 bits,mAP (64 bits)\nCSQ,CIFAR-10,0.8,0.9\nCSQ,NUS-WIDE,0.7,0.9\n",
+    ],
+)
+def test_hashing_names_make_a_grid_with_published_rows(save, in_folders, published):
     random = np.random.default_rng(0)
     for method, (dataset, classes), bits, seed in product(
         ("CSQ", "DPN"), (("cifar10", 2), ("nus_wide", 3)), (16, 32), (1, 2)
@@ -159,9 +209,13 @@ def test_hashing_names_make_a_grid_with_published_rows_by_dataset_and_bits(save)
                 ("labels", np.arange(size) % classes),
             )
         }
-        name = f"h/{method}_{dataset}_{bits}_run{seed}.npz"
-        save(name, samples.written(lambda file, arrays=arrays: np.savez(file, **arrays)))
-    save("papers.csv", "name,dataset,bits,mAP\nCSQ,CIFAR-10,16 bits,0.8\nCSQ,NUS-WIDE,16,0.7\n")
+        name = f"h/{method}_{dataset}_{bits}_run{seed}"
+        if in_folders:
+            for member, values in arrays.items():
+                save(f"{name}/{member}.npy", values)
+        else:
+            save(f"{name}.npz", samples.written(lambda file, a=arrays: np.savez(file, **a)))
+    save("papers.csv", published)
     cells = document("evaluate h papers.csv")["leaderboard"]
     assert {cell["systems"] for cell in cells if cell["dataset"] == "cifar10"} == {0, 2}
     assert {(c["dataset"], c["bits"]): c["mean"] for c in cells if c["reported"]} == approx(
@@ -274,3 +328,9 @@ def test_the_scenarios_need_qrels_that_list_irrelevant_documents(save):
     save("qrels.txt", "q0 0 d0 1\nq1 0 d1 1\nq0 0 x9 0\n")
     run("evaluate . --report r.html")
     assert "had grade 1, old would pass new" in Path("r.html").read_text("utf-8")
+
+
+def test_a_faulty_table_among_the_files_stops_nothing_and_is_named(checkpoints, save):
+    save("out/sota.csv", "Method,16 bits,32 bits\nHashNet,0.643,0.667\n")
+    (warning,) = (note for note in load(checkpoints).notes if note.is_warning)
+    assert "sota.csv needs a column of names, and one for each measure" in warning
