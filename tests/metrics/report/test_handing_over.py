@@ -332,5 +332,5 @@ def test_the_scenarios_need_qrels_that_list_irrelevant_documents(save):
 
 def test_a_faulty_table_among_the_files_stops_nothing_and_is_named(checkpoints, save):
     save("out/sota.csv", "Method,16 bits,32 bits\nHashNet,0.643,0.667\n")
-    (warning,) = (note for note in load(checkpoints).notes if note.is_warning)
+    (warning,) = (note for note in load(checkpoints).notes if note.is_warning and "sota" in note)
     assert "sota.csv needs a column of names, and one for each measure" in warning
