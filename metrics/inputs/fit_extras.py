@@ -11,7 +11,7 @@ from ..io.labels import read_ids
 from ..io.logs import Log
 from ..io.parts import Part, once
 from ..io.records import Records
-from ..io.reported import could_be_reported, read_reported
+from ..io.reported import could_be_reported, lists_methods, read_reported
 from ..io.runs import read_run
 from ..io.table import Table
 from ..io.texts import Texts, headed, id_column, read_fields, read_texts, text_column
@@ -89,10 +89,16 @@ def table_role(kind: str, part: Part) -> str | None:
     return "attributes" if named else None
 
 
+def _looks_reported(part: Part) -> bool:
+    return could_be_reported(part) and bool(
+        _REPORTED_WORDS & own_words(part) or lists_methods(part)
+    )
+
+
 def why_not_reported(part: Part) -> Note | None:
     """Return the fault of a table that looks like published figures. It stops nothing else."""
     try:
-        if could_be_reported(part):
+        if _looks_reported(part):
             read_reported(part)
     except InputError as error:
         return error.note
@@ -101,7 +107,7 @@ def why_not_reported(part: Part) -> Note | None:
 
 def is_reported(part: Part, others: Sequence[Part]) -> bool:
     """True for published figures, and false for a summary of the systems that lie beside it."""
-    if not could_be_reported(part) or why_not_reported(part):
+    if not _looks_reported(part) or why_not_reported(part):
         return False
     if _REPORTED_WORDS & own_words(part):
         return True

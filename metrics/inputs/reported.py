@@ -127,14 +127,13 @@ def _factors_of(
         values = (_value(text, known[name]) for text in spellings)
         if (value := next((value for value in values if value is not None), None)) is not None:
             in_heading[name] = value
-    has_other_bits = (
-        "bits" in known and "bit" in figure.qualifier.lower() and "bits" not in in_heading
-    )
-    if in_heading and not has_other_bits:
+    names_bits = "bits" in known and "bit" in figure.qualifier.lower()
+    named = {"bits": names_bits, DIRECTION: _sides(figure.qualifier)}
+    if in_heading and all(name in in_heading for name in named if named[name]):
         return said | in_heading, ""
     arrows = dict.fromkeys(row.arrow for row in rows)
     here = [*arrows, *(title_of(n, v) for n in known if n != DIRECTION for v in known[n])]
-    return said, f"their heading names none of {preview_list(here, 12)}"
+    return said, f"their heading does not fit what is here: {preview_list(here, 12)}"
 
 
 def _words(text: str) -> list[str]:
@@ -148,9 +147,16 @@ def _value(text: str, values: Sequence[Value]) -> Value | None:
     return by_key.get(key_of(text), exact)
 
 
+def _spellings(text: str) -> list[str]:
+    return [key_of(text), *map(key_of, _words(text))]
+
+
+def _sides(text: str) -> tuple[str, str] | None:
+    return arrow_in(next((_RETRIEVING[k] for k in _spellings(text) if k in _RETRIEVING), text))
+
+
 def _direction(text: str, rows: Sequence[Row]) -> Value | None:
-    spellings = [key_of(text), *map(key_of, _words(text))]
-    sides = arrow_in(next((_RETRIEVING[key] for key in spellings if key in _RETRIEVING), text))
+    spellings, sides = _spellings(text), _sides(text)
     for row in rows:
         is_spelled_out = key_of(row.arrow) in spellings or row.direction in spellings
         if is_spelled_out or (sides and " → ".join(sides) == row.arrow.lower()):

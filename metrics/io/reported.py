@@ -15,6 +15,7 @@ from .table import Table, is_number, key_of
 
 MOST_ROWS = 500
 _MOST_COLUMNS = 100
+_LONGEST_HEADING = 80
 _JOINTS = " _/:,("
 # Papers add stars, daggers and deviations to a figure.
 _FIGURE = re.compile(r"[*†‡]*(\d*)(?:[.,](\d+))?\s*(%?)[*†‡\s]*(?:(?:±|\+/?-).*)?")
@@ -43,6 +44,8 @@ class _Written(NamedTuple):
 
 def _measure_in(heading: str) -> tuple[Measure, str] | None:
     """Return the measure that a heading ends or starts with, and the rest of the heading."""
+    if len(heading) > _LONGEST_HEADING or is_number(heading):
+        return None
     text = _THOUSANDS.sub(r"\g<1>000", _UNIT.sub("", _RETRIEVED.sub(r"\1 R", heading)))
     bits = _BITS.findall(text)  # or "mAP 16 bits" would be mAP@16
     text = _BITS.sub("", text).replace("()", "").strip(_JOINTS)
@@ -97,6 +100,13 @@ def could_be_reported(part: Part) -> bool:
     if is_of_queries or is_an_export or not has_figures:
         return False
     return _name_column(headings, body.head(MOST_ROWS)) is not None
+
+
+def lists_methods(part: Part) -> bool:
+    """True if its headings say so, where a training log's have a split or an epoch."""
+    headings = _headed(part.content)[0]
+    has_names = column_for("name", headings) is not None or not headings[0].strip()
+    return has_names and not {"epoch", "step"} & set(map(key_of, headings))
 
 
 @once

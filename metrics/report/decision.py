@@ -9,7 +9,7 @@ from markupsafe import Markup
 from ..analysis.answers import latencies
 from ..analysis.comparison import compare, signed
 from ..analysis.depth import advice_for, milliseconds, on_chunks
-from ..analysis.failures import failures
+from ..analysis.failures import Failures, failures
 from ..analysis.headline import Headline
 from ..analysis.slices import weakest_slice
 from ..charts.examples import Card, Item
@@ -52,18 +52,23 @@ def decision_of(report: Report) -> Decision:
         facts["Where it is weakest"] = weakest_slice(board, row, label, by)
     toward = f"{row.arrow}: " if board.has_directions else ""
     facts["Why it fails"] = toward + failed.sentence
-    worst = failed.by_query[~failed.by_query.index.duplicated()].reindex(failed.queries).dropna()
-    # Every cause gets an example before any gets a second.
+    examples = Markup()
+    with suppress(InputError):  # queries whose ids repeat cannot be shown
+        examples = _five_failures(board, row, label, failed)
+    answers = {question: answer.strip() for question, answer in facts.items() if answer}
+    return Decision(answers, cause_bar(failed.causes), examples)
+
+
+def _five_failures(board: Results, row: Row, label: str, failed: Failures) -> Markup:
+    """Every cause gets its worst query before any gets a second."""
+    causes = failed.by_query[~failed.by_query.index.duplicated()]
+    worst = causes.reindex(list(dict.fromkeys(failed.queries))).dropna()
     turns = worst.groupby(worst, observed=True).cumcount().sort_values(kind="stable")
     examples = worst.loc[turns.index[:_FAILURES]].sort_values(kind="stable")
+    if examples.empty:
+        return Markup()
     cards = cards_of(board, [row], list(examples.index), label)
-    return Decision(
-        {question: answer.strip() for question, answer in facts.items() if answer},
-        cause_bar(failed.causes),
-        to_html(_failure_sheet(cards, list(examples)), "failures", "failures")
-        if cards
-        else Markup(),
-    )
+    return to_html(_failure_sheet(cards, list(examples)), "failures", "failures")
 
 
 def _leader(board: Results, headline: Headline, label: str) -> Row:

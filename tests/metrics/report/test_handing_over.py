@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 from pytest import approx
 
-from metrics import Features, InputError, Scoreboard, load
+from metrics import Features, InputError, Matrix, Scoreboard, load
 from metrics.report.expected import answer_for, ways
 from tests import samples, studies
 from tests.metrics.analysis.test_failures import corpus, golden, log
@@ -143,8 +143,15 @@ def test_a_figure_that_names_no_direction_is_not_guessed_at(checkpoints, save):
     assert any(note.is_warning and "which direction" in note for note in board.notes)
 
 
-def test_a_summary_of_the_systems_themselves_is_not_published(checkpoints, save):
-    save("out/results.csv", "method,i2t R@1\nbase,60\nours,80\n")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "method,i2t R@1\nbase,60\nours,80\n",
+        "epoch,split,loss,i2t R@1\n1,val,0.4,60.5\n2,test,0.3,58.5\n",
+    ],
+)
+def test_a_summary_or_a_log_of_the_systems_themselves_is_not_published(checkpoints, save, text):
+    save("out/results.csv", text)
     assert "reported" not in load(checkpoints).table()
 
 
@@ -334,3 +341,14 @@ def test_a_faulty_table_among_the_files_stops_nothing_and_is_named(checkpoints, 
     save("out/sota.csv", "Method,16 bits,32 bits\nHashNet,0.643,0.667\n")
     (warning,) = (note for note in load(checkpoints).notes if note.is_warning and "sota" in note)
     assert "sota.csv needs a column of names, and one for each measure" in warning
+
+
+def test_a_figure_of_the_other_direction_stays_out(checkpoints, save):
+    table = pd.DataFrame({"name": ["VSE"], "ours t2i R@1": [41.3]})
+    assert "reported" not in load(checkpoints, direction="rows", reported=table).table()
+
+
+def test_a_report_is_made_where_ids_repeat(tmp_path):
+    source = Matrix([[0, 1, 0], [1, 0, 0], [0, 0, 1]], query_ids=["a", "a", "b"])
+    html = Scoreboard({"x": source}).report(tmp_path / "r.html").read_text("utf-8")
+    assert "no right answer in first place for 2 of 3 queries" in html
