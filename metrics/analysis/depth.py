@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ..charts.theme import NEUTRAL, log_axis, new_figure, plot_text
 from ..engine.blocks import Progress
-from ..engine.rows import Row
+from ..engine.rows import Row, score_of
 from ..engine.sensitivity import means_under
 from ..errors import InputError
 from ..formatting import pluralize, preview_list
@@ -141,10 +141,12 @@ def advice_for(board: Results, table: pd.DataFrame, system: str) -> str:
         f"With {amount('enough', 'words_at_enough')}, {system} has a recall of "
         f"{advice['recall_at_enough']:.4f}"
     )
-    is_the_end = advice["enough"] >= (source.as_sent if isinstance(source, Run) else source).longest
+    longest = (source.as_sent if isinstance(source, Run) else source).longest
+    is_the_end = advice["enough"] >= longest
     sentence += ", and its lists end there." if is_the_end else ", and more add little."
     if pd.isna(advice["k"]):
-        return f"{sentence} No K gives it {target}: the most is {advice['highest_recall']:.4f}."
+        most = f"{advice['highest_recall']:.4f}"
+        return f"{sentence} Its lists of up to {longest:,} never give {target}: the most is {most}."
     return f"{sentence} To reach {target}, it needs {amount('k', 'words')}."
 
 
@@ -160,7 +162,10 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     with suppress(InputError):  # the Answers view says what is wrong with them
         table = table.join(latencies(board), "system")
     by_need = table.sort_values(["k", "highest_recall"], ascending=[True, False], kind="stable")
-    first, *others = (advice for _, advice in by_need.iterrows())
+    label = board.leading_measure
+    given = board.rows_in(focus.direction)
+    leader = max(given, key=lambda name: score_of(label, given[name].result.means[label]))
+    others = [advice for _, advice in by_need.iterrows() if advice["system"] != leader]
     needs = [f"{row['system']} needs {row['k']:,}" for row in others if pd.notna(row["k"])]
     never = [row["system"] for row in others if pd.isna(row["k"])]
     detail = f"{preview_list(needs, 4)}. " if needs else ""
@@ -195,7 +200,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     caption = "More add little once each brings a relevant item for under 1 query in 100."
     formats = dict.fromkeys(("words", "words_at_enough"), "{:,.0f}".format)
     return Finding(
-        advice_for(board, table, first["system"]),
+        advice_for(board, table, leader),
         [FindingTable("depth", table, caption, headings=_HEADINGS, formats=formats)],
         {"depth": figure},
         detail=f"{detail}Each dot marks where more add little. {on_chunks(board)}".strip(),

@@ -28,7 +28,7 @@ FAR_OFF = "far off"
 _NEXT_STEPS = {
     ABSENT: "add it, or correct its id",
     UNANSWERED: "run these queries again",
-    JUST_MISSED: "rerank, or take the top {deeper}",
+    JUST_MISSED: "rerank the top {deeper}",
     FOUND_BY_ANOTHER: "fuse the systems",
     MISSED_BY_ALL: "check the query and its judgments",
     FAR_OFF: "check the query, or try another model",

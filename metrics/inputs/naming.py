@@ -10,7 +10,7 @@ from .name_hints import relative
 from .systems import System
 
 SELECTED = "selected"  # the choice that holds the systems picked in a grid
-_ONE_SYSTEM = ("baseline", "query.left", "query.right", "finder", "weights.by")
+_ONE_SYSTEM = ("baseline", "query.left", "query.right", "finder", "weights.by", "decided")
 _SEVERAL_SYSTEMS = (SELECTED, "drawn", "pictured")
 
 

@@ -74,6 +74,7 @@ def reported_rows(
                 values[measure] = given[figure.file, key, measure] = math.nan
                 reason = f"{figure.name} has several. Keep one, or give each row its own name"
                 left_out.setdefault(reason, {})[figure.heading] = None
+    _add_rsum(list(reported.values()))
     is_any_shown = any(not math.isnan(v) for row in reported.values() for v in row.values.values())
     tell = Note if is_any_shown else Note.warning
     notes = [
@@ -84,6 +85,18 @@ def reported_rows(
         for reason, headings in left_out.items()
     ]
     return list(reported.values()), notes
+
+
+def _add_rsum(reported: Sequence[ReportedRow]) -> None:
+    """Many papers print the six recalls, and leave out their sum."""
+    total = parse_measure("rSum")
+    pairs: dict[str, list[ReportedRow]] = {}
+    for row in reported:
+        pairs.setdefault(row.title, []).append(row)
+    for pair in (pair for pair in pairs.values() if len(pair) == 2):
+        value = total.scale * math.fsum(row.mean(part) for row in pair for part in total.parts)
+        for row in pair:
+            row.values.setdefault(_identity(total), round(value, 10))
 
 
 def _values_by_factor(rows: Sequence[Row], factors: Factors) -> dict[str, list[Value]]:

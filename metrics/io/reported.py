@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple, TypeGuard
+from unicodedata import normalize
 
 from ..errors import InputError
 from ..formatting import preview_list, quoted
@@ -19,6 +21,7 @@ _LONGEST_HEADING = 80
 _JOINTS = " _/:,("
 # Papers add stars, daggers and deviations to a figure.
 _FIGURE = re.compile(r"[*†‡]*(\d*)(?:[.,](\d+))?\s*(%?)[*†‡\s]*(?:(?:±|\+/?-).*)?")
+_EXPONENT = re.compile(r"\d+(\.\d+)?e[-+]?\d\d?", re.I)
 _NO_FIGURE = re.compile(r"[-–—]*|n/?a|nan", re.I)
 _UNIT = re.compile(r"\(%\)|[%↑↓]|@all\b", re.I)
 _THOUSANDS = re.compile(r"(?<=@)(\d+)k\b", re.I)
@@ -156,8 +159,11 @@ def _written(
     """Yield each figure with its row and column."""
     for at, row in enumerate(table.head(MOST_ROWS)):
         for column in columns:
-            if _NO_FIGURE.fullmatch(text := row[column].strip()):
+            text = normalize("NFKC", row[column]).strip()
+            if _NO_FIGURE.fullmatch(text):
                 continue
+            if _EXPONENT.fullmatch(text):
+                text = f"{Decimal(text).normalize():f}"
             match = _FIGURE.fullmatch(text)
             if match is None or not (match[1] or match[2]):
                 place = table.where(at, column)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ..analysis.answers import latencies
-from ..analysis.comparison import compare, signed
+from ..analysis.comparison import compare, signed, why_unlike
 from ..analysis.depth import advice_for, milliseconds, on_chunks
 from ..analysis.failures import Failures, failures
 from ..analysis.headline import Headline
@@ -22,6 +22,7 @@ from .report import Report
 from .sheet import GAP, Column, Entry, Sheet
 from .writers import to_html
 
+DECIDED = "decided"  # the choice that holds the system to speak of, if not the leader
 _FAILURES = 5
 _LONGEST_TEXT = 90
 
@@ -36,9 +37,12 @@ def decision_of(report: Report) -> Decision:
     """It is about the first direction, and says so where there are two."""
     board = report.board if report.board.settings.ranks else report.board.changed(ranks=True)
     label = report.view.measure or board.leading_measure
-    row = _leader(board, report.headlines[0], label)
+    leader = _leader(board, report.headlines[0], label)
+    row = board.rows_in(leader.direction).get(report.view.choices.get(DECIDED, ""), leader)
     failed = failures(board, row, label)
     facts = {}
+    if row is not leader:
+        facts["The choice"] = f"What follows is about {row.system}, which the author chose."
     with suppress(InputError):  # as where the ids repeat
         facts["How surely"] = _on_its_lead(board, row, label)
     if board.of_runs:
@@ -81,7 +85,8 @@ def _leader(board: Results, headline: Headline, label: str) -> Row:
 
 
 def _on_its_lead(board: Results, row: Row, label: str) -> str:
-    others = [other for other in rivals(board.main_rows, row, label) if other is not row]
+    alike = (other for other in board.main_rows if not why_unlike(row.result, other.result, label))
+    others = [other for other in alike if other is not row]
     if not others or label not in board.paired_measures:
         return ""
     second = max(others, key=lambda other: score_of(label, other.result.means[label]))

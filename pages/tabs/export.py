@@ -8,6 +8,7 @@ import streamlit as st
 from metrics.analysis import registry
 from metrics.formatting import shortened
 from metrics.inputs.workspace import write_workspace
+from metrics.report.decision import DECIDED
 from metrics.report.document import html_document
 from metrics.report.recipe import WORKSPACE, command_for, python_for, wording
 from metrics.report.report import Report
@@ -67,6 +68,9 @@ def _show_files(state: PageState, report: Report) -> None:
     with to_read:
         download("Report", "rankscope-report.html", document, type="primary")
         st.caption("One HTML file that opens offline. Its first page states the decision.")
+        if not report.pivot and len(board.systems) > 1:
+            titles = {"": "The leader"} | {name: name for name in board.systems}
+            state.choices.select(DECIDED, "That page is about", titles)
         _offer_a_note(state)
     with to_open:
         _offer_workspace(state)

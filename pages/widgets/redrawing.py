@@ -14,7 +14,7 @@ from .sharing import how_long
 _OF_THE_VIEW = {
     *("tab", "measure", "sorted", "log_axis", "tie_band"),
     *("rows", "columns", "only", "also", "against", "sort", "selected", "queries"),
-    *("cause", "first", "pinned", "pictured", "pins_shown", "note"),
+    *("cause", "first", "pinned", "pictured", "pins_shown", "note", "decided"),
 }
 
 

@@ -26,6 +26,7 @@ def test_the_sentence_the_table_and_the_plot_fit_and_a_failure_is_one_click_away
 def test_a_heading_sorts_the_table_and_a_pill_adds_a_measure(visit):
     page = visit("runs?example=1")
     expect(page.locator(".headline")).to_contain_text("cross-encoder leads on nDCG@10")
+    expect(page.locator(".js-plotly-plot")).to_be_visible()  # the headings' script is in by then
     settle(page)
     page.get_by_role("table", name="summary").locator("button[value='Recall@5']").click()
     expect(page.locator(".headline")).to_contain_text("cross-encoder leads on Recall@5")

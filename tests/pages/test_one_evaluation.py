@@ -278,3 +278,15 @@ def test_a_workspace_brings_its_test_to_the_terminal(page, save, flags):
     said = plain(next(one.value for one in shown.test.html if 'class="headline' in one.value))
     assert said in run(f"evaluate w.zip {flags}").stdout
     assert said not in run("evaluate w.zip --baseline before --test t").stdout
+
+
+def test_the_first_page_is_about_the_system_that_was_chosen(page, downloads):
+    page("runs").drop(LOGS).choose(tab="Export", decided="after", note="It is faster.")
+    first_page = plain(downloads["Report"]().partition("<body>")[2].partition("</section>")[0])
+    for said in (
+        "before leads",
+        "It is faster.",
+        "about after, which the author",
+        "Against before",
+    ):
+        assert said in first_page

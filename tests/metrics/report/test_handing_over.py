@@ -115,6 +115,7 @@ def reported(save, text):
         ("name;MRR;R@1\na;50,5;0,9\n", [[0.505, 0.009]]),
         ("name\tMRR\tR@1\na\t0.612\t58.4\n", [[0.612, 0.584]]),
         ("Model,MRR ↑,R@1\na,0.612,0.5\nb,58.4,40\n", [[0.612, 0.5], [0.584, 0.4]]),
+        ("name,MRR,R@1\na,5.05e+01,２５\n", [[0.505, 0.25]]),
         ("name,MRR,R@1\na,**50**,0.5%\n", [[0.5, 0.005]]),
     ],
 )
@@ -352,3 +353,9 @@ def test_a_report_is_made_where_ids_repeat(tmp_path):
     source = Matrix([[0, 1, 0], [1, 0, 0], [0, 0, 1]], query_ids=["a", "a", "b"])
     html = Scoreboard({"x": source}).report(tmp_path / "r.html").read_text("utf-8")
     assert "no right answer in first place for 2 of 3 queries" in html
+
+
+def test_a_published_rsum_is_added_up_from_six_recalls(checkpoints):
+    recalls = {f"{way} R@{k}": [k + 10] for way in ("i2t", "t2i") for k in (1, 5, 10)}
+    board = load(checkpoints, reported=pd.DataFrame({"name": ["VSE"]} | recalls))
+    assert board.table().query("reported")["rSum"].tolist() == [2 * (11 + 15 + 20)] * 2

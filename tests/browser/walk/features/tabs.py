@@ -1,5 +1,6 @@
 """The controls inside the tabs, and a query's dialog."""
 
+import re
 from html import escape
 
 from playwright.sync_api import expect
@@ -45,7 +46,12 @@ def write_a_paragraph(walk):
     page.get_by_role("textbox", name="Your paragraph").fill(text)
     click(page, "Put it in the report")
     close_popover(page)
-    assert escape(text) in downloaded(page, "Report").decode()
+    system = walk.any_of(walk.held.systems)
+    if has_rivals(walk.held):
+        pick(page, "That page is about", system)
+    first_page = downloaded(page, "Report").decode().partition("</section>")[0]
+    assert escape(text) in first_page
+    assert re.search(f"Why it fails</dt><dd>[^<]*{system} has", first_page)
 
 
 def turn_the_direction_and_back(walk):
