@@ -64,7 +64,7 @@ _FAINT = "0.35"
 
 
 def printed_examples(cards: Sequence[Card], form: str) -> bytes:
-    """Lists lose their second lines, and then their last results, until they fit a page."""
+    """Lists lose their last results or their second lines until they fit a page."""
     lists = sum(len(card.strips) for card in cards if card.as_list)
     fitting = (size for size in _LIST_SIZES if lists * math.prod(size) <= _LINES_ON_A_PAGE)
     results, lines = next(fitting, _LIST_SIZES[-1])
