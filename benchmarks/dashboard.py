@@ -64,14 +64,14 @@ def _steps(page: Page, folder: Path, server: int) -> Iterator[tuple[str, str]]:
         ("upload", lambda: page.locator("input[type=file]").set_input_files(files), "Signature"),
         ("a new K", lambda: enter("3, 20"), "@20"),
         ("Curves", tab("Curves"), "Log axis"),
-        ("Queries", tab("Queries"), "Click a row"),
+        ("Queries", tab("Queries"), "Open one"),
         ("one query", lambda: table.click(position={"x": 30, "y": 85}), "Ranks count"),
-        ("closing it", lambda: page.keyboard.press("Escape"), "Click a row"),
+        ("closing it", lambda: page.keyboard.press("Escape"), "Open one"),
         ("Breakdown", tab("Breakdown"), "Signature"),
         ("Conventions", tab("Conventions"), "I expected"),
         ("Export", tab("Export"), "Reproduce it"),
         ("Summary", tab("Summary"), "Intervals"),
-        ("Queries again", tab("Queries"), "Click a row"),
+        ("Queries again", tab("Queries"), "Open one"),
     ):
         yield title, _seconds(page, server, action, sign)
     yield "peak", f"{megabytes('VmHWM', server)} MB"

@@ -15,7 +15,9 @@ from ..state.page_state import PageState
 from ..widgets.display import choose_row, controls, csv_button, footer, show_figure, show_table
 from .gallery import choose_finder, choose_slice, show_gallery
 from .pinned import show_pinned
-from .query_dialog import on_row, opener
+from .query_dialog import opener, row_buttons
+
+_ROWS_IN_SIGHT = 8
 
 
 def show_queries(state: PageState, board: Results) -> None:
@@ -39,11 +41,6 @@ def show_queries(state: PageState, board: Results) -> None:
     falls = choose.is_on("queries.falls")
     table = tables.sorted_by(table, sorted_by, falls)
     ids = table["query"].astype(str)
-
-    def sort(column: str) -> None:
-        is_second_click = column == sorted_by and not falls
-        choose.update({"queries.sort": column, "queries.falls": str(int(is_second_click))})
-
     beside = next((name for name in board.systems if name != row.system), "")
     open_query = opener(state, row.direction, row.system, beside, "table", ids.tolist())
     with footer():
@@ -67,13 +64,29 @@ def show_queries(state: PageState, board: Results) -> None:
         heading = f"{config.get('label') or sorted_by} {'↓' if falls else '↑'}"
         columns[sorted_by] = {**config, "label": heading}
     key = state.key("queries", board.label(row), search, len(ids), sorted_by, falls)
-    clicks = on_row(key, ids, open_query, sort)
+    columns["open"] = row_buttons(f"{key}.open", ids, open_query)
+
+    def sort() -> None:
+        """The browser would not tell how it had sorted, which Previous and Next must follow."""
+        for column in table.columns.intersection(st.session_state[key].selection.columns):
+            is_second_click = column == sorted_by and not falls
+            choose.update({"queries.sort": column, "queries.falls": str(int(is_second_click))})
+
     with st.container(key="every-query"):
-        show_table(table, "Each query's rank and values", columns, height=315, **clicks)
+        show_table(
+            table.assign(open="Open"),
+            "Each query's rank and values",
+            columns,
+            height=315 if len(table) > _ROWS_IN_SIGHT else "content",
+            column_order=["open", *table],
+            key=key,
+            on_select=sort,
+            selection_mode="single-column",
+        )
     with footer():
         st.caption(
-            f"{len(table):,} of {pluralize(row.result.queries, 'query')}. Click a row to see what "
-            "it returned, or a heading to sort."
+            f"{len(table):,} of {pluralize(row.result.queries, 'query')}. Open one to see what it "
+            "returned, or click a heading to sort."
         )
         csv_button(board, "per-query", lambda: tables.all_per_query(board, first))
 

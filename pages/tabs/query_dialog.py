@@ -21,7 +21,6 @@ from ..widgets.messages import literal, show_error
 
 _NOBODY = ""
 _DEEPEST = 200
-_IS_OPEN = "query.is_open"
 _ORDER = "query.order"
 
 
@@ -59,39 +58,19 @@ def on_point(name: str, open_query: Callable[[str], None]) -> dict[str, Any]:
     return {"key": key, "on_select": clicked, "selection_mode": "points"}
 
 
-def on_row(
-    key: str,
-    queries: "pd.Series[str]",
-    open_query: Callable[[str], None],
-    sort: Callable[[str], None],
-) -> dict[str, Any]:
-    """Return the arguments that make a table's rows open their queries, and its headings sort.
+def row_buttons(key: str, queries: "pd.Series[str]", open_query: Callable[[str], None]) -> Any:
+    """Return a table's column whose buttons open the queries.
 
-    The browser would not tell how it had sorted the table, which Previous and Next must follow.
+    A selected cell would not do: the table selects one when it gets the focus back from the dialog.
     """
-    marked = f"{key}.marked"
 
     def clicked() -> None:
-        # Nothing can be clicked under the dialog, so this repeats the click that opened it.
-        if st.session_state.get(_IS_OPEN):
-            return
-        selection = st.session_state[key].selection
-        for column in selection.columns:
-            sort(column)
-        ticked = [at for at in selection.rows if at != st.session_state.get(marked)]
-        for at in [at for at, _ in selection.cells] or ticked:
-            open_query(queries.iloc[at])
-            # The row is marked in place of the cell, so that a second click is a change too. With
-            # nothing marked, the table would pick its first cell when it gets the focus back.
-            st.session_state[key] = {"selection": {"rows": [at]}}
-            st.session_state[marked] = at
+        open_query(queries.iloc[st.session_state[key].row])
 
-    modes = ["single-row", "single-cell", "single-column"]
-    return {"key": key, "on_select": clicked, "selection_mode": modes}
+    return st.column_config.ButtonColumn("", width=64, pinned=True, on_click=clicked, key=key)
 
 
 def show_open_query(state: PageState, board: Results) -> None:
-    st.session_state[_IS_OPEN] = "query" in state.choices
     if "query" in state.choices:
         close = partial(_close, state)
         st.dialog("What it returned", width="large", on_dismiss=close)(_show)(state, board)

@@ -41,7 +41,7 @@ def test_a_point_a_row_and_a_search_open_their_query(visit):
     page.locator(".barlayer .point").last.click(force=True)
     expect_open("the first question")
     page.get_by_role("tab", name="Queries").click()
-    page.locator(".stDataFrame").click(position={"x": 60, "y": 85})
+    page.locator(".stDataFrame").click(position={"x": 32, "y": 85})
     expect_open("q2")
     type_in(page, "Find a query", "third")
     expect(page.locator(".gallery .card")).to_have_count(1)

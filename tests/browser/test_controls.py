@@ -139,7 +139,7 @@ def test_each_click_opens_its_own_query_once(visit):
     opens(page.get_by_role("button", name="Greatest gain"), "q1")
     click(page, "Queries", "tab")
     for y, query in ((85, "q2"), (85, "q2"), (50, "q1")):
-        opens(page.locator(".stDataFrame"), query, position={"x": 60, "y": y})
+        opens(page.locator(".stDataFrame"), query, position={"x": 32, "y": y})
 
 
 def test_next_follows_the_order_that_the_query_was_opened_from(visit):
@@ -161,17 +161,17 @@ def test_next_follows_the_order_that_the_query_was_opened_from(visit):
     click(page, "Queries", "tab")
     for falls in "01":
         settle(page)
-        page.locator(".stDataFrame").click(position={"x": 42, "y": 15})
+        page.locator(".stDataFrame").click(position={"x": 76, "y": 15})
         page.wait_for_url(re.compile(f"queries.falls={falls}"))
     settle(page)
-    page.locator(".stDataFrame").click(position={"x": 60, "y": 50})
+    page.locator(".stDataFrame").click(position={"x": 32, "y": 50})
     goes_through("q3", "q2", "q1")
 
 
 def test_no_menu_sorts_the_queries_behind_the_servers_back(visit):
     page = visit("runs?example=1&tab=Queries")
     settle(page)
-    menu_button = {"position": {"x": 76, "y": 15}}
+    menu_button = {"position": {"x": 106, "y": 15}}
     page.locator(".stDataFrame").hover(**menu_button)
     page.wait_for_timeout(500)  # the canvas draws the button
     page.locator(".stDataFrame").click(**menu_button)

@@ -14,7 +14,7 @@ _CORRECTIONS = ["Holm's correction", "no correction"]
 
 
 def _open_a_query(page):
-    page.locator(".stDataFrame").click(position={"x": 60, "y": 50})
+    page.locator(".stDataFrame").click(position={"x": 32, "y": 50})
     expect(page.get_by_role("dialog").locator(".query")).to_be_visible()
     settle(page)
 
@@ -35,7 +35,7 @@ def sort_the_queries(walk):
     walk.go("Queries")
     walk.check()
     before = walk.page.url
-    walk.page.locator(".stDataFrame").click(position={"x": 42, "y": 15})
+    walk.page.locator(".stDataFrame").click(position={"x": 76, "y": 15})
     walk.page.wait_for_url(lambda url: url != before and "queries.sort=query" in url)
 
 
