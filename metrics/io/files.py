@@ -6,7 +6,7 @@ import re
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -63,7 +63,7 @@ def open_file(path: Path, name: str) -> File:
             if before.st_size < disk.MAPPED_FROM:
                 data: disk.Bytes = stream.read()
             else:
-                data = disk.scratch(name, partial(shutil.copyfileobj, stream, length=1 << 20))
+                data = disk.scratch(name, partial(_copy, stream))
             after = os.fstat(stream.fileno())
     except OSError as error:
         raise _cannot_open(name, error) from error
@@ -72,6 +72,15 @@ def open_file(path: Path, name: str) -> File:
             f"{name} changed while it was being read. Open it again once it is fully written."
         )
     return File(name, data)
+
+
+def _copy(source: BinaryIO, target: BinaryIO) -> None:
+    # Linux copies within the kernel, several times as fast, and may share the blocks at no cost.
+    if hasattr(os, "copy_file_range"):
+        with suppress(OSError):
+            while os.copy_file_range(source.fileno(), target.fileno(), 1 << 30):
+                pass
+    shutil.copyfileobj(source, target, 1 << 20)  # whatever is left
 
 
 def open_path(path: str | os.PathLike[str]) -> list[File]:
