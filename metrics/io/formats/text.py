@@ -41,8 +41,9 @@ def as_utf8(file: File) -> tuple[Bytes, tuple[str, ...]]:
 
     name = file.name
     data = file.data[:-1] if file.data[-2:] == b"\n\x1a" else file.data  # the end mark of DOS
+    head = data[:_DETECTED_BYTES]
     encoding = chardet.detect(
-        data[:_DETECTED_BYTES],
+        head[:_SAMPLE_BYTES] if head.isascii() else head,  # more ASCII would tell it nothing
         max_bytes=_DETECTED_BYTES,
         include_encodings=[*_ENCODINGS, *_LEGACY_ENCODINGS, "ascii"],
         compat_names=False,
