@@ -11,7 +11,7 @@ import pandas as pd
 from .analysis import registry
 from .analysis.comparison import board_comparisons
 from .analysis.definition import Focus
-from .analysis.pivot import Layout, usual_layout
+from .analysis.layout import Layout, usual_layout
 from .analysis.reported import leaderboard, with_reported_means
 from .analysis.summary import with_factors
 from .analysis.unjudged import reversals

@@ -232,7 +232,8 @@ def _any_answers(board: Results) -> bool:
 def latencies(board: Results) -> pd.DataFrame:
     """Return the median and the 95th percentile in milliseconds, by system."""
     logs = {name: source.log for name, source in board.sources.items() if source.log}
-    times = read_latencies(board.extras.answers, logs, board.systems)
+    tables = board.extras.answers
+    times = board.cached((latencies, *tables), lambda: read_latencies(tables, logs, board.systems))
     return pd.DataFrame.from_dict({name: _spread(ms) for name, ms in times.items()}, orient="index")
 
 

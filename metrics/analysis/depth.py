@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ..charts.theme import NEUTRAL, log_axis, new_figure, plot_text
 from ..engine.blocks import Progress
-from ..engine.rows import Row, score_of
+from ..engine.rows import Row, best_rival
 from ..engine.sensitivity import means_under
 from ..errors import InputError
 from ..formatting import pluralize, preview_list
@@ -163,8 +163,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         table = table.join(latencies(board), "system")
     by_need = table.sort_values(["k", "highest_recall"], ascending=[True, False], kind="stable")
     label = board.leading_measure
-    given = board.rows_in(focus.direction)
-    leader = max(given, key=lambda name: score_of(label, given[name].result.means[label]))
+    leader = best_rival(list(board.rows_in(focus.direction).values()), label).system
     others = [advice for _, advice in by_need.iterrows() if advice["system"] != leader]
     needs = [f"{row['system']} needs {row['k']:,}" for row in others if pd.notna(row["k"])]
     never = [row["system"] for row in others if pd.isna(row["k"])]

@@ -14,7 +14,8 @@ from ..inputs.reported import REPORTED, ReportedRow
 from ..measures.names import parse_measure
 from ..notes import Note
 from ..results import Results
-from .pivot import Cell, Key, Layout, Pivot, pivot_of, varying, with_best
+from .layout import Layout, varying
+from .pivot import Cell, Key, Pivot, pivot_of, with_best
 
 _NO_VALUE = ""  # of a factor that a published row does not have
 

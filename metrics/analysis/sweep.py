@@ -16,7 +16,8 @@ from ..measures.names import parse_measure
 from ..results import Results
 from .checkpoints import BEST
 from .definition import Analysis, Finding, FindingTable, Focus
-from .pivot import Layout, Pivot, best_of, filtered, numeric, panel_columns, pivot_of, varying
+from .layout import Layout, best_of, filtered, numeric, varying
+from .pivot import Pivot, panel_columns, pivot_of
 
 _MOST_TICKS = 12
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import InputError, expect, explain
-from ..analysis.pivot import Layout
+from ..analysis.layout import Layout
 from ..engine.blocks import Progress
 from ..engine.saved import as_saved
 from ..inputs.choices import settings_of

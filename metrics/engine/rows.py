@@ -1,7 +1,7 @@
 """The rows of a scoreboard: which of them compare, and what is said about them together."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -85,6 +85,15 @@ class Contender(NamedTuple):
 def score_of(label: str, mean: float) -> float:
     """Return a mean so that higher is better, and equal sums in another order are level."""
     return parse_measure(label).sign * round(mean, 10)
+
+
+def best_first(rows: Iterable[Row], label: str) -> list[Row]:
+    return sorted(rows, key=lambda row: -score_of(label, row.result.means[label]))
+
+
+def best_rival(rows: Sequence[Row], label: str) -> Row:
+    """Return the best of the rows that compare with the first."""
+    return best_first(rivals(rows, rows[0], label), label)[0]
 
 
 def best_among(contenders: Mapping[T, Contender]) -> set[T]:

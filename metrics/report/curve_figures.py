@@ -8,7 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..analysis.cells import weights
-from ..analysis.pivot import Layout, Pivot, panel_columns, pivot_of, usual_layout
+from ..analysis.layout import Layout, usual_layout
+from ..analysis.pivot import Pivot, panel_columns, pivot_of
 from ..charts.lines import Band, Chart, Line, plotly_figure
 from ..charts.theme import Style, new_figure, plot_text, styles_of, with_legend_aside
 from ..engine.job import Job

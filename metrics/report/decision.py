@@ -1,6 +1,7 @@
 """What a report's first page says of the leader: its K and latency, and where and why it fails."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from ..analysis.failures import Failures, failures
 from ..analysis.headline import Headline
 from ..analysis.slices import weakest_slice
 from ..charts.examples import Card, Item
-from ..engine.rows import Row, rivals, score_of
+from ..engine.rows import Row, best_first, best_rival
 from ..errors import InputError
 from ..formatting import pluralize, shortened
 from ..results import Results
@@ -23,6 +24,7 @@ from .sheet import GAP, Column, Entry, Sheet
 from .writers import to_html
 
 DECIDED = "decided"  # the choice that holds the system to speak of, if not the leader
+_CHOSEN = "What follows is about {}, which the author chose."
 _FAILURES = 5
 _LONGEST_TEXT = 90
 
@@ -40,20 +42,21 @@ def decision_of(report: Report) -> Decision:
     leader = _leader(board, report.headlines[0], label)
     row = board.rows_in(leader.direction).get(report.view.choices.get(DECIDED, ""), leader)
     failed = failures(board, row, label)
-    facts = {}
-    if row is not leader:
-        facts["The choice"] = f"What follows is about {row.system}, which the author chose."
-    with suppress(InputError):  # as where the ids repeat
-        facts["How surely"] = _on_its_lead(board, row, label)
-    if board.of_runs:
-        with suppress(InputError):  # as under conventions that allow no curve
-            table = report.finding("depth").tables[0].data
-            facts["How many results"] = f"{advice_for(board, table, row.system)} {on_chunks(board)}"
-    with suppress(InputError):  # the notes say what is wrong with these
-        facts["How fast"] = _on_latency(board, row)
-    with suppress(InputError):
-        by = report.view.focus_of(board, "slices").by
-        facts["Where it is weakest"] = weakest_slice(board, row, label, by)
+    by = report.view.focus_of(board, "slices").by
+
+    def or_why_not(answer: Callable[..., str], *arguments: object) -> str:
+        try:
+            return answer(*arguments)
+        except InputError as error:
+            return f"This is not known. {error.note.worded(report.wording)}"
+
+    facts = {
+        "The choice": "" if row is leader else _CHOSEN.format(row.system),
+        "How surely": or_why_not(_on_its_lead, board, row, label),
+        "How many results": or_why_not(_on_depth, report, row) if board.of_runs else "",
+        "How fast": or_why_not(_on_latency, board, row),
+        "Where it is weakest": or_why_not(weakest_slice, board, row, label, by),
+    }
     toward = f"{row.arrow}: " if board.has_directions else ""
     facts["Why it fails"] = toward + failed.sentence
     examples = Markup()
@@ -61,6 +64,11 @@ def decision_of(report: Report) -> Decision:
         examples = _five_failures(board, row, label, failed)
     answers = {question: answer.strip() for question, answer in facts.items() if answer}
     return Decision(answers, cause_bar(failed.causes), examples)
+
+
+def _on_depth(report: Report, row: Row) -> str:
+    table = report.finding("depth").tables[0].data
+    return f"{advice_for(report.board, table, row.system)} {on_chunks(report.board)}"
 
 
 def _five_failures(board: Results, row: Row, label: str, failed: Failures) -> Markup:
@@ -80,8 +88,7 @@ def _leader(board: Results, headline: Headline, label: str) -> Row:
     rows = board.rows_in(board.directions[0])
     if headline.row and headline.row.system in rows:
         return rows[headline.row.system]
-    alike = rivals(board.main_rows, board.main_rows[0], label)
-    return max(alike, key=lambda row: score_of(label, row.result.means[label]))
+    return best_rival(board.main_rows, label)
 
 
 def _on_its_lead(board: Results, row: Row, label: str) -> str:
@@ -89,7 +96,7 @@ def _on_its_lead(board: Results, row: Row, label: str) -> str:
     others = [other for other in alike if other is not row]
     if not others or label not in board.paired_measures:
         return ""
-    second = max(others, key=lambda other: score_of(label, other.result.means[label]))
+    second = best_first(others, label)[0]
     results = {other.system: other.result for other in (row, second)}
     lead = compare(results, second.system, label).iloc[0]
     if math.isnan(lead["low"]):

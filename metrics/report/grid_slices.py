@@ -7,7 +7,8 @@ import pandas as pd
 from ..analysis import registry
 from ..analysis.cells import weights
 from ..analysis.definition import Focus
-from ..analysis.pivot import Pivot, figure_text, varying
+from ..analysis.layout import varying
+from ..analysis.pivot import Pivot, figure_text
 from ..charts.plots import MOST_GROUPS
 from ..engine.rows import Row
 from ..inputs.factors import DIRECTION, SYSTEM

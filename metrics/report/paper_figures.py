@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..analysis.pivot import Layout, filtered, numeric
+from ..analysis.layout import Layout, filtered, numeric
 from ..analysis.sweep import sweep_chart, sweep_of
 from ..charts.lines import Chart, Limits
 from ..charts.paper import on_undrawable, printed

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..charts.examples import Card
-from ..engine.rows import Row, score_of
+from ..engine.rows import Row, best_first
 from ..errors import InputError
 from ..formatting import preview_list, quoted
 from ..inputs.factors import CHECKPOINTS, DIRECTION, SYSTEM, title_of
@@ -13,6 +13,7 @@ from .gallery import cards_of
 from .view import View
 
 MOST_PINNED = 24
+PINNED = "pinned"  # begins the name of each choice that holds pins
 PICTURED = "pictured"  # the choice that holds the systems to show
 _MOST_USUAL = 3  # systems
 
@@ -21,7 +22,7 @@ def pin_choice(row: Row) -> str:
     """Return the choice that holds its pins. Each dataset and direction has queries of its own."""
     direction = row.factors.get(DIRECTION, "rows")
     task = [row.dataset, None if direction == "rows" else direction]
-    return ".".join(["pinned", *(str(name) for name in task if name is not None)])
+    return ".".join([PINNED, *(str(name) for name in task if name is not None)])
 
 
 def pinned_in(choices: Mapping[str, str], row: Row) -> tuple[str, ...]:
@@ -51,7 +52,7 @@ def _pictured(rows: Sequence[Row], choices: Mapping[str, str], label: str) -> li
     chosen = names_in(choices, PICTURED, [row.system for row in rows])
     if chosen:
         return sorted((r for r in rows if r.system in chosen), key=lambda r: chosen.index(r.system))
-    best = sorted(rows, key=lambda row: -score_of(label, row.result.means[label]))[:_MOST_USUAL]
+    best = best_first(rows, label)[:_MOST_USUAL]
     return [row for row in rows if row in best]
 
 

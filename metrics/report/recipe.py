@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..analysis import registry
-from ..analysis.pivot import Layout, best_of
+from ..analysis.layout import Layout, best_of
 from ..engine.suiting import leading_measure
 from ..errors import InputError
 from ..inputs.choices import usual_ks

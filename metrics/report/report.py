@@ -35,7 +35,7 @@ from .export import to_excel
 from .gate_text import changes_table
 from .grid_slices import grid_slices
 from .paper_tables import leaderboard_table, leaderboard_text, pivot_markup, summary_sheet
-from .pinned import pinned_cards
+from .pinned import PINNED, pinned_cards
 from .sheet import Sheet, frame_sheet, heading_of
 from .view import View, comparison_of, leaderboard_of, picked_analyses, selected_results, view_of
 
@@ -126,7 +126,7 @@ class Report:
     def cards(self) -> list[Card]:
         """Of the queries to picture; in a grid, for the few systems that its tabs show."""
         view = self.view
-        if not (view.queries or any(name.startswith("pinned") for name in view.choices)):
+        if not (view.queries or any(name.startswith(PINNED) for name in view.choices)):
             return []
         if view.layout is None:
             return pinned_cards(self.board, view)

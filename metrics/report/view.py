@@ -14,7 +14,8 @@ from ..analysis import registry
 from ..analysis.checkpoints import BEST
 from ..analysis.comparison import baselines
 from ..analysis.definition import Analysis, Focus
-from ..analysis.pivot import Key, Layout, Pivot, checkpoint_factors, filtered, pivot_of, values_of
+from ..analysis.layout import Layout, checkpoint_factors, filtered, values_of
+from ..analysis.pivot import Key, Pivot, pivot_of
 from ..analysis.reported import leaderboard
 from ..charts.theme import styles_of
 from ..engine.blocks import Progress

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from metrics import InputError
-from metrics.analysis.pivot import Layout, filtered, numeric, varying
+from metrics.analysis.layout import Layout, filtered, numeric, varying
 from metrics.formatting import quoted
 from metrics.inputs.naming import names_in
 from metrics.report.curve_figures import possible_curves

@@ -6,9 +6,8 @@ from functools import partial
 import streamlit as st
 
 from metrics.analysis.checkpoints import BEST
-from metrics.analysis.pivot import (
+from metrics.analysis.layout import (
     Layout,
-    Pivot,
     best_of,
     checkpoint_factors,
     filtered,
@@ -16,6 +15,7 @@ from metrics.analysis.pivot import (
     values_of,
     varying,
 )
+from metrics.analysis.pivot import Pivot
 from metrics.analysis.sweep import best_point, sweep_figure, sweep_of
 from metrics.inputs.naming import spelled
 from metrics.report.view import leaderboard_of, view_of

@@ -7,7 +7,7 @@ import streamlit as st
 from metrics.charts.examples import Card, printed_examples, texts_in
 from metrics.charts.paper import on_undrawable
 from metrics.formatting import pluralize
-from metrics.report.pinned import PICTURED
+from metrics.report.pinned import PICTURED, PINNED
 from metrics.results import Results
 
 from ..state.page_state import PageState
@@ -20,7 +20,7 @@ def show_pinned(state: PageState, board: Results, cards: list[Card]) -> None:
     choose = state.choices
 
     def unpin() -> None:
-        for name in [name for name in choose if name.partition(".")[0] == "pinned"]:
+        for name in [name for name in choose if name.partition(".")[0] == PINNED]:
             del choose[name]
 
     with st.container(border=True):

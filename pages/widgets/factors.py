@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from metrics.analysis.pivot import values_of
+from metrics.analysis.layout import values_of
 from metrics.formatting import preview_list
 from metrics.inputs.factors import names_in_pattern, with_factor_renamed
 from metrics.inputs.naming import names_in, spelled

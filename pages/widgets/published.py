@@ -7,6 +7,7 @@ import streamlit as st
 from metrics.analysis.reported import headings_for
 from metrics.inputs.given import Input
 from metrics.inputs.reported import REPORTED
+from metrics.io.formats.text import as_utf8
 from metrics.results import Results
 
 from ..state.page_state import PageState
@@ -14,7 +15,6 @@ from .display import download, small_print
 from .feedback import attempt
 
 _FILE = "published-figures.csv"
-_LONGEST = 20_000
 _TIP = (
     "Write a line for each method under the headings, in shares or percent, or paste cells from a "
     "spreadsheet. You can also drop a CSV file with your other files."
@@ -32,7 +32,7 @@ def offer_published(state: PageState, board: Results, measures: Sequence[str]) -
     with st.popover("Published", type="tertiary", icon=":material/playlist_add:"):
         with st.form(state.key("published"), border=False, width=620):
             typed = text or ",".join(headings_for(board, measures)) + "\n"
-            st.text_area("Published figures", typed, 170, _LONGEST, key)
+            st.text_area("Published figures", typed, 170, key=key)
             st.caption(_TIP)
             st.form_submit_button("Show as rows", on_click=store, type="primary")
         if text:
@@ -47,4 +47,4 @@ def show_left_out(board: Results) -> None:
 
 
 def _text_of(typed: Input) -> str:
-    return bytes(typed.file.data[:_LONGEST]).decode(errors="replace") if typed.file else ""
+    return str(as_utf8(typed.file)[0], "utf-8") if typed.file else ""

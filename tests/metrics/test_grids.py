@@ -13,7 +13,8 @@ from pytest import approx
 from scipy import stats
 
 import metrics
-from metrics.analysis.pivot import Layout, pivot_of
+from metrics.analysis.layout import Layout
+from metrics.analysis.pivot import pivot_of
 from metrics.analysis.sweep import best_point, sweep_of
 from metrics.inputs.factors import proposed
 from metrics.report.curve_figures import curve_chart

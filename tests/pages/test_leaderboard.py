@@ -175,6 +175,13 @@ def test_typed_figures_become_rows_that_the_link_holds(study, page):
     assert {row for row, _ in study.click("Show as rows").leaderboard()} == set(studies.METHODS)
 
 
+def test_a_long_file_of_published_figures_is_edited_whole(study):
+    lines = (f"A method of Müller and others {n:04},large,12.5" for n in range(500))
+    text = "\n".join(["name,dataset,MRR", *lines])
+    study.drop({"published-figures.csv": text.encode("cp1252")})
+    assert study.test.text_area[0].value == text
+
+
 def test_curves_name_the_cells_that_they_draw(study):
     cells = study.leaderboard()
     systems = [name for m in studies.METHODS for name in cells[m, "small / epoch 10"]["systems"]]

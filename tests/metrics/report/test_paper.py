@@ -16,7 +16,7 @@ from pytest import approx
 
 import metrics
 from metrics import InputError, Matrix, Run, Scoreboard
-from metrics.analysis.pivot import Layout
+from metrics.analysis.layout import Layout
 from metrics.examples import example_names, example_zip
 from metrics.report import writers
 from metrics.report.curve_figures import curve_figure

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import click, close_dialog, downloaded, settle, type_in
+from tests.browser.actions import click, close_dialog, downloaded, pick, settle, type_in
 
 from ..handing_over import through_the_link
 from ..model import Control, Step, has_rivals, on
@@ -113,6 +113,18 @@ def filter_by_a_cause(walk):
     expect(button).to_have_attribute("aria-pressed", "false")
 
 
+def _picture_one_system(walk):
+    page = walk.page
+    of_all = downloaded(page, "Examples as SVG")
+    pick(page, "Systems, one above another", walk.any_of(list(walk.held.systems)))
+    page.keyboard.press("Escape")  # its list stays open
+    settle(page)
+    assert len(downloaded(page, "Examples as SVG")) < len(of_all)
+    page.get_by_role("combobox", name="Systems, one above another").press("Backspace")
+    page.keyboard.press("Escape")
+    settle(page)
+
+
 def pin_one_of_the_best(walk):
     walk.go("Queries")
     page, pin = walk.page, walk.page.locator(".pin").first
@@ -127,6 +139,8 @@ def pin_one_of_the_best(walk):
     page.get_by_text("Show the figure").click()
     expect(page.get_by_role("img", name="The pinned queries")).to_be_visible()
     settle(page)
+    if has_rivals(walk.held):
+        _picture_one_system(walk)
     page.get_by_text("Show the figure").click()
     expect(page.get_by_role("img", name="The pinned queries")).to_have_count(0)
     settle(page)
