@@ -25,8 +25,7 @@ from .engine.rows import (
     unlike_notes,
     unsure_of_ties,
 )
-from .engine.suiting import graded_measures, leading_measure, usual_measures
-from .inputs.choices import usual_ks
+from .engine.suiting import graded_measures, has_rsum, leading_measure, usual_ks, usual_measures
 from .inputs.description import Inputs
 from .inputs.extras import Extras
 from .inputs.factors import Factors, Value
@@ -74,7 +73,7 @@ class Results:
         if not settings.measures:
             conventions = first.resolve_conventions(settings.preset, dict(settings.changes))[1]
             usual += graded_measures(first, settings.ks, conventions)
-        if settings.direction == "both" and first.default_preset == "image-text":
+        if settings.direction == "both" and has_rsum(first):
             usual.append("rSum")
         self.measures = listed([*(settings.measures or usual), *settings.more_measures])
         wanted = [

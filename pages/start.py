@@ -9,6 +9,7 @@ from pages.state.batch import Batch, Origin
 from pages.state.page_state import PageState
 from pages.widgets.display import footer
 from pages.widgets.messages import show_error
+from pages.widgets.pasting import paste_box
 from pages.widgets.saved import show_saved_evaluations
 from pages.widgets.uploads import drop_zone
 
@@ -28,9 +29,12 @@ def route(batch: Batch) -> None:
         st.session_state["start.refusals"] = batch.refusals
 
 
-drop_zone(
-    "Drop your files, a folder or a workspace, and they open on the page that fits", "start", route
-)
+dropping, pasting = st.columns(2, gap="large")
+with dropping:
+    label = "Drop your files, a folder or a workspace, and they open on the page that fits"
+    drop_zone(label, "start", route)
+with pasting:
+    paste_box("", (), route)
 if any(PageState.of(kind).items for kind in ROLES):
     st.caption("They replace what that page holds. To add to it, drop them on the page itself.")
 for refusal in st.session_state.pop("start.refusals", []):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-BREAKDOWN, WHAT_IF, MATRIX, QUERIES = "Breakdown", "What if", "Matrix", "Queries"
+QUERIES, COMPARE, WHAT_IF = "Queries", "Compare", "What if"
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Analysis:
     by_title: str = "By"
     by_help: str | None = None
     number: Number | None = None
-    tab: str = BREAKDOWN
+    tab: str | None = QUERIES  # that lists it; None if a page draws it in a way of its own
     # Whether there is something to see in a direction and by a choice. If not, it is not offered.
     shows: Callable[[Results, Focus], object] = lambda board, focus: True
     has_baseline: bool = False

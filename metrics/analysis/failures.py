@@ -16,7 +16,7 @@ from ..measures.names import parse_measure
 from ..ragged import Array
 from ..results import Results
 from ..sources.run import Run
-from .definition import QUERIES, Analysis, Finding, FindingTable, Focus
+from .definition import Analysis, Finding, FindingTable, Focus
 
 ABSENT = "not in the collection"
 UNANSWERED = "not in the run"
@@ -214,5 +214,5 @@ CAUSES = Analysis(
     per=("system", "direction"),
     picks=("measure",),
     measures=lambda board: board.measures,
-    tab=QUERIES,
+    tab=None,
 )

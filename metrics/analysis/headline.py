@@ -11,7 +11,7 @@ from ..engine.result import Result
 from ..engine.rows import Row, cut_short
 from ..errors import InputError
 from ..formatting import pluralize
-from ..measures.names import parse_measure
+from ..measures.names import parse_measure, what_it_tells
 from ..ragged import Array
 from ..results import Results
 from ..statistics.intervals import ALPHA
@@ -20,6 +20,7 @@ from .comparison import BETTER, TIE_DECIMALS, compare, on_queries, p_equals, sha
 
 _MOST_LINES = 2
 _MOST_NAMED = 2
+_FEWEST_TO_DOUBT = 7  # queries; with fewer, it goes without saying that it could be chance
 
 
 class Headline(NamedTuple):
@@ -28,7 +29,7 @@ class Headline(NamedTuple):
     claim: str  # what a page sets in bold
     rest: str = "."
     scope: str = ""  # the direction or the systems that it is about, if that needs saying
-    row: Row | None = None  # the one that leads
+    row: Row | None = None  # the one that leads, or the only one
 
     def __str__(self) -> str:
         return f"{self.scope}: {self.claim}{self.rest}" if self.scope else self.claim + self.rest
@@ -54,6 +55,33 @@ def headlines(
         rest = line.rest + _on_reported(board, rows, label, percent)
         lines.append(line._replace(scope=", ".join(filter(None, scope)), rest=rest))
     return lines
+
+
+def meaning_of(board: Results, lines: Sequence[Headline], label: str) -> str:
+    """Return what the verdict means to someone who does not know the measure."""
+    measure = parse_measure(label)
+    k = measure.k if measure.k and measure.is_cut else max(board.settings.ks)
+    sentences = []
+    for row in (line.row for line in lines if line.row):
+        subject = f"For {row.arrow}, {row.system}" if len(lines) > 1 else "It"
+        sentences.append(f"{subject} {_in_plain_words(board, row, k)}.")
+    if question := what_it_tells(label, board.rows[0].conventions):
+        sentences.append(f"{label} asks: {question[0].lower()}{question[1:]}")
+    return " ".join(sentences)
+
+
+def _in_plain_words(board: Results, row: Row, k: int) -> str:
+    """With labels, nearly every query has some right answer, so their number says more."""
+    counts_them = row.source.has_labels and row.source.default_preset == "hashing"
+    label = f"{'P' if counts_them else 'Success'}@{k}"
+    result = board.with_measures([label]).results(row.direction)[row.system]
+    if counts_them:
+        return f"fills {result.means[label]:.0%} of its top {k:,} with right answers, on average"
+    values = result.detail.values[label]
+    found = float(np.nansum(values))
+    count = f"{found:,.0f}" if found.is_integer() else f"about {found:,.1f}"
+    where = "puts a right answer first" if k == 1 else f"finds a right answer in the top {k:,}"
+    return f"{where} for {count} of {pluralize(int((~np.isnan(values)).sum()), 'query')}"
 
 
 def _on_reported(board: Results, rows: Sequence[Row], label: str, percent: bool) -> str:
@@ -82,7 +110,7 @@ def _of_one_direction(
     if not groups:
         return Headline(f"{label} is not available", f"{on_missing(rows, label, percent)}.")
     if len(rows) == 1:
-        return _against_chance(rows[0], label, percent)
+        return _against_chance(rows[0], label, percent)._replace(row=rows[0])
     most, *others = sorted(groups.values(), key=len, reverse=True)
     share_judgments = len({row.result.digest for row in rows}) == 1
     differ_in_queries = any(row.evaluated != most[0].evaluated for row in rows)
@@ -182,12 +210,11 @@ def _tested(first: Row, second: Row, label: str, test: str) -> str:
 def _against_chance(row: Row, label: str, percent: bool) -> Headline:
     measure = parse_measure(label)
     detail = _over_all_orders(row.result).detail
-    claim = f"{row.system} scores {measure.format(row.result.means[label], percent)} on {label}"
+    claim = f"{label} is {measure.format(row.result.means[label], percent)} for {row.system}"
     if row.source.gallery_size is None:
-        unknown = "A run has no known chance level, as the corpus's size is unknown."
-        return Headline(claim, f"{on_missing([row], label, percent)}. {unknown}")
+        return Headline(claim, f"{on_missing([row], label, percent)}.")
     if (by_chance := chance_values(row, label)) is None:
-        return Headline(claim, ". No chance level is known for this measure.")
+        return Headline(claim)
     values = detail.values[label]
     level = float(detail.units(np.where(np.isnan(values), np.nan, by_chance)).mean())
     gains = measure.sign * detail.units(values - by_chance).round(TIE_DECIMALS)
@@ -196,13 +223,15 @@ def _against_chance(row: Row, label: str, percent: bool) -> Headline:
         shown = "next to nothing"
     elif not is_exact(row):
         shown = f"about {shown}"
-    verdict = "That is no clear gain."
+    verdict = "The difference could be chance."
     if label in detail.expected:
         averaged = measure.format(detail.units(values).mean(), percent)
-        verdict = f"Over all the orders of its ties it scores {averaged}, which is no clear gain."
+        verdict = f"Over all the orders of its ties it is {averaged}, which could be chance."
+    if len(gains) < _FEWEST_TO_DOUBT:
+        verdict = ""
     if gains.mean() > 0 and (p := p_value(gains, "t", 0)) < ALPHA:
         verdict = f"That is better than chance ({p_equals(p)})."
-    return Headline(claim, f", where a random order gives {shown}. {verdict}")
+    return Headline(claim, f", where a random order gives {shown}. {verdict}".strip())
 
 
 def is_exact(row: Row) -> bool:

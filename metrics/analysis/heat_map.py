@@ -17,7 +17,7 @@ from ..results import Results
 from ..sources.base import Source
 from ..sources.features import Features
 from ..sources.scored import ScoredSource
-from .definition import MATRIX, Analysis, Finding, FindingTable, Focus
+from .definition import Analysis, Finding, FindingTable, Focus
 from .score_blocks import Blocks, blocks_of
 from .slices import members, useful_slicers
 
@@ -30,8 +30,10 @@ _MOST_DOTS = 3000
 _MOST_TICKS = 24
 _LETTERS_ACROSS = 105
 _WRONG = ((0, "rgba(47,143,208,0)"), (0.5, "rgba(47,143,208,0.3)"), (1, "rgba(20,120,200,1)"))
-_RIGHT = ((0, "rgba(240,130,0,0.16)"), (0.5, "rgba(240,130,0,0.45)"), (1, "rgba(240,110,0,1)"))
-_DOT = "#F07800"
+_RIGHT = ((0, "rgba(0,170,70,0.2)"), (0.5, "rgba(0,170,70,0.5)"), (1, "rgba(0,160,60,1)"))
+_DOT = "#00A03C"
+_WRITTEN = {"showarrow": False, "bgcolor": "rgba(255,255,255,0.85)", "font": {"color": "#1a1a1a"}}
+_MOST_WRITTEN = 12  # rows and columns, whose cells have room for their scores
 
 Window = tuple[int, int, int, int]  # the first row and the one past the last; the same of columns
 
@@ -101,13 +103,13 @@ class HeatMap:
     @property
     def detail(self) -> str:
         full = len(self.source.query_ids), self.source.gallery_size
-        said = ["Right answers are orange, and the stronger the colour, the better the score."]
+        said = ["Right answers are green, and the stronger the colour, the better the score."]
         if self.whole != full:
             said.append(f"This is a random sample: {shape_of(self.whole)} of {shape_of(full)}.")
         if self.block_shape != (1, 1):
             rule = "half of them are" if self.source.has_labels else "any is"
             said.append(
-                f"Each block has the best of {shape_of(self.block_shape)} scores, and is orange if "
+                f"Each block has the best of {shape_of(self.block_shape)} scores, and is green if "
                 f"{rule} right."
             )
         return " ".join(said)
@@ -149,6 +151,7 @@ class HeatMap:
         name = self.source.facts().get("distance", "distance" if lower else "score").capitalize()
         # Few right answers would be specks, so they get a dot; many get a colour of their own.
         dotted = not self.source.has_labels and marked.sum() <= _MOST_DOTS
+        is_small = max(best.shape) <= _MOST_WRITTEN
         layers = [(~marked, _WRONG, ""), (marked, _RIGHT, " · a right answer")]
         for chosen, scale, remark in layers:
             figure.add_heatmap(
@@ -164,7 +167,11 @@ class HeatMap:
                 hoverongaps=False,
                 hovertemplate=f"%{{y}}<br>%{{x}}<br><b>%{{z:.4~g}}</b>{remark}<extra></extra>",
             )
-        if dotted:
+        if is_small:
+            for (down, across), score in np.ndenumerate(best):
+                text = "" if np.isnan(score) else f"{score:.4g}{' ✓' * bool(marked[down, across])}"
+                figure.add_annotation(x=across, y=down, text=text, **_WRITTEN)
+        elif dotted:
             down, across = np.nonzero(marked)
             dot = {"color": _DOT, "size": float(np.clip(200 / max(best.shape), 3, 9))}
             figure.add_scatter(
@@ -331,5 +338,5 @@ HEAT_MAP = Analysis(
     picks=("by",),
     group_options=orders,
     by_title="Order",
-    tab=MATRIX,
+    tab=None,
 )

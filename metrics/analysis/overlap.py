@@ -14,7 +14,7 @@ from ..engine.blocks import Progress, share_of
 from ..measures.names import checked_k
 from ..results import Results
 from ..sources.base import Source
-from .definition import Analysis, Finding, FindingTable, Focus
+from .definition import COMPARE, Analysis, Finding, FindingTable, Focus
 from .tops import named_tops, numbered_pairs
 
 
@@ -103,4 +103,5 @@ OVERLAP = Analysis(
     lambda board: len(board.systems) > 1,
     _find,
     per=("direction",),
+    tab=COMPARE,
 )

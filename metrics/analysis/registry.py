@@ -46,11 +46,12 @@ ANALYSES = {
         INTERVALS,
         HEAT_MAP,
         CAUSES,
-        RESCORING,
+        # What if opens on the first of these that applies.
         COMPRESSION,
+        RESCORING,
+        DEPTH,
         WEIGHTS,
         FUSION,
-        DEPTH,
         THRESHOLD,
     )
 }

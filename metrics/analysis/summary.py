@@ -9,7 +9,7 @@ from ..engine.blocks import Progress
 from ..engine.rows import rivals
 from ..measures.names import parse_measure
 from ..results import Results
-from .definition import Analysis, Finding, FindingTable, Focus
+from .definition import COMPARE, Analysis, Finding, FindingTable, Focus
 
 COUNTS = ("queries", "skipped", "missing", "repeats")
 
@@ -71,4 +71,6 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
     )
 
 
-INTERVALS = Analysis("intervals", "Intervals", "a mean", lambda board: True, _find, apart=True)
+INTERVALS = Analysis(
+    "intervals", "Intervals", "a mean", lambda board: True, _find, apart=True, tab=COMPARE
+)

@@ -15,7 +15,7 @@ from ..inputs.factors import DIRECTION, MEASURE
 from ..measures.names import parse_measure
 from ..results import Results
 from .checkpoints import BEST
-from .definition import Analysis, Finding, FindingTable, Focus
+from .definition import COMPARE, Analysis, Finding, FindingTable, Focus
 from .layout import Layout, best_of, filtered, numeric, varying
 from .pivot import Pivot, panel_columns, pivot_of
 
@@ -60,11 +60,13 @@ def best_point(sweep: Pivot) -> str:
             p for p, cell in points.items() if cell.rows[0].factors.get(DIRECTION) == direction
         ]
         line, (value,) = best = max(places, key=lambda place: measure.sign * points[place].mean)
-        where = f", for {', '.join(titles[line])}" if len(titles) > 1 else ""
-        figure = f"{measure.label} {measure.format(points[best].mean)}"
+        named = dict(zip(sweep.layout.rows, titles[line], strict=False))
+        toward = f"For {named.pop(DIRECTION)}, the" if DIRECTION in named else "The"
+        whose = f"{', '.join(named.values())} at " if named and len(titles) > 1 else ""
+        figure = f"{measure.label} is {measure.format(points[best].mean)}"
         if len({points[place].task for place in places}) > 1:
             return f"The points have different queries or judgments, so no {factor} is named best."
-        sentences.append(f"{sweep.title(factor, value)} is best{where}: {figure}.")
+        sentences.append(f"{toward} best is {whose}{sweep.title(factor, value)}, where {figure}.")
     return " ".join(sentences) or f"No {factor} has a value on every dataset."
 
 
@@ -129,4 +131,5 @@ SWEEP = Analysis(
     group_options=lambda board, focus: numeric(filtered(board, Layout())),
     apart=True,
     in_report=True,
+    tab=COMPARE,
 )

@@ -17,10 +17,9 @@ from .cache import Cache
 from .job import Job
 from .passes import tally_jobs
 from .result import Result, TieRange
-from .suiting import usual_measures
+from .suiting import DEFAULT_KS, usual_measures
 from .summary import summarise, tie_notes
 
-DEFAULT_KS = (1, 5, 10)
 CUT = "cut"
 
 

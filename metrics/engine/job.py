@@ -165,10 +165,8 @@ class Job:
         if self.ranks:
             columns[("rank",)] = first_rank(view, NO_CUT)[:, 0]
         for measure in self.measures:
-            fixed = dict(measure.fixed)
-            cut = measure.k if measure.is_cut else None
-            measure_view = view.changed(fixed).at_cut(cut)
-            tie_views = {c: v.changed(fixed).at_cut(cut) for c, v in views.items() if tied}
+            measure_view = measure.seeing(view)
+            tie_views = {c: measure.seeing(v) for c, v in views.items() if tied}
             kinds = self._columns(source, measure, measure_view, tie_views)
             kinds["counted"] = counted(measure.definition.graded, measure_view)
             columns |= {(kind, measure.label): values for kind, values in kinds.items()}
@@ -198,9 +196,7 @@ class Job:
     ) -> dict[str, Array]:
         """Return a measure's value for each query, the same over ties, and what deserves a note."""
         definition = measure.definition
-        parameters = dict(measure.parameters)
-        if "G" in definition.parameters:
-            parameters.setdefault("G", source.grades.max(initial=0))
+        parameters = measure.parameters_for(source.grades)
 
         def column(formula: Formula, view: HitsView) -> Array:
             return formula(view, measure.cut, **parameters)[:, 0]

@@ -4,16 +4,42 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..conventions import SWITCHES, Conventions, is_for_neighbours
+from ..io.formats import grades
 from ..sources.base import Source
 from ..sources.features import Features
 from ..sources.gallery import GallerySource
 from ..sources.ranked_ids import RankedIds
 from ..sources.run import Run
 
-HASHING_KS = (10, 100)
+DEFAULT_KS = (1, 5, 10)
+_HASHING_KS = (10, 100)
+_SMALL_GALLERY = 12
 _USUAL_FOLDS = 5
 _MOST_LEVELS = 5
 _LARGE_CELLS = 5_000_000
+
+
+def usual_ks(source: Source) -> tuple[int, ...]:
+    ks = _HASHING_KS if source.default_preset == "hashing" else DEFAULT_KS
+    most = _most_results(source)
+    if source.default_preset == "ann":
+        ks, most = (1, 10, 100), min(source.listed_neighbours, source.longest)
+    return tuple(dict.fromkeys(min(k, most or k) for k in ks))
+
+
+def _is_bare_grades(source: Source) -> bool:
+    """Such a ranking is all that there is to find."""
+    return isinstance(source, Run) and source.form == grades.FORM
+
+
+def _most_results(source: Source) -> int | None:
+    """Return the K past which nothing is left to find, where that is known."""
+    if _is_bare_grades(source):
+        return source.longest
+    size = source.gallery_size
+    if size and size <= _SMALL_GALLERY and source.default_preset == "image-text":
+        return min(size, len(source.query_ids))  # it is searched from both sides
+    return size
 
 
 def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> list[str]:
@@ -22,6 +48,8 @@ def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> lis
 
     if is_for_neighbours(preset or source.default_preset):
         return at_each_k("Recall")
+    if _is_bare_grades(source):
+        return [*at_each_k("Recall", "P"), "MRR", "AP", *at_each_k("nDCG")]
     if isinstance(source, Run):
         # Judgments on the results know nothing of what was missed, which Recall would need.
         first = "Success" if source.qrels.of_results else "Recall"
@@ -38,6 +66,10 @@ def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> lis
     return labels
 
 
+def has_rsum(source: Source) -> bool:
+    return source.default_preset == "image-text" and usual_ks(source) == DEFAULT_KS
+
+
 def graded_measures(source: Source, ks: Sequence[int], conventions: Conventions) -> list[str]:
     """Return what papers add where items have several labels, and the shared ones are a grade."""
     if not source.has_labels or len(source.grades) < 2:
@@ -51,8 +83,9 @@ def leading_measure(source: Source, ks: Sequence[int], labels: Sequence[str]) ->
     usual = None
     if isinstance(source, Run):
         has_flags = source.qrels.of_results and len(source.grades) <= 1
+        has_flags = has_flags and not _is_bare_grades(source)
         usual = f"{'Success' if has_flags else 'nDCG'}@{max(ks)}"
-    elif source.default_preset == "hashing" and tuple(ks) != HASHING_KS:
+    elif source.default_preset == "hashing" and tuple(ks) != usual_ks(source):
         usual = f"mAP@{max(ks)}"  # whoever types an R is after a paper's mAP@R
     return usual if usual and usual in labels else labels[0]
 

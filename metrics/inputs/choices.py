@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import Any
 
 from ..conventions import PRESETS, SWITCHES, is_for_neighbours, spell
-from ..engine.evaluation import DEFAULT_KS, job_for
+from ..engine.evaluation import job_for
 from ..engine.sensitivity import applicable
-from ..engine.suiting import HASHING_KS, switch_values
+from ..engine.suiting import switch_values, usual_ks
 from ..errors import InputError
 from ..measures.names import parse_ks
 from ..ranking.scoring import DISTANCES
@@ -25,13 +25,6 @@ from .varying import with_variants
 BESIDE = {"folds": "5", "average": "classes"}
 _MEASURE = re.compile(r"(?:[^,;\s(]|\([^)]*\)|\()+")
 _LARGEST_R = 10**15
-
-
-def usual_ks(source: Source) -> tuple[int, ...]:
-    if source.default_preset == "ann":
-        known = min(source.listed_neighbours, source.longest)
-        return tuple(dict.fromkeys(min(k, known) for k in (1, 10, 100)))
-    return HASHING_KS if source.default_preset == "hashing" else DEFAULT_KS
 
 
 def _also_offered(choices: Mapping[str, str]) -> dict[str, str]:

@@ -164,6 +164,8 @@ def _could_be_run(part: Part) -> bool:
         return True
     if grid is not None and grid.shape[1] > 2 and np.isin(grid, (0, 1)).all():
         return False  # labels or codes
+    if kind == "scores" and grid is not None and grid.shape == (content.width,) * 2:
+        return False
     if content.width > _WIDEST_RUN or kind == "vectors" or not has_ids:
         return False
     return content.width == 3 or is_trec(content) or has_header(part, content)

@@ -41,7 +41,7 @@ _MEANINGS = {
 }
 _EXTENSIONS = re.compile(
     r"(\.(np[yz]|mat|h5|hdf5|safetensors|[fib]vecs|parquet|[ct]sv|txt|xlsx|jsonl?|ndjson|run|trec|res|gz|zip"
-    r"|(f|i|u8|i8)bin|pth?|pkl|pickle))+(?=$|[: ])",
+    r"|grades|(f|i|u8|i8)bin|pth?|pkl|pickle))+(?=$|[: ])",
     re.I,
 )
 _WIDEST_LIST = 4  # columns; a wider table with a label may hold features too

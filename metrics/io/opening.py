@@ -16,7 +16,7 @@ from . import disk, files, formats, limits, objects, progress, records
 from .bundles import Unbundled, joined_arrays
 from .fields import field_for, names_relevance
 from .files import File
-from .formats import archives, isolated, numpy, pictures
+from .formats import archives, isolated, numpy, pictures, printed
 from .formats.base import Members, Parsed, Unread
 from .nesting import datasets_in
 from .parts import Part, ReadOptions, graded_words
@@ -188,7 +188,7 @@ def _members(name: str, parsed: Parsed) -> tuple[dict[str, Any], dict[str, list[
     if isinstance(value, pa.Table):
         with files.damaged(name, parsed.form):
             return {"": records.from_arrow(name, value)}, {}
-    if parsed.form == "JSON" and isinstance(value, dict | list):
+    if parsed.form in ("JSON", printed.PRINTED_FORM) and isinstance(value, dict | list):
         return datasets_in(name, value), {}
     if parsed.form in ("pickle", "PyTorch", "NumPy") and not isinstance(value, np.ndarray):
         with files.damaged(name, parsed.form):

@@ -14,7 +14,7 @@ import numpy as np
 from .. import ragged
 from ..errors import InputError
 from ..ragged import Array
-from ..ranking.hits import TieGroups
+from ..ranking.hits import Hits, TieGroups
 from .orders import NO_CUT, ratio
 from .ties import BEST, CASES, EXPECTED, WORST
 from .view import HitsView, exponential_gain
@@ -44,7 +44,8 @@ class Case:
 class Definition:
     name: str
     formula: Formula
-    description: str
+    description: str  # how it is computed
+    tells: str = ""  # the question that it answers, with {top} for the part of the list
     cut: Cut = Cut.NONE
     aliases: tuple[str, ...] = ()
     switches: tuple[str, ...] = ()  # the conventions that only some measures read
@@ -77,11 +78,11 @@ def measure(name: str, description: str, **options: Any) -> Callable[[Formula], 
     return register
 
 
-def sum_of_measures(name: str, description: str, parts: tuple[str, ...], scale: float) -> None:
+def sum_of_measures(name: str, description: str, **options: Any) -> None:
     def formula(view: HitsView, k: Array) -> Array:
         raise InputError(f"{name} is a sum over both directions, so it has no value for a query.")
 
-    measure(name, description, parts=parts, scale=scale, is_share=False)(formula)
+    measure(name, description, is_share=False, **options)(formula)
 
 
 def _one(values: Array) -> Array:
@@ -99,7 +100,8 @@ def log_discount(position: Array) -> Array:
 
 @measure(
     "Recall",
-    "How much of what is relevant is in the top k.",
+    "The relevant items in the top k, as a share of all that the query has.",
+    tells="How many of the right answers does it find in {top}?",
     cut=Cut.REQUIRED,
     aliases=("R",),
     switches=("recall",),
@@ -109,12 +111,13 @@ def recall(view: HitsView, k: Array) -> Array:
     if kind == "any":
         return success(view, k)
     wanted = np.minimum(k, view.all_relevant) if kind == "capped" else view.all_relevant
-    return ratio(view.relevant.count(k), wanted)
+    return view.ratio(view.relevant.count(k), wanted)
 
 
 @measure(
     "Success",
     "1 if any relevant item is in the top k. Many vision papers call this Recall@k.",
+    tells="How often is there a right answer in {top}?",
     cut=Cut.REQUIRED,
     aliases=("Hit", "Hits", "HitRate", "CMC", "Rank", "Accuracy"),
 )
@@ -122,19 +125,31 @@ def success(view: HitsView, k: Array) -> Array:
     return view.relevant.at_first(k, _one)
 
 
-@measure("P", "The share of the top k that is relevant.", cut=Cut.REQUIRED, aliases=("Precision",))
+@measure(
+    "P",
+    "The share of the top k that is relevant.",
+    tells="How much of {top} is worth looking at?",
+    cut=Cut.REQUIRED,
+    aliases=("Precision",),
+)
 def precision(view: HitsView, k: Array) -> Array:
-    return ratio(view.relevant.count(k), view.places(k))
+    return view.ratio(view.relevant.count(k), view.places(k))
 
 
-@measure("F1", "The harmonic mean of P@k and the share of relevant items found.", cut=Cut.REQUIRED)
+@measure(
+    "F1",
+    "The harmonic mean of P@k and the share of relevant items found.",
+    tells="Does {top} hold most right answers, and little else?",
+    cut=Cut.REQUIRED,
+)
 def f1(view: HitsView, k: Array) -> Array:
-    return ratio(2 * view.relevant.count(k), view.places(k) + view.all_relevant)
+    return view.ratio(2 * view.relevant.count(k), view.places(k) + view.all_relevant)
 
 
 @measure(
     "RR",
     "1 over the position of the first relevant item; 0 if there is none. Its mean is MRR.",
+    tells="How soon does the first right answer come?",
     cut=Cut.OPTIONAL,
     aliases=("MRR", "recip_rank"),
 )
@@ -152,6 +167,7 @@ def _skipped_for_no_hit(view: HitsView, k: Array) -> Array:
 @measure(
     "AP",
     "The average of the precisions at the relevant items. Its mean is mAP.",
+    tells="Do the right answers come before the wrong ones in {top}?",
     cut=Cut.OPTIONAL,
     aliases=("mAP", "map_cut"),
     switches=("ap", "nohit"),
@@ -163,19 +179,20 @@ def average_precision(view: HitsView, k: Array) -> Array:
         case "found":
             return order.precision_mean(k)
         case "capped":
-            return ratio(order.precision_sum(k), np.minimum(k, wanted))
+            return view.ratio(order.precision_sum(k), np.minimum(k, wanted))
         case "first":
             number = np.minimum(k, wanted)
-            mean = ratio(order.precision_sum_of_first(number), number)
+            mean = view.ratio(order.precision_sum_of_first(number), number)
             return np.where(order.retrieved < number, np.nan, mean)
         case "trapezoid":
-            return ratio(order.precision_sum(k) + order.precision_sum_before(k), 2 * wanted)
-    return ratio(order.precision_sum(k), wanted)
+            return view.ratio(order.precision_sum(k) + order.precision_sum_before(k), 2 * wanted)
+    return view.ratio(order.precision_sum(k), wanted)
 
 
 @measure(
     "DCG",
     "The sum of the gains in the top k, each divided by log₂(position + 1).",
+    tells="How much of value is in {top}, if early places count more?",
     cut=Cut.OPTIONAL,
     switches=("gain",),
     graded=True,
@@ -187,24 +204,37 @@ def dcg(view: HitsView, k: Array) -> Array:
 
 @measure(
     "nDCG",
-    "DCG as a share of the best that the query's judgments allow.",
+    "Results count by their grades, and less the later they come. The best order scores 1.",
+    tells="How close is {top} to the best possible order?",
     cut=Cut.OPTIONAL,
     aliases=("ndcg_cut",),
     switches=("gain",),
     graded=True,
 )
 def ndcg(view: HitsView, k: Array) -> Array:
-    return ratio(dcg(view, k), view.ideal(k).total(k, log_discount, view.gain))
+    return view.ratio(dcg(view, k), view.ideal(k).total(k, log_discount, view.gain))
 
 
-@measure("ACG", "The mean grade of the top k.", cut=Cut.REQUIRED, graded=True, is_share=False)
+@measure(
+    "ACG",
+    "The mean grade of the top k.",
+    tells="How good is a typical result in {top}?",
+    cut=Cut.REQUIRED,
+    graded=True,
+    is_share=False,
+)
 def average_cumulative_gain(view: HitsView, k: Array) -> Array:
-    return ratio(view.graded.total(k, _one, _itself), view.places(k))
+    return view.ratio(view.graded.total(k, _one, _itself), view.places(k))
+
+
+def grades_so_far(hits: Hits) -> Array:
+    return ragged.running(np.add, hits.grade, hits.offsets)
 
 
 @measure(
     "WAP",
     "The mean of ACG at the relevant items in the top k.",
+    tells="Do the better answers come first in {top}?",
     cut=Cut.OPTIONAL,
     aliases=("WmAP",),
     tie_cases=(),
@@ -212,29 +242,35 @@ def average_cumulative_gain(view: HitsView, k: Array) -> Array:
 )
 def weighted_average_precision(view: HitsView, k: Array) -> Array:
     order = view.graded.definite()
-    grade = order.hits.grade
-    acg = ragged.running(np.add, grade, order.hits.offsets) / order.hits.position
-    relevant = view.is_relevant(grade)
-    return ratio(order.sum_of(acg * relevant, k), order.sum_of(relevant, k))
+    acg = grades_so_far(order.hits) / order.hits.position
+    relevant = view.is_relevant(order.hits.grade)
+    return view.ratio(order.sum_of(acg * relevant, k), order.sum_of(relevant, k))
 
 
 @measure(
     "Rprec",
     "Precision at the query's number of relevant items.",
+    tells="If it returned as many results as there are right answers, how many would be right?",
     aliases=("R-precision", "RP"),
 )
 def r_precision(view: HitsView, k: Array) -> Array:
-    return ratio(view.relevant.count(view.all_relevant), view.all_relevant)
+    return view.ratio(view.relevant.count(view.all_relevant), view.all_relevant)
 
 
-@measure("MAP@R", "AP cut at the query's number of relevant items.", aliases=("AP@R",))
+@measure(
+    "MAP@R",
+    "AP cut at the query's number of relevant items.",
+    tells="Do the right answers fill the first places?",
+    aliases=("AP@R",),
+)
 def map_at_r(view: HitsView, k: Array) -> Array:
-    return ratio(view.relevant.precision_sum(view.all_relevant), view.all_relevant)
+    return view.ratio(view.relevant.precision_sum(view.all_relevant), view.all_relevant)
 
 
 @measure(
     "INP",
     "The number of relevant items over the position of the last one.",
+    tells="How far must one look to find every right answer?",
     aliases=("mINP",),
 )
 def inverse_negative_penalty(view: HitsView, k: Array) -> Array:
@@ -257,12 +293,14 @@ _RANK: dict[str, Any] = {
 @measure(
     "MeanRank",
     "The mean position of the first relevant item, counted from 1. Lower is better.",
+    tells="How far down is the first right answer, on average?",
     aliases=("MnR", "MeanR"),
     **_RANK,
 )
 @measure(
     "MedianRank",
     "The median position of the first relevant item, counted from 1. Lower is better.",
+    tells="How far down is the first right answer, for a typical query?",
     aliases=("MedR", "MdR"),
     by_median=True,
     **_RANK,
@@ -271,7 +309,11 @@ def first_rank(view: HitsView, k: Array) -> Array:
     return np.where(view.relevant.retrieved > 0, view.relevant.at_first(NO_CUT, _itself), np.nan)
 
 
-@measure("Bpref", "How seldom judged irrelevant items rank above the relevant ones.")
+@measure(
+    "Bpref",
+    "How seldom judged irrelevant items rank above the relevant ones.",
+    tells="How good is the order, if unjudged results are ignored?",
+)
 def bpref(view: HitsView, k: Array) -> Array:
     averaged = view.case == EXPECTED
     order = view.every_hit if view.hits.whole_gallery else view.judged
@@ -305,6 +347,7 @@ def bpref(view: HitsView, k: Array) -> Array:
 @measure(
     "RBP",
     "The rate of relevant items for a reader who goes on to the next with probability p.",
+    tells="How much does a reader find who may give up at any point?",
     cut=Cut.OPTIONAL,
     parameters={"p": 0.8},
 )
@@ -315,6 +358,7 @@ def rank_biased_precision(view: HitsView, k: Array, p: float) -> Array:
 @measure(
     "ERR",
     "The expected 1/position at which a reader stops, satisfied. G is the top grade.",
+    tells="How soon is a reader satisfied?",
     cut=Cut.OPTIONAL,
     parameters={"G": None},
     tie_cases=(WORST, BEST),
@@ -333,6 +377,7 @@ def expected_reciprocal_rank(view: HitsView, k: Array, G: float) -> Array:  # no
 @measure(
     "Judged",
     "The share of the top k that has a judgment.",
+    tells="How much of {top} has anyone judged?",
     cut=Cut.REQUIRED,
     graded=True,
     of_coverage=True,
@@ -340,13 +385,14 @@ def expected_reciprocal_rank(view: HitsView, k: Array, G: float) -> Array:  # no
 def judged(view: HitsView, k: Array) -> Array:
     shown = np.minimum(k, view.length)
     if not view.hits.whole_gallery:
-        return ratio(view.judged.count(k), shown)
-    return ratio(shown - view.unjudged.count(k), shown)
+        return view.ratio(view.judged.count(k), shown)
+    return view.ratio(shown - view.unjudged.count(k), shown)
 
 
 @measure(
     "Hole",
     "The share of the top k places that hold an unjudged document. Lower is better.",
+    tells="How much of {top} has nobody judged?",
     cut=Cut.REQUIRED,
     graded=True,
     of_coverage=True,
@@ -358,12 +404,13 @@ def judged(view: HitsView, k: Array) -> Array:
     ),
 )
 def hole(view: HitsView, k: Array) -> Array:
-    return ratio((1 - judged(view, k)) * np.minimum(k, view.length), k)
+    return view.ratio((1 - judged(view, k)) * np.minimum(k, view.length), k)
 
 
 @measure(
     "P@H",
     "The share of the items within a Hamming radius that is relevant; 0 if there are none.",
+    tells="How much of what a hash lookup returns is right?",
     cut=Cut.RADIUS,
     aliases=("Precision@H",),
     case=Case(
@@ -372,22 +419,24 @@ def hole(view: HitsView, k: Array) -> Array:
     ),
 )
 def precision_in_ball(view: HitsView, radius: Array) -> Array:
-    return ratio(view.relevant.count(view.ball(radius)), view.ball(radius))
+    return view.ratio(view.relevant.count(view.ball(radius)), view.ball(radius))
 
 
 @measure(
     "R@H",
     "The share of the relevant items that lie within a Hamming radius.",
+    tells="How many of the right answers does a hash lookup return?",
     cut=Cut.RADIUS,
     aliases=("Recall@H",),
 )
 def recall_in_ball(view: HitsView, radius: Array) -> Array:
-    return ratio(view.relevant.count(view.ball(radius)), view.all_relevant)
+    return view.ratio(view.relevant.count(view.ball(radius)), view.all_relevant)
 
 
 sum_of_measures(
     "rSum",
     "Recall@1 + Recall@5 + Recall@10 over both directions, in percent.",
+    tells="How well does it search both ways, in one number?",
     parts=("Recall@1", "Recall@5", "Recall@10"),
     scale=100,
 )

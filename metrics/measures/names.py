@@ -17,6 +17,7 @@ from ..ranking.hits import Needs
 from .definitions import DEFINITIONS, Cut, Definition
 from .orders import NO_CUT
 from .other_tools import SPELLINGS, Caveat, translated, translated_argument
+from .view import HitsView
 
 _LARGEST_K = 10**15
 _BRACKETS = re.compile(r"\((.*?)\)")
@@ -77,6 +78,11 @@ class Measure:
             return all(parse_measure(part).is_cut for part in self.parts)
         return self.k is not None and self.definition.cut is not Cut.RADIUS
 
+    @property
+    def top(self) -> str:
+        """The part of a ranking that it looks at, in words."""
+        return f"the top {self.k:,}" if self.k and self.is_cut else "the list"
+
     def format(self, value: float, percent: bool = False) -> str:
         """Return a value with the decimals that this measure always gets."""
         if self.is_rank:
@@ -92,6 +98,15 @@ class Measure:
     def under(self, conventions: Conventions) -> Conventions:
         """Return the conventions that it is computed with, when these are asked for."""
         return conventions.changed(dict(self.fixed)) if self.fixed else conventions
+
+    def seeing(self, view: HitsView) -> HitsView:
+        """Return some hits under its own conventions and cut."""
+        return view.changed(dict(self.fixed)).at_cut(self.k if self.is_cut else None)
+
+    def parameters_for(self, grades: Array) -> dict[str, float]:
+        """G is the top grade, unless the name gives it."""
+        usual = {"G": grades.max(initial=0)} if "G" in self.definition.parameters else {}
+        return usual | dict(self.parameters)
 
     def needs(self, conventions: Conventions) -> Needs:
         if self.definition.cut is Cut.RADIUS:
@@ -172,17 +187,27 @@ def usage(definition: Definition) -> str:
     return definition.name + definition.cut.value + (f"[({parameters})]" if parameters else "")
 
 
-def describe(label: str, conventions: Conventions) -> str:
-    """Return what a measure means, with the conventions that shape it."""
+def what_it_tells(label: str, conventions: Conventions) -> str:
     measure = parse_measure(label)
-    sentences = [measure.definition.description]
-    for key in measure.definition.switches[:1]:
-        value = getattr(measure.under(conventions), key)
-        sentences.append(f"Here {key}={value}: {SWITCHES[key].meanings[value]}.")
+    is_success = measure.name == "Recall" and measure.under(conventions).recall == "any"
+    definition = DEFINITIONS["Success"] if is_success else measure.definition
+    return definition.tells.format(top=measure.top)
+
+
+def describe(label: str, conventions: Conventions) -> str:
+    """Return what a measure tells, then how it is computed under these conventions."""
+    measure = parse_measure(label)
+    definition = measure.definition
+    sentences = [what_it_tells(label, conventions), definition.description]
+    if measure.name == "Recall":  # its convention says it all
+        sentences.pop()
+    for key in definition.switches[:1]:
+        meaning = SWITCHES[key].meanings[getattr(measure.under(conventions), key)]
+        sentences.append(f"{SWITCHES[key].title}: {meaning}.")
     if level := dict(measure.fixed).get("level"):
         grades = "above 0" if level == "any" else f"from {level} up"
         sentences.append(f"Grades {grades} count as relevant.")
-    return " ".join(sentences)
+    return " ".join(sentences).strip()
 
 
 def listed(measures: str | Iterable[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..lazy import lazy
 from ..notes import Remedy
 from ..ragged import Array
 from ..ranking.hits import Hits, Judgments, TieGroups
-from .orders import FixedOrder, Order
+from .orders import FixedOrder, Order, ratio
 from .ties import CASES, Tied
 
 _LARGEST_EXPONENT = 1000
@@ -30,6 +31,10 @@ class HitsView:
         self.conventions = conventions
         case = case or conventions.ties
         self.case = case if case in CASES and hits.any_ties else None
+
+    @classmethod
+    def of(cls, view: "HitsView") -> Self:
+        return cls(view._given, view.conventions, view.case, view._k)
 
     def changed(self, changes: Mapping[str, object]) -> "HitsView":
         """Return the same hits under other conventions that leave the ranking as it is."""
@@ -52,6 +57,10 @@ class HitsView:
         if self.case is not None:
             hits = Tied(hits, self.case).definite().hits
         return FixedOrder(replace(hits, position=np.maximum(hits.position, -hits.grade)))
+
+    def ratio(self, numerator: Array, denominator: Array) -> Array:
+        """Divide as a measure's last step, which the working of one query then shows."""
+        return ratio(numerator, denominator)
 
     def is_relevant(self, grade: Array) -> Array:
         level = self.conventions.level

@@ -27,6 +27,10 @@ from .tables import BAND_COLUMNS, rank_column, rank_histogram
 
 # Worked out along with the means, so that they are there at once.
 USUAL_CURVES = ("precision", "recall")
+_CURVE_OF = {
+    "P": "precision",
+    **{name: name.lower() for name in ("Recall", "Success", "nDCG", "ACG", "WAP")},
+}
 _EXACT_POINTS = 1000
 _SPACED_POINTS = 500
 _AXIS_TITLES = {"R": "R (results retrieved)", "K": "K (results retrieved)"}
@@ -41,6 +45,22 @@ def possible_curves(board: Results) -> dict[str, str]:
             is_allowed(row.source, Job((), "", row.conventions, (name,))) for row in board.main_rows
         )
     }
+
+
+def curve_for(board: Results, label: str) -> str | None:
+    """Return the curve of a measure, or else the nearest that there is."""
+    usual = "precision" if board.rows[0].source.has_labels else "recall"
+    wanted = (_CURVE_OF.get(parse_measure(label).uncut_label), usual)
+    return next((name for name in wanted if name in possible_curves(board)), None)
+
+
+def why_another_curve(name: str, label: str) -> str:
+    measure = parse_measure(label)
+    if _CURVE_OF.get(measure.uncut_label) == name:
+        return ""
+    if (measure.name, name) == ("AP", "precision"):
+        return f"The plot shows precision, which {label} averages over the right answers."
+    return f"The plot shows {CURVES[name].title}, as it cannot show {label} at each K."
 
 
 def usual_curves(sources: Iterable[Source], settings: Settings) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from ..analysis.headline import Headline, headlines
 from ..analysis.pivot import figure_text
 from ..analysis.reported import by_method
 from ..analysis.summary import counts
+from ..analysis.working import mean_of, working_of
 from ..conventions import PRESETS, SWITCHES, Conventions, in_words
 from ..engine.rows import Row, cut_short
 from ..engine.sensitivity import CURRENT
@@ -19,7 +20,7 @@ from ..inputs.captions import Caption
 from ..inputs.reported import ON_REPORTED, REPORTED, ReportedRow
 from ..measures.names import describe, parse_measure
 from ..results import Results
-from .query_view import Panel
+from .query_view import Panel, whole_lists
 from .sheet import GAP, MARKS, Column, Entry, Sheet
 from .table_view import TableView, best_first
 from .writers import macros, table_style, to_html
@@ -31,8 +32,8 @@ def note_list(lines: Sequence[str]) -> str:
     return str(macros("tables").notes(lines))
 
 
-def headline(lines: Sequence[Headline]) -> str:
-    return str(macros("tables").headline(lines))
+def headline(lines: Sequence[Headline], meaning: str = "") -> str:
+    return str(macros("tables").headline(lines, meaning))
 
 
 def notebook_html(board: Results) -> str:
@@ -234,17 +235,37 @@ def captioned(kind: str, name: str, caption: Caption, longest: int) -> str:
     return str(macros("lists").boxed(kind, name, caption, longest))
 
 
-def ranked_list(board: Results, panel: Panel, label: str, first_rank: int) -> str:
-    """Return what one system returned, under its value of a measure."""
-    value = "not evaluated"
-    system = panel.row.system
-    if label in panel.values:
-        value = f"{label} {parse_measure(label).format(panel.values[label])}"
+def ranked_list(board: Results, query: str, panel: Panel, label: str, title: str = "") -> Markup:
+    """Return what one system returned, with a line at the measure's cut, and then the working."""
+    measure = parse_measure(label)
+    has_value = not math.isnan(panel.values.get(label, math.nan))
+    value = f"{label} {measure.format(panel.values[label])}" if has_value else "not evaluated"
     rows = list(zip(panel.table.to_dict("records"), panel.captions, strict=True))
     top, past = ([pair for pair in rows if pair[0]["top"] == wanted] for wanted in (True, False))
-    colour = board.styles[system].colour
-    missed = panel.table.attrs["missed"]
+    colour = None if title else board.styles[panel.row.system].colour
     lists = macros("lists")
-    return str(
-        lists.ranking(system, colour, value, panel.answer, top, past, missed, first_rank - 1)
+    return Markup(
+        lists.heading(title or panel.row.system, colour, value, panel.answer)
+        + lists.ranking(
+            title or panel.row.system,
+            "Distance" if panel.row.source.lower_is_better else "Score",
+            top,
+            past,
+            panel.table.attrs["missed"],
+            measure.k if measure.is_cut else None,
+            panel.row.source.grades.tolist() not in ([], [1]),
+        )
+        + lists.working(*working_of(panel.row, query, label, panel.table))
     )
+
+
+def mean_working(row: Row, label: str) -> Markup:
+    return Markup(macros("lists").working([], [mean_of(row, label)], "mean"))
+
+
+def whole_working(board: Results, row: Row, label: str) -> Markup:
+    """Return each query's list and working side by side, and then their mean."""
+    lists = whole_lists(board, row)
+    cards = [ranked_list(board, query, panel, label, title) for query, title, panel in lists]
+    mean = mean_working(row, label) if len(cards) > 1 else Markup()
+    return mean + Markup(macros("lists").abreast(cards))

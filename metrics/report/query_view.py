@@ -1,7 +1,7 @@
 """One query's lists, for one or two systems of a scoreboard."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,10 @@ from ..analysis.answers import Answer, answer_to
 from ..analysis.query import excerpt, ranking
 from ..engine.rows import Row
 from ..errors import InputError
-from ..formatting import quoted
+from ..formatting import quoted, shortened
 from ..inputs.captions import Caption
 from ..results import Results
+from ..sources.matrix import Matrix
 from ..threads import in_order
 from .tables import stacked
 
@@ -52,6 +53,19 @@ def query_view(
         items = captions.of_items(row.source, table.index.to_numpy())
         panels.append(Panel(row, table, items, values, answer_to(board, row.system, query)))
     return captions.of_queries(having[0][0].source, having[0][1])[0], panels
+
+
+def whole_lists(board: Results, row: Row) -> Iterator[tuple[str, str, Panel]]:
+    """Yield each query's id, its title and its whole list. A bare number says what it counts."""
+    source = row.source
+    asks, item = ("query", "item")
+    if isinstance(source, Matrix):
+        asks, item = source.in_direction("row", "column")
+    for query in source.query_names:
+        caption, (panel,) = query_view(board, [row], query, source.longest)
+        names = [f"{item} {name}" if name.isdecimal() else name for name in panel.table["item"]]
+        title = shortened(caption.text or f"{asks.title()} {query}")
+        yield query, title, replace(panel, table=panel.table.assign(item=names))
 
 
 def ranking_table(board: Results, query: str) -> pd.DataFrame:

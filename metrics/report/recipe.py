@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 
 from ..analysis import registry
 from ..analysis.layout import Layout, best_of
-from ..engine.suiting import leading_measure
+from ..engine.suiting import leading_measure, usual_ks
 from ..errors import InputError
-from ..inputs.choices import usual_ks
 from ..inputs.description import Inputs
 from ..inputs.distances import usual_distance
 from ..inputs.factors import MEASURE

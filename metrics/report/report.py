@@ -11,7 +11,7 @@ import pandas as pd
 from ..analysis import registry
 from ..analysis.comparison import board_comparisons, signed
 from ..analysis.definition import Finding
-from ..analysis.headline import Headline, headlines
+from ..analysis.headline import Headline, headlines, meaning_of
 from ..analysis.pivot import Pivot, figure_text, pivot_of
 from ..analysis.reported import with_reported_means
 from ..analysis.summary import summary, with_factors
@@ -30,6 +30,7 @@ from ..measures.names import parse_measure
 from ..notes import Note, Remedy
 from ..results import Results
 from ..settings import Comparison
+from ..sources.run import Run
 from . import export, tables, writers
 from .export import to_excel
 from .gate_text import changes_table
@@ -50,9 +51,9 @@ def usual_comparison(board: Results, baseline: str | None = None) -> Comparison 
 
 
 def trec_eval_gap(board: Results) -> Note | None:
-    """Return a note on the nDCG that trec_eval would give, where the default gives another."""
+    """Return a note on the nDCG that trec_eval would give, where the files are TREC's."""
     labels = tuple(label for label in board.measures if parse_measure(label).name == "nDCG")
-    if not (labels and board.of_runs):
+    if not (labels and all(isinstance(s, Run) and s.is_of_trec for s in board.sources.values())):
         return None
     for row in board.main_rows:
         if row.conventions != row.source.resolve_conventions(None, {})[1]:
@@ -114,6 +115,11 @@ class Report:
         return (
             [] if self.pivot else headlines(self.board, self.view.measure, self.view.percent, test)
         )
+
+    @property
+    def meaning(self) -> str:
+        label = self.view.measure or self.board.leading_measure
+        return "" if self.pivot else meaning_of(self.board, self.headlines, label)
 
     def finding(self, name: str) -> Finding:
         focus = self.view.focus_of(self.board, name)

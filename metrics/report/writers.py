@@ -14,7 +14,7 @@ from markupsafe import Markup
 from ..analysis.comparison import BETTER, WORSE, p_text, signed
 from ..analysis.reported import marked
 from ..charts.theme import code_point
-from ..formatting import pluralize, preview_list, printable, shortened
+from ..formatting import ordinal, pluralize, preview_list, printable, shortened
 from .sheet import Entry, Sheet
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -53,7 +53,7 @@ def macros(template: str) -> Any:
 
     jinja = Environment(loader=FunctionLoader(one_line), autoescape=True, undefined=StrictUndefined)
     jinja.filters |= {"count": "{:,}".format, "pluralize": pluralize, "shortened": shortened}
-    jinja.filters |= {"signed": signed, "p": p_text}
+    jinja.filters |= {"ordinal": ordinal, "signed": signed, "p": p_text}
     jinja.tests |= {"missing": pd.isna}
     return jinja.get_template(f"{template}.html").module
 

@@ -163,6 +163,10 @@ class Source(ABC):
     def item_ids(self, items: Array) -> Column:
         """Return what items are called, as Arrow text."""
 
+    def repeats_of(self, query: int) -> list[str]:
+        """Return the id of each repeated result that was removed from a query's list."""
+        return []
+
     def query_classes(self) -> tuple[Array, Array] | None:
         """Return (query, class name) pairs, where the queries have labels."""
         return None

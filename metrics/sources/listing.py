@@ -35,6 +35,7 @@ class RankedRun:
     listed: Array | None  # sorts a query's entries as their ranks and lines do, if any have moved
     entry: Array  # of each judgment; -1 if its document is not listed
     repeating: Array  # the query of each repeat that was removed
+    repeated: Column  # and its document
     contradicting: Array  # the query of each rank that its score contradicts
     origin: Array | None  # each entry's place in the run, if that has passages or chunks
 
@@ -45,6 +46,7 @@ class _Piece(NamedTuple):
     listed: Array | slice  # a slice if every entry stays where it was
     entry: Array
     repeating: Array
+    repeated: Column
     contradicting: Array
     kept: Array | slice
 
@@ -105,6 +107,7 @@ def ranked_run(run: Entries, queries: int, judged: Judged) -> RankedRun:
         listed,
         np.concatenate(entry),
         repeating,
+        joined([piece.repeated for piece in pieces]),
         np.concatenate([piece.contradicting for piece in pieces]),
         origin,
     )
@@ -129,12 +132,12 @@ def _piece(
 
     # Only the few entries that may be judged or repeated are compared by their whole ids.
     suspects = np.flatnonzero(_may_be_judged_or_repeated(query, doc, judged.doc)[kept])
-    distinct, number = factorize(
-        joined([doc.take(_indices(kept, len(query))[suspects]), judged.doc])
-    )
+    suspected = doc.take(_indices(kept, len(query))[suspects])
+    distinct, number = factorize(joined([suspected, judged.doc]))
     pairs = query[suspects].astype(np.int64) * len(distinct) + number[: len(suspects)]
     pairs, first = np.unique(pairs, return_index=True)
     repeats = np.delete(suspects, first)
+    repeated = suspected.take(np.searchsorted(suspects, repeats))
     if len(repeats):
         kept = np.delete(_indices(kept, len(query)), repeats)
         listed = np.delete(_indices(listed, len(query)), repeats)
@@ -145,7 +148,9 @@ def _piece(
     entry = np.full(len(judged_pairs), -1)
     entry[judgments] = judged_places - np.searchsorted(repeats, judged_places)
     ranked = None if score is None else score[kept]
-    return _Piece(_taken(doc, kept), ranked, listed, entry, query[repeats], contradicting, kept)
+    return _Piece(
+        _taken(doc, kept), ranked, listed, entry, query[repeats], repeated, contradicting, kept
+    )
 
 
 def _may_be_judged_or_repeated(query: Array, doc: Column, judged_docs: Column) -> Array:

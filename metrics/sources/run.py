@@ -16,7 +16,8 @@ from ..io.matching import matched, meet, some
 from ..io.objects import Data, by_query
 from ..io.parts import Part
 from ..io.runs import Entries, read_qrels
-from ..io.table import Column, factorize, joined
+from ..io.schema import is_trec
+from ..io.table import Column, Table, factorize, joined
 from ..lazy import lazy
 from ..notes import Note
 from ..ragged import Array
@@ -63,7 +64,8 @@ class Run(Source):
         added = [parts[key] for key in parts if key.startswith("judgments")]
         additions = [_more_judgments(part, parts["qrels"], ranked) for part in added]
         self.qrels = judged = merged(judged, additions)
-        self.name = ranked.name
+        self.name, self.form = ranked.name, parts["run"].form
+        self.is_of_trec = any(map(_is_of_trec, (parts["run"], parts["qrels"])))
         self._notes = [*ranked.notes, *judged.notes]
 
         # The run's queries come first, so they keep their numbers among all the queries.
@@ -301,6 +303,9 @@ class Run(Source):
         counts = (grade > 0) & self._counting(judged, conventions)
         return np.where(entry < 0, unlisted, entry)[counts], grade[counts]
 
+    def repeats_of(self, query: int) -> list[str]:
+        return list(self._listing.repeated.filter(self._listing.repeating == query).to_pylist())
+
     def some_results(self, most: int) -> Array:
         """Return some of the items that it lists, evenly spread."""
         entries = len(self._listing.doc)
@@ -338,6 +343,11 @@ class Run(Source):
         places = np.where(is_listed, items - first, items - len(listed) + len(near))
         ids = joined([near, self._judged.doc]).cast(pa.large_string()).combine_chunks()
         return ids.take(places).cast(pa.string())
+
+
+def _is_of_trec(part: Part) -> bool:
+    table = part.content
+    return isinstance(table, Table) and table.width in (4, 6) and is_trec(table)
 
 
 def _more_judgments(part: Part, qrels: Part, ranked: Entries) -> Entries:

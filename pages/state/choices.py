@@ -90,19 +90,21 @@ class Choices(dict[str, str]):
     ) -> str:
         """The titles are Markdown, so never a user's words.
 
-        ``marks`` has for each value a choice that stays on once the value has been picked.
+        ``marks`` has for some values a choice that stays on once the value has been picked.
         """
         values, shown = _shown(titles)
         value = self.one_of(name, values, default)
 
         def store(picked: str) -> None:
             self[name] = picked
-            if marks:
+            if marks and picked in marks:
                 self[marks[picked]] = "1"
 
-        options |= self.bindings.bind(name, value, store, map(shown, values))
+        options = (
+            {"size": "large"} | options | self.bindings.bind(name, value, store, map(shown, values))
+        )
         st.segmented_control(
-            label, values, default=value, format_func=shown, required=True, size="large", **options
+            label, values, default=value, format_func=shown, required=True, **options
         )
         return value
 

@@ -11,6 +11,7 @@ import streamlit as st
 
 from metrics import memory
 from metrics.engine.cache import Cache
+from metrics.examples.worked import WORKED
 from metrics.inputs.choices import reading_of
 from metrics.inputs.description import Inputs
 from metrics.inputs.fit_runs import is_pool
@@ -156,6 +157,13 @@ class PageState:
         self._unload(*self.by_file().get(name, ()))
         self._take(Batch(Origin.UPLOAD, [replace(item, role=role) for item in typed]))
 
+    def rewrite(self, name: str, text: str) -> None:
+        """Put a text in a file's place. If it cannot be read, the file stays as it was."""
+        batch = Batch(Origin.UPLOAD, inputs_in(File(name, text.encode())))
+        self._replace_namesakes(batch)
+        self._take(batch)
+        self.forget_replaced()
+
     def _keep_factors(self) -> None:
         """Other files would be given other factors, and the choices that name these be lost."""
         if self.pattern and any(name.startswith(_OF_FACTORS) for name in self.choices):
@@ -286,6 +294,11 @@ class PageState:
 
     def load_example(self) -> None:
         self.add(Batch.example(self.kind))
+
+    def load_worked_example(self) -> None:
+        files, choices = WORKED[self.kind]
+        self.add(Batch.uploaded(File(name, text.encode()) for name, text in files.items()), True)
+        self.choices.update(choices)
 
     def refresh(self) -> None:
         """Catch up with what has changed since the last run."""

@@ -1,7 +1,5 @@
 """Of a grid, the tabs show a few systems: those picked in the leaderboard, or else the usual."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from metrics.formatting import preview_list
@@ -13,8 +11,6 @@ from ..state.page_state import PageState
 from ..widgets.display import footer
 from ..widgets.messages import literal
 from ..widgets.progress import progress_bar
-
-Tab = Callable[[PageState, Results], None]
 
 
 def selected_board(state: PageState, board: Results) -> Results:
@@ -35,14 +31,5 @@ def show_selection(state: PageState, board: Results, few: Results) -> None:
         else:
             names = literal(preview_list(few.systems, 3))
             st.markdown(f"**Showing {share},** the best of the leaderboard: {names}", wrap=True)
-            back = ({"tab": "Leaderboard"},)
+            back = ({"tab": "Summary"},)
             st.button("Pick others", on_click=choose.update, args=back, size="small")
-
-
-def on_selection(view: Tab) -> Tab:
-    def show(state: PageState, board: Results) -> None:
-        few = selected_board(state, board)
-        show_selection(state, board, few)
-        view(state, few)
-
-    return show

@@ -6,11 +6,27 @@ import streamlit as st
 
 from metrics.inputs.naming import names_in
 from metrics.report import tables
-from metrics.report.curve_figures import USUAL_CURVES, curve_figure, has_tie_band, possible_curves
+from metrics.report.curve_figures import (
+    USUAL_CURVES,
+    curve_figure,
+    curve_for,
+    has_tie_band,
+    possible_curves,
+    why_another_curve,
+)
+from metrics.report.view import measure_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
-from ..widgets.display import Height, choose_names, controls, csv_button, show_figure, show_table
+from ..widgets.display import (
+    Height,
+    choose_names,
+    controls,
+    csv_button,
+    show_figure,
+    show_table,
+    small_print,
+)
 from ..widgets.progress import progress_bar
 
 _FEW_SYSTEMS = 3
@@ -54,11 +70,11 @@ def show_curve(
 def show_leading_curve(
     state: PageState, board: Results, height: Height = 330, by_system: bool = False
 ) -> None:
-    name = "precision" if state.kind == "features" else "recall"
-    if board.of_runs and board.leading_measure.startswith("Success"):
-        name = "success"
-    if name in possible_curves(board):
+    label = measure_of(state.choices, board)
+    if name := curve_for(board, label):
         show_curve(state, holding(state, board, name), name, height, by_system)
+        if why := why_another_curve(name, label):
+            small_print(why)
 
 
 def chosen_curves(state: PageState, board: Results) -> list[str]:

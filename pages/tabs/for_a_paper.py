@@ -43,7 +43,7 @@ def show_markup(state: PageState, report: Report) -> tuple[bool, int | None]:
             if pivot:
                 others = [label for label in board.measures if label != report.view.measure]
                 choose_names(state, "also", "Other measures to show", others, "None")
-                st.caption("The rows, columns and marks are those of the Leaderboard tab.")
+                st.caption("The rows, columns and marks are those of the leaderboard.")
             else:
                 choose_names(state, "markup.measures", "Measures", board.measures, "All")
             if not board.of_runs:

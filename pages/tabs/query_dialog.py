@@ -9,15 +9,17 @@ import streamlit as st
 
 from metrics import InputError
 from metrics.analysis.failures import worst_first
+from metrics.measures.names import what_it_tells
 from metrics.report import html
 from metrics.report.query_view import query_view
-from metrics.report.view import first_rank_of, measure_of
+from metrics.report.view import measure_of
 from metrics.results import Results
 
 from ..state.link import update_link
 from ..state.page_state import PageState
 from ..widgets.display import controls
 from ..widgets.messages import literal, show_error
+from .working import choose_worked_measure
 
 _NOBODY = ""
 _DEEPEST = 200
@@ -106,31 +108,33 @@ def _show_steps(state: PageState, usual: "pd.Index[str]", query: str) -> None:
 def _show(state: PageState, board: Results) -> None:
     choose = state.choices
     query = state.choices.get("query", "")
-    rows = board.rows_in(choose.one_of("query.toward", board.directions))
+    direction = choose.one_of("query.toward", board.directions)
+    rows = board.rows_in(direction)
     update_link(state)
-    label = measure_of(choose, board)
-    heading, options = st.columns([2, 3], vertical_alignment="center")
+    heading, options = st.columns([1, 3], vertical_alignment="center")
     with options, controls():
         names = list(rows)
         if len(names) > 1:
-            left = choose.select("query.left", "System", names)
+            left = choose.select("query.left", "System", names, width=150)
             others = {name: name for name in names if name != left} | {_NOBODY: "nothing"}
-            names = [left, choose.select("query.right", "Beside", others)]
+            names = [left, choose.select("query.right", "Beside", others, width=150)]
+        label, worked = choose_worked_measure(state, board, "Measure")
         k = choose.number("top", "Top", min(max(board.settings.ks), 10), _DEEPEST, width=70) or 10
-        _show_steps(state, worst_first(rows[names[0]], label), query)
+        _show_steps(state, worst_first(rows[names[0]], measure_of(choose, board)), query)
+    rows = worked.rows_in(direction)
     try:
-        caption, panels = query_view(board, [rows[name] for name in names if name], query, k)
+        caption, panels = query_view(worked, [rows[name] for name in names if name], query, k)
     except InputError as error:
         show_error(error)
         return
     heading.html(html.captioned("query", query, caption, 2000))
     for column, panel in zip(st.columns(len(panels), gap="large"), panels, strict=True):
-        column.html(html.ranked_list(board, panel, label, first_rank_of(choose, board)))
-    notes = [f"Ranks count from {first_rank_of(choose, board)}."]
+        column.html(
+            html.ranked_list(worked, query, panel, label) + html.mean_working(panel.row, label)
+        )
+    notes = [f"{label}: {what_it_tells(label, panels[0].row.conventions)}"]
     if len(panels) == 2:
         notes.append(
             "An arrow says how much higher or lower an item stands than in the other list."
         )
-    if panels[0].row.conventions.ties == "expected":
-        notes.append("Tied items are listed by index; the values average over all their orders.")
     st.caption(literal(" ".join(notes + board.extras.captions.notes(panels[0].row.source))))

@@ -7,7 +7,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
-from metrics.analysis.heat_map import systems_with_a_matrix
 from metrics.formatting import pluralize
 from metrics.inputs import folders
 from metrics.inputs.distances import RANKED_BY
@@ -18,43 +17,16 @@ from metrics.sources.base import Source
 
 from ..judging.offers import offer_new_grades
 from ..state.page_state import PageState
-from ..widgets.display import controls, footer, show_tabs, small_print
+from ..widgets.display import controls, footer, small_print
 from ..widgets.factors import choose_factors
 from ..widgets.messages import show_error, show_errors, show_warning
 from ..widgets.progress import progress_bar
 from ..widgets.redrawing import redrawn_alone
 from ..widgets.settings import choose_ranking, choose_settings
-from .breakdown import show_breakdown, show_what_if
-from .closer_look import on_selection, selected_board
-from .compare import show_comparison
-from .conventions import show_conventions
-from .curves import show_curves
-from .export import show_export
-from .heat_map import show_matrix
-from .leaderboard import show_leaderboard
-from .queries import show_queries
+from .closer_look import selected_board
 from .query_dialog import show_open_query
-from .saved_results import show_since_saved
-from .summary import show_summary
+from .views import ANOTHER_NUMBER, CONVENTIONS, show_views
 
-_TABS = {
-    "Summary": show_summary,
-    "Curves": show_curves,
-    "Queries": show_queries,
-    "Matrix": show_matrix,
-    "Compare": show_comparison,
-    "Breakdown": show_breakdown,
-    "What if": show_what_if,
-    "Conventions": show_conventions,
-    "Export": show_export,
-}
-
-
-_GRID_TABS = {
-    "Leaderboard": show_leaderboard,
-    **{title: on_selection(view) for title, view in _TABS.items()},
-    "Export": show_export,
-}
 _MOST_WITHOUT_FACTORS = 3
 
 
@@ -117,14 +89,14 @@ def _show_board(state: PageState, board: Results) -> None:
     of_a_few = board.is_grid and "query" in state.choices
     # First, as it is what the user is waiting for.
     show_open_query(state, selected_board(state, board) if of_a_few else board)
-    tabs = dict(_GRID_TABS if board.is_grid else _TABS)
-    if not systems_with_a_matrix(board):
-        del tabs["Matrix"]
-    if state.inputs.extras.saved:
-        tabs["Since saved"] = show_since_saved
-    redrawn_alone(state, partial(show_tabs, state.choices, tabs, state, board))
+    redrawn_alone(state, partial(show_views, state, board))
     with footer():
         small_print(html.short_signature(board))
         with st.popover("Signature", type="tertiary", icon=":material/fingerprint:"):
             st.markdown("Every convention behind these numbers. Each export carries it.")
             st.caption(f"`{board.signature}`", width=460)
+        view = ({"tab": CONVENTIONS},)
+        icon = ":material/help:"
+        st.button(
+            ANOTHER_NUMBER, None, None, state.choices.update, view, type="tertiary", icon=icon
+        )

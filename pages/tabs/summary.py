@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from metrics.analysis.headline import headlines
+from metrics.analysis.headline import headlines, meaning_of
 from metrics.analysis.reported import with_reported_means
 from metrics.analysis.summary import summary
 from metrics.analysis.unjudged import reversals
+from metrics.analysis.working import is_tiny
 from metrics.inputs.reported import REPORTED
 from metrics.io.doubts import GUESSES
 from metrics.report import html, tables
@@ -20,6 +21,7 @@ from ..widgets.published import offer_published, show_left_out
 from ..widgets.summary_table import choose_extras, show_summary_table, table_view_of
 from .curves import curve_options, show_leading_curve
 from .gallery import failures_button
+from .working import show_working
 
 _FEW_ROWS = 4
 
@@ -31,7 +33,8 @@ def show_summary(state: PageState, board: Results) -> None:
     with st.container(key="first-screen", gap="xsmall"):
         lines = headlines(board, view.main, choose.is_on("percent"), test)
         with footer():
-            st.html(html.headline(lines))
+            meaning = "" if is_tiny(board) else meaning_of(board, lines, view.main)
+            st.html(html.headline(lines, meaning))
             _offer_to_leave_out(state, board)
             failures_button(state, board, lines[0].row)
         show_summary_table(state, board, view)
@@ -47,8 +50,11 @@ def show_summary(state: PageState, board: Results) -> None:
             csv_button(board, "summary", lambda: with_reported_means(board, summary(board)), "CSV")
         _show_reversal(state, board)
         show_left_out(board)
-        # The plot takes what is left of the screen, unless the table has left it too little.
-        height: Height = "stretch" if len(board.rows) <= _FEW_ROWS else 420
+        if is_tiny(board):
+            show_working(state, board)
+        # The plot takes what is left of the screen, unless the rest has left it too little.
+        has_room = len(board.rows) <= _FEW_ROWS and not is_tiny(board)
+        height: Height = "stretch" if has_room else 420
         show_leading_curve(state, board, height, by_system=True)  # as the table is
     _show_notes(state, board)
 
@@ -64,7 +70,7 @@ def _show_reversal(state: PageState, board: Results) -> None:
     for warning in reversals(board):
         with footer():
             small_print(worded(warning), is_warning=True)
-            view = {"tab": "Breakdown", "view": "Unjudged"}
+            view = {"tab": "Unjudged", "unjudged.seen": "1"}
             st.button("See more", on_click=state.choices.update, args=(view,), size="small")
 
 

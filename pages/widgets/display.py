@@ -76,10 +76,12 @@ def show_table(
     st.dataframe(table, hide_index=True, column_config=config, placeholder="–", alt=alt, **options)
 
 
-def show_tabs(choose: Choices, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
+def show_tabs(
+    choose: Choices, views: Mapping[str, Callable[..., None]], *arguments: Any, chosen: str = ""
+) -> None:
     """Only the open tab's view is called, with the ``arguments``. Bad input ends in a message."""
-    chosen = choose.one_of("tab", list(views))
-    bound = sent(chosen, choose.bound("tab", chosen))
+    chosen = chosen or choose.one_of("tab", list(views))
+    bound = sent(chosen, choose.bindings.bind("tabs", chosen, lambda tab: choose.update(tab=tab)))
     for tab, show in zip(st.tabs(list(views), **bound), views.values(), strict=True):
         if tab.open:
             with tab:

@@ -23,6 +23,7 @@ from .display import download, footer, mount
 from .feedback import show_feedback
 from .mapping import map_fields_if_needed
 from .messages import literal, show_errors
+from .pasting import are_in_sight, offer_editing, paste_box
 from .saved import offer_saved_systems, show_saved
 from .sharing import offer_sharing, show_changes
 from .uploads import drop_zone
@@ -56,6 +57,8 @@ def require_files(state: PageState, what_to_drop: str, samples: dict[str, str]) 
             if state.shown:
                 st.caption(f"From Python: {literal(preview_list(state.shown, 12))}.")
             _show_inputs(state, state.items)
+            if state.items and are_in_sight(state):
+                st.caption("Change a number, then press Ctrl+Enter or click elsewhere.")
             factors = st.container()
             if not needed:
                 drop_zone(
@@ -88,13 +91,21 @@ def _ask_for_files(
         )
     else:
         st.markdown(PAGES[state.kind].gives)
-    drop_zone(what_to_drop, state.kind, state.add)
+    dropping, pasting = st.columns(2, gap="large")
+    with dropping:
+        drop_zone(what_to_drop, state.kind, state.add)
+    with pasting:
+        paste_box(state.kind, list(state.by_file()), state.add)
     if not state.items:
         with footer():
             icon = ":material/play_arrow:"
             st.button("Try an example", on_click=state.load_example, type="primary", icon=icon)
             st.caption(EXAMPLES[state.kind])
             _offer_templates(state)
+        with footer():
+            icon = ":material/calculate:"
+            st.button("Try a worked example", on_click=state.load_worked_example, icon=icon)
+            st.caption("It is small enough to check by hand, and you can change its numbers.")
         if state.kind == examples.GRID_KIND:
             with footer():
                 st.button("Try a grid", on_click=examples.load_grid, icon=":material/table_chart:")
@@ -131,12 +142,15 @@ def _offer_templates(state: PageState) -> None:
     download("The example's files", f"rankscope-example-{name}.zip", partial(example_zip, name))
 
 
+def _place(state: PageState, number: int) -> tuple[int, int]:
+    role = state.inputs.roles[state.items[number].part]
+    return [*ROLES[state.kind], UNUSED].index(role), number
+
+
 def _show_inputs(state: PageState, inputs: dict[int, Input], depth: int = 0) -> None:
     """A few are listed by role. Many fold to a line for each folder or bundle."""
     if len(inputs) <= folders.MOST_LINES:
-        order = [*ROLES[state.kind], UNUSED]
-        roles = state.inputs.roles
-        for number in sorted(inputs, key=lambda n: order.index(roles[inputs[n].part])):
+        for number in sorted(inputs, key=partial(_place, state)):
             _show_input(state, number)
         return
     branches = folders.branches(inputs, depth)
@@ -189,6 +203,12 @@ def _show_input(state: PageState, number: int) -> None:
             **quiet,
         )
     box.html(macros("lists").read_as(meaning, read_as(part, role)))
+    in_sight = are_in_sight(state)
+    if in_sight and number == max(state.by_file()[part.file], key=partial(_place, state)):
+        with box:
+            offer_editing(state, number)
     if menu.open:
         with menu:
+            if not in_sight:
+                offer_editing(state, number, width=440)
             adjust(state, number, role)

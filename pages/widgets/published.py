@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from metrics.analysis.reported import headings_for
-from metrics.inputs.given import Input
+from metrics.inputs.pasted import text_of
 from metrics.inputs.reported import REPORTED
-from metrics.io.formats.text import as_utf8
 from metrics.results import Results
 
 from ..state.page_state import PageState
@@ -23,7 +22,7 @@ _TIP = (
 
 def offer_published(state: PageState, board: Results, measures: Sequence[str]) -> None:
     held = state.by_file().get(_FILE, {})
-    text = _text_of(next(iter(held.values()))) if held else ""
+    text = (text_of(next(iter(held.values())).file) or "") if held else ""
     key = state.key("published", text)
 
     def store() -> None:
@@ -44,7 +43,3 @@ def show_left_out(board: Results) -> None:
     for note in board.notes:
         if note.topic == REPORTED and not note.is_warning:
             small_print(note, is_warning=True)
-
-
-def _text_of(typed: Input) -> str:
-    return str(as_utf8(typed.file)[0], "utf-8") if typed.file else ""

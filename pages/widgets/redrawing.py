@@ -12,7 +12,7 @@ from .sharing import how_long
 
 # The choices that only arrange what has been evaluated. Any other redraws the whole page.
 _OF_THE_VIEW = {
-    *("tab", "measure", "sorted", "log_axis", "tie_band"),
+    *("tab", "measure", "working", "sorted", "log_axis", "tie_band"),
     *("rows", "columns", "only", "also", "against", "sort", "selected", "queries"),
     *("cause", "first", "pinned", "pictured", "pins_shown", "note", "decided"),
 }

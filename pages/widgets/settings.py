@@ -8,8 +8,8 @@ from collections.abc import Mapping
 import streamlit as st
 
 from metrics.conventions import PRESETS, SWITCHES, spell, value_in_words
-from metrics.engine.suiting import switch_values
-from metrics.inputs.choices import BESIDE, conventions_for, presets_for, settings_of, usual_ks
+from metrics.engine.suiting import switch_values, usual_ks
+from metrics.inputs.choices import BESIDE, conventions_for, presets_for, settings_of
 from metrics.inputs.distances import RANKED_BY
 from metrics.measures.definitions import DEFINITIONS
 from metrics.measures.names import usage

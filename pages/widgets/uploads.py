@@ -18,6 +18,15 @@ from .display import controls, mount
 from .progress import reading_bar
 
 
+def hand_over(batch: Batch, on_drop: Callable[[Batch], None]) -> None:
+    """A workspace knows its own page."""
+    if batch.spec:
+        PageState.of(batch.spec.kind).add(batch)
+        site.send_to(batch.spec.kind)
+    else:
+        on_drop(batch)
+
+
 def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
     # An uploader copies its files on every rerun, so each drop gets a new, empty one.
     round_key = f"{name}.drops"
@@ -36,14 +45,6 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
         for file in held:
             release_upload(file.file_id)
 
-    def hand_over(batch: Batch) -> None:
-        if batch.spec:
-            PageState.of(batch.spec.kind).add(batch)
-            site.send_to(batch.spec.kind)
-        else:
-            on_drop(batch)
-        release()
-
     # Not in a callback: a click may stop this run, and the next one must then take the files.
     if held or opened in st.session_state:
         with st.spinner("Reading"), reading_bar(f"{name}.stop_reading", release):
@@ -52,7 +53,8 @@ def drop_zone(label: str, name: str, on_drop: Callable[[Batch], None]) -> None:
             )
         if not (batch.inputs or batch.refusals):
             batch.refusals.append(Note("That folder has no data files in it."))
-        hand_over(batch)
+        hand_over(batch, on_drop)
+        release()
         st.rerun()
     with st.container(key=f"drop-zone-{name}"):
         st.file_uploader(label, accept_multiple_files=True, key=upload)

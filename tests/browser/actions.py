@@ -74,6 +74,30 @@ def click(page, name, role="button"):
     settle(page)
 
 
+def views_of(page):
+    return (
+        page.get_by_test_id("stButtonGroup")
+        .filter(has_text=re.compile("^View"))
+        .get_by_role("radio")
+    )
+
+
+def open_view(page, tab, view=None):
+    """With no view, the tab's first."""
+    click(page, tab, "tab")
+    wanted = views_of(page).filter(has_text=view) if view else views_of(page)
+    if view or wanted.count():
+        if not wanted.first.is_checked():
+            wanted.first.click()
+        expect(wanted.first).to_be_checked()
+        settle(page)
+
+
+def paste(page, text):
+    page.get_by_role("textbox", name="Or paste it").fill(text)
+    click(page, "Evaluate")
+
+
 def pick(page, label, option):
     field = page.get_by_role("combobox", name=label)
     field.scroll_into_view_if_needed()

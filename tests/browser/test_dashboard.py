@@ -45,7 +45,7 @@ def test_runs(visit):
 
     page.get_by_role("button", name="Switch to trec_eval").click()
     expect_figures(page, {"nDCG@10": "0.7967"})
-    page.get_by_role("tab", name="Conventions").click()
+    page.get_by_role("button", name="Another tool gives another number?").click()
     type_in(page, "I expected", "39.84")
     expect(page.get_by_text("Found it: 39.84 is nDCG@10")).to_be_visible()
     page.get_by_role("button", name="Apply it").click()

@@ -206,7 +206,7 @@ def test_the_next_document_opens_at_its_top(visit):
 
 def test_runs_offers_the_new_grades_and_judges_the_runs_that_it_holds(visit):
     def judge_them():
-        click(page, "Breakdown", "tab")
+        click(page, "Queries", "tab")
         page.get_by_text("Unjudged", exact=True).click()
         click(page, "Judge them")
 

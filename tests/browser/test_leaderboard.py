@@ -72,7 +72,7 @@ def test_cells_are_picked_and_headings_sort(visit):
     expect(page.get_by_text("Selected, 2 of 24 systems")).to_be_visible()
     cells.nth(1).click(modifiers=["Shift"])
     expect(table.locator("[aria-pressed=true]")).to_have_count(2)
-    click(page, "Summary", "tab")
+    click(page, "Selected systems", "radio")
     expect(page.get_by_role("table", name="summary").get_by_role("rowheader")).to_have_text(
         [f"large/dense_epoch{epoch}_seed{seed}" for epoch in (1, 2) for seed in studies.SEEDS]
     )

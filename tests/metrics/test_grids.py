@@ -240,7 +240,9 @@ def test_epochs_sort_as_numbers_and_the_best_is_named(save):
         save(f"sweep/run_epoch{epoch}.json", {"q": [*map(str, range(abs(epoch - 7))), "a"]})
     board = metrics.load("sweep", measures="MRR")
     assert board.pivot().index.tolist() == board.table()["epoch"].tolist() == list(range(1, 12))
-    assert best_point(sweep_of(board, "epoch", Layout())) == "epoch 7 is best: MRR 1.0000."
+    assert best_point(sweep_of(board, "epoch", Layout())) == (
+        "The best is epoch 7, where MRR is 1.0000."
+    )
     assert list(board.plot("sweep").data[0].y)[5:8] == [0.5, 1, 0.5]
 
 

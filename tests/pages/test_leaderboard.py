@@ -46,7 +46,7 @@ def test_a_new_pivot_evaluates_nothing_and_only_a_selection_gets_curves(study, e
     assert not any(job.curves or job.ranks for job in evaluated)
     cell, seeds = study.leaderboard()["dense", "large / epoch 10"], mrr("large", "dense", 10)
     assert (cell["mean"], cell["std"]) == (f"{seeds.mean():.4f}", f"{seeds.std(ddof=1):.4f}")
-    assert any("epoch 2 is best, for dense" in text.value for text in study.test.markdown)
+    assert any("The best is dense at epoch 2" in text.value for text in study.test.markdown)
 
     study.set("rows", ["epoch"]).set("columns", ["method"]).set("only.seed", ["1"])
     cells = study.set("against", "epoch 1").choose(sort="dense").leaderboard()
@@ -55,7 +55,7 @@ def test_a_new_pivot_evaluates_nothing_and_only_a_selection_gets_curves(study, e
     assert (cells["epoch 2", "dense"]["best"], cells["epoch 2", "dense"]["mark"]) == (True, "▲")
     assert len(evaluated) == 24
 
-    study.choose(selected=spelled(cell["systems"]), tab="Summary")
+    study.choose(selected=spelled(cell["systems"]), tab="Selected")
     assert [row[0] for row in study.table()[1:]] == cell["systems"]
     assert [bool(job.curves) for job in evaluated[24:]] == [True, True]
     assert len(study.click("Clear selection").table()[1:]) == 3
@@ -159,7 +159,7 @@ def test_many_bundles_stay_on_disk_and_fold_to_one_line(page):
 
 def test_a_checkpoint_that_is_taken_off_the_table_gives_way_to_the_best(study):
     best = f"{mrr('large', 'dense', 2).mean():.4f}"
-    assert "large/dense_epoch2_seed0" in [row[0] for row in study.choose(tab="Summary").table()]
+    assert "large/dense_epoch2_seed0" in [row[0] for row in study.choose(tab="Selected").table()]
     study.choose(tab="Leaderboard").set("columns", ["dataset"])
     assert study.leaderboard()["dense", "large"]["mean"] == best
     assert study.control("best.epoch").value

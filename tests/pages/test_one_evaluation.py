@@ -109,8 +109,8 @@ def test_a_flag_changes_the_test_of_a_workspaces_report(page, save):
 
 def test_an_analysis_that_was_picked_stays_in_the_report(page, downloads):
     shown = page("features").drop(FEATURES).choose(tab="What if")
-    said = sentence(shown.set("what_if", "Smaller vectors"))
-    shown.set("what_if", "Threshold").choose(tab="Export")
+    said = sentence(shown.set("tab", "Rescoring").set("tab", "Smaller vectors"))
+    shown.set("tab", "Threshold").choose(tab="Export")
     assert said in plain(downloads["Report"]())
 
 
@@ -149,7 +149,7 @@ def test_what_if_goes_on_once_a_variant_is_kept_in_a_grid(page):
     shown = page("features").drop(GRID).choose(tab="What if", variants="csls")
     cells = shown.choose(tab="Leaderboard").leaderboard().values()
     variant = next(cell["systems"] for cell in cells if "csls" in cell["systems"][0])
-    assert "escoring" in sentence(shown.choose(tab="What if", selected=spelled(variant)))
+    assert "escoring" in sentence(shown.choose(tab="Rescoring", selected=spelled(variant)))
     assert not shown.errors
 
 
@@ -260,7 +260,7 @@ def test_the_table_for_a_paper_names_its_filter_and_the_missing_queries(page):
 
 def test_a_selection_has_the_same_colours_in_its_table_and_its_plot(page):
     files = {n: data for n, data in studies.files().items() if "seed1" not in n}
-    shown = page("runs").drop(files).choose(rows=spelled(["method", "epoch"]), tab="Summary")
+    shown = page("runs").drop(files).choose(rows=spelled(["method", "epoch"]), tab="Selected")
     (table,) = (e.value for e in shown.test.html if 'aria-label="summary"' in e.value)
     in_table = {
         re.search(r"large/\w+", row)[0]: re.search("#[0-9a-fA-F]{6}", row)[0]
@@ -275,7 +275,8 @@ def test_a_selection_has_the_same_colours_in_its_table_and_its_plot(page):
 def test_a_workspace_brings_its_test_to_the_terminal(page, save, flags):
     shown = page("runs").drop(LOGS).choose(test="randomisation")
     save("w.zip", write_workspace(shown.state.spec.with_roles_spelled_out()))
-    said = plain(next(one.value for one in shown.test.html if 'class="headline' in one.value))
+    headline = next(one.value for one in shown.test.html if 'class="headline' in one.value)
+    said = plain(headline.partition("</div>")[0])
     assert said in run(f"evaluate w.zip {flags}").stdout
     assert said not in run("evaluate w.zip --baseline before --test t").stdout
 

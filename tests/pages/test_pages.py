@@ -29,12 +29,30 @@ def test_an_empty_page_says_what_to_drop_and_its_example_fills_every_tab(page, k
     assert titles == ["Precision@top-R", "Recall@K"]
     assert any(c.startswith("Rank") for c in board.choose(tab="Queries").test.dataframe[0].value)
     assert board.choose(tab="Compare").table("comparison")[1][0].count("against") == 1
-    for view in board.choose(tab="Breakdown").control("view").options:
-        assert board.set("view", view).plots() or board.test.dataframe
+    assert len(board.test.tabs) == 6
+    for view in ("Slices", "Scores", "Intervals", "How many results"):
+        assert board.choose(tab=view).control("tab").value == view
+        assert board.plots()
         assert not board.errors
     assert board.choose(tab="Export").test.code[1].value.startswith("rankscope evaluate")
     assert board.choose(tab="Conventions").table("preset")[1][0] == "as set"
     assert not board.errors
+
+
+@pytest.mark.parametrize(
+    ("link", "view"),
+    [
+        ({"tab": "Breakdown"}, "Slices"),
+        ({"tab": "Breakdown", "view": "Overlap"}, "Overlap"),
+        ({"tab": "Queries", "view": "Overlap"}, "Queries"),
+        ({"tab": "What if", "what_if": "Threshold"}, "Threshold"),
+        ({"tab": "What if"}, "Rescoring"),
+        ({"tab": "Matrix"}, "Matrix"),
+        ({"tab": "Conventions"}, "Conventions"),
+    ],
+)
+def test_a_stored_link_opens_its_view(page, link, view):
+    assert page("matrix", example="1", **link).control("tab").value == view
 
 
 @pytest.mark.parametrize("kind", KINDS)

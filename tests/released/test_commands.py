@@ -42,6 +42,12 @@ def upgraded(command):
     """With the steps of CHANGELOG.md, for whatever the command left to the defaults."""
     kind, *words = command.split()
     steps = {"missing=": "--set missing=skip"} if kind in ("matrix", "runs", "features") else {}
+    if kind == "matrix" and "both" in words:  # its gallery is tiny
+        ks = (1, 5) if "-k" in words else (1, 5, 10)
+        usual = [*(f"Recall@{k}" for k in ks), "MedianRank", "MeanRank", "rSum"]
+        steps |= {"-m": " ".join(f"-m {label}" for label in usual)}
+    elif kind == "matrix":
+        steps |= {"-k": "-k 1,5,10"}
     if kind == "features":
         steps |= {
             "-k": "-k 1,5,10",

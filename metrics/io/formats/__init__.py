@@ -5,7 +5,7 @@ from dataclasses import replace
 from ... import memory
 from ...errors import InputError
 from ..files import File
-from . import delimited, isolated, json, numpy, parquet, pictures, text, vecs
+from . import delimited, grades, isolated, json, numpy, parquet, pictures, printed, text, vecs
 from .base import Format, Parsed
 
 # The first that recognises a file reads it, so a special case stands before the general one.
@@ -22,7 +22,16 @@ BINARY_FORMATS: tuple[Format, ...] = (
     isolated.PICKLE,
 )
 # These get the file as UTF-8 with plain line ends.
-TEXT_FORMATS = (json.RESULTS, json.JSON, text.TOPICS, text.LETOR, text.PROSE, delimited.DELIMITED)
+TEXT_FORMATS = (
+    grades.GRADES,
+    json.RESULTS,
+    printed.PRINTED,
+    json.JSON,
+    text.TOPICS,
+    text.LETOR,
+    text.PROSE,
+    delimited.DELIMITED,
+)
 
 # What people often bring that is not read, by its first bytes.
 _ADVICE = {

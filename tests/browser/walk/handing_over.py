@@ -68,7 +68,7 @@ def through_the_link(page, selector):
 
 def check_that_it_travels(walk):
     page, held = walk.page, walk.held
-    picked = [tab for tab in ("Breakdown", "What if") if f"view of {tab}" in held.chosen]
+    picked = [held.chosen["view"]] if held.chosen.get("view") == held.tab else []
     tab = walk.any_of(["Summary", *picked])
     walk.go(tab)
     walk.check()
@@ -76,9 +76,6 @@ def check_that_it_travels(walk):
     sentences = [*map(plain, page.locator(selector).all_text_contents())]
     assert sentences
     assert through_the_link(page, selector) == sentences
-    if tab != "Summary":
-        is_picked = read_controls(page)["View"] == held.chosen[f"view of {tab}"]
-        sentences = sentences if is_picked else []
     rows = read_summary(page) if tab == "Summary" else []
     walk.go("Export")
     walk.check()

@@ -14,7 +14,7 @@ class Held:
     files: list[str] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)  # given to systems, by file
     chosen: dict[str, object] = field(default_factory=dict)
-    tab: str = "Summary"
+    tab: str | tuple[str, str] = "Summary"  # as place_of takes it
 
     @property
     def dataset(self):
@@ -29,6 +29,15 @@ class Held:
     @property
     def has_results(self):
         return bool(self.systems) and set(self.dataset.needed) <= set(self.files)
+
+
+def place_of(name):
+    """The tab and its view, which is None for the first."""
+    views = {
+        "Matrix": ("Queries", "Heat map"),
+        "Conventions": ("What if", "Another tool gives another number?"),
+    }
+    return name if isinstance(name, tuple) else views.get(name, (name, None))
 
 
 def always(held):

@@ -5,12 +5,12 @@ import random
 import time
 from importlib import import_module
 
-from tests.browser.actions import click, settle
+from tests.browser.actions import open_view, settle
 
 from . import features
 from .datasets import DATASETS
 from .handing_over import check_that_it_travels
-from .model import Held
+from .model import Held, place_of
 from .oracle import Question, check_summary
 from .screen import SETTERS, read_controls, read_summary
 
@@ -77,13 +77,13 @@ class Walk:
         self.pages[kind or self.kind] = Held(kind or self.kind)
 
     def go(self, tab=None, overlay=None):
-        """Have this overlay open and no other, on this tab if one is named."""
+        """Have this overlay open and no other, on this tab or view if one is named."""
         leaves_tab = tab not in (None, self.held.tab)
         if self.overlay and (leaves_tab or overlay != self.overlay):
             self.overlay.close(self.page)
             self.overlay = None
         if leaves_tab:
-            click(self.page, tab, "tab")
+            open_view(self.page, *place_of(tab))
             self.held.tab = tab
         if overlay and not self.overlay:
             overlay.open(self.page)
@@ -114,7 +114,7 @@ class Walk:
         errors = page.locator(".stException, [data-testid=stAlertContentError]").all_inner_texts()
         assert not errors, errors
         tabs = page.locator("[role=tab][aria-selected=true]").all_text_contents()
-        assert tabs == ([held.tab] if held.has_results else []), tabs
+        assert tabs == ([place_of(held.tab)[0]] if held.has_results else []), tabs
 
         shown = read_controls(page)
         for control in self.controls:

@@ -72,7 +72,7 @@ def test_systems_that_do_not_compare_get_no_verdict():
 def test_the_first_sentence_gives_the_missing_queries_and_the_score_on_the_rest():
     aside = "lacks 3 of 8 queries, which count as 0, and scores 1.0000 on the other 5)."
     part = run_with([1] * 5)
-    assert said({"part": part}, "MRR")[0].startswith(f"part scores 0.6250 on MRR (it {aside}")
+    assert said({"part": part}, "MRR")[0].startswith(f"MRR is 0.6250 for part (it {aside}")
     (line,) = said({"part": part, "whole": run_with([2] * 8)}, "MRR")
     assert line.startswith(f"part leads on MRR, 0.1250 ahead of whole (part {aside}")
 
@@ -80,7 +80,7 @@ def test_the_first_sentence_gives_the_missing_queries_and_the_score_on_the_rest(
 def test_constant_scores_beat_neither_chance_nor_a_rival():
     first = [[0]] * 40  # which the order of ties puts on top
     (line,) = said({"flat": Matrix(np.zeros((40, 10)), first)}, "Recall@1")
-    assert line.endswith("orders of its ties it scores 0.1000, which is no clear gain.")
+    assert line.endswith("orders of its ties it is 0.1000, which could be chance.")
     rival = np.tile(-np.arange(10.0), (40, 1))
     rival[20:, 0] = -99
     (line,) = said({"flat": Matrix(np.zeros((40, 10)), first), "b": Matrix(rival, first)})
@@ -92,10 +92,10 @@ def test_one_system_is_held_against_chance_in_each_direction():
     scores[0, 1] = 1
     lines = said({"m": Matrix(scores)}, direction="both")
     assert [line.partition(": ")[0] for line in lines] == ["rows → columns", "columns → rows"]
-    assert "0.9000 on Recall@1, where a random order gives 0.1000. That is better" in lines[0]
-    assert said({"m": Matrix(-scores)})[0].endswith("That is no clear gain.")
-    assert "no known chance level" in said({"r": run_with([1] * 8)})[0]
-    assert "No chance level is known" in said({"m": Matrix(scores)}, "Bpref")[0]
+    assert "is 0.9000 for m, where a random order gives 0.1000. That is better" in lines[0]
+    assert said({"m": Matrix(-scores)})[0].endswith("The difference could be chance.")
+    assert said({"r": run_with([1] * 8)}) == ["nDCG@10 is 1.0000 for r."]
+    assert "random" not in said({"m": Matrix(scores)}, "Bpref")[0]
 
 
 def test_every_form_opens_with_it_and_names_stay_text(tmp_path):

@@ -76,10 +76,14 @@ def test_per_query_csv():
     ]
 
 
-def test_both_directions_add_rsum():
+def test_both_directions_add_rsum_unless_the_gallery_is_tiny():
+    np.save("ten.npy", np.eye(10))
+    assert document("matrix ten.npy --direction both")["results"][0]["means"]["rSum"] == 600
     rows, columns = document("matrix scores.npy --direction both")["results"]
     assert (rows["means"]["Recall@1"], columns["means"]["Recall@1"]) == approx((2 / 3, 2 / 3))
     assert columns["direction"] == "columns"
+    assert list(rows["means"]) == ["Recall@1", "Recall@3", "MedianRank", "MeanRank"]
+    (rows, _) = document("matrix scores.npy --direction both -m rSum")["results"]
     assert rows["means"]["rSum"] == approx(100 * (4 + 4 / 3))
 
 

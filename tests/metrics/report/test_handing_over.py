@@ -258,9 +258,9 @@ def test_the_leading_measure_is_the_one_that_papers_print():
     def board(*data, **options):
         return Scoreboard({"x": Features(codes, codes + 0.1, *data)}, **options)
 
-    assert "on Recall@1" in repr(board())
-    assert "on mAP," in repr(board(labels, labels))
-    assert "on mAP@3" in repr(board(labels, labels, ks=3))
+    assert "Recall@1 is" in repr(board())
+    assert "mAP is" in repr(board(labels, labels))
+    assert "mAP@3 is" in repr(board(labels, labels, ks=3))
     graded = {"nDCG@3", "ACG@3", "WAP@3"}
     assert graded <= set(board(several, several, ks=3).measures)
     assert not graded & set(board(labels, labels, ks=3).measures)

@@ -1,12 +1,13 @@
-"""The views of Breakdown and What if, and the numbers that they take."""
+"""The views of the analyses, and the numbers that they take."""
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import click, pick, settle, type_in
+from tests.browser.actions import click, pick, type_in, views_of
 
 from ..model import Step, has_results
-from ..screen import SETTERS, read_controls
+from ..screen import read_controls
 
+_NO_ANALYSES = ("Heat map", "Another tool gives another number?")
 # For a view: its field, what that holds at first, what to type, and how the answer repeats it.
 _NUMBERS = {
     "How many results": ("Target recall", "0.9", ["0.25", "0.5"], "a recall of {}"),
@@ -29,28 +30,15 @@ def _check(walk, view):
             expect(answer).to_contain_text(words.format(number))
 
 
-def _choose_a_view(walk, view):
-    if view != read_controls(walk.page)["View"]:
-        SETTERS["segments"](walk.page, "View", view)
-        walk.held.chosen[f"view of {walk.held.tab}"] = view
-        expect(walk.page.get_by_role("radio", name=view, exact=True)).to_be_checked()
-    _check(walk, view)
-
-
-def _views(walk, tab):
-    """Those on offer, once the tab has been found on the view that it was left on."""
-    walk.go(tab)
-    radios = walk.page.get_by_role("tabpanel", name=tab).get_by_role("radio")
-    expect(radios.first).to_be_visible()
-    settle(walk.page)
-    views, last = radios.all_text_contents(), walk.held.chosen.get(f"view of {tab}")
-    _check(walk, last if last in views else views[0])
-    return views
-
-
 def look_at_a_view(walk):
-    view = walk.any_of(_views(walk, walk.any_of(["Breakdown", "What if"])))
-    _choose_a_view(walk, view)
+    tab = walk.any_of(["Queries", "Compare", "What if"])
+    walk.go(tab)
+    expect(views_of(walk.page).first).to_be_visible()
+    _, *others = views_of(walk.page).all_text_contents()
+    view = walk.any_of(title for title in others if title not in _NO_ANALYSES)
+    walk.go((tab, view))
+    walk.held.chosen["view"] = tab, view
+    _check(walk, view)
     if view in _NUMBERS:
         label, _, numbers, _ = _NUMBERS[view]
         walk.held.chosen[label] = walk.any_of(numbers)
@@ -60,8 +48,7 @@ def look_at_a_view(walk):
 
 def keep_a_variant_for_a_moment(walk):
     page = walk.page
-    _views(walk, "What if")
-    _choose_a_view(walk, "Rescoring")
+    walk.go("What if")
     pick(page, "Keep as rows", "csls")
     page.keyboard.press("Escape")  # its list stays open
     walk.go("Summary")

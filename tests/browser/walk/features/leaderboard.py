@@ -145,8 +145,8 @@ class _Grid:
         self.picked = set() if self.picked else self._systems(self._cells()[0])
 
     def look_at_another_tab(self):
-        click(self.page, self.walk.any_of(["Summary", "Compare", "Export"]), "tab")
-        click(self.page, "Leaderboard", "tab")
+        click(self.page, self.walk.any_of(["Curves", "Compare", "Export"]), "tab")
+        click(self.page, "Summary", "tab")
 
     def hand_it_over(self):
         means = self.table.locator(".mean").all_text_contents()
@@ -155,7 +155,7 @@ class _Grid:
         for text in handed_over(self.page, {"study.zip": studies.zipped()}):
             assert all(mean in text for mean in means)
             assert (" Mean " in text.partition("bm25")[0]) == self.has_mean
-        click(self.page, "Leaderboard", "tab")
+        click(self.page, "Summary", "tab")
 
     def check(self):
         settle(self.page)

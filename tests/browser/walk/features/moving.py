@@ -5,7 +5,7 @@ from tests.browser.actions import click
 from ..datasets import DATASETS
 from ..model import Step, always
 
-TABS = ("Curves", "Queries", "Compare", "Breakdown", "What if", "Conventions", "Export")
+TABS = ("Curves", "Queries", "Compare", "What if", "Conventions", "Export")
 
 
 def set_a_control(walk):

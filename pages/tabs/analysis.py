@@ -1,4 +1,4 @@
-"""The tabs that show one analysis at a time: where the systems fail, and what would help."""
+"""One analysis: its controls, its conclusion and its plot."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from metrics.analysis import registry
-from metrics.analysis.definition import BREAKDOWN, WHAT_IF, Analysis, Finding, FindingTable, Focus
+from metrics.analysis.definition import Analysis, Finding, FindingTable, Focus
 from metrics.notes import Note
 from metrics.report import export, findings
 from metrics.report.sheet import heading_of
@@ -30,21 +30,7 @@ from ..widgets.progress import progress_bar
 from .compare import choose_baseline
 
 
-def show_breakdown(state: PageState, board: Results) -> None:
-    _show_analyses(state, board, BREAKDOWN, "view")
-
-
-def show_what_if(state: PageState, board: Results) -> None:
-    _show_analyses(state, board, WHAT_IF, "what_if")
-
-
-def _show_analyses(state: PageState, board: Results, tab: str, choice: str) -> None:
-    analyses = {a.title: a for a in registry.applicable(board, tab)}
-    seen = {title: f"{a.name}.seen" for title, a in analyses.items()}  # which the report takes
-    title = state.choices.segments(
-        choice, "View", list(analyses), marks=seen, label_visibility="collapsed"
-    )
-    analysis = analyses[title]
+def show_analysis(analysis: Analysis, state: PageState, board: Results) -> None:
     focus = view_of(state.choices, board).focus_of(board, analysis.name)
     with controls():
         _choose_focus(state, board, analysis, focus)
