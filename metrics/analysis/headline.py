@@ -62,10 +62,14 @@ def meaning_of(board: Results, lines: Sequence[Headline], label: str) -> str:
     measure = parse_measure(label)
     k = measure.k if measure.k and measure.is_cut else max(board.settings.ks)
     sentences = []
-    for row in (line.row for line in lines if line.row):
-        subject = f"For {row.arrow}, {row.system}" if len(lines) > 1 else "It"
-        sentences.append(f"{subject} {_in_plain_words(board, row, k)}.")
-    if question := what_it_tells(label, board.rows[0].conventions):
+    for at, line in enumerate(lines):
+        if line.row:
+            subject = "It" if len(lines) == 1 else f"{'The other way, ' * at}{line.row.system}"
+            sentences.append(f"{subject} {_in_plain_words(board, line.row, k)}.")
+    conventions = board.rows[0].conventions
+    question = what_it_tells(label, conventions)
+    is_said = sentences and question == what_it_tells(f"Success@{k}", conventions)
+    if question and not is_said:
         sentences.append(f"{label} asks: {question[0].lower()}{question[1:]}")
     return " ".join(sentences)
 

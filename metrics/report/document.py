@@ -78,7 +78,7 @@ def html_document(report: Report) -> str:
             title=f"Rankscope: {title}",
             style=table_style(),
             plotly=Markup(get_plotlyjs()),
-            headline=Markup(html.headline(report.headlines, report.meaning)),
+            headline=Markup(html.headline(report.headlines) + html.meaning(report.meaning)),
             note=[
                 printable(" ".join(text.split()))
                 for text in asked.note.split("\n\n")

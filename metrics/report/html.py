@@ -32,8 +32,12 @@ def note_list(lines: Sequence[str]) -> str:
     return str(macros("tables").notes(lines))
 
 
-def headline(lines: Sequence[Headline], meaning: str = "") -> str:
-    return str(macros("tables").headline(lines, meaning))
+def headline(lines: Sequence[Headline]) -> str:
+    return str(macros("tables").headline(lines))
+
+
+def meaning(words: str) -> str:
+    return str(Markup('<div class="meaning">{}</div>').format(words))
 
 
 def notebook_html(board: Results) -> str:
@@ -243,23 +247,25 @@ def ranked_list(board: Results, query: str, panel: Panel, label: str, title: str
     rows = list(zip(panel.table.to_dict("records"), panel.captions, strict=True))
     top, past = ([pair for pair in rows if pair[0]["top"] == wanted] for wanted in (True, False))
     colour = None if title else board.styles[panel.row.system].colour
+    source = panel.row.source
     lists = macros("lists")
-    return Markup(
-        lists.heading(title or panel.row.system, colour, value, panel.answer)
-        + lists.ranking(
-            title or panel.row.system,
-            "Distance" if panel.row.source.lower_is_better else "Score",
-            top,
-            past,
-            panel.table.attrs["missed"],
-            measure.k if measure.is_cut else None,
-            panel.row.source.grades.tolist() not in ([], [1]),
-        )
-        + lists.working(*working_of(panel.row, query, label, panel.table))
+    listed = lists.ranking(
+        title or panel.row.system,
+        "Distance" if source.lower_is_better else "Score",
+        top,
+        past,
+        panel.table.attrs["missed"],
+        measure.k if measure.is_cut else None,
+        source.grades.tolist() not in ([], [1]),
     )
+    working = lists.working(*working_of(panel.row, query, label, panel.table))
+    if not title:  # titled lists stand side by side, under one mean
+        working += _mean_working(panel.row, label)
+    heading = lists.heading(title or panel.row.system, colour, value, panel.answer)
+    return Markup(heading + lists.abreast([listed, working], "worked"))
 
 
-def mean_working(row: Row, label: str) -> Markup:
+def _mean_working(row: Row, label: str) -> Markup:
     return Markup(macros("lists").working([], [mean_of(row, label)], "mean"))
 
 
@@ -267,5 +273,5 @@ def whole_working(board: Results, row: Row, label: str) -> Markup:
     """Return each query's list and working side by side, and then their mean."""
     lists = whole_lists(board, row)
     cards = [ranked_list(board, query, panel, label, title) for query, title, panel in lists]
-    mean = mean_working(row, label) if len(cards) > 1 else Markup()
+    mean = _mean_working(row, label) if len(cards) > 1 else Markup()
     return mean + Markup(macros("lists").abreast(cards))

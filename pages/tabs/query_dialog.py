@@ -129,9 +129,7 @@ def _show(state: PageState, board: Results) -> None:
         return
     heading.html(html.captioned("query", query, caption, 2000))
     for column, panel in zip(st.columns(len(panels), gap="large"), panels, strict=True):
-        column.html(
-            html.ranked_list(worked, query, panel, label) + html.mean_working(panel.row, label)
-        )
+        column.html(html.ranked_list(worked, query, panel, label))
     notes = [f"{label}: {what_it_tells(label, panels[0].row.conventions)}"]
     if len(panels) == 2:
         notes.append(

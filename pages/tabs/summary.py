@@ -33,10 +33,11 @@ def show_summary(state: PageState, board: Results) -> None:
     with st.container(key="first-screen", gap="xsmall"):
         lines = headlines(board, view.main, choose.is_on("percent"), test)
         with footer():
-            meaning = "" if is_tiny(board) else meaning_of(board, lines, view.main)
-            st.html(html.headline(lines, meaning))
+            st.html(html.headline(lines))
             _offer_to_leave_out(state, board)
             failures_button(state, board, lines[0].row)
+        if not is_tiny(board):  # or else the working says it
+            st.html(html.meaning(meaning_of(board, lines, view.main)))
         show_summary_table(state, board, view)
         with footer():
             small_print(html.legend(board, choose.is_on("intervals"), view))

@@ -275,8 +275,7 @@ def test_a_selection_has_the_same_colours_in_its_table_and_its_plot(page):
 def test_a_workspace_brings_its_test_to_the_terminal(page, save, flags):
     shown = page("runs").drop(LOGS).choose(test="randomisation")
     save("w.zip", write_workspace(shown.state.spec.with_roles_spelled_out()))
-    headline = next(one.value for one in shown.test.html if 'class="headline' in one.value)
-    said = plain(headline.partition("</div>")[0])
+    said = plain(next(one.value for one in shown.test.html if 'class="headline' in one.value))
     assert said in run(f"evaluate w.zip {flags}").stdout
     assert said not in run("evaluate w.zip --baseline before --test t").stdout
 
