@@ -140,7 +140,7 @@ def test_behind_the_manuals_nginx_a_link_to_300_files_leads_through_the_form(
         settle(page)
         click(page, "Remove all")
         drop(page, {"qrels.txt": b"q 0 a 1\n", "mine.run": b"q Q0 a 1 1 x\n"})
-        page.get_by_text("mine scores 1.0000").wait_for()
+        page.get_by_text("nDCG@10 is 1.0000").wait_for()
         settle(page)
         with page.expect_download() as download:
             assert b"mine" in downloaded(page, "CSV")

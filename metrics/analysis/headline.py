@@ -114,7 +114,9 @@ def _of_one_direction(
     if not groups:
         return Headline(f"{label} is not available", f"{on_missing(rows, label, percent)}.")
     if len(rows) == 1:
-        return _against_chance(rows[0], label, percent)._replace(row=rows[0])
+        line = _against_chance(rows[0], label, percent)
+        whose = f" for {rows[0].system}" if len(board.systems) > 1 else ""
+        return line._replace(claim=line.claim + whose, row=rows[0])
     most, *others = sorted(groups.values(), key=len, reverse=True)
     share_judgments = len({row.result.digest for row in rows}) == 1
     differ_in_queries = any(row.evaluated != most[0].evaluated for row in rows)
@@ -214,7 +216,7 @@ def _tested(first: Row, second: Row, label: str, test: str) -> str:
 def _against_chance(row: Row, label: str, percent: bool) -> Headline:
     measure = parse_measure(label)
     detail = _over_all_orders(row.result).detail
-    claim = f"{label} is {measure.format(row.result.means[label], percent)} for {row.system}"
+    claim = f"{label} is {measure.format(row.result.means[label], percent)}"
     if row.source.gallery_size is None:
         return Headline(claim, f"{on_missing([row], label, percent)}.")
     if (by_chance := chance_values(row, label)) is None:

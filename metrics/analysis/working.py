@@ -15,7 +15,7 @@ from ..ranking.hits import Hits, Needs, joined
 from ..results import Results
 from ..sources.base import Source
 from ..sources.run import Run
-from .query import RELEVANT, query_number
+from .query import RELEVANT, UNJUDGED, query_number
 
 _MOST_TIES = 2
 _TINY = 6, 12  # queries, and results for each
@@ -51,6 +51,8 @@ def working_of(row: Row, query: str, label: str, listed: pd.DataFrame) -> Workin
     source, measure = row.source.current(), parse_measure(label)
     at = query_number(source, query)
     remarks = [*_on_repeats(source.repeats_of(at)), *_on_ties(row, listed)]
+    if (listed["status"] == UNJUDGED).any():
+        remarks.append("An unjudged result counts as not relevant.")
     if query not in row.result.detail.names:
         return Working(
             remarks, [Step(f"It is left out of the mean, as {_why_left_out(row, query)}.")]
@@ -124,5 +126,5 @@ def mean_of(row: Row, label: str) -> Step:
     total = added(map(number, units))
     if "…" in total:
         total = number(units.sum())
-        words += f" Their values add up to {total}."
+        words += " That is the sum of their values, divided by their number."
     return Step(words, divided(total, len(units)), mean)

@@ -39,7 +39,7 @@ def _most_results(source: Source) -> int | None:
     size = source.gallery_size
     if size and size <= _SMALL_GALLERY and source.default_preset == "image-text":
         return min(size, len(source.query_ids))  # it is searched from both sides
-    return size
+    return size and max(size - source.searches_itself, 1)
 
 
 def usual_measures(source: Source, ks: Sequence[int], preset: str | None) -> list[str]:

@@ -27,7 +27,8 @@ def pasted_files(text: str, taken: Collection[str] = (), kind: str = "") -> list
     run, qrels = ([*filter(form.fullmatch, lines)] for form in (_RUN_LINE, _QRELS_LINE))
     if run and qrels and len(run) + len(qrels) == len(lines):
         return [named("pasted", "\n".join(run)), named("qrels", "\n".join(qrels))]
-    if kind in ("", "runs") and not taken and _is_a_graded_ranking(text, len(qrels) == 1):
+    has_judgment = any(not is_number(line.split()[2]) for line in qrels)  # and "1 0 1 0" is none
+    if kind in ("", "runs") and not (taken or has_judgment) and _is_grades(text, kind):
         return [named("pasted", text, grades.SUFFIX)]
     rows = [re.split(r"[\s,;]+", line.strip()) for line in lines]
     is_square = all(len(row) == len(rows) and all(map(is_number, row)) for row in rows)
@@ -36,11 +37,12 @@ def pasted_files(text: str, taken: Collection[str] = (), kind: str = "") -> list
     return [named("pasted-scores" if is_matrix else "pasted", text)]
 
 
-def _is_a_graded_ranking(text: str, may_be_qrels: bool) -> bool:
-    """Several lines of bare numbers could as well be a matrix, and "q1 0 d2 1" is a judgment."""
+def _is_grades(text: str, kind: str) -> bool:
+    """Several lines of bare numbers could as well be a matrix, or a run of as many columns."""
     with suppress(InputError):  # which reading it will say
         rankings = grades.rankings_in(File("", text.encode()))
-        return len(rankings) == 1 and not (may_be_qrels and len(rankings[0]) == 2)
+        lengths = {len(ranking) for ranking in rankings}
+        return len(rankings) == 1 or bool(kind and lengths - {2, 3, 4, 6})
     return False
 
 

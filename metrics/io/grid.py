@@ -263,7 +263,9 @@ def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ..
     header = part.read_options.header
     if table.names is None:
         if header is None:
-            header = _is_named_header(rows)
+            # A blank corner is lost where spaces divide the cells, as in what pandas prints.
+            lacks_corner = table.has_short_top and _counts_up(rows[0][:-1])
+            header = lacks_corner or _is_named_header(rows)
             if not header and _is_numbered_header(rows):
                 header = True
                 notes.append(

@@ -119,6 +119,12 @@ class Table:
             widths=None if self.widths is None else self.widths[rows:],
         )
 
+    @property
+    def has_short_top(self) -> bool:
+        """True if the first row has one cell less than the next."""
+        widths = () if self.widths is None else self.widths[:2].tolist()
+        return widths == [self.width - 1, self.width]
+
     def with_header(self, name: str) -> "Table":
         """Return the table with its first row taken as the names of its columns."""
         if self.names is not None:
@@ -126,7 +132,7 @@ class Table:
         if len(self) < 2:
             raise InputError(f"{name} has a header but no rows under it.")
         names = self.head(1)[0]
-        if self.widths is not None and self.widths[0] + 1 == self.widths[1] == self.width:
+        if self.has_short_top:
             names = ["", *names[:-1]]  # R leaves the id column out of the header
         return replace(self.after(1), names=names)
 

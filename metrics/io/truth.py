@@ -7,7 +7,7 @@ import numpy as np
 from .. import ragged
 from ..errors import InputError
 from ..formatting import pluralize
-from ..notes import Remedy
+from ..notes import Note, Remedy
 from ..ragged import Array
 from ..threads import spans
 from .axes import Axis, Places, order_matching, places_on
@@ -22,6 +22,8 @@ from .truth_layouts import Written, matrix_width, written_truth
 _ENDLESS = 1 << 31
 _SAMPLE_ROWS = 200
 _FEWEST_VALUES = 8
+
+ASSUMED = "assumed truth"  # the topic of the note on what stands in for ground truth
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ def assumed_truth(rows: Axis, columns: Axis) -> Pairs:
     elif (by_id := order_matching(columns.ids, rows.ids)) is not None:
         column = by_id
         assumption = "each query is paired with the item of the same id"
-    note = f"No ground truth was given, so {assumption}."
+    note = Note(f"No ground truth was given, so {assumption}.", topic=ASSUMED)
     return Pairs(row, column, np.ones(many.size, dtype=np.uint8), (note,))
 
 

@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from ..conventions import SWITCHES
-from ..formatting import ordinal, pluralize
+from ..formatting import ordinal, pluralize, preview_list
 from ..ragged import Array
-from .definitions import grades_so_far
+from .definitions import grades_so_far, log_discount
 from .names import Measure
 from .orders import Order
 from .ties import EXPECTED
@@ -26,11 +28,12 @@ class Step(NamedTuple):
     words: str
     sum: str = ""  # such as "1 ÷ 3"
     value: float = math.nan  # what that comes to
+    halfway: str = ""  # the sum with its terms worked out
 
     @property
     def equation(self) -> str:
         result = "" if math.isnan(self.value) else number(self.value)
-        return " = ".join(dict.fromkeys(filter(None, [self.sum, result])))
+        return " = ".join(dict.fromkeys(filter(None, [self.sum, self.halfway, result])))
 
 
 def number(value: float) -> str:
@@ -164,35 +167,35 @@ def _average_precision(worked: _Worked) -> list[Step]:
     return [worked.mean(words, added(precisions), count)]
 
 
-def _gains(worked: _Worked, order: Order) -> str:
-    hits = order.definite().hits
-    gains = worked.view.gain(hits.grade)
-    terms = zip(gains, worked.hits(order), strict=False)
-    return added(f"{number(gain)}/log₂{position + 1}" for gain, (position, _) in terms)
+def _gains(worked: _Worked, words: str, order: Order, value: float) -> Step:
+    places, grades = np.array(worked.hits(order)[: _MOST_TERMS + 1]).reshape(-1, 2).T
+    if not len(places):
+        return Step(f"Nothing in {worked.top} is relevant.", "", value)
+    gains = worked.view.gain(grades)
+    terms = (f"{number(g)}/log₂{place + 1:.0f}" for g, place in zip(gains, places, strict=True))
+    return Step(words, added(terms), value, added(map(number, gains * log_discount(places))))
 
 
 def _dcg(worked: _Worked, value: float | None = None) -> list[Step]:
-    view = worked.view
-    grades = view.hits.judgments.grade[view.hits.judgments.grade > 0][:_MOST_TERMS]
-    worth = [
-        f"grade {g:g} is worth {number(gain)}"
-        for g, gain in zip(grades, view.gain(grades), strict=True)
-    ]
+    rule = "2^grade − 1" if worked.view.conventions.gain == "exponential" else "its grade"
     words = (
-        f"Each result in {worked.top} adds its worth, divided by log₂(position + 1), so that later "
-        "ones add less."
+        f"A relevant result in {worked.top} is worth {rule}. That is divided by log₂(place + 1), "
+        "so that later ones add less."
     )
-    words += f" Here {', '.join(worth)}." if worth else ""
-    return [Step(words, _gains(worked, view.graded), worked.value if value is None else value)]
+    return [_gains(worked, words, worked.view.graded, worked.value if value is None else value)]
 
 
 def _ndcg(worked: _Worked) -> list[Step]:
     gained, possible = worked.view.sides
-    best = _gains(worked, worked.view.ideal(worked.measure.cut))
+    if not possible:
+        return [Step("Nothing is relevant to it.", "", worked.value)]
+    ideal = worked.view.ideal(worked.measure.cut)
+    grades = preview_list((number(grade) for _, grade in worked.hits(ideal)), _MOST_TERMS)
+    words = f"The best possible order begins with the grades {grades}. It would get:"
     return [
         *_dcg(worked, gained),
-        Step("The same sum for the best possible order.", best, possible),
-        worked.division("nDCG is the first as a share of the second."),
+        _gains(worked, words, ideal, possible),
+        worked.division("nDCG is what it got, as a share of that best."),
     ]
 
 

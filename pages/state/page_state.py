@@ -15,13 +15,14 @@ from metrics.examples.worked import WORKED
 from metrics.inputs.choices import reading_of
 from metrics.inputs.description import Inputs
 from metrics.inputs.fit_runs import is_pool
-from metrics.inputs.given import Input, corrected_inputs, inputs_in, is_meant
+from metrics.inputs.given import Input, corrected_inputs, inputs_in, inputs_of_parts, is_meant
 from metrics.inputs.naming import follow_renames
 from metrics.inputs.roles import NAMED
 from metrics.inputs.spec import EvaluationSpec
 from metrics.inputs.systems import System
 from metrics.io.files import File
 from metrics.io.folder import Folder
+from metrics.io.opening import parts_of
 from metrics.io.reported import could_be_reported
 from metrics.notes import Note, Remedy
 from metrics.results import Results
@@ -159,7 +160,8 @@ class PageState:
 
     def rewrite(self, name: str, text: str) -> None:
         """Put a text in a file's place. If it cannot be read, the file stays as it was."""
-        batch = Batch(Origin.UPLOAD, inputs_in(File(name, text.encode())))
+        file = File(name, text.encode())
+        batch = Batch(Origin.UPLOAD, inputs_of_parts(parts_of(file), True, file))
         self._replace_namesakes(batch)
         self._take(batch)
         self.forget_replaced()

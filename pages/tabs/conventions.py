@@ -13,7 +13,7 @@ from metrics.report.view import measure_of
 from metrics.results import Results
 
 from ..state.page_state import PageState
-from ..widgets.display import choose_row, controls, csv_button, footer
+from ..widgets.display import choose_row, controls, csv_button, footer, small_print
 from ..widgets.messages import literal, show_error
 from ..widgets.progress import progress_bar
 
@@ -28,13 +28,14 @@ def show_conventions(state: PageState, board: Results) -> None:
         )
         measure = choose.select(
             "expected_measure",
-            "Probably of",
+            "Its likely measure",
             board.measures,
             measure_of(choose, board),
             accept_new_options=True,
             width=170,
             help="Pick a measure, or type any other. The rest are searched too, in every system.",
         )
+        small_print("Type the other tool's number, and see which conventions would give it.")
     with st.container():
         if typed.strip():
             _show_answer(state, board, row, measure, typed)

@@ -24,7 +24,7 @@ def test_from_two_runs_to_the_worst_regression_in_two_clicks(visit):
     expect(dialog).to_contain_text("new · nDCG@10 0.5000")
     rows = dialog.get_by_role("table", name="new").locator("tbody tr")
     expect(rows).to_have_text(
-        ["1↑ 1b✗ not relevant", "2only herex? unjudged", "3↓ 2a✓ relevantgrade 1"]
+        ["1st↑ 1b✗ not relevant", "2ndonly herex? unjudged", "3rd↓ 2a✓ relevant"]
     )
 
 

@@ -50,11 +50,11 @@ def test_a_look_into_more_changes_nothing(visit):
 
 
 def test_new_files_start_from_their_own_defaults(visit):
-    page = visit("features?example=1&ks=3&distance=dot")
+    page = visit("features?example=1&ks=2&distance=dot")
     click(page, "Remove all")
     drop(page, CODES)
     expect_figures(page, {"mAP": "0.5833"})
-    expect(page.get_by_role("textbox", name="K, the R")).to_have_value("10, 100")
+    expect(page.get_by_role("textbox", name="K, the R")).to_have_value("3")
     expect(page.get_by_role("combobox", name="Distance")).to_have_value("Hamming")
     expect(page.get_by_role("combobox", name="Preset")).to_have_value("hashing")
 

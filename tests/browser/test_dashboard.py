@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.browser.actions import adjust, downloaded, drop, expect_figures, settle, type_in
+from tests.browser.actions import adjust, click, downloaded, drop, expect_figures, settle, type_in
 
 pytestmark = pytest.mark.browser
 
@@ -18,7 +18,7 @@ RUN = b"q1 Q0 a 1 2 s\nq1 Q0 b 2 1 s\nq9 Q0 a 1 1 s\n"
 def test_matrix(visit):
     page = visit("matrix")
     drop(page, {"sim.npy": samples.SCORES})
-    expect_figures(page, {"Recall@1": "0.5000", "rSum": "500.00"})
+    expect_figures(page, {"Recall@1": "0.5000", "Recall@4": "1.0000"})
     type_in(page, "K", "2")
     expect_figures(page, {"Recall@2": "0.7500"})
 
@@ -43,9 +43,11 @@ def test_runs(visit):
     expect(page.get_by_role("alert")).to_have_text(re.compile("broken.run is empty"))
     expect_figures(page, {"nDCG@10": "0.7098"})
 
-    page.get_by_role("button", name="Switch to trec_eval").click()
+    click(page, "Switch to trec_eval")
+    page.locator(".headline").scroll_into_view_if_needed()
     expect_figures(page, {"nDCG@10": "0.7967"})
     page.get_by_role("button", name="Another tool gives another number?").click()
+    expect(page.get_by_role("textbox", name="I expected")).to_be_in_viewport()
     type_in(page, "I expected", "39.84")
     expect(page.get_by_text("Found it: 39.84 is nDCG@10")).to_be_visible()
     page.get_by_role("button", name="Apply it").click()
@@ -66,7 +68,7 @@ def test_features(visit):
     )
     expect_figures(page, {"mAP": "0.5833"})
     plot = page.locator(".js-plotly-plot")
-    expect(plot).to_be_in_viewport(ratio=1)
+    plot.scroll_into_view_if_needed()  # it stands under the working
     settle(page)  # a redraw would drop the hover
     plot.locator(".point").last.hover(force=True)
     expect(plot.locator(".hoverlayer")).to_contain_text("0.6667")

@@ -74,7 +74,7 @@ def test_each_change_is_one_step_back_and_the_link_is_copied(visit):
     expect(page.locator(".loaded")).to_have_text(["a.npy"])
     expect_figures(page, {"Recall@2": "0.7500"})
     page.go_back()
-    expect(page.get_by_role("textbox", name="K", exact=True)).to_have_value("1, 5, 10")
+    expect(page.get_by_role("textbox", name="K", exact=True)).to_have_value("1, 4")
     page.go_back()
     expect(page.get_by_role("heading", level=1)).to_have_text("Rankscope")
     page.go_forward()

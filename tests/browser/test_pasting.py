@@ -43,12 +43,12 @@ def test_the_first_screen_says_why_a_pasted_matrix_got_its_number(visit):
 def test_bare_grades_are_one_ranking(visit):
     page = visit("")
     paste(page, "1 0 1 0 0")
-    expect(page.locator(".working")).to_contain_text("1/log₂2 + 1/log₂4 = 1.5")
+    expect(page.locator(".working")).to_contain_text("1/log₂2 + 1/log₂4 = 1 + 0.5 = 1.5")
 
 
 @pytest.mark.parametrize("width", [390, 900])
 def test_the_gallery_and_the_comparison_fit_a_narrow_screen(visit, width):
-    page = visit("matrix?example=1")
+    page = visit("features?example=1")
     page.set_viewport_size({"width": width, "height": 800})
     expect(page.locator(".headline")).to_be_visible()
     page.reload()  # so that the sidebar starts as it does at this width

@@ -6,6 +6,7 @@ Labels and ground truth look the same, so only a file's name can say that it is 
 import re
 
 from ...errors import InputError
+from ..fields import column_for
 from ..files import File
 from ..table import Table, is_number
 from .base import Format, Parsed
@@ -14,43 +15,67 @@ from .printed import PRINTED
 SUFFIX = ".grades"
 FORM = "ranking with its grades"
 _GRADE = re.compile(r"-?\d{1,2}(\.0*)?|true|false", re.I)
-_JOINTS = r",;:\[\](){}'\""
+_WORD = re.compile(r"[^\s,;:\[\](){}'\"]+")
+_BY_QUERY = re.compile(r"\{[^}]*[\[{]")  # as a run or its qrels are
 _LONGEST = 1 << 16  # bytes
 
-Ranking = list[tuple[str, str]]  # each document with its grade
+Ranking = list[dict[str, str]]  # each result's fields
 
 
-def _lines(file: File) -> list[list[str]]:
-    text = str(file.data, "utf-8")
-    if PRINTED.recognises(file):
-        text = str(PRINTED.parse(file).value)
-    word = re.compile(rf"[^\t{_JOINTS}]+" if "\t" in text else rf"[^\s{_JOINTS}]+")
-    lines = re.sub(r"\]\s*,?\s*\[", "\n", text).splitlines()
-    return [
-        words for line in lines if (words := [*filter(None, map(str.strip, word.findall(line)))])
-    ]
+def rankings_in(file: File) -> list[Ranking]:
+    """Return a ranking for each line of bare grades, or one of named documents; or else none."""
+    if len(file.data) > _LONGEST:
+        return []
+    text = str(PRINTED.parse(file).value) if PRINTED.recognises(file) else str(file.data, "utf-8")
+    lines = [] if _BY_QUERY.search(text) else _lines(text)
+    words = [word for line in lines for word in line]
+    if _are_grades(words) and "{" not in text:
+        lines = [words] if len(lines) == len(words) else lines
+        return [[{"grade": grade} for grade in line] for line in lines]
+    if len(lines) == 1 and ("{" in text or not any(map(is_number, words[::2]))):
+        lines = [words[at : at + 2] for at in range(0, len(words), 2)]
+    ranking = _results(lines) if lines else []
+    return [ranking] if _are_grades([result["grade"] for result in ranking]) else []
+
+
+def _lines(text: str) -> list[list[str]]:
+    lines = filter(str.strip, re.sub(r"\]\s*,?\s*\[", "\n", text).splitlines())
+    cells = (line.strip().split("\t") if "\t" in line else _WORD.findall(line) for line in lines)
+    return [[cell.strip() for cell in line] for line in cells if line]
 
 
 def _are_grades(words: list[str]) -> bool:
     return bool(words) and all(map(_GRADE.fullmatch, words))
 
 
-def rankings_in(file: File) -> list[Ranking]:
-    """Return a ranking for each line of bare grades, or one of named documents; or else none."""
-    is_nested = re.search(rb"\{[^}]*[\[{]", file.data[:_LONGEST])  # by query, as a run or qrels are
-    lines = [] if is_nested or len(file.data) > _LONGEST else _lines(file)
-    words = [word for line in lines for word in line]
-    if _are_grades(words):
-        lines = [words] if len(lines) == len(words) else lines
-        return [[(f"result {n}", grade) for n, grade in enumerate(line, 1)] for line in lines]
-    if len(lines) > 1 and any(len(line) != 2 for line in lines):
+def _results(lines: list[list[str]]) -> Ranking:
+    """A line has a document and its grade, unless headings say what it has."""
+    top = lines[0]
+    if any(len(line) != len(top) for line in lines):
         return []
-    if len(lines) > 1 and not any(map(is_number, words[:2])):  # its headings
-        words = words[2:]
-    docs, grades = words[::2], words[1::2]
-    has_scores = any(is_number(doc) and not doc.isdecimal() for doc in docs)
-    is_ranking = len(docs) == len(grades) and _are_grades(grades) and not has_scores
-    return [list(zip(docs, grades, strict=True))] if is_ranking else []
+    places = {"doc_id": 0, "grade": 1} if len(top) == 2 else {}
+    if not any(map(is_number, top)) and not _are_grades(top[1:]):
+        lines = lines[1:]
+        if column_for("query", top) is not None:
+            return []
+        places = _places(top) or places
+    results = [{field: line[at] for field, at in places.items()} for line in lines if places]
+    docs = (result.get("doc_id", "") for result in results)
+    are_scores = any(is_number(doc) and not doc.isdecimal() for doc in docs)
+    return [] if are_scores else results
+
+
+def _places(headings: list[str]) -> dict[str, int]:
+    """Return the column of each field, if one of them is the grade."""
+    roles = {"doc_id": "doc", "relevant": "relevant"} | {
+        r: r for r in ("grade", "rank", "score", "distance")
+    }
+    places = {f: at for f, role in roles.items() if (at := column_for(role, headings)) is not None}
+    if "relevant" in places:
+        places.setdefault("grade", places.pop("relevant"))
+    if 0 not in places.values():
+        places.setdefault("doc_id", 0)
+    return places if "grade" in places else {}
 
 
 def _parse(file: File) -> Parsed:
@@ -59,13 +84,16 @@ def _parse(file: File) -> Parsed:
             f"{file.name} must hold a ranking's grades as whole numbers, such as 1 0 1 0 0; or a "
             "document and its grade on each line, the first result first."
         )
-    rows = [
-        (f"q{query}", doc, str(rank), {"true": "1", "false": "0"}.get(grade.lower(), grade))
-        for query, ranking in enumerate(rankings, 1)
-        for rank, (doc, grade) in enumerate(ranking, 1)
-    ]
-    names = ["query_id", "doc_id", "rank", "grade"]
-    return Parsed(FORM, Table.of_values(zip(*rows, strict=True), names=names, unit="result"))
+    rows = []
+    for query, ranking in enumerate(rankings, 1):
+        for place, result in enumerate(ranking, 1):
+            usual = {"query_id": f"q{query}", "doc_id": f"result {place}"}
+            if result.keys().isdisjoint(("rank", "score", "distance")):
+                usual["rank"] = str(place)
+            grade = {"true": "1", "false": "0"}.get(result["grade"].lower(), result["grade"])
+            rows.append(usual | result | {"grade": grade})
+    columns = zip(*(row.values() for row in rows), strict=True)
+    return Parsed(FORM, Table.of_values(columns, names=list(rows[0]), unit="result"))
 
 
 GRADES = Format(lambda file: file.name.endswith(SUFFIX), _parse)

@@ -72,7 +72,7 @@ def test_systems_that_do_not_compare_get_no_verdict():
 def test_the_first_sentence_gives_the_missing_queries_and_the_score_on_the_rest():
     aside = "lacks 3 of 8 queries, which count as 0, and scores 1.0000 on the other 5)."
     part = run_with([1] * 5)
-    assert said({"part": part}, "MRR")[0].startswith(f"MRR is 0.6250 for part (it {aside}")
+    assert said({"part": part}, "MRR")[0].startswith(f"MRR is 0.6250 (it {aside}")
     (line,) = said({"part": part, "whole": run_with([2] * 8)}, "MRR")
     assert line.startswith(f"part leads on MRR, 0.1250 ahead of whole (part {aside}")
 
@@ -92,9 +92,9 @@ def test_one_system_is_held_against_chance_in_each_direction():
     scores[0, 1] = 1
     lines = said({"m": Matrix(scores)}, direction="both")
     assert [line.partition(": ")[0] for line in lines] == ["rows → columns", "columns → rows"]
-    assert "is 0.9000 for m, where a random order gives 0.1000. That is better" in lines[0]
+    assert "is 0.9000, where a random order gives 0.1000. That is better" in lines[0]
     assert said({"m": Matrix(-scores)})[0].endswith("The difference could be chance.")
-    assert said({"r": run_with([1] * 8)}) == ["nDCG@10 is 1.0000 for r."]
+    assert said({"r": run_with([1] * 8)}) == ["nDCG@10 is 1.0000."]
     assert "random" not in said({"m": Matrix(scores)}, "Bpref")[0]
 
 

@@ -4,6 +4,7 @@ import math
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import metrics
@@ -22,6 +23,8 @@ MATRICES = [
     "[[ 0.9 -inf  0.3]\n [ 0.2  0.5  0.7]\n [ 0.   0.2  1. ]]",
     "0.9\t-0.1\t0.3\r\n0.2\t0.5\t0.7\r\n0\t0.2\t1\r\n",
     "\ta\tb\tc\na\t0,9\t-0,1\t0,3\nb\t0,2\t0,5\t0,7\nc\t0\t0,2\t1",
+    "\t1\t2\t3\n1\t0.9\t-0.1\t0.3\n2\t0.2\t0.5\t0.7\n3\t0\t0.2\t1",
+    str(pd.DataFrame(SCORES)),
     "9 1 3\n2 5 7\n0 2 9",
 ]
 GRADES = [
@@ -32,6 +35,9 @@ GRADES = [
     "tensor([0., 3., 0., 1.])",
     "d1 0\nd2 3\nd3 0\nd4 1",
     "document\tgrade\nthe first\t0\nthe second\t3\nthe third\t0\nthe last\t1",
+    "doc\tscore\tgrade\nD\t0,1\t1\nA\t0,9\t0\nB\t0,5\t3\nC\t0,4\t0",
+    "name,rank,relevant\nD,4,1\nA,1,0\nB,2,3\nC,3,0",
+    "{17: 0, 4: 3, 9: 0, 1: 1}",
     "{'d1': 0, 'd2': 3, 'd3': 0, 'd4': 1}",
     "[('d1', 0), ('d2', 3), ('d2', 3), ('d3', 0), ('d4', 1)]",
     "q Q0 a 1 4.0 x\nq Q0 b 2 3.0 x\nq Q0 c 3 2.0 x\nq Q0 d 4 1.0 x\n\nq 0 b 3\nq 0 d 1",
@@ -61,6 +67,17 @@ def test_a_ranking_with_its_grades(paste, text):
     assert paste(text, measures="nDCG@4")["nDCG@4"] == pytest.approx(ndcg)
 
 
+def test_a_typo_among_grades_gives_no_number(paste):
+    with pytest.raises(metrics.InputError):
+        paste("0 3 o 1")
+
+
+def test_the_page_for_runs_takes_a_line_of_grades_for_each_query(tmp_path):
+    (file,) = pasted_files("1 0 1 0 0\n0 3 0 1 0", kind="runs")
+    (tmp_path / file.name).write_bytes(file.data)
+    assert metrics.load(tmp_path / file.name).flat()["pasted/MRR"] == 0.75
+
+
 def test_two_rows_of_scores_are_no_documents_with_grades(paste):
     assert paste("0.9 0\n0.2 1")["MeanRank"] == 1
 
@@ -74,8 +91,6 @@ def test_what_joins_other_files_or_is_by_query_is_no_bare_ranking(text):
 
 
 def test_a_print_that_was_cut_short_is_refused(paste):
-    import pandas as pd
-
     large = np.random.default_rng(0).random((70, 70))
     for text in (str(large), repr(large), str(pd.DataFrame(large)), "tensor([[0.1, ..., 0.2]])"):
         with pytest.raises(metrics.InputError, match="a print that was cut short"):

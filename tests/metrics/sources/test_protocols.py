@@ -131,7 +131,7 @@ def test_a_log_with_no_flag_set_has_failed_that_question(save):
         for n in range(4)
     ]
     board = metrics.load(save("dpr.json", log))
-    assert repr(board).startswith("Success@10 is 0.5000 for dpr")
+    assert repr(board).startswith("Success@10 is 0.5000")
 
 
 def test_metric_learning_keeps_a_gallery_that_is_another_set():

@@ -28,7 +28,7 @@ def paste_and_edit_a_matrix(walk):
         box.fill(text)
         box.press("Control+Enter")
         expect(page.locator(".mean")).to_contain_text(mean)
-        pick(page, "The working of", "RR@3")
+        pick(page, "Show the working for", "RR@3")
         expect(page.locator(".mean")).to_contain_text("RR@3 is the mean")
 
 
