@@ -147,6 +147,8 @@ def advice_for(board: Results, table: pd.DataFrame, system: str) -> str:
     if pd.isna(advice["k"]):
         most = f"{advice['highest_recall']:.4f}"
         return f"{sentence} Its lists of up to {longest:,} never give {target}: the most is {most}."
+    if advice["k"] == advice["enough"]:
+        return f"{sentence} That is also the fewest that reach {target}."
     return f"{sentence} To reach {target}, it needs {amount('k', 'words')}."
 
 

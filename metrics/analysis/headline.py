@@ -76,6 +76,7 @@ def meaning_of(board: Results, lines: Sequence[Headline], label: str) -> str:
 
 def _in_plain_words(board: Results, row: Row, k: int) -> str:
     """With labels, nearly every query has some right answer, so their number says more."""
+    k = min(k, row.source.longest) if board.of_runs else k
     counts_them = row.source.has_labels and row.source.default_preset == "hashing"
     label = f"{'P' if counts_them else 'Success'}@{k}"
     result = board.with_measures([label]).results(row.direction)[row.system]

@@ -192,8 +192,11 @@ def weakest_slice(board: Results, row: Row, label: str, by: str = "") -> str:
     overall = row.result.means[label]
     if round(measure.sign * (worst["mean"] - overall), TIE_DECIMALS) >= 0:
         return ""
+    where = f"By {by}, it is weakest on “{worst['slice']}”"
+    if by == RELEVANT:
+        where = f"It is weakest where the number of right answers is {worst['slice']}"
     return (
-        f"By {by}, it is weakest on “{worst['slice']}”: {label} is {measure.format(worst['mean'])} "
+        f"{where}: {label} is {measure.format(worst['mean'])} "
         f"on {pluralize(worst['queries'], 'query')}, against {measure.format(overall)} on all."
     )
 

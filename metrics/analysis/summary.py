@@ -64,8 +64,8 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
         f"for {board.label(first)}.",
         [FindingTable("intervals", table)],
         {"intervals": lambda: means_figure(points, board.styles, "", label)},
-        detail="Two systems can differ surely even where their intervals overlap: a paired test "
-        "tells."
+        detail="One system can be clearly better even where the intervals overlap. The paired "
+        "test says whether it is."
         if len(alike) > 1
         else "Four times as many queries would halve that range.",
     )

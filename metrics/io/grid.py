@@ -264,7 +264,8 @@ def _split_margins(part: Part, table: Table) -> tuple[Table, bool, tuple[str, ..
     if table.names is None:
         if header is None:
             # A blank corner is lost where spaces divide the cells, as in what pandas prints.
-            lacks_corner = table.has_short_top and _counts_up(rows[0][:-1])
+            margins = rows[0][:-1], [row[0] for row in rows[1:]]
+            lacks_corner = table.has_short_top and all(map(_counts_up, margins))
             header = lacks_corner or _is_named_header(rows)
             if not header and _is_numbered_header(rows):
                 header = True

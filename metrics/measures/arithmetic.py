@@ -191,7 +191,7 @@ def _ndcg(worked: _Worked) -> list[Step]:
         return [Step("Nothing is relevant to it.", "", worked.value)]
     ideal = worked.view.ideal(worked.measure.cut)
     grades = preview_list((number(grade) for _, grade in worked.hits(ideal)), _MOST_TERMS)
-    words = f"The best possible order begins with the grades {grades}. It would get:"
+    words = f"The best possible order (by grade: {grades}) would get:"
     return [
         *_dcg(worked, gained),
         _gains(worked, words, ideal, possible),

@@ -26,7 +26,7 @@ def optional_measures(board: Results) -> list[str]:
 def usual_extras(board: Results) -> list[str]:
     """Return the optional measures that a paper would print."""
     k = max(board.settings.ks)
-    usual = ["MRR", "rSum", f"mAP@{k}", f"P@{k}"]
+    usual = ["MRR", "AP", "rSum", f"mAP@{k}", f"P@{k}"]
     if board.rows[0].source.has_labels:
         usual.append("mAP")
     return [label for label in optional_measures(board) if label in usual]

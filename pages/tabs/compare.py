@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from metrics.analysis.comparison import board_comparisons, by_gain
+from metrics.analysis.comparison import UNCLEAR, board_comparisons, by_gain
 from metrics.inputs.naming import pair_title
 from metrics.report import comparison_figures, html
 from metrics.report.view import ALL_PAIRS, comparison_of, why_no_comparison
@@ -50,7 +50,10 @@ def show_comparison(state: PageState, board: Results) -> None:
     table = board_comparisons(board, comparison, label, direction)
     st.html(html.verdict_table(table))
     with footer():
-        st.caption(literal(f"A {comparison.method}. The queries needed are for 80% power."))
+        power = " The queries that it would take are for 80% power."
+        st.caption(
+            literal(f"A {comparison.method}.{power if UNCLEAR in set(table['outcome']) else ''}")
+        )
         csv_button(board, "comparisons", lambda: board_comparisons(board, comparison))
     show_list(table.attrs["notes"])
 

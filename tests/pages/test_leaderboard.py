@@ -57,7 +57,7 @@ def test_a_new_pivot_evaluates_nothing_and_only_a_selection_gets_curves(study, e
 
     study.choose(selected=spelled(cell["systems"]), tab="Selected")
     assert [row[0] for row in study.table()[1:]] == cell["systems"]
-    assert [bool(job.curves) for job in evaluated[24:]] == [True, True]
+    assert [bool(job.curves) for job in evaluated[24:]] == [True] * 4  # then Success@K, of both
     assert len(study.click("Clear selection").table()[1:]) == 3
 
 

@@ -6,6 +6,7 @@ Labels and ground truth look the same, so only a file's name can say that it is 
 import re
 
 from ...errors import InputError
+from ...formatting import ordinal, quoted
 from ..fields import column_for
 from ..files import File
 from ..table import Table, is_number
@@ -29,23 +30,34 @@ def rankings_in(file: File) -> list[Ranking]:
     text = str(PRINTED.parse(file).value) if PRINTED.recognises(file) else str(file.data, "utf-8")
     lines = [] if _BY_QUERY.search(text) else _lines(text)
     words = [word for line in lines for word in line]
-    if _are_grades(words) and "{" not in text:
+    is_one_list = len(lines) in (1, len(words))
+    if "{" not in text and (_are_grades(words) or (is_one_list and _have_a_typo(words))):
         lines = [words] if len(lines) == len(words) else lines
         return [[{"grade": grade} for grade in line] for line in lines]
     if len(lines) == 1 and ("{" in text or not any(map(is_number, words[::2]))):
         lines = [words[at : at + 2] for at in range(0, len(words), 2)]
     ranking = _results(lines) if lines else []
-    return [ranking] if _are_grades([result["grade"] for result in ranking]) else []
+    grades = [result["grade"] for result in ranking]
+    return [ranking] if _are_grades(grades) or _have_a_typo(grades) else []
 
 
 def _lines(text: str) -> list[list[str]]:
-    lines = filter(str.strip, re.sub(r"\]\s*,?\s*\[", "\n", text).splitlines())
-    cells = (line.strip().split("\t") if "\t" in line else _WORD.findall(line) for line in lines)
-    return [[cell.strip() for cell in line] for line in cells if line]
+    lines = filter(_WORD.search, re.sub(r"\]\s*,?\s*\[", "\n", text).splitlines())
+    cells = (
+        re.split("[\t;]", line) if re.search("[\t;]", line) else _WORD.findall(line)
+        for line in lines
+    )
+    return [[cell.strip(' "') for cell in line] for line in cells if line]
 
 
 def _are_grades(words: list[str]) -> bool:
     return bool(words) and all(map(_GRADE.fullmatch, words))
+
+
+def _have_a_typo(words: list[str]) -> bool:
+    """True if most are grades, and the rest no numbers. Reading them then names the first."""
+    odd = [word for word in words if not _GRADE.fullmatch(word)]
+    return 2 * len(odd) < len(words) and not any(map(is_number, odd))
 
 
 def _results(lines: list[list[str]]) -> Ranking:
@@ -78,6 +90,17 @@ def _places(headings: list[str]) -> dict[str, int]:
     return places if "grade" in places else {}
 
 
+def _check(name: str, place: int, result: dict[str, str]) -> None:
+    which = f"{name}: the {ordinal(place)} result"
+    if not _GRADE.fullmatch(grade := result["grade"]):
+        problem = f"the grade {quoted(grade)}" if grade else "no grade"
+        raise InputError(f"{which} has {problem}. Give it a whole number, such as 0 or 1.")
+    if result.get("doc_id", "").lower() in ("total", "sum", "mean", "average"):
+        raise InputError(
+            f"{which}, {quoted(result['doc_id'])}, seems to sum up the rest. Remove it."
+        )
+
+
 def _parse(file: File) -> Parsed:
     if not (rankings := rankings_in(file)):
         raise InputError(
@@ -87,6 +110,7 @@ def _parse(file: File) -> Parsed:
     rows = []
     for query, ranking in enumerate(rankings, 1):
         for place, result in enumerate(ranking, 1):
+            _check(file.name, place, result)
             usual = {"query_id": f"q{query}", "doc_id": f"result {place}"}
             if result.keys().isdisjoint(("rank", "score", "distance")):
                 usual["rank"] = str(place)

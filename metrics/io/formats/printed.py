@@ -47,8 +47,19 @@ def _value(name: str, node: ast.AST) -> Any:
             word
         ):
             return _value(name, inner)
-        case ast.Expr(inner) | ast.Assign(_, inner):
+        case ast.Module([ast.Expr(inner) | ast.Assign(_, inner)]):
             return _value(name, inner)
+        case ast.Module(lines) if all(isinstance(line, ast.Expr) for line in lines):
+            return [_value(name, ast.Module([line], [])) for line in lines]
+        case ast.Module(lines):
+            return dict(_assignment(name, line) for line in lines)
+    raise ValueError
+
+
+def _assignment(name: str, line: ast.AST) -> tuple[str, Any]:
+    match line:
+        case ast.Assign([ast.Name(variable)], value):
+            return variable, _value(name, value)
     raise ValueError
 
 
@@ -59,18 +70,18 @@ def _cut_short(name: str) -> InputError:
     )
 
 
-def _values(file: File) -> list[Any]:
-    """Return each thing that was printed, or none if the file is no such print."""
+def _printed(file: File) -> Any:
+    """Return the value, or several as a list or by their names; or None if it is no such print."""
     text = _GRADIENT.sub("", str(file.data, "utf-8")).strip()
     if "," not in text:
         text = _TEXT_OR_GAP.sub(lambda match: match[1] or f",{match[2]}", text)
     try:
         with warnings.catch_warnings(action="ignore"):  # of a backslash in a path
-            return [_value(file.name, statement) for statement in ast.parse(text).body]
+            return _value(file.name, ast.parse(text))
     except InputError:
         raise
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        return []
+        return None
 
 
 def _begins_as_json(file: File) -> bool:
@@ -84,12 +95,7 @@ def _recognises(file: File) -> bool:
         return False
     if file.data[-20:].rstrip().endswith(b"columns]") and _CUT_FRAME.search(file.data[-4096:]):
         raise _cut_short(file.name)
-    return bool(_OPENING.match(file.data)) and not _begins_as_json(file) and bool(_values(file))
+    return bool(_OPENING.match(file.data)) and not _begins_as_json(file) and bool(_printed(file))
 
 
-def _parse(file: File) -> Parsed:
-    values = _values(file)
-    return Parsed(PRINTED_FORM, values[0] if len(values) == 1 else values)
-
-
-PRINTED = Format(_recognises, _parse)
+PRINTED = Format(_recognises, lambda file: Parsed(PRINTED_FORM, _printed(file)))

@@ -95,7 +95,7 @@ def test_a_card_shows_where_the_missed_one_landed_and_keeps_text_as_text():
     assert re.findall(r'class="result (\w+)', card) == ["wrong"] * 2 + ["right"] + ["wrong"] * 5 + [
         "missed"
     ]
-    assert "ranked<br><b>11th</b>" in card
+    assert "ranked <br><b>11th</b>" in card
     assert 'data-query="&lt;q&gt;"' in card
     assert '<span class="words">&lt;b&gt;</span>' in card
 

@@ -37,6 +37,8 @@ GRADES = [
     "document\tgrade\nthe first\t0\nthe second\t3\nthe third\t0\nthe last\t1",
     "doc\tscore\tgrade\nD\t0,1\t1\nA\t0,9\t0\nB\t0,5\t3\nC\t0,4\t0",
     "name,rank,relevant\nD,4,1\nA,1,0\nB,2,3\nC,3,0",
+    "doc;score;grade\nD;0,1;1\nA;0,9;0\nB;0,5;3\nC;0,4;0",
+    "qrels = {'q': {'b': 3, 'd': 1}}\nrun = {'q': {'a': 0.9, 'b': 0.8, 'c': 0.7, 'd': 0.1}}",
     "{17: 0, 4: 3, 9: 0, 1: 1}",
     "{'d1': 0, 'd2': 3, 'd3': 0, 'd4': 1}",
     "[('d1', 0), ('d2', 3), ('d2', 3), ('d3', 0), ('d4', 1)]",
@@ -67,9 +69,17 @@ def test_a_ranking_with_its_grades(paste, text):
     assert paste(text, measures="nDCG@4")["nDCG@4"] == pytest.approx(ndcg)
 
 
-def test_a_typo_among_grades_gives_no_number(paste):
-    with pytest.raises(metrics.InputError):
-        paste("0 3 o 1")
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0 3 o 1", 'the 3rd result has the grade "o"'),
+        ("doc\tscore\tgrade\nA\t0.9\t2\nB\t0.8\t\nC\t0.7\t0", "the 2nd result has no grade"),
+        ("doc,grade\nA,1\nB,2\nTotal,3", "seems to sum up the rest"),
+    ],
+)
+def test_a_slip_among_grades_is_named(paste, text, message):
+    with pytest.raises(metrics.InputError, match=message):
+        paste(text)
 
 
 def test_the_page_for_runs_takes_a_line_of_grades_for_each_query(tmp_path):
