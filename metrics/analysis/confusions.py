@@ -89,9 +89,11 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
 
 def _figure(table: pd.DataFrame) -> go.Figure:
     """Draw the confusions; of many classes, only those in the largest."""
-    involved = pd.unique(table[["class", "returned"]].to_numpy().ravel())[:MOST_GROUPS]
+    largest = table.head(MOST_GROUPS**2)  # so many pairs name at least that many classes
+    involved = pd.unique(largest[["class", "returned"]].to_numpy().ravel())[:MOST_GROUPS]
     names = sorted(involved.tolist(), key=lambda name: (name.isdecimal() and len(name), name))
-    shares = table.set_index(["class", "returned"])["share"].unstack()
+    drawn = table[table["class"].isin(names) & table["returned"].isin(names)]
+    shares = drawn.set_index(["class", "returned"])["share"].unstack()
     square = shares.reindex(index=names, columns=names).fillna(0)
     return shares_figure(square, "Class returned in error", "Class of the query", "for")
 

@@ -134,7 +134,8 @@ class PooledRuns:
     def change(self, label: str, judgments: pd.DataFrame) -> Change:
         """Before and after are means over the same queries, so that a new one is no gain."""
         judged = f"Judged@{self.depth}"
-        then, now = self._results([label], None), self._results([label, judged], judgments)
+        then = self._results([label], None, self.systems)
+        now = self._results([label, judged], judgments, self.systems)
         rows = []
         joined = set[str]()
         for system, old, new in zip(self.systems, then, now, strict=True):
@@ -154,28 +155,36 @@ class PooledRuns:
         return set(rows.groupby(self.tops["system"]).sum())
 
     def own_means(
-        self, labels: Sequence[str], judgments: pd.DataFrame | None = None
+        self,
+        labels: Sequence[str],
+        judgments: pd.DataFrame | None = None,
+        systems: Sequence[str] = (),
     ) -> pd.DataFrame:
-        """Return systems × measures, with these judgments added.
+        """Return systems × measures, with these judgments added. With none named, for all.
 
         No cut may be deeper than the lists.
         """
-        means = [result.means for result in self._results(labels, judgments, means_only=True)]
-        return pd.DataFrame(means, pd.Index(self.systems, name="system"))
+        systems = systems or self.systems
+        means = [result.means for result in self._results(labels, judgments, systems, True)]
+        return pd.DataFrame(means, pd.Index(systems, name="system"))
 
     def _results(
-        self, labels: Sequence[str], judgments: pd.DataFrame | None, means_only: bool = False
+        self,
+        labels: Sequence[str],
+        judgments: pd.DataFrame | None,
+        systems: Sequence[str],
+        means_only: bool = False,
     ) -> list[Result]:
         """Each run is held to the qrels that it came with, if they are known."""
-        tables = [self.own_qrels.get(system, self.qrels) for system in self._runs]
+        tables = [self.own_qrels.get(system, self.qrels) for system in systems]
         distinct = {id(table): table for table in tables}
         qrels = {
             key: _part("the qrels", _added(qrels, judgments)) for key, qrels in distinct.items()
         }
         job = Job(tuple(map(parse_measure, labels)), "rag", self.conventions, means_only=means_only)
         return [
-            run_jobs(Run(run, qrels[id(table)]), [job])[0]
-            for run, table in zip(self._runs.values(), tables, strict=True)
+            run_jobs(Run(self._runs[system], qrels[id(table)]), [job])[0]
+            for system, table in zip(systems, tables, strict=True)
         ]
 
     def ideal_dcg(self) -> "pd.Series[float]":

@@ -26,6 +26,7 @@ from .pooling import PooledRuns, runs_among
 
 _LEAST_GAP = 0.1  # in Judged@K, below which two systems are held back about alike
 _MOST_SCENARIOS = 3
+_MOST_IN_ALL_PAIRS = 8  # runs
 _MOST_UNASKED = 1_000_000  # results in the runs' tops, for work that nobody asked for
 
 
@@ -46,7 +47,8 @@ def unjudged(
     ``judged_only`` drops the unjudged documents before the cut. ``if_irrelevant`` and
     ``if_top_grade`` give the run's own unjudged top K that grade. They are scenarios, not bounds,
     as new judgments also change the ideal. ``attrs["warnings"]`` names each pair of systems whose
-    order a scenario reverses, when both are scored under it.
+    order a scenario reverses, when both are scored under it. Of more than 8 runs, each is held
+    only against the next better one and the best.
 
     >>> from rankscope import metrics
     >>> source = metrics.Run({"q": ["new", "a"]}, {"q": ["a"]})
@@ -80,18 +82,28 @@ def scenarios(pooled_runs: PooledRuns, measure: str) -> pd.DataFrame:
     best, warnings = [], []
     for system in pooled_runs.systems:
         of_system = unknown[unknown["system"] == system].assign(grade=top)
-        means = (
-            pooled_runs.own_means([measure], of_system)[measure] if len(of_system) else now[measure]
-        )
+        rivals = _rivals(now[measure], system)
+        means = before = now[measure][rivals]
+        if len(of_system):
+            means = pooled_runs.own_means([measure], of_system, rivals)[measure]
         place = f"{system}'s top {pooled_runs.depth}"
         case = f"the {len(of_system):,} unjudged in {place} had grade {top:g}"
         best.append(means[system])
-        warnings += _reversals(now[measure], means, case, measure, system)
+        warnings += _reversals(before, means, case, measure, system)
     columns = {"judged": now.iloc[:, 1], "if_irrelevant": now[measure], "if_top_grade": best}
     table = pd.DataFrame(columns).reset_index()
     table.attrs["warnings"] = warnings
     table.attrs["unjudged"] = pooled_runs.shares_of(unknown).to_dict()
     return table
+
+
+def _rivals(means: "pd.Series[float]", system: str) -> list[str]:
+    """Return who is scored under its scenario: of many, itself, the next better and the best."""
+    if len(means) <= _MOST_IN_ALL_PAIRS:
+        return list(means.index)
+    ahead = means[means.round(TIE_DECIMALS) > round(means[system], TIE_DECIMALS)]
+    others = [str(ahead.idxmin()), str(ahead.idxmax())] if len(ahead) else []
+    return list(dict.fromkeys([system, *others]))
 
 
 def _reversals(
@@ -235,7 +247,7 @@ def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
 def _a_few_scenarios(lines: list[str]) -> list[str]:
     if len(lines) <= _MOST_SCENARIOS + 1:
         return lines
-    rest = f"The scenarios reverse {len(lines) - _MOST_SCENARIOS:,} more pairs."
+    rest = f"The scenarios reverse at least {len(lines) - _MOST_SCENARIOS:,} more pairs."
     return [*lines[:_MOST_SCENARIOS], rest]
 
 

@@ -120,34 +120,56 @@ class Csls(_Rescorer):
         return rescored
 
 
-class Reranked(_Rescorer):
+class Reranked(Scorer):
     """A rough ranking, whose first items are ranked again by the exact scores."""
 
     lower_is_better = True
     _searched: Callable[[slice], Array] | None = None
 
     def __init__(self, exact: Scorer, rough: Scorer, depth: int) -> None:
-        super().__init__(exact)
+        super().__init__(*exact.shape)
+        self._exact, self.notes = exact, exact.notes
         self._rough = rough
         self._depth = min(depth, exact.shape[1])
+
+    @property
+    def tile_rows(self) -> int:
+        return self._exact.tile_rows
 
     def searching(self, searched: Callable[[slice], Array]) -> Scorer:
         twin = copy.copy(self)
         twin._searched = searched
         return twin
 
-    def _rescored(self, similarities: Array, queries: slice) -> Array:
+    def scores(self, tile: slice) -> Array:
+        """Return the rough distances, with the first items' exact ranks below them all."""
         from scipy.stats import rankdata
 
-        distances = self._rough.scores(queries).astype(np.int64)
-        size = self.shape[1]
-        order = distances * size + np.arange(size)
-        if self._searched:
-            order[~self._searched(queries)] = np.iinfo(np.int64).max
-        first = np.argpartition(order, self._depth - 1)[:, : self._depth]
-        ranks = rankdata(-np.take_along_axis(similarities, first, 1), "min", axis=1)
-        np.put_along_axis(distances, first, ranks.astype(np.int64) - self._depth - 1, 1)
+        rough = self._rough.scores(tile)
+        first = self._shortlist(rough, tile)
+        exact = np.take_along_axis(self._exact.scores(tile), first, 1)
+        known = self._exact.as_known(exact, tile, np.arange(len(first))[:, None])
+        ranks = rankdata(known if self._exact.lower_is_better else -known, "min", axis=1)
+        # The narrower the type, the quicker the ranking.
+        distances = rough.astype(np.min_scalar_type(int(rough.max()) + self._depth))
+        distances += self._depth
+        np.put_along_axis(distances, first, ranks - 1, 1)
         return distances
+
+    def _shortlist(self, rough: Array, tile: slice) -> Array:
+        """Each key ends in its column, since selecting keys is far quicker than their places."""
+        size = self.shape[1]
+        past_all = (int(rough.max()) + 1) * size
+        columns = np.arange(size, dtype=np.promote_types(np.min_scalar_type(2 * past_all), "u4"))
+        first = np.empty((len(rough), self._depth), np.int64)
+        for rows in spans(len(rough), _CELLS_AT_ONCE // size):
+            keys = rough[rows].astype(columns.dtype) * size + columns
+            if self._searched:
+                queries = slice(tile.start + rows.start, tile.start + rows.stop)
+                keys[~self._searched(queries)] += past_all
+            keys.partition(self._depth - 1, axis=1)
+            first[rows] = keys[:, : self._depth] % size
+        return first
 
     def as_known(self, scores: Array, rows: slice, row: Array) -> Array:
         return np.full(scores.shape, np.nan)  # two kinds of score, which only give an order

@@ -93,13 +93,21 @@ def frame_sheet(
         if value is pd.NA or value is None:
             value = math.nan
         if isinstance(value, float):
-            return Entry(formats.get(name, format_value)(value))
+            return Entry(formats.get(name, format_value)(value + 0.0))  # never −0
         return Entry(printable(str(value)))
+
+    def entries(name: str, values: "pd.Series[Any]") -> list[Entry]:
+        """A long table repeats few values, and each is written once."""
+        if pd.api.types.is_object_dtype(values):  # where 1 and 1.0 would count as one
+            return [entry(name, value) for value in values.tolist()]
+        places, distinct = pd.factorize(values, use_na_sentinel=False)
+        written = [entry(name, value) for value in distinct.tolist()]
+        return [*map(written.__getitem__, places.tolist())]
 
     columns = []
     cells = []
     for name, values in frame.items():
         align = "r" if pd.api.types.is_numeric_dtype(values) else "l"
         columns.append(Column([heading(str(name))], align))
-        cells.append([entry(str(name), value) for value in values.tolist()])
+        cells.append(entries(str(name), values))
     return Sheet(columns, list(zip(*cells, strict=True)))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -81,14 +82,15 @@ def to_text(sheet: Sheet) -> str:
     texts = []
     for at, column in enumerate(sheet.columns):
         titles = [""] * (depth - len(column.titles)) + [*column.titles]
-        lines = [*map(printable, titles), *(printable(cell(row[at])) for row in sheet.rows)]
-        lengths = [*map(cell_len, lines)]
-        width = max(lengths)
+        entries = [*map(Entry, titles), *map(itemgetter(at), sheet.rows)]
+        written = {entry: printable(cell(entry)) for entry in set(entries)}
+        lengths = {text: cell_len(text) for text in written.values()}
+        width = max(lengths.values())
         indent = " " if at else ""
-        for number, length in enumerate(lengths):
-            blank = " " * (width - length)
-            padded = lines[number] + blank if column.align == "l" else blank + lines[number]
-            lines[number] = indent + padded
+        for entry, text in written.items():
+            blank = " " * (width - lengths[text])
+            written[entry] = indent + (text + blank if column.align == "l" else blank + text)
+        lines = [*map(written.__getitem__, entries)]
         lines.insert(depth, "-" * (len(indent) + width))
         texts.append(lines)
     return "\n".join(" ".join(line).rstrip() for line in zip(*texts, strict=True))
