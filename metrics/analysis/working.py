@@ -5,15 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..conventions import SWITCHES, Conventions
+from ..conventions import SWITCHES
 from ..engine.rows import Row
 from ..formatting import ordinal, pluralize, preview_list
 from ..measures.arithmetic import Step, added, divided, number, steps_of
 from ..measures.names import parse_measure
 from ..measures.view import HitsView
-from ..ranking.hits import Hits, Needs, joined
+from ..ranking.hits import Needs
 from ..results import Results
-from ..sources.base import Source
 from ..sources.run import Run
 from .query import RELEVANT, UNJUDGED, query_number
 
@@ -57,17 +56,12 @@ def working_of(row: Row, query: str, label: str, listed: pd.DataFrame) -> Workin
         return Working(
             remarks, [Step(f"It is left out of the mean, as {_why_left_out(row, query)}.")]
         )
-    hits = _hits_of(source, at, row.conventions, Needs() | measure.needs(row.conventions))
+    needs = Needs() | measure.needs(row.conventions)
+    (hits,) = source.hits(slice(at, at + 1), row.conventions, needs)
     steps = steps_of(measure, HitsView(hits, row.conventions), source.grades)
     if np.isnan(row.result.detail.values[label][row.result.detail.names == query]).all():
         steps.append(Step(f"It is left out of the mean of {label}."))
     return Working(remarks, steps)
-
-
-def _hits_of(source: Source, query: int, conventions: Conventions, needs: Needs) -> Hits:
-    """Its whole tile is ranked, as a score's last digit may depend on the rows beside it."""
-    tile = next(tile for tile in source.tiles() if query < tile.stop)
-    return joined(list(source.hits(tile, conventions, needs))).of_query(query - tile.start)
 
 
 def _why_left_out(row: Row, query: str) -> str:

@@ -96,18 +96,6 @@ class Hits:
         position, grade = self.position[kept], self.grade[kept]
         return replace(self, offsets=offsets, position=position, grade=grade, ties=ties)
 
-    def of_query(self, query: int) -> "Hits":
-        def own(offsets: Array, *columns: Array) -> list[Array]:
-            start, stop = offsets[query : query + 2]
-            return [np.array([0, stop - start]), *(column[start:stop] for column in columns)]
-
-        offsets, position, grade = own(self.offsets, self.position, self.grade)
-        ties = TieGroups(*own(*vars(self.ties).values()))
-        judgments = Judgments(*own(*vars(self.judgments).values()))
-        length = self.length[query : query + 1]
-        balls = None if self.balls is None else self.balls[query : query + 1]
-        return Hits(offsets, position, grade, ties, length, judgments, self.whole_gallery, balls)
-
     def where(self, keep: Array) -> "Hits":
         if keep.all():
             return self

@@ -149,7 +149,7 @@ class Source(ABC):
 
     @abstractmethod
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        """Yield the hits of a tile, in consecutive blocks."""
+        """Yield the hits of a tile or of a part of one, in consecutive blocks."""
 
     @abstractmethod
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:

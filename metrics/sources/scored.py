@@ -151,8 +151,10 @@ class ScoredSource(GallerySource):
             yield slice(start, stop), items, block
 
     def hits(self, tile: slice, conventions: Conventions, needs: Needs) -> Iterator[Hits]:
-        scores = self._scores(tile, conventions)
-        if needs.depth and (hits := self._screened(tile, scores, conventions, needs.depth)):
+        scored = self.scorer.scored_with(tile)
+        scores = self._scores(scored, conventions)
+        own = scores[tile.start - scored.start : tile.stop - scored.start]
+        if needs.depth and (hits := self._screened(tile, own, conventions, needs.depth)):
             yield hits
             return
         for _, _, block in self.blocks(tile, conventions, scores):
