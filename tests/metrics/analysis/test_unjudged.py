@@ -27,6 +27,23 @@ def sources(qrels=QRELS, **options):
     return {name: Run(run, qrels, **options) for name, run in RUNS.items()}
 
 
+def test_of_many_runs_each_is_held_against_the_next_better_and_the_best():
+    qrels = {"q": {f"d{n}": 1 for n in range(10)}}
+    runs = {
+        f"run{found}": Run(
+            {"q": [f"d{n}" if n < found else f"{found}-{n}" for n in range(10)]}, qrels
+        )
+        for found in range(10)
+    }
+    table = analysis.unjudged(runs, "P@10")
+    assert table["if_irrelevant"].tolist() == approx([found / 10 for found in range(10)])
+    assert table["if_top_grade"].tolist() == [1] * 10
+    passed = [
+        line.split("would pass ")[1][:4] for line in table.attrs["warnings"] if "run3's" in line
+    ]
+    assert passed == ["run4", "run9"]
+
+
 def test_the_scenarios_change_the_ideal_too():
     table = analysis.unjudged(sources(), "nDCG@2")
     assert table.set_index("system").to_dict("index") == {
