@@ -13,11 +13,12 @@ from ..measures.names import parse_measure
 from ..measures.view import HitsView
 from ..ranking.hits import Needs
 from ..results import Results
+from ..sources.base import Source
 from ..sources.run import Run
 from .query import RELEVANT, UNJUDGED, query_number
 
 _MOST_TIES = 2
-_TINY = 6, 12  # queries, and results for each
+_MOST_QUERIES, _MOST_RESULTS = 6, 12  # of a tiny input
 
 
 class Working(NamedTuple):
@@ -27,10 +28,14 @@ class Working(NamedTuple):
 
 def is_tiny(board: Results) -> bool:
     """True if every query's whole list fits on a screen."""
-    return not board.is_grid and all(
-        len(row.source.query_ids) <= _TINY[0] and row.source.longest <= _TINY[1]
-        for row in board.main_rows
-    )
+    return not board.is_grid and all(_fits(row.source) for row in board.main_rows)
+
+
+def _fits(source: Source) -> bool:
+    """Queries whose ids repeat cannot be shown."""
+    queries = len(source.query_ids)
+    is_small = queries <= _MOST_QUERIES and source.longest <= _MOST_RESULTS
+    return is_small and len(set(source.query_names)) == queries
 
 
 def workable_measures(board: Results) -> list[str]:

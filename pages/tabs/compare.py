@@ -50,10 +50,9 @@ def show_comparison(state: PageState, board: Results) -> None:
     table = board_comparisons(board, comparison, label, direction)
     st.html(html.verdict_table(table))
     with footer():
-        power = " The queries that it would take are for 80% power."
-        st.caption(
-            literal(f"A {comparison.method}.{power if UNCLEAR in set(table['outcome']) else ''}")
-        )
+        is_unclear = UNCLEAR in set(table["outcome"])
+        power = " The queries that it would take are for 80% power." if is_unclear else ""
+        st.caption(literal(f"A {comparison.method}.{power}"))
         csv_button(board, "comparisons", lambda: board_comparisons(board, comparison))
     show_list(table.attrs["notes"])
 

@@ -1,7 +1,7 @@
 """The six tabs, and the views within each. The choice ``tab`` names the view that is open."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from metrics.analysis import registry
@@ -52,6 +52,7 @@ def show_views(state: PageState, board: Results) -> None:
 
 
 def _show_tab(state: PageState, board: Results, tab: str, asked: str) -> None:
+    @cache
     def few() -> Results:
         return selected_board(state, board) if board.is_grid else board
 

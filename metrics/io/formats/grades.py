@@ -18,6 +18,7 @@ FORM = "ranking with its grades"
 _GRADE = re.compile(r"-?\d{1,2}(\.0*)?|true|false", re.I)
 _WORD = re.compile(r"[^\s,;:\[\](){}'\"]+")
 _BY_QUERY = re.compile(r"\{[^}]*[\[{]")  # as a run or its qrels are
+_ROLES = ("doc", "grade", "relevant", "rank", "score", "distance")
 _LONGEST = 1 << 16  # bytes
 
 Ranking = list[dict[str, str]]  # each result's fields
@@ -65,28 +66,25 @@ def _results(lines: list[list[str]]) -> Ranking:
     top = lines[0]
     if any(len(line) != len(top) for line in lines):
         return []
-    places = {"doc_id": 0, "grade": 1} if len(top) == 2 else {}
+    places = {"doc": 0, "grade": 1} if len(top) == 2 else {}
     if not any(map(is_number, top)) and not _are_grades(top[1:]):
         lines = lines[1:]
         if column_for("query", top) is not None:
             return []
         places = _places(top) or places
     results = [{field: line[at] for field, at in places.items()} for line in lines if places]
-    docs = (result.get("doc_id", "") for result in results)
+    docs = (result.get("doc", "") for result in results)
     are_scores = any(is_number(doc) and not doc.isdecimal() for doc in docs)
     return [] if are_scores else results
 
 
 def _places(headings: list[str]) -> dict[str, int]:
     """Return the column of each field, if one of them is the grade."""
-    roles = {"doc_id": "doc", "relevant": "relevant"} | {
-        r: r for r in ("grade", "rank", "score", "distance")
-    }
-    places = {f: at for f, role in roles.items() if (at := column_for(role, headings)) is not None}
+    places = {role: at for role in _ROLES if (at := column_for(role, headings)) is not None}
     if "relevant" in places:
         places.setdefault("grade", places.pop("relevant"))
     if 0 not in places.values():
-        places.setdefault("doc_id", 0)
+        places.setdefault("doc", 0)
     return places if "grade" in places else {}
 
 
@@ -95,10 +93,8 @@ def _check(name: str, place: int, result: dict[str, str]) -> None:
     if not _GRADE.fullmatch(grade := result["grade"]):
         problem = f"the grade {quoted(grade)}" if grade else "no grade"
         raise InputError(f"{which} has {problem}. Give it a whole number, such as 0 or 1.")
-    if result.get("doc_id", "").lower() in ("total", "sum", "mean", "average"):
-        raise InputError(
-            f"{which}, {quoted(result['doc_id'])}, seems to sum up the rest. Remove it."
-        )
+    if result.get("doc", "").lower() in ("total", "sum", "mean", "average"):
+        raise InputError(f"{which}, {quoted(result['doc'])}, seems to sum up the rest. Remove it.")
 
 
 def _parse(file: File) -> Parsed:
@@ -111,7 +107,7 @@ def _parse(file: File) -> Parsed:
     for query, ranking in enumerate(rankings, 1):
         for place, result in enumerate(ranking, 1):
             _check(file.name, place, result)
-            usual = {"query_id": f"q{query}", "doc_id": f"result {place}"}
+            usual = {"query_id": f"q{query}", "doc": f"result {place}"}
             if result.keys().isdisjoint(("rank", "score", "distance")):
                 usual["rank"] = str(place)
             grade = {"true": "1", "false": "0"}.get(result["grade"].lower(), result["grade"])

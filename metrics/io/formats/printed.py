@@ -4,14 +4,13 @@ import ast
 import json
 import math
 import re
-import warnings
 from contextlib import suppress
 from typing import Any
 
 from ...errors import InputError
 from ...formatting import quoted
 from ..files import File
-from .base import Format, Parsed
+from .base import Format, Parsed, Unordered
 
 PRINTED_FORM = "printed by Python"
 _LONGEST = 1 << 20  # bytes
@@ -35,7 +34,9 @@ def _value(name: str, node: ast.AST) -> Any:
             return _NAMES[word]
         case ast.UnaryOp(ast.USub(), operand):
             return -_value(name, operand)
-        case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+        case ast.Set(items):
+            return Unordered(_value(name, item) for item in items)
+        case ast.List(items) | ast.Tuple(items):
             return [_value(name, item) for item in items]
         case ast.Dict(keys, values):
             names = [str(_value(name, key or ast.Pass())) for key in keys]
@@ -76,8 +77,7 @@ def _printed(file: File) -> Any:
     if "," not in text:
         text = _TEXT_OR_GAP.sub(lambda match: match[1] or f",{match[2]}", text)
     try:
-        with warnings.catch_warnings(action="ignore"):  # of a backslash in a path
-            return _value(file.name, ast.parse(text))
+        return _value(file.name, ast.parse(text))
     except InputError:
         raise
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):

@@ -107,6 +107,11 @@ def test_a_print_that_was_cut_short_is_refused(paste):
             paste(text)
 
 
+def test_a_printed_set_is_no_ranking(paste):
+    with pytest.raises(metrics.InputError, match="order"):
+        paste("run = {'q': {'a', 'b'}}\nqrels = {'q': {'a': 1}}")
+
+
 def test_nothing_in_a_print_is_run(paste, tmp_path):
     made = tmp_path / "made"
     for text in (f"array(open({str(made)!r}, 'w'))", f"[__import__('os').mkdir({str(made)!r})]"):

@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import paste, pick, settle
+from tests.browser.actions import click, paste, pick, settle
 
 from ..model import Step, always
 from .tabs import QUERY
@@ -32,6 +32,13 @@ def paste_and_edit_a_matrix(walk):
         expect(page.locator(".mean")).to_contain_text("RR@3 is the mean")
 
 
+def try_the_worked_example(walk):
+    with walk.page.context.new_page() as page:
+        page.goto(urljoin(walk.page.url, f"/{walk.kind}"))
+        click(page, "Try a worked example")
+        expect(page.locator(".mean")).to_contain_text("is the mean over")
+
+
 def work_out_another_measure(walk):
     walk.go("Queries", QUERY)
     dialog = walk.page.get_by_role("dialog")
@@ -43,4 +50,8 @@ def work_out_another_measure(walk):
     expect(dialog.locator(".mean").first).to_contain_text(f"{label} is ")
 
 
-STEPS = [Step(paste_and_edit_a_matrix, always, 0.3), Step(work_out_another_measure, weight=0.5)]
+STEPS = [
+    Step(try_the_worked_example, always, 0.2),
+    Step(paste_and_edit_a_matrix, always, 0.3),
+    Step(work_out_another_measure, weight=0.5),
+]
