@@ -1,5 +1,6 @@
 """The gallery of failures, and the heat map."""
 
+import re
 from dataclasses import replace
 
 from playwright.sync_api import expect
@@ -160,7 +161,7 @@ def open_a_cell_of_the_matrix(walk):
     box, at = area.bounding_box(), walk.any_of(range(len(queries)))
     share = (at + 0.5) / len(queries)
     page.mouse.move(box["x"] + share * box["width"], box["y"] + share * box["height"], steps=3)
-    expect(page.locator(".hovertext")).to_contain_text(f"#{at}")
+    expect(page.locator(".hovertext")).to_have_text(re.compile(rf"^[^#]*#{at}\D"))  # the row's name
     page.mouse.down()
     page.mouse.up()
     expect(page.get_by_role("dialog").locator(".query")).to_have_text(queries[at])
