@@ -110,7 +110,7 @@ def sums_among(labels: Iterable[str]) -> list[Measure]:
 
 def job_of_parts(job: Job, sums: Iterable[Measure]) -> Job:
     parts = dict.fromkeys(part for measure in sums for part in measure.parts)
-    return replace(job, measures=tuple(map(parse_measure, parts)), curves=(), ranks=False)
+    return replace(job, measures=tuple(map(parse_measure, parts)), curves=())
 
 
 def run_jobs(

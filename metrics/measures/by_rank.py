@@ -6,8 +6,6 @@ import numpy as np
 
 from ..ragged import Array
 
-_MOST_BATCHES = 16
-
 
 class ByRank:
     """Single hits at their positions, and steps: changes in the hits a rank, from some rank on."""
@@ -28,10 +26,10 @@ class ByRank:
     def __iadd__(self, other: "ByRank") -> Self:
         self.queries += other.queries
         self._steps += other._steps
-        if len(self._steps) > _MOST_BATCHES:
-            above, change = map(np.concatenate, zip(*self._steps, strict=True))
-            above, same = np.unique(above, return_inverse=True)
-            self._steps = [(above, np.bincount(same, change))]
+        if sum(len(above) for above, _ in self._steps) > 2 * self.depth:
+            changes = self._changes()
+            above = np.flatnonzero(changes)
+            self._steps = [(above, changes[above])]
         if other._positions or other._counts is not None:
             if self._counts is None:
                 self._counts = np.zeros(self.depth + 1, dtype=np.int32)
@@ -50,10 +48,13 @@ class ByRank:
     def found(self) -> Array:
         """Return the hits in the top R, for each R."""
         total = 0 + self
-        steps = np.zeros(self.depth + 1)
-        for above, change in total._steps:
-            np.add.at(steps, above, change)
-        hits = np.maximum(steps[:-1].cumsum(), 0)
+        hits = np.maximum(total._changes()[:-1].cumsum(), 0)
         if total._counts is not None:
             hits += total._counts[1:]
         return np.cumsum(hits)
+
+    def _changes(self) -> Array:
+        changes = np.zeros(self.depth + 1)
+        for above, change in self._steps:
+            np.add.at(changes, above, change)
+        return changes

@@ -1,4 +1,4 @@
-"""Rank a block of queries × gallery scores by the cheapest way: count, select or sort."""
+"""Rank a block of queries × gallery scores by the cheapest way: count, search, select or sort."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,18 @@ from .. import ragged
 from ..ragged import Array
 from ..threads import spans
 from .buckets import in_buckets
-from .hits import Hits, Judgments, Needs, TieGroups, count_true, locate, placed_hits, tie_edges
+from .hits import (
+    Hits,
+    Judgments,
+    Needs,
+    Placed,
+    Relevant,
+    count_true,
+    is_by_rows,
+    locate,
+    tie_edges,
+)
+from .placing import by_counting, by_searching
 
 # Counting takes two passes over a row for each relevant item; past this many, sorting is faster.
 MOST_TO_COUNT = 12
@@ -16,9 +27,9 @@ MOST_TO_COUNT = 12
 _LARGEST_SHARE_TO_SELECT = 1 / 8
 # Selecting no more than this share costs as much as counting for two items.
 _SLIGHT_SHARE = 1 / 256
+_LARGEST_SHARE_TO_SEARCH = 1 / 16  # of relevant items in the gallery
 _FEWEST_GROUPS = 512
 _STRIP_COLUMNS = 256
-_COUNTED_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -43,52 +54,39 @@ def hits_of(block: Block, needs: Needs, max_radius: int | None) -> Hits:
     if block.removed is not None:
         length -= count_true(block.removed)
 
-    most_relevant = block.judgments.number(block.judgments.grade != 0).max()
-    slight = (needs.depth or size) <= size * _SLIGHT_SHARE
-    if most_relevant <= (2 if slight else MOST_TO_COUNT):
-        offsets, position, ties, grade = _by_counting(block)
-    else:
-        offsets, position, ties, grade = _by_ordering(block, needs.depth)
     balls = _balls(block, max_radius) if max_radius is not None else None
-    return Hits(offsets, position, grade, ties, length, block.judgments, True, balls)
+    return Hits(*_placed(block, needs.depth), length, block.judgments, True, balls)
 
 
-def _by_counting(block: Block) -> tuple[Array, Array, TieGroups, Array]:
-    """Place each relevant item by counting the scores that beat it or equal it."""
-    scores = _by_rows(block.scores)
-    queries, size = scores.shape
-    listed = None if block.removed is None else ~block.removed
-    cells = _nonzero(block.grades)
-    row, item = np.divmod(cells if listed is None else cells[listed.take(cells)], size)
-    slot = ragged.places(ragged.offsets_by(row, queries))
-    beats = np.less if block.lower_is_better else np.greater
-
-    start, tied, within = np.zeros((3, len(row)), dtype=np.int64)
-    step = _COUNTED_AT_ONCE // size
-    turns = [np.flatnonzero(slot == nth) for nth in range(slot.max(initial=-1) + 1)]
-    for at in (turn[span] for turn in turns for span in spans(len(turn), step)):
-        first, last = row[at[0]], row[at[-1]]
-        rows = slice(first, last + 1) if last - first + 1 == len(at) else row[at]
-        rivals, hit_scores = scores[rows], scores[row[at], item[at], None]
-        ahead = beats(rivals, hit_scores)
-        level = rivals == hit_scores
-        if listed is not None:
-            ahead &= listed[rows]
-            level &= listed[rows]
-        start[at] = count_true(ahead)
-        tied[at] = 1
-        if np.count_nonzero(level) > len(at):
-            tied[at] = count_true(level)
-            shared = np.flatnonzero(tied[at] > 1)
-            earlier = np.arange(size) < item[at[shared], None]
-            within[at[shared]] = count_true(level[shared] & earlier)
-
-    return placed_hits(queries, row, start, tied, within, block.grades[row, item])
+def is_for_counting(judgments: Judgments, size: int, depth: int | None) -> bool:
+    slight = (depth or size) <= size * _SLIGHT_SHARE
+    return bool(judgments.number(judgments.grade != 0).max() <= (2 if slight else MOST_TO_COUNT))
 
 
-def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGroups, Array]:
-    queries, size = block.scores.shape
+def _placed(block: Block, depth: int | None) -> Placed:
+    scores, lower, removed = block.scores, block.lower_is_better, block.removed
+    size = scores.shape[1]
+    if is_for_counting(block.judgments, size, depth):
+        return by_counting(_by_rows(scores), np.asarray, lower, _relevant(block), removed)
     whole = (depth or size) > size * _LARGEST_SHARE_TO_SELECT
+    if whole and scores.dtype.kind == "f":
+        relevant = block.judgments.number(block.judgments.grade != 0).sum()
+        if relevant <= scores.size * _LARGEST_SHARE_TO_SEARCH and (
+            placed := by_searching(_by_rows(scores), lower, _relevant(block), removed)
+        ):
+            return placed
+    return _by_ordering(block, depth, whole)
+
+
+def _relevant(block: Block) -> Relevant:
+    cells = _nonzero(block.grades)
+    if block.removed is not None:
+        cells = cells[~block.removed.take(cells)]
+    return Relevant(*np.divmod(cells, block.scores.shape[1]), block.grades.take(cells))
+
+
+def _by_ordering(block: Block, depth: int | None, whole: bool) -> Placed:
+    queries, size = block.scores.shape
     if whole and (
         ranked := in_buckets(block.scores, block.lower_is_better, block.grades, block.removed)
     ):
@@ -99,7 +97,8 @@ def _by_ordering(block: Block, depth: int | None) -> tuple[Array, Array, TieGrou
         grades = block.grades.take(cells, mode="wrap")  # the quickest mode; all are in range
         edges = tie_edges(offsets, block.scores_at(cells))
     at = _nonzero(grades)
-    return *locate(offsets, edges, at), grades.take(at, mode="wrap")
+    offsets, position, ties = locate(offsets, edges, at)
+    return Placed(offsets, position, grades.take(at, mode="wrap"), ties)
 
 
 def ranked_cells(block: Block, depth: int | None) -> tuple[Array, Array]:
@@ -132,7 +131,7 @@ def _by_rows(scores: Array) -> Array:
 
     A transposed matrix is turned in strips, which stay in the cache.
     """
-    if abs(scores.strides[1]) <= abs(scores.strides[0]):
+    if is_by_rows(scores):
         return np.ascontiguousarray(scores)
     turned = np.empty(scores.shape, scores.dtype)
     for strip in spans(scores.shape[1], _STRIP_COLUMNS):

@@ -1,8 +1,9 @@
 """Hits: all that the measures need to know about a block of queries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..ragged import Array
 T = TypeVar("T", "Hits", "TieGroups", "Judgments")
 
 _LONG_MASK = 1 << 15
+_SHORT_BUFFER = 1024
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,26 @@ class TieGroups:
         kept = np.flatnonzero(count)
         offsets = np.searchsorted(kept, self.offsets)
         return TieGroups(offsets, self.start[kept], self.size[kept], count[kept])
+
+
+class Relevant(NamedTuple):
+    """The cells of a block whose grade is not 0, sorted by row."""
+
+    row: Array
+    item: Array
+    grade: Array
+
+    def where(self, chosen: Array) -> "Relevant":
+        return Relevant(*(column[chosen] for column in self))
+
+
+class Placed(NamedTuple):
+    """Where they landed: the first fields of :class:`Hits`."""
+
+    offsets: Array
+    position: Array
+    grade: Array
+    ties: TieGroups
 
 
 @dataclass(frozen=True)
@@ -159,25 +181,39 @@ def locate(offsets: Array, edges: Array, at: Array) -> tuple[Array, Array, TieGr
 
 
 def placed_hits(
-    queries: int, row: Array, start: Array, tied: Array, within: Array, grade: Array
-) -> tuple[Array, Array, TieGroups, Array]:
-    """Return the offsets, positions, tie groups and grades of hits whose rivals were counted.
-
-    ``start`` items beat a hit, and ``tied`` have its score, of which ``within`` come before it.
-    """
+    queries: int, relevant: Relevant, start: Array, tied: Array, within: Array
+) -> Placed:
+    """``start`` items beat a hit, and ``tied`` have its score: ``within`` of them before it."""
+    row, _, grade = relevant
     position = start + within + 1
-    order = np.lexsort((position, row))
+    order = np.argsort(row * position.max(initial=0) + position)
     start, tied = start[order], tied[order]
     first = ragged.run_starts(row, start)
     count = np.diff(first, append=len(row))
     ties = TieGroups(ragged.offsets_by(row[first], queries), start[first], tied[first], count)
-    return ragged.offsets_by(row, queries), position[order], ties, grade[order]
+    return Placed(ragged.offsets_by(row, queries), position[order], grade[order], ties)
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """NumPy copies short rows into its buffer before it compares them, which doubles the time."""
+    with np.errstate():  # which restores the size, and holds for this thread alone
+        np.setbufsize(_SHORT_BUFFER)
+        yield
+
+
+def is_by_rows(values: Array) -> bool:
+    """False for a transposed matrix."""
+    return abs(values.strides[1]) <= abs(values.strides[0])
 
 
 def count_true(mask: Array) -> Array:
-    # Either way is several times faster than count_nonzero along an axis.
-    if mask.shape[1] > _LONG_MASK:
-        return np.array([np.count_nonzero(row) for row in mask], dtype=np.int64)
+    # Each way is several times faster than count_nonzero along an axis.
     narrow = np.min_scalar_type(mask.shape[1])
-    counts: Array = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=narrow)
+    if not is_by_rows(mask):
+        counts: Array = mask.view(np.uint8).sum(axis=1, dtype=narrow)
+    elif mask.shape[1] > _LONG_MASK:
+        counts = np.array([np.count_nonzero(row) for row in mask])
+    else:
+        counts = np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=narrow)
     return counts.astype(np.int64)

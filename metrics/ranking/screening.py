@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..ragged import Array
-from .hits import Hits, Judgments, count_true, placed_hits
+from .hits import Placed, Relevant, count_true, is_by_rows, placed_hits, unbuffered
 
 # In a transposed matrix each score of a stretch lies apart, so a stretch is costly to fetch.
 _WIDEST, _WIDEST_TRANSPOSED, _NARROWEST = 128, 32, 16
@@ -18,32 +18,27 @@ _STRETCHES_A_RANK = 4
 _MOST_SHARE_TO_FETCH = 1 / 8  # past this, as with many ties, reading all again is quicker
 
 
-def screened_hits(
+@unbuffered()
+def by_screening(
     scores: Array,
     comparable: Callable[[Array], Array],
     lower_is_better: bool,
-    relevant: tuple[Array, Array, Array],
-    judgments: Judgments,
+    relevant: Relevant,
     depth: int,
-) -> Hits | None:
-    """Return the hits, or None where screening would not pay.
-
-    ``relevant`` is (row, column, grade), sorted by row. ``comparable`` may round the scores.
-    """
+) -> Placed | None:
+    """Return None where screening would not pay. ``comparable`` may round the scores."""
     queries, size = scores.shape
-    by_rows = abs(scores.strides[1]) <= abs(scores.strides[0])
+    by_rows = is_by_rows(scores)
     width = min(size // (_STRETCHES_A_RANK * depth), _WIDEST if by_rows else _WIDEST_TRANSPOSED)
     if width < _NARROWEST:
         return None
     beats, best = (np.less, np.minimum) if lower_is_better else (np.greater, np.maximum)
-    row, item, grade = relevant
+    row, item, _ = relevant
     hit_scores = comparable(scores[row, item])[:, None]
     rivals = comparable(_bests(scores, width, best, by_rows))[row]
     # An item that `depth` stretches beat lies past the depth, and so do its ties.
     near = np.flatnonzero(count_true(beats(rivals, hit_scores)) < depth)
-    row = row[near]
-    item = item[near]
-    grade = grade[near]
+    row, item, _ = relevant = relevant.where(near)
     hit_scores = hit_scores[near]
     hit, stretch = np.divmod(np.flatnonzero(~beats(hit_scores, rivals[near])), rivals.shape[1])
     if len(hit) * width > _MOST_SHARE_TO_FETCH * scores.size:
@@ -65,10 +60,7 @@ def screened_hits(
     earlier = np.arange(width) < (item[hit] - first)[shared, None]
     within = total(level[shared] & earlier, shared)
     top = start < depth  # of the deeper ones only some were found
-    offsets, position, ties, grade = placed_hits(
-        queries, *(column[top] for column in (row, start, tied, within, grade))
-    )
-    return Hits(offsets, position, grade, ties, np.full(queries, size), judgments, True)
+    return placed_hits(queries, relevant.where(top), start[top], tied[top], within[top])
 
 
 def _bests(scores: Array, width: int, best: np.ufunc, by_rows: bool) -> Array:

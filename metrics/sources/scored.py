@@ -12,11 +12,12 @@ import numpy as np
 from ..conventions import Conventions
 from ..lazy import lazy
 from ..ragged import Array
-from ..ranking.dense import Block, hits_of, ranked_cells
-from ..ranking.hits import Hits, Needs
+from ..ranking.dense import Block, hits_of, is_for_counting, ranked_cells
+from ..ranking.hits import Hits, Needs, Relevant
 from ..ranking.lists import Lists
+from ..ranking.placing import by_counting
 from ..ranking.scoring import Scorer
-from ..ranking.screening import screened_hits
+from ..ranking.screening import by_screening
 from .base import Source
 from .gallery import BLOCK_CELLS, GallerySource
 from .relevance import PairRelevance
@@ -154,14 +155,14 @@ class ScoredSource(GallerySource):
         scored = self.scorer.scored_with(tile)
         scores = self._scores(scored, conventions)
         own = scores[tile.start - scored.start : tile.stop - scored.start]
-        if needs.depth and (hits := self._screened(tile, own, conventions, needs.depth)):
+        if not needs.balls and (hits := self._of_pairs(tile, own, conventions, needs.depth)):
             yield hits
             return
         for _, _, block in self.blocks(tile, conventions, scores):
             yield hits_of(block, needs, self.max_radius if needs.balls else None)
 
-    def _screened(
-        self, tile: slice, scores: Array, conventions: Conventions, depth: int
+    def _of_pairs(
+        self, tile: slice, scores: Array, conventions: Conventions, depth: int | None
     ) -> Hits | None:
         """Find the hits quickly, where few items are relevant and the gallery stays whole."""
         relevance = self._relevance_under(conventions)
@@ -171,16 +172,15 @@ class ScoredSource(GallerySource):
         if rearranged or self._changes_marks(conventions):
             return None
         row, item, grade = relevance.pairs(tile)
-        listed = (item >= 0) & (grade != 0)
+        relevant = Relevant(row, item, grade).where((item >= 0) & (grade != 0))
         judgments = self._judgments(tile, relevance.of(tile, (row[:0], item[:0])), conventions)
-        return screened_hits(
-            scores,
-            partial(_comparable, conventions=conventions),
-            self.scorer.lower_is_better,
-            (row[listed], item[listed], grade[listed]),
-            judgments,
-            depth,
-        )
+        comparable = partial(_comparable, conventions=conventions)
+        block = scores, comparable, self.scorer.lower_is_better, relevant
+        queries, size = scores.shape
+        placed = by_screening(*block, depth) if depth else None
+        if not placed and is_for_counting(judgments, size, depth):
+            placed = by_counting(*block)
+        return placed and Hits(*placed, np.full(queries, size), judgments, True)
 
     def lists(self, rows: slice, conventions: Conventions, depth: int | None) -> Iterator[Lists]:
         numbers = np.arange(self.gallery.size)

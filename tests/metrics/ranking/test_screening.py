@@ -28,9 +28,9 @@ def test_the_top_is_that_of_a_full_sort(monkeypatch, dtype, layout, size, distan
         scores[np.arange(60), columns] = random.integers(1996, 2001, size=60)
     scores[::3, -random.integers(1, 40)] = 1999
     truth[7] = False
-    screened, screen = [], scored.screened_hits
+    screened, screen = [], scored.by_screening
     monkeypatch.setattr(
-        scored, "screened_hits", lambda *given: screened.append(screen(*given)) or screened[-1]
+        scored, "by_screening", lambda *given: screened.append(screen(*given)) or screened[-1]
     )
     given = np.asarray(-scores if distances else scores, dtype, order=layout)
     source = Matrix(given, truth, distances=distances)
