@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -13,6 +13,7 @@ from .charts.theme import styles_of
 from .engine.blocks import Progress, share_of
 from .engine.cache import Cache
 from .engine.evaluation import evaluate_job, job_for
+from .engine.passes import KEPT_TOP
 from .engine.result import Result, signature_of
 from .engine.rows import (
     Contender,
@@ -43,6 +44,7 @@ from .sources.run import Run
 T = TypeVar("T")
 _MOST_PLAIN = 3  # systems, whose factors need no leaderboard
 _AT_ONCE_ON_A_CLUSTER = 8
+_FEWEST_SLOW_SCORES = 100_000_000
 
 
 class Results:
@@ -69,13 +71,7 @@ class Results:
         self.settings = settings = replace(settings, ks=settings.ks or usual_ks(first))
         self.styles = styles_of(self.systems)
         self.cache = cache
-        usual = usual_measures(first, settings.ks, settings.preset)
-        if not settings.measures:
-            conventions = first.resolve_conventions(settings.preset, dict(settings.changes))[1]
-            usual += graded_measures(first, settings.ks, conventions)
-        if settings.direction == "both" and has_rsum(first):
-            usual.append("rSum")
-        self.measures = listed([*(settings.measures or usual), *settings.more_measures])
+        self.measures = _measures_for(first, settings)
         wanted = [
             (name, *directed, beside)
             for name, source in sources.items()
@@ -165,6 +161,9 @@ class Results:
         if absent := [label for label in labels if label not in self.measures]:
             return self.changed(more_measures=(*self.settings.more_measures, *absent))
         return self
+
+    def with_ranks(self, progress: Progress | None = None) -> "Results":
+        return self if self.settings.ranks else self.changed(None, progress, ranks=True)
 
     def with_curves(
         self, names: Iterable[str], bands: bool = False, progress: Progress | None = None
@@ -340,6 +339,35 @@ def results_of(
         is_set = inputs.distance is not None or inputs.distances is not None
         ask_if_misread(board.main_rows, inputs.systems, is_set)
     return board
+
+
+class QuickPart(NamedTuple):
+    settings: Settings  # for the measures with a cut
+    later: list[str]  # the other measures
+
+
+def quick_part(sources: Mapping[str, Source], settings: Settings) -> QuickPart | None:
+    """Return what to show first, where it takes long to place whole classes in large galleries."""
+    scored = [s for s in sources.values() if s.has_labels and s.has_scores]
+    if sum(len(s.query_ids) * s.longest for s in scored) < _FEWEST_SLOW_SCORES:
+        return None
+    first = next(iter(sources.values()))
+    conventions = first.resolve_conventions(settings.preset, dict(settings.changes))[1]
+    labels = _measures_for(first, settings)
+    quick = [m for m in labels if 0 < (parse_measure(m).needs(conventions).depth or 0) <= KEPT_TOP]
+    early = replace(settings, measures=tuple(quick), more_measures=(), curves=(), ranks=False)
+    return QuickPart(early, [label for label in labels if label not in quick]) if quick else None
+
+
+def _measures_for(source: Source, settings: Settings) -> list[str]:
+    ks = settings.ks or usual_ks(source)
+    usual = usual_measures(source, ks, settings.preset)
+    if not settings.measures:
+        conventions = source.resolve_conventions(settings.preset, dict(settings.changes))[1]
+        usual += graded_measures(source, ks, conventions)
+    if settings.direction == "both" and has_rsum(source):
+        usual.append("rSum")
+    return listed([*(settings.measures or usual), *settings.more_measures])
 
 
 def _directed(source: Source, direction: str | None) -> list[Source]:

@@ -140,7 +140,7 @@ def by_gain(baseline: Result, system: Result, label: str) -> pd.DataFrame:
 
 def _depths(result: Result) -> "pd.Series[float]":
     ranks = 1.0 if result.detail.ranks is None else result.detail.ranks
-    return pd.Series(np.log(ranks), result.detail.names).fillna(_NOT_FOUND)
+    return pd.Series(np.log(ranks), result.detail.index).fillna(_NOT_FOUND)
 
 
 def pairs_of(results: Mapping[str, Result], baseline: str | None) -> list[tuple[str, str]]:
@@ -169,7 +169,7 @@ def why_unlike(first: Result, other: Result, label: str) -> str | None:
 
 
 def values_by_id(result: Result, label: str) -> "pd.Series[float]":
-    ids = pd.Index(result.detail.ids, name="query").astype(str)
+    ids = result.detail.index
     if not ids.is_unique:
         raise InputError(
             f"Several queries have the id {quoted(ids[ids.duplicated()][0])}, so they cannot be "
@@ -180,10 +180,11 @@ def values_by_id(result: Result, label: str) -> "pd.Series[float]":
 
 def differences(baseline: Result, system: Result, label: str) -> pd.DataFrame:
     """Return the queries that have a value in both, by id, in the baseline's order."""
-    table = values_by_id(baseline, label).to_frame("baseline")
-    table["system"] = values_by_id(system, label).reindex(table.index)
-    table["difference"] = (table["system"] - table["baseline"]).round(TIE_DECIMALS) + 0.0
-    return table.dropna()
+    ids = baseline.detail.index
+    before, after = (values_by_id(r, label).reindex(ids).to_numpy() for r in (baseline, system))
+    change = (after - before).round(TIE_DECIMALS) + 0.0
+    table = pd.DataFrame({"baseline": before, "system": after, "difference": change}, ids)
+    return table[~np.isnan(change)]
 
 
 def paired_means(baseline: Result, system: Result, label: str) -> tuple[float, float]:
@@ -247,7 +248,7 @@ def _comparable_measures(
 
 def _units(baseline: Result, paired: pd.DataFrame) -> list[Array]:
     """Return the columns of :func:`differences`, by class if the means are."""
-    whole = paired.reindex(pd.Index(baseline.detail.ids).astype(str))
+    whole = paired.reindex(baseline.detail.index)
     return [baseline.detail.units(whole[column].to_numpy()) for column in paired]
 
 
@@ -312,7 +313,7 @@ def _verdict(row: Mapping[str, Any], units: int, unit: str) -> str:
 
 def _pair_notes(pair: Mapping[str, Result]) -> list[str]:
     (base, first), (name, second) = pair.items()
-    ids = {key: pd.Index(result.detail.ids).astype(str) for key, result in pair.items()}
+    ids = {key: result.detail.index for key, result in pair.items()}
     shared = ids[base].intersection(ids[name])
     if shared.empty:
         raise InputError(

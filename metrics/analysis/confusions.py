@@ -53,22 +53,22 @@ def confusions(
     names, members = [], []
     for (item, name), size in zip(source.classes, sizes, strict=True):
         distinct, number = np.unique(name, return_inverse=True)
-        names.append(distinct.astype(str))
+        names.append(pd.Index(distinct.astype(str)))
         members.append(csr_array((np.ones(len(item)), (item, number)), (size, len(distinct))))
     wrong = tops.grade == 0
     errors = csr_array((np.ones(wrong.sum()), (tops.query[wrong], tops.item[wrong])), sizes)
     counts = (members[0].T @ errors @ members[1]).tocoo()
     results = members[0].T @ np.bincount(tops.query, minlength=sizes[0])
+    share = counts.data / results[counts.row]
+    alphabetical = [np.argsort(of_side.argsort()) for of_side in names]
+    order = np.lexsort((alphabetical[1][counts.col], alphabetical[0][counts.row], -share))
     columns = {
-        "class": names[0][counts.row],
-        "returned": names[1][counts.col],
-        "results": counts.data.astype(np.int64),
-        "share": counts.data / results[counts.row],
+        "class": names[0].take(counts.row[order]),
+        "returned": names[1].take(counts.col[order]),
+        "results": counts.data[order].astype(np.int64),
+        "share": share[order],
     }
-    order = ["share", "class", "returned"]
-    return pd.DataFrame(columns).sort_values(
-        order, ascending=[False, True, True], ignore_index=True
-    )
+    return pd.DataFrame(columns)
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:

@@ -1,7 +1,7 @@
 """What an analysis is: when it applies to a scoreboard, and what it finds there."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -95,6 +95,9 @@ class Analysis:
     # Whether there is something to see in a direction and by a choice. If not, it is not offered.
     shows: Callable[[Results, Focus], object] = lambda board, focus: True
     has_baseline: bool = False
+    needs_ranks: bool = False  # each query's first rank, which not every board has
+    # Its table as it grows, where each row takes a while. ``find`` then has nothing left to do.
+    so_far: Callable[[Results, Focus, Progress | None], Iterable[FindingTable]] = lambda *_: ()
 
     def number_in(self, focus: Focus) -> float | None:
         if not str(focus.at).strip():

@@ -53,7 +53,7 @@ class Failures:
 def _first_ranks(row: Row) -> "pd.Series[float]":
     """Return each query's first hit's rank, which is infinite where no relevant item is ranked."""
     detail = row.result.detail
-    return pd.Series(detail.ranks, detail.names, dtype=float).fillna(np.inf)
+    return pd.Series(detail.ranks, detail.index, dtype=float).fillna(np.inf)
 
 
 def worst_first(row: Row, label: str) -> "pd.Index[str]":
@@ -83,24 +83,29 @@ def _can_fail(row: Row) -> Array:
 def _causes(board: Results, row: Row, k: int) -> "pd.Series[str]":
     """Return the first cause that holds, for each query with no right answer in its top k."""
     ranks = _first_ranks(row)
-    others = [
+    alike = [
         other
         for other in board.rows_in(row.direction).values()
-        if other.system != row.system and other.result.digest == row.result.digest
+        if other.result.digest == row.result.digest
     ]
-    is_found = np.zeros(len(ranks), dtype=bool)
-    for theirs in map(_first_ranks, others):
-        is_found |= are_among(ranks.index, theirs.index[theirs <= k])
+    has_rivals = len(alike) > 1
     holds = {ABSENT: _are_absent(board, row)}
     if row.result.unanswered.any():
         holds[UNANSWERED] = row.result.unanswered
     holds[JUST_MISSED] = (ranks <= 2 * k).to_numpy()
-    if others:
-        holds[FOUND_BY_ANOTHER] = is_found
-    names = pd.Index([*holds, MISSED_BY_ALL if others else FAR_OFF])
+    if has_rivals:
+        key = _found_by_any, row.direction, row.result.digest, k, *board.measures
+        found = board.cached(key, lambda: _found_by_any(alike, k))
+        holds[FOUND_BY_ANOTHER] = are_among(ranks.index, found)
+    names = pd.Index([*holds, MISSED_BY_ALL if has_rivals else FAR_OFF])
     first = np.select(list(holds.values()), range(len(holds)), len(holds))
     causes = pd.Series(pd.Categorical.from_codes(first, names), ranks.index)
     return causes[(ranks > k).to_numpy() & _can_fail(row)]
+
+
+def _found_by_any(rows: list[Row], k: int) -> Array:
+    found = (row.result.detail.names[_first_ranks(row) <= k] for row in rows)
+    return np.unique(np.concatenate([*found]))
 
 
 def _are_absent(board: Results, row: Row) -> Array:
@@ -181,7 +186,6 @@ def failures(
 
 
 def _find(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    board = board if board.settings.ranks else board.changed(None, progress, ranks=True)
     failed = failures(board, focus.row_of(board), focus.measure)
     occurring = failed.causes[failed.causes["queries"] > 0].to_dict("records")
 
@@ -215,4 +219,5 @@ CAUSES = Analysis(
     picks=("measure",),
     measures=lambda board: board.measures,
     tab=None,
+    needs_ranks=True,
 )

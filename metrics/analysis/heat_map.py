@@ -229,7 +229,7 @@ def heat_map(
     window: Window | None = None,
     progress: Progress | None = None,
 ) -> HeatMap:
-    board = board if board.settings.ranks else board.changed(ranks=True)
+    board = board.with_ranks()
     row = focus.row_of(board)
     source = row.source
     assert isinstance(source, ScoredSource)

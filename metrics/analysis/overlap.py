@@ -1,13 +1,14 @@
 """How much of their top results two systems have in common."""
 
+import math
 from collections.abc import Mapping
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from .. import ragged
 from ..charts.plots import shares_figure
 from ..charts.theme import PALETTE, new_figure
 from ..engine.blocks import Progress, share_of
@@ -38,17 +39,24 @@ def overlap(
     """
     tables = named_tops(list(sources.values()), checked_k(k), preset, conventions, progress)
     queries, docs, pairs = numbered_pairs(tables)
-    pair_of = dict(zip(sources, pairs, strict=True))
+    distinct, pair = np.unique(np.concatenate(pairs), return_inverse=True)
+    ends = ragged.offsets_of(np.array([len(listed) for listed in pairs]))
+    shape = len(sources), len(queries)
+    cell = ragged.owners(ends) * len(queries) + distinct[pair] // max(len(docs), 1)
+    lengths = np.bincount(cell, minlength=math.prod(shape)).reshape(shape)
+    names = list(sources)
     rows = []
-    for system, other in combinations(sources, 2):
-        shared = np.intersect1d(pair_of[system], pair_of[other])
-        common, *lengths = (
-            np.bincount(part // max(len(docs), 1), minlength=len(queries))
-            for part in (shared, pair_of[system], pair_of[other])
-        )
-        both = np.minimum(*lengths) > 0
-        mean = (common[both] / np.maximum(*lengths)[both]).mean() if both.any() else np.nan
-        rows.append((system, other, int(both.sum()), float(mean)))
+    for at, system in enumerate(names):
+        is_listed = np.zeros(len(distinct), dtype=bool)
+        is_listed[pair[ends[at] : ends[at + 1]]] = True
+        later = slice(ends[at + 1], None)
+        common = np.bincount(cell[later][is_listed[pair[later]]], minlength=lengths.size)
+        for other in range(at + 1, len(names)):
+            both = np.minimum(lengths[at], lengths[other]) > 0
+            shares = common.reshape(shape)[other, both] / lengths[[at, other]].max(axis=0)[both]
+            rows.append(
+                (system, names[other], len(shares), shares.mean() if both.any() else np.nan)
+            )
     return pd.DataFrame(rows, columns=["system", "other", "queries", "overlap"])
 
 

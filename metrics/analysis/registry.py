@@ -1,5 +1,7 @@
 """The one list of analyses. The library, the command line, the tabs and the report all read it."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING
@@ -12,7 +14,7 @@ from ..formatting import one_of, preview_list, quoted
 from ..results import Results
 from .answers import ANSWERS
 from .confusions import CONFUSIONS
-from .definition import WHAT_IF, Analysis, Finding, Focus
+from .definition import WHAT_IF, Analysis, Finding, FindingTable, Focus
 from .depth import DEPTH
 from .failures import CAUSES
 from .fusion import FUSION
@@ -134,13 +136,25 @@ def find(board: Results, name: str, focus: Focus, progress: Progress | None = No
     """Return one finding. What the focus leaves open is the usual one."""
     analysis, scope, focus = _applying(board, name, focus)
     focus = _completed(analysis, scope, focus)
-    finding = analysis.find(scope, focus, progress)
+    finding = analysis.find(_ready(scope, analysis, progress), focus, progress)
     finding = replace(finding, sentence=_subject(scope, focus, finding.sentence) + finding.sentence)
     systems = board.given_systems if analysis.tab == WHAT_IF else board.systems
     if left := [system for system in systems if system not in scope.systems]:
         why = f"Left out of {analysis.title}, for other queries or judgments: {preview_list(left)}."
         return replace(finding, notes=[*finding.notes, why])
     return finding
+
+
+def _ready(board: Results, analysis: Analysis, progress: Progress | None) -> Results:
+    return board.with_ranks(progress) if analysis.needs_ranks else board
+
+
+def so_far(
+    board: Results, name: str, focus: Focus, progress: Progress | None
+) -> Iterable[FindingTable]:
+    """Yield what there is to show on the way to that finding."""
+    analysis, scope, focus = _applying(board, name, focus)
+    return analysis.so_far(scope, _completed(analysis, scope, focus), progress)
 
 
 def _subject(board: Results, focus: Focus, sentence: str) -> str:
@@ -154,9 +168,16 @@ def _subject(board: Results, focus: Focus, sentence: str) -> str:
 
 
 def all_tables(
-    board: Results, name: str, focus: Focus, progress: Progress | None = None
+    board: Results,
+    name: str,
+    focus: Focus,
+    progress: Progress | None = None,
+    enough: float = math.inf,
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """Return an analysis's tables and notes, over each open system, direction or measure."""
+    """Return an analysis's tables and notes, over each open system, direction or measure.
+
+    It stops once each table has more than ``enough`` rows.
+    """
     analysis, scope, focus = _applying(board, name, focus)
     values = [
         [chosen] if (chosen := getattr(focus, choice)) else offered(scope, analysis, choice, focus)
@@ -170,6 +191,7 @@ def all_tables(
         cases = having or cases
     pieces: dict[str, list[pd.DataFrame]] = {}
     notes: list[str] = []
+    board = _ready(board, analysis, progress)  # once, and not for each case
     for at, case in enumerate(cases):
         finding = find(board, name, replace(focus, **case), share_of(progress, at, len(cases)))
         notes += finding.notes
@@ -178,6 +200,8 @@ def all_tables(
         for table in finding.tables:
             data = table.data.reset_index(drop=True)
             pieces.setdefault(table.name, []).append(pd.DataFrame(case, data.index).join(data))
+        if all(sum(map(len, some)) > enough for some in pieces.values()):
+            break
     tables = {key: pd.concat(some, ignore_index=True) for key, some in pieces.items()}
     return tables, list(dict.fromkeys(notes))
 

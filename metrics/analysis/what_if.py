@@ -1,12 +1,14 @@
 """What other ways of scoring would give: rescorings, and vectors that take fewer bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..charts.theme import NEUTRAL, new_figure, plot_text
-from ..engine.blocks import Progress
+from ..engine.blocks import Progress, share_of
+from ..engine.result import Result
 from ..inputs.varying import AS_GIVEN
 from ..measures.names import parse_measure
 from ..results import Results
@@ -21,6 +23,34 @@ _HEADINGS = {"bytes": "Bytes a vector"}
 _CAPTION = "Each difference from the system as given has a 95% interval and a paired t-test."
 
 
+def _results(
+    board: Results, focus: Focus, names: Sequence[str], progress: Progress | None
+) -> Iterator[tuple[str, Result]]:
+    """Yield the system as given, and then each variant that suits it."""
+    source = focus.row_of(board).source
+    variants = {name: parse_variant(name) for name in names}
+    suiting = [AS_GIVEN, *(name for name in names if source.why_not(variants[name]) is None)]
+    least = {"measures": (focus.measure,), "more_measures": (), "beside": (), "curves": ()}
+    for at, name in enumerate(suiting):
+        one = {name: source.varied(variant=variants[name]) if at else source}
+        share = share_of(progress, at, len(suiting))
+        tried = board.changed(one, share, direction=focus.direction, ranks=False, **least)
+        yield name, tried.rows[0].result
+
+
+def _so_far(
+    names_for: Callable[[Results, Focus], Sequence[str]],
+    board: Results,
+    focus: Focus,
+    progress: Progress | None,
+) -> Iterator[FindingTable]:
+    """Only the means, since a corrected test depends on those that are still to come."""
+    means = []
+    for name, result in _results(board, focus, names_for(board, focus), progress):
+        means.append({"variant": name, "mean": result.means[focus.measure]})
+        yield FindingTable("So far", pd.DataFrame(means), headings={"mean": focus.measure})
+
+
 def _tried(
     board: Results,
     focus: Focus,
@@ -29,13 +59,7 @@ def _tried(
     progress: Progress | None,
 ) -> pd.DataFrame:
     """Return the system as given, and how each variant that suits it differs."""
-    source = focus.row_of(board).source
-    suiting = tuple(name for name in names if source.why_not(parse_variant(name)) is None)
-    least = {"measures": (focus.measure,), "more_measures": (), "beside": (), "curves": ()}
-    tried = board.changed(
-        {AS_GIVEN: source}, progress, variants=suiting, direction=focus.direction, **least
-    )
-    results = dict(zip([AS_GIVEN, *suiting], (row.result for row in tried.rows), strict=True))
+    results = dict(_results(board, focus, names, progress))
     table = pd.DataFrame(compare(results, AS_GIVEN, correction=correction))
     table["p_value"] = table["p_adjusted"]
     table = table.rename(columns={"system": "variant", "system_mean": "mean"})
@@ -44,9 +68,12 @@ def _tried(
     return pd.concat([pd.DataFrame([given]), table], ignore_index=True)[columns]
 
 
+def _rescorings(board: Results, focus: Focus) -> list[str]:
+    return [name for name, definition in VARIANTS.items() if definition.uses_all_queries]
+
+
 def _find_rescoring(board: Results, focus: Focus, progress: Progress | None) -> Finding:
-    names = [name for name, definition in VARIANTS.items() if definition.uses_all_queries]
-    table = _tried(board, focus, names, "holm", progress)
+    table = _tried(board, focus, _rescorings(board, focus), "holm", progress)
     measure = parse_measure(focus.measure)
     best = table.iloc[1:].sort_values("mean", ascending=measure.sign < 0).iloc[0]
     before, after = measure.format(table["mean"][0]), measure.format(best["mean"])
@@ -78,15 +105,20 @@ def _rescoring_depths(k: int, items: int) -> list[int]:
     return depths if most > 1 else []
 
 
-def _find_compression(board: Results, focus: Focus, progress: Progress | None) -> Finding:
+def _smaller_forms(board: Results, focus: Focus) -> list[str]:
     source = focus.row_of(board).source
-    k = max(board.settings.ks)
     assert isinstance(source, Features)
     items, width = source.vectors[1].shape
-    names = [f"dims={width // share}" for share in (2, 4, 8) if width // share]
-    rescored = {f"binary={depth}": depth for depth in _rescoring_depths(k, items)}
+    shorter = [f"dims={width // share}" for share in (2, 4, 8) if width // share]
+    rescored = [f"binary={depth}" for depth in _rescoring_depths(max(board.settings.ks), items)]
+    return [*shorter, "int8", "binary", *rescored]
+
+
+def _find_compression(board: Results, focus: Focus, progress: Progress | None) -> Finding:
+    source = focus.row_of(board).source
+    assert isinstance(source, Features)
     # Uncorrected, since a correction would make it easier to pass as no worse.
-    table = _tried(board, focus, [*names, "int8", "binary", *rescored], "none", progress)
+    table = _tried(board, focus, _smaller_forms(board, focus), "none", progress)
     sizes = [
         source.bytes_a_vector(None if v == AS_GIVEN else parse_variant(v)) for v in table["variant"]
     ]
@@ -104,8 +136,9 @@ def _find_compression(board: Results, focus: Focus, progress: Progress | None) -
             f"{least['variant']} searches {least['bytes']:,} bytes a vector in place of "
             f"{sizes[0]:,}, and is the smallest that is not significantly worse."
         )
-        if depth := rescored.get(least["variant"]):
-            sentence += f" It keeps the full vectors too, to rescore {depth:,} of {items:,} items."
+        if (form := parse_variant(least["variant"])).name == "binary" and form.number:
+            some = f"{int(form.number):,} of {source.gallery_size:,}"
+            sentence += f" It keeps the full vectors too, to rescore {some} items."
         detail = (
             f"{focus.measure} is {measure.format(least['mean'])} against "
             f"{measure.format(table['mean'][0])}, and the 95% interval of the difference reaches "
@@ -160,6 +193,7 @@ RESCORING = Analysis(
     per=("system", "direction"),
     picks=("measure",),
     tab=WHAT_IF,
+    so_far=partial(_so_far, _rescorings),
 )
 COMPRESSION = Analysis(
     "compression",
@@ -170,4 +204,5 @@ COMPRESSION = Analysis(
     per=("system", "direction"),
     picks=("measure",),
     tab=WHAT_IF,
+    so_far=partial(_so_far, _smaller_forms),
 )

@@ -17,7 +17,7 @@ from .job import Job, Tally
 # Hits are kept, so that a new K needs no new ranking: all if they are few, or else the top ones.
 _MOST_WHOLE_HITS = 3_000_000
 _MOST_KEPT_HITS = 6_000_000
-_TOP = 1000
+KEPT_TOP = 1000
 
 
 def tally_jobs(
@@ -68,15 +68,15 @@ class _Pass:
                     tally.add(deep.tally(source, hits, rows))
             start = rows.stop
             if holds and len(hits.position) / len(hits.length) * queries > _MOST_WHOLE_HITS:
-                reach = replace(reach, depth=min(reach.depth or _TOP, _TOP))
-                blocks.append(hits.top(_TOP))
+                reach = replace(reach, depth=min(reach.depth or KEPT_TOP, KEPT_TOP))
+                blocks.append(hits.top(KEPT_TOP))
             elif holds:
                 blocks.append(hits)
         held = joined(blocks) if blocks else None
         # The top of a whole tile is little, and is measured at once.
         for at, (_, shallow) in enumerate(self.jobs):
             if shallow and held:
-                top = held.top(shallow.needs(source).depth or _TOP)
+                top = held.top(shallow.needs(source).depth or KEPT_TOP)
                 tallies[at] = tallies[at].updated(shallow.tally(source, top, tile))
         return tallies, reach, held if self.keeps else None
 
@@ -96,7 +96,7 @@ def _one_pass(
     scheduler = jobs[0].scheduler
     known = earlier[1] if earlier and earlier[0] | needs == earlier[0] else None
     keeps = keeps and not (known or scheduler)
-    work = _Pass(ranking, needs, [job.split(_TOP) for job in jobs], keeps)
+    work = _Pass(ranking, needs, [job.split(KEPT_TOP) for job in jobs], keeps)
     if known:
         outcomes = in_order(lambda at: work(source, tiles[at], known[at]), range(len(tiles)))
     elif scheduler:

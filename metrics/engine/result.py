@@ -46,6 +46,13 @@ class QueryValues:
         """The ids as text."""
         return self.ids.astype(str)
 
+    @lazy
+    def index(self) -> "pd.Index[str]":
+        """The same for pandas, which is slow to take text in."""
+        import pandas as pd
+
+        return pd.Index(self.names, dtype=str, name="query")
+
     def units(self, values: Array) -> Array:
         """Return per-query values as the units of a mean: the counted queries, or their classes."""
         counts = ~np.isnan(values)

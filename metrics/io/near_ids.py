@@ -15,7 +15,7 @@ from .logs import SAMPLE, Log
 from .parts import Part
 from .runs import Entries
 from .schema import distinct, fields_in
-from .table import Column, factorize, is_number, texts_of
+from .table import Column, factorize, is_number, joined, texts_of
 
 _CHECKED_RESULTS = 20_000
 # What a person leaves out or adds: the end of an address, a file's folders and its type.
@@ -77,7 +77,11 @@ def _respelled_docs(
 ) -> dict[int, str]:
     """Return the rows whose document is judged for their query in another spelling only."""
     listed, known = ranked.doc[:rows].cast(pa.string()), judged.doc.cast(pa.string())
-    loose, loose_known = loosely(listed), loosely(known)
+    ids, number = factorize(joined([listed, known]))
+    keys = loosely(ids)
+    if len(pc.unique(keys)) == len(ids):  # no id has two spellings
+        return {}
+    loose, loose_known = map(keys.take, np.split(number, [len(listed)]))
     near = np.flatnonzero(pc.is_in(loose_known, loose))
     loose_near = loose_known.take(near)
     judgments = zip(

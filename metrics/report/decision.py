@@ -37,7 +37,7 @@ class Decision(NamedTuple):
 
 def decision_of(report: Report) -> Decision:
     """It is about the first direction, and says so where there are two."""
-    board = report.board if report.board.settings.ranks else report.board.changed(ranks=True)
+    board = report.board.with_ranks()
     label = report.view.measure or board.leading_measure
     leader = _leader(board, report.headlines[0], label)
     row = board.rows_in(leader.direction).get(report.view.choices.get(DECIDED, ""), leader)

@@ -17,7 +17,7 @@ from . import html
 from .comparison_figures import difference_figure, interval_figure
 from .curve_figures import USUAL_CURVES, curve_figure, rank_figure
 from .decision import decision_of
-from .findings import finding_table
+from .findings import MOST_ROWS, finding_table
 from .gallery import gallery
 from .grid_slices import slice_sheets
 from .paper_figures import usual_curve
@@ -43,7 +43,7 @@ def html_document(report: Report) -> str:
     from plotly.offline import get_plotlyjs
 
     asked = report.view
-    report = report.in_full()
+    report = replace(report.in_full(), enough_rows=MOST_ROWS)
     board = report.board
     command = command_for(board, replace(asked, layout=report.view.layout))
     files = board.inputs.files() if board.inputs else []

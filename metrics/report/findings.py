@@ -14,7 +14,7 @@ from ..results import Results
 from .sheet import GAP, Column, Entry, Sheet, heading_of
 from .writers import macros, to_html
 
-_MOST_ROWS = 200
+MOST_ROWS = 200
 _HEADINGS = {
     "other": "Other system",
     "p_value": "p",
@@ -39,12 +39,17 @@ def conclusion(sentence: str, detail: str = "") -> str:
 
 
 def finding_table(board: Results, table: FindingTable, data: pd.DataFrame | None = None) -> Markup:
-    """``data`` takes the place of the table's own, under the same headings."""
+    """``data`` takes the place of the table's own, and may be only the start of a longer one."""
+    is_whole = data is None
     if data is None:
         data = table.excerpt() if table.excerpt else table.data
-    shown = data.head(_MOST_ROWS).dropna(axis=1, how="all")
+    shown = data.head(MOST_ROWS).dropna(axis=1, how="all")
     shown = shown.replace({"direction": {row.direction: row.arrow for row in board.rows}})
-    return to_html(_sheet_of(table, shown), table.name, "found", len(data))
+    html = to_html(_sheet_of(table, shown), table.name, "found")
+    if len(shown) == len(data):
+        return html
+    rest = f"of {len(data):,} rows" if is_whole else "rows. The Excel export has them all"
+    return html + Markup(macros("tables").aside(f"The first {len(shown)} {rest}."))
 
 
 def _sheet_of(table: FindingTable, data: pd.DataFrame) -> Sheet:

@@ -1,6 +1,7 @@
 """All that was found about a scoreboard, in each form that it can be handed over in."""
 
 import json
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -94,6 +95,7 @@ class Report:
     expectations: list[tuple[Row, Expectation]] = field(default_factory=list)
     wording: Callable[[Remedy], str] = str
     progress: Progress | None = None
+    enough_rows: float = math.inf  # of an analysis's tables, where only the first are shown
     findings: dict[Hashable, Finding] = field(default_factory=dict)  # shared with its copies
 
     @property
@@ -162,7 +164,7 @@ class Report:
         # A sentence is about one system, direction and measure, but a table has them all.
         if not (name == "sweep" and self.pivot):
             focus = replace(focus, **dict.fromkeys(registry.named(name).per, ""))
-        return registry.all_tables(self.board, name, focus, self.progress)
+        return registry.all_tables(self.board, name, focus, self.progress, self.enough_rows)
 
     def in_full(self) -> "Report":
         """Return it with the usual analyses, and those that were opened.
@@ -256,7 +258,7 @@ class Report:
         """A short table that is wider than ``width`` is turned on its side."""
         sheet = self._sheet(table)
         text = writers.to_text(sheet)
-        is_too_wide = width is not None and len(text.splitlines()[1]) > width
+        is_too_wide = width is not None and len(text.split("\n", 2)[1]) > width
         is_short = len(sheet.rows) + 1 < len(sheet.columns)
         if is_too_wide and is_short and "verdict" not in table:
             return writers.to_text(sheet.transposed())

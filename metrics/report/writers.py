@@ -1,5 +1,6 @@
 """Write a sheet for a terminal, or as HTML, Markdown or LaTeX. Users' text stays text in each."""
 
+import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -64,9 +65,8 @@ def table_style() -> Markup:
     return Markup("".join(path.read_text("utf-8") for path in sheets))
 
 
-def to_html(sheet: Sheet, name: str, css_class: str = "", all_rows: int = 0) -> Markup:
-    """``all_rows`` counts those of a table that the sheet is only the start of."""
-    return Markup(macros("sheet").sheet(sheet, name, css_class, all_rows))
+def to_html(sheet: Sheet, name: str, css_class: str = "") -> Markup:
+    return Markup(macros("sheet").sheet(sheet, name, css_class))
 
 
 def to_text(sheet: Sheet) -> str:
@@ -93,7 +93,9 @@ def to_text(sheet: Sheet) -> str:
         lines = [*map(written.__getitem__, entries)]
         lines.insert(depth, "-" * (len(indent) + width))
         texts.append(lines)
-    return "\n".join(" ".join(line).rstrip() for line in zip(*texts, strict=True))
+    whole = io.StringIO()  # as `join` would hold millions of lines apart
+    whole.writelines(f"{' '.join(line).rstrip()}\n" for line in zip(*texts, strict=True))
+    return whole.getvalue()[:-1]
 
 
 def _latex_sign(sign: str) -> str | None:

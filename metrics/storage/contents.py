@@ -72,12 +72,17 @@ def publish(drafts: dict[str, Path]) -> None:
             os.close(handle)
 
 
-def read(digest: str, name: str) -> File:
-    """A large file is mapped, and so takes no memory."""
+def read(digest: str, name: str, original: bytes | None = None) -> File:
+    """A large file is mapped, and so takes no memory.
+
+    It is checked against the ``original`` if that is at hand, which is quicker than its digest.
+    """
     path = folder() / digest
     if _DIGEST.fullmatch(digest) and path.exists():
         with path.open("rb") as stream:  # it is never rewritten, so it needs no private copy
             file = File(name, disk.mapped(stream, disk.MAPPED_FROM))
+        if original and len(original) == len(file.data) and original.startswith(file.data):
+            vars(file)["digest"] = digest
         if file.digest == digest:
             return file
         with suppress(OSError):

@@ -228,7 +228,7 @@ def reopen_mapped(kind: str, inputs: Sequence[Input]) -> Sequence[Input]:
     file = inputs[0].file
     if file is None or isinstance(file.data, mmap.mmap) or len(file.data) < _LARGE:
         return inputs
-    stored = contents.read(file.digest, file.name)
+    stored = contents.read(file.digest, file.name, file.data)
     if not any(_is_view_of(item.part.content, file.data) for item in inputs):
         return [replace(item, file=stored) for item in inputs]
     fresh = inputs_in(stored, kind, [item.as_plain() for item in inputs])

@@ -26,7 +26,7 @@ from ..widgets.display import (
     show_figure,
 )
 from ..widgets.messages import literal, show_list, show_warning
-from ..widgets.progress import progress_bar
+from ..widgets.progress import meanwhile, progress_bar
 from .compare import choose_baseline
 
 
@@ -34,7 +34,9 @@ def show_analysis(analysis: Analysis, state: PageState, board: Results) -> None:
     focus = view_of(state.choices, board).focus_of(board, analysis.name)
     with controls():
         _choose_focus(state, board, analysis, focus)
-    with progress_bar(f"Working out {analysis.title}") as progress:
+    with progress_bar(f"Working out {analysis.title}") as progress, meanwhile() as show:
+        for table in registry.so_far(board, analysis.name, focus, progress):
+            show(findings.finding_table(board, table))
         finding = registry.find(board, analysis.name, focus, progress)
     _show_finding(state, board, finding)
     if analysis.name == "unjudged":

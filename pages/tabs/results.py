@@ -1,5 +1,6 @@
 """The results area that all three input pages share."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +13,7 @@ from metrics.inputs import folders
 from metrics.inputs.distances import RANKED_BY
 from metrics.report import html
 from metrics.report.curve_figures import usual_curves
-from metrics.results import Results, results_of
+from metrics.results import Results, quick_part, results_of
 from metrics.sources.base import Source
 
 from ..judging.offers import offer_new_grades
@@ -20,9 +21,10 @@ from ..state.page_state import PageState
 from ..widgets.display import controls, footer, small_print
 from ..widgets.factors import choose_factors
 from ..widgets.messages import show_error, show_errors, show_warning
-from ..widgets.progress import progress_bar
+from ..widgets.progress import meanwhile, progress_bar
 from ..widgets.redrawing import redrawn_alone
 from ..widgets.settings import choose_ranking, choose_settings
+from ..widgets.summary_table import table_view_of
 from .closer_look import selected_board
 from .query_dialog import show_open_query
 from .views import ANOTHER_NUMBER, CONVENTIONS, show_views
@@ -69,10 +71,17 @@ def _evaluated(state: PageState, sources: dict[str, Source]) -> Results:
     curves = usual_curves(sources.values(), state.settings)
     if not folders.may_be_grid(state.inputs):
         settings = replace(settings, curves=curves, ranks=True)
-    with progress_bar(f"Evaluating {pluralize(len(sources), 'system')}") as progress:
+    title = f"Evaluating {pluralize(len(sources), 'system')}"
+    with progress_bar(title) as progress, meanwhile(at_once=True) as show:
         evaluate = partial(
             results_of, sources, inputs=state.inputs, cache=state.cache, progress=progress
         )
+        is_first = settings.ranks and state.drawn is None  # later, the last results stay in sight
+        if is_first and (quick := quick_part(sources, settings)):
+            with suppress(InputError):  # which the whole evaluation tells
+                early = evaluate(quick.settings)
+                view = table_view_of(state.choices, early)
+                show(html.early_table(early, state.choices.is_on("percent"), view, quick.later))
         try:
             board = evaluate(settings)
         except InputError as error:

@@ -36,6 +36,22 @@ def progress_bar(text: str) -> Iterator[Progress]:
 
 
 @contextmanager
+def meanwhile(at_once: bool = False) -> Iterator[Callable[[str], None]]:
+    """Yield a way to show some HTML until the work inside it ends, once that has taken a while."""
+    slot = st.empty()
+    started = time.monotonic()
+
+    def show(html: str) -> None:
+        if at_once or time.monotonic() - started > _QUIET_SECONDS:
+            slot.html(html)
+
+    try:
+        yield show
+    finally:
+        slot.empty()
+
+
+@contextmanager
 def reading_bar(key: str, on_stop: Callable[[], None]) -> Iterator[None]:
     """Show a bar for the files that are read inside it.
 

@@ -84,7 +84,7 @@ def test_many_hits_are_not_kept(monkeypatch):
 @pytest.mark.parametrize("source", sources(), ids=["matrix", "codes", "run"])
 def test_of_many_hits_the_top_and_the_whole_list_values_serve_any_new_k(monkeypatch, source):
     monkeypatch.setattr(passes, "_MOST_WHOLE_HITS", 0)
-    monkeypatch.setattr(passes, "_TOP", 20)
+    monkeypatch.setattr(passes, "KEPT_TOP", 20)
     calls, hits, cache = [], type(source).hits, Cache()
     monkeypatch.setattr(type(source), "hits", lambda *given: calls.append(1) or hits(*given))
 
