@@ -222,7 +222,7 @@ class Scoreboard(Results):
     def __repr__(self) -> str:
         shown = Report(self, View(layout=usual_layout(self)))
         warnings = [f"Warning: {printable(note)}" for note in shown.notes if note.is_warning]
-        return "\n".join([shown.as_text(), *warnings])
+        return "\n".join(["\n\n".join(shown.text_blocks()), *warnings])
 
     def _repr_html_(self) -> str:
         return notebook_html(self)

@@ -31,7 +31,11 @@ def write(report: Report, form: str, gate: Outcome | None) -> None:
         click.echo(export.to_csv(table, report.board.signature), nl=False)
     elif form == "table":
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-        click.echo(report.as_text(width))
+        *blocks, last = report.text_blocks(width)
+        for block in blocks:
+            click.echo(block)
+            click.echo()
+        click.echo(last)
         if gate and gate.stands_apart and gate.comparisons is not None:
             click.echo(f"\n{changes_text(report.board, gate.comparisons)}")
     elif gate and form == "markdown":

@@ -257,11 +257,13 @@ def _feature_kind(part: Part, everything: Sequence[Part], has_truth: bool) -> st
 def _role_of_indices(part: Part, everything: Sequence[Part], has_truth: bool) -> str | None:
     """Lists of indices are what a search returned if there is ground truth as well."""
     is_listed = isinstance(part.content, Neighbours)
-    others = [other for other in everything if other is not part]
     if is_named_as_truth(part):
         return "truth"
+    if not (is_listed or lists_indices(part, beyond=1)):
+        return None
+    others = [other for other in everything if other is not part]
     if has_truth or any(map(is_named_as_truth, others)):
-        return "ranked" if is_listed or lists_indices(part, beyond=1) else None
+        return "ranked"
     if any(hints_of(other).kind == "labels" for other in others):
         return "ranked" if is_listed else None
     has_features = any(map(has_decimals, others))

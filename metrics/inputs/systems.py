@@ -298,12 +298,14 @@ def _paired(
         product(leads, partners), key=lambda pair: _fit(pair[0], pair[1], names), reverse=True
     )
     pairs: list[tuple[Part, Part | None]] = []
+    taken: set[Part] = set()
     rounds = [all, any] if may_share else [all]  # which parts of a pair must still be free
     for accept in rounds:
         for pair in candidates:
-            if accept(all(part not in taken for taken in pairs) for part in pair):
+            if accept(part not in taken for part in pair):
                 pairs.append(pair)
-    pairs += [(lead, None) for lead in leads if all(lead not in pair for pair in pairs)]
+                taken.update(pair)
+    pairs += [(lead, None) for lead in leads if lead not in taken]
     return sorted(pairs, key=lambda pair: leads.index(pair[0]))
 
 

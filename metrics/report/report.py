@@ -264,7 +264,8 @@ class Report:
             return writers.to_text(sheet.transposed())
         return text
 
-    def as_text(self, width: int | None = None) -> str:
+    def text_blocks(self, width: int | None = None) -> list[str]:
+        """Return the paragraphs and tables for a terminal. One may have millions of lines."""
         frames = self._printed_tables()
         lines = self.answers()
         if self.view.comparison:
@@ -280,7 +281,7 @@ class Report:
         elif sentences := [self.finding(name).sentence for name in self.view.analyses]:
             first.append("\n".join(map(printable, sentences)))
         blocks = first + [self._text(table, width) for table in frames.values()]
-        return "\n\n".join([*blocks, *lines, self.board.signature])
+        return [*blocks, *lines, self.board.signature]
 
     def answers(self) -> list[str]:
         """Return the answer to each number that was expected."""
