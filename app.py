@@ -17,7 +17,7 @@ def main() -> None:
     from pages.state import handover, idle, site
 
     site.set_up()
-    warm_up.fetch_plots()
+    warm_up.fetch_scripts()
     page = st.navigation([site.page(name) for name in site.PAGES], position="top")
     if idle.rests():
         return

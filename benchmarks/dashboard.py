@@ -25,7 +25,10 @@ _WATCH = """() => {
         window.addEventListener(kind, (event) => {
             if (kind != "change" || event.target.type == "file") note("acted")();
         }, true);
-    new MutationObserver(note("changed")).observe(document.body, {
+    new MutationObserver(() => {
+        note("changed")();
+        if (!window.tabled && document.querySelector("table[aria-label=summary]")) note("tabled")();
+    }).observe(document.body, {
         subtree: true, childList: true, characterData: true,
         attributeFilter: ["data-test-script-state"],
     });
@@ -74,6 +77,8 @@ def _steps(page: Page, folder: Path, server: int) -> Iterator[tuple[str, str]]:
         ("Queries again", tab("Queries"), "Open one"),
     ):
         yield title, _seconds(page, server, action, sign)
+        if title == "upload":
+            yield "its first table", f"{page.evaluate('tabled - acted') / 1000:.2f} s"
     yield "peak", f"{megabytes('VmHWM', server)} MB"
     page.get_by_role("button", name="Remove all").click()
     expect(page.get_by_role("button", name="Try an example")).to_be_visible()

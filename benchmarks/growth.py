@@ -3,11 +3,14 @@
 import tempfile
 import timeit
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from metrics import Features, Matrix, Scoreboard
+from metrics.results import Results, results_of
+from metrics.settings import Settings
 
 from .contenders import FEATURE_FILES
 from .timing import time_command
@@ -26,10 +29,9 @@ def coco_in_reads(_: Path) -> None:
         measures = [f"Recall@{k}" for k in (1, 5, 10)]
         return Scoreboard({"coco": Matrix(scores)}, measures, direction="both")
 
-    def as_the_page() -> object:
-        board = Scoreboard({"coco": Matrix(scores)}, "P@1")
-        curves = ("precision", "recall")
-        return board.changed(measures=(), direction="both", curves=curves, ranks=True)
+    def as_the_page() -> Results:
+        settings = Settings(direction="both", curves=("precision", "recall"), ranks=True)
+        return results_of({"coco": Matrix(scores)}, settings)
 
     for title, call in (("Recall@K both ways", recalls), ("all that the page shows", as_the_page)):
         seconds = _best(call)
@@ -103,7 +105,23 @@ def many_slices(folder: Path) -> None:
     _growth("{:,} slices as text", (1_000, 10_000), slices)
 
 
+def large_grid(folder: Path) -> None:
+    def grid(count: int) -> float:
+        random, study = np.random.default_rng(0), folder / str(count)
+        centres, labels = random.choice([-1, 1], (5, 32)), np.arange(550) % 5
+        for method, bits, seed in product(range(count // 4), (16, 32), (0, 1)):
+            codes = centres[labels, :bits] * random.choice([-1, 1, 1, 1], (550, bits))
+            (path := study / f"method{method}").mkdir(parents=True, exist_ok=True)
+            np.savez(path / f"{bits}bit_seed{seed}", query=codes[:50], gallery=codes[50:])
+        np.save(study / "query_labels.npy", labels[:50])
+        np.save(study / "gallery_labels.npy", labels[50:])
+        return time_command(["evaluate", "."], study, 1)
+
+    _growth("A grid of {:,} files", (48, 480), grid)
+
+
 if __name__ == "__main__":
-    for benchmark in (coco_in_reads, smaller_vectors, many_runs, many_classes, many_slices):
+    of_many = many_runs, many_classes, many_slices, large_grid
+    for benchmark in (coco_in_reads, smaller_vectors, *of_many):
         with tempfile.TemporaryDirectory() as scratch:
             benchmark(Path(scratch))

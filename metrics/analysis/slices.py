@@ -1,7 +1,7 @@
 """A measure on parts of the queries."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,7 @@ from .comparison import (
 )
 from .definition import Analysis, Finding, FindingTable, Focus
 
+T = TypeVar("T")
 NO_VALUE = "(no value)"
 
 _MOST_EXACT_NUMBERS = 12
@@ -161,7 +162,11 @@ def members(board: Results, row: Row, by: str) -> "pd.Series[Any]":
         ids = pd.Index(row.result.detail.names, dtype=str).unique()
         return _named(_values({"": row.result}, board.extras.slicers(row.source)[by], ids), ids)
 
-    key = members, by, row.conventions, *board.measures, *board.extras.tables
+    return _once(board, row, (members, by), find)
+
+
+def _once(board: Results, row: Row, what: Hashable, find: Callable[[], T]) -> T:
+    key = what, row.conventions, *board.measures, *board.extras.tables
     return board.cache.cached(row.source, key, find)
 
 
@@ -175,8 +180,11 @@ def useful_slicers(board: Results, row: Row) -> list[str]:
             return False
         return bool((sizes > 0).sum() > 1 and (sizes.max() > 1 or len(sizes) <= _BANDS))
 
-    names = list(board.extras.slicers(row.source))
-    return [by for by in names[: names.index(RELEVANT) + 1] if splits(by)]
+    def find() -> list[str]:
+        names = list(board.extras.slicers(row.source))
+        return [by for by in names[: names.index(RELEVANT) + 1] if splits(by)]
+
+    return _once(board, row, useful_slicers, find)
 
 
 def weakest_slice(board: Results, row: Row, label: str, by: str = "") -> str:

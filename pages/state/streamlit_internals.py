@@ -16,7 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 T = TypeVar("T")
 
-_PLOTS = "static/js/PlotlyChart.*.js"
+_LATE_SCRIPTS = ("PlotlyChart", "DataFrame", "ButtonGroup", "Multiselect", "NumberInput")
 _SECONDS_TO_WAIT = 3
 
 
@@ -38,10 +38,11 @@ def stop_address_lookups() -> None:
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
-def plot_scripts() -> list[str]:
-    """Return the addresses of the scripts that draw Plotly's figures."""
+def late_scripts() -> list[str]:
+    """Return the addresses of the scripts that the tabs need, in the order of need."""
     root = Path(st.__file__).with_name("static")
-    return [f"./{path.relative_to(root).as_posix()}" for path in root.glob(_PLOTS)]
+    paths = (path for name in _LATE_SCRIPTS for path in root.glob(f"static/js/{name}.*.js"))
+    return [f"./{path.relative_to(root).as_posix()}" for path in paths]
 
 
 def session_id() -> str:

@@ -1,4 +1,4 @@
-"""Load the slow libraries ahead: the server's while the browser starts, and Plotly's script."""
+"""Load the slow libraries ahead: the server's while the browser starts, and the browser's."""
 
 import gc
 import json
@@ -43,11 +43,12 @@ def wait() -> None:
         _loading.join()
 
 
-_plot_scripts = cache(streamlit_internals.plot_scripts)
+_late_scripts = cache(streamlit_internals.late_scripts)
 
 
-def fetch_plots() -> None:
-    """Streamlit itself would fetch Plotly's 5 MB only once there is a plot to draw."""
-    script = f"{json.dumps(_plot_scripts())}.forEach(name => import(name).catch(() => {{}}))"
+def fetch_scripts() -> None:
+    """Streamlit would fetch Plotly's 5 MB only once there is a plot to draw, and so for tables."""
+    each = f"for (const name of {json.dumps(_late_scripts())}) await import(name).catch(() => {{}})"
+    script = f"(async () => {{ {each} }})()"
     with st.container(key="unseen-warm-up"):
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)

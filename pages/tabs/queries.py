@@ -72,17 +72,16 @@ def show_queries(state: PageState, board: Results) -> None:
             is_second_click = column == sorted_by and not falls
             choose.update({"queries.sort": column, "queries.falls": str(int(is_second_click))})
 
-    with st.container(key="every-query"):
-        show_table(
-            table.assign(open="Open"),
-            "Each query's rank and values",
-            columns,
-            height=315 if len(table) > _ROWS_IN_SIGHT else "content",
-            column_order=["open", *table],
-            key=key,
-            on_select=sort,
-            selection_mode="single-column",
-        )
+    show_table(
+        table.assign(open="Open"),
+        "Each query's rank and values",
+        columns,
+        height=315 if len(table) > _ROWS_IN_SIGHT else "content",
+        column_order=["open", *table],
+        key=key,
+        on_select=sort,
+        selection_mode="single-column",
+    )
     with footer():
         st.caption(
             f"{len(table):,} of {pluralize(row.result.queries, 'query')}. Open one to see what it "

@@ -1,9 +1,11 @@
 """An example's first screen tells its story without scrolling."""
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import click, settle
+from tests import samples
+from tests.browser.actions import click, drop, expect_figures, settle
 from tests.browser.walk.screen import read_summary
 
 pytestmark = pytest.mark.browser
@@ -23,6 +25,25 @@ def test_the_sentence_the_table_and_the_plot_fit_and_a_failure_is_one_click_away
     expect(page.locator(".gallery img").first).to_be_in_viewport()
 
 
+def test_of_a_large_gallery_the_measures_with_a_cut_come_first(visit):
+    """Each query's 50 right answers are its own code, which no other item has."""
+    codes = np.unpackbits(np.arange(2000, dtype=">u2")[:, None].view(np.uint8), axis=1) * 2.0 - 1
+    classes = np.arange(100_000) % 2000
+    arrays = {"query": codes, "query_labels": np.arange(2000)}
+    arrays |= {"gallery": codes[classes].astype(np.int8), "gallery_labels": classes}
+    page = visit("features")
+    page.evaluate("""() => new MutationObserver(() => {
+        const text = document.querySelector(".stMain").textContent;
+        if (text.includes("Still to come")) window.early ??= text;
+    }).observe(document.body, {subtree: true, childList: true})""")
+    drop(page, {f"{name}.npy": samples.npy(values) for name, values in arrays.items()})
+    expect_figures(page, {"mAP": "1.0000", "P@100": "0.5000"})
+    expect(page.get_by_text("Still to come")).to_have_count(0)
+    early = page.evaluate("window.early")
+    assert "0.5000" in early
+    assert "Still to come: mAP, the ranks and the curves." in early
+
+
 def test_a_heading_sorts_the_table_and_a_pill_adds_a_measure(visit):
     page = visit("runs?example=1")
     expect(page.locator(".headline")).to_contain_text("cross-encoder leads on nDCG@10")
@@ -37,10 +58,10 @@ def test_a_heading_sorts_the_table_and_a_pill_adds_a_measure(visit):
     expect(page.locator("thead button[value='nDCG@5']")).to_be_visible()
 
 
-def test_the_script_that_draws_plots_is_fetched_before_there_is_one(visit):
+def test_the_scripts_that_draw_plots_and_tables_are_fetched_before_there_is_one(visit):
     page = visit("runs")
-    page.wait_for_function(
-        "performance.getEntriesByType('resource').some(one => one.name.includes('PlotlyChart'))"
-    )
+    fetched = "name => performance.getEntriesByType('resource').some(r => r.name.includes(name))"
+    for name in ("PlotlyChart", "DataFrame"):
+        page.wait_for_function(fetched, arg=name)
     expect(page.locator(".st-key-unseen-warm-up")).to_be_hidden()
     expect(page.get_by_test_id("stPlotlyChart")).to_have_count(0)

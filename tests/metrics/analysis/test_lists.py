@@ -83,6 +83,29 @@ def test_overlap_and_fusion_go_by_id():
     assert evaluate(Run(fused, qrels), "RR").means == {"RR": 1}
 
 
+def test_overlap_of_several_uneven_runs_against_sets():
+    random = np.random.default_rng(0)
+    queries = [f"q{n}" for n in range(12)]
+    lists = {
+        name: {q: random.permutation(IDS[:7])[: random.integers(1, 6)].tolist() for q in some}
+        for name, some in zip("wxyz", (queries, queries[3:], queries[:9], queries), strict=True)
+    }
+    qrels = {query: ["i0"] for query in queries}
+    table = analysis.overlap({name: Run(run, qrels) for name, run in lists.items()}, 4)
+    assert len(table) == 6
+    for one, other, number, mean in table.to_numpy():
+        shared = lists[one].keys() & lists[other].keys()
+        tops = [({*lists[one][q][:4]}, {*lists[other][q][:4]}) for q in shared]
+        shares = [len(a & b) / max(len(a), len(b)) for a, b in tops]
+        assert (number, mean) == (len(shared), approx(np.mean(shares)))
+
+
+def test_equal_confusions_go_by_their_names_as_text():
+    source = RankedIds([[0, 1], [0, 1]], [2, 10], [30, 4, 2, 10])
+    pairs = analysis.confusions(source, 2)[["class", "returned"]].to_numpy().tolist()
+    assert pairs == [["10", "30"], ["10", "4"], ["2", "30"], ["2", "4"]]
+
+
 def test_hubs_and_confusions_against_a_sort():
     scores = POINTS @ POINTS[::-1].T
     source = Matrix(scores, query_labels=LABELS, gallery_labels=LABELS[::-1])

@@ -175,3 +175,20 @@ def test_dual_softmax_is_not_tried_on_distances(distances, tried):
 def test_a_run_with_no_weight_lends_no_documents():
     runs = {name: Run({"q": docs}, {"q": ["b"]}) for name, docs in (("a", ["a"]), ("b", ["b"]))}
     assert analysis.fuse(runs, weights=[1, 0])["doc_id"].tolist() == ["a"]
+
+
+def test_each_smaller_form_is_shown_as_it_arrives_and_ranked_once(monkeypatch):
+    random = np.random.default_rng(0)
+    vectors, labels = random.normal(size=(60, 8)), random.integers(3, size=60)
+    board = Scoreboard({"one": Features(vectors[:20], vectors[20:], labels[:20], labels[20:])})
+    tables = [table.data for table in registry.so_far(board, "compression", Focus(), None)]
+    halved = Features(vectors[:20, :4], vectors[20:, :4], labels[:20], labels[20:])
+    assert tables[1].to_numpy().tolist() == [
+        ["as given", board["one"].means["mAP"]],
+        ["dims=4", Scoreboard({"halved": halved})["halved"].means["mAP"]],
+    ]
+    monkeypatch.setattr(Features, "hits", None)
+    whole = board.table("compression")
+    assert [len(table) for table in tables] == [*range(1, len(whole) + 1)]
+    assert tables[-1]["variant"].equals(whole["variant"])
+    assert tables[-1]["mean"].tolist() == approx(whole["mean"].tolist())

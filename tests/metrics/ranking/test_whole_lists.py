@@ -1,11 +1,13 @@
 """Every way of ordering a whole gallery, against Python's own stable sort."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 from metrics import Features, Matrix, evaluate
-from metrics.ranking import buckets, dense
-from metrics.ranking.hits import Judgments, Needs
+from metrics.ranking import buckets, dense, placing
+from metrics.ranking.hits import Judgments, Needs, Relevant
 
 SHAPE = 7, 2000
 TINY = np.finfo(np.float64).tiny
@@ -44,7 +46,47 @@ def test_hits_and_their_ties(monkeypatch, name, lower_is_better, layout, removes
     block = dense.Block(scores, lower_is_better, grades, removed if removes else None, judgments)
     hits = dense.hits_of(block, Needs(), None)
     assert len(sorts) == (3 if name in FEW_VALUES else 0)
+    check_against_a_sort(hits, scores, lower_is_better, grades, removed)
 
+
+@pytest.mark.parametrize(
+    ("way", "name"),
+    [*product(["counting"], VALUES), *product(["searching"], [*VALUES][:3])],
+)
+@pytest.mark.parametrize("lower_is_better", [False, True])
+@pytest.mark.parametrize(("layout", "removes"), list(product("CF", [False, True])))
+def test_items_placed_without_ordering_the_rest(
+    monkeypatch, way, name, lower_is_better, layout, removes
+):
+    monkeypatch.setattr(placing, "_CELLS_IN_CACHE", 2 * SHAPE[1] + 1)
+    random = np.random.default_rng(2)
+    scores = np.asarray(random.choice(VALUES[name], SHAPE), order=layout)
+    if scores.dtype.kind == "f":  # some that tie with nothing
+        scores[:, ::3] = random.normal(size=scores[:, ::3].shape)
+    grades = random.choice([0, 1, 2], SHAPE, p=[0.994, 0.003, 0.003])
+    grades[0], grades[1, [0, -1]] = 0, 1
+    removed = (random.random(SHAPE) < 0.2) & removes
+    cells = np.nonzero(grades * ~removed)
+    given = lower_is_better, Relevant(*cells, grades[cells]), removed if removes else None
+    if way == "counting":
+        placed = placing.by_counting(scores, np.asarray, *given)
+    else:
+        placed = placing.by_searching(scores, *given)
+    check_against_a_sort(placed, scores, lower_is_better, grades, removed)
+
+
+@pytest.mark.parametrize("decimals", [1, 9])
+def test_the_mean_precision_of_small_classes_in_a_large_gallery(decimals):
+    random = np.random.default_rng(3)
+    scores = random.normal(size=(20, 3000)).round(decimals)
+    query, gallery = random.integers(40, size=20), random.integers(40, size=3000)
+    found = gallery[np.argsort(-scores, kind="stable")] == query[:, None]
+    precisions = found * found.cumsum(axis=1) / np.arange(1, 3001)
+    values = evaluate(Matrix(scores, query_labels=query, gallery_labels=gallery), "mAP").per_query
+    assert values["mAP"].to_numpy() == pytest.approx(precisions.sum(axis=1) / found.sum(axis=1))
+
+
+def check_against_a_sort(hits, scores, lower_is_better, grades, removed):
     for row, (own, marks) in enumerate(zip(scores.tolist(), grades.tolist(), strict=True)):
         listed = np.flatnonzero(~removed[row]).tolist()
         ranked = sorted(listed, key=own.__getitem__, reverse=not lower_is_better)

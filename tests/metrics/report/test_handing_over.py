@@ -359,3 +359,14 @@ def test_a_published_rsum_is_added_up_from_six_recalls(checkpoints):
     recalls = {f"{way} R@{k}": [k + 10] for way in ("i2t", "t2i") for k in (1, 5, 10)}
     board = load(checkpoints, reported=pd.DataFrame({"name": ["VSE"]} | recalls))
     assert board.table().query("reported")["rSum"].tolist() == [2 * (11 + 15 + 20)] * 2
+
+
+def test_a_report_says_that_a_long_table_goes_on_in_the_workbook(save):
+    queries = [f"q{n}" for n in range(420)]
+    save("qrels.txt", "".join(f"{query} 0 a 1\n" for query in queries).encode())
+    save("bm25.run", "".join(f"{query} Q0 a 1 1 x\n" for query in queries).encode())
+    topics = "".join(f"{query},t{n // 2}\n" for n, query in enumerate(queries))
+    save("attributes.csv", f"query,topic\n{topics}".encode())
+    run("evaluate qrels.txt bm25.run attributes.csv -m RR -m P@1 --report r.html --excel r.xlsx")
+    assert "The first 200 rows. The Excel export has them all." in Path("r.html").read_text("utf-8")
+    assert len(pd.read_excel("r.xlsx", "slices")) == 2 * 210

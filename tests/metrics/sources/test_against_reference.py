@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from metrics import Features, Matrix, RankedIds, Run, evaluate, ragged
-from metrics.ranking import buckets, dense, hits, scoring
+from metrics.ranking import buckets, dense, hits, placing, scoring
 from metrics.sources import listing
 from tests import reference
 from tests.metrics.measures.test_ties import conventions
@@ -30,6 +30,8 @@ def shortcuts(request, monkeypatch):
             (dense, "_FEWEST_GROUPS", 1),
             (dense, "_SLIGHT_SHARE", 1),
             (dense, "_LARGEST_SHARE_TO_SELECT", 1 / 2),
+            (dense, "_LARGEST_SHARE_TO_SEARCH", 1 / 2),
+            (placing, "_CELLS_IN_CACHE", 100),
             (dense, "_STRIP_COLUMNS", 5),
             (scoring, "_WORDS_AT_ONCE", 16),
             (listing, "_PIECE_ENTRIES", 10),

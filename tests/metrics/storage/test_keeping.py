@@ -223,6 +223,15 @@ def test_a_large_array_is_read_from_the_stored_file():
     assert np.array_equal(one.part.content, np.eye(1100))
 
 
+def test_a_large_array_is_not_swapped_for_a_damaged_copy(home):
+    inputs = described("matrix", {"large.npy": np.eye(1100)})
+    evaluations.keep(evaluations.Description.of(inputs), "family", ME)
+    (path,) = (home / "uploads").iterdir()
+    path.write_bytes(path.read_bytes()[:-1] + b"\0")
+    with pytest.raises(InputError, match="missing or damaged"):
+        evaluations.reopen_mapped("matrix", inputs.given)
+
+
 def started(code, root):
     lead = "import os\nfrom metrics import storage\nfrom tests.metrics.storage.helpers import *\n"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
