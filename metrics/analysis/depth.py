@@ -24,6 +24,7 @@ from .definition import WHAT_IF, Analysis, Finding, FindingTable, Focus, Number
 
 _CUTS_AT_ONCE = 32
 _LITTLE = 0.01  # relevant items for each query, that one more result must bring to be worth it
+_NEAR_THE_END = 0.9  # of a list, past which a few ranks may lack a hit by chance
 _MOST_QUERIES_READ = 100
 _MOST_TEXTS_READ = 5000
 _HEADINGS = {
@@ -142,8 +143,12 @@ def advice_for(board: Results, table: pd.DataFrame, system: str) -> str:
         f"{advice['recall_at_enough']:.4f}"
     )
     longest = (source.as_sent if isinstance(source, Run) else source).longest
-    is_the_end = advice["enough"] >= longest
-    sentence += ", and its lists end there." if is_the_end else ", and more add little."
+    if advice["enough"] >= longest:
+        sentence += ", and its lists end there."
+    elif advice["enough"] > _NEAR_THE_END * longest:
+        sentence += ", and its lists end too soon after that to tell what more would add."
+    else:
+        sentence += ", and more add little."
     if pd.isna(advice["k"]):
         most = f"{advice['highest_recall']:.4f}"
         return f"{sentence} Its lists of up to {longest:,} never give {target}: the most is {most}."

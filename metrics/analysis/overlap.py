@@ -54,9 +54,8 @@ def overlap(
         for other in range(at + 1, len(names)):
             both = np.minimum(lengths[at], lengths[other]) > 0
             shares = common.reshape(shape)[other, both] / lengths[[at, other]].max(axis=0)[both]
-            rows.append(
-                (system, names[other], len(shares), shares.mean() if both.any() else np.nan)
-            )
+            mean = float(shares.mean()) if both.any() else np.nan
+            rows.append((system, names[other], len(shares), mean))
     return pd.DataFrame(rows, columns=["system", "other", "queries", "overlap"])
 
 

@@ -57,6 +57,7 @@ ANALYSES = {
         THRESHOLD,
     )
 }
+Tables = tuple[dict[str, pd.DataFrame], list[str]]  # by name, and their notes
 _CHOICES = ("system", "direction", "measure", "by")
 
 
@@ -167,17 +168,23 @@ def _subject(board: Results, focus: Focus, sentence: str) -> str:
     return f"{', '.join(names)}: " if names else ""
 
 
-def all_tables(
-    board: Results,
-    name: str,
-    focus: Focus,
-    progress: Progress | None = None,
-    enough: float = math.inf,
-) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """Return an analysis's tables and notes, over each open system, direction or measure.
+def all_tables(board: Results, name: str, focus: Focus, progress: Progress | None = None) -> Tables:
+    """Return an analysis's tables and notes, over each open system, direction or measure."""
+    return _stacked(board, name, focus, _cases(board, name, focus), progress)
 
-    It stops once each table has more than ``enough`` rows.
-    """
+
+def first_rows(
+    board: Results, name: str, focus: Focus, enough: int, progress: Progress | None
+) -> Tables:
+    """Return the focus's own rows, and then others until each table has more than ``enough``."""
+    per = named(name).per
+    own = completed(board, name, focus)
+    cases = _cases(board, name, replace(focus, **dict.fromkeys(per, "")))
+    cases.sort(key=lambda case: [case[choice] != getattr(own, choice) for choice in per])
+    return _stacked(board, name, focus, cases, progress, enough)
+
+
+def _cases(board: Results, name: str, focus: Focus) -> list[dict[str, str]]:
     analysis, scope, focus = _applying(board, name, focus)
     values = [
         [chosen] if (chosen := getattr(focus, choice)) else offered(scope, analysis, choice, focus)
@@ -188,10 +195,21 @@ def all_tables(
         having = [
             c for c in cases if focus.by in analysis.group_options(scope, replace(focus, **c))
         ]
-        cases = having or cases
+        return having or cases
+    return cases
+
+
+def _stacked(
+    board: Results,
+    name: str,
+    focus: Focus,
+    cases: list[dict[str, str]],
+    progress: Progress | None,
+    enough: float = math.inf,
+) -> Tables:
     pieces: dict[str, list[pd.DataFrame]] = {}
     notes: list[str] = []
-    board = _ready(board, analysis, progress)  # once, and not for each case
+    board = _ready(board, named(name), progress)  # once, and not for each case
     for at, case in enumerate(cases):
         finding = find(board, name, replace(focus, **case), share_of(progress, at, len(cases)))
         notes += finding.notes
@@ -200,7 +218,7 @@ def all_tables(
         for table in finding.tables:
             data = table.data.reset_index(drop=True)
             pieces.setdefault(table.name, []).append(pd.DataFrame(case, data.index).join(data))
-        if all(sum(map(len, some)) > enough for some in pieces.values()):
+        if pieces and all(sum(map(len, some)) > enough for some in pieces.values()):
             break
     tables = {key: pd.concat(some, ignore_index=True) for key, some in pieces.items()}
     return tables, list(dict.fromkeys(notes))

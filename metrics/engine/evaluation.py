@@ -109,6 +109,7 @@ def sums_among(labels: Iterable[str]) -> list[Measure]:
 
 
 def job_of_parts(job: Job, sums: Iterable[Measure]) -> Job:
+    """It keeps the ranks, so that one ranking of the other direction also serves its own row."""
     parts = dict.fromkeys(part for measure in sums for part in measure.parts)
     return replace(job, measures=tuple(map(parse_measure, parts)), curves=())
 

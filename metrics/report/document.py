@@ -13,6 +13,7 @@ from ..analysis.definition import FindingTable
 from ..analysis.pivot import Pivot
 from ..formatting import pluralize, preview_list, printable
 from ..measures.curves import CURVES
+from ..measures.names import parse_measure
 from . import html
 from .comparison_figures import difference_figure, interval_figure
 from .curve_figures import USUAL_CURVES, curve_figure, rank_figure
@@ -157,10 +158,14 @@ def _comparisons(report: Report) -> Iterator[_Section]:
         blocks = [verdicts.pop(lead), _plot(interval_figure(first), 130 + 36 * len(first))]
         title = f"Comparison on {lead}{_toward(report, direction)}"
         yield _Section(title, blocks, f"A {report.view.comparison.method}.", verdicts)
+        words = ""
+        if len(first) > _MOST_PAIRS:
+            words = f"One of the {_MOST_PAIRS} greatest gains among {len(first):,} pairs."
+            first = first.sort_values("difference", ascending=parse_measure(lead).sign < 0)
         for system, baseline in first[["system", "baseline"]].to_numpy()[:_MOST_PAIRS]:
             if len(gains := by_gain(results[baseline], results[system], lead)):
                 title = f"{system} against {baseline}{_toward(report, direction)}"
-                yield _Section(title, [_plot(difference_figure(gains, lead), 300)])
+                yield _Section(title, [_plot(difference_figure(gains, lead), 300)], words)
 
 
 def _plots(report: Report) -> Iterator[_Section]:

@@ -48,7 +48,7 @@ def finding_table(board: Results, table: FindingTable, data: pd.DataFrame | None
     html = to_html(_sheet_of(table, shown), table.name, "found")
     if len(shown) == len(data):
         return html
-    rest = f"of {len(data):,} rows" if is_whole else "rows. The Excel export has them all"
+    rest = f"of {len(data):,} rows" if is_whole else "rows of a longer table"
     return html + Markup(macros("tables").aside(f"The first {len(shown)} {rest}."))
 
 

@@ -40,10 +40,10 @@ def meaning(words: str) -> str:
     return str(Markup('<div class="meaning">{}</div>').format(words))
 
 
-def early_table(board: Results, percent: bool, view: TableView, later: Sequence[str]) -> str:
+def early_table(board: Results, percent: bool, later: Sequence[str]) -> str:
     """Return the means that are known before the ``later`` ones."""
     coming = f"Still to come: {', '.join([*later, 'the ranks'])} and the curves."
-    return summary_table(board, percent, False, view) + str(macros("tables").aside(coming))
+    return summary_table(board, percent, False) + str(macros("tables").aside(coming))
 
 
 def notebook_html(board: Results) -> str:

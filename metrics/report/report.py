@@ -1,7 +1,6 @@
 """All that was found about a scoreboard, in each form that it can be handed over in."""
 
 import json
-import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -95,7 +94,7 @@ class Report:
     expectations: list[tuple[Row, Expectation]] = field(default_factory=list)
     wording: Callable[[Remedy], str] = str
     progress: Progress | None = None
-    enough_rows: float = math.inf  # of an analysis's tables, where only the first are shown
+    enough_rows: int | None = None  # of an analysis's tables, where only the first are shown
     findings: dict[Hashable, Finding] = field(default_factory=dict)  # shared with its copies
 
     @property
@@ -151,20 +150,23 @@ class Report:
         return replace(self, board=few, view=replace(view, analyses=view.opened_analyses(few)))
 
     @lazy
-    def analysed(self) -> dict[str, tuple[dict[str, pd.DataFrame], list[str]]]:
+    def analysed(self) -> dict[str, registry.Tables]:
         """The tables and the notes of each analysis."""
         return {name: self._analysis(name) for name in self.view.analyses}
 
-    def _analysis(self, name: str) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    def _analysis(self, name: str) -> registry.Tables:
         focus = self.view.focus_of(self.board, name)
         if name == "slices" and self.pivot:
             focus = replace(focus, measure=registry.completed(self.board, name, focus).measure)
             table, notes = grid_slices(self.board, self.pivot, focus)
             return {name: table}, notes
+        if name == "sweep" and self.pivot:
+            return registry.all_tables(self.board, name, focus, self.progress)
+        if self.enough_rows:
+            return registry.first_rows(self.board, name, focus, self.enough_rows, self.progress)
         # A sentence is about one system, direction and measure, but a table has them all.
-        if not (name == "sweep" and self.pivot):
-            focus = replace(focus, **dict.fromkeys(registry.named(name).per, ""))
-        return registry.all_tables(self.board, name, focus, self.progress, self.enough_rows)
+        focus = replace(focus, **dict.fromkeys(registry.named(name).per, ""))
+        return registry.all_tables(self.board, name, focus, self.progress)
 
     def in_full(self) -> "Report":
         """Return it with the usual analyses, and those that were opened.

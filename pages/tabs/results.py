@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from metrics import InputError
+from metrics.engine.blocks import Progress, share_of
 from metrics.formatting import pluralize
 from metrics.inputs import folders
 from metrics.inputs.distances import RANKED_BY
@@ -24,7 +25,6 @@ from ..widgets.messages import show_error, show_errors, show_warning
 from ..widgets.progress import meanwhile, progress_bar
 from ..widgets.redrawing import redrawn_alone
 from ..widgets.settings import choose_ranking, choose_settings
-from ..widgets.summary_table import table_view_of
 from .closer_look import selected_board
 from .query_dialog import show_open_query
 from .views import ANOTHER_NUMBER, CONVENTIONS, show_views
@@ -73,21 +73,21 @@ def _evaluated(state: PageState, sources: dict[str, Source]) -> Results:
         settings = replace(settings, curves=curves, ranks=True)
     title = f"Evaluating {pluralize(len(sources), 'system')}"
     with progress_bar(title) as progress, meanwhile(at_once=True) as show:
-        evaluate = partial(
-            results_of, sources, inputs=state.inputs, cache=state.cache, progress=progress
-        )
+        evaluate = partial(results_of, sources, inputs=state.inputs, cache=state.cache)
+        rest: Progress | None = progress
         is_first = settings.ranks and state.drawn is None  # later, the last results stay in sight
         if is_first and (quick := quick_part(sources, settings)):
+            first, rest = (share_of(progress, step, 2) for step in range(2))
             with suppress(InputError):  # which the whole evaluation tells
-                early = evaluate(quick.settings)
-                view = table_view_of(state.choices, early)
-                show(html.early_table(early, state.choices.is_on("percent"), view, quick.later))
+                early = evaluate(quick.settings, progress=first)
+                if not any(note.is_warning for note in early.notes):  # or else they wait for it
+                    show(html.early_table(early, state.choices.is_on("percent"), quick.later))
         try:
-            board = evaluate(settings)
+            board = evaluate(settings, progress=rest)
         except InputError as error:
             if not settings.pattern:
                 raise
-            board = evaluate(replace(settings, pattern=""))  # any other fault raises again
+            board = evaluate(replace(settings, pattern=""), progress=rest)  # other faults recur
             show_error(error)
         if board.is_grid or settings.ranks:
             return board

@@ -192,3 +192,10 @@ def test_each_smaller_form_is_shown_as_it_arrives_and_ranked_once(monkeypatch):
     assert [len(table) for table in tables] == [*range(1, len(whole) + 1)]
     assert tables[-1]["variant"].equals(whole["variant"])
     assert tables[-1]["mean"].tolist() == approx(whole["mean"].tolist())
+
+
+def test_a_last_rank_without_a_hit_does_not_show_that_more_add_little():
+    docs = [f"d{n}" for n in range(20)]
+    board = Scoreboard({"x": Run({"q": docs}, {"q": [*docs[:19], "other"]})})
+    sentence = registry.find(board, "depth", Focus()).sentence
+    assert "With 19 results, x has a recall of 0.9500, and its lists end too soon" in sentence

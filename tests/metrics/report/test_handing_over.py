@@ -361,12 +361,27 @@ def test_a_published_rsum_is_added_up_from_six_recalls(checkpoints):
     assert board.table().query("reported")["rSum"].tolist() == [2 * (11 + 15 + 20)] * 2
 
 
-def test_a_report_says_that_a_long_table_goes_on_in_the_workbook(save):
+def test_a_report_says_that_a_table_goes_on_and_the_workbook_has_it_all(save):
     queries = [f"q{n}" for n in range(420)]
     save("qrels.txt", "".join(f"{query} 0 a 1\n" for query in queries).encode())
     save("bm25.run", "".join(f"{query} Q0 a 1 1 x\n" for query in queries).encode())
     topics = "".join(f"{query},t{n // 2}\n" for n, query in enumerate(queries))
     save("attributes.csv", f"query,topic\n{topics}".encode())
     run("evaluate qrels.txt bm25.run attributes.csv -m RR -m P@1 --report r.html --excel r.xlsx")
-    assert "The first 200 rows. The Excel export has them all." in Path("r.html").read_text("utf-8")
+    assert "The first 200 rows of a longer table." in Path("r.html").read_text("utf-8")
+    run("evaluate qrels.txt bm25.run attributes.csv -m RR -m P@1 --headline P@1 --report r.html")
+    (table,) = re.findall('aria-label="slices".*?</table>', Path("r.html").read_text("utf-8"))
+    assert (table.count(">P@1<"), table.count(">RR<")) == (200, 0)
     assert len(pd.read_excel("r.xlsx", "slices")) == 2 * 210
+
+
+def test_of_many_runs_a_report_plots_those_that_gain_most(save):
+    save("qrels.txt", b"q1 0 a 1\nq2 0 a 1\n")
+    names = ["base", "ant", "bee", "cat", "dog", "eel", "fox", "gnu"]
+    for rank, name in zip(range(8, 0, -1), names, strict=True):
+        docs = [*"bcdefgh"[: rank - 1], "a"]
+        lines = (f"{q} Q0 {d} {n} {-n} x\n" for q in ("q1", "q2") for n, d in enumerate(docs, 1))
+        save(f"runs/{name}.run", "".join(lines).encode())
+    run("evaluate qrels.txt runs -m RR --baseline base --report r.html")
+    plotted = re.findall(r"<h2>(\w+) against base", Path("r.html").read_text("utf-8"))
+    assert plotted == ["gnu", "fox", "eel", "dog", "cat", "bee"]
