@@ -43,7 +43,8 @@ def meaning(words: str) -> str:
 def early_table(board: Results, percent: bool, later: Sequence[str]) -> str:
     """Return the means that are known before the ``later`` ones."""
     coming = f"Still to come: {', '.join([*later, 'the ranks'])} and the curves."
-    return summary_table(board, percent, False) + str(macros("tables").aside(coming))
+    aside = macros("tables").aside(f"{coming} {legend(board, False)}")
+    return summary_table(board, percent, False) + str(aside)
 
 
 def notebook_html(board: Results) -> str:

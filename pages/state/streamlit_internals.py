@@ -56,6 +56,15 @@ def came_by_history() -> bool:
     return bool(context and context.is_history_navigation)
 
 
+def has_waiting_click() -> bool:
+    """A click inside a fragment, such as the tabs, waits until the run before it has ended."""
+    context = get_script_run_ctx()
+    requests = context and context.script_requests
+    return bool(
+        requests and requests._state.name == "RERUN" and not requests._rerun_data.is_auto_rerun
+    )
+
+
 def release_upload(file_id: str) -> None:
     """Streamlit would hold its bytes until the session ends."""
     if context := get_script_run_ctx():

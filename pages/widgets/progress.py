@@ -9,6 +9,7 @@ import streamlit as st
 from metrics.engine.blocks import Progress
 from metrics.io.progress import watched_reading
 
+from ..state.streamlit_internals import has_waiting_click
 from .messages import literal
 
 _QUIET_SECONDS = 0.5
@@ -23,8 +24,9 @@ def progress_bar(text: str) -> Iterator[Progress]:
     waiting.enter_context(st.spinner(text))
 
     def report(done: float) -> None:
-        # Each call is also Streamlit's chance to stop the run, if the user has moved on.
         if time.monotonic() - started > _QUIET_SECONDS:
+            if has_waiting_click():  # the user has moved on
+                st.rerun()
             waiting.close()
             slot.progress(done, text)
 

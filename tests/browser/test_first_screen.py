@@ -25,23 +25,41 @@ def test_the_sentence_the_table_and_the_plot_fit_and_a_failure_is_one_click_away
     expect(page.locator(".gallery img").first).to_be_in_viewport()
 
 
-def test_of_a_large_gallery_the_measures_with_a_cut_come_first(visit):
-    """Each query's 50 right answers are its own code, which no other item has."""
+def drop_a_large_gallery(page, watched):
+    """Each query's 50 right answers are its own code. The first text with ``watched`` is kept."""
     codes = np.unpackbits(np.arange(2000, dtype=">u2")[:, None].view(np.uint8), axis=1) * 2.0 - 1
     classes = np.arange(100_000) % 2000
     arrays = {"query": codes, "query_labels": np.arange(2000)}
     arrays |= {"gallery": codes[classes].astype(np.int8), "gallery_labels": classes}
-    page = visit("features")
-    page.evaluate("""() => new MutationObserver(() => {
+    watch = """watched => new MutationObserver(() => {
         const text = document.querySelector(".stMain").textContent;
-        if (text.includes("Still to come")) window.early ??= text;
-    }).observe(document.body, {subtree: true, childList: true})""")
+        if (text.includes(watched)) window.seen ??= text;
+    }).observe(document.body, {subtree: true, childList: true})"""
+    page.evaluate(watch, watched)
     drop(page, {f"{name}.npy": samples.npy(values) for name, values in arrays.items()})
     expect_figures(page, {"mAP": "1.0000", "P@100": "0.5000"})
+
+
+def test_of_a_large_gallery_the_measures_with_a_cut_come_first(visit):
+    page = visit("features")
+    drop_a_large_gallery(page, "Still to come")
     expect(page.get_by_text("Still to come")).to_have_count(0)
-    early = page.evaluate("window.early")
+    early = page.evaluate("window.seen")
     assert "0.5000" in early
     assert "Still to come: mAP, the ranks and the curves." in early
+
+
+def test_a_click_does_not_wait_for_a_long_analysis(visit):
+    page = visit("features")
+    drop_a_large_gallery(page, "dims=N keeps")
+    page.get_by_role("tab", name="What if").click()
+    page.get_by_role("progressbar").wait_for()
+    page.get_by_role("tab", name="Export").click()
+    expect(page.get_by_text("Reproduce it")).to_be_visible()
+    settle(page)
+    assert page.evaluate("window.seen") is None
+    page.get_by_role("tab", name="What if").click()
+    page.wait_for_function("window.seen")
 
 
 def test_a_heading_sorts_the_table_and_a_pill_adds_a_measure(visit):
