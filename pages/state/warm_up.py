@@ -48,7 +48,11 @@ _late_scripts = cache(streamlit_internals.late_scripts)
 
 def fetch_scripts() -> None:
     """Streamlit would fetch Plotly's 5 MB only once there is a plot to draw, and so for tables."""
-    each = f"for (const name of {json.dumps(_late_scripts())}) await import(name).catch(() => {{}})"
-    script = f"(async () => {{ {each} }})()"
+    script = f"""(async () => {{
+        for (const name of {json.dumps(_late_scripts())}) {{
+            await import(name).catch(() => {{}});
+            await new Promise(idle => (window.requestIdleCallback ?? setTimeout)(idle));
+        }}
+    }})()"""
     with st.container(key="unseen-warm-up"):
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)

@@ -104,8 +104,11 @@ def _show_board(state: PageState, board: Results) -> None:
         with st.popover("Signature", type="tertiary", icon=":material/fingerprint:"):
             st.markdown("Every convention behind these numbers. Each export carries it.")
             st.caption(f"`{board.signature}`", width=460)
-        view = ({"tab": CONVENTIONS},)
-        icon = ":material/help:"
         st.button(
-            ANOTHER_NUMBER, None, None, state.choices.update, view, type="tertiary", icon=icon
+            ANOTHER_NUMBER,
+            "another-number",
+            on_click=state.choices.update,
+            args=({"tab": CONVENTIONS},),
+            type="tertiary",
+            icon=":material/help:",
         )

@@ -25,10 +25,18 @@ function followOnReconnecting() {
   }).observe(document.body, { subtree: true, attributeFilter: [state] });
 }
 
+// The button at the foot of the page opens another view, which starts at its top as a link's would.
+function openAtTheTop() {
+  window.addEventListener("click", ({ target }) => {
+    if (target.closest?.(".st-key-another-number")) target.closest(".stMain").scrollTo(0, 0);
+  });
+}
+
 if (!window.rankscopeFollowsAddress) {
   window.rankscopeFollowsAddress = true;
   mergeSteps();
   followOnReconnecting();
+  openAtTheTop();
 }
 
 export default function ({ parentElement }) {

@@ -44,10 +44,11 @@ def test_runs(visit):
     expect_figures(page, {"nDCG@10": "0.7098"})
 
     click(page, "Switch to trec_eval")
-    page.locator(".headline").scroll_into_view_if_needed()
+    page.locator(".headline", has_text="0.7967").evaluate("line => line.scrollIntoView(false)")
     expect_figures(page, {"nDCG@10": "0.7967"})
     page.get_by_role("button", name="Another tool gives another number?").click()
     expect(page.get_by_role("textbox", name="I expected")).to_be_in_viewport()
+    assert page.locator(".stMain").evaluate("main => main.scrollTop") == 0
     type_in(page, "I expected", "39.84")
     expect(page.get_by_text("Found it: 39.84 is nDCG@10")).to_be_visible()
     page.get_by_role("button", name="Apply it").click()

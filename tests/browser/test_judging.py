@@ -50,7 +50,9 @@ def start(page, files=FILES, depth=None):
 
 def press(page, key, on):
     expect(page.locator(".document")).to_contain_text(on)
-    settle(page)  # the buttons, which listen for the keys, may come after the text
+    # The buttons, which listen for the keys, may come after the text.
+    expect(page.get_by_role("button", name=f"Shortcut {key}")).to_be_enabled()
+    settle(page)
     page.keyboard.press(key)
 
 
