@@ -1,5 +1,6 @@
 """Open the mapping screen on a log of unknown fields, map it, and put the page back as it was."""
 
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
 from tests import samples
@@ -17,13 +18,18 @@ _FOR_SHOWING = [("Question", "asked"), ("Answer score", "eval.n"), ("Latency", "
 def _choose(page, label, field):
     box = page.get_by_role("combobox", name=label, exact=True)
     option = page.get_by_role("option", name=field, exact=True)
-    for _ in range(3):  # a scroll closes the list, and a fold that is still opening scrolls
+    for tries_left in (2, 1, 0):  # a scroll closes the list, and a fold that is opening scrolls
+        box.scroll_into_view_if_needed()
+        settle(page)
         box.click()
         settle(page)
-        if option.is_visible():
+        try:
+            option.click(timeout=5000)
             break
-        page.keyboard.press("Escape")
-    option.click()
+        except Timeout:
+            if not tries_left:
+                raise
+            page.keyboard.press("Escape")
     settle(page)
     page.keyboard.press("Escape")
     settle(page)
